@@ -1,0 +1,1 @@
+"""Agents: whatever turns views into actions."""

@@ -1,0 +1,1 @@
+"""Agents playing one another, and what the results say."""

@@ -1,0 +1,1 @@
+"""Throughput, ours and the peers'."""

@@ -1,0 +1,1 @@
+"""The games. Import one by its versioned name: `from touchline.envs import booked_v0`."""

@@ -1,0 +1,77 @@
+"""Whole-block moves and stack space, which numba's slice assignment and `np.empty` do slowly."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_BYTE = ir.IntType(8)
+
+
+def block(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
+    """The address and the size in bytes of a record or a contiguous array."""
+    if isinstance(kind, types.Record):
+        address, size = value, context.get_constant(types.intp, kind.size)
+    else:
+        array = context.make_array(kind)(context, builder, value)
+        item = context.get_abi_sizeof(context.get_data_type(kind.dtype))
+        address, size = array.data, builder.mul(array.nitems, array.nitems.type(item))
+    return builder.bitcast(address, _BYTE.as_pointer()), size
+
+
+def _is_block(kind: Any) -> bool:
+    return isinstance(kind, types.Record) or (isinstance(kind, types.Array) and kind.layout == "C")
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def clear(typing: Any, target: Any) -> Any:
+    """Zero a record or a contiguous array."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cgutils.memset(builder, *block(context, builder, target, values[0]), 0)
+
+    return (types.void(target), generate) if _is_block(target) else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy(typing: Any, target: Any, source: Any) -> Any:
+    """Fill all of `target` with the first bytes of `source`. The two must not overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to, size = block(context, builder, target, values[0])
+        origin, available = block(context, builder, source, values[1])
+        if numba.config.BOUNDSCHECK:
+            with cgutils.if_unlikely(builder, builder.icmp_signed(">", size, available)):
+                context.call_conv.return_user_exc(builder, IndexError, ("copy past the source",))
+        cgutils.raw_memcpy(builder, to, origin, size, 1)
+
+    alike = getattr(target, "dtype", target) == getattr(source, "dtype", source)
+    usable = alike and _is_block(target) and _is_block(source)
+    return (types.void(target, source), generate) if usable else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def as_record(typing: Any, row: Any, dtype: Any) -> Any:
+    """See a contiguous array as one record of `dtype`; only fields inside the row may be used."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, _ = block(context, builder, row, values[0])
+        return builder.bitcast(address, context.get_value_type(dtype.dtype))
+
+    return (dtype.dtype(row, dtype), generate) if _is_block(row) else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def scratch(typing: Any, dtype: Any) -> Any:
+    """An uninitialised record of `dtype` on the stack, valid until the calling kernel returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        with builder.goto_entry_block():
+            slot = builder.alloca(ir.ArrayType(_BYTE, dtype.dtype.size))
+        slot.align = 32
+        return builder.bitcast(slot, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(dtype), generate

@@ -1,0 +1,64 @@
+"""SplitMix64 over the `rng` field (`uint64`) of any record, so each game owns its stream."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MIX = np.uint64(0x94D049BB133111EB)
+
+
+@inline_kernel
+def _mixed(state: Array) -> Array:
+    state = (state ^ (state >> np.uint64(30))) * _FIRST_MIX
+    state = (state ^ (state >> np.uint64(27))) * _SECOND_MIX
+    return state ^ (state >> np.uint64(31))
+
+
+def streams(seed: int, count: int, purpose: int = 0) -> NDArray[np.uint64]:
+    """For Python: starting states for the seeds `seed`, `seed + 1`, ...; unrelated by `purpose`."""
+    seeds = np.arange(count, dtype=np.uint64) + np.uint64(seed)
+    states: NDArray[np.uint64] = _mixed(_mixed(seeds + _STRIDE) + np.uint64(purpose))
+    return states
+
+
+@inline_kernel
+def _next(owner: Record) -> Array:
+    owner.rng += _STRIDE
+    return _mixed(owner.rng)
+
+
+@inline_kernel
+def below(owner: Record, limit: int) -> int:
+    """A uniform integer in `range(limit)`; the bias is under `limit / 2**32`."""
+    high = np.int64(_next(owner) >> np.uint64(32))
+    return int((high * limit) >> 32)
+
+
+@inline_kernel
+def uniform(owner: Record) -> float:
+    """A uniform float in [0, 1)."""
+    return float(np.int64(_next(owner) >> np.uint64(11))) * 2.0**-53
+
+
+@kernel
+def normal_pair(owner: Record) -> tuple[float, float]:
+    """Two independent standard normal values, by the polar method."""
+    while True:
+        x, y = 2.0 * uniform(owner) - 1.0, 2.0 * uniform(owner) - 1.0
+        square = x * x + y * y
+        if 0.0 < square < 1.0:
+            scale = math.sqrt(-2.0 * math.log(square) / square)
+            return x * scale, y * scale
+
+
+@kernel
+def shuffle(owner: Record, items: Array, size: int) -> None:
+    """Shuffle the first `size` items."""
+    for last in range(size - 1, 0, -1):
+        other = below(owner, last + 1)
+        items[last], items[other] = items[other], items[last]
