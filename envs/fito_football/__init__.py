@@ -1,0 +1,1 @@
+"""Fito Football: two teams of eleven disks flick a die toward goal."""

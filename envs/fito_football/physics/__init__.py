@@ -1,0 +1,1 @@
+"""Disks that slide, spin, collide and chip, simulated from event to event."""
