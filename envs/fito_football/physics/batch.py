@@ -1,0 +1,199 @@
+"""The physics on its own: build a batch of scenes from arrays, and flick them all."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from touchline.envs.core.compiled.cache import entry
+from touchline.envs.core.compiled.jit import Array
+from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.core.compiled.rng import streams
+from touchline.envs.fito_football.physics.checks import (
+    as_array,
+    check_range,
+    checked_copy,
+    unpacked,
+)
+from touchline.envs.fito_football.physics.scene import (
+    FIXED,
+    LOG,
+    MAX_BODIES,
+    SCENE,
+    UPRIGHT,
+)
+from touchline.envs.fito_football.physics.simulate import EVENT_CAP, flick_capped
+
+MAX_SCENES = 1_000_000
+MAX_LOGGED_SCENES = 20_000
+MAX_SPEED = 1e4
+MAX_SPIN = 1e5
+
+SHOT = np.dtype(
+    [
+        ("body", np.int64),
+        *[(name, np.float64) for name in ("vx", "vy", "spin")],
+        ("rng", np.uint64),
+        ("duration", np.float64),
+        ("count", np.int64),
+        ("capped", np.int64),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Flicked:
+    """What became of each scene."""
+
+    scenes: Array
+    """The scenes at rest, ready for another flick."""
+    duration: NDArray[np.float64]
+    event_count: NDArray[np.int64]
+    capped: NDArray[np.bool_]
+    logs: Array | None
+    """A `LOG` for each scene, if events were asked for."""
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """The resting places, as (scenes, MAX_BODIES, 2)."""
+        return np.stack([self.scenes["x"], self.scenes["y"]], axis=-1)
+
+    def events(self, index: int) -> Array:
+        """One scene's events, as an array of `EVENT`."""
+        if self.logs is None:
+            raise ValueError("no events were kept: pass events=True to flick_scenes")
+        return self.logs["events"][index, : self.event_count[index]]
+
+
+def _check_size(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise ValueError(f"{count:,} {what} are too many: the limit is {limit:,}")
+
+
+def make_scenes(
+    positions: ArrayLike,
+    radius: ArrayLike,
+    mass: ArrayLike,
+    *,
+    height: ArrayLike = 1.0,
+    bevel: ArrayLike = UPRIGHT,
+    present: ArrayLike = True,
+    noisy: ArrayLike = False,
+    bounded: ArrayLike = False,
+    liftable: ArrayLike = False,
+    bounds: ArrayLike = (-math.inf, math.inf, -math.inf, math.inf),
+    deceleration: ArrayLike = 250.0,
+    spin_decay: ArrayLike = 150.0,
+    restitution: ArrayLike = 0.7,
+    rim_friction: ArrayLike = 0.15,
+    gravity: ArrayLike = 981.0,
+    bounce_noise: ArrayLike = 0.0,
+) -> Array:
+    """An array of `SCENE` from `positions` of shape (scenes, bodies, 2), or (bodies, 2) for one.
+
+    `radius` to `liftable` broadcast to (scenes, bodies), `bounds` (left, right, bottom, top) to
+    (scenes, 4), and the coefficients to (scenes,). An obstacle's mass is `FIXED`.
+    """
+    if isinstance(positions, np.ndarray) and positions.ndim == 3:
+        _check_size(len(positions), MAX_SCENES, "scenes")
+    places = as_array("positions", positions, float)
+    if places.ndim not in (2, 3) or places.shape[-1] != 2:
+        raise ValueError(f"positions must have shape (scenes, bodies, 2), not {places.shape}")
+    places = places[None] if places.ndim == 2 else places
+    count, bodies = shape = places.shape[:2]
+    _check_size(count, MAX_SCENES, "scenes")
+    _check_size(bodies, MAX_BODIES, "bodies")
+
+    scenes = np.zeros(count, SCENE)
+    columns: dict[str, Any] = {"radius": radius, "mass": mass, "height": height, "bevel": bevel}
+    for name, value in {"x": places[..., 0], "y": places[..., 1], **columns}.items():
+        values = as_array(name, value, float, shape)
+        # Too large a number must stay finite as a float32, to be refused and not taken for FIXED.
+        scenes[name][:, :bodies] = np.where(np.isinf(values), values, values.clip(-1e38, 1e38))
+    sets = {"present": present, "noisy": noisy, "bounded": bounded, "liftable": liftable}
+    for name, value in sets.items():
+        scenes[name] = as_array(name, value, bool, shape) @ (1 << np.arange(bodies))
+    lines = as_array("bounds", bounds, float, (count, 4))
+    scenes["left"], scenes["right"], scenes["bottom"], scenes["top"] = lines.T
+    for name, value in {
+        "deceleration": deceleration,
+        "spin_decay": spin_decay,
+        "restitution": restitution,
+        "rim_friction": rim_friction,
+        "gravity": gravity,
+        "bounce_noise": bounce_noise,
+    }.items():
+        scenes[name] = as_array(name, value, float, (count,))
+    return checked_copy(scenes)
+
+
+@entry
+def _flick_each(scenes: Array, shots: Array, logs: Array, cap: int) -> None:
+    unkept = scratch(LOG)
+    for index in range(len(scenes)):
+        shot, log = shots[index], logs[index] if len(logs) else unkept
+        flick_capped(scenes[index], shot, shot.body, shot.vx, shot.vy, shot.spin, log, cap)
+        shot.duration, shot.count, shot.capped = log.duration, log.count, log.capped
+
+
+def _whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | np.integer)
+        or not low <= value <= high
+    ):
+        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+    return int(value)
+
+
+def _checked_shots(scenes: Array, body: ArrayLike, velocity: ArrayLike, spin: ArrayLike) -> Array:
+    count = len(scenes)
+    shots = np.zeros(count, SHOT)
+    shots["body"] = as_array("body", body, int, (count,))
+    velocities = as_array("velocity", velocity, float)
+    if velocities.shape[-1:] != (2,):
+        raise ValueError(f"velocity must have shape (2,) or (scenes, 2), not {velocities.shape}")
+    shots["vx"], shots["vy"] = as_array("velocity", velocities, float, (count, 2)).T
+    shots["spin"] = as_array("spin", spin, float, (count,))
+    check_range("body", shots["body"], 0, MAX_BODIES - 1)
+    check_range("speed", np.hypot(shots["vx"], shots["vy"]), 0, MAX_SPEED)
+    check_range("spin", shots["spin"], -MAX_SPIN, MAX_SPIN)
+    for fault, bodies in {
+        "absent": ~unpacked(scenes["present"]),
+        "fixed": scenes["mass"] == FIXED,
+    }.items():
+        for index in np.flatnonzero(bodies[np.arange(count), shots["body"]]):
+            raise ValueError(f"body {shots['body'][index]} of scene {index} is {fault}")
+    return shots
+
+
+def flick_scenes(
+    scenes: Array,
+    body: ArrayLike,
+    velocity: ArrayLike,
+    spin: ArrayLike = 0.0,
+    *,
+    seed: int = 0,
+    events: bool = False,
+    event_cap: int = EVENT_CAP,
+) -> Flicked:
+    """Launch one body in each scene and run it to rest. `scenes` is left as it was.
+
+    `body` and `spin` broadcast to (scenes,) and `velocity` to (scenes, 2). Scene `i` draws its
+    bounce noise from `seed + i`.
+    """
+    if isinstance(scenes, np.ndarray):
+        limit, what = (MAX_LOGGED_SCENES, " with events") if events else (MAX_SCENES, "")
+        _check_size(scenes.size, limit, f"scenes{what}")
+    cap = _whole_number("event_cap", event_cap, 1, EVENT_CAP)
+    first_seed = _whole_number("seed", seed, 0, 2**63 - 1)
+    rested = checked_copy(scenes)
+    shots = _checked_shots(rested, body, velocity, spin)
+    shots["rng"] = streams(first_seed, len(shots))
+    logs = np.zeros(len(shots) if events else 0, LOG)
+    _flick_each(rested, shots, logs, cap)
+    capped = shots["capped"].astype(bool)
+    return Flicked(rested, shots["duration"], shots["count"], capped, logs if events else None)
