@@ -98,7 +98,7 @@ def dispatch(
 
 
 def kernel(function: Function) -> Function:
-    """Make `function` callable from compiled code. It may not allocate, recurse or have defaults."""
+    """Make `function` callable from compiled code. No allocation, recursion or defaults."""
     dispatch(function, lambda *arguments: function)
     return function
 

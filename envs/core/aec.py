@@ -1,0 +1,325 @@
+"""Any game as a PettingZoo AEC environment."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from gymnasium.spaces import Box, Space
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from touchline.envs.core import moves, sight, spaces
+from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled.layout import View
+from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted, suggestion
+from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, record_at
+from touchline.envs.core.position import dump_position, load_position
+from touchline.envs.core.seeding import Purpose, streams
+
+if TYPE_CHECKING:
+    from touchline.envs.core.window import Window
+
+RENDER_MODES = ("ansi", "rgb_array", "human")
+_SET_BY_RESET = (
+    "agents",
+    "agent_selection",
+    "rewards",
+    "terminations",
+    "truncations",
+    "infos",
+    "_cumulative_rewards",
+)
+
+
+class GameEnv(AECEnv):  # type: ignore[misc]
+    """One game. It makes the checks of PettingZoo's standard wrappers itself, at a tenth the cost.
+
+    `render` shows what `viewer` may see: an agent's name, or `None` for a spectator.
+    """
+
+    agents: list[str]
+    agent_selection: str
+
+    def __init__(
+        self, game: AnyGame, render_mode: str | None = None, viewer: str | None = None
+    ) -> None:
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            hint = suggestion(str(render_mode), RENDER_MODES)
+            raise OptionError(f"unknown render_mode {quoted(render_mode)}; {hint}")
+        self.game = game
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": game.versioned_name(),
+            "render_modes": list(RENDER_MODES),
+            "render_fps": FRAMES_A_SECOND,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [seat_name(seat) for seat in range(game.seats)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._viewer = None if viewer is None else self._seat_of(viewer)
+        self.observation_spaces = {agent: spaces.observation_space(game) for agent in self._seats}
+        self.action_spaces = {agent: spaces.action_space(game) for agent in self._seats}
+        self._records = game.new_records(1)
+        self._records["rng"] = streams(None, 1, Purpose.GAME)
+        self._before: NDArray[Any] | None = None
+        self._window: Window | None = None
+        self._started = self._live = self._paid = False
+        self._bind()
+
+    def _bind(self) -> None:
+        """Look up once what every step needs. None of it is copied or pickled."""
+        game = self.game
+        self._act = game.rules.compiled(single.act)
+        self._look = game.rules.compiled(single.look)
+        self._continuous = bool(game.vector)
+        self._num_actions = 0 if game.vector else game.actions.total
+        self._vector = np.zeros(len(game.vector), dtype=np.float32)
+        self._view_size, self._view_dtype = game.layout.size(game.seats), game.layout.dtype
+        self._masks = np.zeros(1, dtype=game.mask_dtype)
+        self._mask = self._masks.view(np.int8)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**self.__dict__, "_window": None}
+        for bound in ("_act", "_look", "_vector", "_masks", "_mask"):
+            del state[bound]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._records = copy_of(self._records).view(self.game.rules.record)
+        self._bind()
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        self._seat_of(agent)
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        self._seat_of(agent)
+        return self.action_spaces[agent]
+
+    @cached_property
+    def state_space(self) -> Box:
+        return spaces.state_space(self.game)
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start a game, from `options["position"]` if given. With no seed the stream goes on."""
+        if options is not None and not isinstance(options, Mapping):
+            raise OptionError(f"reset's options must be a dict, not {quoted(options)}")
+        stream = self._records["rng"] if seed is None else streams(seed, 1, Purpose.GAME)
+        if options and "position" in options:
+            records, command = (
+                load_position(self.game, options["position"], stream[0]),
+                Command.SETTLE,
+            )
+        else:
+            records, command = self._records, Command.DEAL
+            records["rng"] = stream
+        self._act(records, int(command), self._vector)
+        self.resume(records)
+        if self.render_mode == "human":
+            self.render()
+
+    def resume(self, records: NDArray[Any]) -> None:
+        """Take over a game from an array of one record."""
+        self._records, self._before = records, None
+        self._started = self._live = True
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._read_outcome()
+
+    def step(self, action: Any) -> None:
+        if not self._live:
+            self._retire(action)
+            return
+        if type(action) is np.int64:
+            action = int(action)
+        if type(action) is not int or not 0 <= action < self._num_actions:
+            action = self._checked(action)
+        before = copy_of(self._records) if self.render_mode else None
+        seat = self._act(self._records, action, self._vector)
+        if seat == single.REFUSED:
+            raise ActionError(moves.illegal_in_words(self.game, self._records[0], action))
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if seat == single.EVENTFUL or self._paid:
+            self._read_outcome()
+        else:
+            self.agent_selection = self.possible_agents[seat]
+        if before is not None:
+            self._before = before
+            if self.render_mode == "human":
+                self._show(self.frames())
+
+    def _checked(self, action: Any) -> int:
+        if not self._continuous:
+            return moves.checked_index(self.game, action)
+        self._vector[:] = moves.checked_vectors(self.game, action)
+        return int(Command.VECTOR)
+
+    def _read_outcome(self) -> None:
+        record = self._records[0]
+        self._paid = bool(record["paid"])
+        self.rewards = dict(zip(self.agents, record["rewards"].tolist(), strict=False))
+        self._accumulate_rewards()
+        self.agent_selection = self.agents[record["seat"]]
+        status = int(record["status"])
+        if status != Status.LIVE:
+            self._live = False
+            self.terminations = dict.fromkeys(self.agents, status == Status.FINISHED)
+            self.truncations = dict.fromkeys(self.agents, status == Status.TRUNCATED)
+            self.agent_selection = self.agents[0]
+
+    def _retire(self, action: Any) -> None:
+        self._require_game()
+        if not self.agents:
+            raise OrderError("the game is over and every agent has left; call reset()")
+        if action is not None:
+            raise OrderError("the game is over: each agent steps once more with None, then reset()")
+        self._was_dead_step(None)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+
+    def observe(self, agent: str) -> Any:
+        """The agent's view and mask, in new arrays. With continuous actions, the view alone."""
+        seat = self._seats.get(agent)
+        if seat is None or not self._started:
+            seat = self._seat_in_game(agent)
+        view = np.empty(self._view_size, self._view_dtype)
+        self._look(self._records, seat, view, self._masks)
+        if self._continuous:
+            return view
+        return {"observation": view, "action_mask": self._mask.copy()}
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._live:
+            self._require_game()
+            if not self.agents:
+                raise OrderError("the game is over and every agent has left; call reset()")
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._require_game()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def decode(self, observation: Any) -> View:
+        """An observation, or a batch of them, as named sections."""
+        flat = observation["observation"] if isinstance(observation, Mapping) else observation
+        if np.shape(flat)[-1:] != (self._view_size,):
+            raise OptionError(f"an observation has {self._view_size} numbers, not {np.shape(flat)}")
+        return self.game.layout.decode(np.asarray(flat), self.game.seats)
+
+    def state(self) -> NDArray[np.float32]:
+        """The whole game, hidden cards included, as `state_space` describes it."""
+        self._require_game()
+        seats, record = range(self.game.seats), record_at(self._records)
+        views = [sight.view_of(self.game, self._records, seat) for seat in seats]
+        to_act = [self._live and seat == record.seat for seat in seats]
+        return np.concatenate([*views, to_act, self.game.secrets(record)], dtype=np.float32)
+
+    def position(self) -> dict[str, Any]:
+        """The game as a JSON-able dict, hidden cards and random stream included."""
+        self._require_game()
+        return dump_position(self.game, self._records)
+
+    def clone(self) -> Self:
+        """An independent copy of the game in progress. It shares only the spaces."""
+        twin = copy.copy(self)
+        for name in _SET_BY_RESET if self._started else ():
+            setattr(twin, name, copy.copy(getattr(self, name)))
+        if self._started:
+            twin.infos = copy.deepcopy(self.infos)
+        return twin
+
+    def determinize(self, agent: str, seed: int | None = None) -> Self:
+        """A copy with all that `agent` cannot see dealt again, and a new random stream."""
+        seat = self._seat_in_game(agent)
+        twin = self.clone()
+        twin._records["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
+        twin._before = None
+        self.game.rules.compiled(single.redeal)(twin._records, seat)
+        return twin
+
+    def describe(self, agent: str | None = None) -> str:
+        """An agent's view and legal moves in words; with `None`, a spectator's view."""
+        self._require_game()
+        seat = None if agent is None else self._seat_of(agent)
+        return sight.describe(self.game, self._records, seat)
+
+    def action_name(self, action: Any) -> str:
+        return moves.action_name(self.game, action)
+
+    def parse_action(self, text: str) -> int | NDArray[np.float32]:
+        """The action that `action_name` gives these words, in any letter case."""
+        return moves.parse_action(self.game, text)
+
+    def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
+        """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
+        self._require_game()
+        return self._picture(None if agent is None else self._seat_of(agent))
+
+    def _picture(self, seat: int | None) -> NDArray[np.uint8]:
+        return np.array(self.game.draw(sight.sight_of(self.game, self._records, seat)))
+
+    def frames(self) -> Iterator[NDArray[np.uint8]]:
+        """The last step as an animation that ends on the present picture. Needs a render mode."""
+        self._require_game()
+        if self._before is not None:
+            earlier = sight.sight_of(self.game, self._before, self._viewer)
+            moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
+            yield from map(np.array, moving)
+        yield self._picture(self._viewer)
+
+    def render(self) -> str | NDArray[np.uint8] | None:
+        self._require_game()
+        if self.render_mode is None:
+            raise OptionError(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
+        if self.render_mode == "ansi":
+            return sight.describe(self.game, self._records, self._viewer)
+        if self.render_mode == "rgb_array":
+            return self._picture(self._viewer)
+        self._show(iter([self._picture(self._viewer)]))
+        return None
+
+    def _show(self, frames: Iterator[NDArray[np.uint8]]) -> None:
+        if self._window is None:
+            from touchline.envs.core.window import Window  # pygame is slow to import
+
+            self._window = Window(self.game.title)
+        while not self._window.closed and (frame := next(frames, None)) is not None:
+            self._window.show(frame)
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+    def _require_game(self) -> None:
+        if not self._started:
+            raise OrderError("there is no game yet; call reset() first")
+
+    def _seat_of(self, agent: str) -> int:
+        if not isinstance(agent, str) or agent not in self._seats:
+            raise OptionError(
+                f"unknown agent {quoted(agent)}; choose from {', '.join(self._seats)}"
+            )
+        return self._seats[agent]
+
+    def _seat_in_game(self, agent: str) -> int:
+        self._require_game()
+        return self._seat_of(agent)

@@ -1,0 +1,71 @@
+"""A batch's arrays, and the check that they fit in memory."""
+
+import contextlib
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from touchline.envs.core.compiled.many import Buffers
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+SAMPLER = np.dtype([("rng", np.uint64)])
+
+
+def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
+    """Each buffer's type and its shape for one game."""
+    view, seats = game.layout.size(game.seats), game.seats
+    rows: dict[str, tuple[Any, tuple[int, ...]]] = {
+        "games": (game.rules.record, ()),
+        "actions": (np.int64, ()),
+        "vectors": (np.float32, (len(game.vector),)),
+        "legal": (np.int64, game.rules.record["legal"].shape),
+        "observation": (game.layout.dtype, (view,)),
+        "masks": (game.mask_dtype, ()),
+        "seat": (np.int64, ()),
+        "rewards": (np.float64, (seats,)),
+        "terminated": (np.bool_, ()),
+        "truncated": (np.bool_, ()),
+        "winners": (np.bool_, (seats,)),
+        "ending": (np.int8, ()),
+        "final_observation": (game.layout.dtype, (seats, view)),
+    }
+    return {name: (np.dtype(dtype), shape) for name, (dtype, shape) in rows.items()}
+
+
+def bytes_a_game(game: AnyGame) -> int:
+    """What a batch holds for each game: its record, its sampler and its row of every buffer."""
+    rows = _rows(game).values()
+    return SAMPLER.itemsize + sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
+
+
+def memory_limit() -> float:
+    """The machine's memory in bytes, or its container's; infinite where neither can be read."""
+    limits = [math.inf]
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for path in _CONTAINER_LIMITS:
+        with contextlib.suppress(ValueError, OSError):
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+def allocate(game: AnyGame, num_envs: int) -> Buffers:
+    # The system hands out pages lazily, so an allocation that is too large may seem to succeed.
+    needed, limit = num_envs * bytes_a_game(game), memory_limit()
+    problem = f"a batch of {num_envs:,} games needs {needed / 2**30:,.1f} GiB of memory"
+    if needed > limit:
+        raise OptionError(f"{problem}, and this machine has {limit / 2**30:,.1f} GiB")
+    try:
+        arrays = {
+            name: np.zeros((num_envs, *shape), dtype=dtype)
+            for name, (dtype, shape) in _rows(game).items()
+            if name != "games"
+        }
+        return Buffers(games=game.new_records(num_envs), **arrays)
+    except MemoryError:
+        raise OptionError(f"{problem}, which the system refused") from None

@@ -1,0 +1,31 @@
+"""A game's discrete actions, declared once as named groups."""
+
+from dataclasses import dataclass
+
+from touchline.envs.core.compiled.jit import Constants
+
+
+@dataclass(frozen=True)
+class Group:
+    """`size` consecutive actions of one kind."""
+
+    name: str
+    size: int
+    meaning: str
+
+
+class Actions(Constants):
+    """`actions.<group name>` is the group's first action, in kernels and in Python."""
+
+    def __init__(self, *groups: Group) -> None:
+        self.groups = groups
+        self.total = 0
+        for group in groups:
+            if hasattr(self, group.name):
+                raise TypeError(f"the name {group.name!r} is taken")
+            setattr(self, group.name, self.total)
+            self.total += group.size
+
+    def __getattr__(self, name: str) -> int:
+        # Tells a type checker that the groups' attributes are integers.
+        raise AttributeError(name)

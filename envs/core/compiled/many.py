@@ -1,0 +1,150 @@
+"""Drivers for a batch of games. Each game touches only its own row of each buffer."""
+
+from typing import NamedTuple
+
+from touchline.envs.core.compiled import atomics, bits, play, rules
+from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.memory import clear, copy
+from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.record import Status
+
+CHUNKS_A_LANE = 16
+# Indices in `counters`, two cache lines apart. Lane `i` counts its chunks at CLAIMED + i * SPACING.
+SPACING = 16
+ROUND, FINISHED, CLAIMED = 0, SPACING, 2 * SPACING
+
+
+class Buffers(NamedTuple):
+    games: Array
+    actions: Array
+    vectors: Array  # no columns when the game is played with discrete actions
+    legal: Array  # `game.legal` side by side, so that sampling and checking skip the records
+    observation: Array
+    masks: Array
+    seat: Array
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    winners: Array
+    ending: Array
+    final_observation: Array
+
+
+@kernel
+def _keep_result(buffers: Buffers, index: int) -> None:
+    game = buffers.games[index]
+    buffers.ending[index] = game.ending
+    for seat in range(game.seats):
+        buffers.winners[index, seat] = game.winners >> seat & 1
+        rules.observe(game, seat, buffers.final_observation[index, seat])
+
+
+@kernel
+def _step_games(buffers: Buffers, start: int, stop: int) -> None:
+    clear(buffers.rewards[start:stop])
+    clear(buffers.terminated[start:stop])
+    clear(buffers.truncated[start:stop])
+    for index in range(start, stop):
+        game, action = buffers.games[index], buffers.actions[index]
+        if play.is_illegal(game, action):
+            action = play.instead_of_illegal(game)
+        while True:
+            play.advance(game, action, buffers.vectors[index])
+            if game.paid:
+                for seat in range(game.seats):
+                    buffers.rewards[index, seat] += game.rewards[seat]
+            if game.status == Status.LIVE:
+                break
+            buffers.terminated[index] = game.status == Status.FINISHED
+            buffers.truncated[index] = game.status == Status.TRUNCATED
+            _keep_result(buffers, index)
+            action = Command.DEAL
+        buffers.seat[index] = game.seat
+        copy(buffers.legal[index], game.legal)
+        bits.spread(buffers.masks[index].legal, game.legal)
+        rules.observe(game, game.seat, buffers.observation[index])
+
+
+@inline_kernel
+def _claim_chunk(counters: Array, lane: int, lanes: int) -> int:
+    """A chunk of this round, from the thread's own lane while it lasts; -1 when none is left."""
+    limit = atomics.load(counters, ROUND) * CHUNKS_A_LANE
+    for offset in range(lanes):
+        other = (lane + offset) % lanes
+        claimed = atomics.load(counters, CLAIMED + other * SPACING)
+        while claimed < limit:
+            if atomics.claim(counters, CLAIMED + other * SPACING, claimed):
+                return int(other * CHUNKS_A_LANE + claimed % CHUNKS_A_LANE)
+            claimed = atomics.load(counters, CLAIMED + other * SPACING)
+    return -1
+
+
+def step(buffers: Buffers, counters: Array, lane: int, lanes: int, patience: int) -> None:
+    """Step every game, restarting those that end, shared between `lanes` threads.
+
+    Lane 0 opens a round and returns when it is complete. The others stay for further rounds,
+    because waking a thread takes longer than a small round. All give up after `patience` idle
+    turns.
+    """
+    size, chunks = len(buffers.games), lanes * CHUNKS_A_LANE if lanes > 1 else 1
+    if lane == 0 and lanes > 1:
+        atomics.add(counters, ROUND, 1)
+    idle = 0
+    while idle < patience:
+        chunk = _claim_chunk(counters, lane, lanes) if lanes > 1 else 0
+        if chunk >= 0:
+            _step_games(buffers, size * chunk // chunks, size * (chunk + 1) // chunks)
+            if lanes == 1:
+                return
+            atomics.add(counters, FINISHED, 1)
+            idle = 0
+        elif lane == 0 and atomics.load(counters, FINISHED) == counters[ROUND] * chunks:
+            return
+        else:
+            atomics.pause()
+            idle += 1
+
+
+def accept(actions: Array, legal: Array, total: int, lenient: bool, accepted: Array) -> int:
+    """Copy `actions`; returns the first game whose action cannot be played, or -1."""
+    for index in range(len(actions)):
+        action = actions[index]
+        if not (0 <= action < total and (lenient or bits.has(legal[index], action))):
+            return index
+        accepted[index] = action
+    return -1
+
+
+def sample(legal: Array, samplers: Array, actions: Array) -> None:
+    for index in range(len(actions)):
+        actions[index] = play.random_action(legal[index], samplers[index])
+
+
+def sample_vectors(samplers: Array, vectors: Array) -> None:
+    for index in range(len(vectors)):
+        play.random_vector(vectors[index], samplers[index])
+
+
+@inline_kernel
+def _random_decision(game: Record, sampler: Record, vector: Array) -> int:
+    if len(vector) == 0:
+        return play.random_action(game.legal, sampler)
+    play.random_vector(vector, sampler)
+    return Command.VECTOR
+
+
+def playout(games: Array, samplers: Array, vectors: Array, decisions: int) -> int:
+    """Make `decisions` random decisions in each game, unobserved; returns how many games ended."""
+    ended = 0
+    for index in range(len(games)):
+        game, sampler, vector = games[index], samplers[index], vectors[index]
+        left = decisions
+        while left > 0 or game.status != Status.LIVE:
+            if game.status == Status.LIVE:
+                action = _random_decision(game, sampler, vector)
+                left -= 1
+            else:
+                action = Command.DEAL
+                ended += 1
+            play.advance(game, action, vector)
+    return ended

@@ -1,0 +1,158 @@
+"""The fields that every game's record starts with, and the rules that all games share."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from touchline.envs.core.compiled import bits, rng
+from touchline.envs.core.compiled.jit import Code, Record, inline_kernel, kernel
+
+MAX_SEATS = 6
+MAX_RECORD_BYTES = 2048
+NEWS_KEPT = 8
+SPECTATOR = -1
+"""As the seat to observe for: someone who holds no cards and looks over seat 0's shoulder."""
+RANDOM_SEAT = -1
+
+
+class Status(Code):
+    LIVE = 0
+    FINISHED = 1
+    TRUNCATED = 2
+
+
+class SharedEnding(Code):
+    """How any game can end. A game's own endings count from 0."""
+
+    FORFEIT = -1
+    MAX_STEPS = -2
+
+
+class OnIllegal(Code):
+    RAISE = 0
+    FORFEIT = 1
+    RANDOM = 2
+
+
+class Event(NamedTuple):
+    """Something that every seat saw happen. The game gives `kind`, `a` and `b` their meaning."""
+
+    kind: int
+    seat: int
+    a: int
+    b: int
+
+
+def game_record(num_actions: int, fields: Sequence[tuple[Any, ...]]) -> np.dtype[np.void]:
+    """The dtype that holds one whole game: the shared header, then the game's own `fields`."""
+    header = [
+        ("rewards", "f8", (MAX_SEATS,)),
+        ("rng", "u8"),
+        ("legal", "i8", (-(-num_actions // 64),)),
+        ("steps", "i4"),
+        ("max_steps", "i4"),
+        ("news", "i4", (NEWS_KEPT,)),
+        ("next_news", "i1"),
+        ("seats", "i1"),
+        ("sides", "i1"),  # seat i plays for side i % sides
+        ("seat", "i1"),  # whose decision it is
+        ("status", "i1"),
+        ("winners", "i1"),  # a bit a seat
+        ("ending", "i1"),
+        ("paid", "?"),  # whether `rewards` holds anything
+        ("first_player", "i1"),
+        ("pays_score", "?"),
+        ("on_illegal", "i1"),
+    ]
+    dtype = np.dtype([*header, *fields], align=True)
+    if dtype.itemsize > MAX_RECORD_BYTES:
+        raise TypeError(f"a game's record is {dtype.itemsize} bytes, over {MAX_RECORD_BYTES}")
+    return dtype
+
+
+@inline_kernel
+def all_seats(game: Record) -> int:
+    return int((1 << game.seats) - 1)
+
+
+@inline_kernel
+def seat_after(game: Record, seat: int, places: int) -> int:
+    """The seat `places` to the left of `seat`, for `places` from 0 to the number of seats."""
+    other = seat + places
+    return int(other - game.seats if other >= game.seats else other)
+
+
+@inline_kernel
+def places_between(game: Record, seat: int, other: int) -> int:
+    """How far to the left of `seat` the `other` sits."""
+    places = other - seat
+    return int(places + game.seats if places < 0 else places)
+
+
+@kernel
+def side_seats(game: Record, side: int) -> int:
+    """The seats of a side, a bit each."""
+    seats = 0
+    for seat in range(side, game.seats, game.sides):
+        seats |= 1 << seat
+    return seats
+
+
+@kernel
+def first_seat(game: Record) -> int:
+    """The seat that the option `first_player` picks."""
+    if game.first_player == RANDOM_SEAT:
+        return rng.below(game, game.seats)
+    return int(game.first_player)
+
+
+@kernel
+def _pay(game: Record, gainers: int, amount: float) -> None:
+    """Pay each gainer `amount`, and let the other seats share the cost."""
+    gaining = bits.popcount(gainers)
+    if 0 < gaining < game.seats:
+        cost = amount * gaining / (game.seats - gaining)
+        for seat in range(game.seats):
+            game.rewards[seat] += amount if gainers >> seat & 1 else -cost
+        game.paid = True
+
+
+@inline_kernel
+def score(game: Record, scorers: int, points: float) -> None:
+    """Under `reward="score"`, pay each of the `scorers` (a bit a seat) at the others' cost."""
+    if game.pays_score:
+        _pay(game, scorers, points)
+
+
+@kernel
+def finish(game: Record, winners: int, ending: int) -> None:
+    """End the game. No winners, or all seats, is a draw."""
+    game.status = Status.FINISHED
+    game.winners = 0 if winners == all_seats(game) else winners
+    game.ending = ending
+    if not game.pays_score or ending == SharedEnding.FORFEIT:
+        _pay(game, winners, 1.0)
+
+
+@inline_kernel
+def announce(game: Record, kind: int, seat: int, a: int, b: int) -> None:
+    """Tell the table of an `Event`: `kind` is 1 to 127, the others 0 to 255.
+
+    Every seat reads the news, so it must hold no hidden card and no pass in a reaction window.
+    """
+    game.news[game.next_news] = kind << 24 | seat << 16 | a << 8 | b
+    game.next_news = (game.next_news + 1) & (NEWS_KEPT - 1)
+
+
+def read_news(game: Record) -> list[Event]:
+    """For Python: the latest events, oldest first."""
+    words = np.roll(game["news"], -int(game["next_news"])).tolist()
+    return [Event(*word.to_bytes(4, "big")) for word in words if word]
+
+
+def write_news(game: Record, events: Sequence[Event]) -> None:
+    """For Python: make `events` the latest ones."""
+    words = [int.from_bytes(bytes(event), "big") for event in events]
+    game["news"] = [0] * (NEWS_KEPT - len(words)) + words
+    game["next_news"] = 0

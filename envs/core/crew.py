@@ -1,0 +1,73 @@
+"""The threads that step a batch."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from touchline.envs.core.compiled import many
+
+# Idle turns before a thread goes to sleep: a few tenths of a millisecond.
+_PATIENCE = 10_000
+
+
+class Crew:
+    """The calling thread and `threads - 1` helpers, which are made anew after a fork.
+
+    numba's own `parallel=True` would kill forked children under OpenMP. The caller takes over the
+    share of a helper that is late, so a step never waits for a thread to wake.
+    """
+
+    def __init__(self, step: Callable[..., None], buffers: many.Buffers, threads: int) -> None:
+        self._step, self._buffers, self._threads = step, buffers, threads
+        self._counters = np.zeros(many.CLAIMED + threads * many.SPACING, dtype=np.int64)
+        self._pool: ThreadPoolExecutor | None = None
+        self._process = 0
+        self._shifts: dict[int, Future[None]] = {}
+
+    def step(self) -> None:
+        if self._threads == 1:
+            self._step(self._buffers, self._counters, 0, 1, 1)
+            return
+        self._wake_helpers()
+        try:
+            self._step(self._buffers, self._counters, 0, self._threads, _PATIENCE)
+        except KeyboardInterrupt:
+            self._wait()
+            raise
+        self._wait()
+
+    def _wake_helpers(self) -> None:
+        if self._pool is None or self._process != os.getpid():
+            self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="touchline")
+            self._process, self._shifts = os.getpid(), {}
+        for lane in range(1, self._threads):
+            if lane not in self._shifts or self._shifts[lane].done():
+                work = (self._buffers, self._counters, lane, self._threads, _PATIENCE)
+                self._shifts[lane] = self._pool.submit(self._step, *work)
+
+    def _wait(self) -> None:
+        """Sleep while a helper that the system has put aside finishes its chunk."""
+        chunks = self._counters.item(many.ROUND) * self._threads * many.CHUNKS_A_LANE
+        while self._counters.item(many.FINISHED) < chunks:
+            for shift in self._shifts.values():
+                if shift.done():
+                    shift.result()
+            time.sleep(1e-5)
+
+    def map(self, work: Callable[[slice], Any], size: int) -> list[Any]:
+        """Call `work` on one slice of `range(size)` a thread, for jobs long enough to wake one."""
+        lanes = self._threads
+        parts = [slice(size * lane // lanes, size * (lane + 1) // lanes) for lane in range(lanes)]
+        if lanes == 1:
+            return [work(parts[0])]
+        with ThreadPoolExecutor(lanes, thread_name_prefix="touchline") as pool:
+            return list(pool.map(work, parts))
+
+    def close(self) -> None:
+        if self._pool is not None and self._process == os.getpid():
+            self._pool.shutdown()
+        self._pool = None

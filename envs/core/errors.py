@@ -1,0 +1,42 @@
+"""Errors for bad input. Whatever raises one has changed nothing."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 60
+
+
+class TouchlineError(ValueError):
+    """Input that Touchline refuses; the message names the cause."""
+
+
+class OptionError(TouchlineError):
+    """An unknown or impossible option, argument or config file."""
+
+
+class ActionError(TouchlineError):
+    """An action that is malformed or not legal now."""
+
+
+class PositionError(TouchlineError):
+    """A position that is malformed or cannot arise."""
+
+
+class OrderError(TouchlineError, RuntimeError):
+    """A call before `reset`, or after the game's end."""
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: short, and on one line."""
+    return " ".join(_short.repr(value).split())
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: its likely meaning, or else the choices."""
+    choices = list(known)
+    close = difflib.get_close_matches(word[:100], choices, n=1)
+    if close:
+        return f"did you mean {close[0]!r}?"
+    return f"choose from {', '.join(choices[:20])}{', ...' if len(choices) > 20 else ''}"

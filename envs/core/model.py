@@ -1,0 +1,90 @@
+"""Validation of what users write: options and positions."""
+
+import numbers
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Self, get_args, get_origin
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
+
+
+def folded(word: str) -> str:
+    """A name as it is compared: letter case, spaces and hyphens make no difference."""
+    return "_".join(word.replace("-", " ").casefold().split())
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """`value`, if it is an integer from `low` to `high`."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        number = int(value)
+        if low <= number <= high:
+            return number
+    raise OptionError(f"{name} must be a whole number from {low} to {high:,}, not {quoted(value)}")
+
+
+def _parts(annotation: Any) -> Iterator[Any]:
+    """The types and literal values that an annotation is built from."""
+    yield annotation
+    for argument in get_args(annotation):
+        yield from [argument] if get_origin(annotation) is Literal else _parts(argument)
+
+
+def _tidied(name: str, value: Any, parts: list[Any]) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bool) and not any(part is bool for part in parts):
+        raise ValueError(f"{name} cannot be {str(value).lower()}")
+    if isinstance(value, str):
+        spellings = {folded(str(part)): part for part in parts if isinstance(part, str | int)}
+        return spellings.get(folded(value), value)
+    if isinstance(value, list | tuple) and any(get_origin(part) in (list, tuple) for part in parts):
+        return [_tidied(name, item, parts) for item in value]
+    return value
+
+
+class Model(BaseModel):
+    """A frozen table that refuses unknown keys, and reads keys and choices in any letter case.
+
+    A validator reports a problem by raising `ValueError`.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, table: Any) -> Any:
+        if not isinstance(table, Mapping):
+            return table
+        tidy = {}
+        for key, value in table.items():
+            name = folded(str(key))
+            if name not in cls.model_fields:
+                raise ValueError(f"unknown key {quoted(key)}; {suggestion(name, cls.model_fields)}")
+            if name in tidy:
+                raise ValueError(f"{name} is given twice")
+            tidy[name] = _tidied(name, value, list(_parts(cls.model_fields[name].annotation)))
+        return tidy
+
+    @classmethod
+    def checked(cls, table: object, error: type[TouchlineError], subject: str) -> Self:
+        """Validate `table`, or raise `error` with one line that starts with `subject`."""
+        try:
+            return cls.model_validate(table)
+        except ValidationError as failure:
+            problems = [_in_words(problem) for problem in failure.errors()[:3]]
+            raise error(f"{subject}: {'; '.join(problems)}") from None
+
+
+def _in_words(problem: Mapping[str, Any]) -> str:
+    # pydantic puts the alternatives of a union among the keys, as `int` or `literal['x']`.
+    keys = [str(key) for key in problem["loc"] if "[" not in str(key)]
+    place = ".".join(key for key in keys if key not in ("int", "constrained-int", "float", "str"))
+    if problem["type"] == "value_error":
+        cause = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        cause = "is required"
+    else:
+        cause = f"{problem['msg'].removeprefix('Input ')}, not {quoted(problem['input'])}"
+    return f"{place}: {cause}" if place else cause

@@ -1,0 +1,98 @@
+"""Actions from outside: checking them, naming them and reading their names."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.core.compiled.bits import members
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.errors import ActionError, quoted, suggestion
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.model import folded
+
+
+def checked_index(game: AnyGame, action: Any) -> int:
+    """A discrete action as an `int` inside the action space."""
+    try:
+        index = operator.index(action)
+    except TypeError:
+        index = None
+    if index is None or isinstance(action, bool):
+        hint = "; parse_action reads words" if isinstance(action, str) else ""
+        raise ActionError(f"an action must be one whole number, not {quoted(action)}{hint}")
+    if not 0 <= index < game.actions.total:
+        raise ActionError(f"action {quoted(index)} is outside 0 to {game.actions.total - 1}")
+    return index
+
+
+def as_array(actions: Any, shape: tuple[int, ...], whole: bool) -> NDArray[Any]:
+    """`actions` as an array of numbers in the given shape."""
+    try:
+        array = np.asarray(actions)
+    except (TypeError, ValueError):
+        raise ActionError(f"actions must form an array of shape {shape}") from None
+    if array.dtype.kind not in ("iu" if whole else "iuf"):
+        wanted = "whole numbers" if whole else "numbers"
+        raise ActionError(f"actions must be {wanted}, not {array.dtype}: {quoted(actions)}")
+    if array.shape != shape:
+        raise ActionError(f"actions must have shape {shape}, not {array.shape}")
+    return array
+
+
+def checked_vectors(game: AnyGame, actions: Any, *games: int) -> NDArray[Any]:
+    """One continuous action, or one for each of a number of `games`, inside the action space."""
+    array = as_array(actions, (*games, len(game.vector)), whole=False)
+    if not (array.min() >= -1 and array.max() <= 1):  # NaN fails both
+        place = tuple(np.argwhere(~((array >= -1) & (array <= 1)))[0])
+        where = f"game {place[0]}: " if games else ""
+        component = list(game.vector)[place[-1]]
+        raise ActionError(f"{where}action component {component} is {array[place]}, not in [-1, 1]")
+    return array
+
+
+def legal_in_words(game: AnyGame, record: Record) -> str:
+    return ", ".join(f"{game.action_names[index]} ({index})" for index in members(record["legal"]))
+
+
+def illegal_in_words(game: AnyGame, record: Record, action: int) -> str:
+    return (
+        f"{game.action_names[action]} ({action}) is not legal for {seat_name(record['seat'])} now; "
+        f"the legal actions are: {legal_in_words(game, record)}"
+    )
+
+
+def action_name(game: AnyGame, action: Any) -> str:
+    if not game.vector:
+        return game.action_names[checked_index(game, action)]
+    vector = checked_vectors(game, action).astype(np.float32)
+    return " ".join(f"{name}={value!s}" for name, value in zip(game.vector, vector, strict=True))
+
+
+def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32]:
+    if not isinstance(text, str):
+        raise ActionError(f"parse_action reads text, not {quoted(text)}")
+    if game.vector:
+        return _parse_vector(game, text)
+    wanted = " ".join(text.casefold().split())
+    for index, name in enumerate(game.action_names):
+        words = " ".join(name.casefold().split())
+        if wanted in (words, str(index), f"{words} ({index})"):
+            return index
+    raise ActionError(f"no action is named {quoted(text)}; {suggestion(text, game.action_names)}")
+
+
+def _parse_vector(game: AnyGame, text: str) -> NDArray[np.float32]:
+    """Reads `name=value` pairs; a component that is left out is 0."""
+    values = dict.fromkeys(game.vector, 0.0)
+    for pair in text.replace(",", " ").split() or [""]:
+        name, _, value = pair.partition("=")
+        if folded(name) not in values:
+            raise ActionError(f"no component is named {quoted(name)}; {suggestion(name, values)}")
+        try:
+            values[folded(name)] = float(value)
+        except ValueError:
+            raise ActionError(f"component {name} must be a number, not {quoted(value)}") from None
+    return checked_vectors(game, list(values.values())).astype(np.float32)

@@ -1,0 +1,54 @@
+"""What one seat or a spectator sees of a record: as numbers, as a `Sight` and in words."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled.bits import members
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.record import SPECTATOR, Status, read_news
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.game import AnyGame, Sight
+from touchline.envs.core.moves import legal_in_words
+
+
+def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[Any]:
+    row = np.empty(game.layout.size(game.seats), dtype=game.layout.dtype)
+    look = game.rules.compiled(single.look)
+    look(records, SPECTATOR if seat is None else seat, row, np.empty(1, dtype=game.mask_dtype))
+    return row
+
+
+def sight_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> Sight:
+    view = game.layout.decode(view_of(game, records, seat), game.seats)
+    news = tuple(game.narrate(event) for event in read_news(records[0]))
+    return Sight(view, seat, game.seats, news, _result(game, records[0]))
+
+
+def _result(game: AnyGame, record: Record) -> str | None:
+    if record["status"] == Status.LIVE:
+        return None
+    ending = game.ending_name(record["ending"])
+    winners = [seat_name(seat) for seat in members(record["winners"])]
+    if not winners:
+        return f"{'A draw' if record['status'] == Status.FINISHED else 'Stopped'} ({ending})."
+    return f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'win'} ({ending})."
+
+
+def describe(game: AnyGame, records: NDArray[Any], seat: int | None) -> str:
+    sight = sight_of(game, records, seat)
+    viewer = "a spectator's view" if seat is None else f"you are {seat_name(seat)}"
+    lines = [f"{game.title}: {viewer}.", game.describe(sight)]
+    if sight.news:
+        lines += ["Latest moves:", *(f"  {sentence}" for sentence in sight.news)]
+    if sight.result is not None:
+        lines.append(sight.result)
+    elif seat == records[0]["seat"] and game.vector:
+        lines.append(f"Your move: {', '.join(game.vector)}, each from -1 to 1.")
+    elif seat == records[0]["seat"]:
+        lines.append(f"Legal moves: {legal_in_words(game, records[0])}")
+    elif seat is not None:
+        lines.append("It is not your move.")
+    return "\n".join(lines)
