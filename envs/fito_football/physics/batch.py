@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array
-from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.rng import streams
 from touchline.envs.fito_football.physics.checks import (
     as_array,
@@ -24,7 +24,7 @@ from touchline.envs.fito_football.physics.scene import (
     SCENE,
     UPRIGHT,
 )
-from touchline.envs.fito_football.physics.simulate import EVENT_CAP, flick_capped
+from touchline.envs.fito_football.physics.simulate import EVENT_CAP, flick, flick_capped
 
 MAX_SCENES = 1_000_000
 MAX_LOGGED_SCENES = 20_000
@@ -139,6 +139,17 @@ def _flick_each(scenes: Array, shots: Array, logs: Array, cap: int) -> None:
         shot.duration, shot.count, shot.capped = log.duration, log.count, log.capped
 
 
+@entry
+def flick_copies(scenes: Array, shots: Array) -> None:
+    """Flick a copy of each scene and keep only the shot's totals. Nothing is checked."""
+    scene, log = scratch(SCENE), scratch(LOG)
+    for index in range(len(scenes)):
+        shot = shots[index]
+        copy(scene, scenes[index])
+        flick(scene, shot, shot.body, shot.vx, shot.vy, shot.spin, log)
+        shot.duration, shot.count, shot.capped = log.duration, log.count, log.capped
+
+
 def _whole_number(name: str, value: Any, low: int, high: int) -> int:
     if (
         isinstance(value, bool)
@@ -149,9 +160,13 @@ def _whole_number(name: str, value: Any, low: int, high: int) -> int:
     return int(value)
 
 
-def _checked_shots(scenes: Array, body: ArrayLike, velocity: ArrayLike, spin: ArrayLike) -> Array:
+def make_shots(
+    scenes: Array, body: ArrayLike, velocity: ArrayLike, spin: ArrayLike, seed: int
+) -> Array:
+    """A checked `SHOT` for each scene."""
     count = len(scenes)
     shots = np.zeros(count, SHOT)
+    shots["rng"] = streams(_whole_number("seed", seed, 0, 2**63 - 1), count)
     shots["body"] = as_array("body", body, int, (count,))
     velocities = as_array("velocity", velocity, float)
     if velocities.shape[-1:] != (2,):
@@ -189,10 +204,8 @@ def flick_scenes(
         limit, what = (MAX_LOGGED_SCENES, " with events") if events else (MAX_SCENES, "")
         _check_size(scenes.size, limit, f"scenes{what}")
     cap = _whole_number("event_cap", event_cap, 1, EVENT_CAP)
-    first_seed = _whole_number("seed", seed, 0, 2**63 - 1)
     rested = checked_copy(scenes)
-    shots = _checked_shots(rested, body, velocity, spin)
-    shots["rng"] = streams(first_seed, len(shots))
+    shots = make_shots(rested, body, velocity, spin, seed)
     logs = np.zeros(len(shots) if events else 0, LOG)
     _flick_each(rested, shots, logs, cap)
     capped = shots["capped"].astype(bool)
