@@ -54,7 +54,7 @@ def overridden(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     spellings = {folded(str(key)): key for key in table}
     for key, value in overrides.items():
         name = folded(str(key))
-        old = merged.pop(spellings.pop(name)) if name in spellings else None
+        old: Any = merged.pop(spellings.pop(name)) if name in spellings else None
         both_tables = isinstance(old, Mapping) and isinstance(value, Mapping)
         merged[key] = overridden(old, value) if both_tables else value
     return merged

@@ -94,7 +94,7 @@ class Game(ABC, Generic[Config, Position]):
 
     @abstractmethod
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
-        """Fill a configured record, dealing what is missing with `rng`; or raise `PositionError`."""
+        """Fill a configured record, dealing the rest with `rng`, or raise `PositionError`."""
 
     @abstractmethod
     def narrate(self, event: Event) -> str:
