@@ -1,6 +1,7 @@
 """Smooth shapes and text. Pillow draws without anti-aliasing, so we draw large and shrink."""
 
 import functools
+import unicodedata
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -15,11 +16,18 @@ Colour: TypeAlias = str
 INK, PAPER, MUTED, GOLD = "#17212b", "#f8f5ec", "#9fb0bf", "#ffd24a"
 PANEL, FELT, FELT_STRIPE = "#111a23", "#1f6b45", "#22734b"
 SEAT_COLOURS = ("#e5484d", "#3e8ef7", "#f5a524", "#a673e8", "#19b8a6", "#ec6cb0")
+_LOOK_ALIKES = str.maketrans({"–": "-", "−": "-", "×": "x", "ß": "ss", "ø": "o", "ł": "l"})
 
 
 @functools.cache
 def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(pixels)  # ships with Pillow, so every machine draws alike
+
+
+def _drawable(text: str) -> str:
+    """The font has little beyond ASCII, so letters lose their accents rather than turn to boxes."""
+    letters = unicodedata.normalize("NFKD", " ".join(text.split())).translate(_LOOK_ALIKES)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def mixed(colour: Colour, other: Colour, share: float) -> Colour:
@@ -97,7 +105,7 @@ class Canvas:
         self._pen.polygon(self._points(points), fill)
 
     def text_width(self, text: str, size: float) -> float:
-        return _font(round(size * self.scale)).getlength(text) / self.scale
+        return _font(round(size * self.scale)).getlength(_drawable(text)) / self.scale
 
     def text(
         self,
@@ -109,7 +117,7 @@ class Canvas:
         fit: float | None = None,
     ) -> None:
         """One line, with Pillow's `anchor`. It is shrunk, then cut, to be at most `fit` wide."""
-        text = " ".join(text.split())
+        text = _drawable(text)
         if fit is not None and (natural := self.text_width(text, size)) > fit:
             size *= max(0.7, fit / natural)
             while len(text) > 3 and self.text_width(text, size) > fit + 2:

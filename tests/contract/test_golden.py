@@ -1,0 +1,38 @@
+"""One whole game for each main table, in words, so that a change of rules shows as a diff."""
+
+import random
+from pathlib import Path
+
+from tests.contract.tables import main_tables
+from tests.play import is_over, legal
+
+GOLDEN = Path(__file__).parents[1] / "golden"
+DESCRIBE_EVERY = 60
+
+
+def playthrough(table):
+    env, chooser = table.started(seed=1), random.Random(1)
+    lines, decisions = [f"# {env} {table.options}, seed 1"], 0
+    while not is_over(env):
+        if decisions % DESCRIBE_EVERY == 0:
+            lines += ["", env.describe(env.agent_selection), ""]
+        if env.game.vector:
+            move = " ".join(f"{name}={chooser.uniform(-1, 1):.2f}" for name in env.game.vector)
+            lines.append(f"{env.agent_selection}: {move}")
+        else:
+            moves = sorted(legal(env))
+            move = moves[int(chooser.random() * len(moves))]
+            lines.append(f"{env.agent_selection}: {move} (of {len(moves)})")
+        env.step(env.parse_action(move))
+        decisions += 1
+    return "\n".join([*lines, "", env.describe(), f"Rewards: {env.rewards}", ""])
+
+
+@main_tables
+def test_golden_playthrough(table, request):
+    game = table.game
+    form = "_continuous" if game.vector else ""
+    path = GOLDEN / f"{game.versioned_name()}_{game.seats}_seats{form}.txt"
+    if request.config.getoption("--update-golden"):
+        path.write_text(playthrough(table), encoding="utf-8")
+    assert playthrough(table).splitlines() == path.read_text(encoding="utf-8").splitlines()

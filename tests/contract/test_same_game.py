@@ -1,0 +1,103 @@
+"""A seed and the actions fix a game, whichever face, process or thread plays it."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.contract.tables import every_table, main_tables
+from tests.play import is_over
+
+ROOT = Path(__file__).parents[2]
+
+
+def digest(batch, games=4, steps=300):
+    """A hash of all that the first `games` of a batch show in random play."""
+    total, step = hashlib.sha256(), batch.reset()
+    for _ in range(steps):
+        step = batch.step(batch.sample())
+        for array in step:
+            total.update(array[:games].tobytes())
+    return total.hexdigest()
+
+
+def flat(observed):
+    return observed["observation"] if isinstance(observed, dict) else observed
+
+
+@every_table
+@pytest.mark.parametrize("reward", ["outcome", "score"])
+def test_aec_and_batch_play_the_same_games(table, reward):
+    batch, env = table.batch(3, seed=5, reward=reward), table.started(seed=7, reward=reward)
+    step, finished = batch.reset(), 0
+    while finished < 2:
+        observed = env.observe(env.agent_selection)
+        assert env.agent_selection == f"player_{step.seat[2]}"
+        assert flat(observed).tobytes() == step.observation[2].tobytes()
+        if not env.game.vector:
+            assert observed["action_mask"].tobytes() == step.action_mask[2].tobytes()
+        actions = batch.sample()
+        env.step(actions[2])
+        step = batch.step(actions)
+        assert list(env.rewards.values()) == step.rewards[2].tolist()
+        assert env.terminations["player_0"] == step.terminated[2]
+        assert env.truncations["player_0"] == step.truncated[2]
+        if is_over(env):
+            for seat, agent in enumerate(env.agents):
+                assert np.array_equal(flat(env.observe(agent)), step.final_observation[2, seat])
+            finished += 1
+            env.reset()
+
+
+@main_tables
+def test_threads_and_batch_size_change_no_game(table):
+    expected = digest(table.batch(37), games=37)
+    for size, threads in ((37, 2), (37, 5), (100, 3)):
+        with table.batch(size, threads=threads) as batch:
+            assert digest(batch, games=37) == expected
+    assert digest(table.batch(37, seed=1), games=37) != expected
+
+
+@main_tables
+def test_another_process_plays_the_same_games(table):
+    script = (
+        "from tests.contract.tables import Table\n"
+        "from tests.contract.test_same_game import digest\n"
+        f"print(digest(Table({table.name!r}, {table.number}).batch(4)))"
+    )
+    expected = digest(table.batch(4))
+    environment = {**os.environ, "PYTHONHASHSEED": "123"}
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
+    assert printed.decode().split()[-1] == expected
+
+
+@main_tables
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_playout_is_random_steps_without_the_observations(table, threads):
+    stepped, unobserved = table.batch(5, max_steps=150), table.batch(5, 0, threads, max_steps=150)
+    stepped.reset()
+    reached, ended = unobserved.reset(), 0
+    for _ in range(400):
+        step = stepped.step(stepped.sample())
+        ended += (step.terminated | step.truncated).sum()
+    assert unobserved.playout(400) == ended > 0
+    assert np.array_equal(reached.observation, step.observation)
+    assert unobserved.env(4).position() == stepped.env(4).position()
+
+
+@main_tables
+def test_nothing_of_an_earlier_game_shows_in_the_next(table):
+    used = table.batch(8)
+    used.reset()
+    used.playout(333)
+    step, fresh = used.reset(seed=9), table.batch(8, seed=9)
+    expected = fresh.reset()
+    for _ in range(600):
+        assert np.array_equal(step.observation, expected.observation)
+        assert np.array_equal(step.rewards, expected.rewards)
+        step, expected = used.step(used.sample()), fresh.step(fresh.sample())
+    assert used.env(0).position() == fresh.env(0).position()
