@@ -17,7 +17,7 @@ from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted, suggestion
-from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, record_at
+from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, read_only, record_at
 from touchline.envs.core.position import dump_position, load_position
 from touchline.envs.core.seeding import Purpose, streams
 
@@ -231,6 +231,16 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         views = [sight.view_of(self.game, self._records, seat) for seat in seats]
         to_act = [self._live and seat == record.seat for seat in seats]
         return np.concatenate([*views, to_act, self.game.secrets(record)], dtype=np.float32)
+
+    @property
+    def over(self) -> bool:
+        """Whether the game has ended or been truncated."""
+        return self._started and not self._live
+
+    @property
+    def records(self) -> NDArray[Any]:
+        """The true state as an array of one record, to read only."""
+        return read_only(self._records)
 
     def position(self) -> dict[str, Any]:
         """The game as a JSON-able dict, hidden cards and random stream included."""

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from touchline.envs.core import moves, spaces
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.buffers import SAMPLER, allocate
+from touchline.envs.core.buffers import allocate
 from touchline.envs.core.compiled import many
 from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.crew import Crew
-from touchline.envs.core.errors import ActionError, OrderError
-from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.errors import ActionError, OptionError, OrderError
+from touchline.envs.core.game import AnyGame, copy_of, read_only
 from touchline.envs.core.model import whole_number
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
 
@@ -55,19 +56,19 @@ class Batch:
     ) -> None:
         self.game = game
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
-        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         seed = checked_seed(seed)
         self.observation_space = spaces.view_space(game)
         self.action_space = spaces.action_space(game)
         self._buffers = allocate(game, self.num_envs)
-        self._samplers = np.zeros(self.num_envs, dtype=SAMPLER)
+        self._samplers = np.zeros(self.num_envs, dtype=STREAM)
         self._started = False
         self._seed(seed)
         self._bind()
 
     def _bind(self) -> None:
         game, buffers = self.game, self._buffers
-        self._crew = Crew(game.rules.compiled(many.step), buffers, self.threads)
+        self._crew = Crew(game.rules.compiled(many.step), buffers, self._threads)
         self._accept = game.rules.compiled(many.accept)
         self._sample = game.rules.compiled(many.sample)
         self._continuous = bool(game.vector)
@@ -85,6 +86,17 @@ class Batch:
         self.__dict__.update(state)
         self._bind()
 
+    @property
+    def threads(self) -> int:
+        return self._threads
+
+    @threads.setter
+    def threads(self, threads: int) -> None:
+        if threads != self._threads:
+            self._threads = whole_number("threads", threads, 1, MAX_THREADS)
+            self.close()
+            self._bind()
+
     def _seed(self, seed: int) -> None:
         self._buffers.games["rng"] = streams(seed, self.num_envs, Purpose.GAME)
         self._samplers["rng"] = streams(seed, self.num_envs, Purpose.SAMPLER)
@@ -95,6 +107,21 @@ class Batch:
             self._seed(seed)
         self._started = True
         return self._command(Command.DEAL)
+
+    def resume(self, records: NDArray[Any]) -> Step:
+        """Take over games from the `records` of envs or batches with the same options.
+
+        They repeat until the batch is full, and each game keeps its own random stream.
+        """
+        games = self._buffers.games
+        if records.dtype != games.dtype or set(records["seats"].tolist()) != {self.game.seats}:
+            raise OptionError(f"these are not records of {self.game.name} at this table size")
+        own_streams = games["rng"].copy()
+        rows = copy_of(records).view(np.uint8).reshape(len(records), -1)
+        games.view(np.uint8)[:] = rows[np.arange(self.num_envs) % len(records)].ravel()
+        games["rng"] = own_streams
+        self._started = True
+        return self._command(Command.SETTLE)
 
     def step(self, actions: Any) -> Step:
         """Play one action in each game. If any is refused, no game changes."""
@@ -159,9 +186,7 @@ class Batch:
     @property
     def records(self) -> NDArray[Any]:
         """The true state of every game, hidden cards included, to read only."""
-        records: NDArray[Any] = self._buffers.games.view()
-        records.flags.writeable = False
-        return records
+        return read_only(self._buffers.games)
 
     def env(self, index: int, render_mode: str | None = None, viewer: str | None = None) -> GameEnv:
         """A copy of game `index` as an AEC env, to describe, draw or play on."""

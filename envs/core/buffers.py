@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from touchline.envs.core.compiled.many import Buffers
+from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-SAMPLER = np.dtype([("rng", np.uint64)])
 
 
 def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
@@ -40,7 +40,7 @@ def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
 def bytes_a_game(game: AnyGame) -> int:
     """What a batch holds for each game: its record, its sampler and its row of every buffer."""
     rows = _rows(game).values()
-    return SAMPLER.itemsize + sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
+    return STREAM.itemsize + sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
 
 
 def memory_limit() -> float:

@@ -63,6 +63,8 @@ class Game(ABC, Generic[Config, Position]):
     endings: ClassVar[type[Code]]
     tallies: ClassVar[tuple[str, ...]] = ()
     """Record fields that count events over all the games of a record, for benchmarks."""
+    seconds_a_decision: ClassVar[float] = 0.8
+    """How long an animation rests on each decision."""
     config_model: type[Config]
     position_model: type[Position]
 
@@ -74,6 +76,10 @@ class Game(ABC, Generic[Config, Position]):
     def with_options(cls, config: str | os.PathLike[str] | None = None, **options: Any) -> Self:
         """The game under the options in the TOML file `config`, overridden by `options`."""
         table = options if config is None else overridden(read_config(config), options)
+        return cls.with_table(table)
+
+    @classmethod
+    def with_table(cls, table: Mapping[str, Any]) -> Self:
         return cls(cls.config_model.checked(table, OptionError, f"{cls.name} options"))
 
     @classmethod
@@ -160,4 +166,10 @@ def record_at(records: NDArray[Any], index: int = 0) -> Record:
 
 def copy_of(records: NDArray[Any]) -> NDArray[Any]:
     """A copy byte by byte, which is many times faster than NumPy's field by field."""
-    return records.view(np.uint8).copy().view(records.dtype)
+    return np.ascontiguousarray(records).view(np.uint8).copy().view(records.dtype)
+
+
+def read_only(records: NDArray[Any]) -> NDArray[Any]:
+    view = records.view()
+    view.flags.writeable = False
+    return view

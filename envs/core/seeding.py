@@ -18,6 +18,7 @@ class Purpose(IntEnum):
     GAME = 0
     SAMPLER = 1
     DETERMINIZE = 2
+    SEAT = 3  # and up: one for the agent in each seat
 
 
 def checked_seed(seed: int | None) -> int:

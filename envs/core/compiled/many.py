@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from touchline.envs.core.compiled import atomics, bits, play, rules
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy
 from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import Status
@@ -125,14 +125,6 @@ def sample_vectors(samplers: Array, vectors: Array) -> None:
         play.random_vector(vectors[index], samplers[index])
 
 
-@inline_kernel
-def _random_decision(game: Record, sampler: Record, vector: Array) -> int:
-    if len(vector) == 0:
-        return play.random_action(game.legal, sampler)
-    play.random_vector(vector, sampler)
-    return Command.VECTOR
-
-
 def playout(games: Array, samplers: Array, vectors: Array, decisions: int) -> int:
     """Make `decisions` random decisions in each game, unobserved; returns how many games ended."""
     ended = 0
@@ -141,7 +133,7 @@ def playout(games: Array, samplers: Array, vectors: Array, decisions: int) -> in
         left = decisions
         while left > 0 or game.status != Status.LIVE:
             if game.status == Status.LIVE:
-                action = _random_decision(game, sampler, vector)
+                action = play.random_decision(game, sampler, vector)
                 left -= 1
             else:
                 action = Command.DEAL

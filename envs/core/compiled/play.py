@@ -34,6 +34,14 @@ def random_vector(vector: Array, sampler: Record) -> None:
 
 
 @inline_kernel
+def random_decision(game: Record, sampler: Record, vector: Array) -> int:
+    if len(vector) == 0:
+        return random_action(game.legal, sampler)
+    random_vector(vector, sampler)
+    return Command.VECTOR
+
+
+@inline_kernel
 def refresh_legal(game: Record) -> None:
     clear(game.legal)
     if game.status == Status.LIVE:
@@ -45,6 +53,7 @@ def _obey(game: Record, command: int, vector: Array) -> None:
     if command == Command.DEAL:
         game.status, game.winners, game.ending = Status.LIVE, 0, 0
         game.steps, game.next_news = 0, 0
+        game.deals += 1
         clear(game.news)
         rules.reset(game)
     elif command == Command.VECTOR:

@@ -52,6 +52,7 @@ def game_record(num_actions: int, fields: Sequence[tuple[Any, ...]]) -> np.dtype
         ("legal", "i8", (-(-num_actions // 64),)),
         ("steps", "i4"),
         ("max_steps", "i4"),
+        ("deals", "u4"),  # games that this record has started
         ("news", "i4", (NEWS_KEPT,)),
         ("next_news", "i1"),
         ("seats", "i1"),

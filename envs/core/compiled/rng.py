@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 
+STREAM = np.dtype([("rng", np.uint64)])
+"""A record that is only a stream."""
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MIX = np.uint64(0x94D049BB133111EB)
@@ -19,15 +21,20 @@ def _mixed(state: Array) -> Array:
     return state ^ (state >> np.uint64(31))
 
 
-def streams(seed: int, count: int, purpose: int = 0) -> NDArray[np.uint64]:
-    """For Python: starting states for the seeds `seed`, `seed + 1`, ...; unrelated by `purpose`."""
-    seeds = np.arange(count, dtype=np.uint64) + np.uint64(seed)
+def streams_of(seeds: NDArray[np.uint64], purpose: int) -> NDArray[np.uint64]:
+    """For Python: a starting state for each seed; those of other purposes are unrelated."""
     states: NDArray[np.uint64] = _mixed(_mixed(seeds + _STRIDE) + np.uint64(purpose))
     return states
 
 
+def streams(seed: int, count: int, purpose: int = 0) -> NDArray[np.uint64]:
+    """For Python: starting states for the seeds `seed`, `seed + 1` and so on."""
+    return streams_of(np.arange(count, dtype=np.uint64) + np.uint64(seed), purpose)
+
+
 @inline_kernel
-def _next(owner: Record) -> Array:
+def next_word(owner: Record) -> Array:
+    """64 random bits, as a `uint64`."""
     owner.rng += _STRIDE
     return _mixed(owner.rng)
 
@@ -35,14 +42,14 @@ def _next(owner: Record) -> Array:
 @inline_kernel
 def below(owner: Record, limit: int) -> int:
     """A uniform integer in `range(limit)`; the bias is under `limit / 2**32`."""
-    high = np.int64(_next(owner) >> np.uint64(32))
+    high = np.int64(next_word(owner) >> np.uint64(32))
     return int((high * limit) >> 32)
 
 
 @inline_kernel
 def uniform(owner: Record) -> float:
     """A uniform float in [0, 1)."""
-    return float(np.int64(_next(owner) >> np.uint64(11))) * 2.0**-53
+    return float(np.int64(next_word(owner) >> np.uint64(11))) * 2.0**-53
 
 
 @kernel

@@ -6,6 +6,7 @@ instead compiles to the rule of whichever game the record belongs to.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -44,9 +45,15 @@ class Rules:
         self._entries: dict[Any, Any] = {}
 
     def compiled(self, driver: Function) -> Function:
-        """A generic driver as an entry point for this game alone."""
+        """A generic driver as an entry point for this game alone.
+
+        The driver may also use kernels from its own folder and from below it.
+        """
         if driver not in self._entries:
-            self._entries[driver] = compile_entry(driver, self.name, self._digest)
+            digest = self._digest
+            if folder_of(driver) != Path(__file__).parent:
+                digest += source_hash(folder_of(driver))
+            self._entries[driver] = compile_entry(driver, self.name, digest)
         return self._entries[driver]  # type: ignore[no-any-return]
 
 

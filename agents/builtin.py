@@ -1,0 +1,32 @@
+"""Agents that are compiled into the drivers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.compiled import drivers
+from touchline.agents.compiled.drivers import Player
+from touchline.agents.views import Views
+from touchline.envs.core.game import AnyGame
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """`Tables` plays it without leaving compiled code; called directly, it chooses the same."""
+
+    player: Player
+
+    def __call__(self, views: Views) -> NDArray[Any]:
+        game = views.game
+        actions = np.empty(len(views), dtype=np.int64)
+        vectors = np.empty((len(views), len(game.vector)), dtype=np.float32)
+        choose = game.rules.compiled(drivers.choose)
+        choose(views.worlds(), int(self.player), views.seeds, actions, vectors)
+        return vectors if game.vector else actions
+
+
+def random_agent(game: AnyGame) -> BuiltIn:
+    """Any legal action, each as likely as the next."""
+    return BuiltIn(Player.RANDOM)

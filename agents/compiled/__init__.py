@@ -1,0 +1,1 @@
+"""The agents' code that ends up in machine code."""

@@ -1,0 +1,89 @@
+"""Many games at once, with an agent in each seat."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.builtin import BuiltIn
+from touchline.agents.compiled import drivers
+from touchline.agents.compiled.drivers import NO_MOVE, NOBODY, Floor, Player
+from touchline.agents.views import Agent, Views, actions_of
+from touchline.envs.core import moves
+from touchline.envs.core.compiled import rng
+from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.errors import ActionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.seeding import Purpose
+
+
+def seat_streams(seeds: NDArray[np.uint64], seats: int) -> NDArray[np.uint64]:
+    """(games, seats): the stream that gives each seat's agent the seeds of its decisions."""
+    return np.stack([rng.streams_of(seeds, Purpose.SEAT + seat) for seat in range(seats)], axis=1)
+
+
+class Tables:
+    """`size` games. Built-in agents move in compiled code, and each other agent in bulk."""
+
+    def __init__(self, game: AnyGame, agents: Sequence[Agent], size: int) -> None:
+        self.game, self.agents = game, list(agents)
+        players = [a.player if isinstance(a, BuiltIn) else Player.PYTHON for a in agents]
+        self.floor = Floor(
+            games=game.new_records(size),
+            seating=np.zeros((size, game.seats), dtype=np.int64),
+            players=np.array(players, dtype=np.int64),
+            streams=np.zeros((size, game.seats), dtype=rng.STREAM),
+            actions=np.full(size, NO_MOVE, dtype=np.int64),
+            vectors=np.zeros((size, len(game.vector)), dtype=np.float32),
+            earned=np.zeros((size, game.seats)),
+            waiting=np.full(size, NOBODY, dtype=np.int64),
+        )
+        self._go_on = game.rules.compiled(drivers.go_on)
+
+    def deal(self, seeds: NDArray[np.uint64], seating: NDArray[np.int64]) -> None:
+        """Start the games that `reset(seed=...)` starts, with agent `seating[game, seat]` seated."""
+        floor = self.floor
+        floor.games["rng"] = rng.streams_of(seeds, Purpose.GAME)
+        floor.streams["rng"] = seat_streams(seeds, self.game.seats)
+        floor.seating[:], floor.actions[:], floor.earned[:] = seating, Command.DEAL, 0
+
+    def draw_seeds(self, rows: NDArray[np.int64], seats: NDArray[np.int64]) -> NDArray[np.uint64]:
+        """The seeds of these seats' next decisions."""
+        seeds = np.empty(len(rows), dtype=np.uint64)
+        self.game.rules.compiled(drivers.draw_seeds)(self.floor.streams, rows, seats, seeds)
+        return seeds
+
+    def views(self, rows: NDArray[np.int64]) -> Views:
+        games = self.floor.games
+        seeds = self.draw_seeds(rows, games["seat"][rows].astype(np.int64))
+        return Views(self.game, games, rows, seeds)
+
+    def submit(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> None:
+        """Queue actions from inside the action space for the next `advance`."""
+        floor = self.floor
+        if self.game.vector:
+            floor.vectors[rows], floor.actions[rows] = actions, Command.VECTOR
+            return
+        actions = actions.astype(np.int64)
+        allowed = floor.games["legal"][rows, actions >> 6] >> (actions & 63) & 1
+        if self.game.config.on_illegal == "raise" and not allowed.all():
+            first = int(allowed.argmin())
+            record = floor.games[rows[first]]
+            raise ActionError(moves.illegal_in_words(self.game, record, int(actions[first])))
+        floor.actions[rows] = actions
+
+    def advance(self) -> bool:
+        """Play what is queued, then ask each agent that is waited for; false once none is."""
+        self._go_on(self.floor)
+        asked = False
+        for number, agent in enumerate(self.agents):
+            rows = np.flatnonzero(self.floor.waiting == number)
+            if len(rows):
+                self.submit(rows, actions_of(agent, self.views(rows)))
+                asked = True
+        return asked
+
+    def run(self) -> None:
+        while self.advance():
+            pass

@@ -1,0 +1,104 @@
+"""A match: the same agents over many deals, each replayed with the seats rotated."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.loading import load_agent
+from touchline.agents.tables import Tables
+from touchline.agents.views import Views, actions_of
+from touchline.arena.scores import Tally, seat_scores
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.model import whole_number
+from touchline.envs.core.seeding import checked_seed
+
+MAX_GAMES = 10**9
+_DEALS_AT_ONCE = 128
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    game: AnyGame
+    seed: int
+    names: tuple[str, ...]
+    tallies: tuple[Tally, ...]
+    endings: Counter[str]
+    decisions: int
+
+    def as_json(self) -> dict[str, Any]:
+        games = self.endings.total()
+        return {
+            "game": self.game.versioned_name(),
+            "seed": self.seed,
+            "games": games,
+            "agents": [
+                dict(
+                    zip(
+                        ("name", "score", "low", "high"),
+                        (name, t.score, *t.interval()),
+                        strict=True,
+                    )
+                )
+                for name, t in zip(self.names, self.tallies, strict=True)
+            ],
+            "decisions_per_game": self.decisions / games,
+            "endings": dict(self.endings.most_common()),
+        }
+
+
+class Match:
+    """One agent for each seat, or for each side. Deal `d` is the game of `reset(seed=seed + d)`."""
+
+    def __init__(self, game: AnyGame, agents: Sequence[str], seed: int | None = 0) -> None:
+        sizes = sorted({game.config.sides, game.seats})
+        if len(agents) not in sizes:
+            needed = " or ".join(map(str, sizes))
+            raise OptionError(f"this {game.name} table needs {needed} agents, not {len(agents)}")
+        self.game, self.names, self.seed = game, tuple(agents), checked_seed(seed)
+        self.agents = [load_agent(name, game) for name in agents]
+
+    def _seating(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        return (np.arange(self.game.seats) - numbers[:, None]) % len(self.agents)
+
+    def _seeds(self, numbers: NDArray[np.int64]) -> NDArray[np.uint64]:
+        return (numbers // len(self.agents)).astype(np.uint64) + np.uint64(self.seed)
+
+    def play(self, games: int, progress: Callable[[int], object] = bool) -> MatchResult:
+        """Play `games` games; `progress` is told of each lot that ends."""
+        games = whole_number("games", games, 1, MAX_GAMES)
+        game, rotations = self.game, len(self.agents)
+        tallies, endings, decisions = [Tally() for _ in self.agents], Counter[str](), 0
+        for first in range(0, games, _DEALS_AT_ONCE * rotations):
+            numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * rotations))
+            tables, seating = Tables(game, self.agents, len(numbers)), self._seating(numbers)
+            tables.deal(self._seeds(numbers), seating)
+            tables.run()
+            records, deals = tables.floor.games, (numbers - first) // rotations
+            scores = seat_scores(game, records)
+            for number, tally in enumerate(tallies):
+                own = scores[np.arange(len(numbers)), (seating == number).argmax(axis=1)]
+                tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
+            for ending, count in Counter(records["ending"].tolist()).items():
+                endings[game.ending_name(ending)] += count
+            decisions += int(records["steps"].sum())
+            progress(len(numbers))
+        return MatchResult(game, self.seed, self.names, tuple(tallies), endings, decisions)
+
+    def watch(self, env: GameEnv, number: int = 0) -> Iterator[GameEnv]:
+        """Play the match's game `number` in `env`, pausing at the start and after each decision."""
+        numbers = np.array([number])
+        tables, seating = Tables(self.game, self.agents, 1), self._seating(numbers)
+        tables.deal(self._seeds(numbers), seating)
+        env.reset(seed=int(self._seeds(numbers)[0]))
+        yield env
+        while not env.over:
+            seat = env.possible_agents.index(env.agent_selection)
+            views = Views.of(env, int(tables.draw_seeds(np.array([0]), np.array([seat]))[0]))
+            env.step(actions_of(self.agents[seating[0, seat]], views)[0])
+            yield env
