@@ -87,7 +87,7 @@ class Box2DTable:
             speed = self.UNIT * max([body.linearVelocity.length for body in awake], default=0.0)
 
     def positions(self) -> NDArray[np.float64]:
-        return self.UNIT * np.array([tuple(body.position) for body in self._bodies])
+        return np.array([tuple(self.UNIT * body.position) for body in self._bodies])
 
     def restore(self) -> None:
         for body in self._moved:

@@ -174,7 +174,8 @@ def make_shots(
     shots["vx"], shots["vy"] = as_array("velocity", velocities, float, (count, 2)).T
     shots["spin"] = as_array("spin", spin, float, (count,))
     check_range("body", shots["body"], 0, MAX_BODIES - 1)
-    check_range("speed", np.hypot(shots["vx"], shots["vy"]), 0, MAX_SPEED)
+    with np.errstate(over="ignore"):
+        check_range("speed", np.hypot(shots["vx"], shots["vy"]), 0, MAX_SPEED)
     check_range("spin", shots["spin"], -MAX_SPIN, MAX_SPIN)
     for fault, bodies in {
         "absent": ~unpacked(scenes["present"]),

@@ -5,15 +5,17 @@ import math
 import numpy as np
 
 from touchline.envs.core.compiled.bits import lowest, without_lowest
-from touchline.envs.core.compiled.jit import Record, kernel
+from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.fito_football.physics.meeting import meets_active, meets_resting
 from touchline.envs.fito_football.physics.paths import NEVER, foresee, progress, reach
 from touchline.envs.fito_football.physics.scene import NOBODY, Gait, Kind
 
 SKID_SPEED = 10.0
 """A body that comes down on another more slowly than this tumbles toward the nearest edge."""
-CRAWL_SPEED = 1.0
+CRAWL_SPEED = 3.0
 """The least speed of a skid, so that it always ends."""
+LONGEST_PERCH = 2.0
+"""A body that has found no way down in this time, with all others at rest, is set down."""
 _OVERHANG = 1e-8  # with less of it over a body than this, it falls past the rim
 _DROP_DELAY = 1e-3  # the longest that it stays up after passing the edge
 _SEARCH_BEARINGS = 16
@@ -107,14 +109,27 @@ def perch(world: Record, scene: Record, state: Record, carrier: int) -> None:
     """Come down on top of `carrier`. A slow body turns its fall into a tumble outward."""
     speed = math.sqrt(state.vx * state.vx + state.vy * state.vy)
     if speed < SKID_SPEED:
+        dx, dy = state.vx, state.vy
+        # Only after a fall: turned outward after each bounce, it would hammer on one neighbour.
+        if state.vz < 0.0:
+            x, y, _ = _place(world, scene, carrier, world.now)
+            dx, dy = state.x - x, state.y - y
         speed = min(max(math.sqrt(speed * speed + state.vz * state.vz), CRAWL_SPEED), SKID_SPEED)
-        x, y, _ = _place(world, scene, carrier, world.now)
-        dx, dy = state.x - x, state.y - y
-        distance = math.sqrt(dx * dx + dy * dy)
-        state.vx = speed * dx / distance if distance > 0.0 else speed
-        state.vy = speed * dy / distance if distance > 0.0 else 0.0
+        length = math.sqrt(dx * dx + dy * dy)
+        state.vx = speed * dx / length if length > 0.0 else speed
+        state.vy = speed * dy / length if length > 0.0 else 0.0
     state.z, state.vz, state.gait = scene.height[carrier], 0.0, Gait.SKIDDING
-    world.carrier = carrier
+    world.carrier, world.perched = carrier, min(world.perched, world.now)
+
+
+@inline_kernel
+def is_stranded(world: Record) -> bool:
+    if world.now <= world.perched + LONGEST_PERCH:
+        return False
+    sliding = world.active
+    while sliding and world.paths[lowest(sliding)].end <= world.now:
+        sliding = without_lowest(sliding)
+    return bool(sliding == 0)
 
 
 @kernel

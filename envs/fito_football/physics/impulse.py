@@ -4,12 +4,21 @@ import math
 
 import numpy as np
 
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Code, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.rng import normal_pair
 from touchline.envs.fito_football.physics.scene import UPRIGHT, Gait
 
 PARTING_SPEED = 0.5
-"""The least speed at which two bodies leave a rapid repeat of their contact."""
+"""The least speed at which two bodies that press on each other are parted."""
+_CHATTER_SPEED = 0.05  # below this a squeeze is bodies pressing in a chain, not a rattle
+
+
+class Repeat(Code):
+    """Whether the same two bodies met a moment ago. If so, they bounce elastically."""
+
+    NO = 0
+    SQUEEZED = 1  # a third body sent one of them back
+    PRESSED = 2  # nothing came between: friction on the table pulls them together
 
 
 @inline_kernel
@@ -62,9 +71,9 @@ def _scatter(
 
 
 @inline_kernel
-def bounce(scene: Record, chance: Record, event: Record, repeat: bool) -> None:
+def bounce(scene: Record, chance: Record, event: Record, repeat: int) -> None:
     """Turn `event.after` from the states before a contact into those after it, and place it."""
-    body, other = np.int64(event.body), np.int64(event.other)
+    body, other = event.body, event.other
     one, two = event.after[0], event.after[1]
     radius_one, radius_two = np.float64(scene.radius[body]), np.float64(scene.radius[other])
     give_one, give_two = 1.0 / np.float64(scene.mass[body]), 1.0 / np.float64(scene.mass[other])
@@ -76,7 +85,8 @@ def bounce(scene: Record, chance: Record, event: Record, repeat: bool) -> None:
     event.z = max(one.z, two.z)
 
     vx, vy = one.vx - two.vx, one.vy - two.vy
-    rebound = max(vx * nx + vy * ny, 0.0) * (2.0 if repeat else 1.0 + scene.restitution)
+    approach = max(vx * nx + vy * ny, 0.0)
+    rebound = approach * (2.0 if repeat else 1.0 + scene.restitution)
     push = level_push = rebound * (1.0 / give)
     tilt_one, tilt_two = _tilt(scene, body, one, other), _tilt(scene, other, two, body)
     if tilt_one + tilt_two > 0.0:
@@ -97,9 +107,9 @@ def bounce(scene: Record, chance: Record, event: Record, repeat: bool) -> None:
     one.spin -= drag * (2.0 * give_one / radius_one)
     two.spin -= drag * (2.0 * give_two / radius_two)
 
-    if repeat:
+    if repeat == Repeat.PRESSED or (repeat == Repeat.SQUEEZED and approach < _CHATTER_SPEED):
         _force_apart(scene, event, nx, ny)
-    elif scene.bounce_noise > 0.0:
+    elif repeat == Repeat.NO and scene.bounce_noise > 0.0:
         if scene.noisy >> body & 1:
             _scatter(scene, chance, one, two, nx, ny)
         if scene.noisy >> other & 1:

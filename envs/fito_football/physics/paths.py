@@ -33,6 +33,7 @@ WORLD = np.dtype(
         ("active", np.int64),  # the sliding bodies; `scene.x` and `scene.y` hold where they stop
         ("airborne", np.int64),  # the liftable body, while it is off the table
         ("carrier", np.int64),  # the body that it skids on
+        ("perched", np.float64),  # when it first came down on a body in this flight, or NEVER
         ("paths", PATH, MAX_BODIES),  # written only for the bodies in `log.moved`
     ],
     align=True,

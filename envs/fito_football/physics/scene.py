@@ -118,7 +118,7 @@ LOG = np.dtype(
         ("count", np.int64),
         ("exit", np.int64),  # the index of the first exit among the events, or -1
         ("moved", np.int64),  # the set of the bodies that were launched or hit, obstacles too
-        ("capped", np.int64),  # 1 if the events ran out, and all were stopped where they were
+        ("capped", np.int64),  # 1 if the flick was cut short, and all stopped where they were
         ("duration", np.float64),  # until the last body rests; spinning on the spot is rest
         ("events", EVENT, MAX_EVENTS),  # in order of time; only the first `count` are written
     ],

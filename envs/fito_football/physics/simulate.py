@@ -6,8 +6,13 @@ from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.fito_football.physics.bounds import foresee_exit
-from touchline.envs.fito_football.physics.flight import foresee_airborne, free_spot, perch
-from touchline.envs.fito_football.physics.impulse import bounce
+from touchline.envs.fito_football.physics.flight import (
+    foresee_airborne,
+    free_spot,
+    is_stranded,
+    perch,
+)
+from touchline.envs.fito_football.physics.impulse import Repeat, bounce
 from touchline.envs.fito_football.physics.meeting import meets_active, meets_resting
 from touchline.envs.fito_football.physics.paths import (
     NEVER,
@@ -94,14 +99,18 @@ def _earliest(world: Record) -> int:
 
 
 @inline_kernel
-def _is_repeat(log: Record, time: float, pair: int) -> bool:
+def _repeat(log: Record, time: float, pair: int) -> int:
+    disturbed = False
     for index in range(log.count - 1, 0, -1):
         event = log.events[index]
         if time - event.time > RAPID_REPEAT:
             break
-        if event.kind == Kind.CONTACT and pair == 1 << event.body | 1 << event.other:
-            return True
-    return False
+        if event.kind == Kind.CONTACT:
+            earlier = 1 << event.body | 1 << event.other
+            if earlier == pair:
+                return Repeat.SQUEEZED if disturbed else Repeat.PRESSED
+            disturbed |= earlier & pair != 0
+    return Repeat.NO
 
 
 @inline_kernel
@@ -109,7 +118,7 @@ def _collide(
     world: Record, scene: Record, chance: Record, log: Record, body: int, other: int
 ) -> int:
     """Resolve a contact, and return the set of the bodies that it gave new paths."""
-    repeat = _is_repeat(log, world.now, 1 << body | 1 << other)
+    repeat = _repeat(log, world.now, 1 << body | 1 << other)
     event = _new_event(log, world.now, Kind.CONTACT, body, other)
     movable = scene.mass[other] != FIXED
     read_path(event.after[0], scene, world.paths[body], world.now)
@@ -151,6 +160,7 @@ def _change_gait(world: Record, scene: Record, log: Record, body: int) -> None:
     read_path(state, scene, path, world.now)
     if event.kind == Kind.LANDING:
         state.z, state.vz, state.gait = 0.0, 0.0, Gait.SLIDING
+        world.perched = NEVER
     elif event.kind == Kind.PERCH:
         perch(world, scene, state, event.other)
     else:
@@ -196,7 +206,7 @@ def flick_capped(
 ) -> None:
     """`flick` that stops everything after `cap` events, from 1 to `EVENT_CAP`."""
     world = scratch(WORLD)
-    world.now, world.active, world.airborne = 0.0, 0, 0
+    world.now, world.active, world.airborne, world.perched = 0.0, 0, 0, NEVER
     log.count, log.exit, log.moved, log.capped = 0, -1, 1 << body, 0
     launch = _new_event(log, 0.0, Kind.LAUNCH, body, NOBODY)
     state = launch.after[0]
@@ -211,11 +221,11 @@ def flick_capped(
         first = _earliest(world)
         if first == NOBODY:
             break
-        if log.count >= cap:
-            _halt(world, scene, log)
-            break
         path = world.paths[first]
         world.now, changed = path.next_time, 1 << first
+        if log.count >= cap or is_stranded(world):
+            _halt(world, scene, log)
+            break
         if path.next_kind == Kind.CONTACT:
             changed = _collide(world, scene, chance, log, first, path.next_other)
         elif path.next_kind == Kind.EXIT:
