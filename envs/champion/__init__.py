@@ -1,0 +1,1 @@
+"""Champion: a shedding game with team collection."""

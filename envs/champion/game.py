@@ -1,0 +1,80 @@
+"""Champion under the game contract."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.champion import loading, position
+from touchline.envs.champion.actions import ACTIONS, PILES
+from touchline.envs.champion.config import Config
+from touchline.envs.champion.deck import CardList
+from touchline.envs.champion.determinize import determinize
+from touchline.envs.champion.observation import LAYOUT, observe
+from touchline.envs.champion.position import Position
+from touchline.envs.champion.rounds import reset
+from touchline.envs.champion.rules import apply, legal_actions
+from touchline.envs.champion.state import MAX_PILE, RECORD, Ending
+from touchline.envs.champion.text import Words
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.errors import PositionError
+from touchline.envs.core.game import Game, Sight
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Champion(Game[Config, Position]):
+    name = "champion"
+    title = "Champion"
+    summary = "Shed your hand or collect your team, with the backs of all cards in sight."
+    table_sizes = (2, 3, 4, 5, 6)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
+    layout = LAYOUT
+    actions = ACTIONS
+    endings = Ending
+    config_model = Config
+    position_model = Position
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.deck = CardList(config.deck)
+        self.words = Words(self.deck, config.backs, self.seats)
+
+    def configure(self, record: Record) -> None:
+        record.rounds_to_win = self.config.rounds_to_win
+        record.managers["team"][: self.seats] = self.config.owned_teams(self.deck)
+        self.deck.write(record.deck, self.config.backs)
+
+    def action_name(self, group: str, index: int) -> str:
+        return self.words.action_name(group, index)
+
+    def dump_position(self, record: Record) -> dict[str, Any]:
+        return position.dump(record, self.deck)
+
+    def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
+        try:
+            loading.load(record, position, self.deck, rng)
+        except ValueError as cause:
+            raise PositionError(f"position: {cause}") from None
+
+    def secrets(self, record: Record) -> NDArray[np.uint8]:
+        """Each pile from the top down, as card numbers plus one."""
+        order = np.zeros((PILES, MAX_PILE), dtype=np.uint8)
+        for pile in range(PILES):
+            cards = position.pile_cards(record, pile)
+            order[pile, : len(cards)] = [card + 1 for card in cards]
+        return order.ravel()
+
+    def narrate(self, event: Event) -> str:
+        return self.words.narrate(event)
+
+    def describe(self, sight: Sight) -> str:
+        return self.words.describe(sight)
+
+    def draw(self, sight: Sight) -> "Image":
+        from touchline.envs.champion.drawing import draw_table  # PIL is slow to import
+
+        return draw_table(sight, self.words)

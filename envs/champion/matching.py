@@ -1,0 +1,73 @@
+"""Which cards go on which, and what a hand can do. A set of cards is read a word at a time."""
+
+from touchline.envs.champion.cards import (
+    CUPS,
+    FAMILY,
+    FULL_TEAM,
+    NUMBER_BITS,
+    PLAYERS,
+    TEAM_SIZE,
+    WORDS,
+)
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Array, Record, inline_kernel
+
+
+@inline_kernel
+def with_number(deck: Record, number: int, word: int) -> int:
+    """The player cards that agree with `number` in every bit; none agrees with `NO_NUMBER`."""
+    alike = PLAYERS[word]
+    for bit in range(NUMBER_BITS):
+        alike &= deck.by_number_bit[bit, word] ^ ((number >> bit & 1) - 1)
+    return int(alike)
+
+
+@inline_kernel
+def links_to(deck: Record, card: int, word: int) -> int:
+    """What may follow `card` in the same turn: its number, team or symbol (H6)."""
+    return int(FAMILY[card, word] | with_number(deck, deck.faces[card].number, word))
+
+
+@inline_kernel
+def matches_to(deck: Record, card: int, word: int) -> int:
+    """What may start a turn on `card`: a link, its colour (H5) or a Cup (H12)."""
+    same_colour = deck.by_colour[deck.faces[card].colour, word]
+    return int(links_to(deck, card, word) | same_colour | CUPS[word])
+
+
+@inline_kernel
+def set_top(game: Record, card: int) -> None:
+    game.top = card
+    for word in range(WORDS):
+        links, matches = links_to(game.deck, card, word), matches_to(game.deck, card, word)
+        game.links[word], game.matches[word] = links, matches
+
+
+@inline_kernel
+def holds_any(manager: Record, wanted: Array) -> bool:
+    held = 0
+    for word in range(WORDS):
+        held |= manager.hand.kinds[word] & wanted[word]
+    return held != 0
+
+
+@inline_kernel
+def placeable(manager: Record) -> int:
+    """The players of its own team that a seat holds, a bit each (H13)."""
+    kinds, first = manager.hand.kinds, manager.team * TEAM_SIZE
+    if first < 32:
+        return int(kinds[0] >> first & FULL_TEAM)
+    # A team may straddle the two words.
+    return int((bits.shift_down(kinds[0], 32) | kinds[1] << 32) >> (first - 32) & FULL_TEAM)
+
+
+@inline_kernel
+def can_play(game: Record, manager: Record) -> bool:
+    """Whether a seat has a match, or a player to place, which counts as playing (H13)."""
+    return holds_any(manager, game.matches) | (placeable(manager) != 0)
+
+
+@inline_kernel
+def can_give(game: Record, manager: Record) -> bool:
+    """Whether an Agent is still unused and there is a player card to give (H11)."""
+    return game.gifts > 0 and holds_any(manager, PLAYERS)

@@ -1,0 +1,128 @@
+"""Positions: their format, and writing a record as one."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from touchline.envs.champion.actions import FACES, PILES
+from touchline.envs.champion.cards import (
+    MAX_CARDS,
+    NO_CARD,
+    PLAYER_CARDS,
+    TEAM_SIZE,
+    listed,
+)
+from touchline.envs.champion.deck import CardList
+from touchline.envs.champion.state import NO_OFFER, Phase
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
+from touchline.envs.core.config import Seat, seat_name
+from touchline.envs.core.model import Model
+
+Names = Annotated[list[str], Field(max_length=MAX_CARDS)]
+Count = Annotated[int, Field(ge=0, le=MAX_CARDS)]
+PhaseName = Literal[
+    "turn",
+    "drawn",
+    "must_play",
+    "combine",
+    "place",
+    "give",
+    "answer_referee",
+    "answer_goooal",
+    "draw_debt",
+    "draw_one",
+    "direction",
+    "turn_up",
+]
+
+
+class Offer(Model):
+    to: Seat
+    face: Literal["up", "down"]
+
+
+class Knowledge(Model):
+    """What a viewer knows of hands other than its own."""
+
+    located: Names = []
+    in_hands: Names = []
+
+
+class Position(Model):
+    phase: PhaseName = "turn"
+    to_act: Seat = 0
+    turn: Seat | None = None
+    dealer: Seat | None = None
+    direction: Literal["left", "right"] = "left"
+    wins: list[Count] = Field([], max_length=MAX_SEATS)
+    hands: list[Names | None] = Field([], max_length=MAX_SEATS)
+    placed: list[Names] = Field([], max_length=MAX_SEATS)
+    top: str | None = None
+    discards: Names = []
+    piles: list[Names] = Field([], max_length=PILES)
+    rest: Literal["piles", "discards"] | Seat = "piles"
+    debt: Count = 0
+    skips: Count = 0
+    gifts: Count = 0
+    offer: Offer | None = None
+    passes: Count = 0
+    knowledge: list[Knowledge] = Field([], max_length=MAX_SEATS)
+    public: Knowledge = Knowledge()
+
+
+def dump(record: Record, deck: CardList) -> dict[str, Any]:
+    managers = record.managers[: record.seats]
+    return {
+        "phase": Phase(record.phase).name.lower(),
+        "to_act": seat_name(record.seat),
+        "turn": seat_name(record.turn),
+        "dealer": seat_name(record.dealer),
+        "direction": "right" if record.rightward else "left",
+        "wins": managers["wins"].tolist(),
+        "hands": [deck.names(listed(manager["hand"])) for manager in managers],
+        "placed": [deck.names(placed_cards(manager)) for manager in managers],
+        "top": None if record.top == NO_CARD else deck.name(int(record.top)),
+        "discards": deck.names(listed(record.discards)),
+        "piles": [deck.names(pile_cards(record, pile)) for pile in range(PILES)],
+        **{name: int(record[name]) for name in ("debt", "skips", "gifts", "passes")},
+        "offer": _offer(record),
+        "knowledge": [_knowledge(record, deck, seat) for seat in range(record.seats)],
+        "public": _knowledge(record, deck, SPECTATOR),
+    }
+
+
+def placed_cards(manager: Record) -> list[int]:
+    return [int(manager["team"]) * TEAM_SIZE + player for player in bits.members(manager["placed"])]
+
+
+def pile_cards(record: Record, pile: int) -> list[int]:
+    """A pile from the top down."""
+    return [int(card) for card in record.piles[pile, : record.pile_sizes[pile]][::-1]]
+
+
+def held_by_others(record: Record, viewer: int) -> list[int]:
+    hands = [record.managers[seat]["hand"] for seat in range(record.seats) if seat != viewer]
+    return sorted(card for hand in hands for card in listed(hand))
+
+
+def _offer(record: Record) -> dict[str, str] | None:
+    if record.offer == NO_OFFER:
+        return None
+    places, face_down = divmod(int(record.offer), FACES)
+    recipient = (record.seat + 1 + places) % record.seats
+    return {"to": seat_name(recipient), "face": "down" if face_down else "up"}
+
+
+def _knowledge(record: Record, deck: CardList, viewer: int) -> dict[str, list[str]]:
+    memory, held = record.memories[viewer], set(held_by_others(record, viewer))
+    located = held.intersection(bits.members(memory["located"]))
+    players = held.intersection(bits.members(memory["in_hands"])) - located
+    specials = [
+        PLAYER_CARDS + kind for kind, count in enumerate(memory["specials"]) for _ in range(count)
+    ]
+    return {
+        "located": deck.names(sorted(located)),
+        "in_hands": deck.names(sorted(players) + specials),
+    }

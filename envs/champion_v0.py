@@ -1,0 +1,9 @@
+"""Champion, version 0."""
+
+from touchline.envs.champion.game import Champion
+from touchline.envs.core.faces import Faces
+
+GAME = Champion
+_faces = Faces(GAME)
+env = raw_env = _faces.env
+batch = _faces.batch
