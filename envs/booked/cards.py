@@ -1,0 +1,78 @@
+"""The cards of one deck list: their numbers, faces and names."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from touchline.envs.booked.codes import MAX_PLAYERS, SPECIAL_KINDS, WORDS, Role
+from touchline.envs.booked.config import Deck
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Record
+
+MOVE_NAMES = ("Yellow", "Red", "Player Transfer", "Play On", "Overturned", "Tackle")
+
+
+class Player(NamedTuple):
+    nation: int
+    role: Role
+    rating: int
+    mark: str
+    """A letter that tells apart players who are otherwise alike; else empty."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.role.name} {self.rating}{self.mark}"
+
+
+def _mark(index: int) -> str:
+    """a to z, then aa, ab and so on."""
+    earlier, letter = divmod(index, 26)
+    return (_mark(earlier - 1) if earlier else "") + chr(ord("a") + letter)
+
+
+def _players_of(deck: Deck) -> Iterable[Player]:
+    for index, nation in enumerate(deck.nations):
+        for role, ratings in zip(Role, nation.ratings, strict=True):
+            for rating in sorted(set(ratings), reverse=True):
+                copies = ratings.count(rating)
+                for copy in range(copies):
+                    yield Player(index, role, rating, _mark(copy) if copies > 1 else "")
+
+
+def specials_of(counts: Iterable[int]) -> list[int]:
+    """Counts by kind as a list of cards."""
+    return [MAX_PLAYERS + kind for kind, count in enumerate(counts) for _ in range(count)]
+
+
+def kinds_in(pile: Iterable[int]) -> list[int]:
+    """A zero-padded pile of `1 + kind` as a list of cards."""
+    return [MAX_PLAYERS + int(code) - 1 for code in pile if code]
+
+
+class Cards:
+    """Players are numbered by nation, then by position, then from the highest rating down."""
+
+    def __init__(self, deck: Deck) -> None:
+        self.nations = tuple(nation.name for nation in deck.nations)
+        self.players = tuple(_players_of(deck))
+        self.specials = deck.specials
+        self.names = {
+            card: f"{self.nations[player.nation]} {player.label}"
+            for card, player in enumerate(self.players)
+        } | {MAX_PLAYERS + kind: MOVE_NAMES[kind] for kind in range(SPECIAL_KINDS)}
+
+    def all(self) -> list[int]:
+        return [*range(len(self.players)), *specials_of(self.specials)]
+
+    def named(self, cards: Iterable[int]) -> list[str]:
+        return [self.names[int(card)] for card in cards]
+
+    def total_rating(self, players: Iterable[int]) -> int:
+        return sum(self.players[player].rating for player in players)
+
+    def write(self, box: Record) -> None:
+        box["players"], box["specials"] = len(self.players), self.specials
+        for card, player in enumerate(self.players):
+            box["faces"][card] = player.nation, player.role, player.rating
+            alone = bits.words_of([card], WORDS)
+            box["nations"][player.nation] |= alone
+            box["roles"][player.role] |= alone

@@ -1,0 +1,75 @@
+"""Booked! on the game contract."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.booked import loading, text
+from touchline.envs.booked.actions import ACTIONS
+from touchline.envs.booked.cards import Cards
+from touchline.envs.booked.codes import MAX_CARDS, Ending
+from touchline.envs.booked.config import BookedConfig
+from touchline.envs.booked.determinize import determinize
+from touchline.envs.booked.flow import reset
+from touchline.envs.booked.moves import apply, legal_actions
+from touchline.envs.booked.observation import LAYOUT, observe
+from touchline.envs.booked.position import BookedPosition, deck_of, dump
+from touchline.envs.booked.state import RECORD
+from touchline.envs.booked.table import Table
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.game import Game, Sight
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Booked(Game[BookedConfig, BookedPosition]):
+    name = "booked"
+    title = "Booked!"
+    summary = "Race to field seven players of one nation, through tackles, cards and instants."
+    table_sizes = (2, 3, 4, 5, 6)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
+    layout = LAYOUT
+    actions = ACTIONS
+    endings = Ending
+    config_model = BookedConfig
+    position_model = BookedPosition
+
+    @cached_property
+    def cards(self) -> Cards:
+        return Cards(self.config.deck)
+
+    def configure(self, record: Record) -> None:
+        self.cards.write(record["box"])
+
+    def action_name(self, group: str, index: int) -> str:
+        return text.action_name(self.cards, group, index)
+
+    def dump_position(self, record: Record) -> dict[str, Any]:
+        return dump(self.cards, record)
+
+    def load_position(
+        self, record: Record, position: BookedPosition, rng: np.random.Generator
+    ) -> None:
+        loading.load(self.cards, record, position, rng)
+
+    def narrate(self, event: Event) -> str:
+        return text.narrate(self.cards, self.seats, event)
+
+    def describe(self, sight: Sight) -> str:
+        return text.describe(Table(self.cards, sight))
+
+    def draw(self, sight: Sight) -> "Image":
+        from touchline.envs.booked.drawing import draw  # Pillow is slow to import
+
+        return draw(Table(self.cards, sight), sight)
+
+    def secrets(self, record: Record) -> NDArray[np.uint8]:
+        """The deck from the top down, as 1 + each card."""
+        order = np.zeros(MAX_CARDS, dtype=np.uint8)
+        order[: record.deck_size] = np.add(deck_of(record), 1)
+        return order

@@ -1,0 +1,249 @@
+"""What a seat knows, as bytes."""
+
+import numpy as np
+
+from touchline.envs.booked import piles, pitch, stack
+from touchline.envs.booked.codes import (
+    ACTIONS_A_TURN,
+    HAND_LIMIT,
+    MAX_CARDS,
+    MAX_NATIONS,
+    MAX_PLAYERS,
+    MAX_RATING,
+    MAX_SPECIALS,
+    MAX_STACK,
+    NONE,
+    ROLES,
+    SEVEN,
+    SPECIAL_KINDS,
+    WORDS,
+    Move,
+    Phase,
+)
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.layout import Layout, Section
+from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
+from touchline.envs.core.compiled.record import (
+    MAX_SEATS,
+    SPECTATOR,
+    Status,
+    places_between,
+    seat_after,
+)
+
+_MOST_HELD = HAND_LIMIT + 1
+_TRAITS = MAX_NATIONS + ROLES + SPECIAL_KINDS
+_MOST_BEHIND = 255
+
+# Mostly zeros, so these lie together and are cleared as one block.
+_SPARSE = [
+    Section("deciding", (), "Whether the decision is yours."),
+    Section("may_start", (), "Whether you may now start an instant, and not only answer one."),
+    Section("phase", len(Phase), "Under the stack: a turn, the hand limit, a window or a call."),
+    Section("begun", len(Move), "The move that you have begun, in the order of the `use` actions."),
+    Section(
+        "begun_target", (), "1 + the target of your Tackle, while you pick its card.", MAX_PLAYERS
+    ),
+    Section(
+        "top_discards",
+        (ACTIONS_A_TURN, _TRAITS),
+        "The top three discards: one of 8 nations, then one of 4 positions or 5 special cards.",
+    ),
+    Section("top_ratings", ACTIONS_A_TURN, "The ratings of those three.", MAX_RATING),
+    Section("top_move", len(Move), "The move on top of the stack."),
+    Section(
+        "at_stake",
+        _TRAITS,
+        "Nation and position of the newest target: your Tackle's, or else on the stack.",
+    ),
+    Section("at_stake_rating", (), "That player's rating.", MAX_RATING),
+    Section("goes_through", (), "Whether the newest aimed move resolves if all now pass."),
+    Section("stack_moves", MAX_STACK, "The stack, newest first: 1 + each move.", len(Move)),
+    Section("stack_seats", MAX_STACK, "1 + the place of the seat that made each.", MAX_SEATS),
+    Section("stack_targets", MAX_STACK, "1 + the player that each aims at.", MAX_PLAYERS),
+    Section("stack_victims", MAX_STACK, "1 + the place of the pitch that each aims at.", MAX_SEATS),
+]
+_DENSE = [
+    Section("actions_left", (), "Actions left in the present turn.", ACTIONS_A_TURN),
+    Section("second_deck", (), "Whether the deck has run out once."),
+    Section("deck_size", (), "Cards in the deck, the buried ones included.", MAX_CARDS),
+    Section("discards_size", (), "Cards in the discards.", MAX_CARDS),
+    Section("hand", MAX_PLAYERS, "The players in your hand."),
+    Section("hand_specials", SPECIAL_KINDS, "Your special cards, by kind.", _MOST_HELD),
+    Section(
+        "pool", MAX_PLAYERS, "Players that went into this deck and that you have not seen since."
+    ),
+    Section(
+        "pool_specials",
+        SPECIAL_KINDS,
+        "By kind, the most special cards that can be in the deck, the buried ones aside.",
+        MAX_SPECIALS,
+    ),
+    Section(
+        "pool_specials_drawn",
+        SPECIAL_KINDS,
+        "Special cards that you drew and that the others must still count in their pool.",
+        MAX_SPECIALS,
+    ),
+    Section("spent", SPECIAL_KINDS, "The spent pile, by kind.", MAX_SPECIALS),
+    Section("booked", MAX_PLAYERS, "The players with a Yellow."),
+    Section(
+        "discard_heights",
+        MAX_PLAYERS,
+        "Each player's place in the discards, from 1 at the bottom; 0 if elsewhere.",
+        MAX_CARDS,
+    ),
+    Section(
+        "discarded_specials",
+        MAX_SPECIALS,
+        "The special cards that fill the other places, from the bottom up: 1 + each kind.",
+        SPECIAL_KINDS,
+    ),
+    Section(
+        "buried",
+        MAX_SPECIALS,
+        "The cards buried under the deck, from the bottom up: 1 + each kind.",
+        SPECIAL_KINDS,
+    ),
+]
+_PER_SEAT = [
+    Section("pitch", MAX_PLAYERS, "The players on its pitch."),
+    Section("known", MAX_PLAYERS, "The players in its hand that all saw it take."),
+    Section("known_specials", SPECIAL_KINDS, "Likewise its special cards.", _MOST_HELD),
+    Section("squads", MAX_NATIONS, "Places of a legal seven that it fills, by nation.", SEVEN),
+    Section("progress", (), "The most of those.", SEVEN),
+    Section("behind", (), "How far its total rating trails the highest, capped.", _MOST_BEHIND),
+    Section("held", (), "Cards in its hand.", _MOST_HELD),
+    Section("most_old", (), "The most of its unknown cards that predate this deck.", _MOST_HELD),
+    Section("most_new", (), "The most of its unknown cards that came from this deck.", _MOST_HELD),
+    Section("on_turn", (), "Whether it is on turn; in a call, the caller."),
+    Section("attacking", (), "Whether it made the newest aimed move on the stack."),
+    Section("attacked", (), "Whether that move aims at its pitch."),
+]
+LAYOUT = Layout(np.uint8, _SPARSE + _DENSE, _PER_SEAT)
+VIEW = LAYOUT.record
+_SPARSE_BLOCK = Layout(np.uint8, _SPARSE).record
+_PLAYER_SET = np.dtype([("players", "i8", (WORDS,))])
+
+
+@inline_kernel
+def is_deciding(game: Record, seat: int) -> bool:
+    return bool(seat == game.seat and game.status == Status.LIVE)
+
+
+@inline_kernel
+def _write_traits(game: Record, card: int, traits: Array) -> int:
+    """Returns the card's rating."""
+    if card >= MAX_PLAYERS:
+        traits[MAX_NATIONS + ROLES + card - MAX_PLAYERS] = 1
+        return 0
+    face = game.box.faces[card]
+    traits[face.nation] = traits[MAX_NATIONS + face.role] = 1
+    return int(face.rating)
+
+
+@inline_kernel
+def _write_private(game: Record, manager: Record, view: Record) -> None:
+    bits.spread(view.hand, manager.hand)
+    pool = scratch(_PLAYER_SET).players
+    for word in range(WORDS):
+        pool[word] = game.pool[word] & ~manager.hand[word]
+    bits.spread(view.pool, pool)
+    for kind in range(SPECIAL_KINDS):
+        drawn = manager.pool_specials_drawn[kind]
+        view.hand_specials[kind] = manager.specials[kind]
+        view.pool_specials[kind] = game.pool_specials[kind] - drawn
+        view.pool_specials_drawn[kind] = drawn
+
+
+@kernel
+def _write_no_hand(game: Record, view: Record) -> None:
+    clear(view.hand)
+    clear(view.hand_specials)
+    clear(view.pool_specials_drawn)
+    bits.spread(view.pool, game.pool)
+    for kind in range(SPECIAL_KINDS):
+        view.pool_specials[kind] = game.pool_specials[kind]
+
+
+@inline_kernel
+def _write_piles(game: Record, view: Record) -> None:
+    view.second_deck, view.deck_size = game.second_deck, piles.cards_in_deck(game)
+    view.discards_size = game.discards_size
+    copy(view.discard_heights, game.discard_heights)
+    copy(view.discarded_specials, game.discarded_specials)
+    copy(view.buried, game.buried)
+    for kind in range(SPECIAL_KINDS):
+        view.spent[kind] = game.spent[kind]
+    for depth in range(min(game.discards_size, ACTIONS_A_TURN)):
+        card = game.discards[game.discards_size - 1 - depth]
+        view.top_ratings[depth] = _write_traits(game, card, view.top_discards[depth])
+
+
+@inline_kernel
+def _write_seats(game: Record, viewer: int, view: Record) -> None:
+    highest = pitch.highest_rating(game)
+    for place in range(game.seats):
+        seat = seat_after(game, viewer, place)
+        manager, block = game.managers[seat], view.seats[place]
+        bits.spread(block.pitch, manager.pitch)
+        bits.spread(block.known, manager.known)
+        for kind in range(SPECIAL_KINDS):
+            block.known_specials[kind] = manager.known_specials[kind]
+        copy(block.squads, manager.squads)
+        block.progress, block.held = manager.progress, manager.held
+        block.behind = min(highest - manager.rating, _MOST_BEHIND)
+        block.most_old, block.most_new = manager.most_old, manager.most_new
+        block.on_turn = seat == game.turn
+        block.attacking = block.attacked = 0
+
+
+@kernel
+def _write_stack(game: Record, viewer: int, view: Record) -> None:
+    view.top_move[stack.top_of(game).move] = 1
+    answers = NONE  # above the newest aimed move
+    for index in range(game.depth):
+        pending = game.stack[game.depth - 1 - index]
+        place = places_between(game, viewer, pending.seat)
+        view.stack_moves[index], view.stack_seats[index] = 1 + pending.move, 1 + place
+        if pending.target == NONE:
+            continue
+        victim = places_between(game, viewer, pending.victim)
+        view.stack_targets[index], view.stack_victims[index] = 1 + pending.target, 1 + victim
+        if answers == NONE:
+            answers = index
+            view.goes_through = answers % 2 == 0
+            view.at_stake_rating = _write_traits(game, pending.target, view.at_stake)
+            view.seats[place].attacking = view.seats[victim].attacked = 1
+
+
+@inline_kernel
+def _write_decision(game: Record, view: Record) -> None:
+    """Only the seat to act learns that it is asked, and what it has begun."""
+    view.deciding = 1
+    view.may_start = game.phase != Phase.HAND_LIMIT and stack.may_start(game, game.seat)
+    if game.begun != NONE:
+        view.begun[game.begun] = 1
+        if game.begun_target != NONE:
+            view.begun_target = 1 + game.begun_target
+            view.at_stake_rating = _write_traits(game, game.begun_target, view.at_stake)
+
+
+@kernel
+def observe(game: Record, seat: int, row: Array) -> None:
+    view, viewer = as_record(row, VIEW), max(seat, 0)
+    clear(as_record(row, _SPARSE_BLOCK))
+    view.phase[game.phase] = 1
+    view.actions_left = game.actions_left
+    if seat == SPECTATOR:
+        _write_no_hand(game, view)
+    else:
+        _write_private(game, game.managers[seat], view)
+    bits.spread(view.booked, game.booked)
+    _write_piles(game, view)
+    _write_seats(game, viewer, view)
+    if game.depth > 0:
+        _write_stack(game, viewer, view)
+    if is_deciding(game, seat):
+        _write_decision(game, view)

@@ -1,0 +1,89 @@
+"""The record of one game. What every decision touches comes first."""
+
+import numpy as np
+
+from touchline.envs.booked.actions import ACTIONS
+from touchline.envs.booked.codes import (
+    MAX_CARDS,
+    MAX_NATIONS,
+    MAX_PLAYERS,
+    MAX_SPECIALS,
+    MAX_STACK,
+    ROLES,
+    SPECIAL_KINDS,
+    WORDS,
+)
+from touchline.envs.core.compiled.record import MAX_SEATS, game_record
+
+_PLAYERS = ("i8", (WORDS,))
+_SPECIALS = ("i1", (SPECIAL_KINDS,))
+
+MANAGER = np.dtype(
+    [
+        ("hand", *_PLAYERS),
+        ("pitch", *_PLAYERS),
+        ("known", *_PLAYERS),  # the part of the hand that all saw it take
+        ("squads", "u1", (MAX_NATIONS,)),  # places of a seven filled, by nation
+        ("rating", "i2"),
+        ("progress", "i1"),  # its best squad
+        ("nations_held", "u1"),  # a bit a nation
+        ("held", "i1"),
+        ("specials", *_SPECIALS),
+        ("known_specials", *_SPECIALS),
+        # `knowledge` explains the last four.
+        ("pool_specials_drawn", *_SPECIALS),
+        ("unknown", "i1"),
+        ("most_old", "i1"),
+        ("most_new", "i1"),
+    ],
+    align=True,
+)
+
+PENDING = np.dtype([("move", "i1"), ("seat", "i1"), ("target", "i1"), ("victim", "i1")])
+"""A move on the stack. Play On and Overturned have no target and no victim."""
+
+FACE = np.dtype([("nation", "i1"), ("role", "i1"), ("rating", "i1")])
+
+BOX = np.dtype(
+    [
+        ("nations", "i8", (MAX_NATIONS, WORDS)),
+        ("roles", "i8", (ROLES, WORDS)),
+        ("faces", FACE, (MAX_PLAYERS,)),
+        ("players", "i1"),
+        ("specials", *_SPECIALS),
+    ],
+    align=True,
+)
+"""The deck list, which no game changes."""
+
+RECORD = game_record(
+    ACTIONS.total,
+    [
+        ("turn", "i1"),
+        ("phase", "i1"),
+        ("actions_left", "i1"),
+        ("depth", "i1"),  # of the stack
+        # A move that the seat to act has begun, and a Tackle's target. Nobody else sees them.
+        ("begun", "i1"),
+        ("begun_target", "i1"),
+        ("second_deck", "?"),
+        ("buried_size", "i1"),
+        ("discarded_specials_size", "i1"),
+        ("deck_size", "i2"),  # without the buried cards
+        ("discards_size", "i2"),
+        ("spent", *_SPECIALS),
+        ("pool_specials", *_SPECIALS),
+        ("pool", *_PLAYERS),
+        ("booked", *_PLAYERS),
+        ("nations_fielded", "i8"),  # a byte a seat, in it a bit a nation
+        ("managers", MANAGER, (MAX_SEATS,)),
+        # These three are kept as the observation shows them. Piles run from the bottom up.
+        ("discard_heights", "u1", (MAX_PLAYERS,)),
+        ("discarded_specials", "u1", (MAX_SPECIALS,)),  # 1 + the kind
+        ("buried", "u1", (MAX_SPECIALS,)),  # 1 + the kind
+        ("discards", "i1", (MAX_CARDS,)),
+        ("deck", "i1", (MAX_CARDS,)),
+        ("stack", PENDING, (MAX_STACK,)),
+        ("box", BOX),
+    ],
+)
