@@ -1,0 +1,70 @@
+"""Fito Football behind the game contract."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.game import Game, Sight
+from touchline.envs.fito_football import text
+from touchline.envs.fito_football.actions import ACTIONS, action_name
+from touchline.envs.fito_football.config import Config
+from touchline.envs.fito_football.continuous import COMPONENTS, apply_vector
+from touchline.envs.fito_football.discrete import apply, legal_actions
+from touchline.envs.fito_football.equipment import configure
+from touchline.envs.fito_football.observation import LAYOUT, observe
+from touchline.envs.fito_football.position import Position, dump, load
+from touchline.envs.fito_football.state import RECORD, Ending
+from touchline.envs.fito_football.turn import determinize, reset
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class FitoFootball(Game[Config, Position]):
+    name = "fito_football"
+    title = "Fito Football"
+    summary = "Two teams of eleven disks flick a die toward goal."
+    table_sizes = (2,)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, apply_vector)
+    layout = LAYOUT
+    actions = ACTIONS
+    endings = Ending
+    tallies = ("flicks", "throws", "event_caps")
+    config_model = Config
+    position_model = Position
+
+    @property
+    def vector(self) -> Mapping[str, str]:
+        return COMPONENTS if self.config.actions == "continuous" else {}
+
+    def configure(self, record: Record) -> None:
+        configure(record, self.config)
+
+    def action_name(self, group: str, index: int) -> str:
+        return action_name(group, index)
+
+    def dump_position(self, record: Record) -> dict[str, Any]:
+        return dump(record)
+
+    def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
+        load(record, position, rng)
+
+    def narrate(self, event: Event) -> str:
+        return text.narrate(event)
+
+    def describe(self, sight: Sight) -> str:
+        return text.describe(sight, self.config)
+
+    def draw(self, sight: Sight) -> "Image":
+        from touchline.envs.fito_football import drawing  # PIL is slow to import
+
+        return drawing.draw(sight, self.config)
+
+    def animate(self, before: Record, after: Record, sight: Sight) -> Iterator["Image"]:
+        from touchline.envs.fito_football import drawing
+
+        return drawing.animate(before, after, sight, self.config)
