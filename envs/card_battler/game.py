@@ -1,0 +1,65 @@
+"""Card Battler as a `Game`."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.card_battler import position, text
+from touchline.envs.card_battler.actions import ACTIONS, action_name
+from touchline.envs.card_battler.cards import DECK_SIZE
+from touchline.envs.card_battler.clock import reset
+from touchline.envs.card_battler.config import Config
+from touchline.envs.card_battler.determinize import determinize
+from touchline.envs.card_battler.legal import legal_actions
+from touchline.envs.card_battler.loading import load
+from touchline.envs.card_battler.moves import apply
+from touchline.envs.card_battler.observation import LAYOUT, observe
+from touchline.envs.card_battler.position import Position
+from touchline.envs.card_battler.state import RECORD, Ending, Tiebreak
+from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.game import Game, Sight
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class CardBattler(Game[Config, Position]):
+    name, title = "card_battler", "Card Battler"
+    summary = "An attack-and-defence card duel, limited by your formation."
+    table_sizes = (2, 4)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
+    layout, actions, endings = LAYOUT, ACTIONS, Ending
+    config_model, position_model = Config, Position
+
+    def configure(self, record: Record) -> None:
+        record.tiebreak = Tiebreak[self.config.tiebreak.upper()]
+
+    def action_name(self, group: str, index: int) -> str:
+        return action_name(group, index, self.seats)
+
+    def dump_position(self, record: Record) -> dict[str, Any]:
+        return position.dump(record)
+
+    def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
+        load(record, position, rng)
+
+    def secrets(self, record: Record) -> NDArray[np.uint8]:
+        """The Save's place as a bit, then the pile from the top with kinds counted from 1."""
+        secrets = np.zeros(1 + DECK_SIZE, dtype=np.uint8)
+        secrets[0] = record.save_spot
+        secrets[1 : 1 + record.pile_size] = record.pile[: record.pile_size][::-1] + 1
+        return secrets
+
+    def narrate(self, event: Event) -> str:
+        return text.narrate(event, self.seats)
+
+    def describe(self, sight: Sight) -> str:
+        return text.describe(sight)
+
+    def draw(self, sight: Sight) -> "Image":
+        from touchline.envs.card_battler.drawing import draw  # PIL is slow to import
+
+        return draw(sight)
