@@ -46,8 +46,8 @@ class Offer(Model):
 class Knowledge(Model):
     """What a viewer knows of hands other than its own."""
 
-    located: Names = []
-    in_hands: Names = []
+    located: Names = Field(default_factory=list)
+    in_hands: Names = Field(default_factory=list)
 
 
 class Position(Model):
@@ -56,20 +56,20 @@ class Position(Model):
     turn: Seat | None = None
     dealer: Seat | None = None
     direction: Literal["left", "right"] = "left"
-    wins: list[Count] = Field([], max_length=MAX_SEATS)
-    hands: list[Names | None] = Field([], max_length=MAX_SEATS)
-    placed: list[Names] = Field([], max_length=MAX_SEATS)
+    wins: list[Count] = Field(default_factory=list, max_length=MAX_SEATS)
+    hands: list[Names | None] = Field(default_factory=list, max_length=MAX_SEATS)
+    placed: list[Names] = Field(default_factory=list, max_length=MAX_SEATS)
     top: str | None = None
-    discards: Names = []
-    piles: list[Names] = Field([], max_length=PILES)
+    discards: Names = Field(default_factory=list)
+    piles: list[Names] = Field(default_factory=list, max_length=PILES)
     rest: Literal["piles", "discards"] | Seat = "piles"
     debt: Count = 0
     skips: Count = 0
     gifts: Count = 0
     offer: Offer | None = None
     passes: Count = 0
-    knowledge: list[Knowledge] = Field([], max_length=MAX_SEATS)
-    public: Knowledge = Knowledge()
+    knowledge: list[Knowledge] = Field(default_factory=list, max_length=MAX_SEATS)
+    public: Knowledge = Field(default_factory=Knowledge)
 
 
 def dump(record: Record, deck: CardList) -> dict[str, Any]:

@@ -41,6 +41,12 @@ def cards_in(*sections: Array) -> list[int]:
     return [int(card) for card in np.repeat(np.arange(len(counts)), counts)]
 
 
+def unlocated(sight: Sight) -> list[int]:
+    """The cards known to be in other hands, though not in which."""
+    view = sight.view
+    return cards_in(view["held_players"] & ~view["known"].any(axis=0), view["held_specials"])
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
@@ -136,13 +142,11 @@ class Words:
         view = sight.view
         direction = f" Play goes {DIRECTIONS[int(view['rightward'])]}." if self.seats > 2 else ""
         under = cards_in(view["discarded_players"], view["discarded_specials"])
-        unlocated = cards_in(
-            view["held_players"] & ~view["known"].any(axis=0), view["held_specials"]
-        )
+        elsewhere = unlocated(sight)
         lines = [
             f"First to {counted(int(view['rounds_to_win']), 'round win')}.{direction}",
             *(line for place in range(self.seats) for line in self._manager(sight, place)),
-            *([f"In some other hand: {self._listing(unlocated)}"] if unlocated else []),
+            *([f"In some other hand: {self._listing(elsewhere)}"] if elsewhere else []),
             " ".join(self._pile(sight, pile) for pile in range(len(PILE_NAMES))),
             f"Under the top card: {self._listing(under)}",
             f"Top card: {self._listing(cards_in(view['top']))}",
