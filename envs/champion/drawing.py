@@ -165,8 +165,8 @@ class _Painter:
         pitch = card_height * ASPECT + 44
         first = middle - pitch - card_height * ASPECT / 2
         for pile, name in enumerate(PILE_NAMES):
-            back = self._back(int(view["pile_backs"][pile].argmax()), 8)
             at, size = (first + 2 * pile * pitch, row), int(view["pile_sizes"][pile])
+            back = self._back(int(view["pile_backs"][pile].argmax()), 8) if size else None
             draw_pile(self.canvas, back, size, f"Pile {name}", at, card_height)
         on_top = cards_in(view["top"])
         discards = len(on_top + cards_in(view["discarded_players"], view["discarded_specials"]))

@@ -32,12 +32,12 @@ def load(record: Record, position: Position, deck: CardList, rng: np.random.Gene
     for seat, wins in enumerate(position.wins):
         record.managers[seat]["wins"] = wins
     _load_offer(record, position)
-    public = _known_cards(record, deck, SPECTATOR, position.public)
-    _remember(record, SPECTATOR, *public)
+    all_locate, all_know = _known_cards(record, deck, SPECTATOR, position.public)
+    _remember(record, SPECTATOR, all_locate, all_know)
     for seat, known in enumerate(_per_seat(record, "knowledge", position.knowledge, Knowledge())):
         located, in_hands = _known_cards(record, deck, seat, known)
         own = Counter(cards.listed(record.managers[seat]["hand"]))
-        _remember(record, seat, located | public[0], in_hands | (public[1] - own))
+        _remember(record, seat, located | (all_locate - set(own)), in_hands | (all_know - own))
     _derive(record)
 
 

@@ -165,8 +165,10 @@ class Words:
 
     def _pile(self, sight: Sight, pile: int) -> str:
         size, back = int(sight.view["pile_sizes"][pile]), sight.view["pile_backs"][pile].argmax()
-        content = f"{counted(size, 'card')}, {self.back(int(back))} back on top"
-        return f"Pile {PILE_NAMES[pile]}: {content if size else 'empty'}."
+        content = (
+            f"{counted(size, 'card')}, {self.back(int(back))} back on top" if size else "empty"
+        )
+        return f"Pile {PILE_NAMES[pile]}: {content}."
 
     def _manager(self, sight: Sight, place: int) -> list[str]:
         view = sight.view

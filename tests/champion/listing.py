@@ -189,7 +189,8 @@ first_fault = compile_entry(
 def check_invariants(game, records):
     readable = records.view()
     readable.flags.writeable = False  # one array type, so one compiled version
-    assert FAULTS[first_fault(readable)] is None
+    fault = first_fault(readable)
+    assert not fault, FAULTS[fault]
     managers = records["managers"][:, : game.seats]
     live = records["status"] == 0
     assert managers["held"][live].all()
