@@ -109,7 +109,7 @@ def _check_choice(record: Record) -> None:
     if record.choice == Choice.SIGNAL:
         second = has_partners(record) and record.seat == partner(record, team.lead)
         require(
-            second and preparing and phase <= Phase.DEFEND and not team.signal,
+            second and preparing and phase <= Phase.DEFEND and not team.signal.any(),
             "a signal is the second partner's, once, before an attack or a defence",
         )
     elif record.choice == Choice.SWITCH:
@@ -136,7 +136,7 @@ def _check_choice(record: Record) -> None:
 def _check_teams(record: Record) -> None:
     for team in record.teams:
         require(not (team.switched and team.bench[Bench.SWITCH]), "a switch spends its card")
-        require(has_partners(record) or not team.signal, "only partners signal")
+        require(has_partners(record) or not team.signal.any(), "only partners signal")
 
 
 def _is_blank(part: Record) -> bool:
@@ -166,7 +166,7 @@ def _check_batch(record: Record) -> None:
     require(not (attacking and batch.cards[Card.SAVE]), "a Save cannot attack")
     require(batch.value or not batch.cards[Card.OVERLAP], "an Overlap follows a card with a value")
     require(
-        not kinds & TWO_WAY or team.role == role_now(record),
+        not kinds & TWO_WAY or team.role[role_now(record)],
         "the side's midfield must be bound to the role in which its cards are laid",
     )
     countering = attacking and record.duel.countered

@@ -18,7 +18,6 @@ from touchline.envs.card_battler.state import (
     News,
     Period,
     Phase,
-    Role,
     Tiebreak,
 )
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
@@ -165,7 +164,9 @@ def end_turn(game: Record) -> None:
     for side in range(2):
         team = game.teams[side]
         copy(team.lines, team.lasting)
-        team.switched, team.role, team.signal = False, Role.FREE, 0
+        team.switched = False
+        clear(team.role)
+        clear(team.signal)
     _trim_hands(game)
 
 

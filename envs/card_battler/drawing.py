@@ -32,10 +32,10 @@ _EMBLEMS = (
     ("whistle", "Pen"),
 )
 FACES = tuple(
-    art.Face(name, LINE_COLOURS[line], *emblem)
+    art.Face(name.replace("-Attack", "- Attack"), LINE_COLOURS[line], *emblem)
     for name, line, emblem in zip(CARD_NAMES, LINE_OF, _EMBLEMS, strict=True)
 )
-BENCH_LABELS = ("Sub", "Switch", "VAR", "Convert")
+BENCH_LABELS = ("Sub", "Switch", "VAR", "Position")
 SHADE = "#00000040"
 ROW, TEAM_WIDTH, PILES_WIDTH, GAP = 150, 236, 236, 10
 
@@ -49,9 +49,7 @@ def _draw_team(canvas: Canvas, sight: Sight, place: int, box: Box) -> None:
     view, (left, top, width, height) = sight.view, box
     colour = SEAT_COLOURS[sight.seat_at(place) & 1]
     canvas.box(box, SHADE, GOLD if view["active"][place] else None, 2, corner=10)
-    shape = formation_name(view["formation"][place]) if view["lasting"][place].any() else ""
-    if view["switched"][place]:
-        shape += f" (then {formation_name(view['lasting'][place])})"
+    shape = f"(then {formation_name(view['lasting'][place])})" if view["switched"][place] else ""
     canvas.text((left + 12, top + 20), f"{text.side_at(sight, place)}  {shape}", 15, fit=width - 60)
     canvas.text((left + width - 12, top + 21), str(view["goals"][place]), 30, GOLD, "rm")
     for line, players in enumerate(view["formation"][place]):
@@ -117,6 +115,7 @@ def _played(sight: Sight, place: int) -> tuple[str, list[art.Card]]:
     value = int(view["attack_value" if attacking else "defence_value"])
     value += int(view["batch_value"]) if lays else 0
     heading = f"{'Attack' if attacking else 'Defence'} {value}" if cards else ""
+    heading = "Saved" if FACES[Card.SAVE] in cards else heading
     if view["taker"][place::2].any():
         waiting = text.chosen(view["build_up"])
         cards.append(FACES[Card.PENALTY if waiting is None else Card.NUTMEG + waiting])
@@ -136,7 +135,7 @@ def _draw_shootout(canvas: Canvas, sight: Sight, box: Box) -> None:
     for place, y in ((1, top + 40), (0, top + height - 40)):
         tally = f"{view['kicks_scored'][place]} of {view['kicks'][place]} kicks"
         canvas.text((left + width / 2, y), f"{text.side_at(sight, place)}: {tally}", 26, GOLD, "mm")
-    goal = (left + width / 2 - 240, top + 120, 480, 170)
+    goal = (left + width / 2 - 240, top + 170, 480, 170)
     canvas.box(goal, "#ffffff18", PAPER, 5)
     for name, save, (x, y, wide, _) in zip(
         SPOT_NAMES, view["save_spot"], grid(goal, 3, 3), strict=True

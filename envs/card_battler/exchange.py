@@ -60,7 +60,7 @@ def role_now(game: Record) -> int:
 @kernel
 def give_signal(game: Record, signal: int) -> None:
     """C27."""
-    own_team(game).signal = 1 << signal
+    own_team(game).signal[signal] = 1
     announce(game, News.SIGNALS, game.seat, signal, 0)
     game.choice, game.seat = Choice.NONE, own_team(game).lead
 
@@ -75,7 +75,7 @@ def lay(game: Record, card: int, news: int) -> None:
     batch.used[LINE_OF[card]] += 1
     batch.value = worth(batch.cards, game.duel.countered if game.phase == Phase.ATTACK else 0)
     batch.laying = game.played = True
-    team.role = role_now(game) if TWO_WAY >> card & 1 else team.role
+    team.role[role_now(game)] |= TWO_WAY >> card & 1
 
 
 @kernel

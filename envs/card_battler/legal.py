@@ -17,7 +17,7 @@ from touchline.envs.card_battler.clock import is_first_half
 from touchline.envs.card_battler.exchange import defence_holds, role_now
 from touchline.envs.card_battler.interrupts import opponent_at
 from touchline.envs.card_battler.seating import has_partners, own_team, partner_follows
-from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, Phase, Role
+from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 
@@ -98,7 +98,7 @@ def _cards_to_lay(game: Record, kinds: int) -> int:
     """Cards for the role (C7), Overlap after a value (C10, C12), and converted cards (C11)."""
     team, batch, attacking = own_team(game), game.batch, game.phase == Phase.ATTACK
     fitting = SHOTS if attacking else TACKLES | 1 << Card.SAVE
-    fitting |= only_if((team.role == Role.FREE) | (team.role == role_now(game)), TWO_WAY)
+    fitting |= only_if(not team.role[role_now(game) ^ 1], TWO_WAY)
     converts = batch.converting | (team.bench[Bench.OUT_OF_POSITION] > 0)
     opposite = only_if(converts, TACKLES if attacking else SHOTS)
     cards = (kinds & fitting) << ACTIONS.play | (kinds & opposite) << ACTIONS.convert

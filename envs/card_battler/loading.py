@@ -98,9 +98,9 @@ def _load_team(record: Record, side: int, given: Team) -> None:
         require(count <= most, f"a bench has {most} {name}, not {count}")
     team.lead = side if given.lead is None else _seated(record, given.lead)
     require(team.lead & 1 == side, f"seat {team.lead} does not play for side {side}")
-    team.goals, team.role = given.goals, given.midfield
-    team.signal = 0 if given.signal is None else 1 << given.signal
-    team.kicks, team.kicks_scored = given.kicks, given.kicks_scored
+    team.role = np.arange(len(team.role)) == given.midfield
+    team.signal = np.arange(len(team.signal)) == given.signal
+    team.goals, team.kicks, team.kicks_scored = given.goals, given.kicks, given.kicks_scored
 
 
 def _load_pause(record: Record, position: Position) -> None:

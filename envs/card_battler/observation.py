@@ -15,12 +15,20 @@ from touchline.envs.card_battler.cards import (
 )
 from touchline.envs.card_battler.seating import attacker
 from touchline.envs.card_battler.shootout import COUNTED_KICKS, chance_places_save
-from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, Period, Phase
-from touchline.envs.core.compiled.bits import spread
+from touchline.envs.card_battler.state import (
+    BATCH,
+    DEFENCE_GROUPS,
+    DUEL,
+    TEAM,
+    Choice,
+    Period,
+    Phase,
+)
+from touchline.envs.core.compiled.bits import lowest
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record, clear, copy
-from touchline.envs.core.compiled.record import SPECTATOR, Status, seat_after
+from touchline.envs.core.compiled.record import SPECTATOR, Status, places_between
 
 MOST_HELD, MOST_ATTACK, MOST_DEFENCE, MOST_GOALS, MOST_MARGIN = 11, 80, 120, 120, 4
 _PHASES = ", ".join(phase.name.lower() for phase in Phase)
@@ -33,26 +41,27 @@ LAYOUT = Layout(
         Section("top", (VAR_CARDS, KINDS), "The top cards that you saw through VAR, one-hot each."),
         Section("phase", len(Phase), f"One-hot: {_PHASES}. All 0 after the end."),
         Section("choice", len(Choice) - 1, "One-hot: a signal, a switch or VAR's card is due."),
-        Section("laying", (), "You are to act, and the time for bench and build-up cards is over."),
         Section("period", len(Period), "One-hot: the two halves, those of extra time, shoot-out."),
         Section("drawable", (), "Cards left before drawing stops.", 25),
         Section("last_turn", (), "This is the last turn of the half."),
         Section("margin", (), "Your goals less theirs, up to 4.", MOST_MARGIN, -MOST_MARGIN),
         Section("played", (), "The active side has played a card in this turn."),
         Section("batch", BATCH_KINDS, "The batch being laid, by the first eight kinds.", PLAYERS),
-        Section("batch_value", (), "Its value.", MOST_ATTACK),
         Section("used", LINES, "Its cards by line, with the build-up cards before it.", PLAYERS),
+        Section("batch_value", (), "The batch's value.", MOST_ATTACK),
+        Section("laying", (), "You are to act, and the time for bench and build-up cards is over."),
         Section("converting", (), "Out of Position covers it."),
         Section("attack", BATCH_KINDS, "The cards of the launched attack.", PLAYERS),
-        Section("attack_value", (), "Its value.", MOST_ATTACK),
-        Section("countered", (), "The value that a Counter-Attack took over, or 0.", MOST_ATTACK),
         Section(
             "defence",
             (DEFENCE_GROUPS, BATCH_KINDS),
             "The finished batches of the defence: all without an Overlap, then each with one.",
             8,
         ),
-        Section("defence_value", (), "Their value.", MOST_DEFENCE),
+        Section("attack_value", (), "The attack's value.", MOST_ATTACK),
+        Section("defence_value", (), "The defence's value.", MOST_DEFENCE),
+        Section("countered", (), "The value that a Counter-Attack took over, or 0.", MOST_ATTACK),
+        Section("swapped", (), "After a counter: the active side is the defender."),
         Section("foul_run", (), "Tactical Fouls in the present run.", PLAYERS),
         Section("no_counter", (), "A foul or a Penalty! has ruled out a counter in this round."),
         Section("build_up", 2, "One-hot: Nutmeg or Tiki-Taka is about to resolve."),
@@ -64,7 +73,6 @@ LAYOUT = Layout(
         Section("known", KINDS, "Cards that you know it to hold; 0 for yourself.", 8),
         Section("exposed", KINDS, "Cards that it knows you to hold; 0 for yourself.", 8),
         Section("peeked", (), "How many of the top cards it has seen through VAR.", VAR_CARDS),
-        Section("leads", (), "It is its side's lead."),
         Section("taker", (), "It played the waiting build-up card, or its side the Penalty!"),
         Section("victim", (), "The waiting build-up card names it."),
         Section("active", (), "Its side has the turn, the kick-off or the kick."),
@@ -73,13 +81,14 @@ LAYOUT = Layout(
         Section("conceded", (), "Its side let in a goal in this turn, and takes the next."),
         Section("formation", LINES, "Its side's Defense, Midfield and Attack.", PLAYERS),
         Section("lasting", LINES, "The same without a Formation Switch.", PLAYERS),
-        Section("switched", (), "Its side has played Formation Switch in this turn."),
         Section("bench", len(Bench), "Substitution, Formation Switch, VAR, Out of Position.", 2),
+        Section("switched", (), "Its side has played Formation Switch in this turn."),
         Section("role", 2, "One-hot: its side's midfield is bound to attack, or to defence."),
         Section("signal", len(SIGNAL_NAMES), f"One-hot: its side's {', '.join(SIGNAL_NAMES)}."),
         Section("goals", (), "Its side's goals.", MOST_GOALS),
         Section("kicks", (), "Its side's kicks in the shoot-out.", COUNTED_KICKS),
         Section("kicks_scored", (), "How many of them scored.", COUNTED_KICKS),
+        Section("leads", (), "It is its side's lead."),
     ],
 )
 VIEW = LAYOUT.record
@@ -101,19 +110,23 @@ def knows_save_spot(game: Record, seat: int) -> bool:
 
 
 @inline_kernel
-def _observe_table(game: Record, view: Record) -> None:
-    batch, duel = game.batch, game.duel
-    copy(view.spent, game.spent)
-    spread(view.choice, 1 << game.choice >> 1)
-    spread(view.period, 1 << game.period)
+def _one_hot(section: Array, index: int, shown: bool) -> None:
+    clear(section)
+    section[index] = shown
+
+
+@inline_kernel
+def _observe_table(game: Record, seat: int, view: Record) -> None:
+    phase = shown_phase(game, seat)
+    _one_hot(view.phase, phase, game.status != Status.FINISHED)
+    _one_hot(view.interrupted, game.pause.phase, Phase.BUILD_UP <= phase <= Phase.PENALTY)
+    _one_hot(view.choice, max(game.choice - 1, 0), game.choice != Choice.NONE)
+    _one_hot(view.period, game.period, True)
     view.drawable, view.last_turn, view.played = game.drawable, game.last_turn, game.played
-    copy(view.batch, batch.cards)
-    copy(view.used, batch.used)
-    view.batch_value, view.converting = batch.value, batch.converting
-    copy(view.attack, duel.attack)
-    copy(view.defence, duel.defence)
-    view.attack_value, view.defence_value = duel.attack_value, duel.defence_value
-    view.countered, view.foul_run, view.no_counter = duel.countered, duel.foul_run, duel.no_counter
+    copy(view.spent, game.spent)
+    copy(as_record(view.batch, BATCH), game.batch)
+    view.laying = game.batch.laying & (seat == game.seat)
+    copy(as_record(view.attack, DUEL), game.duel)
     view.build_up[0] = game.pause.card == Card.NUTMEG
     view.build_up[1] = game.pause.card == Card.TIKI_TAKA
 
@@ -130,7 +143,7 @@ def _observe_secrets(game: Record, seat: int, view: Record) -> None:
             view.top[depth, game.pile[game.pile_size - 1 - depth]] = 1
     clear(view.save_spot)
     if game.save_spot and knows_save_spot(game, seat):
-        spread(view.save_spot, game.save_spot)
+        view.save_spot[lowest(game.save_spot)] = 1
 
 
 @inline_kernel
@@ -143,40 +156,31 @@ def _observe_seat(game: Record, viewer: int, seat: int, view: Record) -> None:
         copy(view.known, game.known[viewer, seat])
         copy(view.exposed, game.known[seat, viewer])
     view.peeked = game.peeked * (seat == game.peeker)
-    pause, building = game.pause, game.phase == Phase.BUILD_UP
-    takes_penalty = (game.phase == Phase.PENALTY) & (seat & 1 == pause.claimant)
-    view.taker = building & (seat == pause.seat) | takes_penalty
-    view.victim = building & (seat == pause.victim)
-    view.leads = seat == game.teams[seat & 1].lead
+    view.taker = view.victim = 0
+    side, team = seat & 1, game.teams[seat & 1]
+    view.active, view.attacking = side == game.active, side == attacker(game)
+    view.started, view.conceded = side == game.starter, side == game.conceded
+    copy(as_record(view.formation, TEAM), team)
+    view.leads = seat == team.lead
 
 
 @inline_kernel
-def _observe_side(game: Record, side: int, view: Record) -> None:
-    team = game.teams[side]
-    view.active, view.attacking = side == game.active, side == attacker(game)
-    view.started, view.conceded = side == game.starter, side == game.conceded
-    copy(view.formation, team.lines)
-    copy(view.lasting, team.lasting)
-    copy(view.bench, team.bench)
-    view.switched = team.switched
-    spread(view.role, team.role)  # the two roles are bits 0 and 1
-    spread(view.signal, team.signal)
-    view.goals, view.kicks, view.kicks_scored = team.goals, team.kicks, team.kicks_scored
+def _observe_pause(game: Record, chair: int, view: Record) -> None:
+    if game.phase == Phase.BUILD_UP:
+        view.seats[places_between(game, chair, game.pause.seat)].taker = 1
+        view.seats[places_between(game, chair, game.pause.victim)].victim = 1
+    elif game.phase == Phase.PENALTY:
+        for place in range((chair ^ game.pause.claimant) & 1, game.seats, 2):
+            view.seats[place].taker = 1
 
 
 @kernel
 def observe(game: Record, seat: int, row: Array) -> None:
     view, chair = as_record(row, VIEW), max(seat, 0)
-    _observe_table(game, view)
+    _observe_table(game, seat, view)
     _observe_secrets(game, seat, view)
-    phase = shown_phase(game, seat)
-    spread(view.phase, (game.status != Status.FINISHED) << phase)
-    paused = (phase >= Phase.BUILD_UP) & (phase <= Phase.PENALTY)
-    spread(view.interrupted, paused << game.pause.phase)
-    view.laying = game.batch.laying & (seat == game.seat)
     margin = game.teams[chair & 1].goals - game.teams[chair & 1 ^ 1].goals
     view.margin = max(-MOST_MARGIN, min(margin, MOST_MARGIN))
     for place in range(game.seats):
-        other = seat_after(game, chair, place)
-        _observe_seat(game, seat, other, view.seats[place])
-        _observe_side(game, other & 1, view.seats[place])
+        _observe_seat(game, seat, (chair + place) & (game.seats - 1), view.seats[place])
+    _observe_pause(game, chair, view)

@@ -66,7 +66,7 @@ class Team(Model):
     )
     goals: int = Field(0, ge=0, le=MOST_GOALS_GIVEN)
     lead: Chair | None = None
-    midfield: Annotated[int, _one_of("role", [words(role) for role in Role])] = Role.FREE
+    midfield: Annotated[int, _one_of("role", [words(role) for role in Role])] | None = None
     signal: Annotated[int, _one_of("signal", SIGNAL_NAMES)] | None = None
     kicks: int = Field(0, ge=0, le=COUNTED_KICKS)
     kicks_scored: int = Field(0, ge=0, le=COUNTED_KICKS)
@@ -174,8 +174,8 @@ def _team(record: Record, side: int) -> dict[str, Any]:
     team = record.teams[side]
     now = {
         "switched_to": team.switched and formation_name(team.lines),
-        "midfield": team.role and words(Role(team.role)),
-        "signal": team.signal and SIGNAL_NAMES[int(team.signal).bit_length() - 1],
+        "midfield": team.role.any() and words(Role(team.role.argmax())),
+        "signal": team.signal.any() and SIGNAL_NAMES[team.signal.argmax()],
         "kicks": int(team.kicks),
         "kicks_scored": int(team.kicks_scored),
     }

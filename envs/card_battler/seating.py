@@ -2,6 +2,7 @@
 
 from touchline.envs.card_battler.state import Choice
 from touchline.envs.core.compiled.jit import Record, inline_kernel
+from touchline.envs.core.compiled.memory import clear
 
 
 @inline_kernel
@@ -55,5 +56,5 @@ def ask_after_signal(game: Record, side: int, phase: int) -> None:
     """Open an attack or a defence; a second partner signals first (C27)."""
     game.phase = phase
     game.seat = partner(game, game.teams[side].lead)
-    game.teams[side].signal = 0
+    clear(game.teams[side].signal)
     game.choice = Choice.SIGNAL if has_partners(game) else Choice.NONE

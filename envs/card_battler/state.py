@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from touchline.envs.card_battler.actions import ACTIONS
+from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES
 from touchline.envs.card_battler.cards import BATCH_KINDS, DECK_SIZE, KINDS, LINES, Bench
 from touchline.envs.core.compiled.jit import Code
 from touchline.envs.core.compiled.record import game_record
@@ -47,9 +47,8 @@ class Period(Code):
 class Role(Code):
     """What a side's Box-to-Box and Maestro cards are bound to in this exchange."""
 
-    FREE = 0
-    ATTACK = 1
-    DEFENCE = 2
+    ATTACK = 0
+    DEFENCE = 1
 
 
 class Tiebreak(Code):
@@ -100,18 +99,19 @@ HAND = np.dtype(
     ],
     align=True,
 )
+# The observation copies these three whole, so its sections follow their fields.
 TEAM = np.dtype(
     [
         ("lines", "i1", (LINES,)),  # the formation in force; all 0 until one is chosen
         ("lasting", "i1", (LINES,)),  # the formation without a Formation Switch
         ("bench", "i1", (len(Bench),)),
         ("switched", "?"),
-        ("role", "i1"),
-        ("signal", "i1"),  # a bit, or 0
-        ("lead", "i1"),  # a seat
+        ("role", "i1", (len(Role),)),  # one-hot, or all 0
+        ("signal", "i1", (len(SIGNAL_NAMES),)),  # likewise
         ("goals", "i1"),
         ("kicks", "i1"),
         ("kicks_scored", "i1"),
+        ("lead", "i1"),  # a seat
     ],
     align=True,
 )

@@ -173,14 +173,15 @@ def _seat(sight: Sight, place: int) -> str:
         facts.append(f"knows that you hold {listed(view['exposed'][place])}")
     if view["peeked"][place]:
         facts.append(f"has seen the top {_cards(int(view['peeked'][place]))}")
-    return f"  {sight.name_at(place)} {'; '.join(facts)}."
+    return f"  {sight.name_at(place)} {_closed('; '.join(facts))}"
 
 
 def _table(sight: Sight) -> list[str]:
     view, lines = sight.view, []
-    counter = f"Counter-Attack from {view['countered']}, with " if view["countered"] else ""
-    if view["attack_value"] or view["attack"].any():
-        lines.append(f"Attack {view['attack_value']}: {counter}{listed(view['attack'])}.")
+    attack = [f"a counter from {view['countered']}"] if view["countered"] else []
+    attack += [listed(view["attack"])] if view["attack"].any() else []
+    if attack and not view["phase"][Phase.ATTACK]:
+        lines.append(_closed(f"Attack {view['attack_value']}: {', '.join(attack)}"))
     if view["defence"].any():
         groups = " + ".join(f"({listed(group)})" for group in view["defence"] if group.any())
         lines.append(f"Defence {view['defence_value']}: {groups}.")
@@ -206,7 +207,7 @@ def _secrets(sight: Sight) -> list[str]:
             line = LINE_NAMES[LINE_OF[card]]
             lines.append(f"  {count} x {CARD_NAMES[card]} ({line}: {EFFECTS[card]})")
     if top := [CARD_NAMES[row.argmax()] for row in view["top"] if row.any()]:
-        lines.append(f"Top of the pile, first card first: {', '.join(top)}.")
+        lines.append(f"Top of the pile, first card first: {_closed(', '.join(top))}")
     return lines
 
 
@@ -229,5 +230,5 @@ def describe(sight: Sight) -> str:
             lines.append(f"You placed the Save {SPOT_NAMES[spot]}.")
         return "\n".join(lines)
     lines.append("A formation is Defense-Midfield-Attack: the most cards of each line in a batch.")
-    lines += [*_table(sight), f"Face up so far: {listed(view['spent'])}."]
+    lines += [*_table(sight), _closed(f"Face up so far: {listed(view['spent'])}")]
     return "\n".join(lines + ([] if sight.seat is None else _secrets(sight)))
