@@ -48,7 +48,7 @@ def _band(value: float, count: int) -> int:
 
 @kernel
 def _nearest_disk(game: Record, value: float) -> int:
-    """The number of the disk in whose band `value` lies, or the nearer neighbour if it is barred."""
+    """The disk in whose band `value` lies, or its nearer neighbour if it is barred."""
     index = _band(value, SQUAD)
     if not choosable_disks(game) >> index & 1:
         upper_part = 0.5 * (value + 1.0) * SQUAD >= index + 0.5
@@ -58,7 +58,7 @@ def _nearest_disk(game: Record, value: float) -> int:
 
 @kernel
 def _nearest_bearing(game: Record, aim: float) -> tuple[float, float]:
-    """The direction of a throw or a placement; if illegal, the nearest legal one within a degree."""
+    """The direction of a throw or a placement, turned by whole degrees until it is legal."""
     ahead, ux, uy = facing(game, game.seat), 0.0, 0.0
     for attempt in range(2 * _SEARCH_STEPS):
         steps = (attempt + 1) // 2 * (1 if attempt & 1 else -1)

@@ -23,7 +23,7 @@ from touchline.envs.fito_football.pitch import (
     set_of,
 )
 from touchline.envs.fito_football.set_up import next_to_set_up
-from touchline.envs.fito_football.state import Phase, Stage, facing, keeper_in_goal
+from touchline.envs.fito_football.state import Phase, Stage, facing, in_words, keeper_in_goal
 from touchline.envs.fito_football.turn import choosable_disks
 
 PLACE_UNIT, RANGE_UNIT = HALF_LENGTH, 2 * HALF_LENGTH
@@ -36,7 +36,7 @@ def _signed(name: str, shape: int | tuple[()], meaning: str, limit: float = 1) -
 
 
 def _listed(codes: type[Phase] | type[Stage]) -> str:
-    return ", ".join(code.name.lower().replace("_", " ") for code in codes)
+    return ", ".join(in_words(code) for code in codes)
 
 
 LAYOUT = Layout(

@@ -30,7 +30,7 @@ from touchline.envs.fito_football.pitch import (
     number_of,
 )
 from touchline.envs.fito_football.spots import Zone, put_near
-from touchline.envs.fito_football.state import Phase, Stage, begin, facing, keeper_in_goal
+from touchline.envs.fito_football.state import Phase, Stage, begin, facing, in_words, keeper_in_goal
 
 IN_GOAL = "in goal"
 _STAGES = {
@@ -46,14 +46,10 @@ _STAGES = {
 }
 
 
-def _words(code: Phase | Stage) -> str:
-    return code.name.lower().replace("_", " ")
-
-
 def _by_name(codes: type[Phase] | type[Stage]) -> BeforeValidator:
     def read(name: Any) -> Any:
         if not isinstance(name, str) or folded(name).upper() not in codes.__members__:
-            hint = suggestion(str(name), [_words(code) for code in codes])
+            hint = suggestion(str(name), [in_words(code) for code in codes])
             raise ValueError(f"unknown name {quoted(name)}; {hint}")
         return codes[folded(name).upper()]
 
@@ -112,8 +108,8 @@ def dump(game: Record) -> dict[str, Any]:
         "score": game.goals.tolist(),
         "opener": None if game.opener == NOBODY else seat_name(game.opener),
         "to_act": seat_name(game.seat),
-        "phase": _words(Phase(game.phase)),
-        "stage": _words(Stage(game.stage)),
+        "phase": in_words(Phase(game.phase)),
+        "stage": in_words(Stage(game.stage)),
     }
     for name in ("chosen", "barred", "offender"):
         if game[name] not in (NOBODY, DIE):
@@ -129,7 +125,7 @@ def dump(game: Record) -> dict[str, Any]:
 
 
 def _pair(x: float, y: float) -> list[float]:
-    return [float(x) + 0.0, float(y) + 0.0]  # adding zero turns -0.0 into 0.0
+    return [float(x), float(y)]
 
 
 def _dump_team(game: Record, team: int) -> dict[str, Any]:
@@ -156,7 +152,7 @@ def load(game: Record, position: Position, rng: np.random.Generator) -> None:
     given = sum(_move_disks(game, team, teams[team]) for team in range(2))
     if _is_keeper_needed(game, teams[game.seat]):
         game.scene.present ^= 1 << keeper_of(int(game.seat)) | 1 << barrier_of(int(game.seat))
-    _make_way(game.scene, given)
+    _make_way(game.scene, given | 1 << DIE)
     checks.check_table(game)
 
 
@@ -181,8 +177,8 @@ def _load_move(game: Record, position: Position) -> None:
     phase, team = position.phase, position.to_act
     stage = _STAGES[phase][0] if position.stage is None else position.stage
     if stage not in _STAGES[phase]:
-        stages = ", ".join(map(_words, _STAGES[phase]))
-        raise PositionError(f"the stages of {_words(phase)} are {stages}; not {_words(stage)}")
+        stages = ", ".join(map(in_words, _STAGES[phase]))
+        raise PositionError(f"the stages of {in_words(phase)} are {stages}; not {in_words(stage)}")
     begin(game, phase, team)
     game.stage = stage
     needed = {
@@ -196,7 +192,7 @@ def _load_move(game: Record, position: Position) -> None:
         given = getattr(position, name) is not None
         if (given and not is_allowed) or (not given and needed.get(name)):
             verb = "has no" if given else "needs"
-            raise PositionError(f"{_words(phase)} at the stage {_words(stage)} {verb} {name!r}")
+            raise PositionError(f"{in_words(phase)} at the stage {in_words(stage)} {verb} {name!r}")
     if position.loses_turn and phase != Phase.GOAL_KICK:
         raise PositionError("loses_turn belongs to a goal kick")
     if position.chosen is not None and position.chosen == position.barred:
@@ -229,7 +225,7 @@ def _line_up(game: Record, team: int, given: Team) -> None:
     keeper, barrier = keeper_of(team), barrier_of(team)
     scene.x[keeper], scene.x[barrier] = -ahead * SMALL_AREA_MIDDLE, -ahead * HALF_LENGTH
     scene.x[keeper + 1 : barrier] = ahead * game.set_up_x[team]
-    scene.y[keeper + 1 : barrier] = ahead * game.set_up_y[team]
+    scene.y[keeper + 1 : barrier] = ahead * game.set_up_y[team] + 0.0
     scene.present |= 1 << barrier | (1 << placed) - 1 << keeper + 1
 
 
@@ -272,8 +268,8 @@ def _step_aside(scenes: Array, disk: int) -> None:
 
 def _make_way(scene: Record, given: int) -> None:
     """A disk that the position leaves out gives way to the pieces that it places (F25)."""
-    for disk in checks.disks_on(scene):
-        if not given >> disk & 1 and checks.overlaps(scene, disk) & (given | 1 << DIE):
+    for disk, other in checks.overlapping_pairs(scene):
+        if given >> other & ~given >> disk & 1:
             scenes = np.array([scene], dtype=SCENE)
             _step_aside(scenes, disk)
             scene.x[disk], scene.y[disk] = scenes["x"][0, disk], scenes["y"][0, disk]

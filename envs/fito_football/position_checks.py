@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from touchline.envs.core.compiled.bits import members, words_of
+from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import PositionError
@@ -13,6 +13,7 @@ from touchline.envs.fito_football.physics.scene import NOBODY, TOUCHING
 from touchline.envs.fito_football.pitch import (
     DIE,
     DISKS,
+    FIXTURES,
     HALF_LENGTH,
     HALF_WIDTH,
     OUTFIELD,
@@ -38,21 +39,25 @@ def piece_name(body: int) -> str:
     return f"{piece} of {seat_name(team_of(body))}"
 
 
-def disks_on(scene: Record) -> list[int]:
+def _disks_on(scene: Record) -> list[int]:
     return members(scene.present & DISKS)
 
 
-def overlaps(scene: Record, body: int) -> int:
-    """The set of the present bodies that `body` does more than touch."""
+def overlapping_pairs(scene: Record) -> list[tuple[int, int]]:
+    """Each disk or die on the table, with each body that it does more than touch."""
     xs, ys, radii = scene.x, scene.y, scene.radius.astype(float)
-    gaps = np.hypot(xs - xs[body], ys - ys[body]) - radii - radii[body]
-    return int(words_of(np.flatnonzero(gaps < -TOUCHING), 1)[0] & scene.present & ~(1 << body))
+    gaps = np.hypot(xs - xs[:, None], ys - ys[:, None]) - radii - radii[:, None]
+    present = int(scene.present)
+    return [
+        (body, other)
+        for body, other in np.argwhere(gaps < -TOUCHING).tolist()
+        if body != other and (present & ~FIXTURES) >> body & present >> other & 1
+    ]
 
 
 def _check_clear(scene: Record, where: str) -> None:
-    for body in [DIE, *disks_on(scene)]:
-        for other in members(overlaps(scene, body)):
-            raise PositionError(f"{piece_name(body)} overlaps {piece_name(other)}{where}")
+    for body, other in overlapping_pairs(scene):
+        raise PositionError(f"{piece_name(body)} overlaps {piece_name(other)}{where}")
 
 
 def check_set_ups(game: Record) -> None:
@@ -70,7 +75,7 @@ def check_set_ups(game: Record) -> None:
                 f"not {game.placed[team]}"
             )
     scene = game.scene
-    for disk in disks_on(scene):
+    for disk in _disks_on(scene):
         ahead = facing(game, team_of(disk))
         x, y, radius = ahead * scene.x[disk], ahead * scene.y[disk], float(scene.radius[disk])
         if not in_zone(Zone.LEFT_HALF, x, y, radius):
@@ -93,7 +98,7 @@ def check_table(game: Record) -> None:
     gaps = {int(game.offender): OFFENDER_GAP}
     if has_placed_taker(game.phase) and game.stage >= Stage.AIM:
         gaps[int(game.chosen)] = TAKER_GAP
-    for disk in disks_on(scene):
+    for disk in _disks_on(scene):
         _check_disk(game, disk, gaps.get(disk))
     _check_clear(scene, "")
 

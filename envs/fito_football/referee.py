@@ -52,7 +52,7 @@ def first_touches(log: Record, disk: int) -> tuple[bool, int]:
 
 @inline_kernel
 def last_touch(game: Record, log: Record) -> int:
-    """The team that touched the die last: barriers count, posts do not (F13). Or the thrower (F17)."""
+    """The thrower (F17), or the team that touched the die last; posts do not count (F13)."""
     if not is_throw(game.phase):
         for index in range(log.exit - 1, 0, -1):
             pair = _touching(log.events[index])

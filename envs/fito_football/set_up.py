@@ -28,7 +28,8 @@ def line_up(game: Record) -> None:
         scene.present |= (1 << int(game.placed[team])) - 1 << first
         for index in range(OUTFIELD):
             scene.x[first + index] = facing(game, team) * game.set_up_x[team, index]
-            scene.y[first + index] = facing(game, team) * game.set_up_y[team, index]
+            # Adding zero keeps -0.0 out of positions.
+            scene.y[first + index] = facing(game, team) * game.set_up_y[team, index] + 0.0
 
 
 @kernel
@@ -39,7 +40,7 @@ def _ask_for_set_up(game: Record, team: int, stage: int) -> None:
 
 @kernel
 def start_half(game: Record, half: int) -> None:
-    """Clear the pitch. `player_0` sets up first in the first half, `player_1` in the second (F7)."""
+    """`player_0` sets up first in the first half, and `player_1` in the second (F7)."""
     game.half, game.clock = half, 0.0
     clear(game.placed)
     clear(game.set_up_x)

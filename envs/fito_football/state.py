@@ -59,6 +59,11 @@ class Ending(Code):
     FULL_TIME = 0
 
 
+def in_words(code: Phase | Stage) -> str:
+    hyphened = code.name in ("SET_UP", "KICK_OFF", "THROW_IN")
+    return code.name.lower().replace("_", "-" if hyphened else " ")
+
+
 SHOT = np.dtype([("rng", "u8"), ("vx", "f8"), ("vy", "f8"), ("spin", "f8"), ("body", "i8")])
 
 RECORD = game_record(

@@ -13,7 +13,7 @@ from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.observation import PLACE_UNIT
 from touchline.envs.fito_football.pitch import SQUAD
-from touchline.envs.fito_football.state import News, Phase, Stage
+from touchline.envs.fito_football.state import News, Phase, Stage, in_words
 from touchline.envs.fito_football.table import Table, minutes
 
 _SENTENCES = {
@@ -31,17 +31,6 @@ _SENTENCES = {
     News.FOUL: "Foul by disk {a} of {team}.",
     News.PLACE: "{team} places disk {a}.",
     News.HALF_TIME: "Half time: the teams change ends.",
-}
-PHASE_NAMES = {
-    Phase.SET_UP: "set-up",
-    Phase.KICK_OFF: "kick-off",
-    Phase.SECOND_FLICK: "second flick",
-    Phase.OPEN_PLAY: "open play",
-    Phase.THROW_IN: "throw-in",
-    Phase.GOAL_KICK: "goal kick",
-    Phase.CORNER: "corner",
-    Phase.FOUL: "foul",
-    Phase.FREE_KICK: "free kick",
 }
 _PHASE_NOTES = {
     Phase.KICK_OFF: "The first of two flicks; it cannot score.",
@@ -127,7 +116,7 @@ def describe(sight: Sight, config: Config) -> str:
     ]
     if table.phase is not None:
         choice = _next_choice(table, round(float(view["column"]) * PLACE_UNIT, 1))
-        move = f"{PHASE_NAMES[table.phase].capitalize()}: {seat_name(table.to_act)} to {choice}."
+        move = f"{in_words(table.phase).capitalize()}: {seat_name(table.to_act)} to {choice}."
         notes = [_PHASE_NOTES[table.phase]] if table.phase in _PHASE_NOTES else []
         notes += ["The other team flicks next."] if view["loses_turn"] else []
         lines.append(" ".join([move, *notes]))
