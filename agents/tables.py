@@ -18,11 +18,6 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import Purpose
 
 
-def seat_streams(seeds: NDArray[np.uint64], seats: int) -> NDArray[np.uint64]:
-    """(games, seats): the stream that gives each seat's agent the seeds of its decisions."""
-    return np.stack([rng.streams_of(seeds, Purpose.SEAT + seat) for seat in range(seats)], axis=1)
-
-
 class Tables:
     """`size` games. Built-in agents move in compiled code, and each other agent in bulk."""
 
@@ -41,11 +36,17 @@ class Tables:
         )
         self._go_on = game.rules.compiled(drivers.go_on)
 
-    def deal(self, seeds: NDArray[np.uint64], seating: NDArray[np.int64]) -> None:
-        """Start the games that `reset(seed=...)` starts, with agent `seating[game, seat]` seated."""
+    def deal(
+        self, seeds: NDArray[np.uint64], luck: NDArray[np.uint64], seating: NDArray[np.int64]
+    ) -> None:
+        """Start the games that `reset(seed=...)` starts; `seating` has each seat's agent.
+
+        `luck` seeds the agents, so that one deal can be played in several ways.
+        """
         floor = self.floor
         floor.games["rng"] = rng.streams_of(seeds, Purpose.GAME)
-        floor.streams["rng"] = seat_streams(seeds, self.game.seats)
+        for seat in range(self.game.seats):
+            floor.streams["rng"][:, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
         floor.seating[:], floor.actions[:], floor.earned[:] = seating, Command.DEAL, 0
 
     def draw_seeds(self, rows: NDArray[np.int64], seats: NDArray[np.int64]) -> NDArray[np.uint64]:

@@ -63,11 +63,14 @@ class Match:
         self.game, self.names, self.seed = game, tuple(agents), checked_seed(seed)
         self.agents = [load_agent(name, game) for name in agents]
 
-    def _seating(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (np.arange(self.game.seats) - numbers[:, None]) % len(self.agents)
-
-    def _seeds(self, numbers: NDArray[np.int64]) -> NDArray[np.uint64]:
-        return (numbers // len(self.agents)).astype(np.uint64) + np.uint64(self.seed)
+    def _dealt(self, numbers: NDArray[np.int64]) -> Tables:
+        """The match's games with these numbers, ready to run."""
+        rotations, seed = len(self.agents), np.uint64(self.seed)
+        seating = (np.arange(self.game.seats) - numbers[:, None]) % rotations
+        deals = (numbers // rotations).astype(np.uint64)
+        tables = Tables(self.game, self.agents, len(numbers))
+        tables.deal(seed + deals, seed + numbers.astype(np.uint64), seating)
+        return tables
 
     def play(self, games: int, progress: Callable[[int], object] = bool) -> MatchResult:
         """Play `games` games; `progress` is told of each lot that ends."""
@@ -76,13 +79,14 @@ class Match:
         tallies, endings, decisions = [Tally() for _ in self.agents], Counter[str](), 0
         for first in range(0, games, _DEALS_AT_ONCE * rotations):
             numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * rotations))
-            tables, seating = Tables(game, self.agents, len(numbers)), self._seating(numbers)
-            tables.deal(self._seeds(numbers), seating)
+            tables = self._dealt(numbers)
             tables.run()
             records, deals = tables.floor.games, (numbers - first) // rotations
             scores = seat_scores(game, records)
             for number, tally in enumerate(tallies):
-                own = scores[np.arange(len(numbers)), (seating == number).argmax(axis=1)]
+                own = scores[
+                    np.arange(len(numbers)), (tables.floor.seating == number).argmax(axis=1)
+                ]
                 tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
             for ending, count in Counter(records["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
@@ -92,13 +96,11 @@ class Match:
 
     def watch(self, env: GameEnv, number: int = 0) -> Iterator[GameEnv]:
         """Play the match's game `number` in `env`, pausing at the start and after each decision."""
-        numbers = np.array([number])
-        tables, seating = Tables(self.game, self.agents, 1), self._seating(numbers)
-        tables.deal(self._seeds(numbers), seating)
-        env.reset(seed=int(self._seeds(numbers)[0]))
+        tables = self._dealt(np.array([number]))
+        env.reset(seed=(self.seed + number // len(self.agents)) % 2**64)
         yield env
         while not env.over:
             seat = env.possible_agents.index(env.agent_selection)
             views = Views.of(env, int(tables.draw_seeds(np.array([0]), np.array([seat]))[0]))
-            env.step(actions_of(self.agents[seating[0, seat]], views)[0])
+            env.step(actions_of(self.agents[tables.floor.seating[0, seat]], views)[0])
             yield env

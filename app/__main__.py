@@ -1,0 +1,3 @@
+from touchline.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The `touchline` command: one module for each of its commands."""

@@ -1,0 +1,95 @@
+"""Measure throughput, and with --peers that of other libraries in the same run."""
+
+import argparse
+import contextlib
+import importlib.util
+from pathlib import Path
+
+from touchline.arena.files import replacing
+from touchline.cli import arguments as shared
+from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.model import whole_number
+from touchline.envs.core.seeding import checked_seed
+
+EXAMPLE = "touchline bench --peers --chart bench.png"
+_CHART_FORMATS = ("png", "svg", "pdf")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "game", nargs="?", metavar="GAME", help=f"{shared.GAME_HELP} (default: all)"
+    )
+    parser.add_argument("--peers", action="store_true", help="needs the extra 'bench'")
+    parser.add_argument(
+        "--quick", action="store_true", help="one batch size, one thread and no start-up times"
+    )
+    parser.add_argument("--sizes", type=int, nargs="+", metavar="N", help="batch sizes")
+    parser.add_argument("--threads", type=int, nargs="+", metavar="N", help="thread counts")
+    parser.add_argument("--rounds", type=int, metavar="N", help="runs of each workload")
+    parser.add_argument(
+        "--seconds", type=shared.positive, default=0.1, metavar="S", help="a run (default: 0.1)"
+    )
+    parser.add_argument("--chart", metavar="FILE", help="write a chart: .png, .svg or .pdf")
+    shared.add_game_options(parser)
+    shared.add_seed(parser)
+    shared.add_json(parser)
+
+
+def _games(arguments: argparse.Namespace) -> list[AnyGame]:
+    if arguments.game is not None:
+        return [shared.chosen_game(arguments)]
+    if arguments.option or arguments.config is not None:
+        raise OptionError("--option and --config need a GAME")
+    return [find_game(name).with_options() for name in VERSIONS]
+
+
+def _counts(
+    name: str, given: list[int] | None, usual: tuple[int, ...], most: int
+) -> tuple[int, ...]:
+    return tuple(sorted({whole_number(name, count, 1, most) for count in given or usual}))
+
+
+def _chart_format(path: str) -> str:
+    image_format = Path(path).suffix.removeprefix(".").lower()
+    if image_format not in _CHART_FORMATS:
+        raise OptionError(f"--chart writes .png, .svg or .pdf, not {quoted(path)}")
+    if importlib.util.find_spec("matplotlib") is None:
+        raise OptionError("--chart needs matplotlib: pip install matplotlib")
+    return image_format
+
+
+def run(arguments: argparse.Namespace) -> None:
+    # The benchmarks import a game and its physics, which the other commands need not wait for.
+    from touchline.benchmarks.suite import SIZES, Plan, run_benchmark, thread_counts
+    from touchline.benchmarks.tables import notes_of, tables_of
+
+    games = _games(arguments)
+    usual = Plan() if arguments.quick else Plan(SIZES, thread_counts(), rounds=7, starts=True)
+    rounds = usual.rounds if arguments.rounds is None else arguments.rounds
+    plan = Plan(
+        sizes=_counts("--sizes", arguments.sizes, usual.sizes, MAX_ENVS),
+        threads=_counts("--threads", arguments.threads, usual.threads, MAX_THREADS),
+        rounds=whole_number("--rounds", rounds, 1, 1000),
+        seconds=arguments.seconds,
+        starts=usual.starts,
+        peers=arguments.peers,
+        seed=checked_seed(arguments.seed),
+    )
+    image_format = None if arguments.chart is None else _chart_format(arguments.chart)
+    with replacing(arguments.chart) if image_format else contextlib.nullcontext() as file:
+        with progress_bar("Measuring", None) as progress:
+            report = run_benchmark(games, plan, progress)
+        if file and image_format:
+            from touchline.benchmarks.chart import write_chart
+
+            write_chart(report, file, image_format)
+    if arguments.json:
+        print_json(report)
+        return
+    for table in tables_of(report):
+        print_table(*table)
+    print("\n".join(notes_of(report)))

@@ -1,0 +1,62 @@
+"""Parsing the command line, and turning bad input into one line and exit status 2."""
+
+import argparse
+import functools
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import touchline
+from touchline.cli import bench, games, match
+from touchline.envs.core.compiled.cache import on_compile
+from touchline.envs.core.errors import OptionError, TouchlineError
+
+COMMANDS = {"list": games, "match": match, "bench": bench}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OptionError(f"{message} (see '{self.prog} --help')")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="touchline",
+        description="Reinforcement-learning environments for four football tabletop games.",
+        epilog="example: touchline list",
+    )
+    parser.add_argument("--version", action="version", version=touchline.__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=module.__doc__,
+            description=module.__doc__,
+            epilog=f"example:\n  {module.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    @functools.cache
+    def notice() -> None:
+        print("Compiling: about 20 s a game, once; later runs load the result.", file=sys.stderr)
+
+    try:
+        arguments = _parser().parse_args(argv)
+        with on_compile(notice):
+            COMMANDS[arguments.command].run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has left, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (TouchlineError, OSError) as error:
+        print(f"touchline: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("touchline: interrupted", file=sys.stderr)
+        return 130
+    return 0

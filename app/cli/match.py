@@ -1,0 +1,83 @@
+"""Play agents against one another, with the seats rotated on every deal."""
+
+import argparse
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, BinaryIO
+
+from touchline.agents.loading import BASELINES
+from touchline.arena.animation import Frame, frames_of, write_gif
+from touchline.arena.files import replacing
+from touchline.arena.match import Match
+from touchline.cli import arguments as shared
+from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.envs.core.aec import GameEnv
+
+EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
+    parser.add_argument(
+        "agents", nargs="+", metavar="AGENT", help=f"one a seat or a side: {', '.join(BASELINES)}"
+    )
+    parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
+    parser.add_argument("--gif", metavar="FILE", help="write an animation of the first game")
+    parser.add_argument(
+        "--gif-seconds",
+        type=shared.positive,
+        default=60,
+        metavar="S",
+        help="stop the animation after this long (default: 60)",
+    )
+    parser.add_argument(
+        "--viewer", metavar="SEAT", help="animate this seat's view, as player_0, not a spectator's"
+    )
+    shared.add_game_options(parser)
+    shared.add_seed(parser)
+    shared.add_json(parser)
+
+
+def _counted(frames: Iterable[Frame], progress: Callable[[float], None]) -> Iterator[Frame]:
+    for frame in frames:
+        progress(frame[1])
+        yield frame
+
+
+def _animate(match: Match, env: GameEnv, file: BinaryIO, seconds: float) -> None:
+    with progress_bar("Drawing", seconds) as progress:
+        write_gif(file, _counted(frames_of(match.watch(env), seconds), progress))
+
+
+def _print_result(title: str, report: dict[str, Any]) -> None:
+    rows = [
+        (agent["name"], f"{agent['score']:.3f}", f"{agent['low']:.3f} to {agent['high']:.3f}")
+        for agent in report["agents"]
+    ]
+    games = f"{report['games']:,} game{'s' * (report['games'] > 1)}"
+    print_table(
+        f"{title}: {games}, seed {report['seed']}", ("Agent", "Score", "95% interval"), rows, 1
+    )
+    endings = ", ".join(f"{name} {count:,}" for name, count in report["endings"].items())
+    print(f"{report['decisions_per_game']:,.0f} decisions a game. Endings: {endings}.")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    game = shared.chosen_game(arguments, seats=len(arguments.agents))
+    match = Match(game, arguments.agents, arguments.seed)
+    env = GameEnv(game, "rgb_array", arguments.viewer)
+    with replacing(arguments.gif) if arguments.gif is not None else contextlib.nullcontext() as gif:
+        with progress_bar("Playing", arguments.games) as progress:
+            report = match.play(arguments.games, progress).as_json()
+        if gif:
+            _animate(match, env, gif, arguments.gif_seconds)
+    if arguments.json:
+        print_json(report)
+        return
+    _print_result(game.title, report)
+    if gif:
+        part = "" if env.over else f"the first {arguments.gif_seconds:g} seconds of "
+        print(f"Wrote {part}the first game to {arguments.gif}.")
+    if arguments.games == 1:
+        *_, last = match.watch(GameEnv(game))
+        print(f"\n{last.describe(arguments.viewer)}")

@@ -1,0 +1,37 @@
+"""The hardware and the versions that a benchmark ran on."""
+
+import contextlib
+import os
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+_OURS = ("touchline", "numba", "numpy", "pettingzoo")
+_PEERS = ("open_spiel", "rlcard", "pgx", "jax", "box2d", "pymunk")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _processor() -> str:
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+def describe_machine(peers: bool) -> dict[str, Any]:
+    versions = {"python": platform.python_version()}
+    for package in _OURS + (_PEERS if peers else ()):
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    system = f"{platform.system()} {platform.machine()}"
+    return {
+        "processor": _processor(),
+        "cores": usable_cores(),
+        "system": system,
+        "versions": versions,
+    }

@@ -1,0 +1,38 @@
+"""The time from starting Python to a game's first step."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+from touchline.benchmarks.timing import Figure
+from touchline.envs.catalog import entry_module
+from touchline.envs.core.game import AnyGame
+
+WARM_STARTS = 3
+_FIRST_STEP = """
+import importlib, os, sys
+env = importlib.import_module(sys.argv[1]).env()
+env.reset(seed=0)
+env.step(env.last()[0]["action_mask"].argmax())
+os._exit(0)
+"""
+
+
+def _start(game: AnyGame, cache: str) -> float:
+    command = [sys.executable, "-c", _FIRST_STEP, entry_module(game.name, game.version)]
+    start = time.perf_counter()
+    subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": cache}, check=True)
+    return time.perf_counter() - start
+
+
+def start_seconds(game: AnyGame, progress: Callable[[int], object]) -> dict[str, Any]:
+    """One start with an empty compile cache, then several with the cache that it left."""
+    with tempfile.TemporaryDirectory() as cache:
+        cold = _start(game, cache)
+        warm = Figure.of([_start(game, cache) for _ in range(WARM_STARTS)])
+    progress(1)
+    return {"cold": cold, "warm": warm._asdict()}

@@ -1,0 +1,102 @@
+"""A benchmark's report as tables of text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from touchline.benchmarks.timing import Key
+
+Report = Mapping[str, Any]
+GAMES_DIFFER = (
+    "The peers play other games, so a ratio compares throughput, not the same work. "
+    "Moves that Touchline's engine takes itself are not counted as decisions."
+)
+
+
+class Table(NamedTuple):
+    heading: str
+    columns: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    words: int
+    """How many of the first columns are text."""
+
+
+def key_of(row: Report) -> Key:
+    return Key(*(row[name] for name in Key._fields))
+
+
+def short(number: float) -> str:
+    """Three significant digits, as `12.3M`."""
+    number = float(f"{number:.3g}")
+    scale, suffix = next(
+        ((s, x) for s, x in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if number >= s), (1, "")
+    )
+    return f"{number / scale:#.3g}".rstrip(".") + suffix
+
+
+def _with_spread(figure: Report | None, sign: str = "") -> str:
+    if figure is None:
+        return ""
+    return f"{short(figure['median'])}{sign} ({short(figure['low'])}–{short(figure['high'])})"
+
+
+def _throughput(heading: str, measurements: list[Report], named: bool) -> Table:
+    units = list(dict.fromkeys(unit for row in measurements for unit in row["per_second"]))
+    rows = [
+        (
+            f"{row['subject']} {key_of(row)}" if named else str(key_of(row)),
+            *(_with_spread(row["per_second"].get(unit)) for unit in units),
+        )
+        for row in measurements
+    ]
+    return Table(heading, ("Work", *(f"{unit.capitalize()}/s" for unit in units)), rows, 1)
+
+
+def _sizes(report: Report) -> Table:
+    columns = ["Game", "Observation", "Actions", "State bytes", "Bytes in a batch"]
+    rows = []
+    for game in report["games"]:
+        numbers = ("observation", "actions", "state_bytes", "batch_bytes")
+        row = [game["name"], *(f"{game[name]:,}" for name in numbers)]
+        if starts := game["start_seconds"]:
+            row += [short(starts["cold"]), _with_spread(starts["warm"])]
+        rows.append(tuple(row))
+    columns += ["Cold start, s", "Warm start, s"] * report["plan"]["starts"]
+    return Table("Sizes", tuple(columns), rows, 1)
+
+
+def _ratios(report: Report) -> Table:
+    rows = []
+    for row in report["ratios"]:
+        ours, other, target = key_of(row), key_of(row["against"]), row["target"]
+        against = str(other) if other.subject == ours.subject else f"{other.subject} {other}"
+        verdict = "" if target is None else f"{target:.2g}×" if target < 10 else f"{target:g}×"
+        if target is not None and row["ratio"]["median"] < target:
+            verdict = f"missed: {verdict}"
+        rows.append((f"{ours.subject} {ours}", against, _with_spread(row["ratio"], "×"), verdict))
+    return Table("Ratios", ("Touchline", "Against", "Ratio", "Target"), list(rows), 2)
+
+
+def tables_of(report: Report) -> Iterator[Table]:
+    names = [game["name"] for game in report["games"]]
+    for name in names:
+        rows = [row for row in report["measurements"] if row["subject"] == name]
+        yield _throughput(name, rows, named=False)
+    if others := [row for row in report["measurements"] if row["subject"] not in names]:
+        yield _throughput("Kernel and peers" if report["plan"]["peers"] else "Kernel", others, True)
+    yield _sizes(report)
+    if report["ratios"]:
+        yield _ratios(report)
+
+
+def notes_of(report: Report) -> Iterator[str]:
+    machine, plan = report["machine"], report["plan"]
+    versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
+    yield f"{machine['processor']}, {machine['cores']} cores, {machine['system']}; {versions}."
+    yield (
+        f"Medians of {plan['rounds']} runs of {plan['seconds']:g} s, with the lowest and highest; "
+        "one thread unless stated. The floor only writes the observation and mask bytes."
+    )
+    if plan["peers"]:
+        yield GAMES_DIFFER
+    for skipped in report["skipped"]:
+        yield f"Skipped {skipped['peer']}: {skipped['missing']} is missing (extra 'bench')."

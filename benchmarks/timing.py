@@ -1,0 +1,77 @@
+"""Timing workloads in turn, so that a noisy machine slows all of them alike."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Key(NamedTuple):
+    """What was measured."""
+
+    subject: str
+    work: str
+    size: int = 1
+    threads: int = 1
+
+    def __str__(self) -> str:
+        size = f" of {self.size:,}" if self.size > 1 or self.work == "batch" else ""
+        return self.work + size + (f", {self.threads} threads" if self.threads > 1 else "")
+
+
+@dataclass(frozen=True)
+class Workload:
+    key: Key
+    run: Callable[[], int]
+    """Does a few milliseconds' work, and returns how many of `unit` it did."""
+    unit: str = "decisions"
+    totals: Callable[[], Mapping[str, int]] = dict
+    """Running totals of further units, read while the clock is stopped."""
+
+
+class Figure(NamedTuple):
+    """The median and the spread of repeated runs."""
+
+    median: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Figure":
+        return cls(statistics.median(values), min(values), max(values))
+
+
+@dataclass
+class Measurement:
+    key: Key
+    rates: dict[str, list[float]] = field(default_factory=dict)
+    """For each unit, how many a second in each round."""
+
+    def as_json(self) -> dict[str, Any]:
+        rates = {unit: Figure.of(rates)._asdict() for unit, rates in self.rates.items()}
+        return {**self.key._asdict(), "per_second": rates}
+
+
+def _rates(workload: Workload, seconds: float) -> dict[str, float]:
+    workload.run()  # brings its data back into the processor's caches
+    before, done, start = dict(workload.totals()), 0, time.perf_counter()
+    while True:
+        done += workload.run()
+        if (elapsed := time.perf_counter() - start) >= seconds:
+            break
+    further = {unit: total - before[unit] for unit, total in workload.totals().items()}
+    return {unit: count / elapsed for unit, count in {workload.unit: done, **further}.items()}
+
+
+def measure(
+    workloads: Sequence[Workload], rounds: int, seconds: float, progress: Callable[[int], object]
+) -> dict[Key, Measurement]:
+    """Run each workload for `seconds` of wall-clock time, all in turn, `rounds` times over."""
+    measurements = {workload.key: Measurement(workload.key) for workload in workloads}
+    for _ in range(rounds):
+        for workload in workloads:
+            for unit, rate in _rates(workload, seconds).items():
+                measurements[workload.key].rates.setdefault(unit, []).append(rate)
+            progress(1)
+    return measurements

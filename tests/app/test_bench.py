@@ -1,0 +1,75 @@
+"""What the benchmark counts and reports. No test here depends on how fast anything is."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.toy import high_card
+from touchline.benchmarks import ours, suite
+from touchline.benchmarks.peers import PEERS, RLCARD
+from touchline.benchmarks.ratios import ratios
+from touchline.benchmarks.startup import start_seconds
+from touchline.benchmarks.timing import Key, Measurement
+from touchline.envs import champion_v0, fito_football_v0
+
+BRIEF = "--quick --rounds 2 --seconds 0.001"
+
+
+def rates_of(report, work, size=1):
+    rows = [row for row in report["measurements"] if (row["work"], row["size"]) == (work, size)]
+    return {unit: figure["median"] for unit, figure in rows[0]["per_second"].items()}
+
+
+def test_decisions_flicks_and_matches_are_reported_apart(touchline):
+    report = touchline(
+        f"bench fito_football {BRIEF} --sizes 8 1024 --threads 1 2 --json --chart a.png"
+    )
+    rates = rates_of(report, "batch", 1024)
+    assert rates["decisions"] > 2 * rates["flicks"] > 100 * rates["games"] > 0
+    assert rates_of(report, "flick scene").keys() == {"flicks"}
+    assert report["games"][0]["state_bytes"] == fito_football_v0.GAME.rules.record.itemsize
+    with Image.open("a.png") as chart:
+        assert np.array(chart).std() > 0
+
+
+def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monkeypatch):
+    absent = PEERS[0]._replace(module="not_installed")
+    monkeypatch.setattr(suite, "PEERS", [absent, *(p for p in PEERS if p.key == RLCARD)])
+    printed = touchline(f"bench booked {BRIEF} --peers")
+    assert "Skipped OpenSpiel crazy_eights from Python: not_installed is missing" in printed
+    assert "The peers play other games" in printed
+    assert [line for line in printed.splitlines() if "booked AEC loop" in line and "uno" in line]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("peer", PEERS, ids=lambda peer: f"{peer.key.subject} {peer.key}")
+def test_every_peer_runs(peer):
+    assert peer.prepare(0)() > 0
+
+
+def test_workloads_count_what_the_engine_did():
+    # Two seats choose twice each; their last cards are forced, and are no decisions.
+    for workload in ours.workloads(high_card.GAME.with_options(), [100], [1], seed=0):
+        before = workload.totals()
+        decisions = sum(
+            workload.run() for _ in range(300 if workload.key.work == "AEC loop" else 3)
+        )
+        if workload.key.work != "floor":
+            games = workload.totals()["games"] - before["games"]
+            assert decisions / games == pytest.approx(4, rel=0.01)
+
+
+def test_a_ratio_is_the_median_of_the_rounds_ratios():
+    rates = {Key("champion", "AEC loop"): [60, 20, 90], RLCARD: [20, 10, 10]}
+    measured = {key: Measurement(key, {"decisions": rounds}) for key, rounds in rates.items()}
+    (row,) = ratios([champion_v0.GAME.with_options()], measured)
+    assert (row["ratio"], row["target"]) == ({"median": 3, "low": 2, "high": 9}, 3)
+
+
+def test_a_cold_start_gets_an_empty_cache_that_the_warm_ones_share(monkeypatch):
+    caches = []
+    monkeypatch.setattr(
+        "subprocess.run", lambda command, env, check: caches.append(env["NUMBA_CACHE_DIR"])
+    )
+    assert start_seconds(champion_v0.GAME.with_options(), bool).keys() == {"cold", "warm"}
+    assert (len(caches), len(set(caches))) == (4, 1)

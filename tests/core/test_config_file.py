@@ -1,0 +1,56 @@
+import pytest
+
+from tests.toy import high_card
+from touchline.envs.core.config_file import overridden, read_config
+from touchline.envs.core.errors import OptionError
+
+TEXT = 'format = 1\nplayers = 3\nreward = "score"  # é\nfirst_player = "player_2"\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.encode(),
+        TEXT.encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+        TEXT.replace("\n", "\r").encode(),
+        TEXT.upper().encode(),
+        TEXT.title().replace("First_P", "First-P").encode(),
+        TEXT.replace("format = 1\n", "").replace("3", '"3"').encode(),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
+    (tmp_path / "table.toml").write_bytes(content)
+    config = high_card.env(config=tmp_path / "table.toml").game.config
+    assert (config.players, config.reward, config.first_player) == (3, "score", 2)
+
+
+def test_booleans_read_in_any_case(tmp_path):
+    (tmp_path / "table.toml").write_text('a = TRUE\nb = False # no\nc = "TRUE"')
+    assert read_config(tmp_path / "table.toml") == {"a": True, "b": False, "c": "TRUE"}
+
+
+def test_arguments_override_the_file_key_by_key(tmp_path):
+    (tmp_path / "table.toml").write_text(TEXT.upper())
+    assert high_card.env(config=tmp_path / "table.toml", players=5).game.seats == 5
+    assert overridden({"A": {"x": 1, "y": 2}}, {"a": {"Y": 3}}) == {"a": {"x": 1, "Y": 3}}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"players = ", "not valid TOML"),
+        (b"players = 3\nPLAYERS = 4", "players is given twice"),
+        (b"format = 2", "format 2; this release reads 1"),
+        (b"players = 7", "players: should be less than or equal to 6, not 7"),
+        (b"\xff\x00\xfe", "not UTF-8"),
+        (b"a = " + b"[" * 5000, "not valid TOML"),
+        (b"#" * 300_000, "limit of 256 KB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "table.toml").write_bytes(content)
+    with pytest.raises(OptionError, match=cause):
+        high_card.env(config=tmp_path / "table.toml")
