@@ -1,10 +1,11 @@
 """The deck as a user describes it, and the list of named cards that follows from it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from touchline.envs.champion import cards
 from touchline.envs.champion.cards import NO_NUMBER, PLAIN_BACK, TEAM_SIZE, Symbol
@@ -21,8 +22,18 @@ _TEAMS = ("Lions", "Sharks", "Eagles", "Wolves", "Bears", "Foxes", "Bulls", "Haw
 _COLOUR_THEN_NUMBER = re.compile(r"(?P<colour>.*\S)\s+(?P<number>[0-9]+)")
 _NUMBER_THEN_COLOUR = re.compile(r"(?P<number>[0-9]+)\s+(?P<colour>\S.*)")
 
-Copies = int | dict[str, Annotated[int, Field(strict=True)]]
-"""Copies in every colour, or a table of copies by colour."""
+
+def _copies(value: object) -> object:
+    """One message for both forms, where pydantic would give one for each."""
+    counts = value.values() if isinstance(value, Mapping) else [value]
+    if any(isinstance(count, bool) or not isinstance(count, Integral) for count in counts):
+        raise ValueError(
+            f"write the copies in each colour, or a table such as {{red = 2}}, not {quoted(value)}"
+        )
+    return value
+
+
+Copies = Annotated[int | dict[str, int], BeforeValidator(_copies)]
 
 
 def _assumed_teams() -> dict[str, list[str]]:

@@ -54,6 +54,14 @@ def draw_table(sight: Sight, words: Words) -> Image.Image:
     return _Painter(sight, words).paint()
 
 
+def _shortened(name: str, letters: int) -> str:
+    """Clubs often share their first word, so the last one keeps its initial."""
+    first, *others = name.split()
+    if len(name) <= letters or not others:
+        return name[:letters]
+    return first[: letters - 1] + others[-1][0]
+
+
 class _Painter:
     def __init__(self, sight: Sight, words: Words) -> None:
         self.sight, self.view, self.words, self.deck = sight, sight.view, words, words.deck
@@ -93,7 +101,7 @@ class _Painter:
         if back == PLAIN_BACK:
             return Back()
         colour = _TEAM_COLOURS[back] if self.words.backs == "team" else self._colour(back)
-        return Back(colour, self.words.back(back)[:letters])
+        return Back(colour, _shortened(self.words.back(back), letters))
 
     def _seat(self, place: int, box: Box) -> None:
         view = self.view

@@ -118,8 +118,8 @@ RECORD = game_record(
         ("matches", "i8", (WORDS,)),  # what may start a turn on the top card
         ("links", "i8", (WORDS,)),  # what may follow it in the same turn
         ("discards", CARDS),  # under the top card
-        ("managers", MANAGER, (MAX_SEATS,)),
         ("memories", MEMORY, (MAX_SEATS + 1,)),  # the last, at index SPECTATOR, is public
+        ("managers", MANAGER, (MAX_SEATS,)),
         ("piles", "i1", (PILES, MAX_PILE)),  # bottom card first
         ("deck", DECK),
     ],

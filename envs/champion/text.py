@@ -62,11 +62,14 @@ def task(sight: Sight) -> str | None:
         return (
             f"You choose a player card to give to {sight.name_at(places + 1)} {FACE_NAMES[face]}."
         )
+    sources = ("pile_sizes", "discarded_players", "discarded_specials")
+    can_draw = any(view[section].any() for section in sources)
+    duty = _TASKS[Phase.DRAWN if phase == Phase.TURN and not can_draw else phase]
     if view["deciding"]:
-        return f"You {_TASKS[phase]}."
+        return f"You {duty}."
     if phase == Phase.COMBINE:
         return f"{sight.name_at(place)} has laid the top card."
-    return f"{sight.name_at(place)} is to {_TASKS[phase]}."
+    return f"{sight.name_at(place)} is to {duty}."
 
 
 def pending(sight: Sight) -> list[str]:

@@ -104,7 +104,7 @@ def test_options_that_cannot_work_are_refused(options, cause):
         ({"specials": {"cup": 6, "agent": 6, "goooal": 2}}, "130 cards are over the limit of 128"),
         ({"specials": {"cup": 7}}, "7 copies of the red Cup are outside 0 to 6"),
         ({"specials": {"cup": {"red": -1}}}, "-1 copies of the red Cup"),
-        ({"specials": {"cup": {"red": True}}}, "cup.red: should be a valid integer"),
+        ({"specials": {"cup": {"red": True}}}, "specials.cup: write the copies in each colour"),
         ({"specials": {"cup": {"pink": 1}}}, "Cup: 'pink' is not among the deck's colours"),
         ({"specials": {"cup": {"red": 1, "Red": 2}}}, "Cup colour 'Red' is given twice"),
         ({"specials": {"goal": 1}}, "did you mean 'goooal'"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.champion.listing import SMALLEST
-from tests.champion.table import hand, stage, table
+from tests.champion.table import stage, table
 from tests.play import is_over, legal, play, random_action, start, view
 from touchline.envs import champion_v0
 from touchline.envs.champion.text import cards_in
@@ -200,25 +200,37 @@ def test_cards_with_one_back_are_dealt_again_evenly():
         assert 35 < min(counts.values()) <= max(counts.values()) < 85
 
 
+def give_face_down(env, offer, back):
+    """Make the offer and give some card with that back; returns whether one could be named."""
+    game = play(env, offer).game
+    gifts = [move for move in sorted(legal(env)) if move.startswith("give")]
+    alike = [
+        move
+        for move in gifts
+        if game.deck.back(game.deck.find(move[5:]), game.config.backs) == back
+    ]
+    return bool(alike and play(env, alike[0]))
+
+
 @pytest.mark.parametrize("backs", ["team", "colour", "plain"])
-def test_what_a_seat_learns_from_a_move_depends_on_nothing_hidden(backs):
-    """The same public move in another world leaves the seat with the same view."""
+def test_what_an_onlooker_knows_after_a_gift_depends_on_nothing_hidden(backs):
     env, rng = start(champion_v0, **SMALLEST, backs=backs), np.random.default_rng(0)
-    compared = 0
-    while compared < 40:
+    offer, compared, forgot = "offer left 1 face down", 0, 0
+    while compared < 60:
         if is_over(env):
             env.reset()
-        action, agent = random_action(env, rng), env.agent_selection
-        if env.action_name(action).startswith(("give", "reshuffle")):
-            twin = env.determinize(agent, compared)
-            twin.step(action)
-            env.step(action)
+        giver = stage(env)[0] if offer in legal(env) else None
+        if giver is not None and view(env)["hand_players"].sum() > 1:
+            onlooker = (giver + 2) % 3
+            card = cards_in(view(env)["hand_players"])[0]
+            back = env.game.deck.back(card, backs)
+            worlds = [env.clone(), env.determinize(f"player_{onlooker}", compared)]
+            given = all(offer in legal(w) and give_face_down(w, offer, back) for w in worlds)
             # Forced moves may follow, and they may differ between the worlds.
-            if twin.position()["news"] == env.position()["news"]:
-                seat = env.agents.index(agent)
-                assert in_hands(twin, seat) == in_hands(env, seat)
-                assert all(known(twin, seat, other) <= hand(env, other) for other in range(3))
-                assert np.array_equal(view(twin, agent)["known"], view(env, agent)["known"])
+            if given and worlds[0].position()["news"] == worlds[1].position()["news"]:
+                assert known(worlds[0], onlooker, giver) == known(worlds[1], onlooker, giver)
+                assert in_hands(worlds[0], onlooker) == in_hands(worlds[1], onlooker)
                 compared += 1
-        else:
-            env.step(action)
+                forgot += known(worlds[0], onlooker, giver) < known(env, onlooker, giver)
+        env.step(random_action(env, rng))
+    assert forgot

@@ -132,6 +132,7 @@ def test_h17_a_draw_with_nothing_to_draw_is_dropped():
 def test_h17_the_round_is_void_when_all_pass_with_nothing_to_draw():
     env = table("Owls blue 8", top=TOP, rest=1, dealer=1, placed=[LIONS], wins=[1, 0])
     assert legal(env) == {"play Owls blue 8", "pass"}
+    assert told(env, "place an own player, or pass.")
     assert view(play(env, "pass"))["passes"] == 1
     position = play(env, "pass").position()
     assert told(env, "the round is void.")
