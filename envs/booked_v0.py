@@ -4,5 +4,6 @@ from touchline.envs.booked.game import Booked
 from touchline.envs.core.faces import Faces
 
 GAME = Booked
-env, batch = Faces(GAME).env, Faces(GAME).batch
-raw_env = env
+_faces = Faces(GAME)
+env = raw_env = _faces.env
+batch = _faces.batch

@@ -1,5 +1,6 @@
 """The options, the deck list among them."""
 
+import unicodedata
 from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -39,7 +40,9 @@ class Nation(Model):
     @classmethod
     def _fits_on_a_card(cls, name: str) -> str:
         name = " ".join(name.split())
-        if not (folded(name) and len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        # Not `isprintable`, which refuses the joiners in flags and in some scripts.
+        controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+        if controls or not folded(name) or len(name) > MAX_NAME_LENGTH:
             raise ValueError(
                 f"must be 1 to {MAX_NAME_LENGTH} printable characters, not {quoted(name)}"
             )

@@ -11,7 +11,7 @@ its owner knows `pool_specials_drawn`, the cards among `pool_specials` that it d
 
 from touchline.envs.booked.codes import MAX_PLAYERS
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Record, kernel
+from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 
 
@@ -31,24 +31,22 @@ def note_taken_blind(manager: Record, card: int) -> None:
         manager.pool_specials_drawn[card - MAX_PLAYERS] += 1
 
 
-@kernel
-def _lose_unknown(manager: Record) -> None:
-    manager.unknown -= 1
+@inline_kernel
+def _lose_unknown(manager: Record, cards: int) -> None:
+    manager.unknown -= cards
     manager.most_old = min(manager.most_old, manager.unknown)
     manager.most_new = min(manager.most_new, manager.unknown)
 
 
-@kernel
+@inline_kernel
 def note_player_shown(game: Record, manager: Record, player: int) -> None:
-    if bits.has(manager.known, player):
-        bits.remove(manager.known, player)
-        return
-    if bits.has(game.pool, player):
-        bits.remove(game.pool, player)
-        manager.most_new -= 1
-    else:
-        manager.most_old -= 1
-    _lose_unknown(manager)
+    """The player was known, new or old; counting all three ways spares a branch."""
+    known, new = bits.has(manager.known, player), bits.has(game.pool, player)
+    bits.remove(manager.known, player)
+    bits.remove(game.pool, player)
+    manager.most_new -= new
+    manager.most_old -= 1 - known - new
+    _lose_unknown(manager, 1 - known)
 
 
 @kernel
@@ -62,7 +60,7 @@ def note_special_shown(game: Record, manager: Record, kind: int) -> None:
         manager.pool_specials_drawn[kind] -= 1
     elif game.pool_specials[kind] == 0:
         manager.most_old -= 1
-    _lose_unknown(manager)
+    _lose_unknown(manager, 1)
 
 
 @kernel

@@ -46,11 +46,11 @@ _SPARSE = [
         "begun_target", (), "1 + the target of your Tackle, while you pick its card.", MAX_PLAYERS
     ),
     Section(
-        "top_discards",
-        (ACTIONS_A_TURN, _TRAITS),
-        "The top three discards: one of 8 nations, then one of 4 positions or 5 special cards.",
+        "top_discard",
+        _TRAITS,
+        "The top discard: one of 8 nations, then one of 4 positions or 5 special cards.",
     ),
-    Section("top_ratings", ACTIONS_A_TURN, "The ratings of those three.", MAX_RATING),
+    Section("top_discard_rating", (), "Its rating.", MAX_RATING),
     Section("top_move", len(Move), "The move on top of the stack."),
     Section(
         "at_stake",
@@ -176,9 +176,9 @@ def _write_piles(game: Record, view: Record) -> None:
     copy(view.buried, game.buried)
     for kind in range(SPECIAL_KINDS):
         view.spent[kind] = game.spent[kind]
-    for depth in range(min(game.discards_size, ACTIONS_A_TURN)):
-        card = game.discards[game.discards_size - 1 - depth]
-        view.top_ratings[depth] = _write_traits(game, card, view.top_discards[depth])
+    if game.discards_size > 0:
+        card = game.discards[game.discards_size - 1]
+        view.top_discard_rating = _write_traits(game, card, view.top_discard)
 
 
 @inline_kernel

@@ -76,14 +76,14 @@ RECORD = game_record(
         ("pool", *_PLAYERS),
         ("booked", *_PLAYERS),
         ("nations_fielded", "i8"),  # a byte a seat, in it a bit a nation
-        ("managers", MANAGER, (MAX_SEATS,)),
         # These three are kept as the observation shows them. Piles run from the bottom up.
         ("discard_heights", "u1", (MAX_PLAYERS,)),
         ("discarded_specials", "u1", (MAX_SPECIALS,)),  # 1 + the kind
         ("buried", "u1", (MAX_SPECIALS,)),  # 1 + the kind
+        ("managers", MANAGER, (MAX_SEATS,)),
+        ("box", BOX),
         ("discards", "i1", (MAX_CARDS,)),
         ("deck", "i1", (MAX_CARDS,)),
         ("stack", PENDING, (MAX_STACK,)),
-        ("box", BOX),
     ],
 )

@@ -73,6 +73,12 @@ def test_a_hundred_like_players_have_a_hundred_names():
     assert len(set(env.game.action_names)) == env.game.actions.total
 
 
+@pytest.mark.parametrize("name", ["Türkiye", "日本", "England 🏴\U000e0067\U000e007f", "{a} 100%"])
+def test_a_nations_name_stays_as_written(name):
+    env = start(booked_v0, {"discards": [f"{name} GK 5a"]}, deck={"nations": [nation(name, 12)]})
+    assert f"Discards, top first: {name} GK 5a." in env.describe()
+
+
 def test_the_smallest_deck_can_be_played():
     for seed in range(20):
         env = start(booked_v0, seed=seed, deck=SMALLEST_DECK)
@@ -99,6 +105,7 @@ def test_the_smallest_deck_can_be_played():
         ({"deck": {"yelow": 3}}, "did you mean 'yellow'"),
         ({"deck": {"nations": [nation("Peru", 9), nation("PERU")]}}, "'Peru' is given twice"),
         ({"deck": {"nations": [nation(" ", 20)]}}, "name: must be 1 to 24 printable"),
+        ({"deck": {"nations": [nation("a\x1bb", 20)]}}, "name: must be 1 to 24 printable"),
         ({"deck": {"nations": [nation("x" * 25, 20)]}}, "name: must be 1 to 24 printable"),
         ({"deck": {"nations": [nation("A", 20, rating=100)]}}, "less than or equal to 99"),
         ({"deck": {"nations": [nation("A", 20, rating=7.5)]}}, "should be a valid integer"),

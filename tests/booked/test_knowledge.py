@@ -143,14 +143,18 @@ def test_the_stack_is_seen_from_each_seat():
     assert not seen["goes_through"]
 
 
-def test_squads_ratings_and_the_top_discards_are_summed_up():
+def test_squads_ratings_and_the_top_discard_are_summed_up():
     discards = ["England MID 7", "Red"]
     env = game(manager(pitch=[BRAZILIAN]), manager(pitch=SEVEN[:4]), discards=discards)
     seen = view(env)
     assert seen["squads"][:, :3].tolist() == [[0, 0, 1], [4, 0, 0]]
     assert (seen["progress"].tolist(), seen["behind"].tolist()) == ([1, 4], [26, 0])
-    assert [np.flatnonzero(row).tolist() for row in seen["top_discards"]] == [[1, 10], [13], []]
-    assert seen["top_ratings"].tolist() == [7, 0, 0]
+    assert (np.flatnonzero(seen["top_discard"]).tolist(), seen["top_discard_rating"]) == (
+        [1, 10],
+        7,
+    )
+    seen = view(play(env, "draw from discards"))
+    assert (np.flatnonzero(seen["top_discard"]).tolist(), seen["top_discard_rating"]) == ([13], 0)
 
 
 @pytest.mark.parametrize("options", [{"players": 4}, {"players": 3, "deck": INSTANT_DECK}])
