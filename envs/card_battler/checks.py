@@ -170,7 +170,6 @@ def _check_batch(record: Record) -> None:
         "the side's midfield must be bound to the role in which its cards are laid",
     )
     countering = attacking and record.duel.countered
-    require(not countering or not kinds & ~(1 << Card.OVERLAP), "only Overlap adds to a counter")
     for line in {*LINE_OF[:BATCH_KINDS][batch.cards > 0], *([Line.ATTACK] if countering else [])}:
         require(
             batch.used[line] <= team.lines[line], f"the batch is over its {LINE_NAMES[line]} cap"
@@ -186,10 +185,6 @@ def _check_duel(record: Record) -> None:
         require(empty and not (paused and duel.countered), "no attack has been launched yet")
         return
     require(not duel.attack[Card.SAVE], "a Save cannot attack")
-    require(
-        not duel.countered or not duel.attack[: Card.OVERLAP].any(),
-        "only Overlap adds to a counter",
-    )
     require(duel.no_counter or not duel.foul_run, "a foul on a card of the round sets no_counter")
     just_fouled = (
         duel.foul_run and record.phase != Phase.BUILD_UP and (paused or phase == Phase.HELD)

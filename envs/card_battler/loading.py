@@ -149,6 +149,8 @@ def _load_table(record: Record, batch: Batch, duel: Duel) -> None:
     record.duel.defence = groups
 
     countering = duel.countered > 0 and record.phase == Phase.ATTACK
+    on_counter = batch.cards if countering else duel.attack if duel.countered else ()
+    require(set(on_counter) <= {Card.OVERLAP}, "only Overlap adds to a counter")
     record.batch.cards, record.batch.converting = _laid(batch.cards), batch.converting
     record.batch.laying = batch.laying or bool(batch.cards) or countering
     record.batch.used = _counts([LINE_OF[card] for card in batch.cards], LINES)

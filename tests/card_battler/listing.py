@@ -1,17 +1,16 @@
 """Card Battler's entry in the contract suite."""
 
-import numpy as np
-
 from touchline.envs.card_battler.cards import (
     BATCH_KINDS,
     COPIES,
     FULL_BENCH,
     KINDS,
     PLAYERS,
-    Bench,
-    Card,
 )
-from touchline.envs.card_battler.state import Phase
+from touchline.envs.card_battler.state import HAND, Phase
+from touchline.envs.core.compiled.cache import entry
+from touchline.envs.core.compiled.jit import kernel
+from touchline.envs.core.compiled.memory import copy, scratch
 
 TABLES = [
     {},
@@ -21,27 +20,68 @@ TABLES = [
 ]
 
 
+@kernel
+def _cards_add_up(game):
+    """Every card is in one place, and those on the table count as spent."""
+    counted = scratch(HAND).cards
+    copy(counted, game.spent)
+    for place in range(game.pile_size):
+        counted[game.pile[place]] += 1
+    sound = game.peeked <= game.drawable <= game.pile_size
+    for seat in range(game.seats):
+        hand, held, kinds = game.hands[seat], 0, 0
+        for card in range(KINDS):
+            counted[card] += hand.cards[card]
+            held += hand.cards[card]
+            kinds |= (hand.cards[card] > 0) << card
+            sound &= hand.cards[card] >= 0
+        sound &= (held == hand.held) & (kinds == hand.kinds)
+    for card in range(KINDS):
+        sound &= counted[card] == COPIES[card]
+    for card in range(BATCH_KINDS):
+        on_table = game.batch.cards[card] + game.duel.attack[card]
+        for group in range(len(game.duel.defence)):
+            on_table += game.duel.defence[group, card]
+        sound &= on_table <= game.spent[card]
+    return sound
+
+
+@kernel
+def _knowledge_is_true(game):
+    sound = True
+    for viewer in range(game.seats):
+        for holder in range(game.seats):
+            for card in range(KINDS):
+                known = game.known[viewer, holder, card]
+                sound &= (known >= 0) & (known <= game.hands[holder].cards[card])
+    return sound
+
+
+@kernel
+def _is_whole(team, lined_up):
+    sound, lines, lasting = True, 0, 0
+    for line in range(len(team.lines)):
+        sound &= min(team.lines[line], team.lasting[line]) >= 0
+        lines, lasting = lines + team.lines[line], lasting + team.lasting[line]
+    for card in range(len(FULL_BENCH)):
+        sound &= 0 <= team.bench[card] <= FULL_BENCH[card]
+    sound &= team.role[0] + team.role[1] <= 1
+    return sound and (lines == lasting == PLAYERS or not lined_up)
+
+
+@entry
+def _first_unsound(records):
+    for index in range(len(records)):
+        game = records[index]
+        lined_up = game.phase != Phase.FORMATION
+        teams = _is_whole(game.teams[0], lined_up) and _is_whole(game.teams[1], lined_up)
+        if not (teams and _cards_add_up(game) and _knowledge_is_true(game)):
+            return index
+    return -1
+
+
 def check_invariants(game, records):
-    hands, teams, duel = records["hands"], records["teams"], records["duel"]
-    cards, size = hands["cards"], records["pile_size"]
-    rows, places = np.nonzero(np.arange(records["pile"].shape[1]) < size[:, None])
-    pile = np.bincount(rows * KINDS + records["pile"][rows, places], minlength=len(size) * KINDS)
-    assert (pile.reshape(-1, KINDS) + cards.sum(axis=1) + records["spent"] == COPIES).all()
-    assert cards.min() >= 0
-    assert (cards.sum(axis=2) == hands["held"]).all()
-    assert ((cards > 0) @ (1 << np.arange(KINDS)) == hands["kinds"]).all()
-
-    known = records["known"]
-    assert known.min() >= 0
-    assert (known <= cards[:, None]).all()
-    assert ((records["peeked"] <= records["drawable"]) & (records["drawable"] <= size)).all()
-
-    table = records["batch"]["cards"] + duel["attack"] + duel["defence"].sum(axis=1)
-    assert (table <= records["spent"][:, :BATCH_KINDS]).all()
-    assert not duel["attack"][:, Card.SAVE].any()
-    assert ((teams["bench"] >= 0) & (teams["bench"] <= FULL_BENCH)).all()
-    assert not (teams["switched"] & (teams["bench"][..., Bench.SWITCH] > 0)).any()
-    playing = records["phase"] != Phase.FORMATION
-    for formation in (teams["lines"], teams["lasting"]):
-        assert formation.min() >= 0
-        assert (formation.sum(axis=2)[playing] == PLAYERS).all()
+    readable = records.view()
+    readable.flags.writeable = False  # one compiled version serves batches and envs
+    index = _first_unsound(readable)
+    assert index == -1, records[index]

@@ -74,6 +74,9 @@ NUTMEG_WAITS = {"phase": "attack", "seat": 0, "card": NUTMEG, "victim": 1}
         ({"phase": "counter", "duel": {"attack": [CHANCE]}}, "falls short"),
         ({"phase": "defend", "duel": {"countered": 80}}, "worth 80"),
         ({"phase": "build up", "hands": [[], []], "pause": NUTMEG_WAITS}, "holds a card"),
+        ({"duel": {"countered": 20, "attack": [SCREAMER] * 3 + [OVERLAP] * 2}}, "launched"),
+        ({"phase": "defend", "duel": {"countered": 2, "attack": [BOX]}}, "only Overlap"),
+        ({"duel": {"countered": 2}, "batch": {"cards": [BOX]}}, "only Overlap"),
         ({"phase": "penalty"}, "a pause goes with"),
         ({"phase": "discard"}, "nothing to discard"),
         ({"phase": "kick"}, "period 'shootout'"),
@@ -93,6 +96,14 @@ def test_an_impossible_position_is_refused(position, cause):
 def test_a_period_that_the_tiebreak_rules_out_is_refused():
     with pytest.raises(PositionError, match="rules out extra time"):
         start(card_battler_v0, {"period": "extra first half"}, tiebreak="shootout")
+
+
+@pytest.mark.parametrize("field", ["spent", "known", "pile_size"])
+def test_the_invariants_notice_a_changed_record(field):
+    env = start(card_battler_v0)
+    env._records[field] += 1
+    with pytest.raises(AssertionError):
+        check_invariants(env.game, env._records)
 
 
 def positions_met(players, games):
