@@ -1,1 +1,35 @@
-"""Agents: whatever turns views into actions."""
+"""Agents: whatever turns views into actions; and one seat of a game as an env for a learner."""
+
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from touchline.agents.learner import LearnerSeats, Opponents, lenient_game
+from touchline.agents.loading import load_agent
+from touchline.agents.views import Agent, Views
+from touchline.envs.core.game import AnyGame
+
+if TYPE_CHECKING:
+    from touchline.agents.sb3_env import SingleSeatVecEnv
+
+__all__ = ["Agent", "Views", "load_agent", "make_vec_env"]
+
+
+def make_vec_env(
+    game: str | AnyGame,
+    num_envs: int = 1,
+    opponent: Opponents = "heuristic",
+    seed: int | None = None,
+    seat: int | None = None,
+    render_mode: str | None = None,
+    **options: Any,
+) -> "SingleSeatVecEnv":
+    """A stable-baselines3 `VecEnv` of single-seat games, with the opponents stepped in bulk."""
+    if importlib.util.find_spec("stable_baselines3") is None:
+        raise ImportError('make_vec_env needs the extra "train": pip install ".[train]"')
+    from touchline.agents.sb3_env import SingleSeatVecEnv
+
+    env = SingleSeatVecEnv(
+        LearnerSeats(lenient_game(game, options), num_envs, opponent, seat), render_mode
+    )
+    env.seed(seed)
+    return env

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from touchline.agents.compiled import drivers
 from touchline.agents.compiled.drivers import Player
+from touchline.agents.compiled.heuristics import has_heuristic
 from touchline.agents.views import Views
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 
@@ -30,3 +32,10 @@ class BuiltIn:
 def random_agent(game: AnyGame) -> BuiltIn:
     """Any legal action, each as likely as the next."""
     return BuiltIn(Player.RANDOM)
+
+
+def heuristic_agent(game: AnyGame) -> BuiltIn:
+    """Rules of thumb, as a sensible person would play."""
+    if not has_heuristic(game.name):
+        raise OptionError(f"{game.name} has no heuristic")
+    return BuiltIn(Player.HEURISTIC)

@@ -1,16 +1,66 @@
-"""From an agent's name to the agent."""
+"""From an agent's name and settings, as in `search,simulations=2000`, to the agent."""
 
+import importlib
+import inspect
 from collections.abc import Callable
+from typing import Any
 
-from touchline.agents.builtin import random_agent
+from touchline.agents.builtin import heuristic_agent, random_agent
 from touchline.agents.views import Agent
-from touchline.envs.core.errors import OptionError, quoted, suggestion
+from touchline.envs.core.config_file import value_of
+from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
 
-BASELINES: dict[str, Callable[[AnyGame], Agent]] = {"random": random_agent}
+Factory = Callable[..., Agent]
+"""Takes the game, and the agent's settings as keywords."""
+BASELINES: dict[str, Factory] = {"random": random_agent, "heuristic": heuristic_agent}
+AGENT_FORMS = f"{', '.join(BASELINES)} or package.module:factory"
 
 
-def load_agent(name: str, game: AnyGame) -> Agent:
-    if name.casefold() not in BASELINES:
-        raise OptionError(f"unknown agent {quoted(name)}; {suggestion(name, BASELINES)}")
-    return BASELINES[name.casefold()](game)
+def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
+    """The agent that a name stands for; an agent is returned as it is."""
+    if callable(agent):
+        return agent
+    if not isinstance(agent, str):
+        raise OptionError(f"an agent is a name or a function, not {quoted(agent)}")
+    name, *pairs = (part.strip() for part in agent.split(","))
+    factory, settings = _factory(name), _settings(name, pairs)
+    try:
+        inspect.signature(factory).bind(game, **settings)
+    except TypeError as mismatch:
+        raise OptionError(f"agent {quoted(name)}: {mismatch}") from None
+    try:
+        made = factory(game, **settings)
+    except TouchlineError:
+        raise
+    except Exception as failure:
+        raise OptionError(f"agent {quoted(name)} failed to start: {failure!r}") from failure
+    if not callable(made):
+        raise OptionError(f"the factory {quoted(name)} must return a function, not {quoted(made)}")
+    return made
+
+
+def _settings(name: str, pairs: list[str]) -> dict[str, Any]:
+    settings = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or key.strip() in settings:
+            raise OptionError(f"agent {quoted(name)}: give each setting once, as key=value")
+        settings[key.strip()] = value_of(value)
+    return settings
+
+
+def _factory(name: str) -> Factory:
+    if name.casefold() in BASELINES:
+        return BASELINES[name.casefold()]
+    module, colon, attribute = name.partition(":")
+    if not colon:
+        hint = suggestion(name, [*BASELINES, "package.module:factory"])
+        raise OptionError(f"unknown agent {quoted(name)}; {hint}")
+    try:
+        factory: Factory = getattr(importlib.import_module(module), attribute)
+    except Exception as failure:  # importing runs the user's code
+        raise OptionError(f"cannot load agent {quoted(name)}: {failure!r}") from failure
+    if not callable(factory):
+        raise OptionError(f"{quoted(name)} must be a function that makes an agent")
+    return factory

@@ -19,9 +19,12 @@ from touchline.envs.core.seeding import Purpose
 
 
 class Tables:
-    """`size` games. Built-in agents move in compiled code, and each other agent in bulk."""
+    """`size` games. Built-in agents move in compiled code, and each other agent in bulk.
 
-    def __init__(self, game: AnyGame, agents: Sequence[Agent], size: int) -> None:
+    Where the agent is `None`, the games wait for the caller to `submit` its actions.
+    """
+
+    def __init__(self, game: AnyGame, agents: Sequence[Agent | None], size: int) -> None:
         self.game, self.agents = game, list(agents)
         players = [a.player if isinstance(a, BuiltIn) else Player.PYTHON for a in agents]
         self.floor = Floor(
@@ -36,18 +39,16 @@ class Tables:
         )
         self._go_on = game.rules.compiled(drivers.go_on)
 
-    def deal(
-        self, seeds: NDArray[np.uint64], luck: NDArray[np.uint64], seating: NDArray[np.int64]
-    ) -> None:
-        """Start the games that `reset(seed=...)` starts; `seating` has each seat's agent.
-
-        `luck` seeds the agents, so that one deal can be played in several ways.
-        """
-        floor = self.floor
-        floor.games["rng"] = rng.streams_of(seeds, Purpose.GAME)
+    def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64]) -> None:
+        """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""
+        self.floor.games["rng"] = rng.streams_of(deals, Purpose.GAME)
         for seat in range(self.game.seats):
-            floor.streams["rng"][:, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
-        floor.seating[:], floor.actions[:], floor.earned[:] = seating, Command.DEAL, 0
+            self.floor.streams["rng"][:, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
+
+    def deal(self, rows: NDArray[np.int64] | slice, seating: NDArray[np.int64]) -> None:
+        """Queue new games, with the agent numbers of `seating` in their seats."""
+        floor = self.floor
+        floor.seating[rows], floor.actions[rows], floor.earned[rows] = seating, Command.DEAL, 0
 
     def draw_seeds(self, rows: NDArray[np.int64], seats: NDArray[np.int64]) -> NDArray[np.uint64]:
         """The seeds of these seats' next decisions."""
@@ -79,6 +80,8 @@ class Tables:
         self._go_on(self.floor)
         asked = False
         for number, agent in enumerate(self.agents):
+            if agent is None or isinstance(agent, BuiltIn):
+                continue
             rows = np.flatnonzero(self.floor.waiting == number)
             if len(rows):
                 self.submit(rows, actions_of(agent, self.views(rows)))

@@ -10,7 +10,6 @@ from touchline.agents.compiled import drivers
 from touchline.envs.core import moves, sight
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.layout import View
-from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame, copy_of
 
 
@@ -85,10 +84,14 @@ def actions_of(agent: Agent, views: Views) -> NDArray[Any]:
     game, answer = views.game, agent(views)
     if isinstance(answer, Sequence) and not isinstance(answer, str):
         answer = [moves.parse_action(game, a) if isinstance(a, str) else a for a in answer]
+    return checked_actions(game, answer, len(views))
+
+
+def checked_actions(game: AnyGame, answer: Any, games: int) -> NDArray[Any]:
     if game.vector:
-        return moves.checked_vectors(game, answer, len(views))
-    actions = moves.as_array(answer, (len(views),), whole=True)
+        return moves.checked_vectors(game, answer, games)
+    actions = moves.as_array(answer, (games,), whole=True)
     if actions.min() < 0 or actions.max() >= game.actions.total:
-        outside = actions[(actions < 0) | (actions >= game.actions.total)][0]
-        raise ActionError(f"action {outside} is outside 0 to {game.actions.total - 1}")
+        for action in actions.tolist():
+            moves.checked_index(game, action)
     return actions

@@ -69,7 +69,8 @@ class Match:
         seating = (np.arange(self.game.seats) - numbers[:, None]) % rotations
         deals = (numbers // rotations).astype(np.uint64)
         tables = Tables(self.game, self.agents, len(numbers))
-        tables.deal(seed + deals, seed + numbers.astype(np.uint64), seating)
+        tables.seed(seed + deals, luck=seed + numbers.astype(np.uint64))
+        tables.deal(slice(None), seating)
         return tables
 
     def play(self, games: int, progress: Callable[[int], object] = bool) -> MatchResult:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from touchline.agents.compiled import heuristics
 from touchline.envs.core.compiled import play, rng, rules, single
 from touchline.envs.core.compiled.bits import spread
 from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
@@ -20,6 +21,7 @@ class Player(Code):
 
     PYTHON = 0
     RANDOM = 1
+    HEURISTIC = 2
 
 
 class Floor(NamedTuple):
@@ -39,6 +41,8 @@ class Floor(NamedTuple):
 def _choose(game: Record, player: int, seed: Array, vector: Array) -> int:
     dice = scratch(STREAM)
     dice.rng = seed
+    if player == Player.HEURISTIC:
+        return heuristics.choose(game, dice, vector)
     return play.random_decision(game, dice, vector)
 
 

@@ -2,11 +2,10 @@
 
 import argparse
 import math
-import tomllib
 from typing import Any
 
 from touchline.envs.catalog import VERSIONS, find_game
-from touchline.envs.core.config_file import overridden, read_config
+from touchline.envs.core.config_file import overridden, read_config, value_of
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.model import folded
@@ -41,14 +40,6 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
-
-
-def value_of(text: str) -> Any:
-    """A value as TOML reads it; anything else is a word."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text.strip()
 
 
 def _option_table(setting: str) -> dict[str, Any]:

@@ -47,6 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     try:
         arguments = _parser().parse_args(argv)
+        sys.path.append(os.getcwd())  # where a user's own agent is most likely to be
         with on_compile(notice):
             COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
-from touchline.agents.loading import BASELINES
+from touchline.agents.loading import AGENT_FORMS
 from touchline.arena.animation import Frame, frames_of, write_gif
 from touchline.arena.files import replacing
 from touchline.arena.match import Match
@@ -19,7 +19,7 @@ EXAMPLE = "touchline match fito_football random random --games 100 --gif match.g
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
     parser.add_argument(
-        "agents", nargs="+", metavar="AGENT", help=f"one a seat or a side: {', '.join(BASELINES)}"
+        "agents", nargs="+", metavar="AGENT", help=f"one a seat or a side: {AGENT_FORMS}"
     )
     parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
     parser.add_argument("--gif", metavar="FILE", help="write an animation of the first game")

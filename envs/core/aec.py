@@ -61,7 +61,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         }
         self.possible_agents = [seat_name(seat) for seat in range(game.seats)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._viewer = None if viewer is None else self._seat_of(viewer)
+        self.viewer = viewer
+        self._seat_or_spectator(viewer)
         self.observation_spaces = {agent: spaces.observation_space(game) for agent in self._seats}
         self.action_spaces = {agent: spaces.action_space(game) for agent in self._seats}
         self._records = game.new_records(1)
@@ -268,8 +269,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def describe(self, agent: str | None = None) -> str:
         """An agent's view and legal moves in words; with `None`, a spectator's view."""
         self._require_game()
-        seat = None if agent is None else self._seat_of(agent)
-        return sight.describe(self.game, self._records, seat)
+        return sight.describe(self.game, self._records, self._seat_or_spectator(agent))
 
     def action_name(self, action: Any) -> str:
         return moves.action_name(self.game, action)
@@ -281,29 +281,27 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
         """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
         self._require_game()
-        return self._picture(None if agent is None else self._seat_of(agent))
-
-    def _picture(self, seat: int | None) -> NDArray[np.uint8]:
+        seat = self._seat_or_spectator(agent)
         return np.array(self.game.draw(sight.sight_of(self.game, self._records, seat)))
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
         """The last step as an animation that ends on the present picture. Needs a render mode."""
         self._require_game()
         if self._before is not None:
-            earlier = sight.sight_of(self.game, self._before, self._viewer)
+            earlier = sight.sight_of(self.game, self._before, self._seat_or_spectator(self.viewer))
             moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
             yield from map(np.array, moving)
-        yield self._picture(self._viewer)
+        yield self.picture(self.viewer)
 
     def render(self) -> str | NDArray[np.uint8] | None:
         self._require_game()
         if self.render_mode is None:
             raise OptionError(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
         if self.render_mode == "ansi":
-            return sight.describe(self.game, self._records, self._viewer)
+            return self.describe(self.viewer)
         if self.render_mode == "rgb_array":
-            return self._picture(self._viewer)
-        self._show(iter([self._picture(self._viewer)]))
+            return self.picture(self.viewer)
+        self._show(iter([self.picture(self.viewer)]))
         return None
 
     def _show(self, frames: Iterator[NDArray[np.uint8]]) -> None:
@@ -329,6 +327,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
                 f"unknown agent {quoted(agent)}; choose from {', '.join(self._seats)}"
             )
         return self._seats[agent]
+
+    def _seat_or_spectator(self, agent: str | None) -> int | None:
+        return None if agent is None else self._seat_of(agent)
 
     def _seat_in_game(self, agent: str) -> int:
         self._require_game()

@@ -54,12 +54,19 @@ def memory_limit() -> float:
     return min(limits)
 
 
+def _need(game: AnyGame, num_envs: int) -> str:
+    gibibytes = num_envs * bytes_a_game(game) / 2**30
+    return f"a batch of {num_envs:,} games needs {gibibytes:,.1f} GiB of memory"
+
+
+def check_memory(game: AnyGame, num_envs: int) -> None:
+    """The system hands out pages lazily, so an allocation that is too large may seem to succeed."""
+    if num_envs * bytes_a_game(game) > (limit := memory_limit()):
+        raise OptionError(f"{_need(game, num_envs)}, and this machine has {limit / 2**30:,.1f} GiB")
+
+
 def allocate(game: AnyGame, num_envs: int) -> Buffers:
-    # The system hands out pages lazily, so an allocation that is too large may seem to succeed.
-    needed, limit = num_envs * bytes_a_game(game), memory_limit()
-    problem = f"a batch of {num_envs:,} games needs {needed / 2**30:,.1f} GiB of memory"
-    if needed > limit:
-        raise OptionError(f"{problem}, and this machine has {limit / 2**30:,.1f} GiB")
+    check_memory(game, num_envs)
     try:
         arrays = {
             name: np.zeros((num_envs, *shape), dtype=dtype)
@@ -68,4 +75,4 @@ def allocate(game: AnyGame, num_envs: int) -> Buffers:
         }
         return Buffers(games=game.new_records(num_envs), **arrays)
     except MemoryError:
-        raise OptionError(f"{problem}, which the system refused") from None
+        raise OptionError(f"{_need(game, num_envs)}, which the system refused") from None

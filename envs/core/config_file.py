@@ -35,7 +35,7 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise OptionError(f"{subject} is not valid TOML: {failure}") from None
     for key in [key for key in table if folded(key) == "format"]:
         version = table.pop(key)
-        if version != CONFIG_FORMAT:
+        if str(version) != str(CONFIG_FORMAT):
             raise OptionError(
                 f"{subject} has format {quoted(version)}; this release reads {CONFIG_FORMAT}"
             )
@@ -58,3 +58,11 @@ def overridden(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
         both_tables = isinstance(old, Mapping) and isinstance(value, Mapping)
         merged[key] = overridden(old, value) if both_tables else value
     return merged
+
+
+def value_of(text: str) -> Any:
+    """A value as TOML reads it; anything else is a word."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text.strip()

@@ -75,3 +75,17 @@ def scratch(typing: Any, dtype: Any) -> Any:
         return builder.bitcast(slot, context.get_value_type(dtype.dtype))
 
     return dtype.dtype(dtype), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, target: Any, offset: Any) -> Any:
+    """Start loading the cache line `offset` bytes into a record or an array. It cannot fault."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.gep(block(context, builder, target, values[0])[0], [values[1]])
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, number(0), number(3), number(1)])  # read, keep, data
+
+    return (types.void(target, types.int64), generate) if _is_block(target) else None

@@ -57,8 +57,13 @@ class Rules:
         return self._entries[driver]  # type: ignore[no-any-return]
 
 
+def rules_of(record_type: Any) -> Rules:
+    """The rules for a record's numba type."""
+    return _by_record[record_type]
+
+
 def _rule(stub: Function) -> Function:
-    dispatch(stub, lambda record, *_: getattr(_by_record[record], stub.__name__))
+    dispatch(stub, lambda record, *_: getattr(rules_of(record), stub.__name__))
     return stub
 
 

@@ -1,0 +1,67 @@
+"""What every heuristic owes: legal play, no peeking, and a clear win over random play."""
+
+import numpy as np
+
+from tests.contract.moments import moments
+from tests.contract.tables import real_tables
+from touchline.agents import Views, load_agent
+from touchline.agents.compiled import drivers
+from touchline.agents.compiled.drivers import Player
+from touchline.agents.tables import Tables
+from touchline.arena.match import Match
+from touchline.envs.core.game import copy_of
+
+
+def choices(game, records, seeds):
+    actions = np.empty(len(records), dtype=np.int64)
+    vectors = np.zeros((len(records), len(game.vector)), dtype=np.float32)
+    game.rules.compiled(drivers.choose)(records, int(Player.HEURISTIC), seeds, actions, vectors)
+    return vectors if game.vector else actions
+
+
+def assert_legal_and_blind(views, records):
+    """The heuristic gets true records inside the drivers, so that is where it must not peek."""
+    before = records.tobytes()
+    chosen = choices(views.game, records, views.seeds)
+    assert records.tobytes() == before
+    assert np.array_equal(chosen, choices(views.game, views.worlds(), views.seeds))
+    if views.game.vector:
+        assert (np.abs(chosen) <= 1).all()
+    else:
+        assert views.action_mask[np.arange(len(views)), chosen].all()
+    return chosen
+
+
+@real_tables
+def test_it_plays_legally_and_blind_from_every_kind_of_decision(table):
+    for seed, env in enumerate(moments(table)):
+        assert_legal_and_blind(Views.of(env, seed), copy_of(env.records))
+
+
+@real_tables
+def test_it_plays_legally_and_blind_against_itself_and_ends_the_game(table):
+    def checked(views):
+        rows = np.flatnonzero(tables.floor.waiting == 0)
+        return assert_legal_and_blind(views, copy_of(tables.floor.games[rows]))
+
+    tables, seeds = Tables(table.game, [checked], 48), np.arange(48, dtype=np.uint64)
+    tables.seed(seeds, seeds)
+    tables.deal(slice(None), 0)
+    tables.run()
+    assert (tables.floor.games["ending"] >= 0).all()
+
+
+@real_tables
+def test_it_beats_random_play(table):
+    game = table.game
+    sides = game.config.sides
+    result = Match(game, ["heuristic"] + ["random"] * (sides - 1)).play(200 * sides)
+    assert result.tallies[0].interval()[0] > 1 / sides
+
+
+@real_tables
+def test_called_from_python_it_plays_the_same_games(table):
+    game, compiled = table.game, load_agent("heuristic", table.game)
+    inside, outside = (Match(game, ["heuristic"] * game.seats) for _ in range(2))
+    outside.agents = [lambda views: compiled(views)] * game.seats
+    assert inside.play(4).as_json() == outside.play(4).as_json()
