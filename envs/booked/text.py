@@ -139,7 +139,9 @@ def _manager_lines(table: Table, manager: Manager) -> Iterator[str]:
 
 def _pile_lines(table: Table) -> Iterator[str]:
     size = counted(table.deck_size, "card")
-    if table.second_deck:
+    if not table.deck_size:
+        yield "The deck is empty."
+    elif table.second_deck:
         yield f"Second deck: {size}, then penalties. They are among: {_tallied(table, table.pool)}."
         if old := table.held_since_first_deck():
             yield f"Unseen since the first deck, so in hands: {_tallied(table, old)}."
