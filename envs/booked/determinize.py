@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from touchline.envs.booked import piles
+from touchline.envs.booked import knowledge, piles
 from touchline.envs.booked.codes import (
     HAND_LIMIT,
     MAX_CARDS,
@@ -43,16 +43,6 @@ def _take_back_hand(game: Record, manager: Record, unseen: Record) -> None:
     manager.nations_held = 0
     for nation in range(MAX_NATIONS):
         manager.nations_held |= piles.overlap(manager.hand, game.box.nations[nation]) << nation
-
-
-@kernel
-def _take_back_deck(game: Record, unseen: Record) -> None:
-    for index in range(game.deck_size):
-        card = game.deck[index]
-        if card < MAX_PLAYERS:
-            bits.add(unseen.players, card)
-        else:
-            unseen.specials[card - MAX_PLAYERS] += 1
 
 
 @kernel
@@ -138,7 +128,7 @@ def determinize(game: Record, seat: int) -> None:
     unseen, gaps = scratch(_UNSEEN), scratch(_GAPS)
     clear(unseen)
     clear(gaps)
-    _take_back_deck(game, unseen)
+    knowledge.tally_deck(game, unseen.players, unseen.specials)
     for other in range(game.seats):
         if other != seat:
             _take_back_hand(game, game.managers[other], unseen)
