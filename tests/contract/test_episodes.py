@@ -86,13 +86,13 @@ def test_observe_writes_its_whole_row_and_nothing_past_it(table):
     low, high = game.layout.bounds(game.seats)
     for index in range(8):
         for seat in range(SPECTATOR, game.seats):
-            rows = np.array([[fill] * (size + 4096) for fill in (-77, 99)], dtype=game.layout.dtype)
+            rows = np.array([[fill] * (size + 4096) for fill in (77, 99)], dtype=game.layout.dtype)
             for row in rows:
                 record = batch.records[index : index + 1].copy()
                 look(record, seat, row[:size], np.empty(1, dtype=game.mask_dtype))
             assert np.array_equal(rows[0, :size], rows[1, :size])
             assert ((low <= rows[0, :size]) & (rows[0, :size] <= high)).all()
-            assert (rows[0, size:] == -77).all()
+            assert (rows[0, size:] == 77).all()
 
 
 @every_table
