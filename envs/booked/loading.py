@@ -51,6 +51,15 @@ def _check_hands(record: Record) -> None:
             require(held <= HAND_LIMIT, f"{seat_name(seat)} is over the hand limit")
 
 
+def _check_call(record: Record) -> None:
+    """Only a Player Transfer can break a seven once it is called (B15)."""
+    missing = SEVEN - record.managers["progress"][record.turn]
+    require(
+        missing <= record.spent[Move.PLAYER_TRANSFER],
+        "phase call needs a legal seven, or a spent Player Transfer for each place that it lacks",
+    )
+
+
 def _aim(read: CardReader, record: Record, pending: PendingPosition) -> tuple[int, int]:
     require(pending.target is not None, f"the {pending.move} on the stack needs a target")
     [target] = read.players([pending.target or ""], "targets")
@@ -148,6 +157,8 @@ def load(cards: Cards, record: Record, position: BookedPosition, rng: np.random.
             record.actions_left < ACTIONS_A_TURN,
             f"phase {position.phase} follows an action, so actions_left is under {ACTIONS_A_TURN}",
         )
+    if record.phase == Phase.CALL:
+        _check_call(record)
     _check_hands(record)
     for pending in reversed(position.stack):
         _push(read, record, pending)

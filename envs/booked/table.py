@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.booked.cards import Cards, kinds_in, specials_of
-from touchline.envs.booked.codes import MAX_PLAYERS, Move, Phase
+from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, Phase
 from touchline.envs.core.game import Sight
 
 
@@ -22,6 +22,10 @@ class Manager:
     rating: int
     most_old: int
     most_new: int
+
+    @property
+    def has_seven(self) -> bool:
+        return SEVEN in self.squads
 
 
 @dataclass(frozen=True)

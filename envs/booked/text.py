@@ -10,6 +10,10 @@ from touchline.envs.booked.table import Manager, Pending, Table
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 
+_OBJECT = (
+    "Win with 1 GK, 2 DEF, 2 MID and 2 FWD of one nation and a call, "
+    "or with the highest total rating when the second deck runs out."
+)
 _SINGLE_ACTIONS = {
     "draw_deck": "draw from deck",
     "draw_discard": "draw from discards",
@@ -111,11 +115,14 @@ def prompt(table: Table) -> str:
     if table.stack:
         return "Play an instant before the top move resolves, or pass."
     if table.phase == Phase.TURN:
-        return "Take an action." if table.actions_left else "No actions are left in your turn."
+        left = "Take an action." if table.actions_left else "No actions are left in your turn."
+        return left + " Your seven stands: calling GOOOAL! is free." * table.on_turn.has_seven
     if table.phase == Phase.WINDOW:
         return "Play an instant, or pass."
     if table.is_viewer(table.on_turn):
         return "Mend your seven with an instant, or pass and give up the call."
+    if not table.on_turn.has_seven:
+        return "The seven is broken, but the caller may yet mend it. Play an instant, or pass."
     return "Break the seven with an instant, or pass for the rest of this call."
 
 
@@ -153,7 +160,7 @@ def _pile_lines(table: Table) -> Iterator[str]:
 
 
 def describe(table: Table) -> str:
-    lines = [situation(table), *_pile_lines(table)]
+    lines = [_OBJECT, situation(table), *_pile_lines(table)]
     for manager in table.managers:
         lines += _manager_lines(table, manager)
     if table.seated:

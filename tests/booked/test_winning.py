@@ -19,6 +19,7 @@ from tests.booked.helpers import (
 from tests.booked.listing import SMALLEST_DECK
 from tests.play import is_over, legal, play, random_action, start, view
 from touchline.envs import booked_v0
+from touchline.envs.core.errors import PositionError
 
 CALL = "call GOOOAL!"
 TAKE_STRIKER = (TRANSFER, f"target {STRIKER}")
@@ -191,3 +192,25 @@ def test_the_score_so_far_depends_only_on_the_position_so_no_loop_earns(players)
         assert earned == pytest.approx(points - (points.sum() - points) / (players - 1))
         env.step(random_action(env, rng))
         earned += rewards(env)
+
+
+def test_b13_b16_the_text_states_both_ways_to_win():
+    text = game(manager(KEEPER), manager()).describe("player_0")
+    assert "1 GK, 2 DEF, 2 MID and 2 FWD of one nation" in text
+    assert "highest total rating" in text
+
+
+def test_b14_b15_the_prompt_says_whether_the_seven_stands():
+    env = game(manager(pitch=SEVEN), manager(TRANSFER, TRANSFER), actions_left=0)
+    assert "Your seven stands" in env.describe("player_0")
+    play(env, "call GOOOAL!")
+    assert "Break the seven" in env.describe("player_1")
+    play(env, TRANSFER, f"target {KEEPER}")
+    assert "The seven is broken" in env.describe("player_1")
+
+
+def test_b15_a_position_has_no_call_without_a_seven_to_call():
+    managers = manager(pitch=SEVEN[1:]), manager(TRANSFER)
+    with pytest.raises(PositionError, match="phase call needs a legal seven"):
+        game(*managers, phase="call")
+    assert asked(game(*managers, phase="call", spent=[TRANSFER])) == 1
