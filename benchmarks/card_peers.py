@@ -12,26 +12,33 @@ from typing import Any
 
 from touchline.benchmarks.ours import aec_loop
 
-_CRAZY_EIGHTS = "crazy_eights(use_special_cards=True,reshuffle=True)"
+_CRAZY_EIGHTS = "crazy_eights(players=4,use_special_cards=True,reshuffle=True)"
 
 
-def open_spiel_python(seed: int) -> Callable[[], int]:
-    """The observation goes into a reused buffer, and the list of legal actions is the mask."""
+def open_spiel_python(masks: bool, seed: int) -> Callable[[], int]:
+    """The observation goes into a reused buffer, and so does the mask, if one is made."""
     import pyspiel
     from open_spiel.python.observation import make_observation
 
     game, uniform = pyspiel.load_game(_CRAZY_EIGHTS), random.Random(seed).random
     observe = make_observation(game).set_from
+    # Bytes set one by one are faster than NumPy or `legal_actions_mask` for so few actions.
+    blank = bytes(game.num_distinct_actions())
+    mask = bytearray(blank)
 
     def run() -> int:
         made = 0
         for _ in range(10):
             state = game.new_initial_state()
             while (player := state.current_player()) != -4:  # PlayerId.TERMINAL, as a fast literal
+                legal = state.legal_actions()
                 if player >= 0:
                     observe(state, player)
                     made += 1
-                legal = state.legal_actions()
+                    if masks:
+                        mask[:] = blank
+                        for action in legal:
+                            mask[action] = 1
                 state.apply_action(legal[int(uniform() * len(legal))])
         return made
 

@@ -9,6 +9,7 @@ from touchline.benchmarks import card_peers, flick_peers
 from touchline.benchmarks.timing import Key
 
 OPEN_SPIEL_PYTHON = Key("OpenSpiel", "crazy_eights from Python")
+OPEN_SPIEL_UNMASKED = Key("OpenSpiel", "crazy_eights from Python, no mask")
 OPEN_SPIEL_NATIVE = Key("OpenSpiel", "crazy_eights in C++, no observations")
 RLCARD = Key("RLCard", "uno")
 TEXAS_HOLDEM = Key("PettingZoo", "texas_holdem, AEC loop")
@@ -39,7 +40,8 @@ def _pgx(key: Key, horizon: int) -> Peer:
 
 
 PEERS = (
-    Peer(OPEN_SPIEL_PYTHON, "pyspiel", "decisions", card_peers.open_spiel_python),
+    Peer(OPEN_SPIEL_PYTHON, "pyspiel", "decisions", partial(card_peers.open_spiel_python, True)),
+    Peer(OPEN_SPIEL_UNMASKED, "pyspiel", "decisions", partial(card_peers.open_spiel_python, False)),
     Peer(OPEN_SPIEL_NATIVE, "pyspiel", "decisions", card_peers.open_spiel_native),
     Peer(RLCARD, "rlcard", "decisions", card_peers.rlcard_uno),
     _pettingzoo(TEXAS_HOLDEM),

@@ -31,6 +31,7 @@ def _comparisons(game: AnyGame, keys: Sequence[Key]) -> Iterator[Comparison]:
         yield Comparison(batch, peers.BOX2D, "flicks", 40)
     else:
         yield Comparison(batch, peers.OPEN_SPIEL_PYTHON, at_least=20)
+        yield Comparison(batch, peers.OPEN_SPIEL_UNMASKED)
         yield Comparison(batch, peers.PGX_LEDUC)
         yield Comparison(Key(game.name, "playouts"), peers.OPEN_SPIEL_NATIVE, at_least=4)
     yield Comparison(aec, peers.RLCARD, at_least=3)

@@ -71,5 +71,11 @@ def test_without_a_writable_folder_it_runs_uncached(project):
     assert run(project, **homes) == run(project, **homes) == ["compiling", "1"]
 
 
+def test_a_users_own_jitted_function_can_call_a_kernel_that_an_entry_has_used(project):
+    with (project / "driver.py").open("a") as driver:
+        driver.write("import numba\nprint(numba.njit(lambda: answer() + 1)())")
+    assert run(project) == ["compiling", "1", "2"]
+
+
 def test_a_processor_without_special_instructions_gets_the_same_answer(project):
     assert run(project, NUMBA_CPU_NAME="generic") == ["compiling", "1"]

@@ -53,6 +53,7 @@ class _WholeProgramLibrary(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
+                function.name += ".private"
         super()._optimize_final_module()
 
 

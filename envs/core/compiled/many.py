@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from touchline.envs.core.compiled import atomics, bits, play, rules
 from touchline.envs.core.compiled.jit import Array, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear, copy
+from touchline.envs.core.compiled.memory import clear, copy, prefetch
 from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import Status
 
 CHUNKS_A_LANE = 16
+_LOOK_AHEAD = 2
 # Indices in `counters`, two cache lines apart. Lane `i` counts its chunks at CLAIMED + i * SPACING.
 SPACING = 16
 ROUND, FINISHED, CLAIMED = 0, SPACING, 2 * SPACING
@@ -45,6 +46,8 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
     clear(buffers.terminated[start:stop])
     clear(buffers.truncated[start:stop])
     for index in range(start, stop):
+        # The rules jump about in a record, which the processor cannot foresee.
+        prefetch(buffers.games[min(index + _LOOK_AHEAD, stop - 1)])
         game, action = buffers.games[index], buffers.actions[index]
         if play.is_illegal(game, action):
             action = play.instead_of_illegal(game)

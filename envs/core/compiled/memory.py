@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _BYTE = ir.IntType(8)
+_CACHE_LINE = 64
 
 
 def block(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
@@ -78,14 +79,15 @@ def scratch(typing: Any, dtype: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, target: Any, offset: Any) -> Any:
-    """Start loading the cache line `offset` bytes into a record or an array. It cannot fault."""
+def prefetch(typing: Any, record: Any) -> Any:
+    """Start loading a whole record into the processor's cache."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.gep(block(context, builder, target, values[0])[0], [values[1]])
-        number = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        start, number = block(context, builder, record, values[0])[0], ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, number, number, number])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, number(0), number(3), number(1)])  # read, keep, data
+        for offset in range(0, record.size, _CACHE_LINE):
+            line = builder.gep(start, [number(offset)])
+            builder.call(hint, [line, number(0), number(3), number(1)])  # to read, to keep, data
 
-    return (types.void(target, types.int64), generate) if _is_block(target) else None
+    return (types.void(record), generate) if isinstance(record, types.Record) else None
