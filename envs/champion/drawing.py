@@ -13,11 +13,11 @@ from touchline.envs.champion.cards import (
     team_cards,
 )
 from touchline.envs.champion.text import (
-    DIRECTIONS,
     PILE_NAMES,
     Words,
     cards_in,
     counted,
+    direction,
     pending,
     task,
     unlocated,
@@ -182,8 +182,8 @@ class _Painter:
         draw_pile(self.canvas, face, discards, "Discards", (first + pitch, row), card_height)
 
         notes = [(effect, GOLD) for effect in pending(self.sight)]
-        if self.sight.seats > 2 and on_top:
-            notes.append((f"Play goes {DIRECTIONS[int(view['rightward'])]}", PAPER))
+        if way := direction(self.sight):
+            notes.append((way, PAPER))
         for line, (note, colour) in enumerate(notes):
             self.canvas.text((left + _GAP, row + 20 + 24 * line), note, 16, colour, fit=260)
         if elsewhere := unlocated(self.sight):

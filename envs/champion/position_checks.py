@@ -33,6 +33,7 @@ def check_position(record: Record, position: Position, deck: CardList) -> None:
     _check_asked_seat(record, position)
     _check_offer(record, position)
     _check_drawing(record, position)
+    _check_history(record, position)
 
 
 def _require(condition: object, cause: str) -> None:
@@ -69,6 +70,26 @@ def _check_opening(record: Record) -> None:
     _require(record.seat == record.dealer, "the dealer opens the round")
     _require(
         FULL_TEAM not in record.managers["placed"], "a full team returns to the deck at the deal"
+    )
+
+
+def _check_history(record: Record, position: Position) -> None:
+    """What must have happened for the game to be here."""
+    _require(
+        any(position.wins) or FULL_TEAM not in record.managers["placed"],
+        "the first full team has earned a round win, so wins cannot all be 0",
+    )
+    _require(
+        record.phase != Phase.MUST_PLAY or int(record.top) in symbol_cards(Symbol.GOOOAL),
+        "the phase must_play needs the top card to be a Goooal",
+    )
+    _require(
+        record.phase != Phase.DRAW_ONE or not listed(record.discards),
+        "the phase draw_one follows a reshuffle, which leaves no discards",
+    )
+    _require(
+        record.phase != Phase.DIRECTION or not record.rightward,
+        "the phase direction comes before play can go right",
     )
 
 

@@ -65,11 +65,23 @@ def task(sight: Sight) -> str | None:
     sources = ("pile_sizes", "discarded_players", "discarded_specials")
     can_draw = any(view[section].any() for section in sources)
     duty = _TASKS[Phase.DRAWN if phase == Phase.TURN and not can_draw else phase]
+    if phase == Phase.COMBINE and view["gifts"]:
+        duty = "add another Agent, offer a player card, or end the turn"
     if view["deciding"]:
         return f"You {duty}."
     if phase == Phase.COMBINE:
         return f"{sight.name_at(place)} has laid the top card."
     return f"{sight.name_at(place)} is to {duty}."
+
+
+def direction(sight: Sight) -> str | None:
+    """The way that play goes and who is next, once a dealer of three or more has chosen."""
+    view = sight.view
+    if sight.seats == 2 or view["phase"][Phase.DIRECTION]:
+        return None
+    place, rightward = int(view["turn"].argmax()), int(view["rightward"])
+    follower = sight.name_at((place + (-1 if rightward else 1)) % sight.seats)
+    return f"Play goes {DIRECTIONS[rightward]}: {sight.name_at(place)} to {follower}"
 
 
 def pending(sight: Sight) -> list[str]:
@@ -143,11 +155,12 @@ class Words:
 
     def describe(self, sight: Sight) -> str:
         view = sight.view
-        direction = f" Play goes {DIRECTIONS[int(view['rightward'])]}." if self.seats > 2 else ""
+        way = direction(sight)
         under = cards_in(view["discarded_players"], view["discarded_specials"])
         elsewhere = unlocated(sight)
         lines = [
-            f"First to {counted(int(view['rounds_to_win']), 'round win')}.{direction}",
+            f"First to {counted(int(view['rounds_to_win']), 'round win')}.",
+            f"{way}." if way else "",
             *(line for place in range(self.seats) for line in self._manager(sight, place)),
             *([f"In some other hand: {self._listing(elsewhere)}"] if elsewhere else []),
             " ".join(self._pile(sight, pile) for pile in range(len(PILE_NAMES))),

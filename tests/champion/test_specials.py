@@ -166,3 +166,8 @@ def test_h12_a_cup_on_an_agent_does_not_send_the_card_back():
     env = table("red Agent, Owls blue 8, red Referee", "blue Cup, Owls red 9", top=TOP)
     play(env, "play red Agent", "offer left 1 face up", "play blue Cup")
     assert hand(env, 1) == {"Owls red 9", "Owls blue 8"}
+
+
+def test_h11_the_text_says_that_a_card_may_be_offered():
+    env = play(table("red Agent, Owls red 9, Lions red 1", top="red Cup"), "play red Agent")
+    assert "offer a player card" in env.describe("player_0")

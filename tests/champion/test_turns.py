@@ -143,3 +143,12 @@ def test_h7_a_draw_that_brings_no_match_ends_the_turn():
     env = play(table("Owls blue 8", top="Rams red 10", piles=[["Bears green 1"]]), "draw A")
     assert stage(env) == (1, "turn")
     assert hand(env, 0) == {"Owls blue 8", "Bears green 1"}
+
+
+@pytest.mark.parametrize(("way", "follower"), [("left", "player_1"), ("right", "player_3")])
+def test_h3_the_text_names_the_direction_and_the_next_seat_once_chosen(way, follower):
+    env = start(champion_v0, players=4)
+    assert not told(env, "Play goes")
+    play(env, f"go {way}")
+    for agent in (None, *env.agents):
+        assert f"Play goes {way}: player_0 to {follower}." in env.describe(agent)
