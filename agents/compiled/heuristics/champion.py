@@ -200,7 +200,7 @@ def _special_worth(game: Record, card: int) -> int:
     # Of several, the colour that the seat can follow goes last.
     worth = WORTH.colour_kept * (mates == (alike == 1))
     if symbol == Symbol.REFEREE:
-        return worth + WORTH.referee + WORTH.free_turn * (mates & (alike >= game.seats - 1))
+        return int(worth + WORTH.referee + WORTH.free_turn * (mates & (alike >= game.seats - 1)))
     if symbol == Symbol.GOOOAL:
         return worth + WORTH.goooal
     if symbol == Symbol.AGENT:
