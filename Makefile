@@ -36,5 +36,5 @@ $(INSTALLED)-base: pyproject.toml | $(BIN)/python
 	rm -f $(VENV)/installed-* && touch $@
 
 $(INSTALLED)-dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --constraint .ci/constraints.txt
 	rm -f $(VENV)/installed-* && touch $@ $(INSTALLED)-base

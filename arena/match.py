@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.loading import load_agent
 from touchline.agents.tables import Tables
-from touchline.agents.views import Views, actions_of
+from touchline.agents.views import Agent, Views, actions_of
 from touchline.arena.scores import Tally, seat_scores
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
@@ -55,12 +55,13 @@ class MatchResult:
 class Match:
     """One agent for each seat, or for each side. Deal `d` is the game of `reset(seed=seed + d)`."""
 
-    def __init__(self, game: AnyGame, agents: Sequence[str], seed: int | None = 0) -> None:
+    def __init__(self, game: AnyGame, agents: Sequence[str | Agent], seed: int | None = 0) -> None:
         sizes = sorted({game.config.sides, game.seats})
         if len(agents) not in sizes:
             needed = " or ".join(map(str, sizes))
             raise OptionError(f"this {game.name} table needs {needed} agents, not {len(agents)}")
-        self.game, self.names, self.seed = game, tuple(agents), checked_seed(seed)
+        self.game, self.seed = game, checked_seed(seed)
+        self.names = tuple(getattr(agent, "__qualname__", str(agent)) for agent in agents)
         self.agents = [load_agent(name, game) for name in agents]
 
     def _dealt(self, numbers: NDArray[np.int64]) -> Tables:

@@ -62,6 +62,6 @@ def test_it_beats_random_play(table):
 @real_tables
 def test_called_from_python_it_plays_the_same_games(table):
     game, compiled = table.game, load_agent("heuristic", table.game)
-    inside, outside = (Match(game, ["heuristic"] * game.seats) for _ in range(2))
-    outside.agents = [lambda views: compiled(views)] * game.seats
-    assert inside.play(4).as_json() == outside.play(4).as_json()
+    inside = Match(game, ["heuristic"] * game.seats).play(4)
+    outside = Match(game, [lambda views: compiled(views)] * game.seats).play(4)
+    assert (inside.tallies, inside.decisions) == (outside.tallies, outside.decisions)
