@@ -164,7 +164,10 @@ def _check_batch(record: Record) -> None:
     require(has_partners(record) or batch.used.any(), "a lone player lays when it lays a card")
     require(not (converted and team.bench[Bench.OUT_OF_POSITION]), "converting spends its card")
     require(not (attacking and batch.cards[Card.SAVE]), "a Save cannot attack")
-    require(batch.value or not batch.cards[Card.OVERLAP], "an Overlap follows a card with a value")
+    require(
+        batch.value or has_partners(record) or not batch.cards[Card.OVERLAP],
+        "an Overlap follows a card with a value",
+    )
     require(
         not kinds & TWO_WAY or team.role[role_now(record)],
         "the side's midfield must be bound to the role in which its cards are laid",

@@ -85,6 +85,15 @@ def _draw_hand(canvas: Canvas, sight: Sight, place: int, box: Box) -> None:
     art.draw_row(canvas, [art.Back()] * (int(view["held"][place]) - len(shown)) + shown, room)
 
 
+def _hand_boxes(sight: Sight, side: int, box: Box) -> list[Box]:
+    """Beside a partner's card backs, the viewer's own hand needs more room to be read."""
+    if sight.seats == 2:
+        return [box]
+    left, top, width, height = box
+    first = (width - GAP) * (0.62 if side == 0 and sight.seat is not None else 0.5)
+    return [(left, top, first, height), (left + first + GAP, top, width - GAP - first, height)]
+
+
 def _draw_piles(canvas: Canvas, sight: Sight, box: Box) -> None:
     view, (left, top, width, _) = sight.view, box
     seen = [FACES[row.argmax()] for row in view["top"] if row.any()]
@@ -154,7 +163,7 @@ def draw(sight: Sight) -> Image:
     for side, y in ((1, top), (0, top + height - ROW)):
         _draw_team(canvas, sight, side, (left, y, TEAM_WIDTH, ROW))
         places = range(side, 0 if shootout else sight.seats, 2)
-        hands = grid((beside, y, room, ROW), sight.seats // 2, sight.seats // 2)
+        hands = _hand_boxes(sight, side, (beside, y, room, ROW))
         for place, box in zip(places, hands, strict=False):
             _draw_hand(canvas, sight, place, box)
     middle, between = top + ROW + GAP, height - 2 * (ROW + GAP)

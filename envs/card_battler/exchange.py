@@ -110,7 +110,7 @@ def after_held(game: Record) -> None:
     """The attacker plays no more instants: the defence goes on (C15), counters or rests (C12)."""
     game.duel.foul_run = 0
     if not defence_holds(game):
-        ask(game, defender(game), Phase.DEFEND)
+        ask_after_signal(game, defender(game), Phase.DEFEND)
     elif game.duel.no_counter:
         end_turn(game)
     else:

@@ -95,14 +95,18 @@ def _penalty(game: Record) -> int:
 
 @inline_kernel
 def _cards_to_lay(game: Record, kinds: int) -> int:
-    """Cards for the role (C7), Overlap after a value (C10, C12), and converted cards (C11)."""
+    """Cards for the role (C7), Overlap after a value (C10, C12), and converted cards (C11).
+
+    A lead may lay Overlap on nothing, as that is its only way to double the partner's cards (C27).
+    """
     team, batch, attacking = own_team(game), game.batch, game.phase == Phase.ATTACK
     fitting = SHOTS if attacking else TACKLES | 1 << Card.SAVE
     fitting |= only_if(not team.role[role_now(game) ^ 1], TWO_WAY)
     converts = batch.converting | (team.bench[Bench.OUT_OF_POSITION] > 0)
     opposite = only_if(converts, TACKLES if attacking else SHOTS)
     cards = (kinds & fitting) << ACTIONS.play | (kinds & opposite) << ACTIONS.convert
-    overlap = only_if(batch.value > 0, (kinds & 1 << Card.OVERLAP) << ACTIONS.play)
+    may_double = (batch.value > 0) | partner_follows(game)
+    overlap = only_if(may_double, (kinds & 1 << Card.OVERLAP) << ACTIONS.play)
     countering = attacking & (game.duel.countered > 0)
     return overlap | only_if(not countering, cards)
 

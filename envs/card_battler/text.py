@@ -199,6 +199,25 @@ def _table(sight: Sight) -> list[str]:
     return lines
 
 
+def _order_of_play(sight: Sight) -> list[str]:
+    """What the moves alone do not tell: the partners' steps (C27), and what a Save leads to."""
+    view, phase = sight.view, chosen(sight.view["phase"])
+    if phase == Phase.PENALTY:
+        is_open = view["attack_value"] > 0
+        then = "the open attack goes on" if is_open else "the turn ends"
+        return [f"Only a Miraculous Save stops it, and then {then}."]
+    if sight.seats == 2 or phase not in (Phase.ATTACK, Phase.DEFEND) or view["choice"].any():
+        return []
+    if not view["laying"]:
+        return [
+            "Partners first prepare in turn (bench cards, Nutmeg, Tiki-Taka, fouls), each until "
+            "it passes. Then they lay cards, the lead first."
+        ]
+    if view["leads"][0]:
+        return ["You lay cards now. Pass to let your partner add to them and finish."]
+    return ["Your partner has had its say. You may add cards, and you finish for the side."]
+
+
 def _secrets(sight: Sight) -> list[str]:
     view = sight.view
     lines = ["Your hand:" if view["hand"].any() else "Your hand is empty."]
@@ -221,6 +240,7 @@ def describe(sight: Sight) -> str:
             Choice.VAR: "First one of the cards that VAR shows is kept.",
         }
         lines.append(due[Choice(choice + 1)])
+    lines += _order_of_play(sight)
     for side in range(2):
         lines.append(_side(sight, side))
         if not shootout:

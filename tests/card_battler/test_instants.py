@@ -146,6 +146,13 @@ def test_c17_a_saved_penalty_with_nothing_open_ends_the_turn():
     assert (goals(env), now(env), env.position()["active"]) == ((0, 0), ("attack", 1), 1)
 
 
+def test_c17_the_text_says_what_follows_a_save():
+    held = defend(lay(table([CHANCE, PENALTY], [TACKLE]), CHANCE), TACKLE)
+    assert "then the turn ends" in lay(held, PENALTY).describe("player_1")
+    fouled = play(lay(table([CHANCE, CHANCE, PENALTY], [FOUL]), CHANCE, CHANCE), f"foul {CHANCE}")
+    assert "then the open attack goes on" in lay(fouled, PENALTY).describe("player_1")
+
+
 def test_c17_faq_penalty_comes_before_any_other_card():
     env = lay(table([CHANCE, PENALTY, FOUL, FOUL], [TACKLE, TACKLE]), CHANCE, TACKLE, TACKLE)
     assert playable(env) == {PENALTY}

@@ -4,6 +4,7 @@ import pytest
 
 from tests.card_battler.table import (
     BOX,
+    CATENACCIO,
     CHANCE,
     COUNTER,
     FOUL,
@@ -109,6 +110,40 @@ def test_c27_partners_defend_together_and_either_counters_or_overlaps():
     lay(play(env, "pass"), COUNTER)
     assert (now(env), playable(env)) == (("attack", 1), {OVERLAP})
     assert view(lay(env, OVERLAP))["attack_value"] == 4
+
+
+def test_c27_the_leads_overlap_doubles_the_partners_cards():
+    env = play(table([OVERLAP], [OVERLAP], [SCREAMER], [CATENACCIO]), *READY)
+    lay(env, OVERLAP, SCREAMER)
+    assert view(env)["attack_value"] == 8
+    lay(play(env, "signal I can help", *READY), OVERLAP, CATENACCIO)
+    assert (goals(env), now(env)) == ((0, 0), ("counter", 1))
+
+
+def test_c27_an_overlap_that_no_value_follows_is_lost():
+    env = lay(play(table([OVERLAP], [], [CHANCE], []), *READY), OVERLAP)
+    assert legal(env) == {f"play {CHANCE}", "end turn"}
+    assert start(card_battler_v0, env.position(), players=4).position() == env.position()
+    assert sizes(play(env, "end turn")) == [0, 1, 1, 1]
+
+
+def test_c27_the_second_partner_needs_a_value_for_its_overlap():
+    env = play(table([], [], [CHANCE, OVERLAP], []), *READY)
+    assert (now(env), playable(env)) == (("attack", 2), {CHANCE})
+
+
+def test_c27_a_fouled_defence_signals_again():
+    env = lay(play(table([CHANCE], [], [FOUL], [TACKLE]), *READY), CHANCE)
+    play(env, "signal leave it to me", *READY, f"play {TACKLE}", f"foul {TACKLE}")
+    assert (now(env), len(moves(env, "signal"))) == (("defend", 3), 3)
+    assert not view(env)["signal"][0].any()
+
+
+def test_c27_the_text_says_which_step_a_partner_is_at():
+    env = table([CHANCE], [], [CHANCE], [])
+    assert "first prepare" in env.describe("player_0")
+    assert "You lay cards now" in play(env, *READY).describe("player_0")
+    assert "you finish for the side" in play(env, "pass").describe("player_2")
 
 
 def test_c27_either_partner_may_play_an_instant_the_lead_first():
