@@ -1,0 +1,163 @@
+"""What a hand can make of a batch, and which card or bench move gets it there."""
+
+import numpy as np
+
+from touchline.envs.card_battler.actions import ACTIONS
+from touchline.envs.card_battler.cards import (
+    FORMATIONS,
+    LINE_KINDS,
+    PLAYERS,
+    SHOTS,
+    SUBSTITUTIONS,
+    TACKLES,
+    TWO_WAY,
+    VALUE,
+    Card,
+    Line,
+)
+from touchline.envs.card_battler.exchange import role_now
+from touchline.envs.card_battler.interrupts import opponent_at
+from touchline.envs.card_battler.legal import only_if
+from touchline.envs.card_battler.seating import has_partners, own_team, partner_follows
+from touchline.envs.card_battler.state import Phase
+from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
+
+Room = tuple[int, int, int]
+"""How many more cards each line can take."""
+
+NO_MOVE = -1
+NO_CAPS = (PLAYERS, PLAYERS, PLAYERS)
+HELP = 2
+"""The least value that "I can help" promises."""
+_SMALL = (Card.GOAL_CHANCE, Card.SLIDE_TACKLE, Card.MAESTRO)  # Maestro is kept for its two uses
+_CHEAPEST = np.array([Card.BOX_TO_BOX, *_SMALL, Card.SCREAMER, Card.CATENACCIO])
+_LARGEST = np.array([Card.SCREAMER, Card.CATENACCIO, *_SMALL, Card.BOX_TO_BOX])
+
+
+class Signal(Code):
+    NOTHING = 0
+    CAN_HELP = 1
+    LEAVE_IT = 2
+
+
+@inline_kernel
+def is_legal(game: Record, action: int) -> bool:
+    """For the actions before `formation`, which lie in one word."""
+    return bool(game.legal[0] >> action & 1)
+
+
+@inline_kernel
+def partner_says(game: Record, signal: int) -> bool:
+    return bool(partner_follows(game) and own_team(game).signal[signal])
+
+
+@inline_kernel
+def room_in(game: Record, lines: Array) -> Room:
+    used = game.batch.used
+    return lines[0] - used[0], lines[1] - used[1], lines[2] - used[2]
+
+
+@inline_kernel
+def less_midfield(room: Room) -> Room:
+    """The room that a build-up card would leave."""
+    return room[0], room[1] - 1, room[2]
+
+
+@inline_kernel
+def fitting_kinds(game: Record, converting: bool) -> int:
+    """The kinds with a value that can go in this batch (C7, C11)."""
+    kinds = SHOTS if game.phase == Phase.ATTACK else TACKLES
+    kinds |= only_if(not own_team(game).role[role_now(game) ^ 1], TWO_WAY)
+    return kinds | only_if(converting | game.batch.converting, SHOTS | TACKLES)
+
+
+@inline_kernel
+def line_value(cards: Array, small: int, room: int) -> int:
+    """The most that fits in a line. The kind after `small` is worth twice as much."""
+    room = max(room, 0)
+    large = min(cards[small + 1], room)
+    return int((2 * large + min(cards[small], room - large)) * VALUE[small])
+
+
+@inline_kernel
+def _totals(game: Record, cards: Array, room: Room, kinds: int, promised: int) -> tuple[int, int]:
+    """The most that the batch can come to, without and with one more Overlap."""
+    doubles = game.batch.cards[Card.OVERLAP]
+    rest = (game.batch.value >> doubles) + promised
+    rest += only_if(kinds & TACKLES != 0, line_value(cards, Card.SLIDE_TACKLE, room[0]))
+    rest += only_if(kinds & TWO_WAY != 0, line_value(cards, Card.BOX_TO_BOX, room[1]))
+    shoots = kinds & SHOTS != 0
+    plain = rest + only_if(shoots, line_value(cards, Card.GOAL_CHANCE, room[2]))
+    if cards[Card.OVERLAP] == 0 or room[2] <= 0:
+        return plain << doubles, 0
+    doubled = rest + only_if(shoots, line_value(cards, Card.GOAL_CHANCE, room[2] - 1))
+    return plain << doubles, doubled << doubles + 1
+
+
+@kernel
+def reach(game: Record, cards: Array, room: Room, kinds: int, promised: int) -> int:
+    """The most that the batch can come to with `cards`, and a partner's `promised` value."""
+    plain, doubled = _totals(game, cards, room, kinds, promised)
+    return max(plain, doubled)
+
+
+@kernel
+def next_card(game: Record, target: int, kinds: int, promised: int) -> int:
+    """The next card of a cheap batch that comes to `target`, or as near as it can."""
+    batch, room = game.batch, room_in(game, own_team(game).lines)
+    plain, doubled = _totals(game, game.hands[game.seat].cards, room, kinds, promised)
+    as_printed = game.legal[0] >> ACTIONS.play & kinds
+    usable = as_printed | game.legal[0] >> ACTIONS.convert & kinds & (SHOTS | TACKLES)
+    if plain < target and plain < doubled:
+        if is_legal(game, ACTIONS.play + Card.OVERLAP):
+            return int(ACTIONS.play + Card.OVERLAP)
+        usable &= ~only_if(room[2] == 1, LINE_KINDS[Line.ATTACK])  # the Overlap needs that place
+    doubles, chosen = batch.cards[Card.OVERLAP], NO_MOVE
+    for card in _CHEAPEST:
+        if usable >> card & 1 and batch.value + (VALUE[card] + promised << doubles) >= target:
+            chosen = card
+            break
+    else:
+        for card in _LARGEST:
+            if usable >> card & 1:
+                chosen = card
+                break
+    if chosen == NO_MOVE:
+        return NO_MOVE
+    return int((ACTIONS.play if as_printed >> chosen & 1 else ACTIONS.convert) + chosen)
+
+
+@kernel
+def build_up(game: Record) -> int:
+    """Tiki-Taka or else Nutmeg, on the opponent with more cards."""
+    right = has_partners(game) and (
+        game.hands[opponent_at(game, 1)].held > game.hands[opponent_at(game, 0)].held
+    )
+    for action in (ACTIONS.tiki_taka + right, ACTIONS.nutmeg + right):
+        if is_legal(game, action):
+            return int(action)
+    return NO_MOVE
+
+
+@inline_kernel
+def room_after(game: Record, substitution: int) -> Room:
+    defense, midfield, attack = room_in(game, own_team(game).lines)
+    leaves, joins = SUBSTITUTIONS[substitution, 0], SUBSTITUTIONS[substitution, 1]
+    return (
+        defense + (joins == Line.DEFENSE) - (leaves == Line.DEFENSE),
+        midfield + (joins == Line.MIDFIELD) - (leaves == Line.MIDFIELD),
+        attack + (joins == Line.ATTACK) - (leaves == Line.ATTACK),
+    )
+
+
+@kernel
+def best_formation(game: Record, kinds: int) -> tuple[int, int]:
+    """The formation in which the hand reaches most, and how much; ties go to the safer one."""
+    best, most = 0, -1
+    for formation in range(len(FORMATIONS)):
+        lines = FORMATIONS[formation]
+        value = reach(game, game.hands[game.seat].cards, room_in(game, lines), kinds, 0)
+        merit = 16 * value + 3 * min(lines[0], 2) + min(lines[1], 1) + 2 * min(lines[2], 1)
+        if merit > most:
+            best, most = formation, merit
+    return best, most // 16
