@@ -21,14 +21,20 @@ ON_THE_DIE = 0.5
 _SEARCH_STEPS = 180  # to each side, for the nearest legal bearing
 
 COMPONENTS = {
-    "disk": "Eleven equal bands for disks 1 to 11. At a set-up, nine for the formation actions.",
+    "disk": (
+        "The disk to flick, or to take a corner or a free kick with: eleven equal bands for disks "
+        "1 to 11. At a set-up, nine bands for the formation actions."
+    ),
     "aim": (
         "A flick: 0 is straight at the die, ±0.5 grazes its left or right side, and ±1 is straight "
         "away from it. A throw or a placement: the bearing, as a share of 180°. A free set-up: y, "
         "from the right touch line to the left."
     ),
-    "power": "From 0 to 100%. A free set-up: x, from your goal line to the halfway line.",
-    "spin": "From full right (clockwise) to full left.",
+    "power": (
+        "A flick or a throw: from 0 to 100%. A free set-up: x, from your goal line to the halfway "
+        "line."
+    ),
+    "spin": "A flick: from full right (clockwise) to full left.",
     "wait": f"Above {WAIT_ABOVE}, the time runs out in place of a flick or a throw.",
 }
 

@@ -10,9 +10,11 @@ from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import Sight
 from touchline.envs.fito_football.config import Config
+from touchline.envs.fito_football.continuous import COMPONENTS
 from touchline.envs.fito_football.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.observation import PLACE_UNIT
-from touchline.envs.fito_football.pitch import SQUAD
+from touchline.envs.fito_football.pitch import HALF_GOAL, SQUAD
+from touchline.envs.fito_football.shots import REFERENCE_MASS
 from touchline.envs.fito_football.state import News, Phase, Stage, in_words
 from touchline.envs.fito_football.table import Table, minutes
 
@@ -84,12 +86,39 @@ def _next_choice(table: Table, column: float) -> str:
     }[table.stage]
 
 
-def _lines_of_play(table: Table, goal_way: Sequence[float]) -> list[str]:
+def _sizes(config: Config) -> str:
+    return (
+        f"A goal spans y = ±{HALF_GOAL:g}; a keeper in goal covers "
+        f"±{config.equipment.barrier_width / 2:g} of it. Disks are 4 to 5 wide. Hitting an "
+        "opposing disk before the die is a foul."
+    )
+
+
+def _how_to_move(table: Table, config: Config) -> list[str]:
+    """What the names or the numbers of the viewer's move mean."""
+    if config.actions == "continuous":
+        return [f"{name}: {meaning}" for name, meaning in COMPONENTS.items()]
+    if table.stage == Stage.AIM and table.chosen is not None:
+        return ["A cut sends the die left or right of that bearing, by about 5° a step."]
+    if table.stage != Stage.POWER:
+        return []
+    piece, speed = "the die", config.physics.throw_speed
+    if table.chosen is not None:
+        _, _, mass, _ = (config.squad_0, config.squad_1)[table.viewer].disks()[table.chosen - 1]
+        piece, speed = "the disk", config.physics.flick_speed * math.sqrt(REFERENCE_MASS / mass)
+    run = speed**2 / (2 * config.physics.deceleration)
+    return [f"With nothing in its way, {piece} slides {run:.0f} cm at 100%, {run / 4:.0f} at 50%."]
+
+
+def _lines_of_play(
+    table: Table, goal_way: Sequence[float], choosable: Sequence[float]
+) -> list[str]:
     """The geometry that the viewer needs for its own move."""
     lines = []
     if table.stage == Stage.DISK:
         distances = np.linalg.norm(table.disks[table.viewer] - table.die, axis=1)
-        nearest = [f"{index + 1} ({distances[index]:.0f} cm)" for index in distances.argsort()[:3]]
+        indices = [index for index in distances.argsort(kind="stable") if choosable[index]]
+        nearest = [f"{index + 1} ({distances[index]:.0f} cm)" for index in indices[:3]]
         lines.append(f"Nearest to the die: disks {', '.join(nearest)}.")
     elif table.stage in (Stage.AIM, Stage.POWER) and table.chosen is not None:
         way = table.die - table.disks[table.viewer, table.chosen - 1]
@@ -110,6 +139,7 @@ def describe(sight: Sight, config: Config) -> str:
         f"{minutes(table.seconds)} of {minutes(config.half_seconds)}.",
         f"Places are (x, y) in cm, to ±80 and ±53. {seat_name(table.viewer)} attacks the goal at "
         "(80, 0), on bearing 0; bearing 90 is +y.",
+        _sizes(config),
         f"Die: {_point(table.die)}",
         _squad_line(table, table.viewer),
         _squad_line(table, 1 - table.viewer),
@@ -119,7 +149,10 @@ def describe(sight: Sight, config: Config) -> str:
         move = f"{in_words(table.phase).capitalize()}: {seat_name(table.to_act)} to {choice}."
         notes = [_PHASE_NOTES[table.phase]] if table.phase in _PHASE_NOTES else []
         notes += ["The other team flicks next."] if view["loses_turn"] else []
+        if table.phase == Phase.SECOND_FLICK and table.stage == Stage.DISK:
+            notes.append(f"Disk {view['choosable'].argmin() + 1} made the first.")
         lines.append(" ".join([move, *notes]))
         if table.to_act == table.viewer:
-            lines += _lines_of_play(table, view["goal_way"].tolist())
+            lines += _lines_of_play(table, view["goal_way"].tolist(), view["choosable"].tolist())
+            lines += _how_to_move(table, config)
     return "\n".join(lines)

@@ -84,8 +84,27 @@ def test_the_text_gives_what_a_player_needs():
         "player_0: 1 in goal, 2 (10.0, 45.0)",
         "Open play: player_0 to aim disk 7.",
         "10.0 cm away on bearing 0. From the die, the goal's centre is 14° right",
+        "A goal spans y = ±10; a keeper in goal covers ±4 of it.",
+        "A cut sends the die left or right",
     ):
         assert words in text
+
+
+@pytest.mark.parametrize(("number", "run"), [(7, 180), (2, 54)])
+def test_f4_the_text_says_how_far_the_chosen_disk_slides(number, run):
+    env = play(table((0, 30), {number: (-60, 20)}), f"disk {number}", "bearing 0")
+    assert f"slides {run} cm at 100%" in env.describe("player_0")
+    assert disk(play(env, "power 50"), 0, number) == pytest.approx((-60 + run / 4, 20))
+
+
+@pytest.mark.parametrize("actions", ["discrete", "continuous"])
+def test_f10_the_text_names_the_barred_disk_and_does_not_offer_it(actions):
+    home = {7: (-5, 0), 8: (-10, 0)}
+    env = table((0, 0), home, options={"actions": actions}, phase="second flick", barred=7)
+    text = env.describe("player_0")
+    assert "Disk 7 made the first." in text
+    assert "Nearest to the die: disks 8 (10 cm)," in text
+    assert ("0 is straight at the die" in text) == (actions == "continuous")
 
 
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
