@@ -8,6 +8,7 @@ RULE_TESTS = (
     *(f"tests/{name}/" for name in VERSIONS),
     "tests/contract/test_soak.py",
     "tests/contract/test_leaks.py::test_a_determinized_copy_can_be_played_to_the_end",
+    "tests/contract/test_episodes.py::test_observe_writes_its_whole_row_and_nothing_past_it",
     "tests/physics/test_closed_form.py",
 )
 

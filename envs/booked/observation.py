@@ -69,7 +69,6 @@ _DENSE = [
     Section("second_deck", (), "Whether the deck has run out once."),
     Section("deck_size", (), "Cards in the deck, the buried ones included.", MAX_CARDS),
     Section("discards_size", (), "Cards in the discards.", MAX_CARDS),
-    Section("hand", MAX_PLAYERS, "The players in your hand."),
     Section("hand_specials", SPECIAL_KINDS, "Your special cards, by kind.", _MOST_HELD),
     Section(
         "pool", MAX_PLAYERS, "Players that went into this deck and that you have not seen since."
@@ -87,7 +86,6 @@ _DENSE = [
         MAX_SPECIALS,
     ),
     Section("spent", SPECIAL_KINDS, "The spent pile, by kind.", MAX_SPECIALS),
-    Section("booked", MAX_PLAYERS, "The players with a Yellow."),
     Section(
         "discard_heights",
         MAX_PLAYERS,
@@ -108,9 +106,14 @@ _DENSE = [
     ),
 ]
 _PER_SEAT = [
-    Section("pitch", MAX_PLAYERS, "The players on its pitch."),
-    Section("known", MAX_PLAYERS, "The players in its hand that all saw it take."),
-    Section("known_specials", SPECIAL_KINDS, "Likewise its special cards.", _MOST_HELD),
+    Section("pitch", MAX_PLAYERS, "The players on its pitch: 1, or 2 with a Yellow.", 2),
+    Section(
+        "hand",
+        MAX_PLAYERS,
+        "The players that you know it to hold: 1, or in your own hand 2 if all saw you take them.",
+        2,
+    ),
+    Section("known_specials", SPECIAL_KINDS, "The special cards that all saw it take.", _MOST_HELD),
     Section("squads", MAX_NATIONS, "Places of a legal seven that it fills, by nation.", SEVEN),
     Section("progress", (), "The most of those.", SEVEN),
     Section("behind", (), "How far its total rating trails the highest, capped.", _MOST_BEHIND),
@@ -134,37 +137,32 @@ def is_deciding(game: Record, seat: int) -> bool:
 
 @inline_kernel
 def _write_traits(game: Record, card: int, traits: Array) -> int:
-    """Returns the card's rating."""
-    if card >= MAX_PLAYERS:
-        traits[MAX_NATIONS + ROLES + card - MAX_PLAYERS] = 1
-        return 0
-    face = game.box.faces[card]
-    traits[face.nation] = traits[MAX_NATIONS + face.role] = 1
-    return int(face.rating)
+    """Returns the card's rating. It selects where a branch would often be guessed wrong."""
+    face, is_player = game.box.faces[min(card, MAX_PLAYERS - 1)], card < MAX_PLAYERS
+    of_player = 1 << face.nation | 1 << MAX_NATIONS + face.role
+    of_special = 1 << MAX_NATIONS + ROLES + max(card - MAX_PLAYERS, 0)
+    bits.spread(traits, of_player if is_player else of_special)
+    return int(face.rating * is_player)
 
 
 @inline_kernel
 def _write_private(game: Record, manager: Record, view: Record) -> None:
-    bits.spread(view.hand, manager.hand)
     pool = scratch(_PLAYER_SET).players
     for word in range(WORDS):
         pool[word] = game.pool[word] & ~manager.hand[word]
     bits.spread(view.pool, pool)
+    copy(view.hand_specials, manager.specials)
+    copy(view.pool_specials_drawn, manager.pool_specials_drawn)
     for kind in range(SPECIAL_KINDS):
-        drawn = manager.pool_specials_drawn[kind]
-        view.hand_specials[kind] = manager.specials[kind]
-        view.pool_specials[kind] = game.pool_specials[kind] - drawn
-        view.pool_specials_drawn[kind] = drawn
+        view.pool_specials[kind] = game.pool_specials[kind] - manager.pool_specials_drawn[kind]
 
 
 @kernel
 def _write_no_hand(game: Record, view: Record) -> None:
-    clear(view.hand)
     clear(view.hand_specials)
     clear(view.pool_specials_drawn)
     bits.spread(view.pool, game.pool)
-    for kind in range(SPECIAL_KINDS):
-        view.pool_specials[kind] = game.pool_specials[kind]
+    copy(view.pool_specials, game.pool_specials)
 
 
 @inline_kernel
@@ -174,8 +172,7 @@ def _write_piles(game: Record, view: Record) -> None:
     copy(view.discard_heights, game.discard_heights)
     copy(view.discarded_specials, game.discarded_specials)
     copy(view.buried, game.buried)
-    for kind in range(SPECIAL_KINDS):
-        view.spent[kind] = game.spent[kind]
+    copy(view.spent, game.spent)
     if game.discards_size > 0:
         card = game.discards[game.discards_size - 1]
         view.top_discard_rating = _write_traits(game, card, view.top_discard)
@@ -183,14 +180,18 @@ def _write_piles(game: Record, view: Record) -> None:
 
 @inline_kernel
 def _write_seats(game: Record, viewer: int, view: Record) -> None:
-    highest = pitch.highest_rating(game)
+    highest, booked = pitch.highest_rating(game), scratch(_PLAYER_SET).players
     for place in range(game.seats):
-        seat = seat_after(game, viewer, place)
+        seat = seat_after(game, max(viewer, 0), place)
         manager, block = game.managers[seat], view.seats[place]
-        bits.spread(block.pitch, manager.pitch)
-        bits.spread(block.known, manager.known)
-        for kind in range(SPECIAL_KINDS):
-            block.known_specials[kind] = manager.known_specials[kind]
+        for word in range(WORDS):
+            booked[word] = game.booked[word] & manager.pitch[word]
+        bits.spread_sum(block.pitch, manager.pitch, booked)
+        if seat == viewer:
+            bits.spread_sum(block.hand, manager.hand, manager.known)
+        else:
+            bits.spread(block.hand, manager.known)
+        copy(block.known_specials, manager.known_specials)
         copy(block.squads, manager.squads)
         block.progress, block.held = manager.progress, manager.held
         block.behind = min(highest - manager.rating, _MOST_BEHIND)
@@ -223,27 +224,25 @@ def _write_decision(game: Record, view: Record) -> None:
     """Only the seat to act learns that it is asked, and what it has begun."""
     view.deciding = 1
     view.may_start = game.phase != Phase.HAND_LIMIT and stack.may_start(game, game.seat)
-    if game.begun != NONE:
-        view.begun[game.begun] = 1
-        if game.begun_target != NONE:
-            view.begun_target = 1 + game.begun_target
-            view.at_stake_rating = _write_traits(game, game.begun_target, view.at_stake)
+    bits.spread(view.begun, (game.begun != NONE) << max(game.begun, 0))
+    if game.begun_target != NONE:
+        view.begun_target = 1 + game.begun_target
+        view.at_stake_rating = _write_traits(game, game.begun_target, view.at_stake)
 
 
 @kernel
 def observe(game: Record, seat: int, row: Array) -> None:
-    view, viewer = as_record(row, VIEW), max(seat, 0)
+    view = as_record(row, VIEW)
     clear(as_record(row, _SPARSE_BLOCK))
-    view.phase[game.phase] = 1
+    bits.spread(view.phase, 1 << game.phase)
     view.actions_left = game.actions_left
     if seat == SPECTATOR:
         _write_no_hand(game, view)
     else:
         _write_private(game, game.managers[seat], view)
-    bits.spread(view.booked, game.booked)
     _write_piles(game, view)
-    _write_seats(game, viewer, view)
+    _write_seats(game, seat, view)
     if game.depth > 0:
-        _write_stack(game, viewer, view)
+        _write_stack(game, max(seat, 0), view)
     if is_deciding(game, seat):
         _write_decision(game, view)

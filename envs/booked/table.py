@@ -60,9 +60,9 @@ class Table:
         self.deciding, self.may_start = bool(view["deciding"]), bool(view["may_start"])
         self.begun = Move(int(view["begun"].argmax())) if view["begun"].any() else None
         self.begun_target = int(view["begun_target"]) - 1 if view["begun_target"] else None
-        self.hand = _listed(view["hand"], view["hand_specials"])
+        self.hand = _listed(view["hand"][0], view["hand_specials"]) if self.seated else []
         self.pool = _listed(view["pool"], view["pool_specials"])
-        self.booked = _listed(view["booked"])
+        self.booked = _listed((view["pitch"] == 2).any(axis=0))
         self.spent = specials_of(view["spent"])
         self.deck_size, self.second_deck = int(view["deck_size"]), bool(view["second_deck"])
         self.buried = kinds_in(view["buried"])[::-1]
@@ -76,11 +76,11 @@ class Table:
 
     def _manager(self, sight: Sight, place: int) -> Manager:
         view = sight.view
-        pitch = _listed(view["pitch"][place])
+        pitch, is_own = _listed(view["pitch"][place]), self.seated and place == 0
         return Manager(
             name=sight.name_at(place),
             pitch=pitch,
-            known=_listed(view["known"][place], view["known_specials"][place]),
+            known=_listed(view["hand"][place] > is_own, view["known_specials"][place]),
             held=int(view["held"][place]),
             squads=view["squads"][place].tolist(),
             rating=self.cards.total_rating(pitch),

@@ -19,7 +19,7 @@ from touchline.envs.champion.cards import (
     is_special,
     remove_card,
 )
-from touchline.envs.champion.state import NO_OFFER, STACK
+from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Record, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
@@ -42,7 +42,7 @@ def determinize(game: Record, seat: int) -> None:
     redeal = scratch(REDEAL)
     clear(redeal)
     _take_back_unseen(game, seat, redeal)
-    _set_aside_held(game, game.memories[seat], redeal)
+    _set_aside_held(game, memory_of(game, seat), redeal)
     _share_out(game, redeal)
     _fill_hands(game, redeal)
     _fill_piles(game, redeal.for_piles)
@@ -60,7 +60,7 @@ def _take_back_unseen(game: Record, seat: int, redeal: Record) -> None:
             add_card(redeal.unseen, game.piles[pile, depth])
     for other in range(game.seats):
         for card in range(KINDS):
-            if other == seat or bits.has(game.memories[seat].located, card):
+            if other == seat or bits.has(memory_of(game, seat).located, card):
                 continue
             for _ in range(count_of(game.managers[other].hand, card)):
                 piles.remove_from_hand(game, other, card)
@@ -137,7 +137,7 @@ def _pull_with_back(game: Record, stack: Record, back: int) -> int:
 
 @kernel
 def _know_only_what_is_public(game: Record, seat: int) -> None:
-    memory, hand = game.memories[seat], game.managers[seat].hand
-    copy(memory, game.memories[SPECTATOR])
+    memory, hand = memory_of(game, seat), game.managers[seat].hand
+    copy(memory, memory_of(game, SPECTATOR))
     for kind in range(SPECIAL_KINDS):
         memory.specials[kind] = max(memory.specials[kind] - hand.copies[kind], 0)

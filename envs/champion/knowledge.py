@@ -4,6 +4,7 @@ Every update depends only on what its viewer saw, so that knowledge itself leaks
 """
 
 from touchline.envs.champion.cards import PLAYER_CARDS, PLAYERS, SPECIAL_KINDS, WORDS
+from touchline.envs.champion.state import memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
@@ -14,7 +15,7 @@ from touchline.envs.core.compiled.record import SPECTATOR
 def see_special_laid(game: Record, card: int) -> None:
     """It may have been the copy that was known to be in a hand, so count one fewer."""
     for viewer in range(SPECTATOR, game.seats):
-        specials = game.memories[viewer].specials
+        specials = memory_of(game, viewer).specials
         specials[card - PLAYER_CARDS] -= (specials[card - PLAYER_CARDS] > 0) & (viewer != game.seat)
 
 
@@ -23,7 +24,7 @@ def see_gift(game: Record, card: int, recipient: int, face_up: bool) -> None:
     """Call before `card` leaves the hand of `game.seat` (H11)."""
     giver, back = game.managers[game.seat], game.deck.faces[card].back
     for viewer in range(SPECTATOR, game.seats):
-        memory = game.memories[viewer]
+        memory = memory_of(game, viewer)
         if face_up or viewer == game.seat or viewer == recipient:
             bits.add(memory.located, card)
             bits.add(memory.in_hands, card)
@@ -47,7 +48,7 @@ def _lose_track(game: Record, memory: Record, giver: Record, back: int) -> None:
 def see_reshuffle(game: Record) -> None:
     """With both piles empty, each card that a viewer cannot see is in a hand (H17)."""
     for viewer in range(SPECTATOR, game.seats):
-        memory = game.memories[viewer]
+        memory = memory_of(game, viewer)
         clear(memory.specials)
         for word in range(WORDS):
             in_hands = 0
@@ -74,5 +75,5 @@ def _locate_by_backs(game: Record, viewer: int, holder: int) -> None:
                 if other != holder and other != viewer:
                     elsewhere += game.managers[other].backs[back]
             if elsewhere == 0:
-                bits.add(game.memories[viewer].located, card)
+                bits.add(memory_of(game, viewer).located, card)
             held = bits.without_lowest(held)

@@ -13,7 +13,7 @@ from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.matching import set_top
 from touchline.envs.champion.position import Knowledge, Position, held_by_others
 from touchline.envs.champion.position_checks import ANSWERING, OPENING, check_position
-from touchline.envs.champion.state import HAND_SIZE, MAX_PILE, NO_OFFER, Phase
+from touchline.envs.champion.state import HAND_SIZE, MAX_PILE, NO_OFFER, Phase, memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Record
@@ -165,7 +165,7 @@ def _known_cards(
 
 
 def _remember(record: Record, viewer: int, located: set[int], in_hands: Counter[int]) -> None:
-    memory = record.memories[viewer]
+    memory = memory_of(record, viewer)
     memory["located"] = bits.words_of(located, WORDS)
     memory["in_hands"] = bits.words_of(in_hands, WORDS) & cards.PLAYERS
     memory["specials"] = [in_hands[card] for card in range(PLAYER_CARDS, KINDS)]

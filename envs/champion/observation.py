@@ -16,7 +16,14 @@ from touchline.envs.champion.cards import (
     TEAM_SIZE,
     WORDS,
 )
-from touchline.envs.champion.state import MAX_DEBT, MAX_PILE, MAX_ROUNDS_TO_WIN, NO_OFFER, Phase
+from touchline.envs.champion.state import (
+    MAX_DEBT,
+    MAX_PILE,
+    MAX_ROUNDS_TO_WIN,
+    NO_OFFER,
+    Phase,
+    memory_of,
+)
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
@@ -113,7 +120,7 @@ def _observe_manager(game: Record, seat: int, memory: Record, block: Record) -> 
 
 @kernel
 def observe(game: Record, seat: int, row: Array) -> None:
-    view, memory = as_record(row, VIEW), game.memories[seat]
+    view, memory = as_record(row, VIEW), memory_of(game, seat)
     if seat == SPECTATOR:
         clear(view.hand_players)
         clear(view.hand_specials)
@@ -126,7 +133,7 @@ def observe(game: Record, seat: int, row: Array) -> None:
     for place in range(game.seats):
         other = seat_after(game, max(seat, 0), place)
         _observe_manager(
-            game, other, game.memories[seat if place else SPECTATOR], view.seats[place]
+            game, other, memory_of(game, seat if place else SPECTATOR), view.seats[place]
         )
         if place > 0 or seat == SPECTATOR:
             for word in range(WORDS):

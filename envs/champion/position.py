@@ -13,7 +13,7 @@ from touchline.envs.champion.cards import (
     listed,
 )
 from touchline.envs.champion.deck import CardList
-from touchline.envs.champion.state import NO_OFFER, Phase
+from touchline.envs.champion.state import NO_OFFER, Phase, memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
@@ -116,7 +116,7 @@ def _offer(record: Record) -> dict[str, str] | None:
 
 
 def _knowledge(record: Record, deck: CardList, viewer: int) -> dict[str, list[str]]:
-    memory, held = record.memories[viewer], set(held_by_others(record, viewer))
+    memory, held = memory_of(record, viewer), set(held_by_others(record, viewer))
     located = held.intersection(bits.members(memory["located"]))
     players = held.intersection(bits.members(memory["in_hands"])) - located
     specials = [

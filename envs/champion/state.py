@@ -14,8 +14,8 @@ from touchline.envs.champion.cards import (
     SPECIAL_KINDS,
     WORDS,
 )
-from touchline.envs.core.compiled.jit import Code
-from touchline.envs.core.compiled.record import MAX_SEATS, game_record
+from touchline.envs.core.compiled.jit import Code, Record, inline_kernel
+from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR, game_record
 
 HAND_SIZE = 6
 GOOOAL_DRAWS = 3
@@ -118,7 +118,7 @@ RECORD = game_record(
         ("matches", "i8", (WORDS,)),  # what may start a turn on the top card
         ("links", "i8", (WORDS,)),  # what may follow it in the same turn
         ("discards", CARDS),  # under the top card
-        ("memories", MEMORY, (MAX_SEATS + 1,)),  # the last, at index SPECTATOR, is public
+        ("memories", MEMORY, (MAX_SEATS + 1,)),  # the public one, then each seat's
         ("managers", MANAGER, (MAX_SEATS,)),
         ("piles", "i1", (PILES, MAX_PILE)),  # bottom card first
         ("deck", DECK),
@@ -127,3 +127,9 @@ RECORD = game_record(
 
 STACK = np.dtype([("cards", "i1", (MAX_CARDS,)), ("height", "i8")], align=True)
 """Scratch space for cards that are being shuffled."""
+
+
+@inline_kernel
+def memory_of(game: Record, viewer: int) -> Record:
+    """What a seat, or the `SPECTATOR`, remembers."""
+    return game.memories[viewer - SPECTATOR]

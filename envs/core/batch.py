@@ -10,7 +10,6 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.buffers import allocate
 from touchline.envs.core.compiled import many
 from touchline.envs.core.compiled.play import Command
-from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.crew import Crew
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
@@ -19,6 +18,7 @@ from touchline.envs.core.seeding import Purpose, checked_seed, streams
 
 MAX_ENVS = 2**31 - 1
 MAX_THREADS = 256
+_INT64 = np.dtype(np.int64)
 
 
 class Step(NamedTuple):
@@ -61,8 +61,7 @@ class Batch:
         self.observation_space = spaces.view_space(game)
         self.action_space = spaces.action_space(game)
         self._buffers = allocate(game, self.num_envs)
-        self._samplers = np.zeros(self.num_envs, dtype=STREAM)
-        self._started = False
+        self._started = self._sample_is_ready = False
         self._seed(seed)
         self._bind()
 
@@ -70,7 +69,7 @@ class Batch:
         game, buffers = self.game, self._buffers
         self._crew = Crew(game.rules.compiled(many.step), buffers, self._threads)
         self._accept = game.rules.compiled(many.accept)
-        self._sample = game.rules.compiled(many.sample)
+        self._shape, self._total = (self.num_envs,), game.actions.total
         self._continuous = bool(game.vector)
         self._lenient = game.config.on_illegal != "raise"
         masks = buffers.masks.view(np.int8).reshape(self.num_envs, -1)
@@ -79,7 +78,7 @@ class Batch:
         self._step = Step(**outputs)  # type: ignore[arg-type]
 
     def __getstate__(self) -> dict[str, Any]:
-        bound = ("_crew", "_accept", "_sample", "_step")
+        bound = ("_crew", "_accept", "_step")
         return {name: value for name, value in self.__dict__.items() if name not in bound}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -99,7 +98,7 @@ class Batch:
 
     def _seed(self, seed: int) -> None:
         self._buffers.games["rng"] = streams(seed, self.num_envs, Purpose.GAME)
-        self._samplers["rng"] = streams(seed, self.num_envs, Purpose.SAMPLER)
+        self._buffers.samplers["rng"] = streams(seed, self.num_envs, Purpose.SAMPLER)
 
     def reset(self, seed: int | None = None) -> Step:
         """Start every game anew. With no seed the streams go on."""
@@ -131,15 +130,21 @@ class Batch:
         if self._continuous:
             buffers.vectors[:] = moves.checked_vectors(self.game, actions, self.num_envs)
             return self._command(Command.VECTOR)
-        given = moves.as_array(actions, (self.num_envs,), whole=True)
-        # One array type keeps this to one compiled version.
-        plain = given.dtype == np.int64 and given.flags.carray
-        actions = given if plain else np.array(given, dtype=np.int64)
-        total = self.game.actions.total
-        refused = self._accept(actions, buffers.legal, total, self._lenient, buffers.actions)
+        given = actions
+        # The kernel is compiled for one type of array: the one that `sample` returns.
+        if not (
+            type(actions) is np.ndarray
+            and actions.dtype is _INT64
+            and actions.shape == self._shape
+            and actions.flags.carray
+        ):
+            given = moves.as_array(actions, self._shape, whole=True)
+            actions = np.array(given, dtype=_INT64)
+        refused = self._accept(actions, buffers.legal, self._total, self._lenient, buffers.actions)
         if refused >= 0:
             raise self._refusal(refused, int(given[refused]))
         self._crew.step()
+        self._sample_is_ready = not self._continuous
         return self._step
 
     def _refusal(self, index: int, action: int) -> ActionError:
@@ -153,18 +158,22 @@ class Batch:
     def _command(self, command: Command) -> Step:
         self._buffers.actions.fill(command)
         self._crew.step()
+        self._sample_is_ready = not self._continuous
         return self._step
 
     def sample(self) -> NDArray[Any]:
         """One uniformly random legal action a game, in a new array, from streams of their own."""
-        if not self._started:
-            self._require_games()
+        if self._sample_is_ready:
+            self._sample_is_ready = False
+            ready: NDArray[Any] = self._buffers.sampled.copy()
+            return ready
+        self._require_games()
         if self._continuous:
             vectors: NDArray[Any] = np.empty_like(self._buffers.vectors)
-            self.game.rules.compiled(many.sample_vectors)(self._samplers, vectors)
+            self.game.rules.compiled(many.sample_vectors)(self._buffers.samplers, vectors)
             return vectors
-        actions = np.empty(self.num_envs, dtype=np.int64)
-        self._sample(self._buffers.legal, self._samplers, actions)
+        actions = np.empty(self.num_envs, _INT64)
+        self.game.rules.compiled(many.sample)(self._buffers.legal, self._buffers.samplers, actions)
         return actions
 
     def playout(self, decisions: int) -> int:
@@ -175,11 +184,7 @@ class Batch:
         self._require_games()
         decisions = whole_number("decisions", decisions, 0, 2**31 - 1)
         playout = self.game.rules.compiled(many.playout)
-        games, vectors = self._buffers.games, self._buffers.vectors
-        ended = self._crew.map(
-            lambda part: playout(games[part], self._samplers[part], vectors[part], decisions),
-            self.num_envs,
-        )
+        ended = self._crew.map(lambda start, stop: playout(self._buffers, start, stop, decisions))
         self._command(Command.SETTLE)
         return int(sum(ended))
 

@@ -24,6 +24,8 @@ def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
         "actions": (np.int64, ()),
         "vectors": (np.float32, (len(game.vector),)),
         "legal": (np.int64, game.rules.record["legal"].shape),
+        "samplers": (STREAM, ()),
+        "sampled": (np.int64, ()),
         "observation": (game.layout.dtype, (view,)),
         "masks": (game.mask_dtype, ()),
         "seat": (np.int64, ()),
@@ -38,9 +40,9 @@ def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
 
 
 def bytes_a_game(game: AnyGame) -> int:
-    """What a batch holds for each game: its record, its sampler and its row of every buffer."""
+    """What a batch holds for each game: its record and its row of every buffer."""
     rows = _rows(game).values()
-    return STREAM.itemsize + sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
+    return sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
 
 
 def memory_limit() -> float:

@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from touchline.envs.core.compiled import many
+from touchline.envs.core.compiled.cache import bound
 
 # Idle turns before a thread goes to sleep: a few tenths of a millisecond.
 _PATIENCE = 10_000
@@ -22,11 +24,15 @@ class Crew:
     """
 
     def __init__(self, step: Callable[..., None], buffers: many.Buffers, threads: int) -> None:
-        self._step, self._buffers, self._threads = step, buffers, threads
+        self._driver, self._buffers, self._threads = step, buffers, threads
         self._counters = np.zeros(many.CLAIMED + threads * many.SPACING, dtype=np.int64)
         self._pool: ThreadPoolExecutor | None = None
         self._process = 0
         self._shifts: dict[int, Future[None]] = {}
+
+    @cached_property
+    def _step(self) -> Callable[..., None]:
+        return bound(self._driver, self._buffers, self._counters, 0, 0, 0)
 
     def step(self) -> None:
         if self._threads == 1:
@@ -58,14 +64,14 @@ class Crew:
                     shift.result()
             time.sleep(1e-5)
 
-    def map(self, work: Callable[[slice], Any], size: int) -> list[Any]:
-        """Call `work` on one slice of `range(size)` a thread, for jobs long enough to wake one."""
-        lanes = self._threads
-        parts = [slice(size * lane // lanes, size * (lane + 1) // lanes) for lane in range(lanes)]
+    def map(self, work: Callable[[int, int], Any]) -> list[Any]:
+        """Call `work(start, stop)` on one run of games a thread, for jobs worth waking one."""
+        size, lanes = len(self._buffers.games), self._threads
         if lanes == 1:
-            return [work(parts[0])]
+            return [work(0, size)]
+        borders = [size * lane // lanes for lane in range(lanes + 1)]
         with ThreadPoolExecutor(lanes, thread_name_prefix="touchline") as pool:
-            return list(pool.map(work, parts))
+            return list(pool.map(work, borders[:-1], borders[1:]))
 
     def close(self) -> None:
         if self._pool is not None and self._process == os.getpid():

@@ -95,7 +95,7 @@ def test_the_published_round():
 def test_faq_pitches_are_face_up_and_only_hands_are_hidden():
     env = game(manager(STRIKER, pitch=[KEEPER]), manager())
     seen = view(env, "player_1")
-    assert (seen["pitch"][1].sum(), seen["known"].sum(), seen["held"][1]) == (1, 0, 1)
+    assert (seen["pitch"][1].sum(), seen["hand"][1].sum(), seen["held"][1]) == (1, 0, 1)
     assert "Germany, 1 of 7: GK 8" in env.describe("player_1")
     assert "FWD 8" not in env.describe("player_1")
 

@@ -14,6 +14,7 @@ from touchline.envs.champion.cards import (
     WORDS,
     count_of,
 )
+from touchline.envs.champion.state import memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import compile_entry, folder_of, source_hash
 from touchline.envs.core.compiled.jit import kernel
@@ -116,9 +117,9 @@ def _hand_is_counted(game, manager, tally):
 
 @kernel
 def _knowledge_fault(game, tally):
-    public = game.memories[SPECTATOR]
+    public = memory_of(game, SPECTATOR)
     for viewer in range(SPECTATOR, game.seats):
-        memory, own = game.memories[viewer], game.managers[max(viewer, 0)].hand
+        memory, own = memory_of(game, viewer), game.managers[max(viewer, 0)].hand
         untrue = behind = 0
         for kind in range(SPECIAL_KINDS):
             mine = 0 if viewer == SPECTATOR else own.copies[kind]
@@ -151,7 +152,7 @@ def _fault(game):
     for word in range(WORDS):
         believed = 0
         for viewer in range(SPECTATOR, game.seats):
-            believed |= game.memories[viewer].in_hands[word]
+            believed |= memory_of(game, viewer).in_hands[word]
         for pile in range(2):
             for depth in range(game.pile_sizes[pile]):
                 card = game.piles[pile, depth]

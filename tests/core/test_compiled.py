@@ -36,6 +36,11 @@ def spread_all(words, out):
 
 
 @entry
+def spread_both(words, others, out):
+    bits.spread_sum(out[0].of_191, words, others)
+
+
+@entry
 def add_at(words, first, word):
     bits.add_word(words, first, word)
 
@@ -61,6 +66,12 @@ def test_sets_list_and_spread_their_members(density):
         spread_all(words, out)
         for name in FLAGS.names:
             assert out[name][0].tolist() == flags[: len(out[name][0])].tolist()
+
+
+def test_two_sets_spread_as_their_sum():
+    out = np.zeros(1, dtype=FLAGS)
+    spread_both(bits.words_of([0, 70, 190], 3), bits.words_of([70, 159], 3), out)
+    assert {i: n for i, n in enumerate(out["of_191"][0]) if n} == {0: 1, 70: 2, 159: 1, 190: 1}
 
 
 @pytest.mark.parametrize("first", [0, 1, 63, 64, 100])

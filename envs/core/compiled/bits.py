@@ -3,6 +3,7 @@
 Words are signed because numba turns a mix of `uint64` and signed integers into floats.
 """
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -73,36 +74,55 @@ def nth_bit(typing: Any, word: Any, rank: Any) -> Any:
     return types.int64(types.int64, types.int64), generate
 
 
+def _flags(context: Any, builder: Any, kind: Any, bits: Any, first: int, lanes: int) -> Any:
+    """`lanes` bits of a word or an array of words, from bit `first` on, as a vector."""
+
+    def word(index: int) -> Any:
+        if isinstance(kind, types.Integer):
+            return bits
+        words = builder.bitcast(block(context, builder, kind, bits)[0], _WORD.as_pointer())
+        return builder.load(builder.gep(words, [_WORD(index)]), align=1)
+
+    run = builder.lshr(word(first // 64), _WORD(first % 64))
+    if first % 64 + lanes > 64:
+        run = builder.or_(run, builder.shl(word(first // 64 + 1), _WORD(64 - first % 64)))
+    run = builder.trunc(run, ir.IntType(lanes))
+    return builder.bitcast(run, ir.VectorType(ir.IntType(1), lanes))
+
+
+def _generate_spread(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    target, *kinds = signature.args
+    item = context.get_data_type(target.dtype)
+    start = builder.bitcast(block(context, builder, target, values[0])[0], item.as_pointer())
+    floats = isinstance(target.dtype, types.Float)
+    widen, plus = (builder.uitofp, builder.fadd) if floats else (builder.zext, builder.add)
+    # Only whole vectors compile well, so the last one overlaps the one before.
+    lanes = min(32, 1 << target.nitems.bit_length() - 1)
+    vector = ir.VectorType(item, lanes)
+    for first in [*range(0, target.nitems - lanes, lanes), target.nitems - lanes]:
+        sets = zip(kinds, values[1:], strict=True)
+        terms = [widen(_flags(context, builder, *one, first, lanes), vector) for one in sets]
+        address = builder.bitcast(builder.gep(start, [_WORD(first)]), vector.as_pointer())
+        builder.store(functools.reduce(plus, terms), address, align=1)
+
+
+def _spread_signature(target: Any, *sets: Any) -> Any:
+    kinds = [types.int64 if isinstance(kind, types.Integer) else kind for kind in sets]
+    if not isinstance(target, types.NestedArray) or (types.int64 in kinds and target.nitems > 64):
+        return None
+    return types.void(target, *kinds), _generate_spread
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def spread(typing: Any, target: Any, bits: Any) -> Any:
     """Fill a record's array field with one 0 or 1 for each bit of a word or an array of words."""
-    one_word = isinstance(bits, types.Integer)
-    if not isinstance(target, types.NestedArray) or (one_word and target.nitems > 64):
-        return None
+    return _spread_signature(target, bits)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def word(index: int) -> Any:
-            if one_word:
-                return values[1]
-            words = builder.bitcast(block(context, builder, bits, values[1])[0], _WORD.as_pointer())
-            return builder.load(builder.gep(words, [_WORD(index)]), align=1)
 
-        item = context.get_data_type(target.dtype)
-        start = builder.bitcast(block(context, builder, target, values[0])[0], item.as_pointer())
-        widen = builder.uitofp if isinstance(target.dtype, types.Float) else builder.zext
-        # Only whole vectors compile well, so the last one overlaps the one before.
-        lanes = min(32, 1 << target.nitems.bit_length() - 1)
-        for first in [*range(0, target.nitems - lanes, lanes), target.nitems - lanes]:
-            run = builder.lshr(word(first // 64), _WORD(first % 64))
-            if first % 64 + lanes > 64:
-                run = builder.or_(run, builder.shl(word(first // 64 + 1), _WORD(64 - first % 64)))
-            run = builder.trunc(run, ir.IntType(lanes))
-            flags = builder.bitcast(run, ir.VectorType(ir.IntType(1), lanes))
-            vector = widen(flags, ir.VectorType(item, lanes))
-            address = builder.bitcast(builder.gep(start, [_WORD(first)]), vector.type.as_pointer())
-            builder.store(vector, address, align=1)
-
-    return types.void(target, types.int64 if one_word else bits), generate
+@intrinsic  # type: ignore[untyped-decorator]
+def spread_sum(typing: Any, target: Any, bits: Any, more: Any) -> Any:
+    """As `spread`, with 0, 1 or 2 for how many of the two sets hold each member."""
+    return _spread_signature(target, bits, more)
 
 
 @inline_kernel

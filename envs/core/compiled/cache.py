@@ -103,6 +103,17 @@ def compile_entry(function: Function, label: str, digest: str) -> Function:
     return cast(Function, dispatcher)
 
 
+def bound(entry_point: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
+    """The entry point for arguments of exactly the `examples`' types, which it does not check.
+
+    Looking up the types of a dozen arrays takes longer than stepping a dozen games.
+    """
+    compiled: Callable[..., Any] = cast(Any, entry_point).compile(
+        tuple(map(numba.typeof, examples))
+    )
+    return compiled
+
+
 def entry(function: Function) -> Function:
     """Compile `function` for calls from Python, with one set of argument types.
 

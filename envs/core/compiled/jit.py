@@ -12,9 +12,11 @@ from enum import EnumType, IntEnum
 from typing import Any, TypeAlias, TypeVar
 
 from numba import types
-from numba.core import compiler
+from numba.core import compiler, ir
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NopythonTypeInference
 from numba.extending import lower_builtin, type_callable, typeof_impl
 
 Record: TypeAlias = Any
@@ -52,6 +54,39 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(part) for part in index])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _IndexAsInC(FunctionPass):  # type: ignore[misc]
+    """Drop the test for a negative index at every access, which is a tenth of a step's time."""
+
+    _name = "touchline_index_as_in_c"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
+            if indexes and isinstance(signature.args[0], types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[node]
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+class _KernelCompiler(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_IndexAsInC, NopythonTypeInference)
+        passes.finalize()
+        return [passes]
+
+
 def _widened(argument: Any) -> Any:
     """One version of a kernel serves all literals and all narrow integers."""
     argument = types.unliteral(argument)
@@ -67,8 +102,9 @@ def _lowered(function: Callable[..., Any], arguments: tuple[Any, ...], inline: b
     flags.no_compile = True
     context = cpu_target.target_context
     library = _LinkOnlyLibrary(context.codegen(), function.__qualname__)
-    return compiler.compile_extra(
-        cpu_target.typing_context, context, function, arguments, None, flags, {}, library=library
+    typing = cpu_target.typing_context
+    return _KernelCompiler(typing, context, library, arguments, None, flags, {}).compile_extra(
+        function
     )
 
 
@@ -98,7 +134,10 @@ def dispatch(
 
 
 def kernel(function: Function) -> Function:
-    """Make `function` callable from compiled code. No allocation, recursion or defaults."""
+    """Make `function` callable from compiled code.
+
+    It may not allocate, recurse or have defaults, and a negative index does not count from the end.
+    """
     dispatch(function, lambda *arguments: function)
     return function
 

@@ -20,6 +20,8 @@ class Buffers(NamedTuple):
     actions: Array
     vectors: Array  # no columns when the game is played with discrete actions
     legal: Array  # `game.legal` side by side, so that sampling and checking skip the records
+    samplers: Array
+    sampled: Array  # drawn in the step, where it costs half as much and is shared between threads
     observation: Array
     masks: Array
     seat: Array
@@ -63,6 +65,8 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
             _keep_result(buffers, index)
             action = Command.DEAL
         buffers.seat[index] = game.seat
+        if buffers.vectors.shape[1] == 0:
+            buffers.sampled[index] = play.random_action(game.legal, buffers.samplers[index])
         copy(buffers.legal[index], game.legal)
         bits.spread(buffers.masks[index].legal, game.legal)
         rules.observe(game, game.seat, buffers.observation[index])
@@ -128,15 +132,22 @@ def sample_vectors(samplers: Array, vectors: Array) -> None:
         play.random_vector(vectors[index], samplers[index])
 
 
-def playout(games: Array, samplers: Array, vectors: Array, decisions: int) -> int:
+def playout(buffers: Buffers, start: int, stop: int, decisions: int) -> int:
     """Make `decisions` random decisions in each game, unobserved; returns how many games ended."""
     ended = 0
-    for index in range(len(games)):
-        game, sampler, vector = games[index], samplers[index], vectors[index]
+    for index in range(start, stop):
+        game, sampler, vector = (
+            buffers.games[index],
+            buffers.samplers[index],
+            buffers.vectors[index],
+        )
         left = decisions
         while left > 0 or game.status != Status.LIVE:
             if game.status == Status.LIVE:
-                action = play.random_decision(game, sampler, vector)
+                drawn = left == decisions and len(vector) == 0
+                action = (
+                    buffers.sampled[index] if drawn else play.random_decision(game, sampler, vector)
+                )
                 left -= 1
             else:
                 action = Command.DEAL

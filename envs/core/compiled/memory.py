@@ -49,7 +49,8 @@ def copy(typing: Any, target: Any, source: Any) -> Any:
                 context.call_conv.return_user_exc(builder, IndexError, ("copy past the source",))
         cgutils.raw_memcpy(builder, to, origin, size, 1)
 
-    alike = getattr(target, "dtype", target) == getattr(source, "dtype", source)
+    items = {getattr(target, "dtype", target), getattr(source, "dtype", source)}
+    alike = len(items) == 1 or items == {types.int8, types.uint8}
     usable = alike and _is_block(target) and _is_block(source)
     return (types.void(target, source), generate) if usable else None
 

@@ -63,7 +63,11 @@ def rules_of(record_type: Any) -> Rules:
 
 
 def _rule(stub: Function) -> Function:
-    dispatch(stub, lambda record, *_: getattr(rules_of(record), stub.__name__))
+    dispatch(
+        stub,
+        lambda record, *_: getattr(rules_of(record), stub.__name__),
+        inline=stub.__name__ == "observe",
+    )
     return stub
 
 
