@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.loading import load_agent
+from touchline.agents.scores import Tally, seat_scores
 from touchline.agents.tables import Tables
 from touchline.agents.views import Agent, Views, actions_of
-from touchline.arena.scores import Tally, seat_scores
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame

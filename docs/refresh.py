@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
+from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match
-from touchline.arena.scores import seat_scores
 from touchline.benchmarks.tables import notes_of, tables_of
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.aec import GameEnv

@@ -5,7 +5,7 @@ import contextlib
 import importlib.util
 from pathlib import Path
 
-from touchline.arena.files import replacing
+from touchline.agents.files import replacing
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.catalog import VERSIONS, find_game

@@ -5,9 +5,9 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
+from touchline.agents.files import replacing
 from touchline.agents.loading import AGENT_FORMS
 from touchline.arena.animation import Frame, frames_of, write_gif
-from touchline.arena.files import replacing
 from touchline.arena.match import Match
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar

@@ -6,10 +6,10 @@ from PIL import Image, ImageSequence
 
 from tests.contract.tables import main_tables
 from tests.toy import high_card
+from touchline.agents.files import replacing
+from touchline.agents.scores import Tally, seat_scores
 from touchline.arena.animation import write_gif
-from touchline.arena.files import replacing
 from touchline.arena.match import Match
-from touchline.arena.scores import Tally, seat_scores
 from touchline.envs import card_battler_v0
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
