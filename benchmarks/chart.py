@@ -19,7 +19,8 @@ def _bars(axes: Any, report: Report, unit: str) -> None:
         for row in report["measurements"]
         if unit in row["per_second"]
         and row["work"] != "floor"
-        and (row["work"] != "batch" or (row["size"], row["threads"]) == (STANDARD_SIZE, 1))
+        and row["threads"] == 1
+        and (row["work"] != "batch" or row["size"] == STANDARD_SIZE)
     ]
     rows.sort(key=lambda row: row["per_second"][unit]["median"])
     for place, row in enumerate(rows):

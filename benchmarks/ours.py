@@ -2,19 +2,21 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.benchmarks.timing import Key, Workload
+from touchline.benchmarks.timing import Key, Workload, run_for
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import AnyGame, copy_of
 
 STANDARD_SIZE = 1024
 _DECISIONS_A_RUN = 20_000
-_PLAYOUT_GAMES = 64
+_PLAYOUT_GAMES = 16
+_SIDE_BY_SIDE_SECONDS = 0.05
 
 
 def aec_loop(env: Any, seed: int, decisions: int = 500) -> Callable[[], int]:
@@ -81,6 +83,17 @@ def _playouts(batch: Batch) -> Workload:
     return Workload(Key(batch.game.name, "playouts"), run, totals=_totals(batch.game, batch))
 
 
+def _side_by_side(batches: Sequence[Batch]) -> Workload:
+    """Playouts in threads that share nothing: the most that the machine's cores give together."""
+    runs = [_playouts(batch).run for batch in batches]
+
+    def run() -> int:
+        with ThreadPoolExecutor(len(runs)) as pool:
+            return sum(pool.map(lambda playouts: run_for(playouts, _SIDE_BY_SIDE_SECONDS)[0], runs))
+
+    return Workload(Key(batches[0].game.name, "playouts", threads=len(batches)), run)
+
+
 def _floor(game: AnyGame) -> Workload:
     """Only writing as many bytes as a step's observations and masks hold."""
     mask = 0 if game.vector else game.actions.total
@@ -110,4 +123,6 @@ def workloads(
         batch = resumed(size)
         yield from (_stepping(batch, count) for count in threads if count <= size)
     yield _playouts(resumed(_PLAYOUT_GAMES))
+    if 2 in threads:
+        yield _side_by_side([resumed(_PLAYOUT_GAMES), resumed(_PLAYOUT_GAMES)])
     yield _floor(game)

@@ -13,7 +13,7 @@ OPEN_SPIEL_UNMASKED = Key("OpenSpiel", "crazy_eights from Python, no mask")
 OPEN_SPIEL_NATIVE = Key("OpenSpiel", "crazy_eights in C++, no observations")
 RLCARD = Key("RLCard", "uno")
 TEXAS_HOLDEM = Key("PettingZoo", "texas_holdem, AEC loop")
-PGX_LEDUC = Key("Pgx", "leduc_holdem batch", 4096)
+PGX_LEDUC = Key("Pgx", "leduc_holdem batch", 16384)
 BOX2D = Key("Box2D", "flick scene")
 PYMUNK = Key("pymunk", "flick scene")
 
@@ -46,7 +46,7 @@ PEERS = (
     Peer(RLCARD, "rlcard", "decisions", card_peers.rlcard_uno),
     _pettingzoo(TEXAS_HOLDEM),
     _pettingzoo(Key("PettingZoo", "leduc_holdem, AEC loop")),
-    _pgx(PGX_LEDUC, 8),
+    _pgx(PGX_LEDUC, 4),
     _pgx(Key("Pgx", "sparrow_mahjong batch", 1024), 30),
     Peer(BOX2D, "Box2D", "flicks", flick_peers.box2d_workload),
     Peer(PYMUNK, "pymunk", "flicks", flick_peers.pymunk_workload),

@@ -39,6 +39,8 @@ def _comparisons(game: AnyGame, keys: Sequence[Key]) -> Iterator[Comparison]:
     for key in keys:
         if key.subject == game.name and key.threads == 2 and key.size >= THREADED_SIZE:
             yield Comparison(key, key._replace(threads=1), at_least=1.8)
+    playouts = Key(game.name, "playouts")
+    yield Comparison(playouts._replace(threads=2), playouts)
     large, small = batch._replace(size=LARGE_SIZE), batch._replace(size=SMALL_SIZE)
     yield Comparison(large, small, at_least=1 / 1.5)
 

@@ -12,7 +12,7 @@ from touchline.benchmarks.timing import Figure
 from touchline.envs.catalog import entry_module
 from touchline.envs.core.game import AnyGame
 
-WARM_STARTS = 3
+WARM_STARTS = 5
 _FIRST_STEP = """
 import importlib, os, sys
 env = importlib.import_module(sys.argv[1]).env()

@@ -34,8 +34,8 @@ def thread_counts() -> tuple[int, ...]:
 class Plan:
     sizes: tuple[int, ...] = (ours.STANDARD_SIZE,)
     threads: tuple[int, ...] = (1,)
-    rounds: int = 3
-    seconds: float = 0.1
+    rounds: int = 5
+    seconds: float = 0.06
     starts: bool = False
     peers: bool = False
     seed: int = 0

@@ -53,13 +53,19 @@ class Measurement:
         return {**self.key._asdict(), "per_second": rates}
 
 
-def _rates(workload: Workload, seconds: float) -> dict[str, float]:
-    workload.run()  # brings its data back into the processor's caches
-    before, done, start = dict(workload.totals()), 0, time.perf_counter()
+def run_for(run: Callable[[], int], seconds: float) -> tuple[int, float]:
+    """Repeat `run` for at least `seconds`; returns the work done and the time taken."""
+    done, start = 0, time.perf_counter()
     while True:
-        done += workload.run()
+        done += run()
         if (elapsed := time.perf_counter() - start) >= seconds:
-            break
+            return done, elapsed
+
+
+def _rates(workload: Workload, seconds: float) -> dict[str, float]:
+    run_for(workload.run, seconds / 4)  # fills the caches, and lets new threads find their cores
+    before = dict(workload.totals())
+    done, elapsed = run_for(workload.run, seconds)
     further = {unit: total - before[unit] for unit, total in workload.totals().items()}
     return {unit: count / elapsed for unit, count in {workload.unit: done, **further}.items()}
 

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, nargs="+", metavar="N", help="thread counts")
     parser.add_argument("--rounds", type=int, metavar="N", help="runs of each workload")
     parser.add_argument(
-        "--seconds", type=shared.positive, default=0.1, metavar="S", help="a run (default: 0.1)"
+        "--seconds", type=shared.positive, default=0.06, metavar="S", help="a run (default: 0.06)"
     )
     parser.add_argument("--chart", metavar="FILE", help="write a chart: .png, .svg or .pdf")
     shared.add_game_options(parser)
@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
     from touchline.benchmarks.tables import notes_of, tables_of
 
     games = _games(arguments)
-    usual = Plan() if arguments.quick else Plan(SIZES, thread_counts(), rounds=7, starts=True)
+    usual = Plan() if arguments.quick else Plan(SIZES, thread_counts(), rounds=15, starts=True)
     rounds = usual.rounds if arguments.rounds is None else arguments.rounds
     plan = Plan(
         sizes=_counts("--sizes", arguments.sizes, usual.sizes, MAX_ENVS),

@@ -71,10 +71,12 @@ def allocate(game: AnyGame, num_envs: int) -> Buffers:
     check_memory(game, num_envs)
     try:
         arrays = {
-            name: np.zeros((num_envs, *shape), dtype=dtype)
+            name: np.empty((num_envs, *shape), dtype=dtype)
             for name, (dtype, shape) in _rows(game).items()
             if name != "games"
         }
+        for array in arrays.values():  # `np.zeros` would leave page faults all through a run
+            array.view(np.uint8).fill(0)
         return Buffers(games=game.new_records(num_envs), **arrays)
     except MemoryError:
         raise OptionError(f"{_need(game, num_envs)}, which the system refused") from None

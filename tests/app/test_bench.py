@@ -72,4 +72,4 @@ def test_a_cold_start_gets_an_empty_cache_that_the_warm_ones_share(monkeypatch):
         "subprocess.run", lambda command, env, check: caches.append(env["NUMBA_CACHE_DIR"])
     )
     assert start_seconds(champion_v0.GAME.with_options(), bool).keys() == {"cold", "warm"}
-    assert (len(caches), len(set(caches))) == (4, 1)
+    assert (len(caches), len(set(caches))) == (6, 1)

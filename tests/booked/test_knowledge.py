@@ -165,9 +165,10 @@ def test_knowledge_stays_true_when_play_goes_on_from_worlds_dealt_again_and_agai
     redeal, look = rules.compiled(single.redeal), rules.compiled(single.look)
     views = np.empty((2, batch.game.layout.size(batch.game.seats)), dtype=np.uint8)
     mask = np.empty(1, dtype=batch.game.mask_dtype)
-    records, vague = batch._buffers.games, 0
+    vague = 0
     for _ in range(250):
         batch.playout(5)
+        records = copy_of(batch.records)
         managers = records["managers"]
         vague += (managers["most_old"] + managers["most_new"] > managers["unknown"]).sum()
         for index, seat in enumerate(rng.integers(batch.game.seats, size=len(records)).tolist()):
@@ -177,4 +178,5 @@ def test_knowledge_stays_true_when_play_goes_on_from_worlds_dealt_again_and_agai
             look(record, seat, views[1], mask)
             assert np.array_equal(*views)
         check_invariants(batch.game, records)
+        batch.resume(records)
     assert vague > 0

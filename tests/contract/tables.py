@@ -72,15 +72,6 @@ def _over(tables):
     return pytest.mark.parametrize("table", tables, ids=str)
 
 
-def _ready(name):
-    try:
-        return bool(_main_tables(name))
-    except Exception as e:  # WIP
-        print("not ready", name, repr(e))
-        return False
-
-
-LISTED = {name: LISTED[name] for name in list(LISTED) if _ready(name)}  # WIP
 _ALL = [table for name in LISTED for table in tables_of(name)]
 _MAIN = [table for name in LISTED for table in _main_tables(name)]
 every_table = _over(_ALL)

@@ -36,7 +36,7 @@ def test_a_determinized_copy_looks_the_same_to_every_seat_in_every_phase(table):
         for seat, agent in enumerate(env.agents):
             # Pictures are slow, so the seats take turns.
             twin = assert_no_leak(env, agent, number, number % (3 * env.num_agents) == 3 * seat)
-            table.listing.check_invariants(env.game, twin._records)
+            table.listing.check_invariants(env.game, twin.records)
         assert env.position() == before
 
 
@@ -58,7 +58,7 @@ def test_a_determinized_copy_can_be_played_to_the_end(table):
             to_the_end = number % (2 * env.num_agents) == 2 * seat
             assert play_randomly(twin, rng, 10**9 if to_the_end else 12)
             if not is_over(twin):
-                table.listing.check_invariants(env.game, twin._records)
+                table.listing.check_invariants(env.game, twin.records)
 
 
 @every_table
@@ -116,7 +116,7 @@ def test_a_planted_leak_is_caught(table, leaky):
     if not hides_cards(table):
         pytest.skip("the game hides nothing")
     env = leaky(table.game)
-    env.resume(copy_of(table.started()._records))
+    env.resume(copy_of(table.started().records))
     with pytest.raises(AssertionError):  # noqa: PT012
         for seed in range(20):
             assert_no_leak(env, "player_0", seed, picture=leaky is LeakyPicture)

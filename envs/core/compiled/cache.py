@@ -17,6 +17,7 @@ import numba
 from numba.core import compiler
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
+from numba.core.runtime import rtsys
 
 from touchline.envs.core.compiled.jit import OPTIONS, Function
 
@@ -71,8 +72,10 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """A damaged file or a full disk costs a compile, never the run."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it can compile, which is a third of a warm start.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with contextlib.suppress(OSError):
                 self.flush()
