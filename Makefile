@@ -11,7 +11,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --config-settings editable_mode=
 .PHONY: demo test lint docs
 
 demo: $(INSTALLED)-base
-	$(BIN)/touchline match fito_football random random --games 1 --gif out/match.gif --gif-seconds 30
+	$(BIN)/touchline match fito_football heuristic heuristic --games 1 --gif out/match.gif --gif-seconds 30
 	$(BIN)/touchline bench --quick
 
 # An index past a record's field silently overwrites the next, so the rules run again with checks.

@@ -104,7 +104,7 @@ def draw_pictures() -> None:
 
     for name in VERSIONS:
         game = find_game(name).with_options()
-        moments = Match(game, ["random"] * game.seats, seed=3).watch(
+        moments = Match(game, ["heuristic"] * game.seats, seed=3).watch(
             GameEnv(game, "rgb_array", "player_0")
         )
         with (DOCS / "img" / f"{name}.gif").open("wb") as file:

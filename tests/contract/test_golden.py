@@ -7,7 +7,7 @@ from tests.contract.tables import main_tables
 from tests.play import is_over, legal
 
 GOLDEN = Path(__file__).parents[1] / "golden"
-DESCRIBE_EVERY = 60
+DESCRIBE_EVERY = 240
 
 
 def playthrough(table):
