@@ -36,5 +36,5 @@ $(INSTALLED)-base: pyproject.toml | $(BIN)/python
 	rm -f $(VENV)/installed-* && touch $@
 
 $(INSTALLED)-dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) '.[dev]' --constraint .ci/constraints.txt
+	$(INSTALL) '.[dev]' --constraint .ci/constraints.txt --no-compile
 	rm -f $(VENV)/installed-* && touch $@ $(INSTALLED)-base
