@@ -1,11 +1,15 @@
 """From an agent's name and settings, as in `search,simulations=2000`, to the agent."""
 
+import functools
 import importlib
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
 from touchline.agents.builtin import heuristic_agent, random_agent
+from touchline.agents.policy import policy_agent
+from touchline.agents.search import search_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config_file import value_of
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -13,8 +17,14 @@ from touchline.envs.core.game import AnyGame
 
 Factory = Callable[..., Agent]
 """Takes the game, and the agent's settings as keywords."""
-BASELINES: dict[str, Factory] = {"random": random_agent, "heuristic": heuristic_agent}
-AGENT_FORMS = f"{', '.join(BASELINES)} or package.module:factory"
+BASELINES: dict[str, Factory] = {
+    "random": random_agent,
+    "heuristic": heuristic_agent,
+    "search": search_agent,
+}
+AGENT_FORMS = f"{', '.join(BASELINES)}, DIR/policy.npz or package.module:factory"
+_SETTING_COMMA = re.compile(r",(?![^=]*\.npz\s*(?:,|$))", re.IGNORECASE)
+"""A comma that is not inside the path of a policy."""
 
 
 def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
@@ -23,7 +33,7 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
         return agent
     if not isinstance(agent, str):
         raise OptionError(f"an agent is a name or a function, not {quoted(agent)}")
-    name, *pairs = (part.strip() for part in agent.split(","))
+    name, *pairs = (part.strip() for part in _SETTING_COMMA.split(agent))
     factory, settings = _factory(name), _settings(name, pairs)
     try:
         inspect.signature(factory).bind(game, **settings)
@@ -53,9 +63,11 @@ def _settings(name: str, pairs: list[str]) -> dict[str, Any]:
 def _factory(name: str) -> Factory:
     if name.casefold() in BASELINES:
         return BASELINES[name.casefold()]
+    if name.casefold().endswith(".npz"):
+        return functools.partial(policy_agent, name)
     module, colon, attribute = name.partition(":")
     if not colon:
-        hint = suggestion(name, [*BASELINES, "package.module:factory"])
+        hint = suggestion(name, [*BASELINES, "DIR/policy.npz", "package.module:factory"])
         raise OptionError(f"unknown agent {quoted(name)}; {hint}")
     try:
         factory: Factory = getattr(importlib.import_module(module), attribute)

@@ -18,6 +18,10 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import Purpose
 
 
+def _player_of(agent: Agent | None) -> Player:
+    return agent.player if isinstance(agent, BuiltIn) else Player.PYTHON
+
+
 class Tables:
     """`size` games. Built-in agents move in compiled code, and each other agent in bulk.
 
@@ -26,11 +30,10 @@ class Tables:
 
     def __init__(self, game: AnyGame, agents: Sequence[Agent | None], size: int) -> None:
         self.game, self.agents = game, list(agents)
-        players = [a.player if isinstance(a, BuiltIn) else Player.PYTHON for a in agents]
         self.floor = Floor(
             games=game.new_records(size),
             seating=np.zeros((size, game.seats), dtype=np.int64),
-            players=np.array(players, dtype=np.int64),
+            players=np.array([_player_of(agent) for agent in agents], dtype=np.int64),
             streams=np.zeros((size, game.seats), dtype=rng.STREAM),
             actions=np.full(size, NO_MOVE, dtype=np.int64),
             vectors=np.zeros((size, len(game.vector)), dtype=np.float32),
@@ -38,6 +41,10 @@ class Tables:
             waiting=np.full(size, NOBODY, dtype=np.int64),
         )
         self._go_on = game.rules.compiled(drivers.go_on)
+
+    def replace(self, number: int, agent: Agent) -> None:
+        """Give an agent's seats to another, while no game waits for it."""
+        self.agents[number], self.floor.players[number] = agent, _player_of(agent)
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64]) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import touchline
-from touchline.cli import bench, games, match
+from touchline.cli import bench, games, match, train
 from touchline.envs.core.compiled.cache import on_compile
 from touchline.envs.core.errors import OptionError, TouchlineError
 
-COMMANDS = {"list": games, "match": match, "bench": bench}
+COMMANDS = {"list": games, "match": match, "bench": bench, "train": train}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,30 @@
+"""A policy's score against a fixed opponent."""
+
+import numpy as np
+
+from touchline.agents.scores import Tally, seat_scores
+from touchline.agents.tables import Tables
+from touchline.agents.training.plan import Score
+from touchline.agents.views import Agent
+from touchline.envs.core.game import AnyGame
+
+_DEALS_AT_ONCE = 512
+
+
+def evaluate(
+    game: AnyGame, policy: Agent, name: str, opponent: Agent, games: int, seed: int
+) -> Score:
+    """The policy plays each side of every deal in turn, and the opponent all the other sides."""
+    sides, tally = game.config.sides, Tally()
+    for first in range(0, games, _DEALS_AT_ONCE * sides):
+        numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * sides))
+        deals, side = np.divmod(numbers, sides)
+        tables, start = Tables(game, [policy, opponent], len(numbers)), np.uint64(seed)
+        tables.seed(start + deals.astype(np.uint64), luck=start + numbers.astype(np.uint64))
+        tables.deal(slice(None), (np.arange(game.seats) % sides != side[:, None]).astype(np.int64))
+        tables.run()
+        own = seat_scores(game, tables.floor.games)[numbers - first, side]
+        deals -= deals[0]
+        tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
+    low, high = tally.interval()
+    return Score(opponent=name, games=games, score=tally.score, low=low, high=high)

@@ -1,0 +1,90 @@
+"""A run's folder: who may write to it, and its checkpoint."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+import torch
+
+from touchline.agents.archive import Archive, Arrays
+from touchline.agents.policy import Policy
+from touchline.agents.training.plan import Plan, Progress
+from touchline.agents.training.ppo import GuidedPPO
+from touchline.agents.training.soap import blank_state
+from touchline.envs.core.errors import OptionError
+
+POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
+CHECKPOINT, LOGS = "checkpoint.npz", "tensorboard"
+CHECKPOINT_FILE = Archive("checkpoint", version=1, megabytes=200)
+_OUTPUTS = (CHECKPOINT, POLICY, MODEL, CURVE, LOGS)
+
+
+@contextlib.contextmanager
+def claimed(folder: Path, resume: bool) -> Iterator[None]:
+    """Keep other runs out of the folder. The lock ends with the process, however that ends."""
+    if resume and not (folder / CHECKPOINT).exists():
+        raise OptionError(f"{str(folder)!r} holds no {CHECKPOINT} to resume from")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / ".lock").acquire(timeout=0)
+    except filelock.Timeout:
+        raise OptionError(f"another run is training in {str(folder)!r} now") from None
+    except OSError as failure:
+        raise OptionError(f"cannot write to {str(folder)!r}: {failure.strerror}") from None
+    with lock:
+        taken = [name for name in _OUTPUTS if (folder / name).exists()]
+        if taken and not resume:
+            raise OptionError(
+                f"{str(folder)!r} already holds a run's {taken[0]}; "
+                "choose another folder, or go on with --resume"
+            )
+        for name in _OUTPUTS:
+            for draft in folder.glob(f".{name}.*.part"):  # left by a kill
+                draft.unlink()
+        yield
+
+
+def write_checkpoint(folder: Path, progress: Progress, model: GuidedPPO) -> None:
+    """The weights, the optimizer and the pool in one file, so that they are never out of step."""
+    arrays = {f"network/{name}": part.numpy() for name, part in model.policy.state_dict().items()}
+    for name, parameter in model.policy.named_parameters():
+        for key, part in model.policy.optimizer.state.get(parameter, {}).items():
+            arrays[f"optimizer/{name}/{key}"] = part.numpy()
+    for place, snapshot in model.league.snapshots.items():
+        arrays |= {f"pool/{place}/{name}": part for name, part in snapshot.arrays().items()}
+    CHECKPOINT_FILE.write(folder / CHECKPOINT, progress, arrays)
+
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
+
+
+def _forms(state: dict[str, torch.Tensor]) -> dict[str, object]:
+    return {name: (part.shape, part.dtype) for name, part in state.items()}
+
+
+def read_checkpoint(folder: Path, plan: Plan, model: GuidedPPO) -> Progress:
+    """Put the model back as it was. The progress that is returned has the budget of `plan`."""
+    progress, arrays = CHECKPOINT_FILE.read(folder / CHECKPOINT, Progress)
+    subject, league = CHECKPOINT_FILE.subject(folder / CHECKPOINT), model.league
+    if cause := progress.plan.mismatch(plan):
+        raise OptionError(f"cannot resume: the run in {str(folder)!r} has {cause}")
+    damaged = OptionError(f"{subject} is damaged: its arrays do not fit the network")
+
+    def tensors(prefix: str) -> dict[str, torch.Tensor]:
+        return {name: torch.tensor(a) for name, a in _under(prefix, arrays).items()}
+
+    try:
+        model.policy.load_state_dict(tensors("network/"))
+    except RuntimeError:
+        raise damaged from None
+    for name, parameter in model.policy.named_parameters():
+        state = tensors(f"optimizer/{name}/")
+        if state and _forms(state) != _forms(blank_state(parameter)):
+            raise damaged
+        model.policy.optimizer.state[parameter] = state
+    for place in range(min(league.places, progress.snapshots)):
+        stored = _under(f"pool/{place}/", arrays)
+        league.admit(place, Policy.from_arrays(stored, league.game, subject))
+    return progress.model_copy(update={"plan": plan})

@@ -1,0 +1,122 @@
+"""What a run is asked to do, and how far it has come."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from touchline.agents.compiled.heuristics import has_heuristic
+from touchline.agents.policy import Origin, difference
+from touchline.agents.training.recipes import Recipe, recipe_for
+from touchline.envs.core.errors import OptionError, quoted, suggestion
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.model import Model
+from touchline.envs.core.seeding import checked_seed
+
+EVALUATION_GAMES = 400
+
+
+class Plan(Model):
+    """The budget is `minutes` on the clock or `steps`, which are the learner's decisions."""
+
+    origin: Origin
+    recipe: Recipe
+    minutes: Annotated[float, Field(gt=0, le=10**6)] | None
+    steps: Annotated[int, Field(ge=1, le=10**13)] | None
+    opponent: str | None
+    evaluation_games: Annotated[int, Field(ge=1, le=100_000)]
+
+    @model_validator(mode="after")
+    def _has_one_budget(self) -> Self:
+        if (self.minutes is None) == (self.steps is None):
+            raise ValueError("give either minutes or steps")
+        return self
+
+    def mismatch(self, wanted: "Plan") -> str | None:
+        """Why `wanted` is another run, and not this one with a new budget."""
+        if cause := difference(self._identity(), wanted._identity()):
+            return cause.removeprefix("origin.").removeprefix("options.").removeprefix("recipe.")
+        return None
+
+    def _identity(self) -> dict[str, Any]:
+        origin = {"game", "version", "options", "seed"}
+        return self.model_dump(include={"origin": origin, "recipe": True, "opponent": True})
+
+
+class Score(Model):
+    """Against one opponent, with the 95% interval."""
+
+    opponent: str
+    games: int
+    score: float
+    low: float
+    high: float
+
+
+class Evaluation(Model):
+    steps: int
+    seconds: float
+    scores: tuple[Score, ...]
+
+
+class Progress(Model):
+    """The header of a checkpoint."""
+
+    plan: Plan
+    steps: Annotated[int, Field(ge=0)] = 0
+    seconds: Annotated[float, Field(ge=0)] = 0
+    snapshots: Annotated[int, Field(ge=0)] = 0
+    evaluations: tuple[Evaluation, ...] = ()
+
+    @property
+    def done(self) -> float:
+        return self.share(self.steps, self.seconds)
+
+    def share(self, steps: int, seconds: float) -> float:
+        """How much of the budget these would use."""
+        plan = self.plan
+        return min(
+            1.0, seconds / (60 * plan.minutes) if plan.minutes else steps / (plan.steps or 1)
+        )
+
+
+def training_game(game: AnyGame) -> AnyGame:
+    """The game as the learner meets it: paid by the score, unless the options say otherwise."""
+    if "reward" in game.config.model_fields_set:
+        return game
+    return type(game)(game.config.model_copy(update={"reward": "score"}))
+
+
+def make_plan(
+    game: AnyGame,
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    opponent: str | None = None,
+    evaluation_games: int = EVALUATION_GAMES,
+    settings: Mapping[str, Any] | None = None,
+    command: str = "",
+) -> Plan:
+    """A checked plan, with `settings` over the game's recipe."""
+    if game.vector:
+        raise OptionError("MaskablePPO needs discrete actions; train PPO or SAC on make_vec_env")
+    recipe = recipe_for(game.name, settings or {})
+    sections = [section.name for section in game.layout.shared + game.layout.per_seat]
+    for name in recipe.unseen:
+        if name not in sections:
+            raise OptionError(f"unseen: no section {quoted(name)}; {suggestion(name, sections)}")
+    if set(sections) <= set(recipe.unseen):
+        raise OptionError("unseen leaves the policy nothing to see")
+    if not has_heuristic(game.name):
+        untaught = {"warm_start": 0, "guidance": 0, "final_guidance": 0, "heuristics": 0}
+        recipe = recipe.model_copy(update=untaught | {"randoms": max(1, recipe.randoms)})
+    plan = {
+        "origin": Origin.of(training_game(game), command, checked_seed(seed)),
+        "recipe": recipe,
+        "minutes": minutes,
+        "steps": steps,
+        "opponent": opponent,
+        "evaluation_games": evaluation_games,
+    }
+    return Plan.checked(plan, OptionError, "training")

@@ -1,0 +1,123 @@
+"""MaskablePPO with one more term in its loss: imitation of the teacher."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import ConvertCallback
+from stable_baselines3.common.utils import explained_variance
+from torch import Tensor
+
+from touchline.agents.training.league import League
+from touchline.agents.training.network import Network, network_settings
+from touchline.agents.training.recipes import Recipe
+
+_NEVER = 2**62
+_LAST_RATE = 0.05
+"""The share of its learning rate that a stage ends with."""
+
+
+class Lesson(NamedTuple):
+    """How one round is learnt from."""
+
+    reinforce: bool
+    imitation: float
+    rate: float
+    batch: int
+
+
+def lesson_at(recipe: Recipe, share: float) -> Lesson:
+    """The warm start only imitates. Then PPO takes over, and the teacher's weight fades."""
+    if share < recipe.warm_start or recipe.warm_start == 1:
+        left = 1 - share / recipe.warm_start
+        return Lesson(False, 1.0, recipe.warm_rate * max(left, _LAST_RATE), recipe.warm_batch)
+    left = (1 - share) / (1 - recipe.warm_start)
+    imitation = left * recipe.guidance + (1 - left) * recipe.final_guidance
+    return Lesson(True, imitation, recipe.learning_rate * max(left, _LAST_RATE), recipe.batch)
+
+
+def ppo_settings(league: League, recipe: Recipe) -> dict[str, Any]:
+    """The arguments of `MaskablePPO`."""
+    return {
+        "policy": Network,
+        "env": league,
+        "policy_kwargs": network_settings(league.game, recipe),
+        "learning_rate": recipe.learning_rate,
+        "n_steps": recipe.horizon,
+        "batch_size": recipe.batch,
+        "n_epochs": recipe.epochs,
+        "gamma": recipe.gamma,
+        "gae_lambda": recipe.gae_lambda,
+        "clip_range": recipe.clip,
+        "ent_coef": recipe.entropy,
+        "vf_coef": recipe.value,
+        "stats_window_size": 1000,
+        "device": "cpu",
+    }
+
+
+class GuidedPPO(MaskablePPO):
+    """The learner always plays its own moves, so the teacher corrects the mistakes it makes."""
+
+    policy: Network
+
+    def __init__(self, league: League, recipe: Recipe) -> None:
+        super().__init__(**ppo_settings(league, recipe))
+        self.league, self.recipe, self.lesson = league, recipe, lesson_at(recipe, 0)
+
+    def play_round(self, share: float, go_on: Callable[[], bool]) -> bool:
+        """Play `horizon` decisions at each table and learn from them, unless `go_on` says no."""
+        self.lesson = lesson_at(self.recipe, share)
+        self.league.advice = [] if self.lesson.imitation else None
+        rounds, callback = self._n_updates, ConvertCallback(lambda *_: go_on())
+        self.learn(
+            self.n_steps * self.n_envs, callback, log_interval=_NEVER, reset_num_timesteps=False
+        )
+        return self._n_updates > rounds
+
+    def train(self) -> None:
+        buffer: Any = self.rollout_buffer
+        names = ("observations", "action_masks", "actions", "log_probs", "advantages", "returns")
+        played = {name: torch.from_numpy(getattr(buffer, name)).flatten(0, 1) for name in names}
+        if self.league.advice:
+            played["advice"] = torch.from_numpy(np.concatenate(self.league.advice))
+        advantages = played["advantages"]
+        played["advantages"] = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        optimizer, figures = self.policy.optimizer, defaultdict(list)
+        for group in optimizer.param_groups:
+            group["lr"] = self.lesson.rate
+        for _ in range(self.n_epochs):
+            for rows in torch.randperm(len(advantages)).split(self.lesson.batch):
+                loss, parts = self._loss({k: v.index_select(0, rows) for k, v in played.items()})
+                optimizer.zero_grad()
+                torch.autograd.backward(loss)
+                torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+                optimizer.step()
+                for name, part in parts.items():
+                    figures[name].append(part.item())
+        self._n_updates += self.n_epochs
+        for name, values in figures.items():
+            self.logger.record(f"train/{name}", np.mean(values))
+        explained = explained_variance(buffer.values.ravel(), buffer.returns.ravel())
+        self.logger.record("train/explained_variance", explained)
+        self.logger.record("train/learning_rate", self.lesson.rate)
+
+    def _loss(self, batch: dict[str, Tensor]) -> tuple[Tensor, dict[str, Tensor]]:
+        """The loss, and its parts for the log."""
+        log_odds, values = self.policy.judge(batch["observations"], batch["action_masks"])
+        parts = {"value_loss": (values[:, 0] - batch["returns"]).square().mean()}
+        loss = self.vf_coef * parts["value_loss"]
+        if self.lesson.imitation:
+            parts["imitation_loss"] = torch.nn.functional.nll_loss(log_odds, batch["advice"])
+            loss = loss + self.lesson.imitation * parts["imitation_loss"]
+        if self.lesson.reinforce:
+            change = log_odds.gather(1, batch["actions"].long())[:, 0] - batch["log_probs"]
+            ratio, advantages, clip = change.exp(), batch["advantages"], self.recipe.clip
+            gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+            parts["entropy"] = -(log_odds.softmax(dim=1) * log_odds).sum(dim=1).mean()
+            parts["approx_kl"] = (ratio - 1 - change).mean()
+            loss = loss - gain.mean() - self.ent_coef * parts["entropy"]
+        return loss, parts

@@ -1,0 +1,73 @@
+"""The optimizer SOAP: Adam, along the principal axes of each matrix's gradients.
+
+It needs fewer decisions than Adam to learn as much, which pays for its matrix products.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_MOMENTUM, _MEMORY = 0.9, 0.99
+_STEPS_A_SAMPLE, _STEPS_A_TURN = 2, 40
+_SIDES = ("left", "right")
+
+
+def blank_state(parameter: Tensor) -> dict[str, Tensor]:
+    """What is kept for a parameter. Biases have no axes, and get plain Adam."""
+    state = {"mean": torch.zeros_like(parameter), "square": torch.zeros_like(parameter)}
+    if parameter.ndim == 2:
+        for side, size in zip(_SIDES, parameter.shape, strict=True):
+            state |= {f"{side}_spread": torch.zeros(size, size), f"{side}_axes": torch.eye(size)}
+    return state | {"step": torch.zeros((), dtype=torch.int64)}
+
+
+def _onto_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
+    return state["left_axes"].T @ tensor @ state["right_axes"] if tensor.ndim == 2 else tensor
+
+
+def _off_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
+    return state["left_axes"] @ tensor @ state["right_axes"].T if tensor.ndim == 2 else tensor
+
+
+def _turn_axes(state: dict[str, Tensor]) -> None:
+    """Find the axes afresh, and carry Adam's moments over to them."""
+    turns = []
+    for side in _SIDES:
+        spread = state[f"{side}_spread"]
+        # Inputs that are always 0 leave a singular matrix, on which the solver can fail.
+        spread = spread / (spread.diagonal().mean() + 1e-30) + 1e-4 * torch.eye(len(spread))
+        axes = torch.linalg.eigh(spread).eigenvectors.contiguous()
+        turns.append(axes.T @ state[f"{side}_axes"])
+        state[f"{side}_axes"] = axes
+    left, right = turns
+    state["mean"] = left @ state["mean"] @ right.T
+    state["square"] = left.square() @ state["square"] @ right.square().T
+
+
+class Soap(torch.optim.Optimizer):
+    def __init__(self, parameters: Iterable[Tensor], lr: float) -> None:
+        super().__init__(parameters, {"lr": lr})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                if not self.state[parameter]:
+                    self.state[parameter] = blank_state(parameter)
+                direction = self._direction(self.state[parameter], parameter.grad)
+                parameter.sub_(direction, alpha=group["lr"])
+
+    def _direction(self, state: dict[str, Tensor], gradient: Tensor) -> Tensor:
+        step = int(state["step"].add_(1))
+        if gradient.ndim == 2 and step % _STEPS_A_SAMPLE == 0:
+            state["left_spread"].addmm_(gradient, gradient.T, beta=_MEMORY)
+            state["right_spread"].addmm_(gradient.T, gradient, beta=_MEMORY)
+            if step % _STEPS_A_TURN == 0 or step in (4, 16):
+                _turn_axes(state)
+        turned = _onto_axes(state, gradient)
+        state["mean"].lerp_(turned, 1 - _MOMENTUM)
+        state["square"].lerp_(turned.square(), 1 - _MEMORY)
+        size = (state["square"] / (1 - _MEMORY**step)).sqrt_().add_(1e-7)
+        return _off_axes(state, state["mean"] / size.mul_(1 - _MOMENTUM**step))

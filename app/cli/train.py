@@ -1,0 +1,169 @@
+"""Train a policy in self-play, or as the best response to one agent."""
+
+import argparse
+import contextlib
+import importlib.util
+import os
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from touchline.agents.loading import AGENT_FORMS
+from touchline.agents.training.plan import EVALUATION_GAMES, Plan, Progress, make_plan
+from touchline.cli import arguments as shared
+from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.envs.core.config_file import value_of
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.game import AnyGame
+
+EXAMPLE = "touchline train card_battler --minutes 2 --out runs/first"
+_EXTRA = ("torch", "sb3_contrib", "tensorboard", "matplotlib", "threadpoolctl", "filelock")
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
+    budget = parser.add_mutually_exclusive_group(required=True)
+    budget.add_argument("--minutes", type=shared.positive, metavar="M", help="train for this long")
+    budget.add_argument(
+        "--steps", type=int, metavar="N", help="train on this many decisions: a repeatable run"
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="gets policy.npz, an agent")
+    parser.add_argument(
+        "--resume", action="store_true", help="go on with the run that this command began in DIR"
+    )
+    parser.add_argument(
+        "--opponent", metavar="AGENT", help=f"train against this agent alone: {AGENT_FORMS}"
+    )
+    parser.add_argument(
+        "--threads", type=int, default=_THREADS, metavar="N", help=f"(default: {_THREADS})"
+    )
+    parser.add_argument(
+        "--eval-games",
+        type=int,
+        default=EVALUATION_GAMES,
+        metavar="N",
+        help=f"games against each opponent in an evaluation (default: {EVALUATION_GAMES})",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a training setting, such as entropy=0.05; docs/training.md lists them",
+    )
+    shared.add_game_options(parser)
+    shared.add_seed(parser)
+    shared.add_json(parser)
+
+
+def _command(arguments: argparse.Namespace) -> str:
+    """The command that repeats the run, less the folder."""
+    words = ["touchline", "train", arguments.game]
+    for name in ("minutes", "steps", "opponent", "config", "option", "set", "threads", "seed"):
+        given = getattr(arguments, name)
+        for value in given if isinstance(given, list) else [given]:
+            words += [] if value is None else [f"--{name}", str(value)]
+    return shlex.join(words)
+
+
+def _plan(game: AnyGame, arguments: argparse.Namespace) -> Plan:
+    settings = {}
+    for setting in arguments.set:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise OptionError(f"--set takes KEY=VALUE, not {quoted(setting)}")
+        settings[key] = value_of(text)
+    return make_plan(
+        game,
+        minutes=arguments.minutes,
+        steps=arguments.steps,
+        seed=arguments.seed,
+        opponent=arguments.opponent,
+        evaluation_games=arguments.eval_games,
+        settings=settings,
+        command=_command(arguments),
+    )
+
+
+@contextlib.contextmanager
+def _gentle_interrupt() -> Iterator[Callable[[], bool]]:
+    """Yields whether Ctrl-C was pressed. A second press interrupts at once."""
+    pressed = threading.Event()
+
+    def note(*_: object) -> None:
+        pressed.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    before = signal.signal(signal.SIGINT, note)
+    try:
+        yield pressed.is_set
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+class _Watcher:
+    """Moves the bar, and prints a line for each evaluation."""
+
+    def __init__(self, advance: Callable[[float], None]) -> None:
+        self.advance, self.done = advance, 0.0
+
+    def __call__(self, progress: Progress) -> None:
+        self.advance(progress.done - self.done)
+        self.done = progress.done
+        for latest in progress.evaluations[-1:]:
+            if latest.seconds == progress.seconds:
+                scores = ", ".join(f"{s.score:.3f} against {s.opponent}" for s in latest.scores)
+                print(f"{self.done:4.0%} {latest.steps:>11,} steps: {scores}", file=sys.stderr)
+
+
+def _report(game: AnyGame, progress: Progress, policy: Path) -> dict[str, Any]:
+    return {
+        "game": game.versioned_name(),
+        "seed": progress.plan.origin.seed,
+        "policy": str(policy),
+        **progress.model_dump(mode="json", include={"steps", "seconds", "evaluations"}),
+    }
+
+
+def _print_result(game: AnyGame, progress: Progress, policy: Path) -> None:
+    rows = [
+        (s.opponent, f"{s.games:,}", f"{s.score:.3f}", f"{s.low:.3f} to {s.high:.3f}")
+        for latest in progress.evaluations[-1:]
+        for s in latest.scores
+    ]
+    heading = f"{game.title}: {progress.steps:,} steps in {progress.seconds / 60:.1f} minutes"
+    print_table(heading, ("Against", "Games", "Score", "95% interval"), rows, 1)
+    print(f"The agent is {policy}; curve.png and model.zip are beside it.")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    game = shared.chosen_game(arguments)
+    plan = _plan(game, arguments)
+    if not all(map(importlib.util.find_spec, _EXTRA)):
+        raise OptionError('training needs the extra "train": pip install ".[train]"')
+    from touchline.agents.training.folder import POLICY
+    from touchline.agents.training.run import train
+
+    with _gentle_interrupt() as pressed, progress_bar("Training", 1) as advance:
+        progress = train(
+            game,
+            plan,
+            arguments.out,
+            resume=arguments.resume,
+            threads=arguments.threads,
+            watch=_Watcher(advance),
+            stop=pressed,
+        )
+    if progress.done < 1:
+        print(f"Saved at {progress.done:.0%}; add --resume to go on.", file=sys.stderr)
+        raise KeyboardInterrupt
+    policy = Path(arguments.out) / POLICY
+    if arguments.json:
+        print_json(_report(game, progress, policy))
+    else:
+        _print_result(game, progress, policy)

@@ -1,0 +1,3 @@
+from tests.app.conftest import touchline
+
+__all__ = ["touchline"]
