@@ -54,7 +54,7 @@ class LearnerSeats:
     def __init__(self, game: AnyGame, size: int, opponent: Opponents, seat: int | None) -> None:
         size = whole_number("num_envs", size, 1, MAX_ENVS)
         check_memory(game, size)
-        named = opponent if isinstance(opponent, list | tuple) else [opponent]
+        named: Sequence[Any] = opponent if isinstance(opponent, list | tuple) else [opponent]
         if not named:
             raise OptionError("the list of opponents is empty")
         self.game, self.everyone = game, np.arange(size)

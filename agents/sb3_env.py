@@ -28,7 +28,8 @@ class SingleSeatVecEnv(VecEnv):
         self.seats, self.game, self.render_mode = seats, seats.game, render_mode
         size = len(seats.everyone)
         super().__init__(size, spaces.view_space(self.game), spaces.action_space(self.game))
-        self.metadata = {"render_modes": ["rgb_array"], "render_fps": FRAMES_A_SECOND}
+        metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_A_SECOND}
+        self.metadata = metadata
         self._returns, self._lengths = np.zeros(size), np.zeros(size, dtype=np.int64)
         self._masks = np.zeros((size, 0), dtype=np.int8)
         self._actions: Any = None

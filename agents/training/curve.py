@@ -23,5 +23,5 @@ def draw_curve(file: BinaryIO, game: AnyGame, progress: Progress) -> None:
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3)
     figure.savefig(file, format="png", dpi=110)

@@ -90,7 +90,7 @@ class GuidedPPO(MaskablePPO):
         for group in optimizer.param_groups:
             group["lr"] = self.lesson.rate
         for _ in range(self.n_epochs):
-            for rows in torch.randperm(len(advantages)).split(self.lesson.batch):
+            for rows in torch.split(torch.randperm(len(advantages)), self.lesson.batch):
                 loss, parts = self._loss({k: v.index_select(0, rows) for k, v in played.items()})
                 optimizer.zero_grad()
                 torch.autograd.backward(loss)

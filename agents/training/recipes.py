@@ -32,7 +32,7 @@ class Recipe(Model):
     horizon: Annotated[int, Field(ge=2, le=4096)] = 16
     epochs: Annotated[int, Field(ge=1, le=32)] = 1
     batch: Batch = 2048
-    learning_rate: Rate = 1e-3
+    learning_rate: Rate = 2e-3
     gamma: Share = 0.995
     gae_lambda: Share = 0.9
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
