@@ -63,8 +63,6 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.viewer = viewer
         self._seat_or_spectator(viewer)
-        self.observation_spaces = {agent: spaces.observation_space(game) for agent in self._seats}
-        self.action_spaces = {agent: spaces.action_space(game) for agent in self._seats}
         self._records = game.new_records(1)
         self._records["rng"] = streams(None, 1, Purpose.GAME)
         self._before: NDArray[Any] | None = None
@@ -94,6 +92,14 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.__dict__.update(state)
         self._records = copy_of(self._records).view(self.game.rules.record)
         self._bind()
+
+    @cached_property
+    def observation_spaces(self) -> dict[str, Space[Any]]:
+        return {agent: spaces.observation_space(self.game) for agent in self._seats}
+
+    @cached_property
+    def action_spaces(self) -> dict[str, Space[Any]]:
+        return {agent: spaces.action_space(self.game) for agent in self._seats}
 
     def observation_space(self, agent: str) -> Space[Any]:
         self._seat_of(agent)

@@ -31,11 +31,12 @@ def assert_no_leak(env, agent, seed, picture):
 
 @every_table
 def test_a_determinized_copy_looks_the_same_to_every_seat_in_every_phase(table):
+    # Pictures are slow, and made from the same `Sight` as the text, so the seats take turns.
+    gap = 10 if table.number else 1
     for number, env in enumerate(moments(table)):
         before = env.position()
         for seat, agent in enumerate(env.agents):
-            # Pictures are slow, so the seats take turns.
-            twin = assert_no_leak(env, agent, number, number % (3 * env.num_agents) == 3 * seat)
+            twin = assert_no_leak(env, agent, number, number % (gap * env.num_agents) == gap * seat)
             table.listing.check_invariants(env.game, twin.records)
         assert env.position() == before
 
