@@ -27,6 +27,8 @@ from touchline.envs.core.model import whole_number
 
 CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8
+MOST_EVALUATING = 0.1
+"""A timed run skips evaluations while they have taken more than this share of its time."""
 SNAPSHOTS = 24
 MAX_THREADS = 256
 
@@ -70,6 +72,7 @@ class _Run:
         self.rivals = {name: load_agent(name, game) for name in names}
         frozen = None if plan.opponent is None else self.rivals[plan.opponent]
         self.league, self.progress = League(game, plan, frozen), Progress(plan=plan)
+        self.evaluating = 0.0
         # Deals come from seed + table, so streams that are drawn far apart never share one.
         self.weights_seed, self.sample_seed, self.evaluation_seed = self._seeds(0, 3)
         torch.manual_seed(self.weights_seed)
@@ -111,7 +114,7 @@ class _Run:
             if self._passed(before, SNAPSHOTS) and self.model.lesson.reinforce:
                 self.league.admit(self.progress.snapshots, self._policy())
                 self._update(snapshots=self.progress.snapshots + 1)
-            if self._passed(before, EVALUATIONS):
+            if self._passed(before, EVALUATIONS) and self._can_afford_evaluation():
                 self._evaluate()
             self._log()
             if time.monotonic() - saved >= CHECKPOINT_SECONDS:
@@ -130,6 +133,11 @@ class _Run:
         """Whether the last round ended one of so many equal parts of the budget."""
         return int(self.progress.done * parts) > int(before * parts)
 
+    def _can_afford_evaluation(self) -> bool:
+        """A young policy can drag its games out to many times their usual length."""
+        affordable = self.evaluating <= MOST_EVALUATING * self.progress.seconds
+        return affordable or self.plan.minutes is None or self.progress.done == 1
+
     def _policy(self) -> Policy:
         """Bring the published model up to date, and return its twin."""
         self.published.policy.load_state_dict(self.model.policy.state_dict())
@@ -140,10 +148,12 @@ class _Run:
 
     def _evaluate(self) -> None:
         policy, games, progress = self._policy(), self.plan.evaluation_games, self.progress
+        began = time.monotonic()
         scores = tuple(
             evaluate(self.game, policy, name, rival, games, self.evaluation_seed)
             for name, rival in self.rivals.items()
         )
+        self.evaluating += time.monotonic() - began
         latest = Evaluation(steps=progress.steps, seconds=progress.seconds, scores=scores)
         self._update(evaluations=(*progress.evaluations, latest))
         for score in scores:

@@ -70,6 +70,12 @@ def test_a_timed_run_ends_with_an_evaluation_against_its_opponent(touchline):
     assert report["evaluations"][-1]["scores"][-1]["opponent"] == str(SAMPLE)
 
 
+def test_a_timed_run_skips_the_evaluations_that_it_cannot_afford(touchline, monkeypatch):
+    monkeypatch.setattr(run, "EVALUATIONS", 1000)
+    monkeypatch.setattr(run, "MOST_EVALUATING", -1)
+    assert len(touchline(f"{TINY} --minutes 0.002 --json")["evaluations"]) == 1
+
+
 def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, capsys):
     with monkeypatch.context() as patch:
         patch.setattr(
