@@ -122,17 +122,25 @@ def test_an_evaluation_scores_as_a_match_does():
     assert (ours.score, ours.low, ours.high) == pytest.approx((theirs.score, *theirs.interval()))
 
 
-def test_soap_solves_correlated_least_squares_far_sooner_than_adam():
-    def loss_after(optimizer_class):
-        torch.manual_seed(0)
-        inputs = torch.randn(256, 16) * torch.logspace(0, -2, 16) @ torch.randn(16, 16)
-        targets, layer = inputs @ torch.randn(16, 4), torch.nn.Linear(16, 4)
-        optimizer = optimizer_class(layer.parameters(), lr=0.1)
-        for step in range(400):
-            optimizer.param_groups[0]["lr"] = 0.1 * (1 - step / 400)
-            optimizer.zero_grad()
-            (loss := (layer(inputs) - targets).square().mean()).backward()
-            optimizer.step()
-        return loss.item()
+def stepped(optimizer_class, gradients, **settings):
+    weights = torch.nn.Parameter(torch.zeros_like(gradients[0]))
+    optimizer = optimizer_class([weights], lr=0.01, **settings)
+    for gradient in gradients:
+        weights.grad = gradient
+        optimizer.step()
+    return weights.detach(), optimizer.state[weights]
 
-    assert loss_after(Soap) < loss_after(torch.optim.Adam) / 5
+
+def test_soap_is_adam_for_biases():
+    gradients = torch.randn(50, 6, generator=torch.Generator().manual_seed(0))
+    adam, _ = stepped(torch.optim.Adam, gradients, betas=(0.9, 0.99))
+    assert torch.allclose(stepped(Soap, gradients)[0], adam, atol=1e-5)
+
+
+def test_soap_finds_the_principal_axes_and_keeps_its_momentum_through_the_turns():
+    gradients = torch.randn(40, 4, 6, generator=torch.Generator().manual_seed(0)).cumsum(dim=2)
+    state, adams = stepped(Soap, gradients)[1], stepped(torch.optim.Adam, gradients)[1]
+    left, right = state["left_axes"], state["right_axes"]
+    assert torch.allclose(left @ state["mean"] @ right.T, adams["exp_avg"], atol=1e-5)
+    spread = right.T @ state["right_spread"] @ right
+    assert torch.allclose(spread, spread.diag().diag(), atol=0.01)
