@@ -33,6 +33,8 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise OptionError(f"{subject} is not UTF-8 or UTF-16 text: {failure}") from None
     except (ValueError, RecursionError) as failure:
         raise OptionError(f"{subject} is not valid TOML: {failure}") from None
+    if not table:
+        raise OptionError(f"{subject} is empty")
     for key in [key for key in table if folded(key) == "format"]:
         version = table.pop(key)
         if str(version) != str(CONFIG_FORMAT):

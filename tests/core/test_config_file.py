@@ -40,6 +40,7 @@ def test_arguments_override_the_file_key_by_key(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        (b"", "is empty"),
         (b"players = ", "not valid TOML"),
         (b"players = 3\nPLAYERS = 4", "players is given twice"),
         (b"format = 2", "format 2; this release reads 1"),

@@ -173,7 +173,7 @@ def _goals_at_hand(game: Record) -> float:
     elif game.phase != Phase.GOAL_KICK:
         chance = threat(game, team, x, y, set_of(game.barred))
         worth += chance * (1.0 if has_open_shot(game, team, x, y) else BLOCKED)
-    return worth if team == game.seat else -worth
+    return float(worth if team == game.seat else -worth)
 
 
 @kernel
@@ -182,4 +182,6 @@ def estimate(game: Record, seat: int) -> float:
     at_hand = _goals_at_hand(game)
     lead = game.goals[seat] - game.goals[1 - seat] + (at_hand if seat == game.seat else -at_hand)
     seconds_left = (2 - game.half) * game.half_seconds - game.clock
-    return 0.5 + 0.5 * lead / math.sqrt(lead * lead + 1.2 * seconds_left / _SECONDS_A_GOAL + 0.1)
+    return float(
+        0.5 + 0.5 * lead / math.sqrt(lead * lead + 1.2 * seconds_left / _SECONDS_A_GOAL + 0.1)
+    )
