@@ -75,7 +75,7 @@ def cut_offset(scene: Record, cos: float, sin: float) -> float:
     Friction between the rims drags the die along with the disk, so the cut must be thinner.
     """
     drag = min(abs(sin) / (cos * (2.0 + 3.0 * scene.restitution)), scene.rim_friction)
-    return float(-float(sin + math.copysign(drag, sin) * cos) * (1.0 - 0.5 * drag * drag))
+    return float(-(sin + math.copysign(drag, sin) * cos) * (1.0 - 0.5 * drag * drag))
 
 
 @inline_kernel

@@ -122,7 +122,7 @@ def _has_way_to_die(game: Record, disk: int, offset: float) -> bool:
     ahead = (scene.x[DIE] - scene.x[disk]) * ux + (scene.y[DIE] - scene.y[disk]) * uy
     reach = np.float64(scene.radius[disk]) + scene.radius[DIE]
     length = ahead - reach * math.sqrt(1.0 - offset * offset) + 0.05
-    return bool(()
+    return bool(
         length < full_run(game, disk) and free_run(scene, disk, ux, uy, length, 1 << DIE) >= length
     )
 
