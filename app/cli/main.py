@@ -43,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     @functools.cache
     def notice() -> None:
-        print("Compiling: about 20 s a game, once; later runs load the result.", file=sys.stderr)
+        print("Compiling: 10 to 30 s a game, once; later runs load the result.", file=sys.stderr)
 
     try:
         arguments = _parser().parse_args(argv)

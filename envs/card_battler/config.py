@@ -11,8 +11,8 @@ class Config(GameConfig):
     players: Literal[2, 4] = Field(2, description="2, or 4 for two against two.")
     tiebreak: Literal["draw", "extra_time", "shootout"] = Field(
         "extra_time",
-        description="What follows a level match: nothing, extra time and then a shoot-out if "
-        "needed, or a shoot-out at once.",
+        description="What follows a level match: nothing, extra time with a shoot-out in reserve, "
+        "or a shoot-out at once.",
     )
     max_steps: MaxSteps = 2000
 

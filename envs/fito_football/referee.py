@@ -120,7 +120,7 @@ def _play_on(game: Record) -> None:
 
 @inline_kernel
 def _spend(game: Record, seconds: float) -> None:
-    """A half ends when the pieces rest with its time used up (F12)."""
+    """The clock is judged only once everything has stopped moving (F12)."""
     game.clock += seconds
     if game.clock >= game.half_seconds:
         end_half(game)

@@ -128,7 +128,7 @@ def test_f23_the_barrier_blocks_shots_while_the_keeper_is_in_goal(keeper, goals)
     assert score(play(env, "disk 7", "straight", "power 30")) == (goals, 0)
 
 
-def test_f23_the_keeper_sets_off_from_the_middle_of_the_small_area():
+def test_f23_a_flicked_keeper_starts_at_its_areas_centre():
     env = play(table((0, 0)), "disk 1", "bearing 0", "power 30")
     assert disk(env, 0, 1) == pytest.approx((-76 + 16.2, 0))
     assert view(env, "player_0")["in_goal"].tolist() == [0, 1]

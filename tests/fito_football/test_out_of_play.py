@@ -43,7 +43,7 @@ def test_f13_a_post_is_no_touch():
     assert turn(env) == ("player_1", "goal kick")
 
 
-def test_f14_the_other_team_throws_in_from_that_point_then_plays_its_turn():
+def test_f14_a_throw_in_is_taken_where_the_die_left_and_keeps_the_turn():
     env = play(table((20, 45), {7: (20, 35)}), *SHOOT)
     assert (turn(env), die(env)) == (("player_1", "throw-in"), (20, 53))
     play(env, "bearing 120", "power 50")
@@ -115,7 +115,7 @@ def test_f17_a_throw_into_the_throwers_own_goal_is_a_corner():
     assert (turn(env), score(env)) == (("player_1", "corner"), (0, 0))
 
 
-def test_f17_a_throw_that_goes_out_goes_to_the_other_team_whatever_it_hits():
+def test_f17_a_throw_out_of_play_is_lost_whatever_it_hits():
     env = table((0, 53), away={7: (0, 47)}, phase="throw-in")
     assert turn(play(env, "bearing 270", "power 60")) == ("player_1", "throw-in")
 
@@ -138,7 +138,7 @@ def corner(home=None, away=None, **rest):
 
 
 @pytest.mark.parametrize("number", [1, 2, 11])
-def test_f18_any_disk_is_placed_outside_the_pitch_one_finger_from_the_die(number):
+def test_f18_any_disk_may_take_a_corner_from_a_finger_away_behind_the_lines(number):
     env = play(corner(), f"disk {number}")
     assert legal(env) == bearings(range(-45, 150, 15))
     play(env, "bearing 45")
@@ -191,7 +191,7 @@ def test_f19_a_disk_that_still_touches_the_pitch_stays():
 
 
 @pytest.mark.parametrize("moves", [["wait"], ["bearing 90", "power 50"]])
-def test_f19_a_corner_taker_that_never_entered_goes_to_the_nearest_point(moves):
+def test_f19_a_corner_taker_left_outside_is_moved_onto_the_line(moves):
     env = play(corner(), "disk 7", "bearing 135", *moves)
     assert disk(env, 0, 7) == pytest.approx((80 - 4.41 / 2**0.5, 53))
 
