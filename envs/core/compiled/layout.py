@@ -46,6 +46,8 @@ class Layout:
         self.dtype: Any = np.dtype(dtype)
         self.shared = tuple(shared)
         self.per_seat = tuple(per_seat)
+        self._shared_size = sum(section.size for section in shared)
+        self._seat_size = sum(section.size for section in per_seat)
         names = [section.name for section in (*shared, *per_seat)]
         if len(set(names)) < len(names):
             raise TypeError(f"section names repeat in {names}")
@@ -58,7 +60,7 @@ class Layout:
         return [(section.name, self.dtype, section.dimensions) for section in sections]
 
     def size(self, seats: int) -> int:
-        return sum(section.size for section in self.shared + seats * self.per_seat)
+        return self._shared_size + seats * self._seat_size
 
     def bounds(self, seats: int) -> tuple[NDArray[Any], NDArray[Any]]:
         """The lowest and the highest value of each number in the observation."""
@@ -70,8 +72,8 @@ class Layout:
 
     def decode(self, observation: NDArray[Any], seats: int) -> View:
         """Split one observation, or a batch of them; a per-seat section gains a seat axis."""
-        shared, blocks = np.split(observation, [self.size(0)], axis=-1)
-        blocks = blocks.reshape(*observation.shape[:-1], seats, self.size(1) - self.size(0))
+        shared, blocks = np.split(observation, [self._shared_size], axis=-1)
+        blocks = blocks.reshape(*observation.shape[:-1], seats, self._seat_size)
         return _split(shared, self.shared) | _split(blocks, self.per_seat)
 
 
