@@ -48,6 +48,7 @@ def test_continuous_algorithms_train_on_flicks(algorithm, settings):
     assert_it_trains(algorithm("MlpPolicy", env, seed=0, **settings), 128)
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_the_native_vec_env_plays_as_subprocesses_of_single_envs_do():
     def single():
         return gymnasium.make("touchline:touchline/CardBattler-v0", reward="score")

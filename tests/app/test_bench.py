@@ -1,5 +1,8 @@
 """What the benchmark counts and reports. No test here depends on how fast anything is."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -41,10 +44,14 @@ def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monk
     assert [line for line in printed.splitlines() if "booked AEC loop" in line and "uno" in line]
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("peer", PEERS, ids=lambda peer: f"{peer.key.subject} {peer.key}")
-def test_every_peer_runs(peer):
-    assert peer.prepare(0)() > 0
+def test_every_peer_runs():
+    # In a process of its own, because a process that has started JAX cannot safely fork.
+    script = (
+        "from touchline.benchmarks.peers import PEERS\n"
+        "print(*(peer.prepare(0)() > 0 for peer in PEERS))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.splitlines()[-1].split() == ["True"] * len(PEERS)
 
 
 def test_workloads_count_what_the_engine_did():
