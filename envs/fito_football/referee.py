@@ -155,6 +155,8 @@ def play_shot(game: Record, power: float, spin: float) -> None:
 def run_out_of_time(game: Record) -> None:
     """The action `wait`: the move goes to the other team (F10, F12, F16, F17)."""
     other, log = 1 - game.seat, scratch(LOG)
+    # The time that a leader wastes is added on; otherwise it would wait out the match.
+    leads = game.goals[game.seat] > game.goals[other]
     announce(game, News.WAIT, game.seat, 0, 0)
     log.count, log.moved = 0, set_of(game.chosen)  # placed disks may stand off the pitch
     tidy_disks(game, log)
@@ -166,4 +168,4 @@ def run_out_of_time(game: Record) -> None:
         award_goal_kick(game, other)
     else:
         begin(game, Phase.OPEN_PLAY, other)
-    _spend(game, game.turn_seconds)
+    _spend(game, game.think_seconds if leads else game.turn_seconds)

@@ -158,6 +158,11 @@ def test_f12_a_flick_costs_thought_and_motion_and_waiting_costs_the_turn(options
     assert clock(env) == pytest.approx(think + 150 / 250 + turn_time)
 
 
+@pytest.mark.parametrize(("goals", "cost"), [([1, 0], 4), ([1, 1], 15), ([0, 1], 15)])
+def test_f12_a_leading_team_gains_no_time_by_waiting(goals, cost):
+    assert clock(play(table((0, 0), score=goals), "wait")) == cost
+
+
 def test_f12_a_throw_costs_the_same_way():
     env = play(table((0, 53), phase="throw-in"), "bearing 270", "power 50")
     assert clock(env) == pytest.approx(4 + 100 / 250)
