@@ -1,0 +1,206 @@
+"""A game as a small JSON file: its seed and its actions, from which it is played again."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from touchline.agents.files import replacing
+from touchline.arena.documents import Document
+from touchline.envs.catalog import find_game
+from touchline.envs.core import moves
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled.bits import members
+from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.record import MAX_SEATS
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
+from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.model import Model, folded, whole_number
+from touchline.envs.core.seeding import MAX_SEED
+
+REPLAY_FILE = Document("replay", version=1, megabytes=4)
+MAX_TEXT = 300
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
+
+
+class ReplayError(OptionError):
+    """A replay that is malformed, or that does not play out as it says."""
+
+
+class Result(Model):
+    winners: tuple[Annotated[int, Field(ge=0, lt=MAX_SEATS)], ...]
+    """Seats; none in a draw."""
+    ending: Text
+    forfeit: Text | None = None
+    """Why the seat that was to act after the last action gave up the game."""
+    digest: Text | None = None
+    """Of the final state, so that a changed seed or action shows even if the same seat wins."""
+
+    @classmethod
+    def of(cls, env: GameEnv, forfeit: str | None) -> Self:
+        record = env.records[0]
+        return cls(
+            winners=tuple(members(record["winners"])),
+            ending=env.game.ending_name(record["ending"]),
+            forfeit=forfeit and forfeit[:MAX_TEXT],
+            digest=hashlib.sha256(env.state().astype("<f4").tobytes()).hexdigest()[:12],
+        )
+
+    def __str__(self) -> str:
+        winners = " and ".join(map(seat_name, sorted(self.winners)))
+        return f"{f'a win for {winners}' if winners else 'a draw'} ({quoted(self.ending)})"
+
+
+def changed_options(game: AnyGame) -> dict[str, Any]:
+    """The options that differ from the defaults, which are part of a game's version."""
+    defaults = game.with_table({}).config.model_dump(mode="json")
+    options = game.config.model_dump(mode="json")
+    return {key: value for key, value in options.items() if value != defaults[key]}
+
+
+def play_through(
+    env: GameEnv, seed: int, actions: Iterable[Any], forfeit: bool = False
+) -> Iterator[GameEnv]:
+    """`env` at the start, after each action, and after a closing `forfeit`."""
+    env.reset(seed=seed)
+    yield env
+    for number, action in enumerate(actions, 1):
+        if env.over:
+            raise ReplayError(f"the replay goes on after the game's end at action {number - 1}")
+        try:
+            env.step(action)
+        except ActionError as refusal:
+            raise ReplayError(f"the replay's action {number} cannot be played: {refusal}") from None
+        yield env
+    if forfeit:
+        if env.over:
+            raise ReplayError("the replay has a forfeit after the game's end")
+        records, vector = copy_of(env.records), np.zeros(len(env.game.vector), dtype=np.float32)
+        env.game.rules.compiled(single.act)(records, int(Command.FORFEIT), vector)
+        env.resume(records)
+        yield env
+
+
+def _shortest(value: np.float32) -> float:
+    """The fewest digits that read back as exactly this `float32`."""
+    short = float(str(value))
+    return short if np.float32(short) == value else float(value)
+
+
+def _stored(game: AnyGame, action: Any) -> int | tuple[float, ...]:
+    if not game.vector:
+        return moves.checked_index(game, action)
+    return tuple(map(_shortest, moves.checked_vectors(game, action).astype(np.float32)))
+
+
+class Replay(Model):
+    """One game, whole or up to some decision. The game is that of `reset(seed=seed)`."""
+
+    format: int = REPLAY_FILE.version
+    game: Text
+    version: int = Field(ge=0, le=999)
+    options: dict[str, Any]
+    seed: int = Field(ge=0, le=MAX_SEED)
+    names: tuple[Text, ...] | None = Field(None, max_length=MAX_SEATS)
+    """Who sat in each seat."""
+    result: Result | None
+    """`None` for a game that is still in progress."""
+    actions: tuple[int | tuple[float, ...], ...]
+
+    @classmethod
+    def of(
+        cls,
+        game: AnyGame,
+        seed: int,
+        actions: Iterable[Any],
+        names: Sequence[str] | None = None,
+        forfeit: str | None = None,
+    ) -> Self:
+        """Play `actions` to find the result. `forfeit` says why the next seat to act gave up."""
+        seed = whole_number("seed", seed, 0, MAX_SEED)
+        stored = [_stored(game, action) for action in actions]
+        *_, env = play_through(GameEnv(game), seed, stored, forfeit is not None)
+        table = {
+            "game": game.name,
+            "version": game.version,
+            "options": changed_options(game),
+            "seed": seed,
+            "names": names,
+            "result": Result.of(env, forfeit) if env.over else None,
+            "actions": stored,
+        }
+        return cls.checked(table, ReplayError, "the replay")._seated_at(game)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Checks the form, the game and its options; `verify` checks the play."""
+        return cls._from_table(REPLAY_FILE.parse(text, "the replay"), "the replay")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Self:
+        return cls._from_table(REPLAY_FILE.read(path), REPLAY_FILE.subject(path))
+
+    @classmethod
+    def _from_table(cls, table: dict[str, Any], subject: str) -> Self:
+        replay = cls.checked(table, ReplayError, subject)
+        try:
+            return replay._seated_at(replay.load_game())
+        except TouchlineError as refusal:
+            raise ReplayError(f"{subject}: {refusal}") from None
+
+    def _seated_at(self, game: AnyGame) -> Self:
+        if self.names is not None and len(self.names) != game.seats:
+            raise ReplayError(f"{len(self.names)} names are given for {game.seats} seats")
+        return self
+
+    def to_json(self) -> str:
+        table = self.model_dump(mode="json", exclude={"format"})
+        table["result"] = self.result and self.result.model_dump(mode="json", exclude_none=True)
+        if self.names is None:
+            del table["names"]
+        return REPLAY_FILE.dumps(table)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        text = self.to_json()
+        with replacing(path) as file:
+            file.write(text.encode())
+
+    def load_game(self) -> AnyGame:
+        """The game from the catalog. Unlike `with_options`, `with_table` opens no file."""
+        name = find_game(self.game).name
+        try:
+            game = find_game(f"{name}_v{self.version}")
+        except OptionError:
+            raise ReplayError(f"this release has no version {self.version} of {name}") from None
+        return game.with_table(self.options)
+
+    def steps(self, render_mode: str | None = None, viewer: str | None = None) -> Iterator[GameEnv]:
+        """One env, at the start, after each action and after a forfeit. Clone what you keep."""
+        env = GameEnv(self.load_game(), render_mode, viewer)
+        forfeit = self.result is not None and self.result.forfeit is not None
+        return play_through(env, self.seed, self.actions, forfeit)
+
+    def verify(self) -> None:
+        """Raise `ReplayError` unless the actions are legal and lead to the stated result."""
+        *_, env = self.steps()
+        stated = self.result
+        if stated is None and not env.over:
+            return
+        if not env.over:
+            raise ReplayError(f"the replay states {stated}, but its actions do not end the game")
+        found = Result.of(env, None)
+        if stated is None:
+            raise ReplayError(f"the replay states no result, but its actions lead to {found}")
+        same_winners = sorted(stated.winners) == list(found.winners)
+        if not same_winners or folded(stated.ending) != folded(found.ending):
+            raise ReplayError(f"the replay states {stated}, but its actions lead to {found}")
+        if stated.digest is not None and stated.digest.casefold() != found.digest:
+            raise ReplayError(
+                "the replay's actions lead to another final state than its digest says: "
+                "the seed, the options or an action has changed"
+            )
