@@ -30,10 +30,6 @@ def view(env, agent=None):
     return env.decode(env.observe(agent or env.agent_selection))
 
 
-def is_over(env):
-    return not env.agents or any(env.terminations.values()) or any(env.truncations.values())
-
-
 def random_action(env, rng):
     if env.game.vector:
         return rng.uniform(-1, 1, len(env.game.vector)).astype(np.float32)
@@ -44,7 +40,7 @@ def random_action(env, rng):
 def play_randomly(env, rng, decisions=10**9):
     """Play until the game ends or `decisions` are made; returns the actions."""
     actions = []
-    while len(actions) < decisions and not is_over(env):
+    while len(actions) < decisions and not env.over:
         actions.append(random_action(env, rng))
         env.step(actions[-1])
     return actions

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.booked.helpers import KEEPER, SEVEN, STRIKER, TRANSFER, cards, game, manager, rewards
-from tests.play import is_over, play
+from tests.play import play
 from touchline.agents import Views, load_agent
 from touchline.agents.compiled import drivers, heuristics
 from touchline.envs.booked import flow
@@ -17,7 +17,7 @@ LAST_CARD = {"second_deck": True, "deck": ["England GK 6"], "rest": "discards"}
 def go_on(env, decisions=1):
     """Let the heuristic decide; returns its moves."""
     agent, moves = load_agent("heuristic", env.game), []
-    while len(moves) < decisions and not is_over(env):
+    while len(moves) < decisions and not env.over:
         action = int(agent(Views.of(env, len(moves)))[0])
         moves.append(env.action_name(action))
         env.step(action)

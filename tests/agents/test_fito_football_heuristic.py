@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.fito_football.table import die, disk, new_match, score, table, turn
-from tests.play import is_over, play
+from tests.play import play
 from touchline.agents import Views, load_agent
 
 both_forms = pytest.mark.parametrize("actions", ["discrete", "continuous"])
@@ -85,7 +85,7 @@ def test_it_finishes_a_free_set_up():
 @both_forms
 def test_two_of_them_keep_the_die_moving(actions):
     env, moved = new_match(actions=actions, half_seconds=180), []
-    while not is_over(env):
+    while not env.over:
         before = die(env)
         moved.append(die(move(env)) != before)
     assert np.mean(moved) > 0.7

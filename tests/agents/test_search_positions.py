@@ -7,7 +7,7 @@ from tests.card_battler import table as card_battler
 from tests.card_battler.table import BOX, CATENACCIO, CHANCE, SCREAMER, TACKLE
 from tests.champion import table as champion
 from tests.fito_football import table as fito
-from tests.play import is_over, play
+from tests.play import play
 from touchline.agents import Views, load_agent
 from touchline.agents.search import MAX_SIMULATIONS
 
@@ -19,7 +19,7 @@ both_forms = pytest.mark.parametrize("actions", ["discrete", "continuous"])
 def go_on(env, until, agent="search", seed=0):
     """Let the agent play every seat until `until(env)` changes or the game ends."""
     act, before = load_agent(agent, env.game), until(env)
-    while not is_over(env) and until(env) == before:
+    while not env.over and until(env) == before:
         env.step(act(Views.of(env, seed))[0])
     return env
 
@@ -34,13 +34,13 @@ def flick(env, agent="search", seed=0):
 
 def test_card_battler_it_scores_the_winner_in_the_final_turn():
     env = card_battler.table([CHANCE, TACKLE], [], home=BARE, away=BARE, **FINAL_TURN)
-    assert card_battler.goals(go_on(env, is_over)) == (1, 0)
+    assert card_battler.goals(go_on(env, lambda env: env.over)) == (1, 0)
 
 
 def test_card_battler_it_stops_the_last_attack():
     duel = {"phase": "defend", "duel": {"attack": [SCREAMER]}, **FINAL_TURN}
     env = card_battler.table([], [BOX, CATENACCIO], home=BARE, away={**BARE, "goals": 1}, **duel)
-    assert card_battler.goals(go_on(env, is_over)) == (0, 1)
+    assert card_battler.goals(go_on(env, lambda env: env.over)) == (0, 1)
 
 
 def test_champion_it_finds_the_order_that_empties_its_hand():
@@ -91,7 +91,7 @@ def test_fito_it_leaves_no_shot_to_an_attacker_in_front_of_its_goal(actions):
 def test_fito_it_runs_out_the_clock_on_a_lead(actions):
     late = {"half": 2, "clock": 347, "score": [1, 0]}
     env = fito.table((60, 5), {}, {9: (52, 5)}, {"actions": actions}, **late)
-    assert is_over(flick(env))
+    assert flick(env).over
     assert fito.score(env) == (1, 0)
 
 

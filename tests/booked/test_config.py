@@ -7,7 +7,7 @@ import pytest
 
 from tests.booked.helpers import cards, pile
 from tests.booked.listing import BOX, LARGEST_DECK, SMALLEST_DECK, nation
-from tests.play import is_over, legal, play_randomly, start
+from tests.play import legal, play_randomly, start
 from touchline.envs import booked_v0
 from touchline.envs.core.errors import OptionError
 
@@ -83,7 +83,7 @@ def test_the_smallest_deck_can_be_played():
     for seed in range(20):
         env = start(booked_v0, seed=seed, deck=SMALLEST_DECK)
         play_randomly(env, np.random.default_rng(seed))
-        assert is_over(env)
+        assert env.over
         assert not any(env.truncations.values())
 
 

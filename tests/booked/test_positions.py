@@ -8,7 +8,7 @@ import pytest
 
 from tests.booked.helpers import KEEPER, SEVEN, STRIKER, TRANSFER, asked, cards, game, manager, pile
 from tests.booked.listing import INSTANT_DECK, check_invariants
-from tests.play import is_over, legal, play_randomly, start
+from tests.play import legal, play_randomly, start
 from touchline.envs import booked_v0
 from touchline.envs.core.errors import PositionError
 
@@ -25,7 +25,7 @@ def test_what_a_position_leaves_out_is_dealt_from_the_seed():
         assert "Red" in cards(env, 0, "hand")
         assert (cards(env, 0, "pitch"), pile(env, "deck")[0]) == ([KEEPER], STRIKER)
         assert len(pile(env, "discards")) == 1
-        check_invariants(env.game, env._records)
+        check_invariants(env.game, env.records)
 
 
 def test_a_window_starts_to_the_left_of_the_top_move():
@@ -119,9 +119,9 @@ def test_a_damaged_position_is_refused_or_else_is_a_sound_game():
             continue
         loaded += 1
         for world in (env.determinize(chooser.choice(env.agents), seed), env):
-            check_invariants(env.game, world._records)
-            assert is_over(world) or legal(world)
+            check_invariants(env.game, world.records)
+            assert world.over or legal(world)
             assert world.describe(world.agent_selection)
             play_randomly(world, rng, 10)
-            check_invariants(env.game, world._records)
+            check_invariants(env.game, world.records)
     assert 200 < loaded < 1000

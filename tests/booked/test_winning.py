@@ -17,7 +17,7 @@ from tests.booked.helpers import (
     turn,
 )
 from tests.booked.listing import SMALLEST_DECK
-from tests.play import is_over, legal, play, random_action, start, view
+from tests.play import legal, play, random_action, start, view
 from touchline.envs import booked_v0
 from touchline.envs.core.errors import PositionError
 
@@ -75,7 +75,7 @@ def test_b15_an_opponent_plays_any_number_of_instants_one_stack_at_a_time():
     play(env, CALL, *TAKE_STRIKER, "Play On", "pass")
     assert (asked(env), pile(env, "stack"), cards(env, 0, "pitch")) == (1, [], SEVEN)
     play(env, *TAKE_STRIKER)
-    assert not is_over(env)
+    assert not env.over
     assert (asked(env), turn(env)) == (0, (0, 2))
     assert CALL not in legal(env)
 
@@ -110,9 +110,9 @@ def test_b15_after_the_last_opponent_the_caller_may_mend_the_seven():
     assert asked(play(env, CALL, *TAKE_STRIKER)) == 1
     assert (asked(play(env, "pass")), legal(env)) == (0, {TRANSFER, "pass"})
     given_up = play(env.clone(), "pass")
-    assert (is_over(given_up), turn(given_up), pile(given_up, "phase")) == (False, (0, 3), "turn")
+    assert (given_up.over, turn(given_up), pile(given_up, "phase")) == (False, (0, 3), "turn")
     assert legal(play(env, TRANSFER)) == {"Play On", "pass"}
-    assert not is_over(play(env.clone(), "Play On"))
+    assert not play(env.clone(), "Play On").over
     assert rewards(play(env, "pass")) == [1, -1]
 
 
@@ -187,7 +187,7 @@ def test_score_charges_for_a_lost_place_what_winning_it_back_pays():
 def test_the_score_so_far_depends_only_on_the_position_so_no_loop_earns(players):
     env, rng = start(booked_v0, players=players, reward="score"), np.random.default_rng(0)
     earned = np.zeros(players)
-    while not is_over(env):
+    while not env.over:
         points = 0.1 * view(env, "player_0")["progress"]
         assert earned == pytest.approx(points - (points.sum() - points) / (players - 1))
         env.step(random_action(env, rng))

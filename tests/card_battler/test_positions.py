@@ -21,9 +21,10 @@ from tests.card_battler.table import (
     sizes,
     team,
 )
-from tests.play import is_over, legal, play_randomly, random_action, start, view
+from tests.play import legal, play_randomly, random_action, start, view
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError, PositionError
+from touchline.envs.core.game import copy_of
 
 
 @pytest.mark.parametrize("options", [{"players": 3}, {"players": 6}, {"tiebreak": "replay"}])
@@ -101,16 +102,17 @@ def test_a_period_that_the_tiebreak_rules_out_is_refused():
 @pytest.mark.parametrize("field", ["spent", "known", "pile_size"])
 def test_the_invariants_notice_a_changed_record(field):
     env = start(card_battler_v0)
-    env._records[field] += 1
+    changed = copy_of(env.records)
+    changed[field] += 1
     with pytest.raises(AssertionError):
-        check_invariants(env.game, env._records)
+        check_invariants(env.game, changed)
 
 
 def positions_met(players, games):
     env, rng = card_battler_v0.env(players=players), np.random.default_rng(0)
     for seed in range(games):
         env.reset(seed=seed)
-        while not is_over(env):
+        while not env.over:
             yield env.position()
             env.step(random_action(env, rng))
 
@@ -159,9 +161,9 @@ def fuzz(players, games, trials):
             continue
         loaded += 1
         for _ in range(3):
-            if is_over(env):
+            if env.over:
                 break
-            check_invariants(env.game, env._records)
+            check_invariants(env.game, env.records)
             numbers = env.observe(env.agent_selection)["observation"]
             assert ((low <= numbers) & (numbers <= high)).all()
             assert len(legal(env)) > 1

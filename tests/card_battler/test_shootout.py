@@ -6,7 +6,7 @@ from tests.card_battler.table import (
     moves,
     now,
 )
-from tests.play import is_over, legal, play, start, view
+from tests.play import legal, play, start, view
 from touchline.envs import card_battler_v0
 
 GOAL, SAVED = ("save left", "kick right"), ("save centre", "kick centre")
@@ -34,7 +34,7 @@ def test_c25_the_keeper_places_the_save_and_the_taker_turns_a_card():
 
 def test_c25_it_ends_as_soon_as_a_side_cannot_be_caught():
     env = play(shootout(), *SAVED, *GOAL, *SAVED, *GOAL, *SAVED)
-    assert not is_over(env)
+    assert not env.over
     play(env, *GOAL)
     assert (env.rewards["player_1"], env.position()["ended"]) == (1, "shootout")
 
@@ -47,7 +47,7 @@ def test_c25_a_miss_can_end_it_before_the_pair_is_complete():
 @pytest.mark.parametrize("reward", ["outcome", "score"])
 def test_c25_sudden_death_goes_by_pairs(reward):
     env = play(shootout(4, 4, reward=reward), *GOAL, *GOAL, *GOAL)
-    assert not is_over(env)
+    assert not env.over
     play(env, *SAVED)
     assert (env.rewards["player_0"], env.position()["ended"]) == (1, "sudden death")
 

@@ -31,7 +31,7 @@ from tests.card_battler.table import (
     table,
     team,
 )
-from tests.play import is_over, legal, play, start, view
+from tests.play import legal, play, start, view
 from touchline.envs import card_battler_v0
 
 BOX_CONTENTS = {
@@ -149,7 +149,7 @@ def test_c21_a_full_hand_is_kept_over_the_break():
 
 def test_c22_an_empty_pile_leaves_one_more_turn_and_more_goals_win():
     env = pass_turn(table([], [], away={"goals": 1}, period="second half", drawable=1))
-    assert not is_over(env)
+    assert not env.over
     play(env, "pass")
     assert env.rewards == {"player_0": -1, "player_1": 1}
     assert env.position()["ended"] == "full time"
@@ -159,8 +159,8 @@ def test_c22_a_pile_that_is_empty_at_the_kick_off_gives_two_turns():
     position = {"period": "second half", "phase": "formation", "drawable": 0}
     env = start(card_battler_v0, position, tiebreak="draw")
     pass_turn(play(env, "formation 2-1-2", "formation 2-1-2"))
-    assert not is_over(env)
-    assert is_over(play(env, "pass"))
+    assert not env.over
+    assert play(env, "pass").over
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from tests.champion.listing import SMALLEST
 from tests.champion.table import stage, table
-from tests.play import is_over, legal, play, random_action, start, view
+from tests.play import legal, play, random_action, start, view
 from touchline.envs import champion_v0
 from touchline.envs.champion.text import cards_in
 
@@ -217,7 +217,7 @@ def test_what_an_onlooker_knows_after_a_gift_depends_on_nothing_hidden(backs):
     env, rng = start(champion_v0, **SMALLEST, backs=backs), np.random.default_rng(0)
     offer, compared, forgot = "offer left 1 face down", 0, 0
     while compared < 60:
-        if is_over(env):
+        if env.over:
             env.reset()
         giver = stage(env)[0] if offer in legal(env) else None
         if giver is not None and view(env)["hand_players"].sum() > 1:

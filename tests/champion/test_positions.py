@@ -8,7 +8,7 @@ import pytest
 
 from tests.champion.listing import SMALLEST, check_invariants
 from tests.champion.table import table
-from tests.play import is_over, legal, play, play_randomly, start, view
+from tests.play import legal, play, play_randomly, start, view
 from touchline.envs import champion_v0
 from touchline.envs.champion.state import Phase
 from touchline.envs.core.errors import PositionError
@@ -131,7 +131,7 @@ def mutated(position, donor, chooser):
 def test_a_mutated_position_is_refused_or_can_be_played():
     env, rng, chooser = start(champion_v0, **SMALLEST), np.random.default_rng(0), random.Random(0)
     dumps = []
-    while play_randomly(env, rng, 3) and not is_over(env):
+    while play_randomly(env, rng, 3) and not env.over:
         dumps.append(env.position())
     loaded = 0
     for _ in range(500):
@@ -142,8 +142,8 @@ def test_a_mutated_position_is_refused_or_can_be_played():
             continue
         loaded += 1
         for game in (env.determinize(chooser.choice(env.agents), 0), env):
-            check_invariants(game.game, game._records)
+            check_invariants(game.game, game.records)
             play_randomly(game, rng, 20)
-            assert is_over(game) or legal(game)
-            check_invariants(game.game, game._records)
+            assert game.over or legal(game)
+            check_invariants(game.game, game.records)
     assert 100 < loaded < 450

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.champion.table import DRAWS, hand, stage, table, told
-from tests.play import is_over, legal, play, view
+from tests.play import legal, play, view
 
 TOP = "Rams blue 9"
 LIONS = ["Lions red 1", "Lions yellow 4", "Lions green 7", "Lions blue 10", "Lions purple 3"]
@@ -88,7 +88,7 @@ def test_h15_a_fifth_player_that_is_the_last_card_earns_both_wins():
 
 def test_h16_the_fourth_round_win_takes_the_match():
     env = table("Owls blue 8", None, None, top=TOP, wins=[2, 3, 3])
-    assert not is_over(play(env, "play Owls blue 8"))
+    assert not play(env, "play Owls blue 8").over
     env = play(table("Owls blue 8", None, None, top=TOP, wins=[3, 3, 3]), "play Owls blue 8")
     assert all(env.terminations.values())
     assert env.rewards == {"player_0": 1, "player_1": -0.5, "player_2": -0.5}

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from tests.play import is_over, random_action
+from tests.play import random_action
 
 
 def _kinds(batch, step):
@@ -53,7 +53,7 @@ def snapshot(env):
 def future(env, decisions=40):
     """What follows from a fixed run of random actions. It moves `env` on."""
     rng, trace = np.random.default_rng(0), []
-    while len(trace) < decisions and not is_over(env):
+    while len(trace) < decisions and not env.over:
         env.step(random_action(env, rng))
         trace.append((env.agent_selection, dict(env.rewards)))
     return trace, snapshot(env)

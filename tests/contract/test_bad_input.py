@@ -7,7 +7,7 @@ import pytest
 
 from tests.contract.moments import snapshot
 from tests.contract.tables import continuous_tables, main_discrete_tables, main_tables
-from tests.play import is_over, legal_actions, play_randomly
+from tests.play import legal_actions, play_randomly
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 
 
@@ -111,7 +111,7 @@ def test_an_illegal_action_can_become_a_random_one(table):
     env.step(action)
     batch.step([action])
     assert env.position()["steps"] == 1
-    assert not is_over(env)
+    assert not env.over
     assert batch.env(0).position() == env.position()
 
 

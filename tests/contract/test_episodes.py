@@ -5,7 +5,7 @@ import pytest
 
 from tests.contract.moments import moments
 from tests.contract.tables import every_game, every_table, main_tables, tables_of
-from tests.play import is_over, legal_actions, play_randomly, random_action
+from tests.play import legal_actions, play_randomly, random_action
 from touchline.envs.core.compiled import single
 from touchline.envs.core.compiled.record import SPECTATOR
 
@@ -35,7 +35,7 @@ def test_every_seat_gets_its_final_reward(table, reward):
 @pytest.mark.parametrize("end", [0, -1], ids=["first", "last"])
 def test_always_the_first_or_last_action_still_ends(table, end):
     env, decisions = table.started(), 0
-    while not is_over(env):
+    while not env.over:
         if env.game.vector:
             env.step(np.full(len(env.game.vector), -1.0 if end == 0 else 1.0))
         else:

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from tests.contract.tables import main_tables
-from tests.play import is_over, legal
+from tests.play import legal
 
 GOLDEN = Path(__file__).parents[1] / "golden"
 DESCRIBE_EVERY = 240
@@ -13,7 +13,7 @@ DESCRIBE_EVERY = 240
 def playthrough(table):
     env, chooser = table.started(seed=1), random.Random(1)
     lines, decisions = [f"# {env} {table.options}, seed 1"], 0
-    while not is_over(env):
+    while not env.over:
         if decisions % DESCRIBE_EVERY == 0:
             lines += ["", env.describe(env.agent_selection), ""]
         if env.game.vector:

@@ -5,7 +5,7 @@ import pytest
 
 from tests.contract.moments import moments, seen_by
 from tests.contract.tables import every_table, main_tables
-from tests.play import is_over, play_randomly
+from tests.play import play_randomly
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import copy_of
 
@@ -58,7 +58,7 @@ def test_a_determinized_copy_can_be_played_to_the_end(table):
             twin = env.determinize(agent, seed=number)
             to_the_end = number % (2 * env.num_agents) == 2 * seat
             assert play_randomly(twin, rng, 10**9 if to_the_end else 12)
-            if not is_over(twin):
+            if not twin.over:
                 table.listing.check_invariants(env.game, twin.records)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 from tests.contract.tables import every_table, main_tables
-from tests.play import is_over
 
 ROOT = Path(__file__).parents[2]
 
@@ -46,7 +45,7 @@ def test_aec_and_batch_play_the_same_games(table, reward):
         assert list(env.rewards.values()) == step.rewards[2].tolist()
         assert env.terminations["player_0"] == step.terminated[2]
         assert env.truncations["player_0"] == step.truncated[2]
-        if is_over(env):
+        if env.over:
             for seat, agent in enumerate(env.agents):
                 assert np.array_equal(flat(env.observe(agent)), step.final_observation[2, seat])
             finished += 1

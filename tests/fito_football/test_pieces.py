@@ -182,7 +182,7 @@ def test_the_tallies_count_flicks_and_throws_apart_and_outlive_a_reset():
     play(env, "disk 7", "bearing 90", "power 10", "disk 7", "bearing 270", "power 10", "wait")
     assert clock(env) > 0
     env.reset()
-    assert [env._records[0][name] for name in env.game.tallies] == [2, 1, 0]
+    assert [env.records[0][name] for name in env.game.tallies] == [2, 1, 0]
 
 
 def test_a_flick_that_meets_the_event_cap_is_counted():
@@ -195,4 +195,4 @@ def test_a_flick_that_meets_the_event_cap_is_counted():
     other_row = {number: (20 - 4.501 * (number - 2), 0) for number in range(2, 12)}
     env = table((26, 0), other_row, row, options=options)
     play(env, "disk 11", "bearing 0", "power 100")
-    assert env._records[0]["event_caps"] == 1
+    assert env.records[0]["event_caps"] == 1

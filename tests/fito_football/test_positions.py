@@ -9,7 +9,7 @@ import pytest
 
 from tests.fito_football.listing import check_invariants
 from tests.fito_football.table import die, disk, new_match, turn
-from tests.play import is_over, play_randomly, start
+from tests.play import play_randomly, start
 from touchline.envs import fito_football_v0
 from touchline.envs.core.errors import PositionError
 
@@ -90,7 +90,7 @@ def test_an_impossible_position_is_refused_with_its_cause(position, cause):
 
 def dumps(actions):
     env, rng = new_match(3, actions=actions, half_seconds=150), np.random.default_rng(3)
-    while not is_over(env):
+    while not env.over:
         yield env.position()
         play_randomly(env, rng, 1)
 
@@ -131,7 +131,7 @@ def test_a_damaged_position_is_refused_or_playable(actions):
             env.reset(seed=0, options={"position": position})
             loaded += 1
             for _ in range(6):
-                check_invariants(env.game, env._records)
+                check_invariants(env.game, env.records)
                 assert env.observe("player_1") in env.observation_space("player_1")
                 play_randomly(env, rng, 1)
     assert 30 < loaded < 220

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.fito_football.table import clock, die, disk, new_match, score, table, turn
-from tests.play import is_over, legal, play, start, view
+from tests.play import legal, play, start, view
 from touchline.envs import fito_football_v0
 from touchline.envs.fito_football.formations import FORMATIONS
 
@@ -189,7 +189,7 @@ def test_f12_a_pending_restart_is_lost():
 def test_f12_a_goal_from_the_last_flick_counts():
     env = table((-65, 7), {7: (-55, 7)}, half=2, clock=359)
     play(env, "disk 7", "straight", "power 50")
-    assert is_over(env)
+    assert env.over
     assert env.rewards == {"player_0": 1, "player_1": -1}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.fito_football.table import TOUCH, die, disk, new_match, table
-from tests.play import is_over, legal, play, random_action, view
+from tests.play import legal, play, random_action, view
 from touchline.envs.core.game import copy_of, record_at
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE
@@ -110,10 +110,10 @@ def test_f10_the_text_names_the_barred_disk_and_does_not_offer_it(actions):
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
 def test_a_repeated_shot_ends_where_the_match_did(actions):
     env, rng, shots = new_match(actions=actions), np.random.default_rng(0), 0
-    while not is_over(env):
-        before = copy_of(env._records)
+    while not env.over:
+        before = copy_of(env.records)
         env.step(random_action(env, rng))
-        shot = last_shot(record_at(before), record_at(env._records))
+        shot = last_shot(record_at(before), record_at(env.records))
         if shot is not None and env.position()["phase"] == "open play":
             assert poses(*shot, [math.inf])[0, DIE, :2] == pytest.approx(die(env))
             shots += 1
