@@ -77,7 +77,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._look = game.rules.compiled(single.look)
         self._continuous = bool(game.vector)
         self._num_actions = 0 if game.vector else game.actions.total
-        self._vector = np.zeros(len(game.vector), dtype=np.float32)
+        self._vector = np.zeros(len(game.vector or game.components), dtype=np.float32)
         self._view_size, self._view_dtype = game.layout.size(game.seats), game.layout.dtype
         self._masks = np.zeros(1, dtype=game.mask_dtype)
         self._mask = self._masks.view(np.int8)
@@ -166,9 +166,12 @@ class GameEnv(AECEnv):  # type: ignore[misc]
                 self._show(self.frames())
 
     def _checked(self, action: Any) -> int:
-        if not self._continuous:
+        if isinstance(action, moves.Freehand):
+            self._vector[:] = moves.checked_freehand(self.game, action)
+        elif self._continuous:
+            self._vector[:] = moves.checked_vectors(self.game, action)
+        else:
             return moves.checked_index(self.game, action)
-        self._vector[:] = moves.checked_vectors(self.game, action)
         return int(Command.VECTOR)
 
     def _read_outcome(self) -> None:

@@ -65,6 +65,8 @@ class Game(ABC, Generic[Config, Position]):
     """Record fields that count events over all the games of a record, for benchmarks."""
     seconds_a_decision: ClassVar[float] = 0.8
     """How long an animation rests on each decision."""
+    components: ClassVar[tuple[str, ...]] = ()
+    """The names in a vector of the game's continuous form, whichever form the options select."""
     config_model: type[Config]
     position_model: type[Position]
 

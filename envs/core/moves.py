@@ -1,7 +1,8 @@
 """Actions from outside: checking them, naming them and reading their names."""
 
 import operator
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,15 @@ from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.model import folded
+
+
+class Freehand(NamedTuple):
+    """A vector of the continuous form, which a game with discrete actions takes as well.
+
+    It lets a person move with full precision against an agent that chooses among discrete actions.
+    """
+
+    vector: Any
 
 
 def checked_index(game: AnyGame, action: Any) -> int:
@@ -44,11 +54,21 @@ def as_array(actions: Any, shape: tuple[int, ...], whole: bool) -> NDArray[Any]:
 
 def checked_vectors(game: AnyGame, actions: Any, *games: int) -> NDArray[Any]:
     """One continuous action, or one for each of a number of `games`, inside the action space."""
-    array = as_array(actions, (*games, len(game.vector)), whole=False)
+    return _checked_components(game.vector, actions, *games)
+
+
+def checked_freehand(game: AnyGame, action: Freehand) -> NDArray[Any]:
+    if not game.components:
+        raise ActionError(f"{game.name} has no continuous form to play {quoted(action.vector)} in")
+    return _checked_components(game.components, action.vector)
+
+
+def _checked_components(components: Collection[str], actions: Any, *games: int) -> NDArray[Any]:
+    array = as_array(actions, (*games, len(components)), whole=False)
     if not (array.min() >= -1 and array.max() <= 1):  # NaN fails both
         place = tuple(np.argwhere(~((array >= -1) & (array <= 1)))[0])
         where = f"game {place[0]}: " if games else ""
-        component = list(game.vector)[place[-1]]
+        component = list(components)[place[-1]]
         raise ActionError(f"{where}action component {component} is {array[place]}, not in [-1, 1]")
     return array
 
@@ -65,10 +85,16 @@ def illegal_in_words(game: AnyGame, record: Record, action: int) -> str:
 
 
 def action_name(game: AnyGame, action: Any) -> str:
-    if not game.vector:
-        return game.action_names[checked_index(game, action)]
-    vector = checked_vectors(game, action).astype(np.float32)
-    return " ".join(f"{name}={value!s}" for name, value in zip(game.vector, vector, strict=True))
+    if isinstance(action, Freehand):
+        return _vector_name(game.components, checked_freehand(game, action))
+    if game.vector:
+        return _vector_name(game.vector, checked_vectors(game, action))
+    return game.action_names[checked_index(game, action)]
+
+
+def _vector_name(components: Collection[str], vector: NDArray[Any]) -> str:
+    pairs = zip(components, vector.astype(np.float32), strict=True)
+    return " ".join(f"{name}={value!s}" for name, value in pairs)
 
 
 def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32]:

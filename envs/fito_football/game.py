@@ -35,6 +35,7 @@ class FitoFootball(Game[Config, Position]):
     endings = Ending
     tallies = ("flicks", "throws", "event_caps")
     seconds_a_decision = 0.2  # a flick is three decisions, and has an animation of its own
+    components = tuple(COMPONENTS)
     config_model = Config
     position_model = Position
 
