@@ -1,0 +1,1 @@
+"""The browser table behind `touchline play`. Its routes and messages serve its own page alone."""

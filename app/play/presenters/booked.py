@@ -1,0 +1,182 @@
+"""Booked! in the browser."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar
+
+from touchline.envs.booked import text
+from touchline.envs.booked.actions import ACTIONS
+from touchline.envs.booked.cards import MOVE_NAMES
+from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, News, Phase
+from touchline.envs.booked.drawing import _face
+from touchline.envs.booked.game import Booked
+from touchline.envs.booked.table import Manager, Pending, Table
+from touchline.envs.core.art.cards import Back, Face
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.game import Sight
+from touchline.play.presenters.base import Json
+from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
+
+_EFFECTS = (
+    "books a player",
+    "sends a player off",
+    "instant: take a player",
+    "cancels Tackle or instant",
+    "cancels card or instant",
+)
+_TACKLE = Face("Tackle", "#5b6773", "bolt", "T")
+_SHOWS_CARD = (
+    *(News.BURIED, News.TURNED, News.DREW_BURIED, News.DREW_DISCARD, News.PLAYED, News.DISCARDED),
+    *(News.TACKLES, News.BOOKED, News.SENT_OFF, News.TACKLED, News.TRANSFERRED),
+)
+_SHOWS_MOVE = (News.AIMED, News.ANSWERED, News.CANCELLED, News.MISSED)
+_BANNERS = {News.CALLED: "GOOOAL!", News.CALL_FAILED: "No goal", News.PENALTIES: "Penalties"}
+_DISCARDS_SHOWN = 6
+
+
+class BookedPresenter(CardPresenter):
+    game: Booked
+    cover_cards = (
+        Face("Brazil", "#2fa84f", "ball", "F9", "FWD 9"),
+        Face("Yellow", "#ffd91f", "card", "Y", _EFFECTS[Move.YELLOW]),
+        Face("Red", "#e5292f", "card", "R", _EFFECTS[Move.RED]),
+    )
+    rules: ClassVar = {
+        "The aim": "Field a goalkeeper, two defenders, two midfielders and two forwards of one "
+        "nation, then call GOOOAL! Every opponent gets a last go with instants; if your seven "
+        "still stands, you win.",
+        "A turn": "Three actions, in any mix: draw from the deck or the discards, play a player, "
+        "show a Yellow or a Red, Tackle, or discard. You keep at most seven cards.",
+        "Breaking a squad": "A Yellow books a player, and a second one or a Red sends the player "
+        "off. To Tackle, discard a player of the same nation as your target: both go.",
+        "Instants": "They cost no action and can be played in anyone's turn, the newest first. "
+        "Player Transfer takes a player. Play On cancels a Tackle or an instant, and Overturned "
+        "a Yellow, a Red or an instant.",
+        "Penalties": "When the deck runs out for the second time, the pitch with the highest "
+        "total rating wins.",
+    }
+
+    @cached_property
+    def _bare(self) -> Table:
+        """A table with no card booked or aimed at, for the cards of the news."""
+        return self._read(self.any_sight())
+
+    def _read(self, sight: Sight) -> Table:
+        return Table(self.game.cards, sight)
+
+    def _card(self, table: Table, number: int, *moves: Json) -> Json:
+        face, name = _face(table, number), table.cards.names[number]
+        if number >= MAX_PLAYERS:
+            return card(replace(face, footer=_EFFECTS[number - MAX_PLAYERS]), moves, name=name)
+        return card(face, moves, name=name + ", booked" * bool(face.marker))
+
+    def _move_card(self, table: Table, kind: int) -> Json:
+        return card(_TACKLE) if kind == Move.TACKLE else self._card(table, MAX_PLAYERS + kind)
+
+    def is_public_stop(self, sight: Sight) -> bool:
+        view = sight.view
+        in_turn = view["phase"][Phase.TURN] and view["actions_left"] and not view["top_move"].any()
+        return bool(in_turn or view["phase"][Phase.HAND_LIMIT])
+
+    def may_take_back(self, sight: Sight) -> bool:
+        return bool(sight.view["begun"].any())
+
+    def hand(self, sight: Sight) -> list[Json]:
+        table = self._read(sight)
+        must_discard = table.begun_target is not None or table.phase == Phase.HAND_LIMIT
+        cards = []
+        for number in table.hand:
+            use = move(ACTIONS.play + number, "Play to your pitch")
+            if (kind := number - MAX_PLAYERS) >= 0:
+                verb = "Show" if kind <= Move.RED else "Play"
+                use = move(ACTIONS.use + kind, f"{verb} {MOVE_NAMES[kind]}")
+            discard = move(ACTIONS.discard + number, "Discard", confirm=not must_discard)
+            cards.append(self._card(table, number, use, discard))
+        return cards
+
+    def _pitch(self, table: Table, manager: Manager, crowded: bool) -> list[Json]:
+        """A zone for each nation, the most complete first."""
+        nations = [nation for nation, filled in enumerate(manager.squads) if filled]
+        return [
+            zone(
+                f"{table.cards.nations[nation]} {manager.squads[nation]}/{SEVEN}",
+                [
+                    self._card(table, player, move(ACTIONS.target + player, "Aim at this player"))
+                    for player in manager.pitch
+                    if table.cards.players[player].nation == nation
+                ],
+                "chips" if crowded else "small",
+                lit=manager.squads[nation] == SEVEN,
+            )
+            for nation in sorted(nations, key=lambda nation: -manager.squads[nation])
+        ]
+
+    def _panel(self, sight: Sight, table: Table, place: int) -> Json:
+        manager = table.managers[place]
+        hand = [self._card(table, number) for number in manager.known]
+        hand += [card(Back())] * (manager.held - len(hand))
+        if table.is_viewer(manager):
+            hand = self.hand(sight)
+        pitch = self._pitch(table, manager, crowded=sight.seats > 3 and place > 0)
+        notes = [f"rating {manager.rating}"]
+        return panel(sight, place, manager is table.on_turn, notes, hand, pitch)
+
+    def _pending(self, table: Table, pending: Pending) -> Json:
+        return {**self._move_card(table, pending.move), "footer": pending.by.name}
+
+    def _middle(self, table: Table) -> list[Json]:
+        deck = card(Back(), [move(ACTIONS.draw_deck, "Draw from the deck")], name="Deck")
+        draw = move(ACTIONS.draw_discard, "Draw from the discards")
+        top = self._card(table, table.discards[0], draw) if table.discards else None
+        under = [self._card(table, number) for number in table.discards[1 : 1 + _DISCARDS_SHOWN]]
+        spent = [
+            {**self._card(table, number), "count": count}
+            for number, count in Counter(table.spent).items()
+        ]
+        others = [
+            zone("Next discards", under, "chips"),
+            zone("Under the deck", [self._card(table, n) for n in table.buried], "chips"),
+            zone("Spent", spent, "chips"),
+            zone("Waiting, newest first", [self._pending(table, p) for p in table.stack], lit=True),
+        ]
+        return [
+            pile("Second deck" if table.second_deck else "Deck", deck, table.deck_size),
+            pile("Discards", top, len(table.discards)),
+            *(other for other in others if other["cards"]),
+        ]
+
+    def table(self, sight: Sight) -> Json:
+        table = self._read(sight)
+        return {
+            "kind": "cards",
+            "status": text.situation(table),
+            "seats": [self._panel(sight, table, place) for place in range(sight.seats)],
+            "middle": self._middle(table),
+        }
+
+    def question(self, sight: Sight) -> Json:
+        table = self._read(sight)
+        prompt, reacting = text.prompt(table), table.phase in (Phase.WINDOW, Phase.CALL)
+        if table.begun is not None:
+            return {"prompt": prompt}
+        if table.stack:
+            waiting = text.pending_in_words(table, table.stack[0])
+            return {"prompt": f"{waiting}. {prompt}", "window": True}
+        if table.phase == Phase.TURN and table.actions_left:
+            return {"prompt": f"{prompt} {text.counted(table.actions_left, 'action')} left."}
+        routine = {Phase.WINDOW: ACTIONS.decline, Phase.TURN: ACTIONS.end_turn}.get(table.phase)
+        if table.managers[0].has_seven and table.phase == Phase.TURN:
+            routine = None
+        return {"prompt": prompt, "window": reacting, "routine": routine}
+
+    def news(self, event: Event) -> Json:
+        told: Json = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
+        if event.kind in _SHOWS_CARD:
+            told["card"] = self._card(self._bare, event.a)
+        elif event.kind in _SHOWS_MOVE:
+            told["card"] = self._move_card(self._bare, event.a)
+        return told
+
+
+PRESENTER = BookedPresenter

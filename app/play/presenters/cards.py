@@ -1,0 +1,91 @@
+"""The parts that every card table is built from: cards, zones of cards and seats."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Literal
+
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.art.canvas import ink_on
+from touchline.envs.core.art.cards import Back, Card
+from touchline.envs.core.game import Sight
+from touchline.envs.core.sight import sight_of
+from touchline.play.presenters.base import Json, Presenter
+
+Style = Literal["row", "small", "chips", "pile", "tokens"]
+
+
+def move(action: int, label: str, confirm: bool = False) -> Json:
+    """What a click on a card does, if that is legal. With `confirm`, never without a second one."""
+    return {"action": int(action), "label": label, "confirm": confirm}
+
+
+def card(look: Card, moves: Iterable[Json] = (), **extra: Any) -> Json:
+    kind = {"back": True} if isinstance(look, Back) else {}
+    drawn = {**kind, **vars(look), "ink": ink_on(look.colour), "moves": list(moves), **extra}
+    return {key: value for key, value in drawn.items() if value}
+
+
+def zone(label: str, cards: Iterable[Json], style: Style = "row", **extra: Any) -> Json:
+    return {"label": label, "cards": list(cards), "style": style, **extra}
+
+
+def pile(label: str, top: Json | None, size: int) -> Json:
+    return zone(label, [top] if top and size else [], "pile", size=int(size))
+
+
+def panel(
+    sight: Sight,
+    place: int,
+    active: Any,
+    notes: Iterable[str],
+    hand: list[Json],
+    zones: Iterable[Json],
+) -> Json:
+    seat = sight.seat_at(place)
+    shown = {"notes": list(notes), "hand": hand, "zones": list(zones)}
+    return {"seat": seat, "active": bool(active) and sight.result is None, **shown}
+
+
+def _clickable(part: Any) -> Iterator[int]:
+    if isinstance(part, dict):
+        yield from (option["action"] for option in part.get("moves", ()))
+        part = [part[key] for key in ("seats", "middle", "hand", "zones", "cards") if key in part]
+    for inner in part:
+        yield from _clickable(inner)
+
+
+class CardPresenter(Presenter):
+    """A table is `status`, `seats` (panels, from the viewer leftward) and `middle` (zones)."""
+
+    cover_cards: ClassVar[tuple[Card, ...]]
+
+    def cover(self) -> Json:
+        return {"kind": "cards", "cards": [card(look) for look in self.cover_cards]}
+
+    def hand(self, sight: Sight) -> list[Json]:
+        """The viewer's own cards."""
+        raise NotImplementedError
+
+    def question(self, sight: Sight) -> Json:
+        """A `prompt`, and `window` if it is a chance to react."""
+        raise NotImplementedError
+
+    def any_sight(self) -> Sight:
+        """A spectator's sight of some fresh deal."""
+        env = GameEnv(self.game)
+        env.reset(seed=0)
+        return sight_of(self.game, env.records, None)
+
+    def button(self, sight: Sight, action: int) -> Json:
+        return {"action": action, "label": self.label(sight, action)}
+
+    def ask(self, sight: Sight, legal: Sequence[int]) -> Json:
+        """A legal action that no card stands for gets a button, so that none is out of reach."""
+        on_cards = set(_clickable(self.table(sight)))
+        buttons = [self.button(sight, action) for action in legal if action not in on_cards]
+        return {**self.question(sight), "legal": list(legal), "buttons": buttons}
+
+    def open_table(self, sight: Sight, seats: Sequence[Sight]) -> Json:
+        table = self.table(sight)
+        for shown in table["seats"]:
+            shown["hand"] = self.hand(seats[shown["seat"]])
+        return table

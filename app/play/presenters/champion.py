@@ -1,0 +1,169 @@
+"""Champion in the browser."""
+
+from collections import Counter
+from functools import cached_property
+from typing import ClassVar
+
+from touchline.envs.champion import text
+from touchline.envs.champion.actions import ACTIONS, FACES, OFFERS
+from touchline.envs.champion.cards import PLAYER_CARDS, TEAM_SIZE, team_cards
+from touchline.envs.champion.drawing import _Painter
+from touchline.envs.champion.game import Champion
+from touchline.envs.champion.state import News, Phase
+from touchline.envs.core.art.cards import Back, Face
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.game import Sight
+from touchline.play.presenters.base import Json
+from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
+
+_SHOWS_FACE = (News.TURNED_UP, News.PLAYED, News.PLACED, News.GAVE_FACE_UP)
+_SHOWS_BACK = (News.DREW, News.GAVE_FACE_DOWN)
+_BANNERS = {
+    News.EMPTIED_HAND: "Round won",
+    News.COLLECTED_TEAM: "Full team",
+    News.VOIDED: "Round void",
+}
+_WHOLE_NAME = 24
+_BACKS_IN_A_ROW = 10
+
+
+class ChampionPresenter(CardPresenter):
+    game: Champion
+    cover_cards = (
+        Back("#b9770e", "Lions"),
+        Face("Sharks", "#2f74d9", "shirt", "7", marker="#1b7f9e"),
+        Face("Cup", "#f2c230", "cup", "C"),
+    )
+    rules: ClassVar = {
+        "The aim": "Empty your hand to win a round. The first to place all five players of their "
+        "own team gets a round win too. Enough round wins take the match.",
+        "A turn": "Play a card that shares the top card's colour, number, team or symbol. More may "
+        "follow it, linked by number, team or symbol but not by colour. Or place players of your "
+        "team, which stay from round to round. Or draw one card, then play or pass.",
+        "Card backs": "Everyone sees the backs in all hands and on both piles, so choose your "
+        "pile with care.",
+        "Referee": "The next seat misses its turn, unless it answers with a Cup.",
+        "Goooal": "The next seat draws three, unless it answers with a Goooal, which hands on the "
+        "whole debt, or with a Goalkeeper or a Cup.",
+        "Agent": "Give one of your player cards to anyone, face up or face down.",
+        "Cup": "Goes on anything and cancels it. Its colour must then be followed.",
+    }
+
+    @cached_property
+    def _painter(self) -> _Painter:
+        return _Painter(self.any_sight(), self.game.words)
+
+    def _face(self, number: int, *moves: Json) -> Json:
+        return card(self._painter._face(number), moves, name=self.game.deck.name(number))
+
+    def _back(self, back: int, *moves: Json) -> Json:
+        name = f"{self.game.words.back(back)} back"
+        return card(self._painter._back(back, _WHOLE_NAME), moves, name=name)
+
+    def is_public_stop(self, sight: Sight) -> bool:
+        """Only a seat with a card to add may combine, and only one with a Cup may answer."""
+        phase = sight.view["phase"]
+        return not (phase[Phase.COMBINE] or phase[Phase.ANSWER_REFEREE])
+
+    def may_take_back(self, sight: Sight) -> bool:
+        return bool(sight.view["offer"].any())
+
+    def hand(self, sight: Sight) -> list[Json]:
+        view, cards = sight.view, []
+        own = team_cards(int(view["team"][0].argmax()))
+        held = text.cards_in(view["hand_players"], view["hand_specials"])
+        for number in sorted(held, key=lambda number: self.game.deck.cards[number].colour):
+            moves = [move(ACTIONS.play + number, "Play on the discards")]
+            if number in own:
+                moves.append(move(ACTIONS.place + number % TEAM_SIZE, "Place in your team"))
+            if number < PLAYER_CARDS:
+                moves.append(move(ACTIONS.give + number, "Give"))
+            cards.append(self._face(number, *moves))
+        return cards
+
+    def _hidden_hand(self, sight: Sight, place: int) -> list[Json]:
+        """Known cards face up; the others by their backs, which a large hand shows in stacks."""
+        known, backs = (text.cards_in(sight.view[key][place]) for key in ("known", "backs"))
+        for number in known:
+            backs.remove(self.game.deck.back(number, self.game.words.backs))
+        hidden = [self._back(back) for back in backs]
+        if len(backs) > _BACKS_IN_A_ROW:
+            hidden = [{**self._back(back), "count": n} for back, n in Counter(backs).items()]
+        return [*map(self._face, known), *hidden]
+
+    def _panel(self, sight: Sight, place: int) -> Json:
+        view = sight.view
+        team, wins = int(view["team"][place].argmax()), int(view["wins"][place])
+        players = [
+            {**self._face(number), "absent": not placed}
+            for number, placed in zip(team_cards(team), view["placed"][place], strict=True)
+        ]
+        own = place == 0 and sight.seat is not None
+        hand = self.hand(sight) if own else self._hidden_hand(sight, place)
+        notes = [
+            *["dealer"] * int(view["dealer"][place]),
+            text.counted(view["cards"][place], "card"),
+        ]
+        zones = [zone(self.game.deck.teams[team], players, "chips")]
+        shown = panel(sight, place, view["turn"][place], notes, hand, zones)
+        return {**shown, "stars": [wins, int(view["rounds_to_win"])], "backs_matter": True}
+
+    def _draw_pile(self, sight: Sight, index: int) -> Json:
+        name = f"Pile {text.PILE_NAMES[index]}"
+        top = self._back(
+            int(sight.view["pile_backs"][index].argmax()),
+            move(ACTIONS.draw + index, f"Draw from {name}"),
+            move(ACTIONS.turn_up + index, f"Turn up {name}"),
+        )
+        return pile(
+            name, {**top, "name": f"{name}, {top['name']}"}, sight.view["pile_sizes"][index]
+        )
+
+    def table(self, sight: Sight) -> Json:
+        view = sight.view
+        on_top = text.cards_in(view["top"])
+        size = len(on_top) + view["discarded_players"].sum() + view["discarded_specials"].sum()
+        middle = [
+            self._draw_pile(sight, 0),
+            pile("Discards", self._face(on_top[0]) if on_top else None, size),
+            self._draw_pile(sight, 1),
+        ]
+        if elsewhere := text.unlocated(sight):
+            middle.append(zone("In some other hand", map(self._face, elsewhere), "chips"))
+        way = text.direction(sight) if sight.result is None else None
+        return {
+            "kind": "cards",
+            "status": way or f"First to {text.counted(int(view['rounds_to_win']), 'round win')}",
+            "waiting": None if view["deciding"] else text.task(sight),
+            "alerts": text.pending(sight),
+            "seats": [self._panel(sight, place) for place in range(sight.seats)],
+            "middle": middle,
+        }
+
+    def question(self, sight: Sight) -> Json:
+        duty = (text.task(sight) or "").removeprefix("You ")
+        phase = sight.view["phase"]
+        window = bool(phase[Phase.ANSWER_REFEREE] or phase[Phase.ANSWER_GOOOAL])
+        return {"prompt": duty[:1].upper() + duty[1:], "window": window}
+
+    def label(self, sight: Sight, action: int) -> str:
+        if 0 <= action - ACTIONS.offer < OFFERS:
+            places, face = divmod(action - ACTIONS.offer, FACES)
+            return f"Give {sight.name_at(places + 1)} a card {text.FACE_NAMES[face]}"
+        if 0 <= action - ACTIONS.place < TEAM_SIZE:
+            team = team_cards(int(sight.view["team"][0].argmax()))
+            return f"Place {self.game.deck.name(team[action - ACTIONS.place])}"
+        if (way := action - ACTIONS.direction) in (0, 1):
+            return f"Go {text.DIRECTIONS[way]}, to {sight.name_at((1, -1)[way])}"
+        return super().label(sight, action)
+
+    def news(self, event: Event) -> Json:
+        told: Json = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
+        if event.kind in _SHOWS_FACE:
+            told["card"] = self._face(event.a)
+        elif event.kind in _SHOWS_BACK:
+            told["card"] = self._back(event.a)
+        return told
+
+
+PRESENTER = ChampionPresenter

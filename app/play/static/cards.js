@@ -1,0 +1,33 @@
+// One card, as the server describes it. The style sheet sizes it to where it lies.
+
+import { html, icon } from "./dom.js";
+
+export const cardName = (card) => card.name ?? card.title ?? `${card.label ?? ""} card back`.trim();
+
+function face(card, words) {
+  return [
+    html("span.art", {}, html("span.corner", {}, card.corner), icon(card.icon)),
+    html("span.caption", {}, html("span.title", {}, card.title), card.footer && html("span.footer", {}, words(card.footer))),
+    card.marker && html("span.marker", { "--marker": card.marker }),
+  ];
+}
+
+/** A card with moves is a button, which stays disabled until one of them is legal. */
+export function cardElement(card, words = String) {
+  const kinds = ["back", "lit", "absent"].filter((kind) => card[kind]).join(".");
+  const name = cardName(card) + (card.count > 1 ? ` ×${card.count}` : "");
+  const role = card.moves ? { type: "button", disabled: true } : { role: "img" };
+  return html(
+    `${card.moves ? "button" : "span"}.card.${kinds}`,
+    { ...role, "--colour": card.colour, "--ink": card.ink, "aria-label": name, title: name },
+    card.back ? html("span.art", {}, card.label && html("span.label", {}, card.label)) : face(card, words),
+    card.count > 1 && html("span.count", {}, String(card.count)),
+  );
+}
+
+/** Players standing in lines, as on a coach's board. */
+export function formation(lines) {
+  const line = ({ name, colour, players }) =>
+    html("span.formation-line", { "--colour": colour, title: `${name}: ${players}` }, Array.from({ length: players }, () => icon("shirt")));
+  return html("span.formation", { "aria-hidden": "true" }, lines.map(line));
+}

@@ -1,0 +1,64 @@
+// Building elements. Text only ever becomes text nodes, so nothing that a user types is markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+function filled(element, settings, children) {
+  for (const [key, value] of Object.entries(settings)) {
+    if (value === false || value == null) continue;
+    if (key.startsWith("--")) element.style.setProperty(key, value);
+    else if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else element.setAttribute(key, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((c) => c != null && c !== false));
+  return element;
+}
+
+/** `tag` may carry classes, as in "button.main". */
+export function html(tag, settings = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name || "div");
+  element.classList.add(...classes.filter(Boolean));
+  return filled(element, settings, children);
+}
+
+export function svg(tag, settings = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElementNS(SVG, name);
+  element.classList.add(...classes.filter(Boolean));
+  return filled(element, settings, children);
+}
+
+export function button(label, onclick, kind = "", settings = {}) {
+  return html(`button.button.${kind}`, { type: "button", onclick, ...settings }, label);
+}
+
+export function icon(name) {
+  return svg("svg.icon", { "aria-hidden": "true" }, svg("use", { href: `/static/icons.svg#${name}` }));
+}
+
+/** `choices` are [value, label] pairs. */
+export function select(choices, chosen, onchange, settings = {}) {
+  const options = choices.map(([value, label]) =>
+    html("option", { value, selected: String(value) === String(chosen) }, label),
+  );
+  return html("select", { onchange: (event) => onchange(event.target.value), ...settings }, options);
+}
+
+export function field(label, control, title) {
+  return html("label.field", { title }, html("span", {}, label), control);
+}
+
+let toastTimer;
+export function toast(text) {
+  const element = document.getElementById("toast");
+  element.textContent = text[0].toUpperCase() + text.slice(1);
+  element.classList.add("shown");
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.classList.remove("shown"), 4500);
+}
+
+export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

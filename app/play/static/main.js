@@ -1,0 +1,32 @@
+// Shows the page that the address names. A page is told through `signal` when it is left.
+
+import { memory } from "./api.js";
+import { toast } from "./dom.js";
+import { showDoor } from "./door.js";
+import { showLobby } from "./lobby.js";
+import { showReplay } from "./replay.js";
+import { showRoom } from "./room.js";
+
+const root = document.getElementById("app");
+let visit;
+
+async function route() {
+  visit?.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const [, page, key] = location.hash.match(/^#\/(room|replay)\/([\w-]+)$/) ?? [];
+  document.title = "Touchline";
+  try {
+    if (page === "replay") await showReplay(root, key, signal);
+    else if (page !== "room") await showLobby(root, signal);
+    else if (memory.entry(key) === null) await showDoor(root, key, signal, route);
+    else showRoom(root, key, signal);
+  } catch (failure) {
+    if (signal.aborted) return;
+    toast(failure.message);
+    if (page) location.replace("#");
+  }
+}
+
+addEventListener("hashchange", route);
+route();

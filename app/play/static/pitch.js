@@ -1,0 +1,93 @@
+// The flicking table: where its pieces stand, and how they move along the engine's paths.
+
+import { fill, svg } from "./dom.js";
+import { at, barrierElement, grass, MARGIN, pieceElement } from "./pitch_art.js";
+
+export class Pitch {
+  constructor(seats) {
+    this.seats = seats;
+    [this.ground, this.layer, this.overlay] = [svg("g"), svg("g"), svg("g.overlay")];
+    this.world = svg("g", {}, this.ground, this.layer, this.overlay);
+    this.element = svg("svg.pitch", { role: "img", "aria-label": "The pitch" }, this.world);
+    new ResizeObserver(() => this.fit()).observe(this.element);
+  }
+
+  /** On a tall screen the pitch stands upright, and the viewer attacks upward. */
+  fit() {
+    const { width, height } = this.element.getBoundingClientRect();
+    const upright = height > width;
+    const half = [this.markings.half_length + MARGIN.x, this.markings.half_width + MARGIN.y];
+    const [x, y] = upright ? half.reverse() : half;
+    this.element.setAttribute("viewBox", `${-x} ${-y} ${2 * x} ${2 * y}`);
+    this.element.classList.toggle("tall", upright);
+    this.world.setAttribute("transform", `rotate(${upright ? -90 : 0})`);
+  }
+
+  draw({ markings, pieces, barriers = [], chosen }) {
+    if (!this.markings) {
+      this.markings = markings;
+      fill(this.ground, grass(markings));
+      this.fit();
+    }
+    this.motion = null;
+    this.pieces = new Map();
+    fill(this.layer);
+    const guards = new Map(barriers.map((barrier) => [barrier.keeper, barrier]));
+    for (const piece of pieces.toSorted((a, b) => (a.role === "die") - (b.role === "die"))) {
+      this.add(piece, guards.get(piece.id)).element.classList.toggle("chosen", piece.id === chosen);
+    }
+  }
+
+  add(piece, guard) {
+    const colour = this.seats[piece.seat]?.colour;
+    const shown = { ...piece, element: pieceElement(piece, colour), guard };
+    shown.barrier = guard && barrierElement(guard, colour);
+    if (guard) this.layer.prepend(shown.barrier);
+    this.layer.append(shown.element);
+    this.pieces.set(piece.id, shown);
+    this.rest(shown);
+    return shown;
+  }
+
+  /** Where a piece is drawn at rest. A keeper in goal stands in its barrier, not at `x`. */
+  home(piece) {
+    return piece.guard ? [piece.guard.x, 0] : [piece.x, piece.y];
+  }
+
+  rest(piece) {
+    this.put(piece, ...this.home(piece));
+    piece.barrier?.classList.remove("lifted");
+  }
+
+  put(piece, x, y, height = 0, angle = 0) {
+    piece.barrier?.classList.add("lifted");
+    piece.element.setAttribute("transform", `${at(x, y)} scale(${1 + Math.min(height, 12) / 10})`);
+    piece.element.querySelector(".turning").setAttribute("transform", `rotate(${(-angle * 180) / Math.PI})`);
+  }
+
+  /** `paths` has evenly timed poses for each piece that moves. Resolves when they rest. */
+  move({ seconds, paths }) {
+    const motion = (this.motion = { start: performance.now() });
+    return new Promise((done) => {
+      const frame = () => {
+        if (this.motion !== motion) return done();
+        const share = Math.min((performance.now() - motion.start) / (1000 * seconds || 1), 1);
+        for (const [id, poses] of Object.entries(paths)) {
+          const place = share * (poses.length - 1);
+          const [from, to] = [poses[Math.floor(place)], poses[Math.ceil(place)]];
+          const piece = this.pieces.get(Number(id));
+          if (piece) this.put(piece, ...from.map((value, axis) => value + (to[axis] - value) * (place % 1)));
+        }
+        if (share < 1) requestAnimationFrame(frame);
+        else done();
+      };
+      frame();
+    });
+  }
+
+  /** A pointer's place on the pitch, in cm. */
+  locate({ clientX, clientY }) {
+    const point = new DOMPoint(clientX, clientY).matrixTransform(this.world.getScreenCTM().inverse());
+    return [point.x, -point.y];
+  }
+}

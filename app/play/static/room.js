@@ -1,0 +1,186 @@
+// A live table: the socket, and what each message from the server does to the screen.
+
+import { download, memory, openReplay } from "./api.js";
+import { Asker } from "./asker.js";
+import { button, field, fill, html, select, toast } from "./dom.js";
+import { Screen } from "./screen.js";
+import { PACES } from "./table_form.js";
+import { nameOf } from "./words.js";
+
+const RETRY_MS = 1500;
+const NOTICES = {
+  preparing: ["Setting the table…"],
+  compiling: [
+    "Compiling the game…",
+    "The first table of each game takes up to a minute. Later ones open at once.",
+  ],
+};
+
+class Room {
+  constructor(root, code, signal) {
+    Object.assign(this, { root, code, signal, news: [] });
+    signal.addEventListener("abort", () => this.socket.close());
+    this.connect();
+  }
+
+  connect() {
+    if (this.signal.aborted) return;
+    const socket = new WebSocket(`ws://${location.host}/api/rooms/${this.code}/socket`);
+    socket.onopen = () => this.send({ token: memory.entry(this.code) || null });
+    socket.onmessage = ({ data }) => {
+      const { type, ...message } = JSON.parse(data);
+      if (!this.signal.aborted) this[`on_${type}`](message);
+    };
+    socket.onclose = () => this.signal.aborted || this.reconnect();
+    this.socket = socket;
+  }
+
+  async reconnect() {
+    this.asker?.close();
+    this.screen?.say("waiting", "The connection is lost. Trying again…");
+    const failure = await download(`rooms/${this.code}`).then(() => null, (error) => error);
+    if (failure?.status !== 404) return setTimeout(() => this.connect(), RETRY_MS);
+    memory.forget(this.code);
+    this.on_closed({ text: failure.message });
+  }
+
+  send(message) {
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  get animated() {
+    return this.room.pace !== "instant";
+  }
+
+  on_closed({ text }) {
+    if (this.signal.aborted) return;
+    sessionStorage.removeItem(this.code);
+    toast(text);
+    location.replace("#");
+  }
+
+  on_refused({ text }) {
+    toast(text);
+    this.asker.reopen();
+  }
+
+  on_room(room) {
+    const ends = this.room?.status === "playing" && room.status === "over";
+    this.room = room;
+    if (!this.screen) {
+      this.screen = new Screen(this.root, room);
+      this.asker = new Asker(this.screen, room, (order) => this.send(order), this.signal);
+    }
+    this.screen.seats = room.seats;
+    this.screen.element.dataset.status = room.status;
+    this.drawSettings();
+    if (room.status in NOTICES || room.status === "waiting") {
+      this.table = null;
+      this.drawNotice();
+    }
+    this.flush();
+    if (ends) this.screen.shout(this.table.result.replace(/ \(.*\)\.$/, ""));
+  }
+
+  on_history({ news }) {
+    this.news = [];
+    this.screen.retell(news);
+  }
+
+  on_news(item) {
+    this.news.push(item);
+    this.soon();
+  }
+
+  on_table(table) {
+    this.table = table;
+    this.stale = true;
+    this.soon();
+  }
+
+  on_motion(motion) {
+    this.flush();
+    if (motion.seconds) this.screen.board.move(motion);
+  }
+
+  on_ask(question) {
+    this.flush();
+    this.asker.open(question);
+  }
+
+  on_hint(hint) {
+    this.asker.showHint(hint);
+  }
+
+  on_answered() {
+    this.asker.close();
+    this.drawBar();
+  }
+
+  /** Messages can come faster than frames, so the screen shows only the latest table. */
+  soon() {
+    this.frame ??= setTimeout(() => this.flush(), this.animated ? 0 : 100);
+  }
+
+  flush() {
+    clearTimeout(this.frame);
+    this.frame = null;
+    if (this.news.length) this.screen.tell(this.news.splice(0), this.animated);
+    if (this.stale && this.table) this.screen.draw(this.table, this.animated);
+    this.stale = false;
+    if (!this.asker.question) this.drawBar();
+  }
+
+  drawBar() {
+    const { screen, room, table } = this;
+    const again = room.host && button("Play again", () => this.send({ type: "again" }), "main");
+    if (room.status === "failed") {
+      screen.say("over", "The game stopped on an error. The server's terminal says why.", again);
+    } else if (room.status === "over") {
+      const withReplay = (use) => () =>
+        download(`rooms/${this.code}/replay`).then(use).catch((failure) => toast(failure.message));
+      const save = button("Save replay", withReplay((file) => this.save(file)), "save");
+      const review = button("Step through it", withReplay(openReplay), "review");
+      screen.say("over", screen.words(table?.result), save, review, again);
+    } else {
+      screen.say("waiting", screen.words(room.paused ? "Paused." : table ? (table.waiting ?? table.status) : ""));
+    }
+  }
+
+  save(file) {
+    const href = URL.createObjectURL(file);
+    html("a", { href, download: `${this.room.game}-${this.code}.json` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  drawNotice() {
+    const { seats, status } = this.room;
+    const [heading, note] = NOTICES[status] ?? ["Waiting for players"];
+    const invitation = seats.some((seat) => seat.name === null) && [
+      html("p.muted", {}, "Give them this code, or the address below."),
+      html("p.room-code", {}, this.code),
+      html("input.link", { readonly: true, value: location.href, "aria-label": "Address", onfocus: (event) => event.target.select() }),
+      html("ul.roll", {}, seats.map((_, seat) => html("li", {}, nameOf(seats, seat)))),
+    ];
+    this.screen.notice(html(".spinner"), html("h2", {}, heading), note && html("p.muted", {}, note), invitation);
+  }
+
+  drawSettings() {
+    const { host, pace, paused, seats, status, you } = this.room;
+    const pausable = host && status === "playing" && seats.every((seat) => seat.agent);
+    const pause = () => this.send({ type: paused ? "resume" : "pause" });
+    fill(this.screen.tools, pausable && button(paused ? "Resume" : "Pause", pause, "pause"));
+    const paces = select(PACES, pace, (chosen) => this.send({ type: "pace", pace: chosen }));
+    const close = () => confirm("Close this table for everyone?") && this.send({ type: "close" });
+    fill(
+      this.screen.settings,
+      you !== null && this.asker.settings,
+      host && field("Pace", paces),
+      html(".line", {}, html("span.muted", {}, "Room ", html("b.code", {}, this.code)), host && button("Close table", close, "quiet")),
+    );
+  }
+}
+
+export function showRoom(root, code, signal) {
+  new Room(root, code, signal);
+}

@@ -1,0 +1,109 @@
+// The frame round any table: the heading and score, the bar of moves, the story and the rules.
+
+import { CardTable } from "./card_table.js";
+import { cardElement } from "./cards.js";
+import { button, fill, html } from "./dom.js";
+import { Pitch } from "./pitch.js";
+import { named, rulesList } from "./words.js";
+
+const STORY_LINES = 300;
+
+class TextTable {
+  constructor(seats) {
+    this.seats = seats;
+    this.element = html("pre.text-table");
+  }
+  draw(table) {
+    fill(this.element, named(this.seats, table.text));
+  }
+}
+
+const BOARDS = { cards: CardTable, pitch: Pitch, text: TextTable };
+
+export class Screen {
+  constructor(root, { title, rules, seats }) {
+    document.title = `${title} · Touchline`;
+    this.seats = seats;
+    this.status = html(".status");
+    this.score = html(".score");
+    this.tools = html(".tools");
+    this.felt = html(".felt.board");
+    this.ticker = html(".ticker");
+    this.banner = html(".banner", { "aria-hidden": "true" });
+    this.prompt = html(".prompt", { "aria-live": "polite" });
+    this.choices = html(".choices");
+    this.bar = html(".bar", {}, this.prompt, this.choices);
+    this.story = html("ol.story", { role: "log", tabindex: 0, "aria-label": "The game so far" });
+    this.settings = html(".settings");
+    const close = button("Close", () => dialog.close());
+    const dialog = html("dialog.box", {}, html("h2", {}, `How to play ${title}`), rulesList(rules), close);
+    const home = html("a.home", { href: "#", title: "To the lobby" }, html("img", { src: "/static/logo.svg", alt: "Lobby" }), html("h1", {}, title));
+    const drawer = button("Story", () => this.element.classList.toggle("drawer-open"), "drawer");
+    this.element = html(
+      "main.screen",
+      {},
+      html("header", {}, home, this.score, this.status, this.tools, button("Rules", () => dialog.showModal(), "show-rules"), drawer),
+      html(".stage", {}, this.felt, this.banner),
+      html(".under", {}, this.ticker, this.bar),
+      html("aside", {}, html("h2", {}, "The game so far"), this.story, this.settings),
+      dialog,
+    );
+    fill(root, this.element);
+  }
+
+  words(text) {
+    return named(this.seats, text ?? "");
+  }
+
+  /** Covers the table with a notice. */
+  notice(...content) {
+    this.board = null;
+    fill(this.felt, html(".notice.box", {}, content));
+  }
+
+  draw(table, animated) {
+    if (!this.board) {
+      this.board = new BOARDS[table.kind](this.seats);
+      fill(this.felt, this.board.element);
+    }
+    this.board.draw(table, animated);
+    fill(this.status, this.words(table.status));
+    const side = ({ seat, name, goals, note }) =>
+      html(
+        ".team",
+        { "--seat": this.seats[seat].colour },
+        html("span", {}, this.words(name), note && html("small", {}, note)),
+        html("strong", {}, String(goals)),
+      );
+    fill(this.score, (table.score ?? []).map(side));
+  }
+
+  /** `mood` is "waiting", "yours", "window" or "over". */
+  say(mood, prompt, ...choices) {
+    this.bar.dataset.mood = mood;
+    fill(this.prompt, prompt);
+    fill(this.choices, choices);
+  }
+
+  retell(items) {
+    fill(this.story);
+    this.tell(items, false);
+  }
+
+  tell(items, animated) {
+    const line = (item) => html(item.banner ? "li.big" : "li", {}, this.words(item.text));
+    this.story.prepend(...items.slice(-STORY_LINES).map(line).reverse());
+    while (this.story.children.length > STORY_LINES) this.story.lastChild.remove();
+    const last = items.at(-1);
+    const shown = last && html(animated ? ".item.fresh" : ".item", {}, last.card && cardElement(last.card), html("span", {}, this.words(last.text)));
+    fill(this.ticker, shown);
+    if (!last || !animated) return;
+    this.board?.notice?.(last);
+    const loud = items.findLast((item) => item.banner);
+    if (loud) this.shout(loud.banner);
+  }
+
+  shout(text) {
+    fill(this.banner, html("span", {}, this.words(text)));
+  }
+}
