@@ -26,20 +26,26 @@ class Tally:
     """A mean score, where the games of one deal count as one sample. Its size never grows."""
 
     points: float = 0.0
-    games: int = 0
+    games: float = 0
     deals: int = 0
     _points_squared: float = 0.0
     _points_by_games: float = 0.0
     _games_squared: float = 0.0
 
-    def add(self, points: NDArray[np.float64], games: NDArray[np.int64]) -> None:
-        """The points won and the games played in each of some deals."""
-        self.points += float(points.sum())
-        self.games += int(games.sum())
-        self.deals += len(games)
-        self._points_squared += float(points @ points)
-        self._points_by_games += float(points @ games)
-        self._games_squared += float(games @ games)
+    def add(
+        self,
+        points: NDArray[np.float64],
+        games: NDArray[Any],
+        repeats: NDArray[np.int64] | None = None,
+    ) -> None:
+        """The points won and the games played in each of some deals, which may have `repeats`."""
+        repeats = np.ones(len(games), dtype=np.int64) if repeats is None else repeats
+        self.points += float(repeats @ points)
+        self.games += (repeats @ games).item()
+        self.deals += int(repeats.sum())
+        self._points_squared += float(repeats @ (points * points))
+        self._points_by_games += float(repeats @ (points * games))
+        self._games_squared += float(repeats @ (games * games))
 
     @property
     def score(self) -> float:

@@ -40,6 +40,8 @@ class Tables:
             earned=np.zeros((size, game.seats)),
             waiting=np.full(size, NOBODY, dtype=np.int64),
         )
+        self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
+        """Set to a list, it gets the rows and the actions of each `submit`."""
         self._go_on = game.rules.compiled(drivers.go_on)
 
     def replace(self, number: int, agent: Agent) -> None:
@@ -71,16 +73,29 @@ class Tables:
     def submit(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> None:
         """Queue actions from inside the action space for the next `advance`."""
         floor = self.floor
+        if self.game.config.on_illegal == "raise" and (illegal := self.illegal(rows, actions)):
+            raise ActionError(next(iter(illegal.values())))
         if self.game.vector:
             floor.vectors[rows], floor.actions[rows] = actions, Command.VECTOR
-            return
-        actions = actions.astype(np.int64)
-        allowed = floor.games["legal"][rows, actions >> 6] >> (actions & 63) & 1
-        if self.game.config.on_illegal == "raise" and not allowed.all():
-            first = int(allowed.argmin())
-            record = floor.games[rows[first]]
-            raise ActionError(moves.illegal_in_words(self.game, record, int(actions[first])))
-        floor.actions[rows] = actions
+        else:
+            floor.actions[rows] = actions
+        if self.log is not None:
+            self.log.append((rows, actions.astype(np.float32 if self.game.vector else np.uint16)))
+
+    def illegal(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> dict[int, str]:
+        """The rows whose action is outside the mask, each with the cause in words."""
+        if self.game.vector:
+            return {}
+        games, actions = self.floor.games, actions.astype(np.int64)
+        refused = games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0
+        if not refused.any():
+            return {}
+        pairs = zip(rows[refused].tolist(), actions[refused].tolist(), strict=True)
+        return {row: moves.illegal_in_words(self.game, games[row], one) for row, one in pairs}
+
+    def forfeit(self, rows: NDArray[np.int64]) -> None:
+        """Queue the loss of these games by the seats that are to act."""
+        self.floor.actions[rows] = Command.FORFEIT
 
     def advance(self) -> bool:
         """Play what is queued, then ask each agent that is waited for; false once none is."""

@@ -1,1 +1,7 @@
 """Agents playing one another, and what the results say."""
+
+from touchline.arena.replay import Replay
+from touchline.arena.tournament.replays import tournament_replay
+from touchline.arena.tournament.run import run_tournament
+
+__all__ = ["Replay", "run_tournament", "tournament_replay"]

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from touchline.agents.loading import load_agent
 from touchline.agents.scores import Tally, seat_scores
 from touchline.agents.tables import Tables
-from touchline.agents.views import Agent, Views, actions_of
+from touchline.agents.views import Agent
+from touchline.arena.replay import play_through
+from touchline.arena.script import Script, all_actions
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -63,6 +65,7 @@ class Match:
         self.game, self.seed = game, checked_seed(seed)
         self.names = tuple(getattr(agent, "__qualname__", str(agent)) for agent in agents)
         self.agents = [load_agent(name, game) for name in agents]
+        self._first_script: NDArray[Any] | None = None
 
     def _dealt(self, numbers: NDArray[np.int64]) -> Tables:
         """The match's games with these numbers, ready to run."""
@@ -82,7 +85,10 @@ class Match:
         for first in range(0, games, _DEALS_AT_ONCE * rotations):
             numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * rotations))
             tables = self._dealt(numbers)
+            tables.log = None if first else []
             tables.run()
+            if not first:
+                self._first_script = Script.of(tables).of_game(0)
             records, deals = tables.floor.games, (numbers - first) // rotations
             scores = seat_scores(game, records)
             for number, tally in enumerate(tallies):
@@ -96,13 +102,10 @@ class Match:
             progress(len(numbers))
         return MatchResult(game, self.seed, self.names, tuple(tallies), endings, decisions)
 
-    def watch(self, env: GameEnv, number: int = 0) -> Iterator[GameEnv]:
-        """Play the match's game `number` in `env`, pausing at the start and after each decision."""
-        tables = self._dealt(np.array([number]))
-        env.reset(seed=(self.seed + number // len(self.agents)) % 2**64)
-        yield env
-        while not env.over:
-            seat = env.possible_agents.index(env.agent_selection)
-            views = Views.of(env, int(tables.draw_seeds(np.array([0]), np.array([seat]))[0]))
-            env.step(actions_of(self.agents[tables.floor.seating[0, seat]], views)[0])
-            yield env
+    def watch(self, env: GameEnv) -> Iterator[GameEnv]:
+        """The first game in `env`, at the start and after each decision, as `play` scored it."""
+        if self._first_script is None:
+            self.play(1)
+        assert self._first_script is not None
+        actions = all_actions(self._dealt(np.array([0])), self.seed, self._first_script)
+        return play_through(env, self.seed, actions)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from touchline.agents.files import replacing
 from touchline.arena.documents import Document
-from touchline.envs.catalog import find_game
+from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled import single
@@ -61,6 +61,14 @@ def changed_options(game: AnyGame) -> dict[str, Any]:
     defaults = game.with_table({}).config.model_dump(mode="json")
     options = game.config.model_dump(mode="json")
     return {key: value for key, value in options.items() if value != defaults[key]}
+
+
+def catalog_game(name: str, version: int, options: dict[str, Any]) -> AnyGame:
+    """The game that a file names. Unlike `with_options`, `with_table` opens no other file."""
+    name = find_game(name).name
+    if version not in VERSIONS[name]:
+        raise OptionError(f"this release has no version {version} of {name}")
+    return find_game(f"{name}_v{version}").with_table(options)
 
 
 def play_through(
@@ -171,13 +179,7 @@ class Replay(Model):
             file.write(text.encode())
 
     def load_game(self) -> AnyGame:
-        """The game from the catalog. Unlike `with_options`, `with_table` opens no file."""
-        name = find_game(self.game).name
-        try:
-            game = find_game(f"{name}_v{self.version}")
-        except OptionError:
-            raise ReplayError(f"this release has no version {self.version} of {name}") from None
-        return game.with_table(self.options)
+        return catalog_game(self.game, self.version, self.options)
 
     def steps(self, render_mode: str | None = None, viewer: str | None = None) -> Iterator[GameEnv]:
         """One env, at the start, after each action and after a forfeit. Clone what you keep."""

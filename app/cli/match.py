@@ -2,14 +2,14 @@
 
 import argparse
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 from touchline.agents.files import replacing
 from touchline.agents.loading import AGENT_FORMS
-from touchline.arena.animation import Frame, frames_of, write_gif
 from touchline.arena.match import Match
+from touchline.arena.text import counted, printable
 from touchline.cli import arguments as shared
+from touchline.cli.animating import add_animation, animate
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
 
@@ -22,39 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "agents", nargs="+", metavar="AGENT", help=f"one a seat or a side: {AGENT_FORMS}"
     )
     parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
-    parser.add_argument("--gif", metavar="FILE", help="write an animation of the first game")
-    parser.add_argument(
-        "--gif-seconds",
-        type=shared.positive,
-        default=60,
-        metavar="S",
-        help="stop the animation after this long (default: 60)",
-    )
-    parser.add_argument(
-        "--viewer", metavar="SEAT", help="animate this seat's view, as player_0, not a spectator's"
-    )
+    add_animation(parser, "the first game")
     shared.add_game_options(parser)
     shared.add_seed(parser)
     shared.add_json(parser)
 
 
-def _counted(frames: Iterable[Frame], progress: Callable[[float], None]) -> Iterator[Frame]:
-    for frame in frames:
-        progress(frame[1])
-        yield frame
-
-
-def _animate(match: Match, env: GameEnv, file: BinaryIO, seconds: float) -> None:
-    with progress_bar("Drawing", seconds) as progress:
-        write_gif(file, _counted(frames_of(match.watch(env), seconds), progress))
-
-
 def _print_result(title: str, report: dict[str, Any]) -> None:
     rows = [
-        (agent["name"], f"{agent['score']:.3f}", f"{agent['low']:.3f} to {agent['high']:.3f}")
+        (
+            printable(agent["name"]),
+            f"{agent['score']:.3f}",
+            f"{agent['low']:.3f} to {agent['high']:.3f}",
+        )
         for agent in report["agents"]
     ]
-    games = f"{report['games']:,} game{'s' * (report['games'] > 1)}"
+    games = counted(report["games"], "game")
     print_table(
         f"{title}: {games}, seed {report['seed']}", ("Agent", "Score", "95% interval"), rows, 1
     )
@@ -70,13 +53,13 @@ def run(arguments: argparse.Namespace) -> None:
         with progress_bar("Playing", arguments.games) as progress:
             report = match.play(arguments.games, progress).as_json()
         if gif:
-            _animate(match, env, gif, arguments.gif_seconds)
+            whole = animate(match.watch(env), gif, arguments.gif_seconds)
     if arguments.json:
         print_json(report)
         return
     _print_result(game.title, report)
     if gif:
-        part = "" if env.over else f"the first {arguments.gif_seconds:g} seconds of "
+        part = "" if whole else f"the first {arguments.gif_seconds:g} seconds of "
         print(f"Wrote {part}the first game to {arguments.gif}.")
     if arguments.games == 1:
         *_, last = match.watch(GameEnv(game))

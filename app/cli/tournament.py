@@ -1,0 +1,159 @@
+"""Rate any number of agents, with intervals, replays and a report."""
+
+import argparse
+import contextlib
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from touchline.agents.loading import AGENT_FORMS
+from touchline.arena.text import counted, printable
+from touchline.arena.tournament import folder as files
+from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
+from touchline.arena.tournament.workers import MAX_WORKERS, dask_cluster
+from touchline.cli import arguments as shared
+from touchline.cli.terminal import print_json, print_table, progress_bar
+
+EXAMPLE = "touchline tournament card_battler random heuristic search --games 200 --out out/cup"
+_MOST_IN_PAIRWISE = 10
+_SWITCHES = {
+    "--resume": "go on with the tournament in DIR, or start it if there is none",
+    "--gauntlet": "the first AGENT meets each of the others, and they do not meet",
+    "--mixed-partners": "in two against two, pair different agents, not each with itself",
+    "--stop-early": "end a pairing or table once a sequential test has decided it",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
+    parser.add_argument(
+        "agents",
+        nargs="+",
+        metavar="AGENT",
+        help=f"{AGENT_FORMS}; a training run's folder enters its snapshots",
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
+    parser.add_argument(
+        "--games", type=int, default=100, metavar="N", help="a pairing or table (default: 100)"
+    )
+    parser.add_argument(
+        "--workers",
+        type=int,
+        metavar="W",
+        help="local processes (default: 1); with --scheduler, the workers to keep busy",
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    for switch, meaning in _SWITCHES.items():
+        parser.add_argument(switch, action="store_true", help=meaning)
+    parser.add_argument(
+        "--move-timeout",
+        type=shared.positive,
+        metavar="S",
+        help=f"seconds for a move before it forfeits (default: {MOVE_SECONDS} for your own agents)",
+    )
+    parser.add_argument("--anchor", metavar="AGENT", help="rate this agent 0 (default: the mean)")
+    shared.add_game_options(parser)
+    shared.add_seed(parser)
+    shared.add_json(parser)
+
+
+class _Meter:
+    """Moves the progress bar, and times the games that this run plays."""
+
+    def __init__(self, advance: Callable[..., None]) -> None:
+        self._advance = advance
+        self._started: float | None = None
+        self.earlier = self.done = 0
+        self.seconds = 0.0
+
+    def __call__(self, done: int, total: int) -> None:
+        if self._started is None:
+            self._started, self.earlier = time.perf_counter(), done
+        self._advance(done - self.done, total)
+        self.done, self.seconds = done, time.perf_counter() - self._started
+
+    def in_words(self, decisions_a_game: float) -> str:
+        games, earlier = self.done - self.earlier, f"{self.earlier:,} were already stored. "
+        if not games:
+            return f"Played no new games: all {earlier.strip()}"
+        rate = games / self.seconds
+        return (
+            f"Played {counted(games, 'game')} in {self.seconds:,.1f} s: {rate:,.0f} games and "
+            f"{rate * decisions_a_game:,.0f} decisions a second. {earlier * (self.earlier > 0)}"
+        ).strip()
+
+
+def _print_standings(title: str, standings: dict[str, Any]) -> None:
+    agents = standings["agents"]
+    rows = [
+        (
+            str(rank),
+            agent["name"],
+            f"{round(agent['rating']):+,}",
+            f"{round(agent['low']):+,} to {round(agent['high']):+,}",
+            f"{agent['score']:.3f}",
+            f"{agent['games']:,}",
+            f"{agent['first']:.0%}",
+            f"{agent['nash']:.0%}",
+        )
+        for rank, agent in enumerate(agents, 1)
+    ]
+    columns = ("", "Agent", "Rating", "95% interval", "Score", "Games", "First", "Nash")
+    heading = f"{title}: {counted(standings['games'], 'game')}, seed {standings['seed']}"
+    print_table(heading, columns, rows, 2)
+    if 2 < len(agents) <= _MOST_IN_PAIRWISE:
+        cells = [[f"{c['score']:.2f}" if c else "" for c in row] for row in standings["pairwise"]]
+        print_table(
+            "The row's score against the column",
+            ("", "Agent", *(row[0] for row in rows)),
+            [(*row[:2], *scores) for row, scores in zip(rows, cells, strict=True)],
+            2,
+        )
+    for forfeit in standings["forfeits"]:
+        games = counted(forfeit["games"], "game")
+        print(
+            f"{forfeit['name']} forfeited {games}, as game {forfeit['game']}: {forfeit['reason']}"
+        )
+    if standings["stopped_early"]:
+        print(f"Stopped early: {standings['stopped_early']} of {standings['tables']}.")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    game, workers, executor = shared.chosen_game(arguments), arguments.workers, None
+    with contextlib.ExitStack() as stack:
+        if arguments.scheduler is not None:
+            executor, threads = stack.enter_context(dask_cluster(arguments.scheduler))
+            if workers is None:
+                workers = min(max(threads, EXECUTOR_WORKERS), MAX_WORKERS)
+            if not threads:
+                print("The cluster has no workers yet; waiting for them.", file=sys.stderr)
+        meter = _Meter(stack.enter_context(progress_bar("Playing", None)))
+        try:
+            standings = run_tournament(
+                game,
+                arguments.agents,
+                arguments.out,
+                games=arguments.games,
+                seed=arguments.seed,
+                gauntlet=arguments.gauntlet,
+                mixed_partners=arguments.mixed_partners,
+                stop_early=arguments.stop_early,
+                move_timeout=arguments.move_timeout,
+                anchor=arguments.anchor,
+                resume=arguments.resume,
+                workers=workers,
+                executor=executor,
+                progress=meter,
+            )
+        except KeyboardInterrupt:
+            if meter.done:
+                print(f"{meter.done:,} games are stored; go on with --resume.", file=sys.stderr)
+            raise
+    if arguments.json:
+        print_json(standings)
+        return
+    _print_standings(game.title, standings)
+    print(meter.in_words(standings["decisions_per_game"]))
+    print(f"Report: {printable(str(Path(arguments.out, files.REPORT)), 4096)}")

@@ -1,0 +1,64 @@
+"""Asking a hosted agent for many moves at once, and finding the games that a failure is due to."""
+
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.tables import Tables
+from touchline.arena.tournament.faults import Failure, Failures, Fault
+from touchline.arena.tournament.host import Host
+
+STRIKES = 8
+"""Hangs and crashes in a row, after which an agent is not waited for again."""
+STOPPAGES = (Fault.TIMEOUT, Fault.CRASH)
+
+
+class Questioner:
+    """Puts one agent's decisions to it, for the length of a lot."""
+
+    def __init__(self, host: Host, number: int, seconds: float) -> None:
+        self._host, self._number, self._seconds = host, number, seconds
+        self._too_slow_for_batches = False
+
+    def __call__(self, tables: Tables, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
+        """The actions of the rows that did not fail, and the failures by row."""
+        games = tables.floor.games
+        seeds = tables.draw_seeds(rows, games["seat"][rows].astype(np.int64))
+        records = games.view(np.uint8).reshape(len(games), -1)[rows]
+        together = None
+        if len(rows) > 1 and not self._too_slow_for_batches:
+            together = self._host.ask(self._number, records, seeds, self._seconds)
+            if not isinstance(together, Failure):
+                return together, {}
+        answers, seconds = self._one_by_one(records, seeds)
+        if isinstance(together, Failure) and not any(isinstance(one, Failure) for one in answers):
+            if together.fault == Fault.TIMEOUT and seconds > self._seconds / 2:
+                self._too_slow_for_batches = True
+            else:  # a failure that no game repeats alone still costs one
+                answers[0] = together
+        pairs = zip(rows.tolist(), answers, strict=True)
+        failures = {row: answer for row, answer in pairs if isinstance(answer, Failure)}
+        actions = [answer[0] for answer in answers if not isinstance(answer, Failure)]
+        return np.array(actions), failures
+
+    def _one_by_one(
+        self, records: NDArray[Any], seeds: NDArray[np.uint64]
+    ) -> tuple[list[NDArray[Any] | Failure], float]:
+        """Each game's answer, and the time that the agent took for all."""
+        answers: list[NDArray[Any] | Failure] = []
+        seconds, strikes = 0.0, 0
+        for row in range(len(records)):
+            self._host.ready()
+            start, one = time.perf_counter(), slice(row, row + 1)
+            answer = self._host.ask(self._number, records[one], seeds[one], self._seconds)
+            seconds += time.perf_counter() - start
+            answers.append(answer)
+            if not isinstance(answer, Failure) or answer.fault not in STOPPAGES:
+                strikes = 0
+            elif (strikes := strikes + 1) == STRIKES:
+                detail = f"not asked, after {STRIKES} hangs or crashes in a row"
+                answers += [Failure(answer.fault, detail)] * (len(records) - len(answers))
+                break
+        return answers, seconds

@@ -1,0 +1,75 @@
+"""What is remembered of the games: whole numbers, so their order cannot matter, and few of them."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.scores import seat_scores
+from touchline.arena.statistics.results import TableResults
+from touchline.arena.tournament.faults import Fault
+from touchline.arena.tournament.outcome import Outcome
+from touchline.arena.tournament.schedule import Lot, Schedule
+from touchline.envs.core.game import AnyGame
+
+_PARTS = 60
+"""Of a point, so that up to six sides share it exactly."""
+_BITS = 9
+"""Hold one side's parts from the six games of a deal. A deal's outcome is these side by side."""
+
+
+def scores_by_winners(game: AnyGame) -> NDArray[np.float64]:
+    """(sets of winners, seats)."""
+    return seat_scores(game, np.arange(2**game.seats, dtype="i1").view([("winners", "i1")]))
+
+
+def _count(counter: Counter[int], values: NDArray[Any]) -> None:
+    distinct, repeats = np.unique(values, return_counts=True)
+    counter.update(dict(zip(distinct.tolist(), repeats.tolist(), strict=True)))
+
+
+class Counts:
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule, self._sides = schedule, schedule.game.config.sides
+        scores = scores_by_winners(schedule.game)[:, : self._sides]
+        self._parts = np.rint(_PARTS * scores).astype(np.int64)
+        self._tables = [Counter[int]() for _ in schedule.plan.tables]
+        self._seats = Counter[int]()
+        self.endings = Counter[int]()
+        self.decisions = 0
+        self.forfeits = Counter[tuple[int, Fault]]()
+        """By agent and fault."""
+        self.first_forfeits: dict[tuple[int, Fault], tuple[int, str]] = {}
+        """The lowest game number of each kind, and its reason."""
+
+    def add(self, lot: Lot, outcome: Outcome) -> None:
+        rows, places = outcome.rows(), lot.places(self._schedule.game)
+        parts, starts = self._parts[rows["winners"]], np.arange(0, lot.size, len(lot.lineup))
+        for counter, columns in (
+            (self._tables[lot.table], places[:, : self._sides] % self._sides),
+            (self._seats, np.arange(self._sides)),
+        ):
+            by_deal = np.add.reduceat((parts << _BITS * columns).ravel(), starts * self._sides)
+            _count(counter, by_deal)
+        _count(self.endings, rows["ending"])
+        self.decisions += int(rows["steps"].sum())
+        for row, reason in outcome.forfeits().items():
+            kind = lot.lineup[places[row, rows["seat"][row]]], Fault(rows["fault"][row])
+            example = lot.first_game + row, reason
+            self.forfeits[kind] += 1
+            self.first_forfeits[kind] = min(example, self.first_forfeits.get(kind, example))
+
+    def _results(self, teams: list[tuple[int, ...]], deals: Counter[int]) -> TableResults:
+        outcomes, repeats = np.array(sorted(deals.items()), dtype=np.int64).T
+        parts = outcomes[:, None] >> _BITS * np.arange(self._sides) & 2**_BITS - 1
+        return TableResults(tuple(teams), parts / _PARTS, repeats)
+
+    def at(self, table: int) -> TableResults:
+        lineup = self._schedule.plan.tables[table]
+        teams = [lineup[side :: self._sides] for side in range(self._sides)]
+        return self._results(teams, self._tables[table])
+
+    def by_seat(self) -> TableResults:
+        """All deals, with each side of the table in the place of an agent."""
+        return self._results([(side,) for side in range(self._sides)], self._seats)

@@ -1,0 +1,74 @@
+"""Keeping an executor busy, and storing what comes back."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from typing import Any
+
+from touchline.arena.text import printable
+from touchline.arena.tournament import blame
+from touchline.arena.tournament.entrants import Entrant
+from touchline.arena.tournament.jobs import PlayLot, Run, TryOut
+from touchline.arena.tournament.ledger import Ledger
+from touchline.arena.tournament.plan import Entry
+from touchline.arena.tournament.schedule import Lot
+from touchline.envs.core.errors import TouchlineError
+
+Progress = Callable[[int, int], object]
+"""Gets the games counted so far, and the most that there can be."""
+
+
+@contextlib.contextmanager
+def _workers_failures() -> Iterator[None]:
+    try:
+        yield
+    except TouchlineError:
+        raise
+    except Exception as failure:  # each kind of executor has its own
+        raise OSError(f"the workers failed: {printable(repr(failure), 500)}") from failure
+
+
+def try_out(executor: Executor, run: Run, entrants: Sequence[Entrant], play: bool) -> list[Entry]:
+    """Load each hosted agent where it is to play, and retire those that can finish no game."""
+    games, entries = blame.STRIKES if play else 0, [entrant.entry for entrant in entrants]
+    with _workers_failures():
+        trials = {
+            number: executor.submit(TryOut(run, entrant, games))
+            for number, entrant in enumerate(entrants)
+            if entrant.hosted
+        }
+        for number, trial in trials.items():
+            entries[number] = entries[number].model_copy(update={"retired": trial.result()})
+    return entries
+
+
+def play_missing(
+    executor: Executor,
+    at_once: int,
+    run: Run,
+    entrants: Sequence[Entrant],
+    ledger: Ledger,
+    progress: Progress,
+) -> None:
+    """At most `at_once` lots are under way, so memory does not grow with the tournament."""
+    missing, running = ledger.missing(), dict[Future[Any], Lot]()
+    try:
+        while not ledger.finished:
+            with _workers_failures():
+                for lot in itertools.islice(missing, at_once - len(running)):
+                    job = PlayLot(run, lot, {agent: entrants[agent] for agent in lot.lineup})
+                    running[executor.submit(job)] = lot
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            good = [one for one in done if not one.cancelled() and one.exception() is None]
+            for future in good:
+                ledger.store.add(running[future], future.result())
+            ledger.store.commit()
+            for future in done:
+                with _workers_failures():
+                    future.result()
+                ledger.catch_up(running.pop(future).table)
+            progress(ledger.games, ledger.most_games)
+    finally:
+        for future in running:
+            future.cancel()

@@ -1,0 +1,63 @@
+"""A tournament's folder: what it holds, and who may write to it."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from touchline.agents.files import replacing
+from touchline.arena.tournament.plan import PLAN_FILE, Plan
+from touchline.envs.core.errors import OptionError
+
+PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
+STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"
+_LOCK = ".tournament.lock"
+_OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
+
+
+def read_plan(folder: Path) -> Plan:
+    path = folder / PLAN
+    return Plan.checked(PLAN_FILE.read(path), OptionError, PLAN_FILE.subject(path))
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def stored_plan(folder: Path, wanted: Plan, resume: bool) -> Plan | None:
+    """The plan to go on with, or `None` in a folder that is free. Any other folder is refused."""
+    place = repr(str(folder))
+    if folder.exists() and not folder.is_dir():
+        raise OptionError(f"cannot write to {place}: it is not a folder")
+    if not (folder / PLAN).exists():
+        for name in _OUTPUTS:
+            if (folder / name).exists():
+                raise OptionError(f"{place} already holds {name}; choose another folder")
+        return None
+    stored = read_plan(folder)
+    if cause := stored.mismatch(wanted):
+        raise OptionError(f"{place} holds another tournament, with {cause}; choose another folder")
+    if not resume:
+        raise OptionError(
+            f"{place} already holds this tournament; go on with --resume, or choose another folder"
+        )
+    return stored
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out of the folder. The lock ends with the process, however that ends."""
+    import filelock
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / _LOCK).acquire(timeout=0)
+    except filelock.Timeout:
+        raise OptionError(f"another tournament is running in {str(folder)!r} now") from None
+    except OSError as failure:
+        raise OptionError(f"cannot write to {str(folder)!r}: {failure.strerror}") from None
+    with lock:
+        for pattern in (*(f".{name}" for name in _OUTPUTS), f"{REPLAYS}/.game-*"):
+            for draft in folder.glob(f"{pattern}.*.part"):  # left by a kill
+                draft.unlink()
+        yield

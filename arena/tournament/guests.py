@@ -1,0 +1,86 @@
+"""What runs in a `Host`'s process: users' agents, and nothing else."""
+
+import contextlib
+import importlib
+import os
+import random
+import sys
+import threading
+import traceback
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.views import Agent, Views, actions_of, look
+from touchline.arena.text import printable
+from touchline.arena.tournament.entrants import Entrant
+from touchline.arena.tournament.faults import Failure, Fault
+from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
+from touchline.envs.core.game import AnyGame
+
+_IDLE_SECONDS = 60
+
+
+class _Guests:
+    """The state of the child process."""
+
+    game: AnyGame
+    agents: dict[int, Agent]
+    farewell: threading.Timer | None = None
+
+
+def _seed_globals(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed)
+
+
+def admit(game: AnyGame, folder: str) -> None:
+    if _Guests.farewell is not None:
+        _Guests.farewell.cancel()
+    if folder not in sys.path:
+        sys.path.append(folder)
+    _Guests.game, _Guests.agents = game, {}
+    no_rows = np.empty(0, dtype=np.int64)
+    look(game, game.new_records(1), no_rows, no_rows)  # loads compiled code, off the clock
+
+
+def _import_ahead(entrant: Entrant) -> None:
+    """An import may draw or seed, and happens only once, so it comes before the seeding."""
+    with contextlib.suppress(Exception):  # loading reports it
+        if entrant.spec is None:
+            entrant.load(_Guests.game)
+        elif ":" in entrant.spec:
+            importlib.import_module(entrant.spec.partition(":")[0])
+
+
+def load(number: int, entrant: Entrant, seed: int) -> None:
+    try:
+        _import_ahead(entrant)
+        _seed_globals(seed)
+        _Guests.agents[number] = entrant.load(_Guests.game)
+    except TouchlineError as refusal:
+        raise OptionError(printable(str(refusal), 1000)) from None
+    except BaseException as failure:  # the user's code may even call `exit`
+        cause = printable(repr(failure))
+        raise OptionError(f"cannot load agent {quoted(entrant.entry.name)}: {cause}") from None
+
+
+def answer(number: int, records: bytes, seeds: NDArray[np.uint64]) -> NDArray[Any] | Failure:
+    game = _Guests.game
+    games = np.frombuffer(bytearray(records), dtype=game.rules.record)
+    views = Views(game, games, np.arange(len(games)), seeds.copy())
+    try:
+        return actions_of(_Guests.agents[number], views)
+    except ActionError as refusal:
+        return Failure(Fault.ILLEGAL, str(refusal))
+    except BaseException as failure:
+        return Failure(Fault.ERROR, "".join(traceback.format_exception_only(failure)).strip())
+
+
+def rest() -> None:
+    """Nobody tells a cluster's workers that a tournament is over, so an idle host leaves."""
+    _Guests.farewell = threading.Timer(_IDLE_SECONDS, os._exit, [0])
+    _Guests.farewell.start()

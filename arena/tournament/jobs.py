@@ -1,0 +1,180 @@
+"""What a worker does: play one lot, or try an agent out. A job holds all that it needs."""
+
+import contextlib
+import functools
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.builtin import random_agent
+from touchline.agents.compiled.drivers import NOBODY
+from touchline.agents.tables import Tables
+from touchline.agents.views import Agent, actions_of
+from touchline.arena.tournament import blame
+from touchline.arena.tournament.blame import Questioner
+from touchline.arena.tournament.child import DiedError
+from touchline.arena.tournament.entrants import Entrant, compiled_agent
+from touchline.arena.tournament.faults import Failure, Failures, Fault
+from touchline.arena.tournament.host import Host
+from touchline.arena.tournament.outcome import Outcome
+from touchline.arena.tournament.plan import release
+from touchline.arena.tournament.schedule import Lot
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+
+Asker = Callable[[Tables, NDArray[np.int64]], tuple[NDArray[Any], Failures]]
+
+
+class _OneThread:
+    """BLAS on one thread while any job runs, since its sums depend on how they are shared out."""
+
+    _lock, _jobs = threading.Lock(), 0
+
+    @functools.cached_property
+    def _controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._jobs:
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._jobs += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._jobs -= 1
+            if not self._jobs:
+                self._limit.restore_original_limits()
+
+
+_one_thread = _OneThread()
+
+
+@dataclass(frozen=True)
+class Run:
+    """What all the jobs of one start of a tournament share."""
+
+    token: str
+    release: str
+    game: AnyGame
+    move_seconds: float
+    folder: str
+    """Where to look last for users' modules."""
+
+    @contextlib.contextmanager
+    def askers(self, entrants: dict[int, Entrant], seed: int) -> Iterator[dict[int, Asker]]:
+        """Who answers for each agent that is not compiled."""
+        if self.release != release():
+            raise OptionError(f"a worker has Touchline {release()}, not {self.release}")
+        host, hosted, askers = Host.of(self.token), {}, dict[int, Asker]()
+        for number, entrant in entrants.items():
+            if entrant.entry.retired is not None:
+                askers[number] = functools.partial(_give_up, entrant.entry.retired)
+            elif entrant.hosted:
+                askers[number] = Questioner(host, number, self.move_seconds)
+                hosted[number] = entrant
+            elif entrant.entry.compiled is None:
+                askers[number] = functools.partial(_ask_here, entrant.load(self.game))
+        with _one_thread, host.serving(self.game, hosted, seed, self.folder):
+            yield askers
+
+
+def _give_up(why: str, tables: Tables, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
+    return np.empty(0), dict.fromkeys(rows.tolist(), Failure(Fault.RETIRED, why))
+
+
+def _ask_here(
+    agent: Agent, tables: Tables, rows: NDArray[np.int64]
+) -> tuple[NDArray[Any], Failures]:
+    return actions_of(agent, tables.views(rows)), {}
+
+
+def _take_turn(tables: Tables, rows: NDArray[np.int64], asker: Asker) -> Failures:
+    actions, failures = asker(tables, rows)
+    if failures:
+        rows = rows[~np.isin(rows, list(failures))]
+    lenient = tables.game.config.on_illegal == "random"
+    if not lenient and (illegal := tables.illegal(rows, actions)):
+        failures |= {row: Failure(Fault.ILLEGAL, cause) for row, cause in illegal.items()}
+        kept = ~np.isin(rows, list(illegal))
+        rows, actions = rows[kept], actions[kept]
+    if failures:
+        tables.forfeit(np.array(list(failures)))
+    if len(rows):
+        tables.submit(rows, actions)
+    return failures
+
+
+def _play(tables: Tables, askers: list[Asker | None]) -> Failures:
+    failures: Failures = {}
+    tables.advance()
+    while (waiting := tables.floor.waiting).max() != NOBODY:
+        for number, asker in enumerate(askers):
+            if asker is not None and len(rows := np.flatnonzero(waiting == number)):
+                failures |= _take_turn(tables, rows, asker)
+        tables.advance()
+    return failures
+
+
+class PlayLot:
+    """A plain class, since Dask takes tuples and dataclasses apart."""
+
+    def __init__(self, run: Run, lot: Lot, entrants: dict[int, Entrant]) -> None:
+        self.run, self.lot, self.entrants = run, lot, entrants
+
+    def __call__(self) -> Outcome:
+        """A kill from outside is no fault of an agent, unless it strikes the same games again."""
+        with contextlib.suppress(DiedError):
+            return self._attempt(forgiving=True)
+        return self._attempt(forgiving=False)
+
+    def _attempt(self, forgiving: bool) -> Outcome:
+        Host.of(self.run.token).forgives_kills = forgiving
+        agents: dict[int, Agent | None] = {
+            number: compiled_agent(entrant.entry) for number, entrant in self.entrants.items()
+        }
+        tables = self.lot.dealt(self.run.game, agents, slice(None))
+        tables.log = []
+        with self.run.askers(self.entrants, self.lot.first_seed + self.lot.first_game) as askers:
+            failures = _play(tables, [askers.get(number) for number in agents])
+        return Outcome.of(tables, failures)
+
+
+class TryOut:
+    """Loads a hosted agent and plays it against `random`, in at most `games` uncounted games."""
+
+    def __init__(self, run: Run, entrant: Entrant, games: int) -> None:
+        self.run, self.entrant, self.games = run, entrant, games
+
+    def __call__(self) -> str | None:
+        """Why the agent is to be retired, if it hung or crashed in every one."""
+        game, failure = self.run.game, None
+        Host.of(self.run.token).forgives_kills = False
+        agents: dict[int, Agent | None] = {0: None, 1: random_agent(game)}
+        lot = Lot(0, 0, (0, *[1] * (game.config.sides - 1)), self.games, 0, 0, first_seed=0)
+        with self.run.askers({0: self.entrant}, seed=0) as askers:
+            for row in range(self.games):
+                tables = lot.dealt(game, agents, slice(row, row + 1))
+                failure = _play(tables, [askers[0], None]).get(0)
+                if failure is None or failure.fault not in blame.STOPPAGES:
+                    return None
+        return failure and f"{failure.detail}, in all {self.games} trial games"
+
+
+def compile_ahead(game: AnyGame, entrants: list[Entrant]) -> None:
+    """Fill the compile cache once, where every new worker would otherwise compile for itself."""
+    seed = np.zeros(1, dtype=np.uint64)
+    tables = Tables(game, [None], 1)
+    tables.seed(seed, seed)
+    tables.deal(slice(None), np.zeros((1, game.seats), dtype=np.int64))
+    tables.advance()
+    views = tables.views(np.zeros(1, dtype=np.int64))
+    for entrant in entrants:
+        if not (entrant.hosted or entrant.content or entrant.entry.compiled):
+            entrant.load(game)(views)

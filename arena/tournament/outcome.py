@@ -1,0 +1,55 @@
+"""The results of one lot, as they travel and as they are stored."""
+
+import json
+import zlib
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.tables import Tables
+from touchline.arena.script import Script, action_dtype
+from touchline.arena.tournament.faults import Failures
+from touchline.envs.core.game import AnyGame
+
+ROW = np.dtype(
+    [
+        ("winners", "i1"),  # a bit a seat
+        ("ending", "i1"),
+        ("fault", "i1"),  # 0, or the `Fault` of a forfeit
+        ("seat", "i1"),  # the last to act: in a forfeit, the offender
+        ("steps", "<i4"),
+        ("scripted", "<i4"),  # how many of the lot's stored actions are this game's
+    ]
+)
+
+
+class Outcome(NamedTuple):
+    """Each part is compressed, which also gives it a checksum."""
+
+    games: bytes
+    actions: bytes
+    reasons: bytes
+
+    @classmethod
+    def of(cls, tables: Tables, failures: Failures) -> Self:
+        records, script = tables.floor.games, Script.of(tables)
+        rows = np.zeros(len(records), dtype=ROW)
+        for name in ("winners", "ending", "seat", "steps"):
+            rows[name] = records[name]
+        rows["scripted"] = script.lengths
+        rows["fault"][list(failures)] = [failure.fault for failure in failures.values()]
+        reasons = json.dumps({row: str(failure) for row, failure in sorted(failures.items())})
+        parts = rows.tobytes(), script.actions.tobytes(), reasons.encode()
+        return cls(*(zlib.compress(part, 1) for part in parts))
+
+    def rows(self) -> NDArray[Any]:
+        return np.frombuffer(zlib.decompress(self.games), dtype=ROW)
+
+    def script(self, game: AnyGame) -> Script:
+        actions = np.frombuffer(zlib.decompress(self.actions), dtype=action_dtype(game))
+        return Script(self.rows()["scripted"], actions)
+
+    def forfeits(self) -> dict[int, str]:
+        """The reason of each forfeit, by row."""
+        return {int(row): why for row, why in json.loads(zlib.decompress(self.reasons)).items()}

@@ -1,0 +1,92 @@
+"""All that fixes a tournament's games, as `tournament.json` keeps it."""
+
+import functools
+import hashlib
+import importlib.metadata
+import json
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from touchline.agents.policy import difference
+from touchline.arena.documents import Document
+from touchline.envs.core.errors import quoted
+from touchline.envs.core.model import Model
+from touchline.envs.core.seeding import MAX_SEED
+
+PLAN_FILE = Document("tournament", version=1, megabytes=4)
+MAX_AGENTS = 128
+MAX_GAMES = 10**9
+"""At one table."""
+MAX_LOT = 4096
+_SETTINGS = ("game", "version", "seed", "games", "mixed_partners", "stop_early", "move_timeout")
+
+
+@functools.cache
+def release() -> str:
+    return importlib.metadata.version("touchline")
+
+
+class Entry(Model):
+    """One agent of the tournament."""
+
+    name: str
+    agent: str | None
+    """As it was named to be loaded; `None` for a function."""
+    sha256: str | None = None
+    """Of a policy's file."""
+    compiled: Literal["random", "heuristic"] | None = None
+    lot: int = Field(ge=1, le=MAX_LOT)
+    """The most games that it plays at once."""
+    retired: str | None = None
+    """Why it forfeits every game without being asked."""
+
+
+class Plan(Model):
+    release: str
+    game: str
+    version: int
+    options: dict[str, Any]
+    seed: int = Field(ge=0, le=MAX_SEED)
+    games: int = Field(ge=1, le=MAX_GAMES)
+    challengers: int = Field(ge=0)
+    """How many of the first agents run a gauntlet; 0 in a round robin."""
+    mixed_partners: bool
+    stop_early: bool
+    move_timeout: float | None
+    agents: tuple[Entry, ...] = Field(min_length=2, max_length=MAX_AGENTS)
+    tables: tuple[Annotated[tuple[int, ...], Field(min_length=2)], ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _everyone_is_seated(self) -> Self:
+        if {agent for table in self.tables for agent in table} != set(range(len(self.agents))):
+            raise ValueError("the tables do not hold the agents")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.agents]
+
+    def fingerprint(self) -> str:
+        """Ties the stored results to this plan."""
+        agents = [(entry.name, entry.sha256, entry.compiled, entry.lot) for entry in self.agents]
+        parts = [*(getattr(self, key) for key in _SETTINGS), self.options, agents, self.tables]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+    def mismatch(self, wanted: Self) -> str | None:
+        """What this stored plan has, that makes it another tournament than the `wanted` one."""
+        settings = {key: getattr(wanted, key) for key in _SETTINGS}
+        options = dict.fromkeys(self.options) | wanted.options
+        if cause := difference(vars(self), settings) or difference(self.options, options):
+            return cause.replace("=None", " at its default").replace("not None", "not the default")
+        if len(self.agents) != len(wanted.agents):
+            return f"{len(self.agents)} agents, not {len(wanted.agents)}"
+        for old, new in zip(self.agents, wanted.agents, strict=True):
+            if (old.name, old.agent) != (new.name, new.agent):
+                was, now = (old.name, new.name) if old.name != new.name else (old.agent, new.agent)
+                return f"the agent {quoted(was)}, not {quoted(now)}"
+            if old.sha256 != new.sha256:
+                return f"another policy as {quoted(old.name)}: the file has changed since"
+        if self.challengers != wanted.challengers:
+            return f"a gauntlet for {self.challengers}" if self.challengers else "no gauntlet"
+        return None

@@ -1,0 +1,178 @@
+"""A tournament from its arguments to its files."""
+
+import contextlib
+import json
+import numbers
+import os
+import secrets
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from touchline.agents.files import replacing
+from touchline.arena.replay import changed_options
+from touchline.arena.text import printable
+from touchline.arena.tournament import folder as files
+from touchline.arena.tournament import lineups
+from touchline.arena.tournament.dispatch import Progress, play_missing, try_out
+from touchline.arena.tournament.entrants import Agents, enter, under
+from touchline.arena.tournament.games_csv import write_games
+from touchline.arena.tournament.jobs import Run, compile_ahead
+from touchline.arena.tournament.ledger import Ledger
+from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, Plan, release
+from touchline.arena.tournament.replays import write_samples
+from touchline.arena.tournament.schedule import Schedule
+from touchline.arena.tournament.store import opened
+from touchline.arena.tournament.workers import MAX_WORKERS, InProcess, LocalProcesses
+from touchline.envs.catalog import find_game
+from touchline.envs.core.errors import OptionError, quoted, suggestion
+from touchline.envs.core.game import AnyGame, Game
+from touchline.envs.core.model import whole_number
+from touchline.envs.core.seeding import MAX_SEED
+
+MOVE_SECONDS = 60
+EXECUTOR_WORKERS = 32
+_MOST_MOVE_SECONDS = 86_400
+
+
+def _tables(game: AnyGame, agents: int, challengers: int, mixed: bool) -> list[lineups.Lineup]:
+    sides = game.config.sides
+    if mixed and (sides, game.seats) != (2, 4):
+        raise OptionError("mixed partners need a table of two against two")
+    if mixed and (challengers or agents < 4):
+        raise OptionError("mixed partners need a round robin of at least 4 agents")
+    if challengers == agents:
+        raise OptionError("a gauntlet needs agents for the first one to meet")
+    if challengers:
+        return lineups.gauntlet(agents, sides, challengers)
+    return lineups.partnerships(agents) if mixed else lineups.round_robin(agents, sides)
+
+
+def _checked_timeout(seconds: Any) -> float | None:
+    if seconds is None:
+        return None
+    if isinstance(seconds, numbers.Real) and 0 < float(seconds) <= _MOST_MOVE_SECONDS:
+        return float(seconds)
+    raise OptionError(
+        f"the move timeout must be above 0 and at most {_MOST_MOVE_SECONDS:,} s, "
+        f"not {quoted(seconds)}"
+    )
+
+
+def _anchor_number(anchor: str | None, names: list[str]) -> int | None:
+    if anchor is None:
+        return None
+    if (name := printable(str(anchor))) not in names:
+        raise OptionError(f"the anchor {quoted(anchor)} is no agent; {suggestion(name, names)}")
+    return names.index(name)
+
+
+def _workers(
+    workers: int | None, executor: Executor | None
+) -> tuple[contextlib.AbstractContextManager[Executor], int]:
+    """Who plays, and how many lots may be under way."""
+    if workers is None:
+        workers = 1 if executor is None else EXECUTOR_WORKERS
+    workers = whole_number("workers", workers, 1, MAX_WORKERS)
+    if executor is None:
+        return (InProcess(), 1) if workers == 1 else (LocalProcesses(workers), 2 * workers)
+    if not isinstance(executor, Executor):
+        raise OptionError(f"executor must be a concurrent.futures.Executor, not {quoted(executor)}")
+    return contextlib.nullcontext(executor), 2 * workers
+
+
+def _write_results(folder: Path, ledger: Ledger, anchor: int | None) -> dict[str, Any]:
+    # SciPy and Jinja are slow to import, and no worker needs them.
+    from touchline.arena.tournament.report import report_page
+    from touchline.arena.tournament.standings import standings_of
+
+    standings = standings_of(ledger, anchor)
+    files.write_text(folder / files.STANDINGS, json.dumps(standings, indent=2) + "\n")
+    with replacing(folder / files.GAMES) as file:
+        write_games(file, ledger)
+    samples = write_samples(folder, ledger.schedule, ledger.store, standings)
+    files.write_text(folder / files.REPORT, report_page(ledger.schedule, standings, samples))
+    return standings
+
+
+def run_tournament(
+    game: str | AnyGame,
+    agents: Agents,
+    out: str | os.PathLike[str],
+    *,
+    games: int = 100,
+    seed: int = 0,
+    gauntlet: bool = False,
+    mixed_partners: bool = False,
+    stop_early: bool = False,
+    move_timeout: float | None = None,
+    anchor: str | None = None,
+    resume: bool = False,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Play `games` games at each table into the folder `out`; returns what `standings.json` holds.
+
+    `agents` is a list, or a dict by name, of agents' names, paths and functions. An `executor` is
+    kept busy as if it had `workers` workers, and is left open.
+    """
+    game = game if isinstance(game, Game) else find_game(game).with_options()
+    if not isinstance(out, str | os.PathLike) or not os.fspath(out):
+        raise OptionError(f"out must be the path of a folder, not {quoted(out)}")
+    folder, progress = Path(out), progress or (lambda done, total: None)
+    entrants, from_first = enter(agents, game, clocked=move_timeout is not None)
+    challengers = from_first if gauntlet else 0
+    plan = Plan(
+        release=release(),
+        game=game.name,
+        version=game.version,
+        options=changed_options(game),
+        seed=whole_number("seed", seed, 0, MAX_SEED),
+        games=whole_number("games", games, 1, MAX_GAMES),
+        challengers=challengers,
+        mixed_partners=bool(mixed_partners),
+        stop_early=bool(stop_early),
+        move_timeout=_checked_timeout(move_timeout),
+        agents=tuple(entrant.entry for entrant in entrants),
+        tables=tuple(_tables(game, len(entrants), challengers, mixed_partners)),
+    )
+    anchored = _anchor_number(anchor, plan.names)
+    run = Run(secrets.token_hex(8), release(), game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
+    pool, at_once = _workers(workers, executor)
+    is_new = files.stored_plan(folder, plan, resume) is None
+    with contextlib.ExitStack() as held, pool as players:
+        compile_ahead(game, entrants)
+        if is_new:
+            plan = plan.model_copy(update={"agents": tuple(try_out(players, run, entrants, True))})
+        held.enter_context(files.locked(folder))
+        held.enter_context(_resumable())
+        if stored := files.stored_plan(folder, plan, resume):  # again, now that it cannot change
+            plan = stored
+        else:
+            files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
+        store = held.enter_context(opened(folder / files.RESULTS, plan, create=True))
+        ledger, entrants = Ledger(Schedule(plan, game), store), under(entrants, plan.agents)
+        if not (is_new or ledger.finished):
+            _check_release(plan)
+            try_out(players, run, entrants, play=False)
+        progress(ledger.games, ledger.most_games)
+        play_missing(players, at_once, run, entrants, ledger, progress)
+        return _write_results(folder, ledger, anchored)
+
+
+def _check_release(plan: Plan) -> None:
+    if plan.release != release():
+        raise OptionError(
+            f"Touchline {quoted(plan.release)} began this tournament, and its baselines may play "
+            f"otherwise than those of {release()}; finish it with that release"
+        )
+
+
+@contextlib.contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as failure:
+        raise OSError(f"{failure}. The stored games are safe; go on with --resume") from failure

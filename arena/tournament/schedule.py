@@ -1,0 +1,114 @@
+"""A plan cut into lots: the games that are played together, and stored together.
+
+The cut depends on the plan alone. An agent's answers may depend on the shape of a batch in their
+last bits, so this is what keeps results the same on any workers.
+"""
+
+import functools
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.tables import Tables
+from touchline.agents.views import Agent
+from touchline.arena.tournament.lineups import Lineup
+from touchline.arena.tournament.plan import Plan
+from touchline.envs.core.compiled import rng
+from touchline.envs.core.compiled.record import MAX_SEATS
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.seeding import Purpose
+
+_SEATING, _FIRST_SEED = Purpose.SEAT + MAX_SEATS, Purpose.SEAT + MAX_SEATS + 1
+_SEED_BITS = 48  # spreadsheets and JavaScript keep such numbers exact
+_LOTS_A_TABLE = 16
+_SMALLEST_LOT = 16
+
+
+@functools.cache
+def _seatings(places: int, sides: int, seats: int) -> NDArray[np.int64]:
+    """(orders, rotations, seats): each order round the table that keeps partners together."""
+    orders = [
+        order
+        for order in itertools.permutations(range(places))
+        if all(order[k] % sides == order[k % sides] % sides for k in range(places))
+    ]
+    turned = (np.arange(seats) - np.arange(places)[:, None]) % places
+    return np.array(orders, dtype=np.int64)[:, turned]
+
+
+@dataclass(frozen=True)
+class Lot:
+    """Consecutive games at one table, from the start of a deal."""
+
+    table: int
+    number: int
+    lineup: Lineup
+    size: int
+    first_game: int
+    first_deal: int
+    first_seed: int
+    """Of the tournament. A deal's seed is this plus the deal's number."""
+
+    def deals(self) -> NDArray[np.int64]:
+        return self.first_deal + np.arange(self.size) // len(self.lineup)
+
+    def seeds(self) -> NDArray[np.uint64]:
+        return (self.first_seed + self.deals()).astype(np.uint64)
+
+    def places(self, game: AnyGame) -> NDArray[np.int64]:
+        """(games, seats): the place in the lineup of each seat's agent."""
+        seatings = _seatings(len(self.lineup), game.config.sides, game.seats)
+        draws = rng.streams_of(self.seeds()[:: len(self.lineup)], _SEATING)
+        orders = (draws % np.uint64(len(seatings))).astype(np.int64)
+        return seatings[orders].reshape(-1, game.seats)[: self.size]
+
+    def dealt(self, game: AnyGame, agents: dict[int, Agent | None], rows: slice) -> Tables:
+        """Some of the games, ready to run. The tables number the agents in the order given."""
+        numbers = np.array([list(agents).index(agent) for agent in self.lineup])
+        luck = np.arange(self.size, dtype=np.uint64) + np.uint64(self.first_seed + self.first_game)
+        tables = Tables(game, list(agents.values()), len(luck[rows]))
+        tables.seed(self.seeds()[rows], luck[rows])
+        tables.deal(slice(None), numbers[self.places(game)[rows]])
+        return tables
+
+
+class Schedule:
+    """Game `g` of table `t` has the number `t * plan.games + g`."""
+
+    def __init__(self, plan: Plan, game: AnyGame) -> None:
+        self.plan, self.game = plan, game
+        self.rotations = game.seats if plan.mixed_partners else game.config.sides
+        if {len(lineup) for lineup in plan.tables} != {self.rotations}:
+            raise OptionError(f"the tournament's tables do not fit {game.seats} seats")
+        self._first_seed = int(rng.streams(plan.seed, 1, _FIRST_SEED)[0]) % 2**_SEED_BITS
+        self._sizes = [self._lot_size(lineup) for lineup in plan.tables]
+
+    def _lot_size(self, lineup: Lineup) -> int:
+        entries = [self.plan.agents[agent] for agent in lineup]
+        size = min(entry.lot for entry in entries)
+        # Smaller lots share slow games between workers, and let the sequential test look sooner.
+        if self.plan.stop_early or not all(entry.compiled for entry in entries):
+            size = min(size, max(_SMALLEST_LOT, self.plan.games // _LOTS_A_TABLE))
+        return max(1, size // self.rotations) * self.rotations
+
+    def lots_at(self, table: int) -> int:
+        return -(-self.plan.games // self._sizes[table])
+
+    def lot(self, table: int, number: int) -> Lot:
+        games, start = self.plan.games, number * self._sizes[table]
+        return Lot(
+            table=table,
+            number=number,
+            lineup=self.plan.tables[table],
+            size=min(self._sizes[table], games - start),
+            first_game=table * games + start,
+            first_deal=table * -(-games // self.rotations) + start // self.rotations,
+            first_seed=self._first_seed,
+        )
+
+    def lot_of(self, game_number: int) -> Lot:
+        table, index = divmod(game_number, self.plan.games)
+        return self.lot(table, index // self._sizes[table])

@@ -1,0 +1,120 @@
+"""`standings.json`: all that the counts say, and nothing that differs from run to run."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from touchline.agents.scores import Tally
+from touchline.arena.statistics.nash import nash_mixture
+from touchline.arena.statistics.ratings import rate
+from touchline.arena.statistics.results import TableResults
+from touchline.arena.tournament.ledger import Ledger
+from touchline.envs.core.config import seat_name
+
+STANDINGS_FORMAT = 1
+Pairs = dict[tuple[int, int], Tally]
+
+
+def _rounded(value: Any, digits: int = 6) -> float:
+    return round(float(value), digits) + 0.0  # no minus zero
+
+
+def _scored(tally: Tally) -> dict[str, float]:
+    low, high = tally.interval()
+    return {"score": _rounded(tally.score), "low": _rounded(low), "high": _rounded(high)}
+
+
+def _tallies(tables: Sequence[TableResults]) -> dict[int, Tally]:
+    tallies = defaultdict[int, Tally](Tally)
+    for table in tables:
+        for agent in table.agents():
+            tallies[agent].add(table.points_of(agent), table.games, table.repeats)
+    return tallies
+
+
+def _pairs(tables: Sequence[TableResults]) -> Pairs:
+    """Each agent's share of the points that it and a rival won at the same tables."""
+    pairs = defaultdict[tuple[int, int], Tally](Tally)
+    for table in tables:
+        points = {agent: table.points_of(agent) for agent in table.agents()}
+        for one, other in table.rivals():
+            both = points[one] + points[other]
+            if (telling := both > 0).any():
+                for a, b in ((one, other), (other, one)):
+                    pairs[a, b].add(points[a][telling], both[telling], table.repeats[telling])
+    return pairs
+
+
+def _mixture(pairs: Pairs, ratings: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For two agents that never met, the ratings stand in."""
+    scores = 1 / (1 + 10 ** ((ratings - ratings[:, None]) / 400))
+    for pair, tally in pairs.items():
+        scores[pair] = tally.score
+    return nash_mixture(scores)
+
+
+def _standings(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
+    plan, game, counts = ledger.schedule.plan, ledger.schedule.game, ledger.counts
+    tables, names = [counts.at(table) for table in range(len(plan.tables))], plan.names
+    tallies, pairs = _tallies(tables), _pairs(tables)
+    ratings = rate(tables, len(names), plan.seed, anchor)
+    mixture = _mixture(pairs, ratings.rating)
+    order = sorted(range(len(names)), key=lambda agent: -_rounded(ratings.rating[agent], 2))
+    agents = [
+        {
+            "name": names[agent],
+            "rating": _rounded(ratings.rating[agent], 2),
+            "low": _rounded(ratings.low[agent], 2),
+            "high": _rounded(ratings.high[agent], 2),
+            "score": _rounded(tallies[agent].score),
+            "games": tallies[agent].games,
+            "first": _rounded(ratings.first[agent]),
+            "nash": _rounded(mixture[agent], 4),
+            "forfeits": sum(n for (who, _), n in counts.forfeits.items() if who == agent),
+        }
+        for agent in order
+    ]
+    return {
+        "format": STANDINGS_FORMAT,
+        "game": game.versioned_name(),
+        "options": plan.options,
+        "seed": plan.seed,
+        "games": ledger.games,
+        "tables": len(tables),
+        "stopped_early": len(ledger.stopped),
+        "anchor": None if anchor is None else names[anchor],
+        "agents": agents,
+        "pairwise": [
+            [_scored(pairs[a, b]) if (a, b) in pairs else None for b in order] for a in order
+        ],
+        "seats": [
+            {"seats": [*map(seat_name, range(side, game.seats, game.config.sides))], **_scored(one)}
+            for side, one in _tallies([counts.by_seat()]).items()
+        ],
+        "endings": {
+            game.ending_name(ending): count
+            for ending, count in sorted(
+                counts.endings.items(), key=lambda item: (-item[1], item[0])
+            )
+        },
+        "decisions_per_game": _rounded(counts.decisions / ledger.games),
+        "forfeits": [
+            {
+                "name": names[agent],
+                "fault": fault.name.lower(),
+                "games": counts.forfeits[agent, fault],
+                "game": number,
+                "reason": reason,
+            }
+            for (agent, fault), (number, reason) in sorted(counts.first_forfeits.items())
+        ],
+    }
+
+
+def standings_of(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
+    with threadpool_limits(limits=1):  # BLAS's last bits depend on its threads
+        return _standings(ledger, anchor)

@@ -1,0 +1,79 @@
+"""`results.sqlite`: a row for each lot. SQLite makes a write whole or void, whatever stops it."""
+
+import contextlib
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from touchline.arena.tournament.outcome import Outcome
+from touchline.arena.tournament.plan import Plan
+from touchline.arena.tournament.schedule import Lot
+from touchline.envs.core.errors import OptionError
+
+RESULTS_FORMAT = 1
+_BUSY_SECONDS = 60
+_SCHEMA = """
+    BEGIN;
+    CREATE TABLE plan (fingerprint TEXT NOT NULL);
+    CREATE TABLE lots (
+        at_table INTEGER, number INTEGER,
+        games BLOB NOT NULL, actions BLOB NOT NULL, reasons BLOB NOT NULL,
+        PRIMARY KEY (at_table, number)
+    );
+    INSERT INTO plan VALUES ('{fingerprint}');
+    PRAGMA user_version = {format};
+    COMMIT;
+"""
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection, subject: str) -> None:
+        self._database, self._subject = database, subject
+
+    def add(self, lot: Lot, outcome: Outcome) -> None:
+        row = lot.table, lot.number, *outcome
+        self._database.execute("INSERT INTO lots VALUES (?, ?, ?, ?, ?)", row)
+
+    def commit(self) -> None:
+        self._database.commit()
+
+    def holds(self, table: int, number: int) -> bool:
+        query = "SELECT 1 FROM lots WHERE at_table = ? AND number = ?"
+        return bool(self._database.execute(query, (table, number)).fetchall())
+
+    def get(self, lot: Lot) -> Outcome:
+        query = "SELECT games, actions, reasons FROM lots WHERE at_table = ? AND number = ?"
+        with contextlib.suppress(zlib.error, ValueError, TypeError):
+            outcome = Outcome(*self._database.execute(query, (lot.table, lot.number)).fetchone())
+            if len(outcome.rows()) == lot.size:
+                return outcome
+        raise OptionError(f"{self._subject} is damaged at game {lot.first_game:,}")
+
+
+@contextlib.contextmanager
+def opened(path: Path, plan: Plan, create: bool) -> Iterator[Store]:
+    """The store of this plan. A failure to read or write it becomes one clear error."""
+    subject = f"results file {str(path)!r}"
+    if not create and not path.is_file():
+        raise OptionError(f"there is no {subject}")
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database:
+            database.execute("PRAGMA trusted_schema = OFF")
+            if create and not database.execute("SELECT 1 FROM sqlite_master").fetchall():
+                fingerprint = plan.fingerprint()
+                database.executescript(
+                    _SCHEMA.format(fingerprint=fingerprint, format=RESULTS_FORMAT)
+                )
+            [(version,)] = database.execute("PRAGMA user_version")
+            if version != RESULTS_FORMAT:
+                raise OptionError(
+                    f"{subject} has format {version}; this release reads {RESULTS_FORMAT}"
+                )
+            if [*database.execute("SELECT fingerprint FROM plan")] != [(plan.fingerprint(),)]:
+                raise OptionError(f"{subject} does not belong to the tournament.json beside it")
+            yield Store(database, subject)
+    except sqlite3.OperationalError as failure:
+        raise OSError(f"cannot use {subject}: {failure}") from None
+    except (sqlite3.DatabaseError, zlib.error) as failure:
+        raise OptionError(f"{subject} is damaged: {failure}") from None
