@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.archive import Archive, Arrays
+from touchline.agents.menu import Floats, Menu, Reader
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
@@ -17,7 +18,8 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.model import Model
 
 POLICY_FILE = Archive("policy", version=1, megabytes=2)
-Floats = NDArray[np.float32]
+Layers = tuple[tuple[Floats, Floats], ...]
+"""The weights of each, as (inputs, outputs), and its biases."""
 _MOST_TEMPERATURE = 1000
 
 
@@ -58,68 +60,84 @@ def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | No
     return None
 
 
+def _through(layers: Layers, signal: Floats) -> Floats:
+    """Dense layers, each after a ReLU."""
+    for weights, biases in layers:
+        signal = np.maximum(signal, 0, out=signal) @ weights
+        signal += biases
+    return signal
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Some `columns` of the view, centred and scaled, then dense layers with ReLU between them."""
+    """Two networks. What the first makes of the view is added to the second's first layer."""
 
-    columns: NDArray[np.int64]
-    centre: Floats
-    scale: Floats
-    layers: tuple[tuple[Floats, Floats], ...]
-    """The weights, as (inputs, outputs), and the biases."""
+    read: Reader
+    view_layers: Layers
+    move_layers: Layers
 
-    def logits(self, observation: NDArray[Any]) -> Floats:
-        signal: Floats = (observation.take(self.columns, axis=1) - self.centre) * self.scale
-        for weights, biases in self.layers[:-1]:
-            signal = np.maximum(signal @ weights + biases, 0)
-        weights, biases = self.layers[-1]
-        return signal @ weights + biases
+    def logits(self, menu: Menu) -> Floats:
+        """Of `menu.actions`, with minus infinity for the padding."""
+        (view_weights, view_biases), (weights, biases) = self.view_layers[0], self.move_layers[0]
+        context = _through(self.view_layers[1:], menu.views @ view_weights + view_biases) + biases
+        signal = _through(self.move_layers[1:], menu.moves @ weights + context[menu.rows])
+        logits = np.full(menu.actions.shape, -np.inf, dtype=np.float32)
+        logits.ravel()[menu.places] = signal[:, 0]
+        return logits
 
     def __call__(self, views: Views, temperature: float = 1.0) -> NDArray[np.int64]:
         """Draw a legal action for each view; at temperature 0, take the likeliest."""
-        logits = np.where(views.action_mask, self.logits(views.observation), -np.inf)
+        menu = self.read(views.observation, views.action_mask)
+        logits = self.logits(menu)
         if temperature == 0:
-            return np.asarray(logits.argmax(axis=1))
-        gaps = logits - logits.max(axis=1, keepdims=True)
-        odds = np.exp(gaps / np.float32(max(temperature, 1e-9))).cumsum(axis=1)
-        luck = (views.seeds >> np.uint64(11)) * 2.0**-53
-        return np.asarray((odds > luck[:, None] * odds[:, -1:]).argmax(axis=1))
+            picks = logits.argmax(axis=1)
+        else:
+            gaps = logits - logits.max(axis=1, keepdims=True)
+            odds = np.exp(gaps / np.float32(max(temperature, 1e-9))).cumsum(axis=1)
+            luck = (views.seeds >> np.uint64(11)) * 2.0**-53
+            picks = (odds > luck[:, None] * odds[:, -1:]).argmax(axis=1)
+        return np.asarray(menu.actions[np.arange(len(picks)), picks])
 
     def arrays(self) -> Arrays:
-        arrays: Arrays = {"columns": self.columns, "centre": self.centre, "scale": self.scale}
-        for number, (weights, biases) in enumerate(self.layers):
-            arrays |= {f"weights_{number}": weights, f"biases_{number}": biases}
+        arrays: Arrays = {}
+        for side, layers in (("view", self.view_layers), ("move", self.move_layers)):
+            for number, (weights, biases) in enumerate(layers):
+                arrays |= {f"{side}_weights_{number}": weights, f"{side}_biases_{number}": biases}
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, game: AnyGame, subject: str) -> Self:
-        """The inverse of `arrays`, if they make a network from the game's views to its actions."""
-
-        def part(name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
-            if name not in arrays:
-                raise OptionError(f"{subject} is damaged: it has no {name}")
-            array = arrays[name]
-            fits = array.ndim == len(shape) and all(
-                wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
-            )
-            if not fits or not array.size or array.dtype != dtype:
-                raise OptionError(f"{subject} is damaged: {name} has the wrong shape or type")
-            return array
-
-        columns = part("columns", np.int64, None)
-        width, layers = len(columns), list[tuple[Floats, Floats]]()
-        centre, scale = part("centre", np.float32, width), part("scale", np.float32, width)
-        while not layers or f"weights_{len(layers)}" in arrays:
-            weights = part(f"weights_{len(layers)}", np.float32, width, None)
-            width = weights.shape[1]
-            layers.append((weights, part(f"biases_{len(layers)}", np.float32, width)))
-        inside = columns.min() >= 0 and columns.max() < game.layout.size(game.seats)
-        if not inside or width != game.actions.total or game.vector:
+        """The inverse of `arrays`, if they make a network from the game's facts to a logit."""
+        read = Reader(game)
+        views, moves = (_layers(arrays, side, subject) for side in ("view", "move"))
+        if len(views[-1][1]) != len(moves[0][1]) or len(moves[-1][1]) != 1:
+            raise OptionError(f"{subject} is damaged: its layers do not lead to one logit")
+        if (len(views[0][0]), len(moves[0][0])) != (read.view_size, read.move_size) or game.vector:
             raise OptionError(f"{subject} does not fit this table's observation and actions")
-        return cls(columns, centre, scale, tuple(layers))
+        return cls(read, views, moves)
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
         POLICY_FILE.write(Path(path), origin, self.arrays())
+
+
+def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
+    def part(name: str, *shape: int | None) -> Floats:
+        if name not in arrays:
+            raise OptionError(f"{subject} is damaged: it has no {name}")
+        array = arrays[name]
+        fits = array.ndim == len(shape) and all(
+            wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
+        )
+        if not fits or not array.size or array.dtype != np.float32:
+            raise OptionError(f"{subject} is damaged: {name} has the wrong shape or type")
+        return array
+
+    width, layers = None, list[tuple[Floats, Floats]]()
+    while not layers or f"{side}_weights_{len(layers)}" in arrays:
+        weights = part(f"{side}_weights_{len(layers)}", width, None)
+        width = weights.shape[1]
+        layers.append((weights, part(f"{side}_biases_{len(layers)}", width)))
+    return tuple(layers)
 
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:

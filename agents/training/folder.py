@@ -15,9 +15,9 @@ from touchline.agents.training.soap import blank_state
 from touchline.envs.core.errors import OptionError
 
 POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
-CHECKPOINT, LOGS = "checkpoint.npz", "tensorboard"
+CHECKPOINT, LOGS, SNAPSHOTS = "checkpoint.npz", "tensorboard", "snapshots"
 CHECKPOINT_FILE = Archive("checkpoint", version=1, megabytes=200)
-_OUTPUTS = (CHECKPOINT, POLICY, MODEL, CURVE, LOGS)
+_OUTPUTS = (CHECKPOINT, POLICY, MODEL, CURVE, LOGS, SNAPSHOTS)
 
 
 @contextlib.contextmanager
@@ -39,8 +39,8 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
                 f"{str(folder)!r} already holds a run's {taken[0]}; "
                 "choose another folder, or go on with --resume"
             )
-        for name in _OUTPUTS:
-            for draft in folder.glob(f".{name}.*.part"):  # left by a kill
+        for pattern in (*(f".{name}.*.part" for name in _OUTPUTS), f"{SNAPSHOTS}/.*.npz.*.part"):
+            for draft in folder.glob(pattern):  # left by a kill
                 draft.unlink()
         yield
 

@@ -50,14 +50,14 @@ class League(SingleSeatVecEnv):
         super().step_async(actions)
 
 
-def sample_views(game: AnyGame, seed: int) -> NDArray[Any]:
-    """Views from games between the baselines, to learn the scale of each number from."""
+def sample_decisions(game: AnyGame, seed: int) -> tuple[NDArray[Any], NDArray[np.int8]]:
+    """Views and masks from games between the baselines, to learn the scale of each fact from."""
     seats = LearnerSeats(game, _SAMPLE_TABLES, baselines(game), None)
     player, seen = load_agent(baselines(game)[-1], game), []
     seats.seed(seed)
     for _ in range(_SAMPLE_STEPS):
         seats.restart(np.flatnonzero(seats.ended))
-        views = seats.tables.views(seats.everyone)
-        seen.append(views.observation)
-        seats.play(player(views))
-    return np.concatenate(seen)
+        seen.append(seats.tables.views(seats.everyone))
+        seats.play(player(seen[-1]))
+    observations, masks = zip(*((v.observation, v.action_mask) for v in seen), strict=True)
+    return np.concatenate(observations), np.concatenate(masks)

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from touchline.agents.compiled.heuristics import has_heuristic
 from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
-from touchline.envs.core.errors import OptionError, quoted, suggestion
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.model import Model
 from touchline.envs.core.seeding import checked_seed
@@ -102,12 +102,6 @@ def make_plan(
     if game.vector:
         raise OptionError("MaskablePPO needs discrete actions; train PPO or SAC on make_vec_env")
     recipe = recipe_for(game.name, settings or {})
-    sections = [section.name for section in game.layout.shared + game.layout.per_seat]
-    for name in recipe.unseen:
-        if name not in sections:
-            raise OptionError(f"unseen: no section {quoted(name)}; {suggestion(name, sections)}")
-    if set(sections) <= set(recipe.unseen):
-        raise OptionError("unseen leaves the policy nothing to see")
     if not has_heuristic(game.name):
         untaught = {"warm_start": 0, "guidance": 0, "final_guidance": 0, "heuristics": 0}
         recipe = recipe.model_copy(update=untaught | {"randoms": max(1, recipe.randoms)})

@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
+from touchline.agents.menu import Menu
 from touchline.agents.training.league import League
 from touchline.agents.training.network import Network, network_settings
 from touchline.agents.training.recipes import Recipe
@@ -59,19 +63,31 @@ def ppo_settings(league: League, recipe: Recipe) -> dict[str, Any]:
     }
 
 
+class _LeanBuffer(MaskableRolloutBuffer):
+    """Keeps no masks: the menus have them, and as floats they outweigh all the rest."""
+
+    def reset(self) -> None:
+        RolloutBuffer.reset(self)
+
+    def add(self, *step: Any, action_masks: Any = None, **named: Any) -> None:
+        RolloutBuffer.add(self, *step, **named)
+
+
 class GuidedPPO(MaskablePPO):
     """The learner always plays its own moves, so the teacher corrects the mistakes it makes."""
 
     policy: Network
 
     def __init__(self, league: League, recipe: Recipe) -> None:
-        super().__init__(**ppo_settings(league, recipe))
+        super().__init__(**ppo_settings(league, recipe), rollout_buffer_class=_LeanBuffer)
+        self._menus: list[Menu] = []
         self.league, self.recipe, self.lesson = league, recipe, lesson_at(recipe, 0)
 
     def play_round(self, share: float, go_on: Callable[[], bool]) -> bool:
         """Play `horizon` decisions at each table and learn from them, unless `go_on` says no."""
         self.lesson = lesson_at(self.recipe, share)
         self.league.advice = [] if self.lesson.imitation else None
+        self.policy.menus = self._menus = []
         rounds, callback = self._n_updates, ConvertCallback(lambda *_: go_on())
         self.learn(
             self.n_steps * self.n_envs, callback, log_interval=_NEVER, reset_num_timesteps=False
@@ -80,24 +96,24 @@ class GuidedPPO(MaskablePPO):
 
     def train(self) -> None:
         buffer: Any = self.rollout_buffer
-        names = ("observations", "action_masks", "actions", "log_probs", "advantages", "returns")
-        played = {name: torch.from_numpy(getattr(buffer, name)).flatten(0, 1) for name in names}
-        if self.league.advice:
-            played["advice"] = torch.from_numpy(np.concatenate(self.league.advice))
-        advantages = played["advantages"]
-        played["advantages"] = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        advantages = (buffer.advantages - buffer.advantages.mean()) / (
+            buffer.advantages.std() + 1e-8
+        )
         optimizer, figures = self.policy.optimizer, defaultdict(list)
         for group in optimizer.param_groups:
             group["lr"] = self.lesson.rate
         for _ in range(self.n_epochs):
-            for rows in torch.split(torch.randperm(len(advantages)), self.lesson.batch):
-                loss, parts = self._loss({k: v.index_select(0, rows) for k, v in played.items()})
+            for steps in torch.randperm(self.n_steps).split(
+                max(1, self.lesson.batch // self.n_envs)
+            ):
                 optimizer.zero_grad()
-                torch.autograd.backward(loss)
+                for step in steps.tolist():
+                    loss, parts = self._loss(step, torch.from_numpy(advantages[step]))
+                    torch.autograd.backward(loss / len(steps))
+                    for name, part in parts.items():
+                        figures[name].append(part.item())
                 torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
                 optimizer.step()
-                for name, part in parts.items():
-                    figures[name].append(part.item())
         self._n_updates += self.n_epochs
         for name, values in figures.items():
             self.logger.record(f"train/{name}", np.mean(values))
@@ -105,17 +121,24 @@ class GuidedPPO(MaskablePPO):
         self.logger.record("train/explained_variance", explained)
         self.logger.record("train/learning_rate", self.lesson.rate)
 
-    def _loss(self, batch: dict[str, Tensor]) -> tuple[Tensor, dict[str, Tensor]]:
-        """The loss, and its parts for the log."""
-        log_odds, values = self.policy.judge(batch["observations"], batch["action_masks"])
-        parts = {"value_loss": (values[:, 0] - batch["returns"]).square().mean()}
+    def _loss(self, step: int, advantages: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        """The loss over one decision at each table, and its parts for the log."""
+        buffer, menu = self.rollout_buffer, self._menus[step]
+        log_odds, values = self.policy.judge(menu)
+
+        def log_odds_of(actions: NDArray[Any]) -> Tensor:
+            picks = (menu.actions == actions.reshape(-1, 1)).argmax(axis=1, keepdims=True)
+            return log_odds.gather(1, torch.from_numpy(picks))[:, 0]
+
+        errors = values[:, 0] - torch.from_numpy(buffer.returns[step])
+        parts = {"value_loss": errors.square().mean()}
         loss = self.vf_coef * parts["value_loss"]
-        if self.lesson.imitation:
-            parts["imitation_loss"] = torch.nn.functional.nll_loss(log_odds, batch["advice"])
+        if self.league.advice:
+            parts["imitation_loss"] = -log_odds_of(self.league.advice[step]).mean()
             loss = loss + self.lesson.imitation * parts["imitation_loss"]
         if self.lesson.reinforce:
-            change = log_odds.gather(1, batch["actions"].long())[:, 0] - batch["log_probs"]
-            ratio, advantages, clip = change.exp(), batch["advantages"], self.recipe.clip
+            change = log_odds_of(buffer.actions[step]) - torch.from_numpy(buffer.log_probs[step])
+            ratio, clip = change.exp(), self.recipe.clip
             gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
             parts["entropy"] = -(log_odds.softmax(dim=1) * log_odds).sum(dim=1).mean()
             parts["approx_kl"] = (ratio - 1 - change).mean()

@@ -16,16 +16,17 @@ Weight = Annotated[float, Field(ge=0, le=100)]
 Rate = Annotated[float, Field(gt=0, le=0.1)]
 Places = Annotated[int, Field(ge=0, le=32)]
 Batch = Annotated[int, Field(ge=2, le=65_536)]
+Widths = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8)
+]
 MAX_ROUND = 2**18
 
 
 class Recipe(Model):
     """docs/training.md explains each setting."""
 
-    layers: Annotated[
-        tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8)
-    ] = (256, 128)
-    unseen: tuple[str, ...] = ()
+    layers: Widths = (128, 64)
+    move_layers: Widths = (64, 32)
     sharpness: Annotated[float, Field(ge=1, le=100)] = 4
 
     tables: Annotated[int, Field(ge=1, le=8192)] = 1024

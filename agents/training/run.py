@@ -19,7 +19,7 @@ from touchline.agents.policy import Policy
 from touchline.agents.training import folder as files
 from touchline.agents.training.curve import draw_curve
 from touchline.agents.training.evaluation import evaluate
-from touchline.agents.training.league import League, baselines, sample_views
+from touchline.agents.training.league import League, baselines, sample_decisions
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
 from touchline.agents.training.ppo import GuidedPPO, ppo_settings
 from touchline.envs.core.game import AnyGame
@@ -29,7 +29,8 @@ CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8
 MOST_EVALUATING = 0.1
 """A timed run skips evaluations while they have taken more than this share of its time."""
-SNAPSHOTS = 24
+SNAPSHOTS, KEPT_SNAPSHOTS = 24, 8
+"""How many a run takes for its pool, and how many for its folder."""
 MAX_THREADS = 256
 
 
@@ -87,8 +88,8 @@ class _Run:
         if resume:
             self.progress = files.read_checkpoint(self.folder, self.plan, self.model)
         else:
-            views = sample_views(self.game, self.sample_seed)
-            self.model.policy.features_extractor.calibrate(views)
+            network = self.model.policy
+            network.calibrate(network.read(*sample_decisions(self.game, self.sample_seed)))
             self._save()
         self.model.num_timesteps = self.progress.steps
         luck, deals = self._seeds(1 + self.progress.steps, 2)
@@ -114,6 +115,8 @@ class _Run:
             if self._passed(before, SNAPSHOTS) and self.model.lesson.reinforce:
                 self.league.admit(self.progress.snapshots, self._policy())
                 self._update(snapshots=self.progress.snapshots + 1)
+            if self._passed(before, KEPT_SNAPSHOTS):
+                self._save_policy(self.folder / files.SNAPSHOTS / f"{self.progress.steps:012}.npz")
             if self._passed(before, EVALUATIONS) and self._can_afford_evaluation():
                 self._evaluate()
             self._log()
@@ -169,10 +172,13 @@ class _Run:
         logger.record("time/fps", progress.steps / progress.seconds)
         logger.dump(progress.steps)
 
+    def _save_policy(self, path: Path) -> None:
+        origin = self.plan.origin.model_copy(update={"steps": self.progress.steps})
+        self._policy().save(path, origin)
+
     def _save(self) -> None:
         """The policy comes first, so that a network too large for its file leaves nothing."""
-        origin = self.plan.origin.model_copy(update={"steps": self.progress.steps})
-        self._policy().save(self.folder / files.POLICY, origin)
+        self._save_policy(self.folder / files.POLICY)
         files.write_checkpoint(self.folder, self.progress, self.model)
         with replacing(self.folder / files.MODEL) as file:
             self.published.save(file)

@@ -1,6 +1,7 @@
 """`touchline train`: its folder, its interruptions and its refusals."""
 
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -58,7 +59,7 @@ def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
         report = touchline(f"{TINY} --steps 1024 --seed {seed} --out {out} --json")
     assert (report["steps"], report["policy"]) == (1024, "c/policy.npz")
     assert [s["opponent"] for s in report["evaluations"][-1]["scores"]] == ["random", "heuristic"]
-    a, b, c = (checkpoint(out)[1]["network/action_net.weight"] for out in "abc")
+    a, b, c = (checkpoint(out)[1]["network/value_net.weight"] for out in "abc")
     assert np.array_equal(a, b)
     assert not np.array_equal(a, c)
     assert read_origin("c/policy.npz").command.endswith("--set tables=16 --threads 1 --seed 4")
@@ -95,7 +96,7 @@ def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, cap
     assert all(np.array_equal(restored[name], saved[name]) for name in saved)
 
     assert touchline(f"{TINY} --steps {8 * ROUND} --resume --json")["steps"] == 8 * ROUND
-    assert checkpoint()[1]["optimizer/action_net.weight/step"] == 8
+    assert checkpoint()[1]["optimizer/value_net.weight/step"] == 8
 
 
 def test_a_killed_run_resumes_from_its_last_checkpoint(touchline):
@@ -105,8 +106,16 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(touchline):
     assert checkpoint()[0].steps == read_origin("run/policy.npz").steps == 3 * ROUND
     Path("run/.checkpoint.npz.1.part").write_text("half a file")
     assert touchline(f"{TINY} --steps {5 * ROUND} --resume --json")["steps"] == 5 * ROUND
-    assert checkpoint()[1]["optimizer/action_net.weight/step"] == 5
+    assert checkpoint()[1]["optimizer/value_net.weight/step"] == 5
     assert not list(Path("run").glob("*.part"))
+
+
+def test_a_checkpoint_of_format_1_is_resumed(touchline):
+    Path("run").mkdir()
+    shutil.copy(SAMPLE.with_name("checkpoint_format_1.npz"), "run/checkpoint.npz")
+    sizes = "--set layers=[4] --set move_layers=[4] --set tables=4 --eval-games 2 --threads 1"
+    report = touchline(f"train fito_football {sizes} --steps 320 --out run --resume --json")
+    assert [evaluation["steps"] for evaluation in report["evaluations"]] == [64, 128, 192, 256, 320]
 
 
 def test_another_run_is_never_overwritten(touchline, refusal):
@@ -130,7 +139,7 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
     line, path = f"{TINY} --steps 1", Path("run/checkpoint.npz")
     touchline(line)
     progress, arrays = checkpoint()
-    for lost in ("network/action_net.bias", "optimizer/action_net.bias/mean"):
+    for lost in ("network/value_net.bias", "optimizer/value_net.bias/mean"):
         CHECKPOINT_FILE.write(path, progress, {k: a for k, a in arrays.items() if k != lost})
         assert "is damaged" in refusal(f"{line} --resume")
     path.write_bytes(path.read_bytes()[:1000])
@@ -148,7 +157,6 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
         (f"{TINY} --steps 1 --opponent nobody", "unknown agent"),
         (f"{TINY} --steps 1 --set entropi=1", "did you mean 'entropy'"),
         (f"{TINY} --steps 1 --set entropy", "KEY=VALUE"),
-        (f"{TINY} --steps 1 --set 'unseen=[\"hands\"]'", "did you mean 'hand'"),
         (f"{TINY} --steps 1 --set layers=[1024,1024]", "over the limit of 2 MB"),
         (f"{TINY} --steps 1 --out {SAMPLE}", "cannot write to"),
         ("train fito_football --steps 1 --out run --option actions=continuous", "discrete"),

@@ -8,7 +8,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.training.test_policy import GAME, SAMPLE, some_views
 from touchline.agents import load_agent
-from touchline.agents.policy import Origin, load_policy
+from touchline.agents.menu import NO_ACTION
+from touchline.agents.policy import Origin, load_policy, read_origin
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.league import League
 from touchline.agents.training.plan import make_plan
@@ -19,7 +20,7 @@ from touchline.agents.training.soap import Soap
 from touchline.arena.match import Match
 from touchline.envs.catalog import VERSIONS, find_game
 
-SMALL = {"layers": [32], "tables": 256, "batch": 512, "warm_batch": 256}
+SMALL = {"layers": [32], "move_layers": [32], "tables": 256, "batch": 512, "warm_batch": 256}
 
 
 def trained(out, steps, **settings):
@@ -54,11 +55,12 @@ def test_the_policy_file_chooses_as_the_sb3_model_does(run):
     masks = views.action_mask.astype(bool)
     greedy, _ = model.predict(views.observation, action_masks=masks, deterministic=True)
     assert np.array_equal(load_agent(f"{run}/policy.npz,temperature=0", GAME)(views), greedy)
-    logits = load_policy(run / "policy.npz", GAME).logits(views.observation)
-    ours = torch.tensor(np.where(masks, logits, -np.inf)).softmax(dim=1)
+    policy = load_policy(run / "policy.npz", GAME)
+    menu = policy.read(views.observation, masks)
+    ours = torch.tensor(policy.logits(menu)).softmax(dim=1)[menu.actions != NO_ACTION]
     with torch.no_grad():
         theirs = model.policy.get_distribution(torch.tensor(views.observation), masks)
-    assert torch.allclose(ours, theirs.distribution.probs, atol=1e-4)
+    assert torch.allclose(ours, theirs.distribution.probs[masks], atol=1e-4)
 
 
 def test_the_fast_forward_pass_agrees_with_sb3s(run):
@@ -82,6 +84,11 @@ def test_a_run_leaves_logs_and_a_curve(run):
     assert (run / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_run_keeps_snapshots_in_the_order_of_their_steps(run):
+    steps = [read_origin(path).steps for path in sorted((run / "snapshots").iterdir())]
+    assert steps == [8192 * part for part in range(1, 9)]
+
+
 @pytest.mark.parametrize("name", VERSIONS)
 def test_each_recipe_learns_and_fits_a_policy_file_at_the_largest_table(name, tmp_path):
     kind = find_game(name)
@@ -91,6 +98,9 @@ def test_each_recipe_learns_and_fits_a_policy_file_at_the_largest_table(name, tm
     before = model.policy.parameters_to_vector()
     assert model.play_round(0.5, lambda: True)
     assert not np.array_equal(before, model.policy.parameters_to_vector())
+    views = some_views(game, 16)
+    greedy, _ = model.predict(views.observation, action_masks=views.action_mask, deterministic=True)
+    assert np.array_equal(model.policy.as_policy()(views, temperature=0), greedy)
     model.policy.as_policy().save(tmp_path / "p.npz", Origin.of(game, "", 0))
     assert (tmp_path / "p.npz").stat().st_size < 2_000_000
 

@@ -11,6 +11,7 @@ import pytest
 
 from touchline.agents import load_agent
 from touchline.agents.learner import LearnerSeats
+from touchline.agents.menu import Reader
 from touchline.agents.policy import Origin, Policy, load_policy, read_origin
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
@@ -30,10 +31,12 @@ def some_views(game, size=256, steps=12):
     return seats.tables.views(seats.everyone)
 
 
-def blind_policy(logits):
-    weights = np.zeros((1, len(logits)), dtype=np.float32)
-    one = np.ones(1, dtype=np.float32)
-    return Policy(np.array([0]), one, one, ((weights, np.float32(logits)),))
+def blind_policy(logits, width=1):
+    """Card Battler's moves are one-hot, so one layer can give each action its logit."""
+    read, zero = Reader(GAME), np.zeros(1, dtype=np.float32)
+    hidden = (np.zeros((read.view_size, width), np.float32), np.zeros(width, np.float32))
+    views = (hidden, (np.zeros((width, 1), np.float32), zero))
+    return Policy(read, views, ((np.float32(logits)[:, None], zero),))
 
 
 def altered_sample(path, header, changes):
@@ -106,12 +109,12 @@ def test_bad_settings_are_refused(setting):
         ({"version": 7}, {}, "'card_battler_v7', not card_battler_v0"),
         ({"seed": "x"}, {}, "seed"),
         ({}, {"header": None}, "no header"),
-        ({}, {"biases_0": None}, "has no biases_0"),
-        ({}, {"weights_1": None}, "does not fit"),
-        ({}, {"scale": np.ones(3, np.float32)}, "scale has the wrong shape"),
-        ({}, {"scale": np.full(256, np.nan, np.float32)}, "'scale' has invalid numbers"),
-        ({}, {"columns": np.arange(256) + 1}, "does not fit"),
-        ({}, {"scale": np.array([{}])}, "allow_pickle=False"),
+        ({}, {"view_biases_0": None}, "has no view_biases_0"),
+        ({}, {"move_weights_1": None}, "do not lead to one logit"),
+        ({}, {"move_biases_0": np.ones(3, np.float32)}, "move_biases_0 has the wrong shape"),
+        ({}, {"move_biases_1": np.full(1, np.nan, np.float32)}, "has invalid numbers"),
+        ({}, {"view_weights_0": np.ones((255, 16), np.float32)}, "does not fit"),
+        ({}, {"move_biases_1": np.array([{}])}, "allow_pickle=False"),
         ({}, {"filler": np.zeros(600_000, np.float32)}, "over the limit of 2 MB"),
     ],
 )
@@ -150,5 +153,5 @@ def test_only_the_games_own_options_must_match():
 
 def test_a_policy_too_large_to_load_is_not_written(tmp_path):
     with pytest.raises(OptionError, match="over the limit of 2 MB"):
-        blind_policy(np.zeros(300_000)).save(tmp_path / "p.npz", Origin.of(GAME, "", 0))
+        blind_policy(np.zeros(86), width=2000).save(tmp_path / "p.npz", Origin.of(GAME, "", 0))
     assert list(tmp_path.iterdir()) == []

@@ -1,16 +1,17 @@
-"""Champion's heuristic: give each legal way to start or go on a turn a worth, and take the best.
+"""Give each legal way to start or go on a turn a worth, and take the best.
 
 It sheds first the cards that are hard to play, and saves long runs and what needs no match for the
 end. Of other hands it reads only the sizes and the backs.
 """
 
-import math
-
-import numpy as np
-
+from touchline.agents.compiled.heuristics.champion.runs import (
+    NO_TEAM,
+    PLAYERS_HELD,
+    list_players,
+    run_from,
+)
 from touchline.envs.champion.actions import ACTIONS, FACES
 from touchline.envs.champion.cards import (
-    FAMILY,
     FULL_TEAM,
     MAX_COLOURS,
     PLAIN_BACK,
@@ -23,7 +24,7 @@ from touchline.envs.champion.cards import (
 )
 from touchline.envs.champion.matching import can_give, links_to, placeable
 from touchline.envs.champion.rounds import full_teams, opponent
-from touchline.envs.champion.state import HAND_SIZE, NO_OFFER, Phase
+from touchline.envs.champion.state import NO_OFFER, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Constants, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
@@ -65,19 +66,6 @@ WORTH = Worth()
 NEVER = -(1 << 20)
 SPECIALS_SHIFT = PLAYER_CARDS - 64
 """The special cards are the second word of a card set from this bit on."""
-MAX_LISTED = 62
-"""Of a hand with more player cards than this, the last ones are not weighed."""
-
-PLAYERS_HELD = np.dtype(
-    [
-        ("links", "i8", (MAX_LISTED,)),
-        ("every", "i8"),
-        ("own", "i8"),  # those that the seat is collecting
-        ("cards", "i1", (MAX_LISTED,)),
-    ],
-    align=True,
-)
-"""Player cards of a hand, listed so that a set of them is one word."""
 
 
 @inline_kernel
@@ -122,57 +110,14 @@ def _nearest_rival(game: Record) -> int:
 
 
 @inline_kernel
-def _list_players(game: Record, held: Record) -> None:
-    manager, faces, count = game.managers[game.seat], game.deck.faces, 0
-    held.own = 0
-    for word in range(WORDS):
-        kinds = manager.hand.kinds[word] & PLAYERS[word]
-        while kinds and count < MAX_LISTED:
-            card, links = 64 * word + bits.lowest(kinds), 0
-            for index in range(count):
-                other = held.cards[index]
-                linked = bits.has(FAMILY[card], other) | (faces[card].number == faces[other].number)
-                held.links[index] |= linked << count
-                links |= linked << index
-            held.cards[count], held.links[count] = card, links
-            held.own |= (card // TEAM_SIZE == manager.team) << count
-            kinds, count = bits.without_lowest(kinds), count + 1
-    held.every = (1 << count) - 1
-    if full_teams(game):
-        held.own = 0
-
-
-@inline_kernel
-def _run_from(held: Record, first: int, usable: int) -> tuple[int, int, int]:
-    """A long run of linked cards (H6): its cards, the ones it strands, and its last.
-
-    Each step takes the card with the fewest ways on, and a dead end only when there is no other.
-    """
-    run, touched, last = 1 << first, held.links[first], first
-    choices = touched & usable
-    while choices:
-        fewest = MAX_LISTED + 1
-        while choices:
-            index = bits.lowest(choices)
-            ways_on = bits.popcount(held.links[index] & usable & ~run) or MAX_LISTED
-            if ways_on < fewest:
-                last, fewest = index, ways_on
-            choices = bits.without_lowest(choices)
-        run |= 1 << last
-        touched |= held.links[last]
-        choices = held.links[last] & usable & ~run
-    return run, touched & usable & ~run, last
-
-
-@inline_kernel
 def _run_worth(game: Record, held: Record, first: int) -> int:
     """Laying player cards from `first` on. Own players join a run only if it wins the round."""
     only_players = bits.popcount(held.every) == game.managers[game.seat].held
-    if only_players and _run_from(held, first, held.every)[0] == held.every:
+    if only_players and run_from(held, first, held.every)[0] == held.every:
         return WORTH.win
     if held.own >> first & 1:
         return NEVER
-    run, stranded, last = _run_from(held, first, held.every & ~held.own)
+    run, stranded, last = run_from(held, first, held.every & ~held.own)
     back = game.deck.faces[held.cards[last]].back
     card_worth = WORTH.run_card_laid if game.phase == Phase.COMBINE else WORTH.run_card
     follower = game.managers[opponent(game, game.seat, 1)]
@@ -220,7 +165,8 @@ def _best_play(game: Record) -> tuple[int, int]:
             action, best = ACTIONS.play + card, worth
         specials = bits.without_lowest(specials)
     held = scratch(PLAYERS_HELD)
-    _list_players(game, held)
+    manager = game.managers[game.seat]
+    list_players(game.deck, manager.hand.kinds, NO_TEAM if full_teams(game) else manager.team, held)
     for index in range(bits.popcount(held.every)):
         card = held.cards[index]
         worth = _run_worth(game, held, index) if _is_legal_play(game, card) else NEVER
@@ -375,28 +321,3 @@ def choose(game: Record, dice: Record, vector: Array) -> int:
     if phase == Phase.TURN_UP:
         return ACTIONS.turn_up + int(_opening_worth(game, 1) > _opening_worth(game, 0))
     return _draw_or_pass(game)
-
-
-PLACED_STRENGTH = np.array([0.0, 0.05, 0.12, 0.27, 0.62])
-"""By the number of players placed. This and the figures in `_strength` were fitted to self-play."""
-
-
-@inline_kernel
-def _strength(game: Record, seat: int, collecting: bool) -> float:
-    """A seat's odds in the race. A round counts for less, the more wins it still needs."""
-    manager = game.managers[seat]
-    distance = math.sqrt(game.rounds_to_win - manager.wins)
-    start = 0.25 * (math.sqrt(HAND_SIZE) - math.sqrt(manager.held)) + 0.1 * (seat == game.turn)
-    if collecting:
-        start += PLACED_STRENGTH[bits.popcount(manager.placed)]
-    return math.exp(start / distance - (3.55 - 2.5 / game.seats) * distance)
-
-
-@kernel
-def estimate(game: Record, seat: int) -> float:
-    """Weighs round wins, placed players and hand sizes; the luck of a new deal would be noise."""
-    collecting = full_teams(game) == 0  # else all placed players go back at the next deal (H15)
-    total = 0.0
-    for other in range(game.seats):
-        total += _strength(game, other, collecting)
-    return _strength(game, seat, collecting) / total

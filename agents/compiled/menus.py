@@ -1,0 +1,15 @@
+"""The driver that turns observations into facts."""
+
+from touchline.agents.compiled import facts
+from touchline.envs.core.compiled.jit import Array
+
+
+def write_facts(
+    blank: Array, observation: Array, legal: Array, ends: Array, views: Array, moves: Array
+) -> None:
+    """The legal actions of row `i` are those of `legal` up to `ends[i]`."""
+    start = 0
+    for row in range(len(observation)):
+        end = ends[row]
+        facts.write(blank[0], observation[row], legal[start:end], views[row], moves[start:end])
+        start = end
