@@ -1,6 +1,7 @@
 """Any game as a PettingZoo AEC environment."""
 
 import copy
+import io
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -292,6 +293,14 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._require_game()
         seat = self._seat_or_spectator(agent)
         return np.array(self.game.draw(sight.sight_of(self.game, self._records, seat)))
+
+    def _repr_png_(self) -> bytes | None:
+        """Jupyter shows the env as the picture of its `viewer`."""
+        if not self._started:
+            return None
+        seen = sight.sight_of(self.game, self._records, self._seat_or_spectator(self.viewer))
+        self.game.draw(seen).save(png := io.BytesIO(), "PNG")
+        return png.getvalue()
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
         """The last step as an animation that ends on the present picture. Needs a render mode."""
