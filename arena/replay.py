@@ -81,7 +81,7 @@ def play_through(
         if env.over:
             raise ReplayError(f"the replay goes on after the game's end at action {number - 1}")
         try:
-            env.step(action)
+            env.step(moves.unpacked(env.game, action))
         except ActionError as refusal:
             raise ReplayError(f"the replay's action {number} cannot be played: {refusal}") from None
         yield env
@@ -101,9 +101,14 @@ def _shortest(value: np.float32) -> float:
 
 
 def _stored(game: AnyGame, action: Any) -> int | tuple[float, ...]:
-    if not game.vector:
+    action = moves.unpacked(game, action)
+    if isinstance(action, moves.Freehand):
+        vector = moves.checked_freehand(game, action)
+    elif game.vector:
+        vector = moves.checked_vectors(game, action)
+    else:
         return moves.checked_index(game, action)
-    return tuple(map(_shortest, moves.checked_vectors(game, action).astype(np.float32)))
+    return tuple(map(_shortest, vector.astype(np.float32)))
 
 
 class Replay(Model):

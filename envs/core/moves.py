@@ -24,6 +24,11 @@ class Freehand(NamedTuple):
     vector: Any
 
 
+def unpacked(game: AnyGame, action: Any) -> Any:
+    """A stored action as `step` takes it. A `Freehand` is stored as a plain tuple."""
+    return Freehand(action) if type(action) is tuple and game.components else action
+
+
 def checked_index(game: AnyGame, action: Any) -> int:
     """A discrete action as an `int` inside the action space."""
     try:
@@ -85,6 +90,7 @@ def illegal_in_words(game: AnyGame, record: Record, action: int) -> str:
 
 
 def action_name(game: AnyGame, action: Any) -> str:
+    action = unpacked(game, action)
     if isinstance(action, Freehand):
         return _vector_name(game.components, checked_freehand(game, action))
     if game.vector:
