@@ -8,11 +8,19 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import touchline
-from touchline.cli import bench, games, match, train
+from touchline.cli import bench, games, match, play, replay, tournament, train
 from touchline.envs.core.compiled.cache import on_compile
 from touchline.envs.core.errors import OptionError, TouchlineError
 
-COMMANDS = {"list": games, "match": match, "bench": bench, "train": train}
+COMMANDS = {
+    "list": games,
+    "match": match,
+    "train": train,
+    "tournament": tournament,
+    "replay": replay,
+    "play": play,
+    "bench": bench,
+}
 
 
 class _Parser(argparse.ArgumentParser):
