@@ -4,6 +4,7 @@ A side wins with a chance in proportion to 10 ** (rating / 400), where a partner
 mean of its two.
 """
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -36,7 +37,7 @@ class _Likelihood:
 
     def __init__(self, tables: Sequence[TableResults], agents: int) -> None:
         self.shape = len(tables[0].teams), len(tables)
-        teams = np.array([table.teams for table in tables]).transpose(1, 0, 2)
+        teams = self._teams = np.array([table.teams for table in tables]).transpose(1, 0, 2)
         rows = np.arange(teams.size) // teams.shape[2]
         shares = np.full(teams.size, 1 / teams.shape[2])
         self.members = sparse.csr_array((shares, (rows, teams.ravel())), (rows[-1] + 1, agents))
@@ -57,10 +58,10 @@ class _Likelihood:
     def curvature(self, strengths: Floats, points: Floats) -> Floats:
         """The Hessian of one fit."""
         chances, games = np.exp(self.log_chances(strengths))[..., 0], points.sum(axis=0)[:, 0]
-        weighted = sparse.diags_array((chances * games).ravel()) @ self.members
-        by_table = sparse.hstack([sparse.eye_array(self.shape[1])] * self.shape[0]) @ weighted
-        shared = by_table.T @ sparse.diags_array(1 / games) @ by_table
-        hessian = (self._teams_of @ weighted - shared).toarray()
+        between = games * chances[:, None] * (np.eye(len(chances))[..., None] - chances)
+        hessian, places = np.zeros((len(strengths),) * 2), self._teams.transpose(2, 0, 1)
+        for one, other in itertools.product(places, repeat=2):
+            np.add.at(hessian, (one[:, None], other), between / len(places) ** 2)
         return np.asarray(hessian + 1 + 1e-9 * np.eye(len(strengths)))
 
     def fit(self, points: Floats) -> Floats:

@@ -91,6 +91,8 @@ class Child:
         self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None
     ) -> Any:
         """What `function` returns there. A call in which Touchline compiles gets more time."""
+        if not self.kill.alive:
+            raise DiedError(self._process.wait())
         assert self._process.stdin is not None
         request = pickle.dumps(pickle.dumps((function, arguments)))
         with contextlib.suppress(OSError, ValueError):  # its end is in the answers

@@ -21,7 +21,10 @@ _BITS = 9
 
 def scores_by_winners(game: AnyGame) -> NDArray[np.float64]:
     """(sets of winners, seats)."""
-    return seat_scores(game, np.arange(2**game.seats, dtype="i1").view([("winners", "i1")]))
+    sides, winners = game.config.sides, np.arange(2**game.seats, dtype="i1")
+    # Partners win together, so the first seats say which sides won.
+    scores = seat_scores(game, (winners % 2**sides).view([("winners", "i1")]))
+    return scores[:, np.arange(game.seats) % sides]
 
 
 def _count(counter: Counter[int], values: NDArray[Any]) -> None:

@@ -60,7 +60,7 @@ class Host:
     def _start(self) -> Child:
         game, entrants, seed, folder = self._guests
         child = self._child
-        if child is not None and child.kill.alive:
+        if child is not None:
             with contextlib.suppress(DiedError, LateError):  # it may have left while idle
                 child.call(guests.admit, game, folder, seconds=_LOAD_SECONDS)
         subject = "start the agents' process"

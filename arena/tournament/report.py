@@ -1,5 +1,6 @@
 """`report.html`: one page that needs no script and no network."""
 
+import functools
 import json
 import math
 from collections.abc import Mapping
@@ -42,16 +43,21 @@ def _signed(rating: float) -> str:
     return f"{round(rating):+,}".replace("-", "−") if round(rating) else "0"
 
 
-def report_page(
-    schedule: Schedule, standings: Mapping[str, Any], samples: Mapping[str, Replay]
-) -> str:
+@functools.cache
+def _template() -> jinja2.Template:
     pages = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     pages.filters |= {"signed": _signed, "heat": _heat, "counted": counted, "json": json.dumps}
     template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    return pages.from_string(template)
+
+
+def report_page(
+    schedule: Schedule, standings: Mapping[str, Any], samples: Mapping[str, Replay]
+) -> str:
     agents, seats = standings["agents"], standings["seats"]
-    return pages.from_string(template).render(
+    return _template().render(
         standings=standings,
         agents=agents,
         plan=schedule.plan,

@@ -23,7 +23,10 @@ from touchline.envs.core.seeding import Purpose
 
 _SEATING, _FIRST_SEED = Purpose.SEAT + MAX_SEATS, Purpose.SEAT + MAX_SEATS + 1
 _SEED_BITS = 48  # spreadsheets and JavaScript keep such numbers exact
-_LOTS_A_TABLE = 16
+_LOOKS_A_TABLE = 16
+"""Of the sequential test, which looks after each lot."""
+_LOTS_TO_SHARE = 32
+"""Even a small tournament of slow agents has about so many, for the workers to share."""
 _SMALLEST_LOT = 16
 
 
@@ -89,9 +92,11 @@ class Schedule:
     def _lot_size(self, lineup: Lineup) -> int:
         entries = [self.plan.agents[agent] for agent in lineup]
         size = min(entry.lot for entry in entries)
-        # Smaller lots share slow games between workers, and let the sequential test look sooner.
-        if self.plan.stop_early or not all(entry.compiled for entry in entries):
-            size = min(size, max(_SMALLEST_LOT, self.plan.games // _LOTS_A_TABLE))
+        if self.plan.stop_early:
+            size = min(size, max(_SMALLEST_LOT, self.plan.games // _LOOKS_A_TABLE))
+        elif not all(entry.compiled for entry in entries):
+            games = self.plan.games * len(self.plan.tables)
+            size = min(size, max(_SMALLEST_LOT, games // _LOTS_TO_SHARE))
         return max(1, size // self.rotations) * self.rotations
 
     def lots_at(self, table: int) -> int:

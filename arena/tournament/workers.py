@@ -68,12 +68,12 @@ class LocalProcesses(Executor):
 @contextlib.contextmanager
 def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     """The scheduler at `address` as an executor, and the threads that its workers have now."""
+    if not address.strip():  # Dask would start a cluster of its own
+        raise OptionError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
     if importlib.util.find_spec("distributed") is None:
         raise OptionError('--scheduler needs the extra "cluster": pip install ".[cluster]"')
     from distributed import Client
 
-    if not address.strip():  # Dask would start a cluster of its own
-        raise OptionError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
     try:
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as failure:

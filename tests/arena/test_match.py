@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from tests.arena import contestants
 from tests.contract.tables import main_tables
 from tests.toy import high_card
 from touchline.agents.files import replacing
@@ -78,3 +79,11 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
     with pytest.raises(OptionError, match="it is a folder"), replacing(tmp_path):
         pass
+
+
+def test_the_watched_game_is_the_scored_one_even_for_an_agent_with_chance_of_its_own():
+    match = Match(card_battler_v0.GAME.with_options(), [contestants.moody(None), "random"])
+    result = match.play(1)
+    ends = [[*match.watch(GameEnv(match.game))][-1].position() for _ in range(2)]
+    assert ends[0] == ends[1]
+    assert ends[0]["steps"] == result.decisions

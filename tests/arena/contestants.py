@@ -1,0 +1,111 @@
+"""Agents that misbehave, and one that draws on state of its own."""
+
+import contextlib
+import ctypes
+import os
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+
+def first_legal(views):
+    return views.action_mask.argmax(axis=1)
+
+
+def _hang():
+    ctypes.PyDLL(None).sleep(600)  # holds the GIL, as a loop in compiled code would
+
+
+FAULTS = {
+    "raise": lambda: 1 / 0,
+    "exit": sys.exit,
+    "crash": lambda: os._exit(3),
+    "hang": _hang,
+}
+
+
+def faulty(game, fault, one_in=1):
+    """Fails in the decisions whose seeds divide by `one_in`."""
+
+    def agent(views):
+        actions, cursed = first_legal(views), views.seeds % one_in == 0
+        if fault == "mask":
+            return np.where(cursed, views.action_mask.argmin(axis=1), actions)
+        if fault == "range":
+            return np.where(cursed, -1, actions)
+        if cursed.any():
+            FAULTS[fault]()
+        return actions
+
+    return agent
+
+
+def once(game, marker, fault):
+    """Fails in one call of all, across processes; or is killed there."""
+
+    def agent(views):
+        if not Path(marker).exists():
+            Path(marker).touch()
+            os.kill(os.getpid(), signal.SIGKILL) if fault == "kill" else FAULTS[fault]()
+        return first_legal(views)
+
+    return agent
+
+
+def slow_to_start(game, seconds):
+    """Takes `seconds` for each decision of its first calls, up to 16 decisions."""
+    left = [16]
+
+    def agent(views):
+        time.sleep(seconds * min(max(left[0], 0), len(views)))
+        left[0] -= len(views)
+        return first_legal(views)
+
+    return agent
+
+
+def moody(game, seed=None):
+    """Draws from a generator of its own and from the global ones, and prints."""
+    rng = np.random.default_rng(seed)
+    print("moody is here")
+
+    def agent(views):
+        shape = views.action_mask.shape
+        noise = rng.random(shape) + random.random() * np.random.random(shape)
+        return (views.action_mask * (1 + noise)).argmax(axis=1)
+
+    return agent
+
+
+def gated(game, gate):
+    """Plays like `moody`. One batch takes the file `gate`, leaves its worker's pid, and hangs."""
+    agent = moody(game, seed=1)
+
+    def gated_agent(views):
+        if len(views) > 1:
+            with contextlib.suppress(FileNotFoundError):
+                Path(gate).unlink()
+                Path(f"{gate}.{os.getppid()}").touch()
+                _hang()
+        return agent(views)
+
+    return gated_agent
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def worker_stuck_at(gate):
+    """Waits for `gated` to hang; returns the pid of the worker that it plays for."""
+    [note] = until(lambda: list(gate.parent.glob(f"{gate.name}.*")))
+    note.unlink()
+    return int(note.suffix[1:])

@@ -1,0 +1,110 @@
+import itertools
+from collections import Counter
+
+import choix
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from tests.arena import synthetic
+from touchline.arena.statistics.nash import nash_mixture
+from touchline.arena.statistics.ratings import ELO, rate
+from touchline.arena.statistics.results import TableResults
+from touchline.arena.statistics.sequential import decided
+from touchline.arena.tournament import lineups
+
+TRUTH = np.array([-250.0, -100, -20, 60, 110, 200])
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    with threadpool_limits(1):
+        yield
+
+
+def duel(won, split, lost):
+    points = np.array([[2.0, 0], [1, 1], [0, 2]])
+    return TableResults(((0,), (1,)), points, np.array([won, split, lost]))
+
+
+@pytest.mark.parametrize(
+    ("tables", "sides"),
+    [
+        (lineups.round_robin(6, 2), 2),
+        (lineups.round_robin(6, 4), 4),
+        (lineups.gauntlet(6, 3, challengers=1), 3),
+        (lineups.partnerships(6), 2),
+    ],
+    ids=["pairs", "tables of 4", "gauntlet", "mixed partners"],
+)
+def test_known_strengths_are_recovered_in_any_order(tables, sides):
+    rng = np.random.default_rng(0)
+    results = [synthetic.play(rng, TRUTH, table, sides, 30_000 // len(tables)) for table in tables]
+    found = rate(results, 6, seed=0, resamples=20).rating
+    assert found == pytest.approx(TRUTH, abs=15)
+    assert rate(results[::-1], 6, seed=0, resamples=20).rating == pytest.approx(found, abs=0.01)
+
+
+def test_ratings_agree_with_choix():
+    rng = np.random.default_rng(1)
+    tables = [synthetic.play(rng, TRUTH, table, 3, 200) for table in lineups.round_robin(6, 3)]
+    wins = [
+        (winner, [agent for agent in table.agents() if agent != winner])
+        for table in tables
+        for winner in table.agents()
+        for _ in range(int(table.points_of(winner) @ table.repeats))
+    ]
+    expected = ELO * choix.ilsr_top1(6, wins)
+    assert rate(tables, 6, seed=0, resamples=20).rating == pytest.approx(expected, abs=0.5)
+
+
+def test_intervals_cover_the_truth_when_a_deals_games_go_together():
+    # 500 intervals have a standard error of 0.01. Games taken for samples would give about 0.85.
+    share = synthetic.coverage(np.linspace(0, 300, 10), 2, 10, 0.8, trials=50, resamples=400)
+    assert 0.92 <= share <= 0.98
+
+
+@pytest.mark.parametrize("deals", [1, 50, 10**8])
+def test_an_unbeaten_agent_has_a_finite_rating_and_a_real_interval(deals):
+    found = rate([duel(deals, 0, 0)], 2, seed=0, anchor=1)
+    assert found.rating == pytest.approx([400 * np.log10(2 * deals + 1), 0], abs=0.5)
+    assert found.low[0] + 100 < found.rating[0] < found.high[0] - 100 < found.rating[0] + 600
+    assert (found.low[0] > 0) == (found.first[0] > 0.975) == (deals > 1)
+
+
+def test_the_nash_mixture_shows_a_cycle_and_ignores_copies():
+    margins = np.array([[0, 3, -1, 1], [-3, 0, 2, 1], [1, -2, 0, 1], [-1, -1, -1, 0]])
+    for size in (0.1, 1e-6):
+        scores = 0.5 + size * margins
+        assert nash_mixture(scores) == pytest.approx(np.array([2, 1, 3, 0]) / 6, abs=1e-4)
+    copied = scores[np.ix_([0, 0, 1, 2], [0, 0, 1, 2])]
+    assert nash_mixture(copied) == pytest.approx(np.array([1, 1, 1, 3]) / 6, abs=1e-4)
+    assert nash_mixture(np.full((3, 3), 0.5)) == pytest.approx([1 / 3] * 3)
+
+
+def test_no_agent_beats_the_nash_mixture():
+    noise = np.random.default_rng(0).random((30, 30))
+    margins = (noise - noise.T) / 2
+    assert (margins @ nash_mixture(0.5 + margins)).max() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(("chance", "least", "most"), [(0.5, 0, 0.05), (0.65, 0.95, 1)])
+def test_the_sequential_test_keeps_its_error_under_constant_looks(chance, least, most):
+    rng = np.random.default_rng(0)
+    wins = rng.binomial(8, chance, (100, 50)).cumsum(axis=1)
+    stops = [any(decided(duel(w, 0, 8 * n - w)) for n, w in enumerate(run, 1)) for run in wins]
+    assert least <= np.mean(stops) <= most
+
+
+@pytest.mark.parametrize("sides", range(2, 7))
+@pytest.mark.parametrize("agents", [2, 3, 5, 8, 13, 20])
+def test_tables_are_balanced(agents, sides):
+    tables = lineups.round_robin(agents, sides)
+    seats = Counter(itertools.chain(*tables))
+    pairs = Counter(pair for t in tables for pair in itertools.combinations(sorted(set(t)), 2))
+    assert {len(table) for table in tables} == {sides}
+    assert {len(set(table)) for table in tables} == {min(agents, sides)}
+    assert (len(seats), len(set(seats.values()))) == (agents, 1)
+    assert len(pairs) == agents * (agents - 1) // 2
+    assert max(pairs.values()) - min(pairs.values()) <= 2
+    assert len(tables) <= max(70, len(pairs))
