@@ -95,6 +95,10 @@ def _url(host: str, port: int) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
 
+async def _until_interrupted() -> None:
+    await asyncio.Event().wait()
+
+
 async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
     from touchline.play.guards import is_loopback
     from touchline.play.server import serving
@@ -115,7 +119,7 @@ async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
             print(f"Anyone who can reach {shared_url} can open a table.", file=sys.stderr)
         if browse:  # a text browser would not return
             threading.Thread(target=webbrowser.open, args=[_url(own, port)], daemon=True).start()
-        await asyncio.Event().wait()
+        await _until_interrupted()
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -33,6 +33,8 @@ _SHOWS_CARD = (
 _SHOWS_MOVE = (News.AIMED, News.ANSWERED, News.CANCELLED, News.MISSED)
 _BANNERS = {News.CALLED: "GOOOAL!", News.CALL_FAILED: "No goal", News.PENALTIES: "Penalties"}
 _DISCARDS_SHOWN = 6
+# Past this many players, by the size of the table, a pitch is shown as chips.
+_ROOM_FOR_CARDS, _OWN_ROOM_FOR_CARDS = {2: 16, 3: 8}, 8
 
 
 class BookedPresenter(CardPresenter):
@@ -97,16 +99,18 @@ class BookedPresenter(CardPresenter):
 
     def _pitch(self, table: Table, manager: Manager, crowded: bool) -> list[Json]:
         """A zone for each nation, the most complete first."""
+        names = [name[:3].upper() if crowded else name for name in table.cards.nations]
         nations = [nation for nation, filled in enumerate(manager.squads) if filled]
         return [
             zone(
-                f"{table.cards.nations[nation]} {manager.squads[nation]}/{SEVEN}",
+                f"{names[nation]} {manager.squads[nation]}/{SEVEN}",
                 [
                     self._card(table, player, move(ACTIONS.target + player, "Aim at this player"))
                     for player in manager.pitch
                     if table.cards.players[player].nation == nation
                 ],
                 "chips" if crowded else "small",
+                inline=crowded,
                 lit=manager.squads[nation] == SEVEN,
             )
             for nation in sorted(nations, key=lambda nation: -manager.squads[nation])
@@ -118,7 +122,8 @@ class BookedPresenter(CardPresenter):
         hand += [card(Back())] * (manager.held - len(hand))
         if table.is_viewer(manager):
             hand = self.hand(sight)
-        pitch = self._pitch(table, manager, crowded=sight.seats > 3 and place > 0)
+        room = _ROOM_FOR_CARDS.get(sight.seats, 0) if place else _OWN_ROOM_FOR_CARDS
+        pitch = self._pitch(table, manager, crowded=len(manager.pitch) > room)
         notes = [f"rating {manager.rating}"]
         return panel(sight, place, manager is table.on_turn, notes, hand, pitch)
 

@@ -58,8 +58,6 @@ def _team(sight: Sight, place: int) -> list[Json]:
     label = formation_name(view["formation"][place]) if view["lasting"][place].any() else "Line-up"
     if view["switched"][place]:
         label += f", then {formation_name(view['lasting'][place])}"
-    if (role := text.chosen(view["role"][place])) is not None:
-        label += f", midfield {('attacks', 'defends')[role]}"
     return [
         zone(label, [], "tokens", lines=_lines(view["formation"][place])),
         zone("Bench", cards.bench(sight, place), "tokens"),
@@ -76,6 +74,8 @@ def _panel(sight: Sight, place: int) -> Json:
         signal = text.chosen(view["signal"][place])
         said = [] if signal is None else [f"“{SIGNAL_NAMES[signal]}”"]
         notes = ["leads"] if view["leads"][place] else said
+    if place < 2 and (role := text.chosen(view["role"][place])) is not None:
+        notes.append(f"midfield {('attacks', 'defends')[role]}")
     if view["peeked"][place]:
         notes.append(f"saw the top {view['peeked'][place]}")
     shows_team = place < 2 and not view["period"][Period.SHOOTOUT]

@@ -54,7 +54,9 @@ class ChampionPresenter(CardPresenter):
         return _Painter(self.any_sight(), self.game.words)
 
     def _face(self, number: int, *moves: Json) -> Json:
-        return card(self._painter._face(number), moves, name=self.game.deck.name(number))
+        deck = self.game.deck
+        colour = deck.colours[deck.cards[number].colour]  # in words too, for the colour-blind
+        return card(self._painter._face(number), moves, name=deck.name(number), footer=colour)
 
     def _back(self, back: int, *moves: Json) -> Json:
         name = f"{self.game.words.back(back)} back"

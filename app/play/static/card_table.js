@@ -26,7 +26,7 @@ export class CardTable {
   }
 
   zone(zone, place) {
-    const kinds = ["lit", "wide", "goal"].filter((kind) => zone[kind]).join(".");
+    const kinds = ["lit", "wide", "goal", "inline"].filter((kind) => zone[kind]).join(".");
     const piled = zone.style === "pile";
     return html(
       `.zone.${zone.style}-zone.${kinds}`,
@@ -62,6 +62,7 @@ export class CardTable {
 
   draw(table, animated) {
     const before = animated ? measure(this.cards) : [];
+    const scrolled = this.element.querySelector(".others")?.scrollTop ?? 0;
     this.cards = [];
     const [own, ...others] = table.seats;
     const seen = table.seen?.length > 0 && this.seenCards(table.seen);
@@ -73,6 +74,7 @@ export class CardTable {
       html(".middle", {}, table.middle.map((zone) => this.zone(zone, zone.label)), alerts, seen),
       this.panel(own, table, true),
     );
+    if (scrolled) this.element.querySelector(".others").scrollTop = scrolled;
     const actor = this.element.querySelector(`[data-seat="${this.actor}"] .hand`);
     if (before.length) glide(before, this.cards, actor, this.element.querySelector(".pile"));
   }
@@ -121,7 +123,7 @@ export class CardTable {
     };
     const choices = moves.map(({ action, label }) => button(this.words(label), () => act(action), "", { "data-actions": action }));
     this.menu = html(".menu", { role: "group", "aria-label": card.title, onkeydown }, choices);
-    this.element.append(this.menu);
+    this.element.closest(".screen").append(this.menu);
     const [at, size] = [card.getBoundingClientRect(), this.menu.getBoundingClientRect()];
     const left = Math.min(Math.max(at.left + (at.width - size.width) / 2, 6), innerWidth - size.width - 6);
     const top = at.top > size.height + 60 ? at.top - size.height - 8 : at.bottom + 8;

@@ -1,0 +1,93 @@
+"""A server of the test's own on loopback, and a client that speaks as the page does."""
+
+import asyncio
+import contextlib
+import functools
+
+import aiohttp
+
+from touchline.envs.catalog import VERSIONS, find_game
+from touchline.play.house import House
+from touchline.play.menu import Menu
+from touchline.play.server import serving
+
+PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
+
+
+def in_a_loop(test):
+    @functools.wraps(test)
+    def run(*arguments, **fixtures):
+        asyncio.run(asyncio.wait_for(test(*arguments, **fixtures), PATIENCE))
+
+    return run
+
+
+def all_games():
+    return [find_game(name).with_table({}) for name in VERSIONS]
+
+
+class Socket:
+    """Keeps every message in `heard`."""
+
+    def __init__(self, socket):
+        self.socket, self.heard = socket, []
+
+    async def send(self, **message):
+        await self.socket.send_json(message)
+
+    async def until(self, *kinds, **parts):
+        while True:
+            message = await self.socket.receive_json()
+            self.heard.append(message)
+            if message["type"] in kinds and parts.items() <= message.items():
+                return message
+
+    async def move(self, ask, **move):
+        await self.send(type="move", ask=ask["ask"], move=move)
+
+    def last(self, kind):
+        return next(message for message in reversed(self.heard) if message["type"] == kind)
+
+
+class Client:
+    def __init__(self, session, house, port):
+        self.session, self.house, self.port = session, house, port
+
+    async def request(self, method, path, **settings):
+        """The status, and the body: as a table if it is JSON."""
+        async with self.session.request(method, path, **settings) as response:
+            is_json = response.content_type == "application/json"
+            return response.status, await (response.json() if is_json else response.text())
+
+    async def post(self, path, **body):
+        return await self.request("POST", f"/api/{path}", json=body)
+
+    async def try_room(self, game="booked", players=("you", "guest"), **more):
+        table = {"game": game, "seats": len(players), "players": players, "name": "Ada"}
+        return await self.post("rooms", **{**table, "pace": "instant", **more})
+
+    async def room(self, *arguments, **more):
+        """The code and the host's token."""
+        status, body = await self.try_room(*arguments, **more)
+        assert status == 200, body
+        return body["code"], body["token"]
+
+    async def join(self, code, name="Bo"):
+        return (await self.post(f"rooms/{code}/join", name=name))[1]["token"]
+
+    async def dial(self, code, **settings):
+        return Socket(await self.session.ws_connect(f"/api/rooms/{code}/socket", **settings))
+
+    async def connect(self, code, token=None):
+        socket = await self.dial(code)
+        await socket.send(token=token)
+        return socket
+
+
+@contextlib.asynccontextmanager
+async def table_server(games=None, agents=None, seed=0):
+    house = House(Menu(games or all_games(), agents), seed)
+    async with serving(house, "127.0.0.1", 0) as port:
+        url = f"http://127.0.0.1:{port}"
+        async with aiohttp.ClientSession(url, headers={"Origin": url}) as session:
+            yield Client(session, house, port)

@@ -1,0 +1,182 @@
+"""Whole games through the page, in real Chromium."""
+
+import asyncio
+import concurrent.futures
+import json
+import threading
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+from tests.play_table.chromium import PATIENCE, start_chromium
+from tests.play_table.client import table_server
+from tests.toy.high_card import HighCard
+from touchline.arena.replay import Replay
+from touchline.envs.catalog import find_game
+
+SEVEN = {"goalkeepers": [8], "defenders": [9, 7], "midfielders": [9, 7], "forwards": [9, 7]}
+SMALL_DECK = {
+    "nations": [{"name": name, **SEVEN} for name in ("Italy", "Japan", "Ghana", "<i>Peru")],
+    **dict.fromkeys(("yellow", "red", "player_transfer", "play_on", "overturned"), 2),
+}
+MARKUP = "<img src=x onerror=a()>"
+
+
+@pytest.fixture(scope="module")
+def url():
+    games = [find_game(name).with_options() for name in ("card_battler", "champion")]
+    games += [find_game("booked").with_options(deck=SMALL_DECK), HighCard.with_options()]
+    games += [find_game("fito_football").with_options(first_player=0)]
+    port, stop = concurrent.futures.Future(), threading.Event()
+
+    async def serve():
+        async with table_server(games) as client:
+            port.set_result(client.port)
+            await asyncio.to_thread(stop.wait)
+
+    thread = threading.Thread(target=asyncio.run, args=[serve()])
+    thread.start()
+    yield f"http://127.0.0.1:{port.result(PATIENCE)}/"
+    stop.set()
+    thread.join()
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    page = start_chromium(tmp_path_factory.mktemp("downloads"))
+    yield page
+    page.driver.quit()
+
+
+@pytest.fixture
+def page(browser):
+    yield browser
+    assert browser.errors() == []
+
+
+def saved_replay(page, game, code):
+    """The finished game's file, which must give the result that the page shows."""
+    page.click(".save")
+    path = page.downloads / f"{game}-{code}.json"
+    page.until(lambda: path.exists() and path.stat().st_size)
+    replay = Replay.read(path)
+    replay.verify()
+    shown = page.one(".prompt").text
+    assert replay.result.ending in shown
+    assert all(replay.names[winner] in shown for winner in replay.result.winners)
+    return path
+
+
+def hand(page):
+    return [card.get_attribute("aria-label") for card in page.all(".own .hand .card")]
+
+
+def test_card_battler_by_keyboard_and_then_its_replay(page, url):
+    code = page.open_table(url, "card_battler", "you", "random", tiebreak="shootout")
+    page.one("[data-ask='1']")
+    ActionChains(page.driver, 0).send_keys(Keys.RIGHT, Keys.RIGHT, Keys.ENTER).perform()
+    page.one("[data-ask='2']")
+    assert "Player lines up 1-2-2." in page.one(".story").text
+    assert page.driver.switch_to.active_element.get_attribute("data-actions")
+    ActionChains(page.driver, 0).send_keys("h").perform()
+    page.one(".hinted")
+    page.click(".show-rules")
+    assert "Counter-Attack" in page.one("dialog").text
+    page.click("dialog button")
+    assert page.play() > 10
+    result, path = page.one(".prompt").text, saved_replay(page, "card_battler", code)
+
+    page.driver.get(url)
+    page.one("[type=file]").send_keys(str(path))
+    page.one("[data-step='0']")
+    assert not page.all(".hand .back")
+    page.click(".next")
+    page.one("[data-step='1']")
+    assert "formation 1-2-2" in page.one(".prompt").text
+    page.choose("view", 0)
+    page.one(".others .hand .back")
+    page.click(".last")
+    page.one(f"[data-step='{len(json.loads(path.read_text())['actions'])}']")
+    assert result in page.one(".prompt").text
+
+
+def test_champion_on_a_phone_with_a_reload(page, url):
+    page.resize(390, 760)
+    code = page.open_table(url, "champion", "you", "heuristic", "heuristic", rounds_to_win=1)
+    page.play(limit=3)
+    before = hand(page), page.one(".prompt").text
+    page.driver.refresh()
+    page.one("[data-ask='4']")
+    assert (hand(page), page.one(".prompt").text) == before
+    assert page.driver.execute_script("return document.documentElement.scrollWidth") == 390
+    page.play()
+    saved_replay(page, "champion", code)
+    page.resize(1280, 720)
+
+
+def test_booked_with_a_card_played_from_its_menu(page, url):
+    code = page.open_table(url, "booked", "you", "heuristic")
+    page.one("[data-ask='1']")
+    name = hand(page)[0]
+    page.click(".own .hand .legal")
+    page.click(".menu button")
+    assert page.one(".own .zones .card").get_attribute("aria-label") == name
+    page.play()
+    saved_replay(page, "booked", code)
+
+
+def test_fito_football_with_the_mouse(page, url):
+    options = {"half_seconds": 10, "turn_seconds": 600}
+    code = page.open_table(url, "fito_football", "you", "heuristic", **options)
+    page.one(".ready")
+    page.drag(page.spot("[data-piece='6']"), (-21.5, 18))
+    page.click(".ready")
+    page.one(".timer")
+    x, y = page.spot("[data-piece='6']")
+    assert (x, y) == pytest.approx((-21.5, 18), abs=0.5)
+    page.drag((x, y - 1.9), (x - 10, y), release=False)
+    power, spin = (int(part.strip(" spin%")) for part in page.one(".power").text.split("·"))
+    assert (power, spin) == (pytest.approx(25, abs=2), pytest.approx(74, abs=20))
+    page.release()
+    page.until(lambda: f"Player flicks disk 7 at {power}%" in page.one(".story").text)
+    while page.one("[data-ask], [data-status=over]").tag_name != "main":
+        if page.all(".ready"):
+            page.click(".ready")
+        else:
+            x, y = page.spot(".movable:not(.keeper), .movable.chosen")
+            page.drag((x, y), (0.9 * x - 4, 0.9 * y))
+    replay = Replay.read(saved_replay(page, "fito_football", code))
+    flick = [action for action in replay.actions if not isinstance(action, int)][11]
+    assert flick[2:4] == pytest.approx((power / 50 - 1, spin / 100), abs=0.01)
+
+
+def test_a_game_without_a_presenter(page, url):
+    page.open_table(url, "high_card", "you", "random")
+    assert page.one(".text-table").text.startswith("Hand: [")
+    assert page.play() == 2
+    assert "wins" in page.one(".prompt").text
+
+
+def test_two_browsers_in_one_room(page, url, tmp_path):
+    code = page.open_table(url, "booked", "you", "guest", name=MARKUP)
+    page.until(lambda: page.one(".room-code").text == code)
+    guest = start_chromium(tmp_path)
+    try:
+        guest.driver.get(url)
+        guest.one("input.code").send_keys(code.lower(), Keys.ENTER)
+        guest.one(".sit")
+        guest.choose("name", "Bo")
+        guest.click(".sit")
+        for own, other, name in ((page, guest, MARKUP), (guest, page, "Bo")):
+            assert other.one(".others .name").text == name
+            assert len(other.all(".others .hand .back")) == len(hand(own)) == 7
+            players = [card for card in hand(own) if card[-1].isdigit()]
+            assert not [card for card in players if card in other.driver.page_source]
+        assert not guest.all(".seat img, .story img, .card i")
+        with concurrent.futures.ThreadPoolExecutor() as both:
+            assert all(both.map(lambda browser: browser.play(), (page, guest)))
+        assert page.one(".prompt").text == guest.one(".prompt").text
+        assert guest.errors() == []
+    finally:
+        guest.driver.quit()
+    saved_replay(page, "booked", code)
