@@ -1,40 +1,88 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The venvs of the checks that need other versions or other libraries.
+VENVS ?= build/venvs
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= $(PYTHON)
+
+# pip compiles nothing here, so each module must keep its bytecode when it is first imported.
+unexport PYTHONDONTWRITEBYTECODE
+PIP := -m pip install --quiet --no-compile --constraint .ci/constraints.txt
 
 # Type checkers and editors need a strict editable install, which links each file. The stamp is
 # named after the list of files, so that adding or removing one installs again.
 FILES := $(sort $(shell find app envs agents arena benchmarks -type f -not -path '*/__pycache__/*'))
 INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(FILES) | cksum))
-INSTALL := $(BIN)/python -m pip install --quiet --config-settings editable_mode=strict --editable
+TOOLS := $(VENV)/tools
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs browser warm-up test-main test-checked
+.PHONY: test-frameworks test-floors test-newest
 
-demo: $(INSTALLED)-base
+demo: $(INSTALLED)
 	$(BIN)/touchline match fito_football heuristic heuristic --games 1 --gif out/match.gif --gif-seconds 30
 	$(BIN)/touchline bench --quick
 
-# An index past a record's field silently overwrites the next, so the rules run again with checks.
-test: lint
-	$(BIN)/python -m tests.warm_up
-	$(BIN)/pytest -q -n 2
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --rules-only
+# Each stage starts as soon as it has what it needs. All of them run, and any one fails the whole.
+test:
+	$(MAKE) --no-print-directory --jobs --keep-going lint test-checked test-main
 
-lint: $(INSTALLED)-dev
+lint: $(TOOLS) $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p touchline
 
-docs: $(INSTALLED)-dev
+warm-up: $(INSTALLED)
+	$(BIN)/python -m tests.warm_up
+
+# CI names a command here, so that Chromium installs while pip does.
+browser:
+	$(GET_BROWSER)
+
+test-main: browser warm-up $(TOOLS)
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder -m 'not soak'
+
+# An index past a record's field silently overwrites the next, so the rules run with checks too.
+test-checked: $(TOOLS) $(INSTALLED)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider --rules-only
+
+docs: $(TOOLS) $(INSTALLED)
 	$(BIN)/python docs/refresh.py --pictures
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(INSTALLED)-base: pyproject.toml | $(BIN)/python
-	$(INSTALL) .
+$(INSTALLED): pyproject.toml | $(BIN)/python
+	$(BIN)/python $(PIP) --config-settings editable_mode=strict --editable .
 	rm -f $(VENV)/installed-* && touch $@
 
-$(INSTALLED)-dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) '.[dev]' --constraint .ci/constraints.txt --no-compile
-	rm -f $(VENV)/installed-* && touch $@ $(INSTALLED)-base
+# It leaves the project's own install alone, from which the warm-up is running meanwhile.
+$(TOOLS): pyproject.toml .ci/constraints.txt | $(INSTALLED)
+	$(BIN)/python .ci/requirements.py dev > $@.txt
+	$(BIN)/python $(PIP) --requirement $@.txt
+	touch $@
+
+test-frameworks: $(VENVS)/frameworks/ready
+	$(<D)/bin/pytest -q tests/frameworks
+
+$(VENVS)/frameworks/ready: pyproject.toml tests/frameworks/requirements.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python $(PIP) --editable . --requirement tests/frameworks/requirements.txt
+	touch $@
+
+# The contract suite in a new venv: $(call contract,NAME,PYTHON,MORE ARGUMENTS FOR PIP).
+define contract
+	$(2) -m venv --clear $(VENVS)/$(1)
+	$(VENVS)/$(1)/bin/python $(PIP) --editable . pytest $(3)
+	$(VENVS)/$(1)/bin/python --version
+	$(VENVS)/$(1)/bin/python -m pip freeze --exclude-editable
+	NUMBA_CACHE_DIR=$(VENVS)/$(1)/numba $(VENVS)/$(1)/bin/pytest -q tests/contract
+endef
+
+test-floors:
+	mkdir -p $(VENVS)
+	$(OLDEST_PYTHON) .ci/requirements.py floors > $(VENVS)/floors.txt
+	$(call contract,floors,$(OLDEST_PYTHON),--requirement $(VENVS)/floors.txt)
+
+test-newest:
+	$(call contract,newest,$(NEWEST_PYTHON))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from touchline.agents.compiled.heuristics import has_heuristic
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match
@@ -20,7 +21,12 @@ from touchline.benchmarks.tables import notes_of, tables_of
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.compiled import bits, play
+from touchline.envs.core.compiled.jit import Array
+from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.compiled.rng import STREAM
+from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.seeding import Purpose, streams
 from touchline.reference import Reference, references
 
 DOCS = Path(__file__).parent
@@ -35,25 +41,35 @@ def markdown(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
+def _play_out(games: Array, samplers: Array, no_vector: Array) -> int:
+    """Returns the number of legal actions, added up over all the decisions."""
+    choices = 0
+    for index in range(len(games)):
+        game = games[index]
+        while game.status == Status.LIVE:
+            choices += bits.count(game.legal)
+            play.advance(game, play.random_action(game.legal, samplers[index]), no_vector)
+    return choices
+
+
+def random_games(game: AnyGame, count: int) -> tuple[Array, int]:
+    """The first game in each row of a batch, at its end, so that short games are not favoured."""
+    batch = Batch(game, count, seed=0)
+    batch.reset()
+    games, samplers = copy_of(batch.records), streams(0, count, Purpose.SAMPLER).view(STREAM)
+    return games, game.rules.compiled(_play_out)(games, samplers, np.empty(0, np.float32))
+
+
 def _random_play(game: AnyGame) -> list[str]:
-    """The first game in each row of a batch, so that short games are not favoured."""
-    batch = Batch(game, GAMES_SAMPLED, seed=0)
-    step, live = batch.reset(), np.ones(GAMES_SAMPLED, dtype=bool)
-    results = np.zeros(GAMES_SAMPLED, dtype=[("winners", np.int64)])
-    decisions, choices, endings = 0, 0, Counter[str]()
-    while live.any():
-        decisions += int(live.sum())
-        choices += np.count_nonzero(step.action_mask[live])
-        step = batch.step(batch.sample())
-        ended = live & (step.terminated | step.truncated)
-        results["winners"][ended] = step.winners[ended] @ 2 ** np.arange(game.seats)
-        endings.update(map(game.ending_name, step.ending[ended].tolist()))
-        live &= ~ended
+    games, choices = random_games(game, GAMES_SAMPLED)
+    decisions = int(games["steps"].sum())
+    by_length = np.argsort(games["steps"], kind="stable")  # settles ties between endings
+    endings = Counter(map(game.ending_name, games["ending"][by_length].tolist()))
     return [
         str(game.seats),
         f"{decisions / GAMES_SAMPLED:,.0f}",
         f"{choices / decisions:.1f}",
-        " / ".join(f"{score:.2f}" for score in seat_scores(game, results).mean(axis=0)),
+        " / ".join(f"{score:.2f}" for score in seat_scores(game, games).mean(axis=0)),
         ", ".join(f"{name} {n / GAMES_SAMPLED:.1%}" for name, n in endings.most_common()),
     ]
 
@@ -104,7 +120,8 @@ def draw_pictures() -> None:
 
     for name in VERSIONS:
         game = find_game(name).with_options()
-        moments = Match(game, ["heuristic"] * game.seats, seed=3).watch(
+        agent = "heuristic" if has_heuristic(name) else "random"
+        moments = Match(game, [agent] * game.seats, seed=3).watch(
             GameEnv(game, "rgb_array", "player_0")
         )
         with (DOCS / "img" / f"{name}.gif").open("wb") as file:

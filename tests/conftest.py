@@ -1,16 +1,20 @@
+import gc
 import os
 
 from touchline.envs.catalog import VERSIONS
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+gc.set_threshold(100_000)  # by default it searches numba's and torch's objects over and over
 
+GAME_TESTS = tuple(f"tests/{name}/" for name in VERSIONS)
 RULE_TESTS = (
-    *(f"tests/{name}/" for name in VERSIONS),
-    "tests/contract/test_soak.py",
-    "tests/contract/test_leaks.py::test_a_determinized_copy_can_be_played_to_the_end",
+    *GAME_TESTS,
+    "tests/contract/test_golden.py",  # so both builds must play the same games
     "tests/contract/test_episodes.py::test_observe_writes_its_whole_row_and_nothing_past_it",
     "tests/physics/test_closed_form.py",
 )
+
+collect_ignore = ["frameworks"]  # `make test-frameworks` names it, in a venv that has them
 
 
 def pytest_addoption(parser):
@@ -18,6 +22,24 @@ def pytest_addoption(parser):
     parser.addoption("--rules-only", action="store_true", help="run the rule tests and the soak")
 
 
+def pytest_configure(config):
+    meaning = "long random play, which `make test` runs only with bounds checks"
+    config.addinivalue_line("markers", f"soak: {meaning}")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The rule tests need not wait for the others' imports, torch among them."""
+    if config.getoption("--rules-only") and collection_path.parent == config.rootpath / "tests":
+        return collection_path.name not in {path.split("/")[1] for path in RULE_TESTS} or None
+    return None
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--rules-only"):
-        items[:] = [item for item in items if item.nodeid.startswith(RULE_TESTS)]
+        items[:] = [
+            item
+            for item in items
+            if item.nodeid.startswith(RULE_TESTS) or item.get_closest_marker("soak")
+        ]
+    # The games' own tests are many and quick, so at the end they keep every worker busy.
+    items.sort(key=lambda item: item.nodeid.startswith(GAME_TESTS))

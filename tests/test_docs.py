@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 from docs import refresh
-from touchline.envs.catalog import VERSIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RULES = {"card_battler": "C27", "champion": "H17", "booked": "B16", "fito_football": "F25"}
+# Their code needs other libraries, or a copy of the source, so it has tests of its own.
+RUN_ELSEWHERE = ("frameworks.md", "new_game.md")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -18,7 +19,11 @@ def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [*filter(python_blocks, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if python_blocks(page) and page.name not in RUN_ELSEWHERE],
+    ids=lambda page: page.name,
+)
 def test_python_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -39,7 +44,7 @@ def test_generated_parts_are_current(page):
     assert text == refresh.refreshed(page), "run `make docs`"
 
 
-@pytest.mark.parametrize("name", VERSIONS)
+@pytest.mark.parametrize("name", RULES)
 def test_every_numbered_rule_is_on_its_page_and_has_a_test(name):
     letter, last = RULES[name][0], int(RULES[name][1:])
     page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")

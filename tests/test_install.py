@@ -25,7 +25,8 @@ def test_a_wheel_is_whole_and_runs_elsewhere(tmp_path):
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, source], check=True)
-    subprocess.run([*pip, "install", "--no-deps", "-t", site, *tmp_path.glob("*.whl")], check=True)
+    install = ["install", "--no-deps", "--no-compile", "-t", site]
+    subprocess.run([*pip, *install, *tmp_path.glob("*.whl")], check=True)
     shutil.rmtree(source)
 
     expected = {

@@ -1,24 +1,43 @@
-"""Compile every game, one a process, so that parallel test workers do not each compile it."""
+"""Compile all that the tests need of each game, one game a process.
 
+A process lowers a game's rules once for all its entry points, and test workers would each do so.
+"""
+
+import gc
+import importlib
 from concurrent.futures import ProcessPoolExecutor
 
+from docs.refresh import random_games
+from tests.toy import high_card
+from touchline.agents import Views, load_agent
 from touchline.arena.match import Match
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.batch import Batch
+from touchline.envs.core.game import copy_of
+from touchline.play.compiled.single_move import apply_one
 
 
 def compile_game(name):
-    game = find_game(name).with_options()
+    gc.set_threshold(100_000)
+    game = (high_card.GAME if name == "toy" else find_game(name)).with_options()
     batch = Batch(game, 2, seed=0)
     batch.reset()
-    batch.step(batch.sample())
     batch.playout(1)
+    batch.sample()  # only a second sample has an entry point of its own
+    batch.step(batch.sample())
+    importlib.import_module(f"tests.{name}.listing").check_invariants(game, batch.records)
     env = batch.env(0).determinize("player_0")
-    env.reset()
+    env.reset(seed=0)
+    env.reset(options={"position": env.position()})
     env.last()
-    Match(game, ["random"] * game.seats).play(1)
+    action = load_agent("random", game)(Views.of(env, 0))[0]
+    load_agent("search,simulations=1", game)(Views.of(env, 0))
+    Match(game, [lambda views: views.action_mask.argmax(axis=1)] * game.seats).play(1)
+    if name in VERSIONS:
+        game.rules.compiled(apply_one)(copy_of(env.records), int(action))
+        random_games(game, 1)
 
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(compile_game, reversed(VERSIONS)))
+        list(pool.map(compile_game, [*reversed(VERSIONS), "toy"]))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tests.contract.moments import moments
-from tests.contract.tables import real_tables
+from tests.contract.moments import moments, records_of
+from tests.contract.tables import heuristic_tables
 from touchline.agents import Views, load_agent
 from touchline.agents.compiled import drivers
 from touchline.agents.compiled.drivers import Player
@@ -32,13 +32,14 @@ def assert_legal_and_blind(views, records):
     return chosen
 
 
-@real_tables
+@heuristic_tables
 def test_it_plays_legally_and_blind_from_every_kind_of_decision(table):
-    for seed, env in enumerate(moments(table)):
-        assert_legal_and_blind(Views.of(env, seed), copy_of(env.records))
+    records = records_of(moments(table))
+    rows = np.arange(len(records))
+    assert_legal_and_blind(Views(table.game, records, rows, rows.astype(np.uint64)), records)
 
 
-@real_tables
+@heuristic_tables
 def test_it_plays_legally_and_blind_against_itself_and_ends_the_game(table):
     def checked(views):
         rows = np.flatnonzero(tables.floor.waiting == 0)
@@ -51,7 +52,7 @@ def test_it_plays_legally_and_blind_against_itself_and_ends_the_game(table):
     assert (tables.floor.games["ending"] >= 0).all()
 
 
-@real_tables
+@heuristic_tables
 def test_it_beats_random_play(table):
     game = table.game
     sides = game.config.sides
@@ -59,7 +60,7 @@ def test_it_beats_random_play(table):
     assert result.tallies[0].interval()[0] > 1 / sides
 
 
-@real_tables
+@heuristic_tables
 def test_called_from_python_it_plays_the_same_games(table):
     game, compiled = table.game, load_agent("heuristic", table.game)
     inside = Match(game, ["heuristic"] * game.seats).play(4)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.contract.moments import moments
+from tests.contract.moments import late_moments
 from tests.contract.tables import main_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
@@ -51,7 +51,7 @@ def test_an_agent_that_cannot_be_loaded_is_refused_with_the_cause(name, cause):
 
 @main_tables
 def test_views_are_the_same_in_games_that_differ_only_in_what_is_hidden(table):
-    for env in moments(table)[-4:]:
+    for env in late_moments(table, 4):
         real, other = Views.of(env, 5), Views.of(env.determinize(env.agent_selection, 1), 5)
         assert np.array_equal(real.observation, other.observation)
         assert real.describe(0) == other.describe(0) == env.describe(env.agent_selection)

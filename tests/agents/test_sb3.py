@@ -13,6 +13,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from tests.agents.test_single_seat import every_env
 from touchline.agents import make_vec_env
+from touchline.agents.compiled.heuristics import has_heuristic
 from touchline.envs.catalog import VERSIONS
 
 torch.set_num_threads(1)
@@ -32,7 +33,10 @@ def test_sb3s_checker_passes(name, options):
 
 @pytest.mark.parametrize("game", VERSIONS)
 def test_maskable_ppo_trains_and_keeps_to_the_masks(game):
-    env = make_vec_env(game, num_envs=16, seed=0, on_illegal="raise", max_steps=60)
+    opponent = "heuristic" if has_heuristic(game) else "random"
+    env = make_vec_env(
+        game, num_envs=16, opponent=opponent, seed=0, on_illegal="raise", max_steps=60
+    )
     model = MaskablePPO("MlpPolicy", env, n_steps=64, batch_size=256, n_epochs=1, seed=0)
     assert_it_trains(model, 1024)
     assert len(model.ep_info_buffer) >= 16

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.contract.moments import moments
-from tests.contract.tables import real_tables
+from tests.contract.moments import key_moments, moments, records_of
+from tests.contract.tables import heuristic_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.agents.search import MAX_SIMULATIONS
@@ -19,7 +19,7 @@ def lowest_likely_score(game, agent, opponent, games):
     return Match(game, agents, seed=5000).play(games).tallies[0].interval()[0]
 
 
-@real_tables
+@heuristic_tables
 def test_it_plays_legally_and_alike_in_games_that_differ_only_in_what_it_cannot_see(table):
     search, heuristic = (load_agent(f"search,simulations={n}", table.game) for n in (128, 1))
     own_ideas = 0
@@ -33,18 +33,18 @@ def test_it_plays_legally_and_alike_in_games_that_differ_only_in_what_it_cannot_
     assert own_ideas  # or this would have tested only the heuristic
 
 
-@real_tables
+@heuristic_tables
 def test_with_one_simulation_it_is_the_heuristic(table):
     search, heuristic = (load_agent(n, table.game) for n in ("search,simulations=1", "heuristic"))
     for seed, env in enumerate(moments(table)):
         assert np.array_equal(search(Views.of(env, seed)), heuristic(Views.of(env, seed)))
 
 
-@real_tables
+@heuristic_tables
 def test_a_choice_does_not_depend_on_the_rest_of_the_batch(table):
-    game, envs = table.game, moments(table)
+    game, envs = table.game, key_moments(table)
     search, rows = load_agent("search,simulations=32", game), np.arange(len(envs))
-    records = np.concatenate([env.records for env in envs], dtype=envs[0].records.dtype)
+    records = records_of(envs)
     together = search(Views(game, records, rows, rows.astype(np.uint64)))
     assert np.array_equal(together, [search(Views.of(env, n))[0] for n, env in enumerate(envs)])
 

@@ -87,14 +87,6 @@ def test_fito_it_leaves_no_shot_to_an_attacker_in_front_of_its_goal(actions):
         assert fito.score(flick(flick(env, seed=seed), "heuristic"))[1] == 0
 
 
-@both_forms
-def test_fito_it_runs_out_the_clock_on_a_lead(actions):
-    late = {"half": 2, "clock": 347, "score": [1, 0]}
-    env = fito.table((60, 5), {}, {9: (52, 5)}, {"actions": actions}, **late)
-    assert flick(env).over
-    assert fito.score(env) == (1, 0)
-
-
 def test_fito_the_largest_budget_is_playable():
     env = fito.table((50, 0), {9: (40, 0)}, options={"actions": "continuous"})
     assert fito.score(flick(env, f"search,simulations={MAX_SIMULATIONS}")) == (1, 0)

@@ -1,5 +1,6 @@
 """What the benchmark counts and reports. No test here depends on how fast anything is."""
 
+import os
 import subprocess
 import sys
 
@@ -50,7 +51,8 @@ def test_every_peer_runs():
         "from touchline.benchmarks.peers import PEERS\n"
         "print(*(peer.prepare(0)() > 0 for peer in PEERS))"
     )
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    environment = {**os.environ, "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}  # nothing is timed here
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed.splitlines()[-1].split() == ["True"] * len(PEERS)
 
 

@@ -1,11 +1,13 @@
 """Games stopped at every kind of decision, and ways to compare them."""
 
 import functools
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from tests.play import random_action
+
+PHASES = 128
 
 
 def _kinds(batch, step):
@@ -15,11 +17,12 @@ def _kinds(batch, step):
     if not game.vector:
         starts = [getattr(game.actions, group.name) for group in game.actions.groups]
         kinds = np.maximum.reduceat(step.action_mask, starts, axis=1) @ 2 ** np.arange(len(starts))
-    return kinds * 128 + records["phase"] if "phase" in records.dtype.names else kinds
+    return kinds * PHASES + records["phase"] if "phase" in records.dtype.names else kinds
 
 
 @functools.cache
 def _moments(table):
+    """Envs, each with its kind of decision."""
     batch, found, seen = table.batch(256, seed=100), [], Counter()
     step = batch.reset()
     for turn in range(800):
@@ -28,25 +31,56 @@ def _moments(table):
             # Each kind when it first comes up, and again later, when seats know more.
             if seen[kind] < 1 + (turn >= 150):
                 seen[kind] += 1
-                found.append(batch.env(index))
+                found.append((batch.env(index), kind))
         step = batch.step(batch.sample())
-    return found + [batch.env(index) for index in range(8)]
+    kinds = _kinds(batch, step).tolist()
+    return found + [(batch.env(index), kinds[index]) for index in range(8)]
 
 
 def moments(table):
-    return [env.clone() for env in _moments(table)]
+    """Every kind of decision: a phase, with a set of open groups of actions."""
+    return [env.clone() for env, _ in _moments(table)]
 
 
-def seen_by(env, agent):
-    """Everything but the picture that an agent is shown, in a form that `==` compares."""
+def late_moments(table, count):
+    return [env.clone() for env, _ in _moments(table)[-count:]]
+
+
+def key_moments(table):
+    """For slow checks: each group of actions in each phase, early and late, but not each set."""
+    found, chosen = _moments(table), set(range(len(_moments(table)))[-8:])
+    for order in (range(len(found)), reversed(range(len(found) - 8))):
+        covered = defaultdict(int)
+        for index in order:
+            groups, phase = divmod(found[index][1], PHASES)
+            if phase not in covered or groups & ~covered[phase]:
+                covered[phase] |= groups
+                chosen.add(index)
+    return [found[index][0].clone() for index in sorted(chosen)]
+
+
+def phase_moments(table):
+    """For the slowest checks: the last moment of each phase."""
+    return [env.clone() for env in {kind % PHASES: env for env, kind in _moments(table)}.values()]
+
+
+def records_of(envs):
+    rows = [env.records.view(np.uint8) for env in envs]
+    return np.concatenate(rows).view(envs[0].records.dtype)
+
+
+def numbers_seen_by(env, agent):
+    """An agent's observation, mask and info, in a form that `==` compares."""
     observed = env.observe(agent)
     arrays = observed if isinstance(observed, dict) else {"observation": observed}
-    seen = {key: array.tobytes() for key, array in arrays.items()}
-    return {**seen, "info": dict(env.infos[agent]), "text": env.describe(agent)}
+    return {key: array.tobytes() for key, array in arrays.items()} | {
+        "info": dict(env.infos[agent])
+    }
 
 
 def snapshot(env):
-    views = [seen_by(env, agent) for agent in env.agents]
+    """The text is left out: it is made from the views and the position's news."""
+    views = [numbers_seen_by(env, agent) for agent in env.agents]
     return env.agent_selection, views, env.position(), env.state().tobytes()
 
 

@@ -5,11 +5,13 @@ A game in `touchline.envs.catalog` joins with a `tests/<game>/listing.py` that h
 does not reach them, `RARE_ACTIONS` and `RARE_ENDINGS`, which its rule tests must reach instead.
 """
 
+import functools
 import importlib
 from dataclasses import dataclass
 
 import pytest
 
+from touchline.agents.compiled.heuristics import has_heuristic
 from touchline.envs.catalog import VERSIONS, entry_module
 
 LISTED = {name: (entry_module(name, max(VERSIONS[name])), f"tests.{name}") for name in VERSIONS}
@@ -33,7 +35,7 @@ class Table:
     def options(self):
         return self.listing.TABLES[self.number]
 
-    @property
+    @functools.cached_property
     def game(self):
         return self.module.GAME.with_options(**self.options)
 
@@ -72,12 +74,15 @@ def _over(tables):
     return pytest.mark.parametrize("table", tables, ids=str)
 
 
+_DEFAULT = [Table(name, 0) for name in LISTED]
 _ALL = [table for name in LISTED for table in tables_of(name)]
-_MAIN = [table for name in LISTED for table in _main_tables(name)]
+MAIN_TABLES = [table for name in LISTED for table in _main_tables(name)]
+default_tables = _over(_DEFAULT)
 every_table = _over(_ALL)
-main_tables = _over(_MAIN)
+main_tables = _over(MAIN_TABLES)
 discrete_tables = _over([table for table in _ALL if not table.game.vector])
-main_discrete_tables = _over([table for table in _MAIN if not table.game.vector])
-continuous_tables = _over([table for table in _MAIN if table.game.vector])
+main_discrete_tables = _over([table for table in MAIN_TABLES if not table.game.vector])
+continuous_tables = _over([table for table in MAIN_TABLES if table.game.vector])
 every_game = pytest.mark.parametrize("name", LISTED)
 real_tables = _over([table for table in _ALL if table.name in VERSIONS])
+heuristic_tables = _over([table for table in _ALL if has_heuristic(table.name)])

@@ -7,7 +7,7 @@ import pickle
 import numpy as np
 import pytest
 
-from tests.contract.moments import future, moments, snapshot
+from tests.contract.moments import future, key_moments, late_moments, snapshot
 from tests.contract.tables import every_table, main_tables
 from tests.play import play_randomly
 from touchline.envs.core.errors import PositionError
@@ -22,7 +22,7 @@ COPIERS = {
 @main_tables
 @pytest.mark.parametrize("how", COPIERS)
 def test_a_copy_has_the_same_future_and_leaves_the_original_alone(table, how):
-    for env in moments(table)[-3:]:
+    for env in late_moments(table, 3):
         before, twin = snapshot(env), COPIERS[how](env)
         expected = future(twin)
         assert snapshot(env) == before
@@ -44,7 +44,7 @@ def test_a_copied_batch_goes_on_alike(table, how):
 @every_table
 def test_a_position_restores_the_game_in_every_phase(table):
     loaded = table.env()
-    for env in moments(table):
+    for env in key_moments(table):
         position = json.loads(json.dumps(env.position(), allow_nan=False))
         loaded.reset(seed=99, options={"position": position})
         assert snapshot(loaded) == snapshot(env)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.contract.moments import moments
+from tests.contract.moments import key_moments
 from tests.contract.tables import every_game, every_table, main_tables, tables_of
 from tests.play import legal_actions, play_randomly, random_action
 from touchline.envs.core.compiled import single
@@ -68,11 +68,12 @@ def test_returned_arrays_are_the_callers(table):
 
 @every_table
 def test_every_view_is_in_its_space_and_only_the_seat_to_act_has_moves(table):
-    for env in moments(table):
-        assert env.state() in env.state_space
+    spaces = table.env()  # each env would build its own
+    for env in key_moments(table):
+        assert env.state() in spaces.state_space
         for agent in env.agents:
             observed = env.observe(agent)
-            assert observed in env.observation_space(agent)
+            assert observed in spaces.observation_space(agent)
             if not env.game.vector:
                 assert observed["action_mask"].any() == (agent == env.agent_selection)
 

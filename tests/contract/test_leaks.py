@@ -1,13 +1,17 @@
 """No seat is shown a card that it could not know: deal those again, and it sees no change."""
 
+import functools
+import itertools
+
 import numpy as np
 import pytest
 
-from tests.contract.moments import moments, seen_by
-from tests.contract.tables import every_table, main_tables
+from tests.contract.moments import moments, numbers_seen_by, phase_moments, records_of
+from tests.contract.tables import MAIN_TABLES, every_table, main_tables
 from tests.play import play_randomly
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import copy_of
+from touchline.envs.core.sight import view_of
 
 
 def cards_of(env):
@@ -15,15 +19,21 @@ def cards_of(env):
     return {key: value for key, value in env.position().items() if key not in ("rng", "steps")}
 
 
+@functools.cache
 def hides_cards(table):
     env = table.started()
     return cards_of(env.determinize("player_0", seed=0)) != cards_of(env)
 
 
-def assert_no_leak(env, agent, seed, picture):
+def spectators_view(env):
+    return view_of(env.game, copy_of(env.records), None).tobytes()
+
+
+def assert_no_leak(env, agent, seed, picture=False):
     twin = env.determinize(agent, seed)
-    assert seen_by(twin, agent) == seen_by(env, agent)
-    assert twin.describe() == env.describe()
+    assert numbers_seen_by(twin, agent) == numbers_seen_by(env, agent)
+    assert twin.describe(agent) == env.describe(agent)
+    assert spectators_view(twin) == spectators_view(env)
     if picture:
         assert np.array_equal(twin.picture(agent), env.picture(agent))
     return twin
@@ -31,35 +41,55 @@ def assert_no_leak(env, agent, seed, picture):
 
 @every_table
 def test_a_determinized_copy_looks_the_same_to_every_seat_in_every_phase(table):
-    # Pictures are slow, and made from the same `Sight` as the text, so the seats take turns.
-    gap = 10 if table.number else 1
     for number, env in enumerate(moments(table)):
-        before = env.position()
-        for seat, agent in enumerate(env.agents):
-            twin = assert_no_leak(env, agent, number, number % (gap * env.num_agents) == gap * seat)
-            table.listing.check_invariants(env.game, twin.records)
-        assert env.position() == before
+        before = env.records.tobytes()
+        twins = [assert_no_leak(env, agent, number) for agent in env.agents]
+        table.listing.check_invariants(env.game, records_of(twins))
+        assert env.records.tobytes() == before
+
+
+@every_table
+def test_a_determinized_copy_is_drawn_the_same(table):
+    """Pictures are slow, and made from the same `Sight` as the text, so only some are compared.
+
+    At the default table every seat's in every phase, at the largest each seat's once, else one.
+    """
+    envs, agents = phase_moments(table), table.env().possible_agents
+    if table.number == 0:
+        pairs = itertools.product(envs, agents)
+    else:
+        pairs = [(envs[n % len(envs)], agent) for n, agent in enumerate(agents, table.number)]
+        pairs = pairs if table in MAIN_TABLES else pairs[-1:]
+    for seed, (env, agent) in enumerate(pairs):
+        assert assert_no_leak(env, agent, seed, picture=True).describe() == env.describe()
 
 
 @every_table
 def test_a_determinized_copy_keeps_no_trace_of_the_hidden_cards(table):
     for env in moments(table):
         for agent in env.agents:
-            other_world = env.determinize(agent, seed=1)
-            redealt = other_world.determinize(agent, seed=2)
-            assert redealt.position() == env.determinize(agent, seed=2).position()
+            direct = env.determinize(agent, seed=2)
+            redealt = env.determinize(agent, seed=1).determinize(agent, seed=2)
+            if redealt.records.tobytes() != direct.records.tobytes():  # unused bytes may differ
+                assert redealt.position() == direct.position()
 
 
+@pytest.mark.soak
 @every_table
 def test_a_determinized_copy_can_be_played_to_the_end(table):
-    rng = np.random.default_rng(0)
-    for number, env in enumerate(moments(table)):
-        for seat, agent in enumerate(env.agents):
-            twin = env.determinize(agent, seed=number)
-            to_the_end = number % (2 * env.num_agents) == 2 * seat
-            assert play_randomly(twin, rng, 10**9 if to_the_end else 12)
-            if not twin.over:
-                table.listing.check_invariants(env.game, twin.records)
+    rng, twins = np.random.default_rng(0), []
+    for seed, env in enumerate(moments(table)):
+        twins += [env.determinize(agent, seed) for agent in env.agents]
+    assert all(play_randomly(twin, rng, 1) for twin in twins)
+    records = records_of([twin for twin in twins if not twin.over])
+    batch, check_invariants = table.batch(len(records)), table.listing.check_invariants
+    batch.resume(records)
+    for decisions in itertools.chain([1] * 12, [100] * (batch.game.config.max_steps // 100 + 1)):
+        batch.playout(decisions)
+        check_invariants(batch.game, batch.records)
+        if (batch.records["deals"] > records["deals"]).all():
+            return
+    pytest.fail("a copy never ended")
 
 
 @every_table
@@ -68,9 +98,9 @@ def test_hidden_cards_and_chance_vary(table):
     play_randomly(env, np.random.default_rng(0), 3)
     for agent in env.agents:
         twins = [env.determinize(agent, seed) for seed in range(12)]
-        assert len({twin.position()["rng"] for twin in [env, *twins]}) == 13
+        assert len(set(records_of([env, *twins])["rng"].tolist())) == 13
         for other in env.agents:
-            views = {seen_by(twin, other)["observation"] for twin in twins}
+            views = {numbers_seen_by(twin, other)["observation"] for twin in twins}
             assert (len(views) > 1) == (other != agent and hides_cards(table))
 
 

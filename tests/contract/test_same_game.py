@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.contract.tables import every_table, main_tables
+from tests.contract.tables import MAIN_TABLES, every_table, main_tables
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,8 +19,10 @@ def digest(batch, games=4, steps=300):
     total, step = hashlib.sha256(), batch.reset()
     for _ in range(steps):
         step = batch.step(batch.sample())
-        for array in step:
-            total.update(array[:games].tobytes())
+        ended = (step.terminated | step.truncated)[:games]
+        for name, array in step._asdict().items():
+            rows = array[:games][ended] if name == "final_observation" else array[:games]
+            total.update(rows.tobytes())
     return total.hexdigest()
 
 
@@ -61,17 +63,15 @@ def test_threads_and_batch_size_change_no_game(table):
     assert digest(table.batch(37, seed=1), games=37) != expected
 
 
-@main_tables
-def test_another_process_plays_the_same_games(table):
-    script = (
-        "from tests.contract.tables import Table\n"
-        "from tests.contract.test_same_game import digest\n"
-        f"print(digest(Table({table.name!r}, {table.number}).batch(4)))"
-    )
-    expected = digest(table.batch(4))
-    environment = {**os.environ, "PYTHONHASHSEED": "123"}
+def digests():
+    return [f"{table}:{digest(table.batch(4))}" for table in MAIN_TABLES]
+
+
+def test_another_process_plays_the_same_games():
+    script = "from tests.contract.test_same_game import digests; print(*digests())"
+    expected, environment = digests(), {**os.environ, "PYTHONHASHSEED": "123"}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
-    assert printed.decode().split()[-1] == expected
+    assert printed.decode().splitlines()[-1].split() == expected
 
 
 @main_tables

@@ -3,10 +3,12 @@
 import functools
 
 import numpy as np
+import pytest
 
 from tests.contract.tables import every_game, every_table, tables_of
 
 GAMES, STEPS = 250, 4000
+pytestmark = pytest.mark.soak
 
 
 @functools.cache
@@ -17,18 +19,24 @@ def soak(table):
     game, step = batch.game, batch.reset()
     low, high = game.layout.bounds(game.seats)
     played, endings = np.zeros(game.actions.total, dtype=bool), []
+    check_invariants = table.listing.check_invariants
+    least, most = step.observation.copy(), step.observation.copy()
     for _ in range(STEPS):
         actions = batch.sample()
         if not game.vector:
-            assert (step.action_mask.sum(axis=1) >= 2).all()
+            assert step.action_mask.sum(axis=1, dtype=np.int16).min() >= 2
             played[actions] = True
         step = batch.step(actions)
         ended = step.terminated | step.truncated
-        table.listing.check_invariants(game, batch.records)
+        check_invariants(game, batch.records)
         assert np.abs(step.rewards.sum(axis=1)).max() < 1e-9
-        for views in (step.observation, step.final_observation[ended]):
+        np.minimum(least, step.observation, out=least)
+        np.maximum(most, step.observation, out=most)
+        if ended.any():
+            views = step.final_observation[ended]
             assert ((low <= views) & (views <= high)).all()
-        endings += step.ending[ended].tolist()
+            endings += step.ending[ended].tolist()
+    assert ((low <= least) & (most <= high)).all()
     return set(np.flatnonzero(played).tolist()), endings
 
 

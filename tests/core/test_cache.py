@@ -1,6 +1,7 @@
 """The compile cache is never stale, and never the reason that a run fails."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -27,11 +28,19 @@ def answer():
 """
 
 
+@pytest.fixture(scope="module")
+def compiled_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "driver.py").write_text(DRIVER)
+    (folder / "rule.py").write_text(RULE.format(1))
+    assert run(folder) == ["compiling", "1"]
+    return folder
+
+
 @pytest.fixture
-def project(tmp_path):
-    (tmp_path / "driver.py").write_text(DRIVER)
-    (tmp_path / "rule.py").write_text(RULE.format(1))
-    return tmp_path
+def project(compiled_once, tmp_path):
+    """A project with its cache."""
+    return shutil.copytree(compiled_once, tmp_path / "project")
 
 
 def run(project, **variables):
@@ -43,7 +52,6 @@ def run(project, **variables):
 
 
 def test_an_edit_to_a_rule_in_another_file_compiles_again(project):
-    assert run(project) == ["compiling", "1"]
     assert run(project) == ["1"]
     (project / "rule.py").write_text(RULE.format(2))
     assert run(project) == ["compiling", "2"]
@@ -51,13 +59,11 @@ def test_an_edit_to_a_rule_in_another_file_compiles_again(project):
 
 
 def test_bounds_checks_have_a_cache_of_their_own(project):
-    run(project)
     assert run(project, NUMBA_BOUNDSCHECK="1") == ["compiling", "1"]
     assert run(project) == ["1"]
 
 
 def test_a_damaged_cache_is_mended(project):
-    run(project)
     for path in project.glob("__pycache__/*.nb?"):
         path.write_bytes(path.read_bytes()[:40])
     assert run(project) == ["compiling", "1"]
@@ -66,6 +72,7 @@ def test_a_damaged_cache_is_mended(project):
 
 def test_without_a_writable_folder_it_runs_uncached(project):
     blocked = project / "__pycache__"
+    shutil.rmtree(blocked)
     blocked.write_text("a file, so that not even root can make a folder here")
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
     assert run(project, **homes) == run(project, **homes) == ["compiling", "1"]

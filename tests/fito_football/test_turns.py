@@ -195,6 +195,6 @@ def test_f12_a_goal_from_the_last_flick_counts():
 
 @pytest.mark.parametrize(("goals", "reward"), [((2, 1), 1), ((0, 3), -1), ((2, 2), 0)])
 def test_f12_more_goals_win_and_a_draw_stands(goals, reward):
-    env = play(table((0, 0), half=2, clock=350, score=goals), "wait")
+    env = play(table((0, 0), half=2, clock=359, score=goals), "wait")
     assert all(env.terminations.values())
     assert env.rewards == {"player_0": reward, "player_1": -reward}
