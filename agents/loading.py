@@ -9,6 +9,7 @@ from typing import Any
 
 from touchline.agents.builtin import heuristic_agent, random_agent
 from touchline.agents.policy import policy_agent
+from touchline.agents.pretrained import pretrained_agent
 from touchline.agents.search import search_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config_file import value_of
@@ -21,6 +22,7 @@ BASELINES: dict[str, Factory] = {
     "random": random_agent,
     "heuristic": heuristic_agent,
     "search": search_agent,
+    "pretrained": pretrained_agent,
 }
 AGENT_FORMS = f"{', '.join(BASELINES)}, DIR/policy.npz or package.module:factory"
 _SETTING_COMMA = re.compile(r",(?![^=]*\.npz\s*(?:,|$))", re.IGNORECASE)

@@ -1,0 +1,29 @@
+"""The policies that ship in the package."""
+
+import pytest
+
+from touchline.agents import load_agent
+from touchline.agents.policy import read_origin
+from touchline.agents.pretrained import pretrained_path
+from touchline.arena.match import Match
+from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.core.errors import OptionError
+
+ENOUGH_GAMES = {"card_battler": 1000, "champion": 2000, "booked": 200, "fito_football": 100}
+
+
+@pytest.mark.parametrize("name", VERSIONS)
+def test_it_came_from_our_own_command_and_beats_the_heuristic(name):
+    game = find_game(name).with_options()
+    origin = read_origin(pretrained_path(game))
+    assert origin.command.startswith(f"touchline train {name} --minutes")
+    tally = Match(game, ["pretrained", "heuristic"]).play(ENOUGH_GAMES[name]).tallies[0]
+    assert tally.interval()[0] > 0.5
+
+
+def test_other_options_are_refused_with_the_cause_unless_asked_for():
+    game = find_game("champion").with_options(players=3)
+    with pytest.raises(OptionError, match="pretrained was trained for players=2, not 3"):
+        load_agent("pretrained", game)
+    result = Match(game, ["pretrained,any_options=true", "random", "random"]).play(30)
+    assert result.tallies[0].score > 0.8
