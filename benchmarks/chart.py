@@ -3,7 +3,7 @@
 from typing import Any, BinaryIO
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from touchline.benchmarks.ours import STANDARD_SIZE
 from touchline.benchmarks.ratios import KERNEL
@@ -46,20 +46,23 @@ def _scaling(axes: Any, report: Report) -> None:
                 for row in report["measurements"]
                 if (row["subject"], row["work"], row["threads"]) == (game["name"], "batch", threads)
             ]
+            if not points:  # every batch had fewer games than threads
+                continue
             label = game["name"] + (f", {threads} threads" if threads > 1 else "")
             style = "o--" if threads > 1 else "o-"
             axes.plot(*zip(*points, strict=True), style, c=f"C{number}", ms=3, label=label)
     axes.set(xscale="log", yscale="log", title="Decisions a second by batch size", xlabel="games")
-    axes.legend(fontsize=8, frameon=False)
+    axes.set_xlim(left=max(axes.get_xlim()[0], 0.5))
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))  # a run may span no power of ten
+    if axes.lines:
+        axes.legend(fontsize=8, frameon=False)
     _plain(axes, axes.xaxis, axes.yaxis)
 
 
 def _plain(axes: Any, *scales: Any) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     for scale in scales:
-        scale.set_major_formatter(
-            FuncFormatter(lambda x, _: short(x).replace(".00", "").replace(".0", ""))
-        )
+        scale.set_major_formatter(EngFormatter(sep=""))
         scale.set_minor_formatter(NullFormatter())
 
 
