@@ -4,5 +4,6 @@ from touchline.envs.card_battler.game import CardBattler
 from touchline.envs.core.faces import Faces
 
 GAME = CardBattler
-env, batch = Faces(GAME).env, Faces(GAME).batch
-raw_env = env
+_faces = Faces(GAME)
+env = raw_env = _faces.env
+batch = _faces.batch

@@ -1,8 +1,9 @@
-"""Fito Football: `env(...)` for PettingZoo, and `batch(...)` for many matches at once."""
+"""Fito Football, version 0."""
 
 from touchline.envs.core.faces import Faces
 from touchline.envs.fito_football.game import FitoFootball
 
 GAME = FitoFootball
-env = raw_env = Faces(GAME).env
-batch = Faces(GAME).batch
+_faces = Faces(GAME)
+env = raw_env = _faces.env
+batch = _faces.batch
