@@ -22,13 +22,9 @@ from touchline.envs.core.compiled.jit import Array, Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import PositionError, quoted, suggestion
 from touchline.envs.core.model import folded
+from touchline.envs.core.position import require
 
 _HAND, _PITCH, _DISCARDS = range(3)
-
-
-def require(condition: object, problem: str) -> None:
-    if not condition:
-        raise PositionError(f"position: {problem}")
 
 
 class CardReader:

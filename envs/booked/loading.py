@@ -14,7 +14,7 @@ from touchline.envs.booked.codes import (
     Move,
     Phase,
 )
-from touchline.envs.booked.laying import CardReader, Deal, require
+from touchline.envs.booked.laying import CardReader, Deal
 from touchline.envs.booked.position import BegunPosition, BookedPosition, PendingPosition
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
@@ -22,6 +22,7 @@ from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import seat_name
+from touchline.envs.core.position import require
 
 _CANCELS = {Move.PLAY_ON: stack.PLAY_ON_CANCELS, Move.OVERTURNED: stack.OVERTURNED_CANCELS}
 

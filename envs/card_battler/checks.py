@@ -20,12 +20,7 @@ from touchline.envs.card_battler.seating import attacker, defender, has_partners
 from touchline.envs.card_battler.shootout import COUNTED_KICKS, chance_places_save, is_decided
 from touchline.envs.card_battler.state import NOBODY, Choice, Period, Phase, Tiebreak
 from touchline.envs.core.compiled.jit import Record
-from touchline.envs.core.errors import PositionError
-
-
-def require(condition: object, cause: str) -> None:
-    if not condition:
-        raise PositionError(f"position: {cause}")
+from touchline.envs.core.position import require
 
 
 def side_to_act(record: Record) -> int:

@@ -24,7 +24,7 @@ from touchline.envs.card_battler.cards import (
     Card,
     Line,
 )
-from touchline.envs.card_battler.checks import require, side_to_act
+from touchline.envs.card_battler.checks import side_to_act
 from touchline.envs.card_battler.clock import half_size, is_first_half
 from touchline.envs.card_battler.exchange import defence_worth, worth
 from touchline.envs.card_battler.hands import starting_hand
@@ -41,6 +41,7 @@ from touchline.envs.card_battler.position import (
 from touchline.envs.card_battler.seating import partner
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, NOBODY, Choice, Period, Phase
 from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.position import require
 
 USUAL_FORMATION = FORMATION_NAMES.index("2-1-2")
 

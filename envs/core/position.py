@@ -29,6 +29,12 @@ class _Envelope(Model):
     ended: str | None = None
 
 
+def require(condition: object, cause: str) -> None:
+    """Refuse the position that is being loaded, unless `condition` holds."""
+    if not condition:
+        raise PositionError(f"position: {cause}")
+
+
 def dump_position(game: AnyGame, records: NDArray[Any]) -> dict[str, Any]:
     record = record_at(records)
     ended = {} if record.status == Status.LIVE else {"ended": game.ending_name(record.ending)}
