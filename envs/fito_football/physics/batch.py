@@ -11,6 +11,7 @@ from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.rng import streams
+from touchline.envs.core.model import whole_number
 from touchline.envs.fito_football.physics.checks import (
     as_array,
     check_range,
@@ -150,23 +151,13 @@ def flick_copies(scenes: Array, shots: Array) -> None:
         shot.duration, shot.count, shot.capped = log.duration, log.count, log.capped
 
 
-def _whole_number(name: str, value: Any, low: int, high: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | np.integer)
-        or not low <= value <= high
-    ):
-        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
-    return int(value)
-
-
 def make_shots(
     scenes: Array, body: ArrayLike, velocity: ArrayLike, spin: ArrayLike, seed: int
 ) -> Array:
     """A checked `SHOT` for each scene."""
     count = len(scenes)
     shots = np.zeros(count, SHOT)
-    shots["rng"] = streams(_whole_number("seed", seed, 0, 2**63 - 1), count)
+    shots["rng"] = streams(whole_number("seed", seed, 0, 2**63 - 1), count)
     shots["body"] = as_array("body", body, int, (count,))
     velocities = as_array("velocity", velocity, float)
     if velocities.shape[-1:] != (2,):
@@ -204,7 +195,7 @@ def flick_scenes(
     if isinstance(scenes, np.ndarray):
         limit, what = (MAX_LOGGED_SCENES, " with events") if events else (MAX_SCENES, "")
         _check_size(scenes.size, limit, f"scenes{what}")
-    cap = _whole_number("event_cap", event_cap, 1, EVENT_CAP)
+    cap = whole_number("event_cap", event_cap, 1, EVENT_CAP)
     rested = checked_copy(scenes)
     shots = make_shots(rested, body, velocity, spin, seed)
     logs = np.zeros(len(shots) if events else 0, LOG)
