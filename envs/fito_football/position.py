@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record
+from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.errors import PositionError, quoted, suggestion
 from touchline.envs.core.model import Model, folded
@@ -20,15 +21,14 @@ from touchline.envs.fito_football.pitch import (
     HALF_LENGTH,
     HALF_WIDTH,
     OUTFIELD,
-    POSTS,
     SMALL_AREA_FRONT,
-    SMALL_AREA_MIDDLE,
     SQUAD,
     barrier_of,
     body_of,
     keeper_of,
     number_of,
 )
+from touchline.envs.fito_football.set_up import line_up
 from touchline.envs.fito_football.spots import Zone, put_near
 from touchline.envs.fito_football.state import Phase, Stage, begin, facing, in_words, keeper_in_goal
 
@@ -144,9 +144,9 @@ def load(game: Record, position: Position, rng: np.random.Generator) -> None:
     _load_match(game, position, rng)
     _load_move(game, position)
     teams = (position.player_0, position.player_1)
-    game.scene.present = POSTS | 1 << DIE
     for team in range(2):
-        _line_up(game, team, teams[team])
+        _load_set_up(game, team, teams[team])
+    line_up(game)
     checks.check_set_ups(game)
     game.scene.x[DIE], game.scene.y[DIE] = position.die or _usual_die_spot(game)
     given = sum(_move_disks(game, team, teams[team]) for team in range(2))
@@ -170,7 +170,7 @@ def _load_match(game: Record, position: Position, rng: np.random.Generator) -> N
     elif before_kick_off:
         game.opener = NOBODY
     else:
-        game.opener = game.first_player if game.first_player >= 0 else rng.integers(2)
+        game.opener = rng.integers(2) if game.first_player == RANDOM_SEAT else game.first_player
 
 
 def _load_move(game: Record, position: Position) -> None:
@@ -213,20 +213,13 @@ def _load_move(game: Record, position: Position) -> None:
         game.column = COLUMN_X.tolist().index(position.column)
 
 
-def _line_up(game: Record, team: int, given: Team) -> None:
-    """The keeper in goal, and the other disks on their set-up."""
-    scene, ahead = game.scene, facing(game, team)
+def _load_set_up(game: Record, team: int, given: Team) -> None:
     set_up: Any = given.set_up
     if set_up is None:
         has_set_up = game.phase != Phase.SET_UP or (team == game.half and team != game.seat)
         set_up = FORMATIONS[FORMATION_NAMES[0]] if has_set_up else []
     game.placed[team] = placed = len(set_up)
     game.set_up_x[team, :placed], game.set_up_y[team, :placed] = np.reshape(set_up, (-1, 2)).T
-    keeper, barrier = keeper_of(team), barrier_of(team)
-    scene.x[keeper], scene.x[barrier] = -ahead * SMALL_AREA_MIDDLE, -ahead * HALF_LENGTH
-    scene.x[keeper + 1 : barrier] = ahead * game.set_up_x[team]
-    scene.y[keeper + 1 : barrier] = ahead * game.set_up_y[team] + 0.0
-    scene.present |= 1 << barrier | (1 << placed) - 1 << keeper + 1
 
 
 def _usual_die_spot(game: Record) -> tuple[float, float]:
