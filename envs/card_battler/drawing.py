@@ -97,7 +97,8 @@ def _hand_boxes(sight: Sight, side: int, box: Box) -> list[Box]:
 def _draw_piles(canvas: Canvas, sight: Sight, box: Box) -> None:
     view, (left, top, width, _) = sight.view, box
     seen = [FACES[row.argmax()] for row in view["top"] if row.any()]
-    drawable, first_half = int(view["drawable"]), view["period"][[0, 2]].any()
+    drawable = int(view["drawable"])
+    first_half = view["period"][Period.FIRST_HALF] or view["period"][Period.EXTRA_FIRST_HALF]
     art.draw_pile(canvas, art.Back(), drawable, "To draw", (left + 10, top + 6), 96)
     if first_half and not drawable:
         art.draw_card(canvas, art.Face("Half-Time", INK, "whistle"), (left + 10, top + 6), 96)

@@ -5,11 +5,11 @@ from itertools import groupby
 from PIL import Image, ImageColor
 
 from touchline.envs.champion.cards import (
-    MAX_COLOURS,
     PLAIN_BACK,
     PLAYER_CARDS,
     TEAM_SIZE,
     Symbol,
+    symbol_of,
     team_cards,
 )
 from touchline.envs.champion.text import (
@@ -94,7 +94,7 @@ class _Painter:
             team = card // TEAM_SIZE
             title, tab = self.deck.teams[team], _TEAM_COLOURS[team]
             return Face(title, colour, "shirt", str(number), marker=tab)
-        symbol = Symbol((card - PLAYER_CARDS) // MAX_COLOURS)
+        symbol = Symbol(symbol_of(card))
         return Face(symbol.name.title(), colour, *_ICONS[symbol])
 
     def _back(self, back: int, letters: int) -> Back:

@@ -1,12 +1,13 @@
 """Fito Football's options: the clock, the squads (F2) and every coefficient (F3 to F6)."""
 
 import numbers
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from touchline.envs.core.config import FirstPlayer, GameConfig, MaxSteps
 from touchline.envs.core.model import Model
+from touchline.envs.fito_football.physics.scene import UPRIGHT
 
 ATTACKERS = 6
 DEFENDER_WIDTH, TALL, SHORT = 4.5, 4.5, 3.0
@@ -23,6 +24,13 @@ def _for_each_attacker(value: Any) -> Any:
 _Each = BeforeValidator(_for_each_attacker)
 _Width = Annotated[float, Field(ge=4, le=5)]
 _LightMass = Annotated[float, Field(ge=8, le=10)]
+
+
+class Disk(NamedTuple):
+    width: float
+    height: float
+    mass: float
+    bevel: float = UPRIGHT
 
 
 class Squad(Model):
@@ -46,13 +54,13 @@ class Squad(Model):
     keeper_height: float = Field(0.3, ge=0.2, le=0.5, description="Its thickness, in cm.")
     keeper_mass: float = Field(9.0, ge=8, le=10, description="In g.")
 
-    def disks(self) -> list[tuple[float, float, float, float]]:
-        """The width, height, mass and bevel of disks 1 to 11."""
-        tall = (DEFENDER_WIDTH, TALL, self.tall_defender_mass, 90.0)
-        short = (DEFENDER_WIDTH, SHORT, self.short_defender_mass, 90.0)
-        keeper = (self.keeper_width, self.keeper_height, self.keeper_mass, 90.0)
+    def disks(self) -> list[Disk]:
+        """Disks 1 to 11."""
+        tall = Disk(DEFENDER_WIDTH, TALL, self.tall_defender_mass)
+        short = Disk(DEFENDER_WIDTH, SHORT, self.short_defender_mass)
+        keeper = Disk(self.keeper_width, self.keeper_height, self.keeper_mass)
         sizes = (self.attacker_width, self.attacker_height, self.attacker_mass, self.attacker_bevel)
-        return [keeper, tall, tall, short, short, *zip(*sizes, strict=True)]
+        return [keeper, tall, tall, short, short, *map(Disk, *sizes)]
 
 
 class Equipment(Model):

@@ -59,7 +59,7 @@ class _Painter:
         """In pixels."""
         if body == DIE:
             return self.kit.die_radius * PIXELS_A_CM * _DIE_ENLARGED
-        return self.disks[team_of(body)][number_of(body) - 1][0] / 2 * PIXELS_A_CM
+        return self.disks[team_of(body)][number_of(body) - 1].width / 2 * PIXELS_A_CM
 
     def pitch(self, guarded_goals: dict[int, float]) -> Image.Image:
         """`guarded_goals` has the x of the goal line for each team whose keeper is in goal."""
@@ -87,7 +87,7 @@ class _Painter:
             artwork.die(round(2 * radius + min(piece.height, 12) / 2)).paste(field, centre)
             return
         team, number = team_of(piece.body), number_of(piece.body)
-        self._cast_shadow(field, centre, radius, self.disks[team][number - 1][1])
+        self._cast_shadow(field, centre, radius, self.disks[team][number - 1].height)
         artwork.disk(radius, team, number).paste(field, centre)
         if piece.angle is not None:
             x, y = (radius - 2) * math.cos(piece.angle), (radius - 2) * math.sin(piece.angle)

@@ -104,7 +104,7 @@ def _how_to_move(table: Table, config: Config) -> list[str]:
         return []
     piece, speed = "the die", config.physics.throw_speed
     if table.chosen is not None:
-        _, _, mass, _ = (config.squad_0, config.squad_1)[table.viewer].disks()[table.chosen - 1]
+        mass = (config.squad_0, config.squad_1)[table.viewer].disks()[table.chosen - 1].mass
         piece, speed = "the disk", config.physics.flick_speed * math.sqrt(REFERENCE_MASS / mass)
     run = speed**2 / (2 * config.physics.deceleration)
     return [f"With nothing in its way, {piece} slides {run:.0f} cm at 100%, {run / 4:.0f} at 50%."]
