@@ -1,14 +1,15 @@
 """The cards of one deck list: their numbers, faces and names."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from touchline.envs.booked.codes import MAX_PLAYERS, SPECIAL_KINDS, WORDS, Role
 from touchline.envs.booked.config import Deck
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 
-MOVE_NAMES = ("Yellow", "Red", "Player Transfer", "Play On", "Overturned", "Tackle")
+MoveName = Literal["Yellow", "Red", "Player Transfer", "Play On", "Overturned", "Tackle"]
+MOVE_NAMES: tuple[str, ...] = get_args(MoveName)
 
 
 class Player(NamedTuple):

@@ -20,6 +20,7 @@ from touchline.envs.booked.codes import (
     Move,
     Phase,
 )
+from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
@@ -127,7 +128,6 @@ _PER_SEAT = [
 LAYOUT = Layout(np.uint8, _SPARSE + _DENSE, _PER_SEAT)
 VIEW = LAYOUT.record
 _SPARSE_BLOCK = Layout(np.uint8, _SPARSE).record
-_PLAYER_SET = np.dtype([("players", "i8", (WORDS,))])
 
 
 @inline_kernel
@@ -147,7 +147,7 @@ def _write_traits(game: Record, card: int, traits: Array) -> int:
 
 @inline_kernel
 def _write_private(game: Record, manager: Record, view: Record) -> None:
-    pool = scratch(_PLAYER_SET).players
+    pool = scratch(PLAYER_SET).players
     for word in range(WORDS):
         pool[word] = game.pool[word] & ~manager.hand[word]
     bits.spread(view.pool, pool)
@@ -180,7 +180,7 @@ def _write_piles(game: Record, view: Record) -> None:
 
 @inline_kernel
 def _write_seats(game: Record, viewer: int, view: Record) -> None:
-    highest, booked = pitch.highest_rating(game), scratch(_PLAYER_SET).players
+    highest, booked = pitch.highest_rating(game), scratch(PLAYER_SET).players
     for place in range(game.seats):
         seat = seat_after(game, max(viewer, 0), place)
         manager, block = game.managers[seat], view.seats[place]

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from touchline.envs.booked.cards import MOVE_NAMES, Cards, kinds_in, specials_of
+from touchline.envs.booked.cards import MOVE_NAMES, Cards, MoveName, kinds_in, specials_of
 from touchline.envs.booked.codes import ACTIONS_A_TURN, MAX_CARDS, MAX_STACK, NONE, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
@@ -13,7 +13,6 @@ from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.model import Model
 
 Names = Annotated[tuple[str, ...], Field(max_length=MAX_CARDS)]
-MoveName = Literal["Yellow", "Red", "Player Transfer", "Play On", "Overturned", "Tackle"]
 
 
 class ManagerPosition(Model):

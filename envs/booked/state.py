@@ -42,6 +42,9 @@ MANAGER = np.dtype(
 PENDING = np.dtype([("move", "i1"), ("seat", "i1"), ("target", "i1"), ("victim", "i1")])
 """A move on the stack. Play On and Overturned have no target and no victim."""
 
+PLAYER_SET = np.dtype([("players", *_PLAYERS)])
+"""Scratch space for a bit set of players."""
+
 FACE = np.dtype([("nation", "i1"), ("role", "i1"), ("rating", "i1")])
 
 BOX = np.dtype(

@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
-
 from touchline.agents.compiled.heuristics.booked.players import count, either, players_in
 from touchline.envs.booked import piles, pitch
 from touchline.envs.booked.codes import MAX_NATIONS, SPECIAL_KINDS, WORDS, Move
+from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 
@@ -16,7 +15,6 @@ _TRANSFER_HELD = 0.36
 _PLACE_IN_REACH = 0.085
 """For a place of a seven that pitch and hand fill together, over the seats."""
 _SURE_CALL = 8.0
-_PLAYER_SET = np.dtype([("players", "i8", (WORDS,))])
 
 
 @inline_kernel
@@ -41,7 +39,7 @@ def _typical_rating(game: Record) -> float:
 
 @inline_kernel
 def _places_in_reach(game: Record, manager: Record) -> int:
-    owned = scratch(_PLAYER_SET).players
+    owned = scratch(PLAYER_SET).players
     for word in range(WORDS):
         owned[word] = manager.hand[word] | manager.pitch[word]
     most = int(manager.progress)
