@@ -54,13 +54,18 @@ def partner_says(game: Record, signal: int) -> bool:
 @inline_kernel
 def room_in(game: Record, lines: Array) -> Room:
     used = game.batch.used
-    return lines[0] - used[0], lines[1] - used[1], lines[2] - used[2]
+    return (
+        lines[Line.DEFENSE] - used[Line.DEFENSE],
+        lines[Line.MIDFIELD] - used[Line.MIDFIELD],
+        lines[Line.ATTACK] - used[Line.ATTACK],
+    )
 
 
 @inline_kernel
 def less_midfield(room: Room) -> Room:
     """The room that a build-up card would leave."""
-    return room[0], room[1] - 1, room[2]
+    defense, midfield, attack = room
+    return defense, midfield - 1, attack
 
 
 @inline_kernel
@@ -82,15 +87,16 @@ def line_value(cards: Array, small: int, room: int) -> int:
 @inline_kernel
 def _totals(game: Record, cards: Array, room: Room, kinds: int, promised: int) -> tuple[int, int]:
     """The most that the batch can come to, without and with one more Overlap."""
+    defense, midfield, attack = room
     doubles = game.batch.cards[Card.OVERLAP]
     rest = (game.batch.value >> doubles) + promised
-    rest += only_if(kinds & TACKLES != 0, line_value(cards, Card.SLIDE_TACKLE, room[0]))
-    rest += only_if(kinds & TWO_WAY != 0, line_value(cards, Card.BOX_TO_BOX, room[1]))
+    rest += only_if(kinds & TACKLES != 0, line_value(cards, Card.SLIDE_TACKLE, defense))
+    rest += only_if(kinds & TWO_WAY != 0, line_value(cards, Card.BOX_TO_BOX, midfield))
     shoots = kinds & SHOTS != 0
-    plain = rest + only_if(shoots, line_value(cards, Card.GOAL_CHANCE, room[2]))
-    if cards[Card.OVERLAP] == 0 or room[2] <= 0:
+    plain = rest + only_if(shoots, line_value(cards, Card.GOAL_CHANCE, attack))
+    if cards[Card.OVERLAP] == 0 or attack <= 0:
         return plain << doubles, 0
-    doubled = rest + only_if(shoots, line_value(cards, Card.GOAL_CHANCE, room[2] - 1))
+    doubled = rest + only_if(shoots, line_value(cards, Card.GOAL_CHANCE, attack - 1))
     return plain << doubles, doubled << doubles + 1
 
 
@@ -111,7 +117,8 @@ def next_card(game: Record, target: int, kinds: int, promised: int) -> int:
     if plain < target and plain < doubled:
         if is_legal(game, ACTIONS.play + Card.OVERLAP):
             return int(ACTIONS.play + Card.OVERLAP)
-        usable &= ~only_if(room[2] == 1, LINE_KINDS[Line.ATTACK])  # the Overlap needs that place
+        _, _, attack = room
+        usable &= ~only_if(attack == 1, LINE_KINDS[Line.ATTACK])  # the Overlap needs that place
     doubles, chosen = batch.cards[Card.OVERLAP], NO_MOVE
     for card in _CHEAPEST:
         if usable >> card & 1 and batch.value + (VALUE[card] + promised << doubles) >= target:
@@ -157,7 +164,8 @@ def best_formation(game: Record, kinds: int) -> tuple[int, int]:
     for formation in range(len(FORMATIONS)):
         lines = FORMATIONS[formation]
         value = reach(game, game.hands[game.seat].cards, room_in(game, lines), kinds, 0)
-        merit = 16 * value + 3 * min(lines[0], 2) + min(lines[1], 1) + 2 * min(lines[2], 1)
+        merit = 16 * value + 3 * min(lines[Line.DEFENSE], 2)
+        merit += min(lines[Line.MIDFIELD], 1) + 2 * min(lines[Line.ATTACK], 1)
         if merit > most:
             best, most = formation, merit
     return best, most // 16

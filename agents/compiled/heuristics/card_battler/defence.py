@@ -73,7 +73,8 @@ def _fouls(game: Record, hand: Array) -> tuple[int, int]:
 
 @inline_kernel
 def _saves(hand: Array, room: Room) -> bool:
-    return bool((hand[Card.SAVE] > 0) & (room[0] > 0))
+    defense, _, _ = room
+    return bool((hand[Card.SAVE] > 0) & (defense > 0))
 
 
 @kernel
