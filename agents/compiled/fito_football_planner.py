@@ -10,12 +10,19 @@ import numpy as np
 
 from touchline.agents.compiled import heuristics
 from touchline.agents.compiled.heuristics.fito_football.geometry import direction, full_run
+from touchline.agents.compiled.heuristics.fito_football.spelling import (
+    bearing_action,
+    cut_step,
+    is_placing,
+    middle_of_band,
+    power_step,
+)
 from touchline.agents.compiled.race import MAX_MOVES, RACE, Effort, winner
 from touchline.envs.core.compiled import bits, play, rng, rules
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.play import Command
-from touchline.envs.fito_football.actions import ACTIONS, BEARINGS, CUTS_A_SIDE, POWERS
+from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
 from touchline.envs.fito_football.continuous import (
     COMPONENTS,
     ON_THE_DIE,
@@ -23,7 +30,6 @@ from touchline.envs.fito_football.continuous import (
     Component,
     flick_direction,
 )
-from touchline.envs.fito_football.discrete import bearing_direction
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, SQUAD, body_of
 from touchline.envs.fito_football.shots import line_to_die
 from touchline.envs.fito_football.state import RECORD, Phase, Stage, facing, has_placed_taker
@@ -50,16 +56,6 @@ def _between(dice: Record, low: float, high: float) -> float:
 
 
 @kernel
-def _nearest_bearing(game: Record, ux: float, uy: float) -> int:
-    best, best_match = 0, -math.inf
-    for bearing in range(BEARINGS):
-        bx, by = bearing_direction(game, bearing)
-        if bits.has(game.legal, ACTIONS.bearing + bearing) and bx * ux + by * uy > best_match:
-            best, best_match = bearing, bx * ux + by * uy
-    return int(ACTIONS.bearing + best)
-
-
-@kernel
 def _nearest_action(game: Record, wish: Array) -> int:
     """The legal action of this stage that is most like the vector."""
     aim, spin = np.float64(wish[Component.AIM]), wish[Component.SPIN]
@@ -68,17 +64,17 @@ def _nearest_action(game: Record, wish: Array) -> int:
     if game.stage == Stage.DISK:
         return int(ACTIONS.disk + int(0.5 * (wish[Component.DISK] + 1.0) * SQUAD))
     if game.stage == Stage.POWER:
-        step = max(int(0.5 * (wish[Component.POWER] + 1.0) * POWERS + 0.5), 1)
+        step = power_step(0.5 * (wish[Component.POWER] + 1.0))
         kind = 0 if game.chosen == DIE or abs(spin) < 0.5 else 1 if spin > 0.0 else 2
         return int(ACTIONS.power + kind * POWERS + step - 1)
     if game.stage == Stage.PLACE or game.chosen == DIE:
         ahead, angle = facing(game, game.seat), math.pi * aim
-        return _nearest_bearing(game, ahead * math.cos(angle), ahead * math.sin(angle))
+        return bearing_action(game, ahead * math.cos(angle), ahead * math.sin(angle))
     if abs(aim) <= ON_THE_DIE:
-        cut = math.floor(aim / ON_THE_DIE * (CUTS_A_SIDE + 1) + 0.5)
+        cut = cut_step(aim / ON_THE_DIE)
         return int(ACTIONS.cut + CUTS_A_SIDE - min(max(cut, -CUTS_A_SIDE), CUTS_A_SIDE))
     ux, uy = flick_direction(game, aim)
-    return _nearest_bearing(game, ux, uy)
+    return bearing_action(game, ux, uy)
 
 
 @kernel
@@ -132,7 +128,7 @@ def _survey(race: Record, world: Record, squad: Record) -> None:
         if choosing:
             choose_disk(game, index + 1)
         heuristics.choose(game, race, squad.usual[index])
-        squad.usual[index, Component.DISK] = (2.0 * index + 1.0) / SQUAD - 1.0
+        squad.usual[index, Component.DISK] = middle_of_band(index, SQUAD)
         dx, dy = scene.x[game.chosen] - scene.x[DIE], scene.y[game.chosen] - scene.y[DIE]
         distance = 0.0 if has_placed_taker(world.phase) else dx * dx + dy * dy
         squad.weights[index] = 1.0 / (distance + _NEAR * _NEAR)
@@ -167,10 +163,7 @@ def _think_up(dice: Record, world: Record, squad: Record, wish: Array) -> None:
     """A variation on the heuristic's move with some disk, a wholly new move, or a block."""
     index, kind = _draw_disk(dice, squad), rng.uniform(dice)
     disk = body_of(world.seat, index + 1) if world.stage == Stage.DISK else int(world.chosen)
-    placing = world.stage == Stage.PLACE or (
-        world.stage == Stage.DISK and has_placed_taker(world.phase)
-    )
-    is_flick = not placing and disk != DIE
+    is_flick = not is_placing(world) and disk != DIE
     copy(wish, squad.usual[index])
     if kind < _VARIATIONS:
         aim, power = rng.normal_pair(dice)

@@ -9,26 +9,26 @@ from touchline.agents.compiled.heuristics.fito_football.geometry import (
     has_open_shot,
     threat,
 )
-from touchline.agents.compiled.heuristics.fito_football.lanes import (
-    BLOCKED,
-    PROGRESS,
-    flicks_next,
-    nearest_bearing,
-    power_step,
-)
+from touchline.agents.compiled.heuristics.fito_football.lanes import BLOCKED, PROGRESS, flicks_next
 from touchline.agents.compiled.heuristics.fito_football.plans import (
     PLAN,
     nearest_disk,
     plan_flick,
     plan_lane,
 )
+from touchline.agents.compiled.heuristics.fito_football.spelling import (
+    bearing_action,
+    cut_step,
+    is_placing,
+    middle_of_band,
+    power_step,
+)
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.play import Command
 from touchline.envs.fito_football.actions import (
     ACTIONS,
-    BEARINGS,
     COLUMN_X,
     CUTS_A_SIDE,
     GRID_STEP,
@@ -47,17 +47,12 @@ from touchline.envs.fito_football.pitch import (
     set_of,
 )
 from touchline.envs.fito_football.shots import line_to_die
-from touchline.envs.fito_football.state import Phase, Stage, facing, has_placed_taker, is_throw
+from touchline.envs.fito_football.state import Phase, Stage, facing, is_throw
 
 _FORMATIONS = np.array([FORMATION_NAMES.index(name) for name in ("4-4-2", "4-2-4", "diamond")])
 _FIRST_ATTACKER, _ATTACKERS = 6, 0b111111
 _FREE_PASS = 0.1  # the worth in goals of a restart whose team also has the next flick
 _SECONDS_A_GOAL = 140.0  # about what two of these players take, with the default options
-
-
-@inline_kernel
-def _middle_of_band(index: int, count: int) -> float:
-    return (2.0 * index + 1.0) / count - 1.0
 
 
 @kernel
@@ -76,7 +71,7 @@ def _set_up(game: Record, dice: Record, vector: Array) -> int:
         formation = _FORMATIONS[rng.below(dice, len(_FORMATIONS))]
         if not game.continuous:
             return int(ACTIONS.formation + formation)
-        vector[Component.DISK] = _middle_of_band(formation, FREE_SET_UP + 1)
+        vector[Component.DISK] = middle_of_band(formation, FREE_SET_UP + 1)
         return Command.VECTOR
     x = FORMATION_SPOTS[_FORMATIONS[0], game.placed[game.seat], 0]
     y = FORMATION_SPOTS[_FORMATIONS[0], game.placed[game.seat], 1]
@@ -111,11 +106,8 @@ def _as_action(game: Record, plan: Record) -> int:
     if game.stage == Stage.POWER:
         return int(ACTIONS.power + power_step(plan.power) - 1)
     if plan.cuts:
-        return int(ACTIONS.cut + CUTS_A_SIDE - math.floor(plan.offset * (CUTS_A_SIDE + 1) + 0.5))
-    legal = 0
-    for bearing in range(BEARINGS):
-        legal |= bits.has(game.legal, ACTIONS.bearing + bearing) << bearing
-    return int(ACTIONS.bearing + nearest_bearing(game, plan.ux, plan.uy, legal))
+        return int(ACTIONS.cut + CUTS_A_SIDE - cut_step(plan.offset))
+    return bearing_action(game, plan.ux, plan.uy)
 
 
 @kernel
@@ -141,9 +133,7 @@ def choose(game: Record, dice: Record, vector: Array) -> int:
     if game.phase == Phase.SET_UP:
         return _set_up(game, dice, vector)
     plan = scratch(PLAN)
-    placing = game.stage == Stage.PLACE or (
-        game.stage == Stage.DISK and has_placed_taker(game.phase)
-    )
+    placing = is_placing(game)
     is_flick = not placing and not is_throw(game.phase)
     if is_flick:
         plan_flick(game, plan)
@@ -154,7 +144,7 @@ def choose(game: Record, dice: Record, vector: Array) -> int:
     if not game.continuous:
         return _as_action(game, plan)
     if game.stage == Stage.DISK:
-        vector[Component.DISK] = _middle_of_band(number_of(plan.body) - 1, SQUAD)
+        vector[Component.DISK] = middle_of_band(number_of(plan.body) - 1, SQUAD)
     vector[Component.AIM] = _aim_component(game, plan, is_flick)
     vector[Component.POWER] = 2.0 * min(plan.power, 1.0) - 1.0
     return Command.VECTOR

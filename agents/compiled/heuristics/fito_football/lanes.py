@@ -13,9 +13,10 @@ from touchline.agents.compiled.heuristics.fito_football.geometry import (
     in_the_way,
     threat,
 )
+from touchline.agents.compiled.heuristics.fito_football.spelling import nearest_bearing, power_step
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
-from touchline.envs.fito_football.actions import BEARING_X, BEARING_Y, BEARINGS, POWERS
+from touchline.envs.fito_football.actions import POWERS
 from touchline.envs.fito_football.discrete import bearing_direction
 from touchline.envs.fito_football.pitch import (
     DIE,
@@ -69,23 +70,6 @@ def spot_worth(game: Record, x: float, y: float) -> float:
         return ground - CAUTION * threat(game, 1 - team, x, y, 0)
     chance = threat(game, team, x, y, set_of(game.chosen))
     return ground + chance * (1.0 if has_open_shot(game, team, x, y) else BLOCKED)
-
-
-@inline_kernel
-def nearest_bearing(game: Record, ux: float, uy: float, allowed: int) -> int:
-    """Of a set of bearings, the one nearest to a direction on the table."""
-    ahead, best, best_cos = facing(game, game.seat), 0, -2.0
-    for bearing in range(BEARINGS):
-        cos = ahead * (ux * BEARING_X[bearing] + uy * BEARING_Y[bearing])
-        if allowed >> bearing & 1 and cos > best_cos:
-            best, best_cos = bearing, cos
-    return best
-
-
-@inline_kernel
-def power_step(power: float) -> int:
-    """The discrete power nearest to a share of full speed, from 1 up."""
-    return min(max(int(power * POWERS + 0.5), 1), POWERS)
 
 
 @inline_kernel

@@ -22,8 +22,11 @@ from touchline.agents.compiled.heuristics.fito_football.lanes import (
     add_lane,
     find_lanes,
     measure,
-    nearest_bearing,
     usual_run,
+)
+from touchline.agents.compiled.heuristics.fito_football.spelling import (
+    cut_step,
+    nearest_bearing,
 )
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
@@ -65,7 +68,7 @@ PLAN = np.dtype(
 def _playable(game: Record, offset: float) -> float:
     """The nearest cut that the form of action offers."""
     if not game.continuous:
-        offset = math.floor(offset * (CUTS_A_SIDE + 1) + 0.5) * (1.0 / (CUTS_A_SIDE + 1))
+        offset = cut_step(offset) * (1.0 / (CUTS_A_SIDE + 1))
     return min(max(offset, -_THINNEST_CUT), _THINNEST_CUT)
 
 
