@@ -51,7 +51,7 @@ class Reader:
         moves = np.zeros((len(rows), self.move_size), dtype=np.float32)
         if self.has_facts:
             views = np.zeros((count, self.view_size), dtype=np.float32)
-            seen = np.require(observation, game.layout.dtype, "CW")
+            seen = np.require(observation, game.layout.dtype, ["C", "W"])
             blank = copy_of(self._blank)
             game.rules.compiled(write_facts)(blank, seen, legal, ends, views, moves)
         else:

@@ -22,7 +22,3 @@ def printable(text: str, limit: int = 200) -> str:
     if len(text) <= limit:
         return text
     return f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"

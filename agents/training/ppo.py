@@ -102,10 +102,9 @@ class GuidedPPO(MaskablePPO):
         optimizer, figures = self.policy.optimizer, defaultdict(list)
         for group in optimizer.param_groups:
             group["lr"] = self.lesson.rate
+        steps_a_batch = max(1, self.lesson.batch // self.n_envs)
         for _ in range(self.n_epochs):
-            for steps in torch.randperm(self.n_steps).split(
-                max(1, self.lesson.batch // self.n_envs)
-            ):
+            for steps in torch.split(torch.randperm(self.n_steps), steps_a_batch):
                 optimizer.zero_grad()
                 for step in steps.tolist():
                     loss, parts = self._loss(step, torch.from_numpy(advantages[step]))

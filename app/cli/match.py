@@ -7,11 +7,12 @@ from typing import Any
 from touchline.agents.files import replacing
 from touchline.agents.loading import AGENT_FORMS
 from touchline.arena.match import Match
-from touchline.arena.text import counted, printable
+from touchline.arena.text import printable
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
 

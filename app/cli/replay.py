@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from touchline.agents.files import replacing
 from touchline.arena.replay import Replay
-from touchline.arena.text import counted, printable
+from touchline.arena.text import printable
 from touchline.arena.tournament.replays import tournament_replay
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
@@ -14,6 +14,7 @@ from touchline.cli.terminal import print_json
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline replay out/cup --game 17 --gif game.gif"
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.loading import AGENT_FORMS
-from touchline.arena.text import counted, printable
+from touchline.arena.text import printable
 from touchline.arena.tournament import folder as files
 from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
 from touchline.arena.tournament.workers import MAX_WORKERS, dask_cluster
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline tournament card_battler random heuristic search --games 200 --out out/cup"
 _MOST_IN_PAIRWISE = 10

@@ -11,8 +11,8 @@ import jinja2
 
 from touchline.arena.replay import Replay
 from touchline.arena.statistics.ratings import RESAMPLES
-from touchline.arena.text import counted
 from touchline.arena.tournament.schedule import Schedule
+from touchline.envs.core.words import counted
 
 _MOST_TICKS = 7
 _LOSING, _EVEN, _WINNING = (190, 74, 38), (244, 241, 234), (23, 98, 160)

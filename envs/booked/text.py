@@ -9,6 +9,7 @@ from touchline.envs.booked.codes import HAND_LIMIT, SEVEN, News, Phase
 from touchline.envs.booked.table import Manager, Pending, Table
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
+from touchline.envs.core.words import counted
 
 _OBJECT = (
     "Win with 1 GK, 2 DEF, 2 MID and 2 FWD of one nation and a call, "
@@ -66,10 +67,6 @@ def narrate(cards: Cards, seats: int, event: Event) -> str:
 
     a, b, sentence = _NEWS[News(event.kind)]
     return sentence.format(seat=seat_name(event.seat), a=word(a, event.a), b=word(b, event.b))
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
 def _in_order(table: Table, cards: list[int]) -> str:

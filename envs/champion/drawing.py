@@ -16,7 +16,6 @@ from touchline.envs.champion.text import (
     PILE_NAMES,
     Words,
     cards_in,
-    counted,
     direction,
     pending,
     task,
@@ -26,6 +25,7 @@ from touchline.envs.core.art.canvas import GOLD, INK, PAPER, Box, Canvas, Colour
 from touchline.envs.core.art.cards import ASPECT, Back, Card, Face, draw_card, draw_pile, draw_row
 from touchline.envs.core.art.table import PLAY_AREA, draw_seat, grid, new_table
 from touchline.envs.core.game import Sight
+from touchline.envs.core.words import counted
 
 _COLOURS = {
     "red": "#d93a3f",

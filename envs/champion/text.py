@@ -14,6 +14,7 @@ from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import Sight
+from touchline.envs.core.words import counted
 
 PILE_NAMES = ("A", "B")
 DIRECTIONS = ("left", "right")
@@ -45,10 +46,6 @@ def unlocated(sight: Sight) -> list[int]:
     """The cards known to be in other hands, though not in which."""
     view = sight.view
     return cards_in(view["held_players"] & ~view["known"].any(axis=0), view["held_specials"])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def task(sight: Sight) -> str | None:

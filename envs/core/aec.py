@@ -284,7 +284,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def action_name(self, action: Any) -> str:
         return moves.action_name(self.game, action)
 
-    def parse_action(self, text: str) -> int | NDArray[np.float32]:
+    def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
         """The action that `action_name` gives these words, in any letter case."""
         return moves.parse_action(self.game, text)
 

@@ -103,11 +103,13 @@ def _vector_name(components: Collection[str], vector: NDArray[Any]) -> str:
     return " ".join(f"{name}={value!s}" for name, value in pairs)
 
 
-def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32]:
+def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32] | Freehand:
     if not isinstance(text, str):
         raise ActionError(f"parse_action reads text, not {quoted(text)}")
     if game.vector:
-        return _parse_vector(game, text)
+        return _parse_vector(game.vector, text)
+    if game.components and "=" in text:
+        return Freehand(_parse_vector(game.components, text))
     wanted = " ".join(text.casefold().split())
     for index, name in enumerate(game.action_names):
         words = " ".join(name.casefold().split())
@@ -116,9 +118,9 @@ def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32]:
     raise ActionError(f"no action is named {quoted(text)}; {suggestion(text, game.action_names)}")
 
 
-def _parse_vector(game: AnyGame, text: str) -> NDArray[np.float32]:
+def _parse_vector(components: Collection[str], text: str) -> NDArray[np.float32]:
     """Reads `name=value` pairs; a component that is left out is 0."""
-    values = dict.fromkeys(game.vector, 0.0)
+    values = dict.fromkeys(components, 0.0)
     for pair in text.replace(",", " ").split() or [""]:
         name, _, value = pair.partition("=")
         if folded(name) not in values:
@@ -127,4 +129,4 @@ def _parse_vector(game: AnyGame, text: str) -> NDArray[np.float32]:
             values[folded(name)] = float(value)
         except ValueError:
             raise ActionError(f"component {name} must be a number, not {quoted(value)}") from None
-    return checked_vectors(game, list(values.values())).astype(np.float32)
+    return _checked_components(components, list(values.values())).astype(np.float32)

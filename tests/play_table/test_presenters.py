@@ -179,3 +179,4 @@ def test_a_freehand_vector_is_checked_like_any_action():
     stored = Replay.from_json(mixed.to_json()).actions
     assert stored == (0, (0.25, 0, 0, 0, 0))
     assert env.action_name(stored[1]).startswith("disk=0.25 aim=0.0")
+    assert tuple(env.parse_action(env.action_name(stored[1])).vector) == stored[1]

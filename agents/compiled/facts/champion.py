@@ -256,6 +256,7 @@ def _write_view(table: Record, seen: Record, study: Record, view: Record) -> Non
 def _write_move(
     table: Record, seen: Record, study: Record, view: Record, action: int, move: Record
 ) -> None:
+    kind: int
     card, place = NO_CARD, 0
     if action >= ACTIONS.play:
         kind, card = Kind.PLAY, action - ACTIONS.play

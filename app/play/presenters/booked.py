@@ -15,6 +15,7 @@ from touchline.envs.booked.table import Manager, Pending, Table
 from touchline.envs.core.art.cards import Back, Face
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight
+from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
 
@@ -169,7 +170,7 @@ class BookedPresenter(CardPresenter):
             waiting = text.pending_in_words(table, table.stack[0])
             return {"prompt": f"{waiting}. {prompt}", "window": True}
         if table.phase == Phase.TURN and table.actions_left:
-            return {"prompt": f"{prompt} {text.counted(table.actions_left, 'action')} left."}
+            return {"prompt": f"{prompt} {counted(table.actions_left, 'action')} left."}
         routine = {Phase.WINDOW: ACTIONS.decline, Phase.TURN: ACTIONS.end_turn}.get(table.phase)
         if table.managers[0].has_seven and table.phase == Phase.TURN:
             routine = None

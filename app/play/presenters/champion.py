@@ -13,6 +13,7 @@ from touchline.envs.champion.state import News, Phase
 from touchline.envs.core.art.cards import Back, Face
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight
+from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
 
@@ -104,7 +105,7 @@ class ChampionPresenter(CardPresenter):
         hand = self.hand(sight) if own else self._hidden_hand(sight, place)
         notes = [
             *["dealer"] * int(view["dealer"][place]),
-            text.counted(view["cards"][place], "card"),
+            counted(view["cards"][place], "card"),
         ]
         zones = [zone(self.game.deck.teams[team], players, "chips")]
         shown = panel(sight, place, view["turn"][place], notes, hand, zones)
@@ -135,7 +136,7 @@ class ChampionPresenter(CardPresenter):
         way = text.direction(sight) if sight.result is None else None
         return {
             "kind": "cards",
-            "status": way or f"First to {text.counted(int(view['rounds_to_win']), 'round win')}",
+            "status": way or f"First to {counted(int(view['rounds_to_win']), 'round win')}",
             "waiting": None if view["deciding"] else text.task(sight),
             "alerts": text.pending(sight),
             "seats": [self._panel(sight, place) for place in range(sight.seats)],
