@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import json
+import math
 import threading
 
 import pytest
@@ -139,12 +140,15 @@ def test_fito_football_with_the_mouse(page, url):
     assert (power, spin) == (pytest.approx(25, abs=2), pytest.approx(74, abs=20))
     page.release()
     page.until(lambda: f"Player flicks disk 7 at {power}%" in page.one(".story").text)
-    while page.one("[data-ask], [data-status=over]").tag_name != "main":
+    for _ in range(60):
+        if page.one("[data-ask], [data-status=over]").tag_name == "main":
+            break
         if page.all(".ready"):
             page.click(".ready")
         else:
             x, y = page.spot(".movable:not(.keeper), .movable.chosen")
-            page.drag((x, y), (0.9 * x - 4, 0.9 * y))
+            page.drag((x, y), (x - math.copysign(6, x), y))
+    assert page.all("[data-status=over]"), page.one(".story").text
     replay = Replay.read(saved_replay(page, "fito_football", code))
     flick = [action for action in replay.actions if not isinstance(action, int)][11]
     assert flick[2:4] == pytest.approx((power / 50 - 1, spin / 100), abs=0.01)
