@@ -20,8 +20,13 @@ TOOLS := $(VENV)/tools
 .PHONY: test-frameworks test-floors test-newest
 
 demo: $(INSTALLED)
-	$(BIN)/touchline match fito_football heuristic heuristic --games 1 --gif out/match.gif --gif-seconds 30
+	rm -rf out/demo
+	for game in card_battler champion booked fito_football; do \
+		$(BIN)/touchline tournament $$game random heuristic search pretrained \
+			--games 40 --workers 2 --anchor heuristic --out out/demo/$$game || exit; \
+	done
 	$(BIN)/touchline bench --quick
+	@echo "The reports are out/demo/*/report.html"
 
 # Each stage starts as soon as it has what it needs. All of them run, and any one fails the whole.
 test:
@@ -47,7 +52,8 @@ test-checked: $(TOOLS) $(INSTALLED)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider --rules-only
 
 docs: $(TOOLS) $(INSTALLED)
-	$(BIN)/python docs/refresh.py --pictures
+	$(BIN)/python -m docs.refresh --pictures
+	$(BIN)/python -m docs.screenshots
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -141,6 +141,7 @@ def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
 
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:
+    """A policy file's `game`, `version`, `options`, `command`, `seed` and `steps`."""
     return POLICY_FILE.read(Path(path), Origin)[0]
 
 

@@ -14,6 +14,7 @@ from touchline.agents.tables import Tables
 from touchline.agents.views import Agent
 from touchline.arena.replay import play_through
 from touchline.arena.script import Script, all_actions
+from touchline.envs.catalog import as_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -26,6 +27,8 @@ _DEALS_AT_ONCE = 128
 
 @dataclass(frozen=True)
 class MatchResult:
+    """What `Match.play` returns."""
+
     game: AnyGame
     seed: int
     names: tuple[str, ...]
@@ -34,6 +37,7 @@ class MatchResult:
     decisions: int
 
     def as_json(self) -> dict[str, Any]:
+        """What `touchline match --json` prints."""
         games = self.endings.total()
         return {
             "game": self.game.versioned_name(),
@@ -57,7 +61,10 @@ class MatchResult:
 class Match:
     """One agent for each seat, or for each side. Deal `d` is the game of `reset(seed=seed + d)`."""
 
-    def __init__(self, game: AnyGame, agents: Sequence[str | Agent], seed: int | None = 0) -> None:
+    def __init__(
+        self, game: str | AnyGame, agents: Sequence[str | Agent], seed: int | None = 0
+    ) -> None:
+        game = as_game(game)
         sizes = sorted({game.config.sides, game.seats})
         if len(agents) not in sizes:
             needed = " or ".join(map(str, sizes))
@@ -77,8 +84,8 @@ class Match:
         tables.deal(slice(None), seating)
         return tables
 
-    def play(self, games: int, progress: Callable[[int], object] = bool) -> MatchResult:
-        """Play `games` games; `progress` is told of each lot that ends."""
+    def play(self, games: int, progress: Callable[[int], object] | None = None) -> MatchResult:
+        """Play `games` games; `progress` gets the number of games in each lot that ends."""
         games = whole_number("games", games, 1, MAX_GAMES)
         game, rotations = self.game, len(self.agents)
         tallies, endings, decisions = [Tally() for _ in self.agents], Counter[str](), 0
@@ -99,7 +106,8 @@ class Match:
             for ending, count in Counter(records["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
             decisions += int(records["steps"].sum())
-            progress(len(numbers))
+            if progress is not None:
+                progress(len(numbers))
         return MatchResult(game, self.seed, self.names, tuple(tallies), endings, decisions)
 
     def watch(self, env: GameEnv) -> Iterator[GameEnv]:

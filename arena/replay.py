@@ -156,6 +156,7 @@ class Replay(Model):
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
+        """A replay file, checked as `from_json` checks its text."""
         return cls._from_table(REPLAY_FILE.read(path), REPLAY_FILE.subject(path))
 
     @classmethod
@@ -172,6 +173,7 @@ class Replay(Model):
         return self
 
     def to_json(self) -> str:
+        """The text of its file."""
         table = self.model_dump(mode="json", exclude={"format"})
         table["result"] = self.result and self.result.model_dump(mode="json", exclude_none=True)
         if self.names is None:
@@ -179,11 +181,13 @@ class Replay(Model):
         return REPLAY_FILE.dumps(table)
 
     def write(self, path: str | os.PathLike[str]) -> None:
+        """Replace the file whole, or not at all."""
         text = self.to_json()
         with replacing(path) as file:
             file.write(text.encode())
 
     def load_game(self) -> AnyGame:
+        """The game with the options that it was played under."""
         return catalog_game(self.game, self.version, self.options)
 
     def steps(self, render_mode: str | None = None, viewer: str | None = None) -> Iterator[GameEnv]:

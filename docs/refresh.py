@@ -1,7 +1,8 @@
 """Rewrite the generated parts of the docs: `make docs`.
 
 A part stands between `<!-- generated: NAME -->` and `<!-- end -->`. A game's page draws on the
-game's declarations and on seeded random play; the speed figures come from `bench.json`.
+game's declarations and on seeded random play; the speed figures come from `bench.json`, and the API
+from signatures and docstrings.
 """
 
 import json
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from docs import api
 from touchline.agents.compiled.heuristics import has_heuristic
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
@@ -108,9 +110,17 @@ def speed_parts() -> dict[str, str]:
     }
 
 
+def api_parts() -> dict[str, str]:
+    return {
+        part: f"```python\n{api.imports_of(part)}\n```\n\n"
+        + markdown(("Name", "Meaning"), api.rows_of(part))
+        for part in api.PUBLIC
+    }
+
+
 def refreshed(page: str) -> str:
     """The text that a page should have."""
-    parts = game_parts(page) if page in VERSIONS else speed_parts()
+    parts = game_parts(page) if page in VERSIONS else OTHER_PAGES[page]()
     text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
     return PART.sub(lambda part: f"{part[1]}{parts[part[2]]}\n{part[3]}", text)
 
@@ -130,7 +140,8 @@ def draw_pictures() -> None:
         write_chart(json.loads((DOCS / "bench.json").read_text(encoding="utf-8")), file, "png")
 
 
-PAGES = (*VERSIONS, "speed")
+OTHER_PAGES = {"api": api_parts, "speed": speed_parts}
+PAGES = (*VERSIONS, *OTHER_PAGES)
 
 if __name__ == "__main__":
     for page in PAGES:

@@ -33,3 +33,10 @@ def find_game(name: str) -> "type[AnyGame]":
         raise OptionError(f"unknown game {quoted(name)}; {suggestion(wanted, VERSIONS)}")
     game: type[AnyGame] = importlib.import_module(modules[wanted]).GAME
     return game
+
+
+def as_game(game: "str | AnyGame") -> "AnyGame":
+    """A game with options as it is; a name stands for its game with the default options."""
+    from touchline.envs.core.game import Game
+
+    return game if isinstance(game, Game) else find_game(game).with_options()

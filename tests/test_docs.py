@@ -40,7 +40,7 @@ def test_links_lead_to_files(page):
 @pytest.mark.parametrize("page", refresh.PAGES)
 def test_generated_parts_are_current(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    assert len(refresh.PART.findall(text)) == 4
+    assert len(refresh.PART.findall(text)) >= 4
     assert text == refresh.refreshed(page), "run `make docs`"
 
 

@@ -41,8 +41,8 @@ def train(
     *,
     resume: bool = False,
     threads: int = 1,
-    watch: Callable[[Progress], object] = bool,
-    stop: Callable[[], bool] = bool,
+    watch: Callable[[Progress], object] | None = None,
+    stop: Callable[[], bool] | None = None,
 ) -> Progress:
     """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
     with _computing_on(whole_number("threads", threads, 1, MAX_THREADS)):
@@ -50,7 +50,7 @@ def train(
         with files.claimed(run.folder, resume):
             run.start(resume)
             with contextlib.closing(run.open_log()):
-                run.go_on(watch, stop)
+                run.go_on(watch or (lambda progress: None), stop or (lambda: False))
     return run.progress
 
 

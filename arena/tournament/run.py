@@ -25,9 +25,9 @@ from touchline.arena.tournament.replays import write_samples
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.store import opened
 from touchline.arena.tournament.workers import MAX_WORKERS, InProcess, LocalProcesses
-from touchline.envs.catalog import find_game
+from touchline.envs.catalog import as_game
 from touchline.envs.core.errors import OptionError, quoted, suggestion
-from touchline.envs.core.game import AnyGame, Game
+from touchline.envs.core.game import AnyGame
 from touchline.envs.core.model import whole_number
 from touchline.envs.core.seeding import MAX_SEED
 
@@ -118,7 +118,7 @@ def run_tournament(
     `agents` is a list, or a dict by name, of agents' names, paths and functions. An `executor` is
     kept busy as if it had `workers` workers, and is left open.
     """
-    game = game if isinstance(game, Game) else find_game(game).with_options()
+    game = as_game(game)
     if not isinstance(out, str | os.PathLike) or not os.fspath(out):
         raise OptionError(f"out must be the path of a folder, not {quoted(out)}")
     folder, progress = Path(out), progress or (lambda done, total: None)

@@ -145,6 +145,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._read_outcome()
 
     def step(self, action: Any) -> None:
+        """Play for `agent_selection`. After the end, each agent steps with `None`."""
         if not self._live:
             self._retire(action)
             return
@@ -282,6 +283,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return sight.describe(self.game, self._records, self._seat_or_spectator(agent))
 
     def action_name(self, action: Any) -> str:
+        """An action in words."""
         return moves.action_name(self.game, action)
 
     def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
@@ -312,6 +314,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         yield self.picture(self.viewer)
 
     def render(self) -> str | NDArray[np.uint8] | None:
+        """The `viewer`'s view as text, as an RGB array or in a window, by `render_mode`."""
         self._require_game()
         if self.render_mode is None:
             raise OptionError(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
@@ -331,6 +334,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             self._window.show(frame)
 
     def close(self) -> None:
+        """Close the window, if there is one."""
         if self._window is not None:
             self._window.close()
             self._window = None

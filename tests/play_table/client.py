@@ -1,8 +1,10 @@
 """A server of the test's own on loopback, and a client that speaks as the page does."""
 
 import asyncio
+import concurrent.futures
 import contextlib
 import functools
+import threading
 
 import aiohttp
 
@@ -91,3 +93,22 @@ async def table_server(games=None, agents=None, seed=0):
         url = f"http://127.0.0.1:{port}"
         async with aiohttp.ClientSession(url, headers={"Origin": url}) as session:
             yield Client(session, house, port)
+
+
+@contextlib.contextmanager
+def served_in_a_thread(games):
+    """Yields the page's address."""
+    port, stop = concurrent.futures.Future(), threading.Event()
+
+    async def serve():
+        async with table_server(games) as client:
+            port.set_result(client.port)
+            await asyncio.to_thread(stop.wait)
+
+    thread = threading.Thread(target=asyncio.run, args=[serve()])
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{port.result(PATIENCE)}/"
+    finally:
+        stop.set()
+        thread.join()

@@ -1,16 +1,14 @@
 """Whole games through the page, in real Chromium."""
 
-import asyncio
 import concurrent.futures
 import json
 import math
-import threading
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from tests.play_table.chromium import PATIENCE, start_chromium
-from tests.play_table.client import table_server
+from tests.play_table.chromium import start_chromium
+from tests.play_table.client import served_in_a_thread
 from tests.toy.high_card import HighCard
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
@@ -28,18 +26,8 @@ def url():
     games = [find_game(name).with_options() for name in ("card_battler", "champion")]
     games += [find_game("booked").with_options(deck=SMALL_DECK), HighCard.with_options()]
     games += [find_game("fito_football").with_options(first_player=0)]
-    port, stop = concurrent.futures.Future(), threading.Event()
-
-    async def serve():
-        async with table_server(games) as client:
-            port.set_result(client.port)
-            await asyncio.to_thread(stop.wait)
-
-    thread = threading.Thread(target=asyncio.run, args=[serve()])
-    thread.start()
-    yield f"http://127.0.0.1:{port.result(PATIENCE)}/"
-    stop.set()
-    thread.join()
+    with served_in_a_thread(games) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
