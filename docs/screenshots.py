@@ -47,7 +47,7 @@ def four_tables(page: Page, url: str) -> Image.Image:
 
 
 def report(page: Page, folder: Path) -> Image.Image:
-    agents = ["random", "heuristic", "search", "search,simulations=100", "pretrained"]
+    agents = ["random", "heuristic", "search", "pretrained"]
     run_tournament("card_battler", agents, folder, games=200, anchor="heuristic")
     page.resize(1000, 1000)
     page.driver.get((folder / "report.html").as_uri())

@@ -1,6 +1,7 @@
 """`report.html`: one page that needs no script and no network."""
 
 import functools
+import itertools
 import json
 import math
 from collections.abc import Mapping
@@ -14,19 +15,19 @@ from touchline.arena.statistics.ratings import RESAMPLES
 from touchline.arena.tournament.schedule import Schedule
 from touchline.envs.core.words import counted
 
-_MOST_TICKS = 7
 _LOSING, _EVEN, _WINNING = (190, 74, 38), (244, 241, 234), (23, 98, 160)
 
 
 class Axis:
     """A scale with round ticks; called with a value, it gives its place in per cent."""
 
-    def __init__(self, low: float, high: float, least_span: float) -> None:
-        span = max(high - low, least_span)
-        power = 10 ** math.floor(math.log10(span / _MOST_TICKS))
-        step = next(power * k for k in (1, 2, 5, 10) if span / (power * k) <= _MOST_TICKS)
-        first = math.floor(low / step)
-        self.ticks = [step * k for k in range(first, max(first + 1, math.ceil(high / step)) + 1)]
+    def __init__(self, low: float, high: float, least_step: float, most_ticks: int) -> None:
+        for step in (least_step * 10**power * k for power in itertools.count() for k in (1, 2, 5)):
+            first = math.floor(low / step)
+            last = max(first + 1, math.ceil(high / step))
+            if last - first < most_ticks:
+                self.ticks = [step * k for k in range(first, last + 1)]
+                return
 
     def __call__(self, value: float) -> str:
         return f"{100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2f}%"
@@ -65,6 +66,6 @@ def report_page(
         rotations=schedule.rotations,
         samples=samples,
         resamples=RESAMPLES,
-        elo=Axis(min(a["low"] for a in agents), max(a["high"] for a in agents), 5),
-        share=Axis(min(s["low"] for s in seats), max(s["high"] for s in seats), 0.01),
+        elo=Axis(min(a["low"] for a in agents), max(a["high"] for a in agents), 1, 6),
+        share=Axis(min(s["low"] for s in seats), max(s["high"] for s in seats), 0.001, 4),
     )

@@ -1,3 +1,4 @@
+import io
 import json
 import shlex
 import shutil
@@ -33,6 +34,14 @@ def test_a_replay_is_verified_and_shown(touchline):
     assert f"Verified: {actions} actions and a win for" in printed
     views = touchline(f"replay {REPLAY} --views --viewer player_1")
     assert views.count("you are player_1") == actions + 1
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(monkeypatch, tmp_path):
+    named = tmp_path / "named.json"
+    named.write_text(json.dumps(json.loads(REPLAY.read_text()) | {"names": ["Zoë", "Bo"]}))
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "ascii"))
+    assert main(["replay", str(named)]) == 0
+    assert b"Zo\\xeb" in printed.getvalue()
 
 
 def test_a_tournaments_game_is_written_and_drawn(touchline):

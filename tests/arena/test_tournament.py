@@ -15,6 +15,7 @@ from touchline.agents.tables import Tables
 from touchline.arena import Replay, run_tournament, tournament_replay
 from touchline.arena.tournament import folder as files
 from touchline.arena.tournament.outcome import Outcome
+from touchline.arena.tournament.report import Axis
 from touchline.arena.tournament.store import Store
 from touchline.envs import booked_v0, card_battler_v0, fito_football_v0
 from touchline.envs.core.errors import OptionError
@@ -247,3 +248,10 @@ def test_continuous_games_are_stored_exactly():
     tables.run()
     *_, env = Replay.of(game, seed, Outcome.of(tables, {}).script(game).of_game(2)).steps()
     assert env.position() == dump_position(game, tables.floor.games[2:])
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.484, 0.516), (0.5, 0.5), (0, 1), (0.1666, 0.1667)])
+def test_an_axis_holds_its_values_and_has_room_for_its_labels(low, high):
+    ticks = Axis(low, high, 0.001, 4).ticks
+    assert 2 <= len(ticks) <= 4
+    assert ticks[0] <= low <= high <= ticks[-1]
