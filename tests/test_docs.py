@@ -1,40 +1,80 @@
 """The docs' code runs, their links lead somewhere, and their generated parts are current."""
 
+import asyncio
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from docs import refresh
+from touchline.cli import main as cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RULES = {"card_battler": "C27", "champion": "H17", "booked": "B16", "fito_football": "F25"}
 # Their code needs other libraries, or a copy of the source, so it has tests of its own.
 RUN_ELSEWHERE = ("frameworks.md", "new_game.md")
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def python_blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+def code_blocks(page, language="python"):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+
+
+def commands(page):
+    """The arguments of each `touchline` command in a shell block."""
+    lines = "".join(code_blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("touchline ")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if python_blocks(page) and page.name not in RUN_ELSEWHERE],
+    [page for page in PAGES if code_blocks(page) and page.name not in RUN_ELSEWHERE],
     ids=lambda page: page.name,
 )
 def test_python_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    for block in python_blocks(page):
+    for block in code_blocks(page):
         exec(compile(block, page.name, "exec"), names)
 
 
-@every_page
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize("page", [*filter(commands, PAGES)], ids=lambda page: page.name)
+def test_commands_have_real_flags(page):
+    for words in commands(page):
+        numbered = ["1" if re.fullmatch(r"[A-Z]|\$\w+", word) else word for word in words]
+        assert cli._parser().parse_args(numbered).command == words[0]
+
+
+def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("touchline.cli.play._until_interrupted", lambda: asyncio.sleep(0))
+    smaller = {  # the last of a repeated flag counts
+        "play": "--port 0 --no-browser",
+        "match": "--games 2",
+        "train": "--minutes 0.001 --eval-games 2 --threads 1",
+        "tournament": "--games 2",
+        "replay": "--gif-seconds 1",
+        "bench": "card_battler --rounds 1 --seconds 0.001",
+    }
+    for words in commands(ROOT / "README.md"):
+        assert cli.main([*words, *smaller.get(words[0], "").split()]) == 0
+    assert Path("game.gif").exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r'(?:\]\(|src=")(?!http)([^)#"]*)#?([^)"]*)', page.read_text("utf-8"))
+    for name, heading in links:
+        target = page.parent / (name or page.name)
+        assert target.exists()
+        assert not heading or heading in anchors(target), name
 
 
 @pytest.mark.parametrize("page", refresh.PAGES)

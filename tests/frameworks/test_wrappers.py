@@ -10,7 +10,7 @@ from tianshou.env import PettingZooEnv as TianshouEnv
 from torchrl.envs import PettingZooWrapper
 from torchrl.envs.utils import check_env_specs
 
-from tests.test_docs import ROOT, python_blocks
+from tests.test_docs import ROOT, code_blocks
 from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
 
 GAMES = (card_battler_v0, champion_v0, booked_v0, fito_football_v0)
@@ -131,6 +131,6 @@ def test_torchrls_own_check_passes(module):
     check_env_specs(PettingZooWrapper(module.env(), use_mask=True, return_state=True))
 
 
-@pytest.mark.parametrize("recipe", python_blocks(ROOT / "docs" / "frameworks.md"), ids=lambda _: "")
+@pytest.mark.parametrize("recipe", code_blocks(ROOT / "docs" / "frameworks.md"), ids=lambda _: "")
 def test_a_recipe_runs(recipe):
     exec(recipe, {})
