@@ -19,7 +19,7 @@ from touchline.envs.core.seeding import checked_seed
 class SingleSeatVecEnv(VecEnv):
     """It restarts a game in the step that ends it, and reports episodes as a `Monitor` would.
 
-    Every array that it returns is new, because SB3 stores an observation only after the next step.
+    Every array that it returns is new, because SB3 still needs the last one after a further step.
     """
 
     def __init__(self, seats: LearnerSeats, render_mode: str | None = None) -> None:

@@ -1,7 +1,7 @@
 """The flick scene that every engine runs, and Touchline's physics on it.
 
-22 disks, a ball and two fixed barriers lie at random on a 160 × 106 cm table. One disk leaves at
-30–300 cm/s, every other time aimed at the ball, and all run to rest.
+22 disks, a ball and two fixed barriers lie at random on a 160 × 106 cm table. A disk is flicked at
+30–300 cm/s, in half of the scenes toward the ball, and all run to rest.
 """
 
 from collections.abc import Callable

@@ -162,7 +162,7 @@ class Batch:
         return self._step
 
     def sample(self) -> NDArray[Any]:
-        """One uniformly random legal action a game, in a new array, from streams of their own."""
+        """For each game a legal action, all equally likely, in a new array. It has its own streams."""
         if self._sample_is_ready:
             self._sample_is_ready = False
             ready: NDArray[Any] = self._buffers.sampled.copy()
