@@ -20,6 +20,7 @@ from typing import IO, Any
 from touchline.envs.core.compiled.cache import on_compile
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS")
+_FIXED_HASHES = {"PYTHONHASHSEED": "0"}  # or a set of words has another order in each process
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as child; child.serve()"
 _SET_PARENT_DEATH_SIGNAL = 1
 _COMPILING, _RETURNED, _RAISED, _GONE = range(4)
@@ -79,7 +80,7 @@ class Child:
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | threads,
+            env=os.environ | threads | _FIXED_HASHES,
             start_new_session=True,  # Ctrl-C is for the parent
         )
         self.kill = weakref.finalize(self, _end, self._process, os.getpid())

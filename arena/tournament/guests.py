@@ -1,7 +1,5 @@
 """What runs in a `Host`'s process: users' agents, and nothing else."""
 
-import contextlib
-import importlib
 import os
 import random
 import sys
@@ -27,6 +25,7 @@ class _Guests:
 
     game: AnyGame
     agents: dict[int, Agent]
+    rehearsed: frozenset[str] = frozenset()
     farewell: threading.Timer | None = None
 
 
@@ -47,18 +46,17 @@ def admit(game: AnyGame, folder: str) -> None:
     look(game, game.new_records(1), no_rows, no_rows)  # loads compiled code, off the clock
 
 
-def _import_ahead(entrant: Entrant) -> None:
-    """An import may draw or seed, and happens only once, so it comes before the seeding."""
-    with contextlib.suppress(Exception):  # loading reports it
-        if entrant.spec is None:
-            entrant.load(_Guests.game)
-        elif ":" in entrant.spec:
-            importlib.import_module(entrant.spec.partition(":")[0])
+def _rehearse(entrant: Entrant) -> None:
+    """Imports and caches may draw or seed, once in a process, so no lot gets the first load."""
+    if entrant.entry.name not in _Guests.rehearsed:
+        _seed_globals(0)
+        entrant.load(_Guests.game)
+        _Guests.rehearsed |= {entrant.entry.name}
 
 
 def load(number: int, entrant: Entrant, seed: int) -> None:
     try:
-        _import_ahead(entrant)
+        _rehearse(entrant)
         _seed_globals(seed)
         _Guests.agents[number] = entrant.load(_Guests.game)
     except TouchlineError as refusal:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import os
 import random
 import signal
@@ -77,6 +78,22 @@ def moody(game, seed=None):
         shape = views.action_mask.shape
         noise = rng.random(shape) + random.random() * np.random.random(shape)
         return (views.action_mask * (1 + noise)).argmax(axis=1)
+
+    return agent
+
+
+@functools.cache
+def _model():
+    return np.random.random()  # as a network's layers draw their first weights
+
+
+def cached(game):
+    """Plays by the global generator and the hash of a word. Only its first load makes its model."""
+    _model()
+
+    def agent(views):
+        noise = np.random.random(views.action_mask.shape)
+        return (views.action_mask * (1 + np.roll(noise, hash("word") % 9973))).argmax(axis=1)
 
     return agent
 

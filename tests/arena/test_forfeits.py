@@ -91,3 +91,10 @@ def test_an_agent_that_cannot_be_loaded_is_reported_before_any_game(tmp_path):
             "card_battler", ["random", "tests.agents.own_agents:failing"], tmp_path / "a"
         )
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_lot_is_the_same_in_a_used_process_and_in_a_new_one(play):
+    play("cached")
+    used = play("cached")
+    Host.dismiss()
+    assert play("cached") == used
