@@ -21,6 +21,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
+def same_in_order(one: Any, other: Any) -> bool:
+    """Unlike `==`, it minds the order of keys, which numbers the teams of a deck."""
+    first, second = json.loads(json.dumps([one, other]), object_pairs_hook=tuple)
+    return bool(first == second)
+
+
 class Document:
     """One kind of JSON file, in one version of its format, of at most `megabytes`."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from touchline.agents.files import replacing
-from touchline.arena.documents import Document
+from touchline.arena.documents import Document, same_in_order
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
@@ -60,7 +60,7 @@ def changed_options(game: AnyGame) -> dict[str, Any]:
     """The options that differ from the defaults, which are part of a game's version."""
     defaults = game.with_table({}).config.model_dump(mode="json")
     options = game.config.model_dump(mode="json")
-    return {key: value for key, value in options.items() if value != defaults[key]}
+    return {key: value for key, value in options.items() if not same_in_order(value, defaults[key])}
 
 
 def catalog_game(name: str, version: int, options: dict[str, Any]) -> AnyGame:

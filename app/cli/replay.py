@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from touchline.agents.files import replacing
 from touchline.arena.replay import Replay
 from touchline.arena.text import printable
+from touchline.arena.tournament.folder import OUTPUTS
 from touchline.arena.tournament.replays import tournament_replay
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
@@ -40,6 +41,17 @@ def _chosen(arguments: argparse.Namespace) -> Replay:
     return Replay.read(arguments.file)
 
 
+def _check_targets(source: str, targets: list[str]) -> None:
+    if len(set(map(os.path.realpath, targets))) < len(targets):
+        raise OptionError("--gif and --out name the same file")
+    kept = {os.path.join(source, name): "part of the tournament" for name in OUTPUTS}
+    kept[source] = "the replay that was read"
+    for target in filter(os.path.isfile, targets):
+        for path, what in kept.items():
+            if os.path.exists(path) and os.path.samefile(target, path):
+                raise OptionError(f"cannot write {target!r}: it is {what}")
+
+
 def _lines(replay: Replay, viewer: str | None, views: bool) -> Iterator[str]:
     """Every move, hidden ones too, and the last view."""
     for number, env in enumerate(replay.steps()):
@@ -57,9 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
     replay = _chosen(arguments)
     env = GameEnv(replay.load_game(), "rgb_array", arguments.viewer)
     replay.verify()
-    for path in (arguments.gif, arguments.out):
-        if path is not None and os.path.exists(path) and os.path.samefile(path, arguments.file):
-            raise OptionError(f"cannot write {path!r}: it is the replay that was read")
+    _check_targets(arguments.file, [p for p in (arguments.gif, arguments.out) if p is not None])
     written = []
     if arguments.gif is not None:
         with replacing(arguments.gif) as file:

@@ -11,7 +11,7 @@ from touchline.envs.core.errors import OptionError
 PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
 STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"
 _LOCK = ".tournament.lock"
-_OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
+OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
 
 
 def read_plan(folder: Path) -> Plan:
@@ -30,7 +30,7 @@ def stored_plan(folder: Path, wanted: Plan, resume: bool) -> Plan | None:
     if folder.exists() and not folder.is_dir():
         raise OptionError(f"cannot write to {place}: it is not a folder")
     if not (folder / PLAN).exists():
-        for name in _OUTPUTS:
+        for name in OUTPUTS:
             if (folder / name).exists():
                 raise OptionError(f"{place} already holds {name}; choose another folder")
         return None
@@ -57,7 +57,7 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as failure:
         raise OptionError(f"cannot write to {str(folder)!r}: {failure.strerror}") from None
     with lock:
-        for pattern in (*(f".{name}" for name in _OUTPUTS), f"{REPLAYS}/.game-*"):
+        for pattern in (*(f".{name}" for name in OUTPUTS), f"{REPLAYS}/.game-*"):
             for draft in folder.glob(f"{pattern}.*.part"):  # left by a kill
                 draft.unlink()
         yield

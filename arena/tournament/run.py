@@ -121,6 +121,8 @@ def run_tournament(
     game = as_game(game)
     if not isinstance(out, str | os.PathLike) or not os.fspath(out):
         raise OptionError(f"out must be the path of a folder, not {quoted(out)}")
+    if progress is not None and not callable(progress):
+        raise OptionError(f"progress must be a function, not {quoted(progress)}")
     folder, progress = Path(out), progress or (lambda done, total: None)
     entrants, from_first = enter(agents, game, clocked=move_timeout is not None)
     challengers = from_first if gauntlet else 0

@@ -17,7 +17,8 @@ from touchline.arena.tournament import folder as files
 from touchline.arena.tournament.outcome import Outcome
 from touchline.arena.tournament.report import Axis
 from touchline.arena.tournament.store import Store
-from touchline.envs import booked_v0, card_battler_v0, fito_football_v0
+from touchline.cli.main import main
+from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.position import dump_position
 
@@ -162,6 +163,44 @@ def test_another_tournament_is_kept_out(unbroken, change, cause):
     with pytest.raises(OptionError, match=cause):
         run_tournament(**arguments | change)
     assert outputs(unbroken) == before
+
+
+def test_the_teams_of_a_deck_and_their_order_belong_to_the_tournament(tmp_path):
+    def run(teams):
+        game = champion_v0.GAME.with_options(deck={"teams": dict(teams)}, max_steps=30)
+        run_tournament(game, ["random", "heuristic"], tmp_path, games=2, resume=True)
+
+    teams = list(champion_v0.GAME.with_options().config.deck.teams.items())[::-1]
+    run(teams)
+    run(teams)
+    for replay in (tournament_replay(tmp_path, 0), Replay.read(tmp_path / "replays/game-0.json")):
+        assert list(replay.load_game().config.deck.teams.items()) == teams
+        replay.verify()
+    for other in (teams[:-1], teams[1:] + teams[:1]):
+        with pytest.raises(OptionError, match=r"holds another tournament, with .* deck"):
+            run(other)
+
+
+def test_a_bad_progress_is_refused_before_the_folder_is_made(tmp_path):
+    with pytest.raises(OptionError, match="progress must be a function"):
+        run_tournament(GAME, FIELD, tmp_path / "cup", progress=True)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("targets", "cause"),
+    [
+        ("--out cup/results.sqlite", "part of the tournament"),
+        ("--gif cup/../cup/tournament.json", "part of the tournament"),
+        ("--out game --gif ./game", "the same file"),
+    ],
+)
+def test_a_replay_overwrites_nothing_that_it_needs(targets, cause, tmp_path, monkeypatch, capsys):
+    folder = shutil.copytree(SAMPLES / "tournament_format_1", tmp_path / "cup")
+    monkeypatch.chdir(tmp_path)
+    assert main(f"replay cup --game 0 {targets}".split()) == 2
+    assert cause in capsys.readouterr().err
+    tournament_replay(folder, 0).verify()
 
 
 def test_a_folder_in_use_or_with_strangers_files_is_refused(unbroken, tmp_path):
