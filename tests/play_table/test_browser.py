@@ -3,6 +3,8 @@
 import concurrent.futures
 import json
 import math
+import threading
+import time
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -12,6 +14,9 @@ from tests.play_table.client import served_in_a_thread
 from tests.toy.high_card import HighCard
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
+from touchline.envs.core.aec import GameEnv
+from touchline.play import dealer
+from touchline.play.presenters.fito_football import FitoPresenter
 
 SEVEN = {"goalkeepers": [8], "defenders": [9, 7], "midfielders": [9, 7], "forwards": [9, 7]}
 SMALL_DECK = {
@@ -140,6 +145,66 @@ def test_fito_football_with_the_mouse(page, url):
     replay = Replay.read(saved_replay(page, "fito_football", code))
     flick = [action for action in replay.actions if not isinstance(action, int)][11]
     assert flick[2:4] == pytest.approx((power / 50 - 1, spin / 100), abs=0.01)
+
+
+def start_from(monkeypatch, position):
+    def deal(game, seed):
+        env = GameEnv(game)
+        env.reset(seed=seed, options={"position": position})
+        return env
+
+    monkeypatch.setattr(dealer, "deal", deal)
+
+
+def test_a_corner_is_pulled_from_open_grass_with_the_die_in_sight(page, url, monkeypatch):
+    start_from(monkeypatch, {"phase": "corner", "die": [80, 53]})
+    page.open_table(url, "fito_football", "you", "random", turn_seconds=600)
+    page.one("[data-ask]")
+    page.drag(page.spot("[data-piece='7']"), (83, 56))
+    page.one(".timer")
+    page.drag((0, 0), (25, 25), release=False)
+    assert page.one(".power").text == "100%"
+    assert math.dist(page.spot("g:has(> .power)"), (80, 53)) > 10
+    page.release()
+    page.until(lambda: "Player flicks disk 8 at 100%" in page.one(".story").text)
+
+
+def test_the_timer_on_the_page_stands_still_for_a_hint(page, url, monkeypatch):
+    thought = threading.Event()
+    monkeypatch.setattr(FitoPresenter, "hint", lambda *_: thought.wait() and {"text": "Shoot"})
+    start_from(monkeypatch, {"die": [30, 9]})
+    page.open_table(url, "fito_football", "you", "random", turn_seconds=600)
+    try:
+        page.click(".hint")
+        shown = page.one(".timer").text
+        time.sleep(1.3)
+        assert page.one(".timer").text == shown
+    finally:
+        thought.set()
+    page.until(lambda: int(page.one(".timer").text) < int(shown))
+
+
+# Keeps the page's latest socket where a test can cut it.
+KEEP_SOCKET = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (text) {
+  window.latestSocket = this;
+  send.call(this, text);
+};
+"""
+
+
+def test_a_game_that_ends_while_the_connection_is_lost(page, url, monkeypatch):
+    start_from(monkeypatch, {"half": 2, "clock": 359, "score": [1, 0]})
+    page.open_table(url, "fito_football", "you", "random", turn_seconds=600)
+    page.one("[data-ask]")
+    page.driver.execute_script(KEEP_SOCKET)
+    page.choose("pace", "slow")  # the last flick then outlasts the connection
+    x, y = page.spot("[data-piece='6']")
+    page.drag((x, y), (x - 4, y))
+    page.driver.execute_script("latestSocket.close()")
+    page.until(lambda: "connection is lost" in page.one(".prompt").text)
+    page.until(lambda: page.one(".prompt").text == "Player wins (full time).")
 
 
 def test_a_game_without_a_presenter(page, url):

@@ -9,7 +9,7 @@ import pytest
 from tests.play import legal_actions, play, random_action, start
 from touchline.agents import Views, load_agent
 from touchline.arena.replay import Replay
-from touchline.envs import booked_v0, fito_football_v0
+from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.moves import Freehand
@@ -80,6 +80,25 @@ def test_a_begun_move_can_be_taken_back_until_the_table_has_seen_it():
         sitting.play(env.parse_action(move))
     with pytest.raises(ActionError, match="nothing to take back"):
         sitting.take_back()
+
+
+@pytest.mark.parametrize("backs", ["team", "colour", "plain"])
+def test_an_empty_pile_shows_no_back(backs):
+    position = {"piles": [[], ["red Cup"]], "rest": "discards"}
+    sitting = seated(start(champion_v0, position, backs=backs))
+    empty, _, other = sitting._shown[0]["middle"]
+    assert (empty["size"], empty["cards"]) == (0, [])
+    assert [card["name"] for card in other["cards"]] == ["Pile B, plain back"]
+
+
+def test_a_prompt_names_a_save_which_has_no_value():
+    hands = [["What a Screamer!", "Penalty!"], ["Miraculous Save", "Maestro"]]
+    env = play(start(card_battler_v0, {"hands": hands}), "play What a Screamer!")
+    assert seated(env).question()["prompt"] == "Defend against 4: you have 0 so far."
+    play(env, "play Miraculous Save")
+    assert seated(env).question()["prompt"] == "Defend against 4: you have a Save so far."
+    play(env, "defend")
+    assert seated(env).question()["prompt"].startswith("They have a Save against 4.")
 
 
 def gesture(sitting, **move):
@@ -162,6 +181,14 @@ def test_following_a_hint_plays_the_agents_own_shot(actions, position):
     own, hinted = (played.records[0]["last_shot"] for played in (env, sitting.env))
     assert own["body"] == hinted["body"]
     assert (hinted["vx"], hinted["vy"]) == pytest.approx((own["vx"], own["vy"]), abs=2)
+
+
+@pytest.mark.parametrize(("spin", "words"), [(0.6, "60% right"), (-1, "100% left")])
+def test_a_hint_gives_spin_as_the_strike_slider_does(spin, words):
+    sitting = seated(start(fito_football_v0, {"die": [30, 9]}, actions="continuous"))
+    vectors = np.array([[0, 0, 0, spin, 0]], dtype=np.float32)
+    hint = sitting.presenter.hint(sitting.env, sitting.sight(), lambda views: vectors, 1)
+    assert hint["text"] == f"Flick disk 6 at 50%, struck {words} of centre"
 
 
 def test_a_freehand_vector_is_checked_like_any_action():

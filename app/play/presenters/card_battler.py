@@ -27,7 +27,7 @@ _CHOICES = {
 _PROMPTS = {
     Phase.ATTACK: "Your attack: lay cards, then launch it.",
     Phase.DEFEND: "Defend against {attack}: you have {defence} so far.",
-    Phase.HELD: "Their defence stands at {defence} against {attack}. Play an instant, or pass.",
+    Phase.HELD: "They have {defence} against {attack}. Play an instant, or pass.",
     Phase.COUNTER: "You stopped {attack}. Send it back with a Counter-Attack, or pass.",
     Phase.BUILD_UP: "{situation}. Foul it, or pass.",
     Phase.FOULED: "Your side was fouled. Play Penalty!, or pass.",
@@ -179,9 +179,10 @@ class CardBattlerPresenter(CardPresenter):
         view, phase = sight.view, Phase(int(sight.view["phase"].argmax()))
         if (choice := text.chosen(view["choice"])) is not None:
             return {"prompt": _CHOICES[Choice(choice + 1)]}
+        saved = view["defence"][:, Card.SAVE].any() or view["batch"][Card.SAVE]
         prompt = _PROMPTS[phase].format(
             attack=view["attack_value"],
-            defence=int(view["defence_value"]) + int(view["batch_value"]),
+            defence="a Save" if saved else int(view["defence_value"]) + int(view["batch_value"]),
             situation=text.situation(sight),
         )
         if phase != Phase.PENALTY:

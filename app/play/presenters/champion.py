@@ -112,15 +112,15 @@ class ChampionPresenter(CardPresenter):
         return {**shown, "stars": [wins, int(view["rounds_to_win"])], "backs_matter": True}
 
     def _draw_pile(self, sight: Sight, index: int) -> Json:
-        name = f"Pile {text.PILE_NAMES[index]}"
+        name, size = f"Pile {text.PILE_NAMES[index]}", sight.view["pile_sizes"][index]
+        if not size:
+            return pile(name, None, 0)
         top = self._back(
             int(sight.view["pile_backs"][index].argmax()),
             move(ACTIONS.draw + index, f"Draw from {name}"),
             move(ACTIONS.turn_up + index, f"Turn up {name}"),
         )
-        return pile(
-            name, {**top, "name": f"{name}, {top['name']}"}, sight.view["pile_sizes"][index]
-        )
+        return pile(name, {**top, "name": f"{name}, {top['name']}"}, size)
 
     def table(self, sight: Sight) -> Json:
         view = sight.view

@@ -51,7 +51,8 @@ class FitoPresenter(Presenter):
         "The aim": "Flick your disks to knock the die into the goal. The teams take one flick "
         "each in turn, and more goals after two halves wins.",
         "Flicking": "Press a disk, pull back and let go. Pull further for more power. Strike off "
-        "centre for spin, which tells when pieces meet. Every shot strays a little.",
+        "centre for spin, which tells when pieces meet. Every shot strays a little. Short of "
+        "room to pull, click the disk and then pull from anywhere on the grass.",
         "Kick-offs and corners": "Two flicks with different disks. The first cannot score.",
         "Fouls": "Hitting an opposing disk before the die gives away a free kick.",
         "Out of play": "Throw-ins and goal kicks are thrown, and cannot score. A die that stops "

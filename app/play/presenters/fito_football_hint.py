@@ -45,7 +45,8 @@ def _shot(env: GameEnv, event: Event, ahead: float) -> Json:
     full_spin = 2 * record.strike_offset * speed / record.scene.radius[body]
     spin = float(shot.spin / full_spin) if full_spin else 0.0
     words = "Throw" if body == DIE else f"Flick disk {number_of(body)}"
-    spun = f", with {'left' if spin > 0 else 'right'} spin" if abs(spin) > 0.05 else ""
+    side = "right" if spin > 0 else "left"  # as on the Strike slider: left spin is struck right
+    spun = f", struck {abs(spin):.0%} {side} of centre" if abs(spin) > 0.05 else ""
     return {
         "text": f"{words} at {event.b}%{spun}",
         "piece": body,

@@ -84,6 +84,7 @@ export class Asker {
   }
 
   askForHint() {
+    this.runTimer(null);
     fill(this.hintLine, `${this.adviser} is thinking…`);
     this.send({ type: "hint", ask: this.question.ask, agent: this.adviser });
   }

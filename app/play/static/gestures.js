@@ -26,6 +26,14 @@ function arrow(kind, piece, way, power) {
   );
 }
 
+/** Beside the pull. Where that is off the pitch, beside the arrow, so as not to cover the die. */
+function labelSpot({ half_length: x, half_width: y }, centre, way) {
+  const beside = (ahead, left) => along(along(centre, way, ahead), [-way[1], way[0]], left);
+  const spots = [beside(-5, 9), beside(-5, -9), beside(18, 9), beside(18, -9)];
+  const onPitch = spots.find((spot) => Math.abs(spot[0]) <= x && Math.abs(spot[1]) <= y);
+  return onPitch ?? [clamp(spots[0][0], -x, x), clamp(spots[0][1], -y, y)];
+}
+
 function strikeControl() {
   const words = html("output", {}, "centre");
   const oninput = () => {
@@ -63,15 +71,13 @@ function shot(pitch, gesture, play, signal) {
     pitch.put(piece, ...centre);
     const struck = along(along(centre, way, -piece.radius * Math.sqrt(1 - 0.64 * spin ** 2)), [way[1], -way[0]], 0.8 * spin * piece.radius);
     const spun = Math.abs(spin) >= 0.05 ? ` · spin ${Math.round(100 * Math.abs(spin))}%` : "";
-    const { half_length: x, half_width: y } = pitch.markings;
-    const [labelX, labelY] = along(along(centre, way, -5), [-way[1], way[0]], 9);
     const label = svg("text.upright.power", {}, `${Math.round(100 * power)}%${spun}`);
     fill(
       aiming,
       arrow("aim", piece, way, power),
       line("band", struck, along(centre, way, -Math.min(length(pull), SLACK + FULL_PULL))),
       ring("struck", struck, 0.55),
-      svg("g", { transform: at(clamp(labelX, -x, x), clamp(labelY, -y, y)) }, label),
+      svg("g", { transform: at(...labelSpot(pitch.markings, centre, way)) }, label),
     );
   }
 

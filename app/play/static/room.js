@@ -79,7 +79,8 @@ class Room {
       this.drawNotice();
     }
     this.flush();
-    if (ends) this.screen.shout(this.table.result.replace(/ \(.*\)\.$/, ""));
+    // After a lost connection the final table has yet to come.
+    if (ends && this.table?.result) this.screen.shout(this.table.result.replace(/ \(.*\)\.$/, ""));
   }
 
   on_history({ news }) {
@@ -170,7 +171,7 @@ class Room {
     const pausable = host && status === "playing" && seats.every((seat) => seat.agent);
     const pause = () => this.send({ type: paused ? "resume" : "pause" });
     fill(this.screen.tools, pausable && button(paused ? "Resume" : "Pause", pause, "pause"));
-    const paces = select(PACES, pace, (chosen) => this.send({ type: "pace", pace: chosen }));
+    const paces = select(PACES, pace, (chosen) => this.send({ type: "pace", pace: chosen }), { name: "pace" });
     const close = () => confirm("Close this table for everyone?") && this.send({ type: "close" });
     fill(
       this.screen.settings,
