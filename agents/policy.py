@@ -55,6 +55,8 @@ def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | No
         if isinstance(old, Mapping) and isinstance(value, Mapping):
             if inner := difference(old, value):
                 return f"{key}.{inner}"
+            if list(old) != list(value):  # the order of a deck's teams numbers its cards
+                return f"{key} in another order, or more of them"
         elif old != value:
             return f"{key}={quoted(old)}, not {quoted(value)}"
     return None

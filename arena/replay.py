@@ -10,7 +10,7 @@ from pydantic import Field
 
 from touchline.agents.files import replacing
 from touchline.arena.documents import Document, same_in_order
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import VERSIONS, as_game, find_game
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled import single
@@ -128,14 +128,14 @@ class Replay(Model):
     @classmethod
     def of(
         cls,
-        game: AnyGame,
+        game: str | AnyGame,
         seed: int,
         actions: Iterable[Any],
         names: Sequence[str] | None = None,
         forfeit: str | None = None,
     ) -> Self:
         """Play `actions` to find the result. `forfeit` says why the next seat to act gave up."""
-        seed = whole_number("seed", seed, 0, MAX_SEED)
+        game, seed = as_game(game), whole_number("seed", seed, 0, MAX_SEED)
         stored = [_stored(game, action) for action in actions]
         *_, env = play_through(GameEnv(game), seed, stored, forfeit is not None)
         table = {

@@ -5,11 +5,12 @@ from numpy.typing import NDArray
 from scipy import optimize
 
 _TOLERANCE = 1e-7
+_DIGITS = 12  # a smaller margin is the rounding of a tie
 
 
 def nash_mixture(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     """The most even equilibrium, where `scores[i, j]` is what i scores against j."""
-    payoffs, count = scores - scores.T, len(scores)
+    payoffs, count = (scores - scores.T).round(_DIGITS), len(scores)
     # Only the direction of a row matters, and a solver would take a tiny margin for none.
     payoffs = payoffs / np.maximum(np.abs(payoffs).max(axis=1, keepdims=True), 1e-300)
     zeros, ones = np.zeros(count), np.ones((1, count))

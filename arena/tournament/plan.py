@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from touchline.agents.policy import difference
-from touchline.arena.documents import Document, same_in_order
+from touchline.arena.documents import Document
 from touchline.envs.core.errors import quoted
 from touchline.envs.core.model import Model
 from touchline.envs.core.seeding import MAX_SEED
@@ -79,9 +79,6 @@ class Plan(Model):
         options = dict.fromkeys(self.options) | wanted.options
         if cause := difference(vars(self), settings) or difference(self.options, options):
             return cause.replace("=None", " at its default").replace("not None", "not the default")
-        for key, value in options.items():
-            if not same_in_order(self.options.get(key), value):
-                return f"more entries in its {key}, or the same in another order"
         if len(self.agents) != len(wanted.agents):
             return f"{len(self.agents)} agents, not {len(wanted.agents)}"
         for old, new in zip(self.agents, wanted.agents, strict=True):

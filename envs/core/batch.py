@@ -162,7 +162,7 @@ class Batch:
         return self._step
 
     def sample(self) -> NDArray[Any]:
-        """For each game a legal action, all equally likely, in a new array. It has its own streams."""
+        """A new array with a legal action for each game, all equally likely. No game changes."""
         if self._sample_is_ready:
             self._sample_is_ready = False
             ready: NDArray[Any] = self._buffers.sampled.copy()

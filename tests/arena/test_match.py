@@ -9,9 +9,11 @@ from tests.contract.tables import main_tables
 from tests.toy import high_card
 from touchline.agents.files import replacing
 from touchline.agents.scores import Tally, seat_scores
+from touchline.arena import Replay
 from touchline.arena.animation import write_gif
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0
+from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
 
@@ -87,3 +89,9 @@ def test_the_watched_game_is_the_scored_one_even_for_an_agent_with_chance_of_its
     ends = [[*match.watch(GameEnv(match.game))][-1].position() for _ in range(2)]
     assert ends[0] == ends[1]
     assert ends[0]["steps"] == result.decisions
+
+
+def test_a_name_stands_for_the_game_with_its_default_options():
+    game, agents = find_game("card_battler").with_options(), ["random", "random"]
+    assert Match("card_battler", agents).play(4).as_json() == Match(game, agents).play(4).as_json()
+    assert Replay.of("card_battler", 0, []) == Replay.of(game, 0, [])

@@ -108,3 +108,8 @@ def test_tables_are_balanced(agents, sides):
     assert len(pairs) == agents * (agents - 1) // 2
     assert max(pairs.values()) - min(pairs.values()) <= 2
     assert len(tables) <= max(70, len(pairs))
+
+
+def test_the_nash_mixture_takes_a_rounding_error_for_a_tie():
+    scores = np.array([[0.5, 0.5 + 2e-16], [0.5 - 2e-16, 0.5]])
+    assert nash_mixture(scores) == pytest.approx([0.5, 0.5])

@@ -177,7 +177,7 @@ def test_the_teams_of_a_deck_and_their_order_belong_to_the_tournament(tmp_path):
         assert list(replay.load_game().config.deck.teams.items()) == teams
         replay.verify()
     for other in (teams[:-1], teams[1:] + teams[:1]):
-        with pytest.raises(OptionError, match=r"holds another tournament, with .* deck"):
+        with pytest.raises(OptionError, match=r"holds another tournament, with deck\.teams"):
             run(other)
 
 

@@ -27,3 +27,11 @@ def test_other_options_are_refused_with_the_cause_unless_asked_for():
         load_agent("pretrained", game)
     result = Match(game, ["pretrained,any_options=true", "random", "random"]).play(30)
     assert result.tallies[0].score > 0.8
+
+
+def test_a_deck_with_its_teams_in_another_order_is_another_game():
+    champion = find_game("champion")
+    deck = champion.with_options().config.model_dump()["deck"]
+    reordered = champion.with_options(deck=deck | {"teams": dict(reversed(deck["teams"].items()))})
+    with pytest.raises(OptionError, match=r"deck\.teams in another order"):
+        load_agent("pretrained", reordered)
