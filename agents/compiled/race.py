@@ -37,7 +37,7 @@ class Effort(NamedTuple):
 
 @kernel
 def _final_score(game: Record, seat: int) -> float:
-    """1 for a win, 0 for a loss, and an equal share of a draw or of a shared win."""
+    """The seat's part of the game's one point, which a draw or a shared win splits."""
     if game.winners == 0:
         return float(1 / game.sides)
     winning_sides = bits.popcount(game.winners & (1 << game.sides) - 1)

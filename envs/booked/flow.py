@@ -72,7 +72,7 @@ def _win(game: Record, winners: int, ending: int) -> None:
 
 @kernel
 def _go_to_penalties(game: Record) -> None:
-    """The highest total rating on a pitch wins, and equal totals share (B16)."""
+    """Add up each pitch's ratings; the best total wins, or shares the win (B16)."""
     highest, winners = pitch.highest_rating(game), 0
     for seat in range(game.seats):
         winners |= (game.managers[seat].rating == highest) << seat

@@ -80,7 +80,7 @@ def lay(game: Record, card: int, news: int) -> None:
 
 @kernel
 def convert(game: Record, card: int) -> None:
-    """Out of Position is spent with the first card that it converts in a batch (C11)."""
+    """A batch's first converted card uses up Out of Position (C11)."""
     if not game.batch.converting:
         own_team(game).bench[Bench.OUT_OF_POSITION] -= 1
         game.batch.converting = True

@@ -1,1 +1,1 @@
-"""Fito Football: two teams of eleven disks flick a die toward goal."""
+"""Fito Football: football with flicked disks for players and a die for the ball."""

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class FitoFootball(Game[Config, Position]):
     name = "fito_football"
     title = "Fito Football"
-    summary = "Two teams of eleven disks flick a die toward goal."
+    summary = "Football with flicked disks for players, and a die for the ball."
     table_sizes = (2,)
     rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, apply_vector)
     layout = LAYOUT

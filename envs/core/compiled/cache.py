@@ -1,7 +1,7 @@
 """Entry points: the compiled functions that Python calls, and their cache on disk.
 
-numba checks only the file that defines a cached function, so an edit to the rules would leave a
-driver silently old. Here the key is a hash of all the sources that can reach the machine code.
+numba's own key covers only the file of the cached function, and would miss a change to the rules.
+Here the key is a hash of all the sources that can reach the machine code.
 """
 
 import contextlib
