@@ -11,6 +11,7 @@ from touchline.envs.core import moves, sight
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.seeding import Purpose, streams
 
 
 def look(
@@ -27,7 +28,7 @@ def look(
 class Views:
     """The decisions that one agent has to make now, a row each. Nothing here is hidden from it.
 
-    `seeds` has a number for each decision. An agent that takes its randomness from them plays
+    `seeds` has 64 random bits for each decision. An agent that takes its randomness from them plays
     the same game however the decisions are batched.
     """
 
@@ -44,9 +45,9 @@ class Views:
         self.__records, self.__rows = records, rows
 
     @classmethod
-    def of(cls, env: GameEnv, seed: int = 0) -> "Views":
-        """The one decision that an AEC env waits for."""
-        rows, seeds = np.zeros(1, dtype=np.int64), np.array([seed], dtype=np.uint64)
+    def of(cls, env: GameEnv, seed: int | None = None) -> "Views":
+        """The one decision that an AEC env waits for. Give each decision its own seed, or none."""
+        rows, seeds = np.zeros(1, dtype=np.int64), streams(seed, 1, Purpose.SEAT)
         return cls(env.game, copy_of(env.records), rows, seeds)
 
     def __len__(self) -> int:

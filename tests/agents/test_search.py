@@ -45,7 +45,8 @@ def test_a_choice_does_not_depend_on_the_rest_of_the_batch(table):
     game, envs = table.game, key_moments(table)
     search, rows = load_agent("search,simulations=32", game), np.arange(len(envs))
     records = records_of(envs)
-    together = search(Views(game, records, rows, rows.astype(np.uint64)))
+    seeds = np.concatenate([Views.of(env, n).seeds for n, env in enumerate(envs)])
+    together = search(Views(game, records, rows, seeds))
     assert np.array_equal(together, [search(Views.of(env, n))[0] for n, env in enumerate(envs)])
 
 

@@ -177,7 +177,7 @@ def test_following_a_hint_plays_the_agents_own_shot(actions, position):
     assert sitting.env.position() == before
     gesture(sitting, **{key: hint[key] for key in ("piece", "direction", "power")})
     while not env.records[0]["flicks"] + env.records[0]["throws"]:
-        env.step(agent(Views.of(env))[0])
+        env.step(agent(Views.of(env, 0))[0])
     own, hinted = (played.records[0]["last_shot"] for played in (env, sitting.env))
     assert own["body"] == hinted["body"]
     assert (hinted["vx"], hinted["vy"]) == pytest.approx((own["vx"], own["vy"]), abs=2)

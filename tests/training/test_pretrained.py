@@ -1,11 +1,14 @@
 """The policies that ship in the package."""
 
+import statistics
+
 import pytest
 
-from touchline.agents import load_agent
+from touchline.agents import Views, load_agent
 from touchline.agents.policy import read_origin
 from touchline.agents.pretrained import pretrained_path
 from touchline.arena.match import Match
+from touchline.envs import card_battler_v0
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.errors import OptionError
 
@@ -35,3 +38,16 @@ def test_a_deck_with_its_teams_in_another_order_is_another_game():
     reordered = champion.with_options(deck=deck | {"teams": dict(reversed(deck["teams"].items()))})
     with pytest.raises(OptionError, match=r"deck\.teams in another order"):
         load_agent("pretrained", reordered)
+
+
+def test_small_seeds_draw_from_the_whole_policy():
+    env = card_battler_v0.env()
+    env.reset(seed=0)
+
+    def choices(agent):
+        act = load_agent(agent, env.game)
+        return [act(Views.of(env, seed))[0] for seed in range(100)]
+
+    likeliest = choices("pretrained,temperature=0")[0]
+    assert statistics.mode(choices("pretrained")) == likeliest
+    assert len(set(choices("pretrained,temperature=1000"))) == env.last()[0]["action_mask"].sum()
