@@ -1,5 +1,7 @@
 """What search owes in every game: legal play, no peeking, and more strength for more budget."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -22,7 +24,8 @@ def lowest_likely_score(game, agent, opponent, games):
 @heuristic_tables
 def test_it_plays_legally_and_alike_in_games_that_differ_only_in_what_it_cannot_see(table):
     search, heuristic = (load_agent(f"search,simulations={n}", table.game) for n in (128, 1))
-    own_ideas = 0
+    # With no doubt every playout can sway the choice, so that a peek would show.
+    search, own_ideas = replace(search, effort=search.effort._replace(doubt=0.0)), 0
     for seed, env in enumerate(moments(table)):
         views, twin = Views.of(env, seed), env.determinize(env.agent_selection, seed)
         assert twin.records.tobytes() != env.records.tobytes()
@@ -30,7 +33,7 @@ def test_it_plays_legally_and_alike_in_games_that_differ_only_in_what_it_cannot_
         assert np.array_equal(action, search(Views.of(twin, seed))[0])
         assert (np.abs(action) <= 1).all() if table.game.vector else views.action_mask[0, action]
         own_ideas += not np.array_equal(action, heuristic(views)[0])
-    assert own_ideas  # or this would have tested only the heuristic
+    assert own_ideas >= 3  # or this would have tested only the heuristic
 
 
 @heuristic_tables
