@@ -3,10 +3,10 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import BinaryIO
 
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.model import path_of
 
 
 @contextlib.contextmanager
@@ -15,7 +15,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
     It is opened at once, so that a bad path is refused before any long work.
     """
-    target = Path(path)
+    target = path_of("a file to write", path)
     if target.is_dir():
         raise OptionError(f"cannot write {str(target)!r}: it is a folder")
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")

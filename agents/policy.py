@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import Model
+from touchline.envs.core.model import Model, path_of
 
 POLICY_FILE = Archive("policy", version=1, megabytes=2)
 Layers = tuple[tuple[Floats, Floats], ...]
@@ -119,7 +118,7 @@ class Policy:
         return cls(read, views, moves)
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
-        POLICY_FILE.write(Path(path), origin, self.arrays())
+        POLICY_FILE.write(path_of("a policy file", path), origin, self.arrays())
 
 
 def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
@@ -144,12 +143,13 @@ def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:
     """A policy file's `game`, `version`, `options`, `command`, `seed` and `steps`."""
-    return POLICY_FILE.read(Path(path), Origin)[0]
+    return POLICY_FILE.read(path_of("a policy file", path), Origin)[0]
 
 
 def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool = False) -> Policy:
-    origin, arrays = POLICY_FILE.read(Path(path), Origin)
-    subject = POLICY_FILE.subject(Path(path))
+    path = path_of("a policy file", path)
+    origin, arrays = POLICY_FILE.read(path, Origin)
+    subject = POLICY_FILE.subject(path)
     if cause := origin.mismatch(game, any_options):
         raise OptionError(f"{subject} was trained for {cause}")
     return Policy.from_arrays(arrays, game, subject)

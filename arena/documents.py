@@ -3,11 +3,10 @@
 import json
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import folded
+from touchline.envs.core.model import folded, path_of
 
 MEGABYTE = 1_000_000
 
@@ -37,9 +36,10 @@ class Document:
         return f"{self.kind} file {os.fspath(path)!r}"
 
     def read(self, path: str | os.PathLike[str]) -> dict[str, Any]:
+        path = path_of(f"a {self.kind} file", path)
         subject = self.subject(path)
         try:
-            with Path(path).open("rb") as file:
+            with path.open("rb") as file:
                 content = file.read(self.megabytes * MEGABYTE + 1)
         except OSError as failure:
             raise OptionError(f"cannot read {subject}: {failure.strerror}") from None

@@ -23,7 +23,7 @@ from touchline.agents.training.league import League, baselines, sample_decisions
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
 from touchline.agents.training.ppo import GuidedPPO, ppo_settings
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.model import path_of, whole_number
 
 CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8
@@ -46,7 +46,7 @@ def train(
 ) -> Progress:
     """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
     with _computing_on(whole_number("threads", threads, 1, MAX_THREADS)):
-        run = _Run(training_game(game), plan, Path(out))
+        run = _Run(training_game(game), plan, path_of("a folder for the run", out))
         with files.claimed(run.folder, resume):
             run.start(resume)
             with contextlib.closing(run.open_log()):

@@ -15,7 +15,7 @@ from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.store import Store, opened
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError, OptionError
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.model import path_of, whole_number
 
 _SAMPLE_TABLES, _SAMPLE_FORFEITS = 4, 8
 _LONGEST_SAMPLE = 50_000
@@ -46,10 +46,11 @@ def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
 
 def tournament_replay(folder: str | os.PathLike[str], game: int) -> Replay:
     """The game with this number in the folder's `games.csv`. No agent's code or file is needed."""
-    plan = files.read_plan(Path(folder))
+    folder = path_of("a tournament's folder", folder)
+    plan = files.read_plan(folder)
     number = whole_number("game", game, 0, len(plan.tables) * plan.games - 1)
     schedule = Schedule(plan, catalog_game(plan.game, plan.version, plan.options))
-    with opened(Path(folder, files.RESULTS), plan, create=False) as store:
+    with opened(folder / files.RESULTS, plan, create=False) as store:
         return _replay(schedule, store, number)
 
 

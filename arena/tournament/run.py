@@ -28,7 +28,7 @@ from touchline.arena.tournament.workers import MAX_WORKERS, InProcess, LocalProc
 from touchline.envs.catalog import as_game
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.model import path_of, whole_number
 from touchline.envs.core.seeding import MAX_SEED
 
 MOVE_SECONDS = 60
@@ -52,7 +52,8 @@ def _tables(game: AnyGame, agents: int, challengers: int, mixed: bool) -> list[l
 def _checked_timeout(seconds: Any) -> float | None:
     if seconds is None:
         return None
-    if isinstance(seconds, numbers.Real) and 0 < float(seconds) <= _MOST_MOVE_SECONDS:
+    is_number = isinstance(seconds, numbers.Real) and not isinstance(seconds, bool)
+    if is_number and 0 < seconds <= _MOST_MOVE_SECONDS:
         return float(seconds)
     raise OptionError(
         f"the move timeout must be above 0 and at most {_MOST_MOVE_SECONDS:,} s, "
@@ -119,11 +120,10 @@ def run_tournament(
     kept busy as if it had `workers` workers, and is left open.
     """
     game = as_game(game)
-    if not isinstance(out, str | os.PathLike) or not os.fspath(out):
-        raise OptionError(f"out must be the path of a folder, not {quoted(out)}")
+    folder = path_of("a folder for the tournament", out)
     if progress is not None and not callable(progress):
         raise OptionError(f"progress must be a function, not {quoted(progress)}")
-    folder, progress = Path(out), progress or (lambda done, total: None)
+    progress = progress or (lambda done, total: None)
     entrants, from_first = enter(agents, game, clocked=move_timeout is not None)
     challengers = from_first if gauntlet else 0
     plan = Plan(

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import folded
+from touchline.envs.core.model import folded, path_of
 
 CONFIG_FORMAT = 1
 MAX_CONFIG_BYTES = 256 * 1024
@@ -17,8 +17,7 @@ _BOOLEAN = re.compile(r"(?im)^([ \t]*[\w.-]+[ \t]*=[ \t]*)(true|false)(?=[ \t]*(
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The options in a file, whose key `format` (1 when left out) is its version."""
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"config must be the path of a TOML file, not {quoted(path)}")
+    path = path_of("a config file", path)
     subject = f"config file {os.fspath(path)!r}"
     try:
         with open(path, "rb") as file:

@@ -1,7 +1,9 @@
 """Validation of what users write: options and positions."""
 
 import numbers
+import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
 import numpy as np
@@ -22,6 +24,14 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
         if low <= number <= high:
             return number
     raise OptionError(f"{name} must be a whole number from {low} to {high:,}, not {quoted(value)}")
+
+
+def path_of(what: str, value: object) -> Path:
+    """`value`, if it can name a file or folder. `Path` would take "" for the working folder."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if isinstance(text, str) and text and "\0" not in text:
+        return Path(text)
+    raise OptionError(f"expected the path of {what}, not {quoted(value)}")
 
 
 def _parts(annotation: Any) -> Iterator[Any]:

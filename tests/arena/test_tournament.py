@@ -181,9 +181,18 @@ def test_the_teams_of_a_deck_and_their_order_belong_to_the_tournament(tmp_path):
             run(other)
 
 
-def test_a_bad_progress_is_refused_before_the_folder_is_made(tmp_path):
-    with pytest.raises(OptionError, match="progress must be a function"):
-        run_tournament(GAME, FIELD, tmp_path / "cup", progress=True)
+@pytest.mark.parametrize(
+    ("argument", "cause"),
+    [
+        ({"progress": True}, "progress must be a function"),
+        ({"move_timeout": True}, "move timeout must be"),
+        ({"move_timeout": 10**400}, "move timeout must be"),
+        ({"move_timeout": float("nan")}, "move timeout must be"),
+    ],
+)
+def test_a_bad_argument_is_refused_before_the_folder_is_made(tmp_path, argument, cause):
+    with pytest.raises(OptionError, match=cause):
+        run_tournament(GAME, FIELD, tmp_path / "cup", **argument)
     assert list(tmp_path.iterdir()) == []
 
 
