@@ -1,6 +1,7 @@
 """Files of named arrays under a JSON header. They are `.npz` files, and hold no pickle."""
 
 import json
+import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.files import replacing
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import Model
+from touchline.envs.core.model import Model, path_of
 
 Arrays = dict[str, NDArray[Any]]
 Header = TypeVar("Header", bound=Model)
@@ -24,10 +25,12 @@ class Archive:
     def __init__(self, kind: str, version: int, megabytes: int) -> None:
         self.kind, self.version, self.megabytes = kind, version, megabytes
 
-    def subject(self, path: Path) -> str:
-        return f"{self.kind} file {str(path)!r}"
+    def subject(self, path: str | os.PathLike[str]) -> str:
+        return f"{self.kind} file {str(Path(path))!r}"
 
-    def write(self, path: Path, header: Model, arrays: Mapping[str, NDArray[Any]]) -> None:
+    def write(
+        self, path: str | os.PathLike[str], header: Model, arrays: Mapping[str, NDArray[Any]]
+    ) -> None:
         table = {"kind": self.kind, "format": self.version, **header.model_dump(mode="json")}
         text = np.frombuffer(json.dumps(table).encode(), dtype=np.uint8)
         members: dict[str, Any] = {"header": text, **arrays}
@@ -35,7 +38,8 @@ class Archive:
             np.savez(file, **members)
             self._check_size(path, file.tell())
 
-    def read(self, path: Path, model: type[Header]) -> tuple[Header, Arrays]:
+    def read(self, path: str | os.PathLike[str], model: type[Header]) -> tuple[Header, Arrays]:
+        path = path_of(f"a {self.kind} file", path)
         subject = self.subject(path)
         if not path.is_file():
             raise OptionError(f"there is no {subject}")
@@ -69,7 +73,7 @@ class Archive:
                 arrays[name.removesuffix(".npy")] = array
         return arrays
 
-    def _check_size(self, path: Path, size: int) -> None:
+    def _check_size(self, path: str | os.PathLike[str], size: int) -> None:
         if size > self.megabytes * MEGABYTE:
             raise OptionError(
                 f"{self.subject(path)} is over the limit of {self.megabytes} MB: {size:,} bytes"

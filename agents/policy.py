@@ -14,7 +14,7 @@ from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import Model, path_of
+from touchline.envs.core.model import Model
 
 POLICY_FILE = Archive("policy", version=1, megabytes=2)
 Layers = tuple[tuple[Floats, Floats], ...]
@@ -118,7 +118,7 @@ class Policy:
         return cls(read, views, moves)
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
-        POLICY_FILE.write(path_of("a policy file", path), origin, self.arrays())
+        POLICY_FILE.write(path, origin, self.arrays())
 
 
 def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
@@ -143,11 +143,10 @@ def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:
     """A policy file's `game`, `version`, `options`, `command`, `seed` and `steps`."""
-    return POLICY_FILE.read(path_of("a policy file", path), Origin)[0]
+    return POLICY_FILE.read(path, Origin)[0]
 
 
 def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool = False) -> Policy:
-    path = path_of("a policy file", path)
     origin, arrays = POLICY_FILE.read(path, Origin)
     subject = POLICY_FILE.subject(path)
     if cause := origin.mismatch(game, any_options):
