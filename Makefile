@@ -15,9 +15,10 @@ PIP := -m pip install --quiet --no-compile --constraint .ci/constraints.txt
 FILES := $(sort $(shell find app envs agents arena benchmarks -type f -not -path '*/__pycache__/*'))
 INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(FILES) | cksum))
 TOOLS := $(VENV)/tools
+SOAK := tests/contract/test_soak.py
 
 .PHONY: demo test lint docs browser warm-up test-main test-checked
-.PHONY: test-frameworks test-floors test-newest
+.PHONY: test-long test-frameworks test-floors test-newest
 
 demo: $(INSTALLED)
 	rm -rf out/demo
@@ -45,11 +46,16 @@ browser:
 	$(GET_BROWSER)
 
 test-main: browser warm-up $(TOOLS)
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder -m 'not soak'
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --ignore $(SOAK)
 
-# An index past a record's field silently overwrites the next, so the rules run with checks too.
+# An index past a record's field silently overwrites the next, so the soak runs with checks.
 test-checked: $(TOOLS) $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider --rules-only
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider $(SOAK)
+
+# What would take `make test` past 15 minutes on two slow cores.
+test-long: $(TOOLS) $(INSTALLED)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long --rules-only
+	$(BIN)/pytest -q --long tests/physics/test_invariants.py tests/app/test_bench.py
 
 docs: $(TOOLS) $(INSTALLED)
 	$(BIN)/python -m docs.refresh --pictures

@@ -1,6 +1,8 @@
 import gc
 import os
 
+import pytest
+
 from touchline.envs.catalog import VERSIONS
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
@@ -11,6 +13,8 @@ RULE_TESTS = (
     *GAME_TESTS,
     "tests/contract/test_golden.py",  # so both builds must play the same games
     "tests/contract/test_episodes.py::test_observe_writes_its_whole_row_and_nothing_past_it",
+    "tests/contract/test_leaks.py::test_a_determinized_copy_can_be_played_to_the_end",
+    "tests/contract/test_soak.py",
     "tests/physics/test_closed_form.py",
 )
 
@@ -20,11 +24,12 @@ collect_ignore = ["frameworks"]  # `make test-frameworks` names it, in a venv th
 def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="rewrite the golden playthroughs")
     parser.addoption("--rules-only", action="store_true", help="run the rule tests and the soak")
+    parser.addoption("--long", action="store_true", help="run the slowest tests at their full size")
 
 
-def pytest_configure(config):
-    meaning = "long random play, which `make test` runs only with bounds checks"
-    config.addinivalue_line("markers", f"soak: {meaning}")
+@pytest.fixture(scope="session")
+def long(request):
+    return request.config.getoption("--long")
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -36,10 +41,6 @@ def pytest_ignore_collect(collection_path, config):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--rules-only"):
-        items[:] = [
-            item
-            for item in items
-            if item.nodeid.startswith(RULE_TESTS) or item.get_closest_marker("soak")
-        ]
+        items[:] = [item for item in items if item.nodeid.startswith(RULE_TESTS)]
     # The games' own tests are many and quick, so at the end they keep every worker busy.
     items.sort(key=lambda item: item.nodeid.startswith(GAME_TESTS))

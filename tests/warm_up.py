@@ -36,6 +36,7 @@ def compile_game(name):
     if name in VERSIONS:
         game.rules.compiled(apply_one)(copy_of(env.records), int(action))
         random_games(game, 1)
+        load_agent("pretrained", game)(Views.of(env, 0))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.toy import high_card
 from touchline.benchmarks import ours, suite
-from touchline.benchmarks.peers import PEERS, RLCARD
+from touchline.benchmarks.peers import PEERS, PGX_LEDUC, RLCARD
 from touchline.benchmarks.ratios import ratios
 from touchline.benchmarks.startup import start_seconds
 from touchline.benchmarks.timing import Key, Measurement
@@ -45,15 +45,17 @@ def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monk
     assert [line for line in printed.splitlines() if "booked AEC loop" in line and "uno" in line]
 
 
-def test_every_peer_runs():
+def test_the_peers_run(long):
+    """Pgx's games share one loop, and each takes long to compile."""
+    chosen = [n for n, p in enumerate(PEERS) if long or p.module != "pgx" or p.key == PGX_LEDUC]
     # In a process of its own, because a process that has started JAX cannot safely fork.
     script = (
         "from touchline.benchmarks.peers import PEERS\n"
-        "print(*(peer.prepare(0)() > 0 for peer in PEERS))"
+        f"print(*(PEERS[n].prepare(0)() > 0 for n in {chosen}))"
     )
     environment = {**os.environ, "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}  # nothing is timed here
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed.splitlines()[-1].split() == ["True"] * len(PEERS)
+    assert printed.splitlines()[-1].split() == ["True"] * len(chosen)
 
 
 def test_workloads_count_what_the_engine_did():

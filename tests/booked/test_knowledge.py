@@ -158,7 +158,6 @@ def test_squads_ratings_and_the_top_discard_are_summed_up():
 
 
 @pytest.mark.parametrize("options", [{"players": 4}, {"players": 3, "deck": INSTANT_DECK}])
-@pytest.mark.soak
 def test_knowledge_stays_true_when_play_goes_on_from_worlds_dealt_again_and_again(options):
     batch = booked_v0.batch(48, seed=0, **options)
     batch.reset()

@@ -105,7 +105,6 @@ def _positions(options):
         yield from (batch.env(index).position() for index in range(60))
 
 
-@pytest.mark.soak
 def test_a_damaged_position_is_refused_or_else_is_a_sound_game():
     options = {"players": 3, "deck": INSTANT_DECK}
     env, positions = booked_v0.env(**options), list(_positions(options))

@@ -174,6 +174,5 @@ def fuzz(players, games, trials):
 
 
 @pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.soak
 def test_a_damaged_position_is_refused_or_plays_on(players):
     assert 30 < fuzz(players, games=3, trials=200) < 190

@@ -128,7 +128,6 @@ def mutated(position, donor, chooser):
     return position
 
 
-@pytest.mark.soak
 def test_a_mutated_position_is_refused_or_can_be_played():
     env, rng, chooser = start(champion_v0, **SMALLEST), np.random.default_rng(0), random.Random(0)
     dumps = []

@@ -74,7 +74,6 @@ def test_a_determinized_copy_keeps_no_trace_of_the_hidden_cards(table):
                 assert redealt.position() == direct.position()
 
 
-@pytest.mark.soak
 @every_table
 def test_a_determinized_copy_can_be_played_to_the_end(table):
     rng, twins = np.random.default_rng(0), []

@@ -1,21 +1,25 @@
-"""A million random decisions at every table, with the invariants checked after each."""
+"""A million random decisions at every table size, with the invariants checked after each."""
 
 import functools
 
 import numpy as np
-import pytest
 
 from tests.contract.tables import every_game, every_table, tables_of
 
-GAMES, STEPS = 250, 4000
-pytestmark = pytest.mark.soak
+GAMES, FEWER_GAMES, STEPS = 250, 50, 4000
+
+
+def games_at(table, long):
+    """Fewer at a table that repeats an earlier one's size and form of action."""
+    kinds = [(other.game.seats, other.game.vector) for other in tables_of(table.name)]
+    return GAMES if long or kinds.index(kinds[table.number]) == table.number else FEWER_GAMES
 
 
 @functools.cache
-def soak(table):
+def soak(table, games):
     """The actions played and the endings met."""
     # Scores are paid all through a game, so they test the zero sum harder than outcomes do.
-    batch = table.batch(GAMES, seed=1, reward="score" if table.number % 2 else "outcome")
+    batch = table.batch(games, seed=1, reward="score" if table.number % 2 else "outcome")
     game, step = batch.game, batch.reset()
     low, high = game.layout.bounds(game.seats)
     played, endings = np.zeros(game.actions.total, dtype=bool), []
@@ -41,18 +45,19 @@ def soak(table):
 
 
 @every_table
-def test_invariants_hold_and_games_end_by_the_rules(table):
-    _, endings = soak(table)
+def test_invariants_hold_and_games_end_by_the_rules(table, long):
+    games = games_at(table, long)
+    _, endings = soak(table, games)
     by_the_rules = [ending for ending in endings if ending >= 0]
-    assert len(by_the_rules) >= max(GAMES // 2, 0.995 * len(endings))
+    assert len(by_the_rules) >= max(games // 2, 0.995 * len(endings))
 
 
 @every_game
-def test_every_action_and_every_ending_occurs(name):
+def test_every_action_and_every_ending_occurs(name, long):
     tables = tables_of(name)
     game, listing = tables[0].game, tables[0].listing
-    played = set().union(*(soak(table)[0] for table in tables))
-    met = set().union(*(soak(table)[1] for table in tables))
+    actions, endings = zip(*(soak(table, games_at(table, long)) for table in tables), strict=True)
+    played, met = set().union(*actions), set().union(*endings)
     unplayed = {words for index, words in enumerate(game.action_names) if index not in played}
     unmet = {game.ending_name(ending) for ending in game.endings if ending not in met}
     assert unplayed <= set(getattr(listing, "RARE_ACTIONS", ()))

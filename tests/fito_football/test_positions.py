@@ -122,7 +122,6 @@ def damaged(position, donor, chooser):
 
 
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
-@pytest.mark.soak
 def test_a_damaged_position_is_refused_or_playable(actions):
     positions, chooser = list(dumps("discrete")), random.Random(0)
     env, rng, loaded = fito_football_v0.env(actions=actions), np.random.default_rng(0), 0

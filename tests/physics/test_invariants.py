@@ -21,10 +21,12 @@ MOST_CUT_SHORT = {
 
 
 @pytest.mark.parametrize("family", stress.FLICKS)
-def test_a_million_random_flicks_pass_the_audit(family):
-    totals, found = stress.run(family, stress.FLICKS[family])
+def test_random_flicks_pass_the_audit(family, long):
+    """A million of them with `--long`, and about a tenth without."""
+    flicks = stress.BATCH * max(1, stress.FLICKS[family] // stress.BATCH // (1 if long else 10))
+    totals, found = stress.run(family, flicks)
     assert not found
-    assert totals["flicks"] == stress.FLICKS[family]
+    assert totals["flicks"] == flicks
     assert totals["capped"] <= MOST_CUT_SHORT[family] * totals["flicks"]
     assert totals["longest"] < 30
 

@@ -20,7 +20,7 @@ from touchline.play.presenters.fito_football import FitoPresenter
 
 SEVEN = {"goalkeepers": [8], "defenders": [9, 7], "midfielders": [9, 7], "forwards": [9, 7]}
 SMALL_DECK = {
-    "nations": [{"name": name, **SEVEN} for name in ("Italy", "Japan", "Ghana", "<i>Peru")],
+    "nations": [{"name": name, **SEVEN} for name in ("Italy", "Japan", "<i>Peru")],
     **dict.fromkeys(("yellow", "red", "player_transfer", "play_on", "overturned"), 2),
 }
 MARKUP = "<img src=x onerror=a()>"
