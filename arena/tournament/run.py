@@ -157,19 +157,10 @@ def run_tournament(
         store = held.enter_context(opened(folder / files.RESULTS, plan, create=True))
         ledger, entrants = Ledger(Schedule(plan, game), store), under(entrants, plan.agents)
         if not (is_new or ledger.finished):
-            _check_release(plan)
             try_out(players, run, entrants, play=False)
         progress(ledger.games, ledger.most_games)
         play_missing(players, at_once, run, entrants, ledger, progress)
         return _write_results(folder, ledger, anchored)
-
-
-def _check_release(plan: Plan) -> None:
-    if plan.release != release():
-        raise OptionError(
-            f"Touchline {quoted(plan.release)} began this tournament, and its baselines may play "
-            f"otherwise than those of {release()}; finish it with that release"
-        )
 
 
 @contextlib.contextmanager

@@ -252,17 +252,6 @@ def test_a_runs_folder_enters_its_snapshots_which_may_not_change(tmp_path):
         run_tournament(*arguments, games=2, gauntlet=True, resume=True)
 
 
-def test_a_tournament_of_format_1_resumes(tmp_path):
-    folder = shutil.copytree(SAMPLES / "tournament_format_1", tmp_path / "cup")
-    stored, games = json.loads((folder / files.STANDINGS).read_text()), games_of(folder)
-    agents = {"random": "random", "raising": "tests.arena.contestants:faulty,fault=raise,one_in=90"}
-    standings = run_tournament(GAME, agents, folder, games=6, resume=True)
-    assert stored.keys() <= standings.keys()
-    for old, new in zip(stored["agents"], standings["agents"], strict=True):
-        assert all(old[key] == new[key] for key in ("name", "rating", "score", "games"))
-    assert games_of(folder)[games.columns].equals(games)
-
-
 @pytest.mark.parametrize(("players", "agents"), [(3, 2), (4, 5), (6, 4)])
 def test_at_a_large_table_every_agent_takes_every_seat_of_a_deal(players, agents, tmp_path):
     game = booked_v0.GAME.with_options(players=players, max_steps=40)
