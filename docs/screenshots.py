@@ -49,7 +49,8 @@ def four_tables(page: Page, url: str) -> Image.Image:
 def report(page: Page, folder: Path) -> Image.Image:
     agents = ["random", "heuristic", "search", "pretrained"]
     run_tournament("card_battler", agents, folder, games=200, anchor="heuristic")
-    page.resize(1000, 1000)
+    page.resize(1000, 960)
+    page.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
     page.driver.get((folder / "report.html").as_uri())
     return photograph(page)
 

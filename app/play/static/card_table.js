@@ -22,7 +22,7 @@ export class CardTable {
       this.cards.push({ card, element, place, key: cardName(card).replace(", booked", "") });
       return html("span.slot", {}, element);
     };
-    return html(`.cards.${style}.${cards.length > CARDS_IN_ONE_ROW ? "many" : ""}`, {}, cards.map(slot));
+    return html(`.cards.${style}.${cards.length > CARDS_IN_ONE_ROW ? "many" : ""}`, { "--cards": cards.length }, cards.map(slot));
   }
 
   zone(zone, place) {
