@@ -24,7 +24,7 @@ demo: $(INSTALLED)
 	rm -rf out/demo
 	for game in card_battler champion booked fito_football; do \
 		$(BIN)/touchline tournament $$game random heuristic search pretrained \
-			--games 100 --workers 2 --anchor heuristic --out out/demo/$$game || exit; \
+			--games 50 --workers 2 --anchor heuristic --out out/demo/$$game || exit; \
 	done
 	$(BIN)/touchline bench --quick
 	@echo "The reports are out/demo/*/report.html"
