@@ -10,23 +10,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.files import replacing
+from touchline.agents.files import MEGABYTE, FileKind, replacing
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import Model, path_of
+from touchline.envs.core.model import Model
 
 Arrays = dict[str, NDArray[Any]]
 Header = TypeVar("Header", bound=Model)
-MEGABYTE = 1_000_000
 
 
-class Archive:
-    """One kind of file, in one version of its format, of at most `megabytes`, packed or not."""
-
-    def __init__(self, kind: str, version: int, megabytes: int) -> None:
-        self.kind, self.version, self.megabytes = kind, version, megabytes
-
-    def subject(self, path: str | os.PathLike[str]) -> str:
-        return f"{self.kind} file {str(Path(path))!r}"
+class Archive(FileKind):
+    """A kind of `.npz` file. Its size limit holds packed and unpacked."""
 
     def write(
         self, path: str | os.PathLike[str], header: Model, arrays: Mapping[str, NDArray[Any]]
@@ -36,10 +29,10 @@ class Archive:
         members: dict[str, Any] = {"header": text, **arrays}
         with replacing(path) as file:
             np.savez(file, **members)
-            self._check_size(path, file.tell())
+            self._check_size(Path(path), file.tell())
 
     def read(self, path: str | os.PathLike[str], model: type[Header]) -> tuple[Header, Arrays]:
-        path = path_of(f"a {self.kind} file", path)
+        path = self.checked_path(path)
         subject = self.subject(path)
         if not path.is_file():
             raise OptionError(f"there is no {subject}")
@@ -55,9 +48,7 @@ class Archive:
         if (kind := table.pop("kind", None)) != self.kind:
             raise OptionError(f"{str(path)!r} is no {self.kind} file: its kind is {quoted(kind)}")
         if (version := table.pop("format", None)) != self.version:
-            raise OptionError(
-                f"{subject} has format {quoted(version)}; this release reads {self.version}"
-            )
+            raise self.wrong_format(subject, version)
         for name, array in arrays.items():
             if array.dtype not in (np.float32, np.int64) or not np.isfinite(array).all():
                 raise OptionError(f"{subject} is damaged: {quoted(name)} has invalid numbers")
@@ -73,7 +64,7 @@ class Archive:
                 arrays[name.removesuffix(".npy")] = array
         return arrays
 
-    def _check_size(self, path: str | os.PathLike[str], size: int) -> None:
+    def _check_size(self, path: Path, size: int) -> None:
         if size > self.megabytes * MEGABYTE:
             raise OptionError(
                 f"{self.subject(path)} is over the limit of {self.megabytes} MB: {size:,} bytes"

@@ -1,12 +1,33 @@
-"""Writing a file whole or not at all."""
+"""What stored files share: a kind with a format and a size limit, and being written whole."""
 
 import contextlib
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.model import path_of
+
+MEGABYTE = 1_000_000
+
+
+class FileKind:
+    """One kind of file, in one version of its format, of at most `megabytes`."""
+
+    def __init__(self, kind: str, version: int, megabytes: int) -> None:
+        self.kind, self.version, self.megabytes = kind, version, megabytes
+
+    def subject(self, path: str | os.PathLike[str]) -> str:
+        return f"{self.kind} file {os.fspath(path)!r}"
+
+    def checked_path(self, path: object) -> Path:
+        return path_of(f"a {self.kind} file", path)
+
+    def wrong_format(self, subject: str, version: object) -> OptionError:
+        return OptionError(
+            f"{subject} has format {quoted(version)}; this release reads {self.version}"
+        )
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -148,7 +149,7 @@ def read_origin(path: str | os.PathLike[str]) -> Origin:
 
 def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool = False) -> Policy:
     origin, arrays = POLICY_FILE.read(path, Origin)
-    subject = POLICY_FILE.subject(path)
+    subject = POLICY_FILE.subject(Path(path))
     if cause := origin.mismatch(game, any_options):
         raise OptionError(f"{subject} was trained for {cause}")
     return Policy.from_arrays(arrays, game, subject)

@@ -5,10 +5,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from touchline.agents.files import MEGABYTE, FileKind
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import folded, path_of
-
-MEGABYTE = 1_000_000
+from touchline.envs.core.model import folded
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -26,17 +25,11 @@ def same_in_order(one: Any, other: Any) -> bool:
     return bool(first == second)
 
 
-class Document:
-    """One kind of JSON file, in one version of its format, of at most `megabytes`."""
-
-    def __init__(self, kind: str, version: int, megabytes: int) -> None:
-        self.kind, self.version, self.megabytes = kind, version, megabytes
-
-    def subject(self, path: str | os.PathLike[str]) -> str:
-        return f"{self.kind} file {os.fspath(path)!r}"
+class Document(FileKind):
+    """A kind of JSON file."""
 
     def read(self, path: str | os.PathLike[str]) -> dict[str, Any]:
-        path = path_of(f"a {self.kind} file", path)
+        path = self.checked_path(path)
         subject = self.subject(path)
         try:
             with path.open("rb") as file:
@@ -62,9 +55,7 @@ class Document:
             raise OptionError(f"{subject} is not a Touchline {self.kind}: it has no format number")
         for version in map(table.pop, keys):
             if str(version) != str(self.version):
-                raise OptionError(
-                    f"{subject} has format {quoted(version)}; this release reads {self.version}"
-                )
+                raise self.wrong_format(subject, version)
         return dict(table)
 
     def dumps(self, table: Mapping[str, Any]) -> str:

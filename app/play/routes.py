@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from touchline.arena.documents import MEGABYTE
+from touchline.agents.files import MEGABYTE
 from touchline.arena.replay import REPLAY_FILE
 from touchline.play.dealer import Dealer
 from touchline.play.house import House
