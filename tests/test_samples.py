@@ -1,16 +1,15 @@
 """Files in every stored format. They stay as they are, and every later release must open them."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.play import play_randomly
+from tests.samples import SAMPLES
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.aec import GameEnv
 
-SAMPLES = Path(__file__).parent / "samples"
 every_game = pytest.mark.parametrize("name", VERSIONS)
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tests.samples import SAMPLES
 from touchline.cli.main import main
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 REPLAY, FOLDER = SAMPLES / "replay_format_1.json", SAMPLES / "tournament_format_1"
 CUP = "tournament card_battler random heuristic --out cup"
 

@@ -1,17 +1,16 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.contract.tables import MAIN_TABLES
+from tests.samples import SAMPLES
 from touchline.arena import Replay, tournament_replay
 from touchline.envs import card_battler_v0, fito_football_v0
 from touchline.envs.catalog import VERSIONS
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import TouchlineError
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 SAMPLE = SAMPLES / "replay_format_1.json"
 
 

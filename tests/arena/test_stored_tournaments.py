@@ -5,18 +5,17 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
-import pandas as pd
 import pytest
 
+from tests.arena.folders import games_of
+from tests.samples import SAMPLES
 from touchline.agents.pretrained import pretrained_path
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.replay import catalog_game
 from touchline.arena.tournament import folder as files
 from touchline.envs.catalog import find_game
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 BASELINES = SAMPLES / "baseline_tournaments"
 every_folder = pytest.mark.parametrize(
     "sample",
@@ -26,7 +25,7 @@ every_folder = pytest.mark.parametrize(
 
 
 def has_the_games_of(sample, folder):
-    old, new = (pd.read_csv(path / files.GAMES) for path in (sample, folder))
+    old, new = games_of(sample), games_of(folder)
     return new[old.columns].equals(old)
 
 
@@ -44,7 +43,7 @@ def test_a_tournament_of_format_1_resumes(tmp_path):
 
 @every_folder
 def test_every_stored_game_of_the_baselines_can_be_had_as_a_replay(sample):
-    for game in pd.read_csv(sample / files.GAMES).itertuples():
+    for game in games_of(sample).itertuples():
         replay = tournament_replay(sample, game.game)
         assert (replay.result.ending, len(replay.actions)) == (game.ending, game.decisions)
 

@@ -4,13 +4,14 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from tests.arena import contestants
+from tests.arena.folders import games_of
+from tests.samples import SAMPLES
 from touchline.agents.tables import Tables
 from touchline.arena import Replay, run_tournament, tournament_replay
 from touchline.arena.tournament import folder as files
@@ -22,7 +23,6 @@ from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_footbal
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.position import dump_position
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 POLICY = SAMPLES / "policy_format_1.npz"
 GAME = "card_battler"
 HOSTILE = '=1+1,"<script>x</script>[bold]\x1b[2J\n../ä'
@@ -33,10 +33,6 @@ SETTINGS = {"games": 75, "seed": 3, "stop_early": True}
 
 def outputs(folder):
     return [(folder / name).read_bytes() for name in (files.STANDINGS, files.GAMES, files.REPORT)]
-
-
-def games_of(folder):
-    return pd.read_csv(folder / files.GAMES)
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,11 @@ import json
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.samples import SAMPLES
 from touchline.agents import load_agent
 from touchline.agents.learner import LearnerSeats
 from touchline.agents.menu import Reader
@@ -17,7 +17,7 @@ from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "policy_format_1.npz"
+SAMPLE = SAMPLES / "policy_format_1.npz"
 GAME = find_game("card_battler").with_options()
 
 
