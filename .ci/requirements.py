@@ -25,7 +25,7 @@ def of_extra(name: str) -> list[str]:
 def at_floor(requirement: str) -> str:
     if ">=" not in requirement:
         sys.exit(f"{requirement} declares no lowest version")
-    return requirement.replace(">=", "==")
+    return requirement.partition(",")[0].replace(">=", "==")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled.facts import module_of
+from touchline.agents.compiled.facts import module_of, write
 from touchline.agents.compiled.menus import write_facts
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, copy_of
@@ -34,6 +34,7 @@ class Reader:
         self.has_facts = module is not None
         self.view_size, self.move_size = game.layout.size(game.seats), game.actions.total
         if module is not None:
+            self._bindings = {write: module.write}
             self.view_size = module.VIEW_FACTS.itemsize // 4
             self.move_size = module.MOVE_FACTS.itemsize // 4
 
@@ -53,7 +54,7 @@ class Reader:
             views = np.zeros((count, self.view_size), dtype=np.float32)
             seen = np.require(observation, game.layout.dtype, ["C", "W"])
             blank = copy_of(self._blank)
-            game.rules.compiled(write_facts)(blank, seen, legal, ends, views, moves)
+            game.rules.compiled(write_facts, self._bindings)(blank, seen, legal, ends, views, moves)
         else:
             views = observation.astype(np.float32)
             moves[np.arange(len(rows)), legal] = 1

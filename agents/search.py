@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled import search
+from touchline.agents.compiled import heuristics, search
 from touchline.agents.compiled.race import Effort
 from touchline.agents.views import Views
 from touchline.envs.core.errors import OptionError
@@ -51,7 +51,12 @@ def search_agent(game: AnyGame, simulations: int | None = None) -> Search:
         effort = effort._replace(simulations=budget)
     planner = f"touchline.agents.compiled.{game.name}_planner"
     if importlib.util.find_spec(planner) is not None:
-        return Search(game.rules.compiled(importlib.import_module(planner).decide), effort)
+        return Search(
+            game.rules.compiled(
+                importlib.import_module(planner).decide, heuristics.bindings(game.name)
+            ),
+            effort,
+        )
     if game.vector:
         raise OptionError(f"search needs discrete actions in {game.name}, which has no planner")
-    return Search(game.rules.compiled(search.decide), effort)
+    return Search(game.rules.compiled(search.decide, heuristics.bindings(game.name)), effort)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.builtin import BuiltIn
-from touchline.agents.compiled import drivers
+from touchline.agents.compiled import drivers, heuristics
 from touchline.agents.compiled.drivers import NO_MOVE, NOBODY, Floor, Player
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
@@ -42,7 +42,7 @@ class Tables:
         )
         self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
         """Set to a list, it gets the rows and the actions of each `submit`."""
-        self._go_on = game.rules.compiled(drivers.go_on)
+        self._go_on = game.rules.compiled(drivers.go_on, heuristics.bindings(game.name))
 
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled import drivers
+from touchline.agents.compiled import drivers, heuristics
 from touchline.agents.compiled.drivers import Player
 from touchline.agents.tables import Tables
 from touchline.envs.core.aec import GameEnv
@@ -41,7 +41,10 @@ class Script(NamedTuple):
 def all_actions(table: Tables, seed: int, script: NDArray[Any]) -> list[Any]:
     """Every action of the one game that `table` was dealt, until it or the script ends."""
     game, floor, scripted = table.game, table.floor, iter(script)
-    choose, row = game.rules.compiled(drivers.choose), np.zeros(1, dtype=np.int64)
+    choose, row = (
+        game.rules.compiled(drivers.choose, heuristics.bindings(game.name)),
+        np.zeros(1, dtype=np.int64),
+    )
     env, actions = GameEnv(game), []
     env.reset(seed=seed)
     while not env.over:

@@ -4,9 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
+from touchline.envs.core.compiled._numba import cgutils
 from touchline.envs.core.compiled.memory import block
 
 _LANES = 4

@@ -6,9 +6,8 @@ import pytest
 from tests.booked.helpers import KEEPER, SEVEN, STRIKER, TRANSFER, cards, game, manager, rewards
 from tests.play import play
 from touchline.agents import Views, load_agent
-from touchline.agents.compiled import drivers, heuristics
-from touchline.envs.booked import flow
-from touchline.envs.core.compiled.cache import compile_entry, folder_of, source_hash
+from touchline.agents.compiled import heuristics
+from touchline.envs import booked_v0
 
 STARS = ["Brazil FWD 9", "France MID 9"]
 LAST_CARD = {"second_deck": True, "deck": ["England GK 6"], "rest": "discards"}
@@ -83,8 +82,7 @@ def _estimates(games, scores):
         scores[seat] = heuristics.estimate(games[0], seat)
 
 
-_SOURCES = "".join(source_hash(folder_of(part)) for part in (drivers.choose, flow.reset))
-write_estimates = compile_entry(_estimates, "booked", _SOURCES)
+write_estimates = booked_v0.GAME.rules.compiled(_estimates, heuristics.bindings("booked"))
 
 
 def estimates(env):

@@ -7,12 +7,10 @@ from tests.champion.listing import LARGEST
 from tests.champion.table import table
 from tests.play import legal, start
 from touchline.agents import Views, load_agent
-from touchline.agents.compiled import drivers, heuristics
+from touchline.agents.compiled import heuristics
 from touchline.agents.tables import Tables
 from touchline.envs import champion_v0
-from touchline.envs.champion.rules import apply
 from touchline.envs.champion.state import Phase
-from touchline.envs.core.compiled.cache import compile_entry, folder_of, source_hash
 
 TOP = "Rams red 10"
 LIONS = ["Lions red 1", "Lions yellow 4", "Lions green 7", "Lions blue 10", "Lions purple 3"]
@@ -109,8 +107,7 @@ def _estimate_all(games, scores):
             scores[index, seat] = heuristics.estimate(games[index], seat)
 
 
-_digest = source_hash(folder_of(drivers.choose)) + source_hash(folder_of(apply))
-estimate_all = compile_entry(_estimate_all, "champion", _digest)
+estimate_all = champion_v0.GAME.rules.compiled(_estimate_all, heuristics.bindings("champion"))
 
 
 def estimates(records):

@@ -16,7 +16,7 @@ from touchline.envs.champion.cards import (
 )
 from touchline.envs.champion.state import memory_of
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.cache import compile_entry, folder_of, source_hash
+from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.record import SPECTATOR
@@ -179,12 +179,7 @@ def _first_fault(records):
     return 0
 
 
-# The kernels above call the game's own, so its sources are part of the cache key.
-first_fault = compile_entry(
-    _first_fault,
-    "champion",
-    source_hash(folder_of(_first_fault)) + source_hash(folder_of(count_of)),
-)
+first_fault = entry(_first_fault)
 
 
 def check_invariants(game, records):

@@ -4,11 +4,24 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
+import numpy as np
 import pytest
+from numba import njit, types
+from numba.extending import intrinsic
 
-DRIVER = """
-from rule import answer
+from touchline.envs.core.compiled import cache_files
+from touchline.envs.core.compiled.actions import Actions, Group
+from touchline.envs.core.compiled.cache import compile_entry
+from touchline.envs.core.compiled.cache_files import DiskCache
+from touchline.envs.core.compiled.fingerprint import Fingerprints
+from touchline.envs.core.compiled.jit import Code, inline_kernel, kernel, stub
+
+# As in a game: `apply` lies in `rules/`, and uses a kernel and a constant from the folder above.
+SOURCES = {
+    "driver.py": """
+from rules.apply import answer
 from touchline.envs.core.compiled.bits import nth_bit
 from touchline.envs.core.compiled.cache import entry, on_compile
 
@@ -18,22 +31,35 @@ def drive():
 
 with on_compile(lambda: print("compiling")):
     print(drive())
-"""
-RULE = """
+""",
+    "rules/apply.py": """
+import observation
+from cards import EXTRA
 from touchline.envs.core.compiled.jit import kernel
 
 @kernel
 def answer():
-    return {}
-"""
+    return observation.seen() + EXTRA
+""",
+    "observation.py": """
+from touchline.envs.core.compiled.jit import kernel
+
+@kernel
+def seen():
+    return 1
+""",
+    "cards.py": "EXTRA = 0",
+}
+BUILT, LOADED = ["compiling", "1"], ["1"]
 
 
 @pytest.fixture(scope="module")
 def compiled_once(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
-    (folder / "driver.py").write_text(DRIVER)
-    (folder / "rule.py").write_text(RULE.format(1))
-    assert run(folder) == ["compiling", "1"]
+    (folder / "rules").mkdir()
+    for name, text in SOURCES.items():
+        (folder / name).write_text(text)
+    assert run(folder) == BUILT
     return folder
 
 
@@ -43,46 +69,163 @@ def project(compiled_once, tmp_path):
     return shutil.copytree(compiled_once, tmp_path / "project")
 
 
-def run(project, **variables):
+def start(project, **variables):
     environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
+    environment |= {"NUMBA_CACHE_DIR": str(project / "cache"), **variables}
     command = [sys.executable, "-B", "driver.py"]
-    return subprocess.check_output(
-        command, cwd=project, env=environment | variables, text=True
-    ).split()
+    return subprocess.Popen(
+        command, cwd=project, env=environment, text=True, stdout=-1, stderr=subprocess.STDOUT
+    )
 
 
-def test_an_edit_to_a_rule_in_another_file_compiles_again(project):
-    assert run(project) == ["1"]
-    (project / "rule.py").write_text(RULE.format(2))
+def run(project, **variables):
+    return start(project, **variables).communicate()[0].split()
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_an_edit_outside_the_folder_of_the_rules_compiles_again(project):
+    assert run(project) == LOADED
+    edit(project / "observation.py", "return 1", "return 2")
     assert run(project) == ["compiling", "2"]
-    assert len(list(project.glob("__pycache__/*.nbc"))) == 1
+    edit(project / "cards.py", "0", "10")
+    assert run(project) == ["compiling", "12"]
+
+
+def fingerprint(setting, body="SETTING"):
+    names = {"__name__": "a_game", "np": np, "Code": Code, "Actions": Actions, "Group": Group}
+    names |= {"njit": njit, "intrinsic": intrinsic, "types": types}
+    names |= {"kernel": kernel, "inline_kernel": inline_kernel}
+    exec(f"{setting}\ndef rule(): return {body}\ndef driver(): return rule()", names)
+    return Fingerprints({}).of(names["driver"])
+
+
+@pytest.mark.parametrize(
+    ("setting", "old", "new"),
+    [
+        ("SETTING = {}", "1", "1.0"),
+        ("SETTING = (1, (2, {}))", "3", "4"),
+        ("SETTING = np.arange(5000); SETTING[2500] = {}", "0", "1"),
+        ("SETTING = np.dtype([('a', 'i1'), ('b', 'i8')], align={})", "True", "False"),
+        ("class SETTING(Code): FIRST = {}", "0", "1"),
+        ("SETTING = Actions(Group('a', {}, ''), Group('b', 1, ''))", "1", "2"),
+        ("SETTING = (lambda number: lambda: number)({})", "1", "2"),
+        ("SETTING = njit(lambda: {})", "1", "2"),
+        ("SETTING = intrinsic(lambda typing: (types.{}(), None))", "int8", "int16"),
+        ("SETTING = {}(lambda: 1)", "kernel", "inline_kernel"),
+    ],
+)
+def test_the_fingerprint_follows_every_kind_of_value(setting, old, new):
+    first, again, changed = (fingerprint(setting.format(value)) for value in (old, old, new))
+    assert first == again != changed
+
+
+def test_the_fingerprint_ignores_what_the_code_does_not_use():
+    assert fingerprint("SETTING = 1") == fingerprint("# A remark.\nOTHER = 2\nSETTING = 1")
+
+
+@stub
+def _number(): ...
+
+
+@kernel
+def _doubled():
+    return 2 * _number()
+
+
+def _drive():
+    return _doubled()
+
+
+def test_one_driver_runs_the_kernels_that_it_is_bound_to():
+    one, two = (compile_entry(_drive, "test", {_number: rule}) for rule in (lambda: 1, lambda: 2))
+    assert (one(), two()) == (2, 4)
+    with pytest.raises(Exception, match="_number needs an entry point that is compiled for a game"):
+        compile_entry(_drive, "test", {})()
 
 
 def test_bounds_checks_have_a_cache_of_their_own(project):
-    assert run(project, NUMBA_BOUNDSCHECK="1") == ["compiling", "1"]
-    assert run(project) == ["1"]
+    assert run(project, NUMBA_BOUNDSCHECK="1") == BUILT
+    assert run(project) == LOADED
 
 
-def test_a_damaged_cache_is_mended(project):
-    for path in project.glob("__pycache__/*.nb?"):
-        path.write_bytes(path.read_bytes()[:40])
-    assert run(project) == ["compiling", "1"]
-    assert run(project) == ["1"]
+def test_a_zeroed_block_is_compiled_again(project):
+    (path,) = project.glob("cache/*/*.nbc")
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(bytes(512))
+    assert run(project) == BUILT
+    assert run(project) == LOADED
+
+
+def test_two_kinds_of_processor_that_compile_at_once_keep_their_own_code(project):
+    shutil.rmtree(project / "cache")
+    kinds = [{}, {"NUMBA_CPU_NAME": "generic"}]
+    processes = [start(project, **kind) for kind in kinds]
+    assert [process.communicate()[0].split() for process in processes] == [BUILT, BUILT]
+    assert [run(project, **kind) for kind in kinds] == [LOADED, LOADED]
+    first, second = project.glob("cache/*/*.nbc")
+    shutil.copy(first, second)
+    assert sorted(run(project, **kind) for kind in kinds) == [LOADED, BUILT]
 
 
 def test_without_a_writable_folder_it_runs_uncached(project):
-    blocked = project / "__pycache__"
-    shutil.rmtree(blocked)
-    blocked.write_text("a file, so that not even root can make a folder here")
-    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
-    assert run(project, **homes) == run(project, **homes) == ["compiling", "1"]
+    blocked = str(project / "cards.py")  # a file, so that not even root can make a folder here
+    assert run(project, NUMBA_CACHE_DIR=blocked) == run(project, NUMBA_CACHE_DIR=blocked) == BUILT
 
 
 def test_a_users_own_jitted_function_can_call_a_kernel_that_an_entry_has_used(project):
     with (project / "driver.py").open("a") as driver:
         driver.write("import numba\nprint(numba.njit(lambda: answer() + 1)())")
-    assert run(project) == ["compiling", "1", "2"]
+    assert run(project) == ["1", "2"]
 
 
-def test_a_processor_without_special_instructions_gets_the_same_answer(project):
-    assert run(project, NUMBA_CPU_NAME="generic") == ["compiling", "1"]
+def test_switching_the_compiler_off_is_refused_by_the_settings_name(project):
+    assert run(project, NUMBA_DISABLE_JIT="1")[-2:] == ["unset", "NUMBA_DISABLE_JIT"]
+
+
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    both = [tmp_path / "installed", tmp_path / "home"]
+    monkeypatch.setattr(cache_files, "folders", lambda: both)
+    return both
+
+
+def test_no_cut_and_no_changed_byte_is_loaded(folders):
+    cache = DiskCache("step", "abc")
+    cache.save("int64", b"machine code")
+    (path,) = folders[0].iterdir()
+    whole = path.read_bytes()
+    assert (cache.load("int64"), cache.load("int32")) == (b"machine code", None)
+    for index, byte in enumerate(whole):
+        for damaged in (whole[:index], whole[:index] + bytes([byte ^ 1]) + whole[index + 1 :]):
+            path.write_bytes(damaged)
+            assert cache.load("int64") is None
+
+
+def test_a_folder_that_cannot_be_written_is_still_read(folders, monkeypatch):
+    cache, write = DiskCache("step", "abc"), type(folders[0]).write_bytes
+    cache.save("warm", b"from the image")
+
+    def refuse(path, content):  # root ignores permissions
+        if path.parent == folders[0]:
+            raise OSError("Read-only file system")
+        write(path, content)
+
+    monkeypatch.setattr(type(folders[0]), "write_bytes", refuse)
+    cache.save("cold", b"compiled later")
+    assert (cache.load("warm"), cache.load("cold")) == (b"from the image", b"compiled later")
+    assert [len(list(folder.iterdir())) for folder in folders] == [1, 1]
+
+
+def test_the_code_of_other_sources_is_removed_after_a_week(folders):
+    old, recent, other = DiskCache("step", "old"), DiskCache("step", "new"), DiskCache("look", "x")
+    for cache in (old, other):
+        cache.save("", b"code")
+    for path in folders[0].iterdir():
+        os.utime(path, (0, time.time() - 8 * 24 * 3600))
+    recent.save("", b"code")
+    DiskCache("step", "newest").save("", b"code")
+    assert [cache.load("") for cache in (old, recent, other)] == [None, b"code", b"code"]

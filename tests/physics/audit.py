@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from touchline.envs.core.compiled.cache import compile_entry, folder_of, source_hash
+from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Code, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
-from touchline.envs.fito_football.physics.flight import CRAWL_SPEED, perch
+from touchline.envs.fito_football.physics.flight import CRAWL_SPEED
 from touchline.envs.fito_football.physics.scene import MAX_BODIES, STATE, TOUCHING, Gait, Kind
 
 LEG = np.dtype([("since", float), ("stops", float), ("state", STATE)], align=True)
@@ -207,10 +207,7 @@ def audit(scenes, rested, logs, found):
         found[index] = flick_fault(scenes[index], rested[index], logs[index])
 
 
-# The physics' records and constants are compiled in, so an edit there must outdate the cache too.
-_audit = compile_entry(
-    audit, "test", source_hash(folder_of(audit))[:8] + source_hash(folder_of(perch))[:8]
-)
+_audit = entry(audit)
 
 
 def faults(scenes, flicked):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from touchline.envs.core.compiled.cache import compile_entry, folder_of, source_hash
+from touchline.envs.core.compiled.cache import entry
 from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
 from touchline.envs.fito_football.physics.bounds import crossing
 from touchline.envs.fito_football.physics.scene import FIXED, Kind, Side
@@ -17,7 +17,7 @@ def first_crossing(scenes, logs, body):
     return crossing(scenes[0], logs[0], body)
 
 
-compiled_crossing = compile_entry(first_crossing, "test", source_hash(folder_of(crossing)))
+compiled_crossing = entry(first_crossing)
 
 
 def shoot(positions, velocity, radius=0.5, mass=9, **options):

@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from touchline.envs.core.compiled.jit import Array, Record, dispatch, inline_kernel
-from touchline.envs.core.compiled.rules import rules_of
+from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, stub
 
 
 def module_of(name: str) -> ModuleType | None:
@@ -29,14 +28,12 @@ def facts(numbers: str, **parts: int | np.dtype[Any] | tuple[np.dtype[Any], int]
     return np.dtype(fields)
 
 
+@stub
 def write(table: Record, row: Array, legal: Array, view: Array, moves: Array) -> None:
     """Fill the zeroed `view`, and a row of `moves` for each `legal` action, from an observation.
 
     `table` holds the options and no game, so nothing hidden is within reach. It may be written to.
     """
-
-
-dispatch(write, lambda table, *_: getattr(module_of(rules_of(table).name), "write"))  # noqa: B009
 
 
 @inline_kernel

@@ -6,45 +6,40 @@ holds that: the choice is the same in a determinized copy.
 
 import importlib
 import importlib.util
-from collections.abc import Callable
-from typing import Any
 
 from touchline.envs.core.compiled import play
-from touchline.envs.core.compiled.jit import Array, Function, Record, dispatch
-from touchline.envs.core.compiled.rules import rules_of
+from touchline.envs.core.compiled.fingerprint import Bindings
+from touchline.envs.core.compiled.jit import Array, Record, stub
 
 
 def has_heuristic(name: str) -> bool:
     return importlib.util.find_spec(f"{__name__}.{name}") is not None
 
 
-def _by_game(default: Function) -> Function:
-    """A call compiles to the kernel of this name in the game's module, if the game has one."""
-
-    def pick(record: Any, *_: Any) -> Callable[..., Any]:
-        name = rules_of(record).name
-        if not has_heuristic(name):
-            return default
-        found: Function = getattr(importlib.import_module(f"{__name__}.{name}"), default.__name__)
-        return found
-
-    dispatch(default, pick)
-    return default
+def bindings(name: str) -> Bindings:
+    if not has_heuristic(name):
+        return {choose: play.random_decision, estimate: _even_share}
+    module = importlib.import_module(f"{__name__}.{name}")
+    return {choose: module.choose, estimate: module.estimate}
 
 
-@_by_game
+@stub
 def choose(game: Record, dice: Record, vector: Array) -> int:
     """A sensible legal action, with any chance taken from `dice`. The game is left as it was.
 
     With continuous actions, when `vector` is not empty, it fills that and returns `Command.VECTOR`.
     """
-    return play.random_decision(game, dice, vector)
+    raise NotImplementedError
 
 
-@_by_game
+@stub
 def estimate(game: Record, seat: int) -> float:
     """The score from 0 to 1 that `seat` can expect from a live game, where search stops a playout.
 
     Search calls it on determinized copies alone, so it may read every card.
     """
+    raise NotImplementedError
+
+
+def _even_share(game: Record, seat: int) -> float:
     return float(1 / game.sides)

@@ -1,1 +1,1 @@
-"""The shared code that ends up in machine code; an edit here outdates every cached kernel."""
+"""The shared code that ends up in machine code."""

@@ -4,8 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from touchline.envs.core.compiled._numba import cgutils, processor
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -48,7 +49,7 @@ def pause(typing: Any) -> Any:
     """Tell the processor that this is a waiting loop."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        if context.codegen().magic_tuple()[0].startswith("x86"):
+        if processor()[0].startswith("x86"):
             kind = ir.FunctionType(ir.VoidType(), [])
             hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause")
             builder.call(hint, [])

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from touchline.envs.core.compiled._numba import cgutils, processor
 from touchline.envs.core.compiled.jit import Array, inline_kernel
 from touchline.envs.core.compiled.memory import block
 
@@ -64,7 +64,7 @@ def nth_bit(typing: Any, word: Any, rank: Any) -> Any:
     """The index of a word's set bit number `rank`, counted from 0."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if "+bmi2" not in context.codegen().magic_tuple()[2]:
+        if "+bmi2" not in processor()[2]:
             return context.compile_internal(builder, _nth_bit_by_clearing, signature, values)
         kind = ir.FunctionType(_WORD, [_WORD, _WORD])
         deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")

@@ -5,8 +5,9 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from touchline.envs.core.compiled._numba import cgutils
 
 _BYTE = ir.IntType(8)
 _CACHE_LINE = 64
