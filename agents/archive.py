@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.files import MEGABYTE, FileKind, replacing
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import Model
+from touchline.envs.core.files import MEGABYTE, FileKind, replacing
+from touchline.envs.core.validation import Model
 
 Arrays = dict[str, NDArray[Any]]
 Header = TypeVar("Header", bound=Model)

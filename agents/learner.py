@@ -14,14 +14,14 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import MAX_ENVS
 from touchline.envs.core.buffers import check_memory
-from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, PositionError
 from touchline.envs.core.game import AnyGame, Game, copy_of, read_only
-from touchline.envs.core.model import whole_number
 from touchline.envs.core.position import load_position
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
+from touchline.envs.core.validation import whole_number
 
 Opponents = str | Agent | Sequence[str | Agent]
 Rows = NDArray[np.int64]

@@ -15,7 +15,7 @@ from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import Model
+from touchline.envs.core.validation import Model
 
 POLICY_FILE = Archive("policy", version=1, megabytes=2)
 Layers = tuple[tuple[Floats, Floats], ...]

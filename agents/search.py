@@ -13,7 +13,7 @@ from touchline.agents.compiled.race import Effort
 from touchline.agents.views import Views
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.validation import whole_number
 
 MAX_SIMULATIONS = 100_000
 EFFORTS = {

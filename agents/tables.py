@@ -12,7 +12,7 @@ from touchline.agents.compiled.drivers import NO_MOVE, NOBODY, Floor, Player
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import Purpose

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.compiled import drivers
-from touchline.envs.core import moves, sight
+from touchline.envs.core import moves, seat_view
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.game import AnyGame, copy_of
@@ -60,7 +60,7 @@ class Views:
     def describe(self, index: int) -> str:
         """One view and its legal moves, in words."""
         row = self.__rows[index]
-        return sight.describe(self.game, self.__records[row : row + 1], int(self.seat[index]))
+        return seat_view.describe(self.game, self.__records[row : row + 1], int(self.seat[index]))
 
     def worlds(self) -> NDArray[Any]:
         """For compiled agents: each game's record with the unseen cards dealt again."""

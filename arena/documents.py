@@ -5,9 +5,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from touchline.agents.files import MEGABYTE, FileKind
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import folded
+from touchline.envs.core.files import MEGABYTE, FileKind
+from touchline.envs.core.validation import folded
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

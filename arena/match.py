@@ -18,8 +18,8 @@ from touchline.envs.catalog import as_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import whole_number
 from touchline.envs.core.seeding import checked_seed
+from touchline.envs.core.validation import whole_number
 
 MAX_GAMES = 10**9
 _DEALS_AT_ONCE = 128

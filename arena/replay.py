@@ -8,20 +8,20 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from touchline.agents.files import replacing
 from touchline.arena.documents import Document, same_in_order
 from touchline.envs.catalog import VERSIONS, as_game, find_game
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.bits import members
-from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import MAX_SEATS
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
+from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame, copy_of
-from touchline.envs.core.model import Model, folded, whole_number
 from touchline.envs.core.seeding import MAX_SEED
+from touchline.envs.core.validation import Model, folded, whole_number
 
 REPLAY_FILE = Document("replay", version=1, megabytes=4)
 MAX_TEXT = 300
@@ -89,7 +89,7 @@ def play_through(
         if env.over:
             raise ReplayError("the replay has a forfeit after the game's end")
         records, vector = copy_of(env.records), np.zeros(len(env.game.vector), dtype=np.float32)
-        env.game.rules.compiled(single.act)(records, int(Command.FORFEIT), vector)
+        env.game.rules.compiled(single_step.act)(records, int(Command.FORFEIT), vector)
         env.resume(records)
         yield env
 

@@ -23,7 +23,7 @@ from touchline.benchmarks.tables import notes_of, tables_of
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
-from touchline.envs.core.compiled import bits, play
+from touchline.envs.core.compiled import bits, transition
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.rng import STREAM
@@ -50,7 +50,9 @@ def _play_out(games: Array, samplers: Array, no_vector: Array) -> int:
         game = games[index]
         while game.status == Status.LIVE:
             choices += bits.count(game.legal)
-            play.advance(game, play.random_action(game.legal, samplers[index]), no_vector)
+            transition.advance(
+                game, transition.random_action(game.legal, samplers[index]), no_vector
+            )
     return choices
 
 

@@ -1,7 +1,7 @@
 """Booked!, version 0."""
 
 from touchline.envs.booked.game import Booked
-from touchline.envs.core.faces import Faces
+from touchline.envs.core.entry_points import Faces
 
 GAME = Booked
 _faces = Faces(GAME)

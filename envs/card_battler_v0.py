@@ -1,7 +1,7 @@
 """Card Battler, version 0."""
 
 from touchline.envs.card_battler.game import CardBattler
-from touchline.envs.core.faces import Faces
+from touchline.envs.core.entry_points import Faces
 
 GAME = CardBattler
 _faces = Faces(GAME)

@@ -1,7 +1,7 @@
 """Champion, version 0."""
 
 from touchline.envs.champion.game import Champion
-from touchline.envs.core.faces import Faces
+from touchline.envs.core.entry_points import Faces
 
 GAME = Champion
 _faces = Faces(GAME)

@@ -1,6 +1,6 @@
 """Fito Football, version 0."""
 
-from touchline.envs.core.faces import Faces
+from touchline.envs.core.entry_points import Faces
 from touchline.envs.fito_football.game import FitoFootball
 
 GAME = FitoFootball

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from touchline.agents.compiled import heuristics
-from touchline.envs.core.compiled import play, rng, rules, single
+from touchline.envs.core.compiled import rng, rules, single_step, transition
 from touchline.envs.core.compiled.bits import spread
 from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
@@ -43,17 +43,17 @@ def _choose(game: Record, player: int, seed: Array, vector: Array) -> int:
     dice.rng = seed
     if player == Player.HEURISTIC:
         return heuristics.choose(game, dice, vector)
-    return play.random_decision(game, dice, vector)
+    return transition.random_decision(game, dice, vector)
 
 
 @inline_kernel
 def _go_on(floor: Floor, index: int) -> None:
     game, action, vector = floor.games[index], floor.actions[index], floor.vectors[index]
     floor.actions[index] = NO_MOVE
-    if play.is_illegal(game, action):
-        action = play.instead_of_illegal(game)
+    if transition.is_illegal(game, action):
+        action = transition.instead_of_illegal(game)
     while True:
-        play.advance(game, action, vector)
+        transition.advance(game, action, vector)
         if game.paid:
             for seat in range(game.seats):
                 floor.earned[index, seat] += game.rewards[seat]
@@ -91,7 +91,7 @@ def determinize(games: Array, rows: Array, seeds: Array, worlds: Array) -> None:
         world = worlds[index]
         copy(world, games[rows[index]])
         world.rng = ~seeds[index]  # not the stream that the agent itself starts from this seed
-        single.determinize(world, world.seat)
+        single_step.determinize(world, world.seat)
 
 
 def choose(worlds: Array, player: int, seeds: Array, actions: Array, vectors: Array) -> None:

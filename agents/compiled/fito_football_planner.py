@@ -18,10 +18,10 @@ from touchline.agents.compiled.heuristics.fito_football.spelling import (
     power_step,
 )
 from touchline.agents.compiled.race import MAX_MOVES, RACE, Effort, winner
-from touchline.envs.core.compiled import bits, play, rng, rules
+from touchline.envs.core.compiled import bits, rng, rules, transition
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
-from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
 from touchline.envs.fito_football.continuous import (
     COMPONENTS,
@@ -89,7 +89,7 @@ def _spell(race: Record, world: Record, wish: Array, move: Record) -> None:
         if action == ACTIONS.wait or game.stage == Stage.POWER or game.stage == Stage.PLACE:
             return
         rules.apply(game, action)
-        play.refresh_legal(game)
+        transition.refresh_legal(game)
 
 
 @kernel

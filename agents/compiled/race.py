@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from touchline.agents.compiled import heuristics
-from touchline.envs.core.compiled import bits, play, rng, single
+from touchline.envs.core.compiled import bits, rng, single_step, transition
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.record import Status
@@ -64,7 +64,7 @@ def _play_out(game: Record, move: Record, effort: Effort, vector: Array) -> floa
     copy(vector, move.vector)
     while True:
         action = move.actions[made] if made < move.length else heuristics.choose(game, dice, vector)
-        play.advance(game, action, vector)
+        transition.advance(game, action, vector)
         made += 1
         if game.status == Status.FINISHED:
             return banked + at_stake * _final_score(game, seat)
@@ -83,7 +83,7 @@ def _run_heat(race: Record, world: Record, effort: Effort, spares: Array, vector
     deal, game, par = spares[0], spares[1], 0.0
     copy(deal, world)
     deal.rng, deal.pays_score = rng.next_word(race), True
-    single.determinize(deal, deal.seat)
+    single_step.determinize(deal, deal.seat)
     for index in range(race.count):
         move = race.moves[index]
         copy(game, deal)

@@ -2,7 +2,7 @@
 
 from touchline.agents.compiled import heuristics
 from touchline.agents.compiled.race import MAX_MOVES, RACE, Effort, winner
-from touchline.envs.core.compiled import bits, play
+from touchline.envs.core.compiled import bits, transition
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 
@@ -18,7 +18,7 @@ def _enter_actions(race: Record, game: Record, vector: Array) -> None:
         bits.remove(game.legal, action)
         if bits.count(game.legal) == 0 or race.count == MAX_MOVES:
             return
-        action = play.random_action(game.legal, race)
+        action = transition.random_action(game.legal, race)
 
 
 def decide(worlds: Array, seed: Array, effort: Effort, spares: Array, vector: Array) -> int:

@@ -10,8 +10,8 @@ from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import Model
 from touchline.envs.core.seeding import checked_seed
+from touchline.envs.core.validation import Model
 
 EVALUATION_GAMES = 400
 

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from touchline.envs.core.config_file import overridden
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.model import Model
+from touchline.envs.core.validation import Model
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]

@@ -13,7 +13,6 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
 
-from touchline.agents.files import replacing
 from touchline.agents.loading import load_agent
 from touchline.agents.policy import Policy
 from touchline.agents.training import folder as files
@@ -22,8 +21,9 @@ from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.league import League, baselines, sample_decisions
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
 from touchline.agents.training.ppo import GuidedPPO, ppo_settings
+from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import path_of, whole_number
+from touchline.envs.core.validation import path_of, whole_number
 
 CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8

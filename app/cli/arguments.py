@@ -8,7 +8,7 @@ from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.config_file import overridden, read_config, value_of
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import folded
+from touchline.envs.core.validation import folded
 
 GAME_HELP = f"one of {', '.join(VERSIONS)}"
 

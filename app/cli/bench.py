@@ -5,15 +5,15 @@ import contextlib
 import importlib.util
 from pathlib import Path
 
-from touchline.agents.files import replacing
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import whole_number
 from touchline.envs.core.seeding import checked_seed
+from touchline.envs.core.validation import whole_number
 
 EXAMPLE = "touchline bench --peers --chart bench.png"
 _CHART_FORMATS = ("png", "svg", "pdf")

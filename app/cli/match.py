@@ -4,7 +4,6 @@ import argparse
 import contextlib
 from typing import Any
 
-from touchline.agents.files import replacing
 from touchline.agents.loading import AGENT_FORMS
 from touchline.arena.match import Match
 from touchline.arena.text import printable
@@ -12,6 +11,7 @@ from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.files import replacing
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"

@@ -17,7 +17,7 @@ from touchline.cli import arguments as shared
 from touchline.envs.catalog import VERSIONS, find_game
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.validation import whole_number
 
 if TYPE_CHECKING:
     from touchline.play.house import House

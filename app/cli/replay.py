@@ -4,7 +4,6 @@ import argparse
 import os
 from collections.abc import Iterator
 
-from touchline.agents.files import replacing
 from touchline.arena.replay import Replay
 from touchline.arena.text import printable
 from touchline.arena.tournament.folder import OUTPUTS
@@ -15,6 +14,7 @@ from touchline.cli.terminal import print_json
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.files import replacing
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline replay out/cup --game 17 --gif game.gif"

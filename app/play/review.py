@@ -9,8 +9,8 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event, read_news
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import copy_of
-from touchline.envs.core.model import whole_number
-from touchline.envs.core.sight import sight_of
+from touchline.envs.core.seat_view import sight_of
+from touchline.envs.core.validation import whole_number
 from touchline.play.news import news_between
 from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from touchline.agents.files import MEGABYTE
 from touchline.arena.replay import REPLAY_FILE
+from touchline.envs.core.files import MEGABYTE
 from touchline.play.dealer import Dealer
 from touchline.play.house import House
 from touchline.play.presenters import presenter_of

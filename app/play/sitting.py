@@ -16,7 +16,7 @@ from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event, Status, read_news
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import Sight, copy_of
-from touchline.envs.core.sight import sight_of
+from touchline.envs.core.seat_view import sight_of
 from touchline.play.compiled.single_move import apply_one
 from touchline.play.news import news_between
 from touchline.play.presenters.base import Json, Presenter

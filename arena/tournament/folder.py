@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from touchline.agents.files import replacing
 from touchline.arena.tournament.plan import PLAN_FILE, Plan
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.files import replacing
 
 PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
 STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"

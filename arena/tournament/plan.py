@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 from touchline.agents.policy import difference
 from touchline.arena.documents import Document
 from touchline.envs.core.errors import quoted
-from touchline.envs.core.model import Model
 from touchline.envs.core.seeding import MAX_SEED
+from touchline.envs.core.validation import Model
 
 PLAN_FILE = Document("tournament", version=1, megabytes=4)
 MAX_AGENTS = 128

@@ -15,7 +15,7 @@ from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.store import Store, opened
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError, OptionError
-from touchline.envs.core.model import path_of, whole_number
+from touchline.envs.core.validation import path_of, whole_number
 
 _SAMPLE_TABLES, _SAMPLE_FORFEITS = 4, 8
 _LONGEST_SAMPLE = 50_000

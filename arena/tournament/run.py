@@ -10,7 +10,6 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from touchline.agents.files import replacing
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
 from touchline.arena.tournament import folder as files
@@ -27,9 +26,10 @@ from touchline.arena.tournament.store import opened
 from touchline.arena.tournament.workers import MAX_WORKERS, InProcess, LocalProcesses
 from touchline.envs.catalog import as_game
 from touchline.envs.core.errors import OptionError, quoted, suggestion
+from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import path_of, whole_number
 from touchline.envs.core.seeding import MAX_SEED
+from touchline.envs.core.validation import path_of, whole_number
 
 MOVE_SECONDS = 60
 EXECUTOR_WORKERS = 32

@@ -8,10 +8,10 @@ from touchline.envs.booked import text
 from touchline.envs.booked.cards import MOVE_NAMES
 from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, Role
 from touchline.envs.booked.table import Manager, Table
-from touchline.envs.core.art.canvas import GOLD, INK, PAPER, Box, Canvas, ink_on
-from touchline.envs.core.art.cards import Back, Face, draw_pile, draw_row
-from touchline.envs.core.art.table import PLAY_AREA, draw_seat, grid, new_table
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render.canvas import GOLD, INK, PAPER, Box, Canvas, ink_on
+from touchline.envs.core.render.cards import Back, Face, draw_pile, draw_row
+from touchline.envs.core.render.table import PLAY_AREA, draw_seat, grid, new_table
 
 _NATION_COLOURS = (
     "#33383f",

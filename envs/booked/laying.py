@@ -21,8 +21,8 @@ from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import PositionError, quoted, suggestion
-from touchline.envs.core.model import folded
 from touchline.envs.core.position import require
+from touchline.envs.core.validation import folded
 
 _HAND, _PITCH, _DISCARDS = range(3)
 

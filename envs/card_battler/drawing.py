@@ -7,12 +7,12 @@ from touchline.envs.card_battler.actions import SIGNAL_NAMES, SPOT_NAMES
 from touchline.envs.card_battler.cards import CARD_NAMES, LINE_NAMES, LINE_OF, Card
 from touchline.envs.card_battler.position import formation_name
 from touchline.envs.card_battler.state import Period, Phase
-from touchline.envs.core.art import cards as art
-from touchline.envs.core.art.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Box, Canvas
-from touchline.envs.core.art.icons import draw_icon
-from touchline.envs.core.art.table import PLAY_AREA, draw_seat, grid, new_table
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render import cards as art
+from touchline.envs.core.render.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Box, Canvas
+from touchline.envs.core.render.icons import draw_icon
+from touchline.envs.core.render.table import PLAY_AREA, draw_seat, grid, new_table
 
 LINE_COLOURS = ("#2f6fd0", "#2e9e5b", "#e8792b")
 # Icon and corner mark, in the order of `Card`.

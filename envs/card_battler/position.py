@@ -26,7 +26,7 @@ from touchline.envs.card_battler.state import NOBODY, SEATS, Choice, Period, Pha
 from touchline.envs.core.compiled.jit import Code, Record
 from touchline.envs.core.config import Seat
 from touchline.envs.core.errors import quoted, suggestion
-from touchline.envs.core.model import Model, folded
+from touchline.envs.core.validation import Model, folded
 
 MOST_GOALS_GIVEN = 40
 PAUSES = (Phase.BUILD_UP, Phase.FOULED, Phase.PENALTY)

@@ -12,7 +12,7 @@ from touchline.envs.champion.cards import NO_NUMBER, PLAIN_BACK, TEAM_SIZE, Symb
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.errors import quoted, suggestion
-from touchline.envs.core.model import Model, folded
+from touchline.envs.core.validation import Model, folded
 
 Backs = Literal["team", "colour", "plain"]
 MAX_NAME_LENGTH = 24

@@ -21,10 +21,18 @@ from touchline.envs.champion.text import (
     task,
     unlocated,
 )
-from touchline.envs.core.art.canvas import GOLD, INK, PAPER, Box, Canvas, Colour, ink_on
-from touchline.envs.core.art.cards import ASPECT, Back, Card, Face, draw_card, draw_pile, draw_row
-from touchline.envs.core.art.table import PLAY_AREA, draw_seat, grid, new_table
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render.canvas import GOLD, INK, PAPER, Box, Canvas, Colour, ink_on
+from touchline.envs.core.render.cards import (
+    ASPECT,
+    Back,
+    Card,
+    Face,
+    draw_card,
+    draw_pile,
+    draw_row,
+)
+from touchline.envs.core.render.table import PLAY_AREA, draw_seat, grid, new_table
 from touchline.envs.core.words import counted
 
 _COLOURS = {

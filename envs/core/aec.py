@@ -11,11 +11,11 @@ from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from touchline.envs.core import moves, sight, spaces
-from touchline.envs.core.compiled import single
+from touchline.envs.core import moves, seat_view, spaces
+from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.layout import View
-from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted, suggestion
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, read_only, record_at
@@ -23,7 +23,7 @@ from touchline.envs.core.position import dump_position, load_position
 from touchline.envs.core.seeding import Purpose, streams
 
 if TYPE_CHECKING:
-    from touchline.envs.core.window import Window
+    from touchline.envs.core.render.window import Window
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 _SET_BY_RESET = (
@@ -74,8 +74,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def _bind(self) -> None:
         """Look up once what every step needs. None of it is copied or pickled."""
         game = self.game
-        self._act = game.rules.compiled(single.act)
-        self._look = game.rules.compiled(single.look)
+        self._act = game.rules.compiled(single_step.act)
+        self._look = game.rules.compiled(single_step.look)
         self._continuous = bool(game.vector)
         self._num_actions = 0 if game.vector else game.actions.total
         self._vector = np.zeros(len(game.vector or game.components), dtype=np.float32)
@@ -155,10 +155,10 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             action = self._checked(action)
         before = copy_of(self._records) if self.render_mode else None
         seat = self._act(self._records, action, self._vector)
-        if seat == single.REFUSED:
+        if seat == single_step.REFUSED:
             raise ActionError(moves.illegal_in_words(self.game, self._records[0], action))
         self._cumulative_rewards[self.agent_selection] = 0.0
-        if seat == single.EVENTFUL or self._paid:
+        if seat == single_step.EVENTFUL or self._paid:
             self._read_outcome()
         else:
             self.agent_selection = self.possible_agents[seat]
@@ -240,7 +240,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """The whole game, hidden cards included, as `state_space` describes it."""
         self._require_game()
         seats, record = range(self.game.seats), record_at(self._records)
-        views = [sight.view_of(self.game, self._records, seat) for seat in seats]
+        views = [seat_view.view_of(self.game, self._records, seat) for seat in seats]
         to_act = [self._live and seat == record.seat for seat in seats]
         return np.concatenate([*views, to_act, self.game.secrets(record)], dtype=np.float32)
 
@@ -274,13 +274,13 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         twin = self.clone()
         twin._records["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
         twin._before = None
-        self.game.rules.compiled(single.redeal)(twin._records, seat)
+        self.game.rules.compiled(single_step.redeal)(twin._records, seat)
         return twin
 
     def describe(self, agent: str | None = None) -> str:
         """An agent's view and legal moves in words; with `None`, a spectator's view."""
         self._require_game()
-        return sight.describe(self.game, self._records, self._seat_or_spectator(agent))
+        return seat_view.describe(self.game, self._records, self._seat_or_spectator(agent))
 
     def action_name(self, action: Any) -> str:
         """An action in words."""
@@ -294,13 +294,13 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
         self._require_game()
         seat = self._seat_or_spectator(agent)
-        return np.array(self.game.draw(sight.sight_of(self.game, self._records, seat)))
+        return np.array(self.game.draw(seat_view.sight_of(self.game, self._records, seat)))
 
     def _repr_png_(self) -> bytes | None:
         """Jupyter shows the env as the picture of its `viewer`."""
         if not self._started:
             return None
-        seen = sight.sight_of(self.game, self._records, self._seat_or_spectator(self.viewer))
+        seen = seat_view.sight_of(self.game, self._records, self._seat_or_spectator(self.viewer))
         self.game.draw(seen).save(png := io.BytesIO(), "PNG")
         return png.getvalue()
 
@@ -308,7 +308,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """The last step as an animation that ends on the present picture. Needs a render mode."""
         self._require_game()
         if self._before is not None:
-            earlier = sight.sight_of(self.game, self._before, self._seat_or_spectator(self.viewer))
+            earlier = seat_view.sight_of(
+                self.game, self._before, self._seat_or_spectator(self.viewer)
+            )
             moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
             yield from map(np.array, moving)
         yield self.picture(self.viewer)
@@ -327,7 +329,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def _show(self, frames: Iterator[NDArray[np.uint8]]) -> None:
         if self._window is None:
-            from touchline.envs.core.window import Window  # pygame is slow to import
+            from touchline.envs.core.render.window import Window  # pygame is slow to import
 
             self._window = Window(self.game.title)
         while not self._window.closed and (frame := next(frames, None)) is not None:

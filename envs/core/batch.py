@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from touchline.envs.core import moves, spaces
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.buffers import allocate
-from touchline.envs.core.compiled import many
-from touchline.envs.core.compiled.play import Command
-from touchline.envs.core.crew import Crew
+from touchline.envs.core.compiled import batch_step
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
-from touchline.envs.core.model import whole_number
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
+from touchline.envs.core.thread_pool import Crew
+from touchline.envs.core.validation import whole_number
 
 MAX_ENVS = 2**31 - 1
 MAX_THREADS = 256
@@ -67,8 +67,8 @@ class Batch:
 
     def _bind(self) -> None:
         game, buffers = self.game, self._buffers
-        self._crew = Crew(game.rules.compiled(many.step), buffers, self._threads)
-        self._accept = game.rules.compiled(many.accept)
+        self._crew = Crew(game.rules.compiled(batch_step.step), buffers, self._threads)
+        self._accept = game.rules.compiled(batch_step.accept)
         self._shape, self._total = (self.num_envs,), game.actions.total
         self._continuous = bool(game.vector)
         self._lenient = game.config.on_illegal != "raise"
@@ -170,10 +170,12 @@ class Batch:
         self._require_games()
         if self._continuous:
             vectors: NDArray[Any] = np.empty_like(self._buffers.vectors)
-            self.game.rules.compiled(many.sample_vectors)(self._buffers.samplers, vectors)
+            self.game.rules.compiled(batch_step.sample_vectors)(self._buffers.samplers, vectors)
             return vectors
         actions = np.empty(self.num_envs, _INT64)
-        self.game.rules.compiled(many.sample)(self._buffers.legal, self._buffers.samplers, actions)
+        self.game.rules.compiled(batch_step.sample)(
+            self._buffers.legal, self._buffers.samplers, actions
+        )
         return actions
 
     def playout(self, decisions: int) -> int:
@@ -183,7 +185,7 @@ class Batch:
         """
         self._require_games()
         decisions = whole_number("decisions", decisions, 0, 2**31 - 1)
-        playout = self.game.rules.compiled(many.playout)
+        playout = self.game.rules.compiled(batch_step.playout)
         ended = self._crew.map(lambda start, stop: playout(self._buffers, start, stop, decisions))
         self._command(Command.SETTLE)
         return int(sum(ended))

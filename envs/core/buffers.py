@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from touchline.envs.core.compiled.many import Buffers
+from touchline.envs.core.compiled.batch_step import Buffers
 from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame

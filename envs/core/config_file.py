@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import folded, path_of
+from touchline.envs.core.validation import folded, path_of
 
 CONFIG_FORMAT = 1
 MAX_CONFIG_BYTES = 256 * 1024

@@ -18,7 +18,7 @@ from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, seat_name
 from touchline.envs.core.config_file import overridden, read_config
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.model import Model
+from touchline.envs.core.validation import Model
 
 if TYPE_CHECKING:
     from PIL.Image import Image

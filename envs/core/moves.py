@@ -12,7 +12,7 @@ from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.model import folded
+from touchline.envs.core.validation import folded
 
 
 class Freehand(NamedTuple):

@@ -10,7 +10,7 @@ from pydantic import Field
 from touchline.envs.core.compiled.record import NEWS_KEPT, Event, Status, read_news, write_news
 from touchline.envs.core.errors import PositionError, quoted
 from touchline.envs.core.game import AnyGame, record_at
-from touchline.envs.core.model import Model, folded
+from touchline.envs.core.validation import Model, folded
 
 POSITION_FORMAT = 1
 _Byte = Annotated[int, Field(ge=0, le=255)]

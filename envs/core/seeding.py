@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.validation import whole_number
 
 MAX_SEED = 2**64 - 1
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageFilter
 
-from touchline.envs.core.art.canvas import (
+from touchline.envs.core.render.canvas import (
     INK,
     PAPER,
     SEAT_COLOURS,

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from touchline.envs.core.art.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Canvas, mixed
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import FRAMES_A_SECOND, Sight
+from touchline.envs.core.render.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Canvas, mixed
 from touchline.envs.fito_football import artwork
 from touchline.envs.fito_football.artwork import FIELD_HEIGHT, PIXELS_A_CM, WIDTH, pixel
 from touchline.envs.fito_football.config import Config

@@ -10,7 +10,7 @@ from touchline.envs.core.compiled.jit import Array, Record
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.errors import PositionError, quoted, suggestion
-from touchline.envs.core.model import Model, folded
+from touchline.envs.core.validation import Model, folded
 from touchline.envs.fito_football import position_checks as checks
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.formations import FORMATION_NAMES, FORMATIONS

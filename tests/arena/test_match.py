@@ -7,7 +7,6 @@ from PIL import Image, ImageSequence
 from tests.arena import contestants
 from tests.contract.tables import main_tables
 from tests.toy import high_card
-from touchline.agents.files import replacing
 from touchline.agents.scores import Tally, seat_scores
 from touchline.arena import Replay
 from touchline.arena.animation import write_gif
@@ -16,6 +15,7 @@ from touchline.envs import card_battler_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.files import replacing
 
 
 def tally_of(points):

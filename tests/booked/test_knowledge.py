@@ -8,7 +8,7 @@ from tests.booked.listing import INSTANT_DECK, check_invariants
 from tests.play import legal, play, view
 from touchline.envs import booked_v0
 from touchline.envs.booked.codes import Move
-from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled import single_step
 from touchline.envs.core.game import copy_of
 
 DRAW = "draw from deck"
@@ -162,7 +162,7 @@ def test_knowledge_stays_true_when_play_goes_on_from_worlds_dealt_again_and_agai
     batch = booked_v0.batch(48, seed=0, **options)
     batch.reset()
     rules, rng = batch.game.rules, np.random.default_rng(0)
-    redeal, look = rules.compiled(single.redeal), rules.compiled(single.look)
+    redeal, look = rules.compiled(single_step.redeal), rules.compiled(single_step.look)
     views = np.empty((2, batch.game.layout.size(batch.game.seats)), dtype=np.uint8)
     mask = np.empty(1, dtype=batch.game.mask_dtype)
     vague = 0

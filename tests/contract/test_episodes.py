@@ -6,7 +6,7 @@ import pytest
 from tests.contract.moments import key_moments
 from tests.contract.tables import every_game, every_table, main_tables, tables_of
 from tests.play import legal_actions, play_randomly, random_action
-from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.record import SPECTATOR
 
 
@@ -83,7 +83,7 @@ def test_observe_writes_its_whole_row_and_nothing_past_it(table):
     game, batch = table.game, table.batch(8)
     batch.reset()
     batch.playout(25)
-    size, look = game.layout.size(game.seats), game.rules.compiled(single.look)
+    size, look = game.layout.size(game.seats), game.rules.compiled(single_step.look)
     low, high = game.layout.bounds(game.seats)
     for index in range(8):
         for seat in range(SPECTATOR, game.seats):

@@ -11,7 +11,7 @@ from tests.contract.tables import MAIN_TABLES, every_table, main_tables
 from tests.play import play_randomly
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import copy_of
-from touchline.envs.core.sight import view_of
+from touchline.envs.core.seat_view import view_of
 
 
 def cards_of(env):

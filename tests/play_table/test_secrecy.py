@@ -9,7 +9,7 @@ from tests.play import legal_actions, random_action
 from tests.play_table.client import in_a_loop, table_server
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.sight import sight_of
+from touchline.envs.core.seat_view import sight_of
 from touchline.play import dealer
 from touchline.play.presenters import presenter_of
 from touchline.play.sitting import Sitting

@@ -24,10 +24,10 @@ from touchline.envs.core.compiled.record import (
 )
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, Seat, seat_name
+from touchline.envs.core.entry_points import Faces
 from touchline.envs.core.errors import PositionError
-from touchline.envs.core.faces import Faces
 from touchline.envs.core.game import Game
-from touchline.envs.core.model import Model
+from touchline.envs.core.validation import Model
 
 CARDS, HAND, PLAYED = 20, 3, 1
 ACTIONS = Actions(Group("play", CARDS, "Play this card."))

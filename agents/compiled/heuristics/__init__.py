@@ -7,7 +7,7 @@ holds that: the choice is the same in a determinized copy.
 import importlib
 import importlib.util
 
-from touchline.envs.core.compiled import play
+from touchline.envs.core.compiled import transition
 from touchline.envs.core.compiled.fingerprint import Bindings
 from touchline.envs.core.compiled.jit import Array, Record, stub
 
@@ -18,7 +18,7 @@ def has_heuristic(name: str) -> bool:
 
 def bindings(name: str) -> Bindings:
     if not has_heuristic(name):
-        return {choose: play.random_decision, estimate: _even_share}
+        return {choose: transition.random_decision, estimate: _even_share}
     module = importlib.import_module(f"{__name__}.{name}")
     return {choose: module.choose, estimate: module.estimate}
 

@@ -1,9 +1,9 @@
 """A driver that stops after one move, where an env goes on through every forced one."""
 
-from touchline.envs.core.compiled import play, rules
+from touchline.envs.core.compiled import rules, transition
 from touchline.envs.core.compiled.jit import Array
 
 
 def apply_one(games: Array, action: int) -> None:
     rules.apply(games[0], action)
-    play.refresh_legal(games[0])
+    transition.refresh_legal(games[0])

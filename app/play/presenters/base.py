@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.art.canvas import SEAT_COLOURS
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import AnyGame, Sight
+from touchline.envs.core.render.canvas import SEAT_COLOURS
 from touchline.play.requests import Move
 
 Json = dict[str, Any]

@@ -12,9 +12,9 @@ from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, News, Phase
 from touchline.envs.booked.drawing import _face
 from touchline.envs.booked.game import Booked
 from touchline.envs.booked.table import Manager, Pending, Table
-from touchline.envs.core.art.cards import Back, Face
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render.cards import Back, Face
 from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone

@@ -8,10 +8,10 @@ from touchline.envs.card_battler.cards import FORMATIONS, LINE_NAMES, Card
 from touchline.envs.card_battler.drawing import LINE_COLOURS
 from touchline.envs.card_battler.position import formation_name
 from touchline.envs.card_battler.state import Choice, News, Period, Phase
-from touchline.envs.core.art.cards import Back
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render.cards import Back
 from touchline.play.presenters import card_battler_cards as cards
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.card_battler_cards import face, foul_on, kinds_in

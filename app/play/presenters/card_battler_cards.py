@@ -14,9 +14,9 @@ from touchline.envs.card_battler.cards import (
 )
 from touchline.envs.card_battler.drawing import FACES
 from touchline.envs.card_battler.text import EFFECTS
-from touchline.envs.core.art.cards import Face
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render.cards import Face
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import card, move
 

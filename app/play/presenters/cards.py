@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Literal
 
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.art.canvas import ink_on
-from touchline.envs.core.art.cards import Back, Card
 from touchline.envs.core.game import Sight
-from touchline.envs.core.sight import sight_of
+from touchline.envs.core.render.canvas import ink_on
+from touchline.envs.core.render.cards import Back, Card
+from touchline.envs.core.seat_view import sight_of
 from touchline.play.presenters.base import Json, Presenter
 
 Style = Literal["row", "small", "chips", "pile", "tokens"]

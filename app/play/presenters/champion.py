@@ -10,9 +10,9 @@ from touchline.envs.champion.cards import PLAYER_CARDS, TEAM_SIZE, team_cards
 from touchline.envs.champion.drawing import _Painter
 from touchline.envs.champion.game import Champion
 from touchline.envs.champion.state import News, Phase
-from touchline.envs.core.art.cards import Back, Face
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight
+from touchline.envs.core.render.cards import Back, Face
 from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone

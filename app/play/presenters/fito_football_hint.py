@@ -6,7 +6,7 @@ from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import copy_of, record_at
-from touchline.envs.core.sight import sight_of
+from touchline.envs.core.seat_view import sight_of
 from touchline.envs.fito_football.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.observation import PLACE_UNIT
 from touchline.envs.fito_football.pitch import DIE, OUTFIELD, body_of, number_of

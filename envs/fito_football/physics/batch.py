@@ -11,7 +11,7 @@ from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.rng import streams
-from touchline.envs.core.model import whole_number
+from touchline.envs.core.validation import whole_number
 from touchline.envs.fito_football.physics.checks import (
     as_array,
     check_range,

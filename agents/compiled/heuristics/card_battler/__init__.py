@@ -17,7 +17,7 @@ from touchline.envs.card_battler.hands import add_card
 from touchline.envs.card_battler.seating import partner
 from touchline.envs.card_battler.shootout import REGULAR_KICKS
 from touchline.envs.card_battler.state import HAND, Choice, Period, Phase
-from touchline.envs.core.compiled import bits, play
+from touchline.envs.core.compiled import bits, transition
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 
@@ -103,7 +103,7 @@ def choose(game: Record, dice: Record, vector: Array) -> int:
         return int(ACTIONS.discard + _discard(game))
     if phase == Phase.FORMATION:
         return int(ACTIONS.formation + FORMATION)
-    return play.random_action(game.legal, dice)  # any pattern in a shoot-out could be read
+    return transition.random_action(game.legal, dice)  # any pattern in a shoot-out could be read
 
 
 @kernel

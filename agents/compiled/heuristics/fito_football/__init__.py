@@ -26,7 +26,7 @@ from touchline.agents.compiled.heuristics.fito_football.spelling import (
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
-from touchline.envs.core.compiled.play import Command
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import (
     ACTIONS,
     COLUMN_X,

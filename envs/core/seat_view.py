@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core.compiled import single
+from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import SPECTATOR, Status, read_news
@@ -16,7 +16,7 @@ from touchline.envs.core.moves import legal_in_words
 
 def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[Any]:
     row = np.empty(game.layout.size(game.seats), dtype=game.layout.dtype)
-    look = game.rules.compiled(single.look)
+    look = game.rules.compiled(single_step.look)
     look(records, SPECTATOR if seat is None else seat, row, np.empty(1, dtype=game.mask_dtype))
     return row
 

@@ -2,7 +2,7 @@
 
 import math
 
-from touchline.envs.core.art.canvas import Canvas, Colour, Point
+from touchline.envs.core.render.canvas import Canvas, Colour, Point
 
 Shape = list[Point]
 

@@ -1,6 +1,6 @@
 """Drivers for one game, held in an array of one record because an array is cheaper to pass."""
 
-from touchline.envs.core.compiled import play, rules
+from touchline.envs.core.compiled import rules, transition
 from touchline.envs.core.compiled.bits import spread
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear
@@ -16,11 +16,11 @@ def act(games: Array, action: int, vector: Array) -> int:
     Returns the seat to act; or `EVENTFUL` after a reward or the end; or `REFUSED`, with no change.
     """
     game = games[0]
-    if play.is_illegal(game, action):
+    if transition.is_illegal(game, action):
         if game.on_illegal == OnIllegal.RAISE:
             return REFUSED
-        action = play.instead_of_illegal(game)
-    play.advance(game, action, vector)
+        action = transition.instead_of_illegal(game)
+    transition.advance(game, action, vector)
     return EVENTFUL if game.paid or game.status != Status.LIVE else int(game.seat)
 
 
@@ -39,7 +39,7 @@ def determinize(game: Record, seat: int) -> None:
     """Deal the unseen cards again. A move that this leaves forced stays open, to keep the view."""
     game.steps = 0  # the count would tell how many seats were asked in reaction windows
     rules.determinize(game, seat)
-    play.refresh_legal(game)
+    transition.refresh_legal(game)
 
 
 def redeal(games: Array, seat: int) -> None:

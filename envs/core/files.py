@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.model import path_of
+from touchline.envs.core.validation import path_of
 
 MEGABYTE = 1_000_000
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from touchline.envs.core.art.canvas import (
+from touchline.envs.core.render.canvas import (
     GOLD,
     INK,
     PAPER,
@@ -14,7 +14,7 @@ from touchline.envs.core.art.canvas import (
     ink_on,
     mixed,
 )
-from touchline.envs.core.art.icons import draw_icon
+from touchline.envs.core.render.icons import draw_icon
 
 ASPECT = 0.7
 """A card's width over its height."""

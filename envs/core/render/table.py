@@ -1,6 +1,8 @@
 """The frame round a card table: a heading, the felt, the seats' panels and the latest moves."""
 
-from touchline.envs.core.art.canvas import (
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.game import Sight
+from touchline.envs.core.render.canvas import (
     FELT,
     FELT_STRIPE,
     GOLD,
@@ -10,8 +12,6 @@ from touchline.envs.core.art.canvas import (
     Box,
     Canvas,
 )
-from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import Sight
 
 WIDTH, HEIGHT = 1000, 720
 _HEADING, _NEWS, _MARGIN, _STRIPES = 44, 72, 12, 10

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from touchline.envs.core.compiled import many
+from touchline.envs.core.compiled import batch_step
 from touchline.envs.core.compiled.cache import bound
 
 # Idle turns before a thread goes to sleep: a few tenths of a millisecond.
@@ -23,9 +23,11 @@ class Crew:
     share of a helper that is late, so a step never waits for a thread to wake.
     """
 
-    def __init__(self, step: Callable[..., None], buffers: many.Buffers, threads: int) -> None:
+    def __init__(
+        self, step: Callable[..., None], buffers: batch_step.Buffers, threads: int
+    ) -> None:
         self._driver, self._buffers, self._threads = step, buffers, threads
-        self._counters = np.zeros(many.CLAIMED + threads * many.SPACING, dtype=np.int64)
+        self._counters = np.zeros(batch_step.CLAIMED + threads * batch_step.SPACING, dtype=np.int64)
         self._pool: ThreadPoolExecutor | None = None
         self._process = 0
         self._shifts: dict[int, Future[None]] = {}
@@ -57,8 +59,8 @@ class Crew:
 
     def _wait(self) -> None:
         """Sleep while a helper that the system has put aside finishes its chunk."""
-        chunks = self._counters.item(many.ROUND) * self._threads * many.CHUNKS_A_LANE
-        while self._counters.item(many.FINISHED) < chunks:
+        chunks = self._counters.item(batch_step.ROUND) * self._threads * batch_step.CHUNKS_A_LANE
+        while self._counters.item(batch_step.FINISHED) < chunks:
             for shift in self._shifts.values():
                 if shift.done():
                     shift.result()

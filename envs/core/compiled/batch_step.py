@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from touchline.envs.core.compiled import atomics, bits, play, rules
+from touchline.envs.core.compiled import atomics, bits, rules, transition
 from touchline.envs.core.compiled.jit import Array, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, prefetch
-from touchline.envs.core.compiled.play import Command
 from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.compiled.transition import Command
 
 CHUNKS_A_LANE = 16
 _LOOK_AHEAD = 2
@@ -51,10 +51,10 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
         # The rules jump about in a record, which the processor cannot foresee.
         prefetch(buffers.games[min(index + _LOOK_AHEAD, stop - 1)])
         game, action = buffers.games[index], buffers.actions[index]
-        if play.is_illegal(game, action):
-            action = play.instead_of_illegal(game)
+        if transition.is_illegal(game, action):
+            action = transition.instead_of_illegal(game)
         while True:
-            play.advance(game, action, buffers.vectors[index])
+            transition.advance(game, action, buffers.vectors[index])
             if game.paid:
                 for seat in range(game.seats):
                     buffers.rewards[index, seat] += game.rewards[seat]
@@ -66,7 +66,7 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
             action = Command.DEAL
         buffers.seat[index] = game.seat
         if buffers.vectors.shape[1] == 0:
-            buffers.sampled[index] = play.random_action(game.legal, buffers.samplers[index])
+            buffers.sampled[index] = transition.random_action(game.legal, buffers.samplers[index])
         copy(buffers.legal[index], game.legal)
         bits.spread(buffers.masks[index].legal, game.legal)
         rules.observe(game, game.seat, buffers.observation[index])
@@ -124,12 +124,12 @@ def accept(actions: Array, legal: Array, total: int, lenient: bool, accepted: Ar
 
 def sample(legal: Array, samplers: Array, actions: Array) -> None:
     for index in range(len(actions)):
-        actions[index] = play.random_action(legal[index], samplers[index])
+        actions[index] = transition.random_action(legal[index], samplers[index])
 
 
 def sample_vectors(samplers: Array, vectors: Array) -> None:
     for index in range(len(vectors)):
-        play.random_vector(vectors[index], samplers[index])
+        transition.random_vector(vectors[index], samplers[index])
 
 
 def playout(buffers: Buffers, start: int, stop: int, decisions: int) -> int:
@@ -146,11 +146,13 @@ def playout(buffers: Buffers, start: int, stop: int, decisions: int) -> int:
             if game.status == Status.LIVE:
                 drawn = left == decisions and len(vector) == 0
                 action = (
-                    buffers.sampled[index] if drawn else play.random_decision(game, sampler, vector)
+                    buffers.sampled[index]
+                    if drawn
+                    else transition.random_decision(game, sampler, vector)
                 )
                 left -= 1
             else:
                 action = Command.DEAL
                 ended += 1
-            play.advance(game, action, vector)
+            transition.advance(game, action, vector)
     return ended
