@@ -23,17 +23,17 @@ from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
-from touchline.envs.fito_football.continuous import (
+from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, SQUAD, body_of
+from touchline.envs.fito_football.rules.continuous import (
     COMPONENTS,
     ON_THE_DIE,
     WAIT_ABOVE,
     Component,
     flick_direction,
 )
-from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, SQUAD, body_of
-from touchline.envs.fito_football.shots import line_to_die
+from touchline.envs.fito_football.rules.shots import line_to_die
+from touchline.envs.fito_football.rules.turn import choosable_disks, choose_disk, may_wait
 from touchline.envs.fito_football.state import RECORD, Phase, Stage, facing, has_placed_taker
-from touchline.envs.fito_football.turn import choosable_disks, choose_disk, may_wait
 
 _VECTOR = np.dtype([("values", "f4", (len(COMPONENTS),))])
 _SQUAD = np.dtype(

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from touchline.envs.booked import knowledge, piles
 from touchline.envs.booked.codes import (
     HAND_LIMIT,
     MAX_CARDS,
@@ -13,6 +12,7 @@ from touchline.envs.booked.codes import (
     WORDS,
 )
 from touchline.envs.booked.observation import is_deciding
+from touchline.envs.booked.rules import knowledge, piles
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch

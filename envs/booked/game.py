@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.booked import loading, text
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import Cards
 from touchline.envs.booked.codes import MAX_CARDS, Ending
 from touchline.envs.booked.config import BookedConfig
 from touchline.envs.booked.determinize import determinize
-from touchline.envs.booked.flow import reset
-from touchline.envs.booked.moves import apply, legal_actions
 from touchline.envs.booked.observation import LAYOUT, observe
-from touchline.envs.booked.position import BookedPosition, deck_of, dump
+from touchline.envs.booked.positions import load
+from touchline.envs.booked.positions.schema import BookedPosition, deck_of, dump
+from touchline.envs.booked.render import text
+from touchline.envs.booked.render.table import Table
+from touchline.envs.booked.rules.apply import apply, legal_actions
+from touchline.envs.booked.rules.setup import reset
 from touchline.envs.booked.state import RECORD
-from touchline.envs.booked.table import Table
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
@@ -55,7 +56,7 @@ class Booked(Game[BookedConfig, BookedPosition]):
     def load_position(
         self, record: Record, position: BookedPosition, rng: np.random.Generator
     ) -> None:
-        loading.load(self.cards, record, position, rng)
+        load.load(self.cards, record, position, rng)
 
     def narrate(self, event: Event) -> str:
         return text.narrate(self.cards, self.seats, event)
@@ -64,7 +65,7 @@ class Booked(Game[BookedConfig, BookedPosition]):
         return text.describe(Table(self.cards, sight))
 
     def draw(self, sight: Sight) -> "Image":
-        from touchline.envs.booked.drawing import draw  # Pillow is slow to import
+        from touchline.envs.booked.render.drawing import draw  # Pillow is slow to import
 
         return draw(Table(self.cards, sight), sight)
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from touchline.envs.booked import piles, pitch, stack
 from touchline.envs.booked.codes import (
     ACTIONS_A_TURN,
     HAND_LIMIT,
@@ -20,6 +19,7 @@ from touchline.envs.booked.codes import (
     Move,
     Phase,
 )
+from touchline.envs.booked.rules import piles, pitch, stack
 from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel

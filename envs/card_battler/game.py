@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.card_battler import position, text
 from touchline.envs.card_battler.actions import ACTIONS, action_name
 from touchline.envs.card_battler.cards import DECK_SIZE
-from touchline.envs.card_battler.clock import reset
 from touchline.envs.card_battler.config import Config
 from touchline.envs.card_battler.determinize import determinize
-from touchline.envs.card_battler.legal import legal_actions
-from touchline.envs.card_battler.loading import load
-from touchline.envs.card_battler.moves import apply
 from touchline.envs.card_battler.observation import LAYOUT, observe
-from touchline.envs.card_battler.position import Position
+from touchline.envs.card_battler.positions import schema
+from touchline.envs.card_battler.positions.load import load
+from touchline.envs.card_battler.positions.schema import Position
+from touchline.envs.card_battler.render import text
+from touchline.envs.card_battler.rules.apply import apply
+from touchline.envs.card_battler.rules.legal import legal_actions
+from touchline.envs.card_battler.rules.setup import reset
 from touchline.envs.card_battler.state import RECORD, Ending, Tiebreak
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
@@ -41,7 +42,7 @@ class CardBattler(Game[Config, Position]):
         return action_name(group, index, self.seats)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
-        return position.dump(record)
+        return schema.dump(record)
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load(record, position, rng)
@@ -60,6 +61,6 @@ class CardBattler(Game[Config, Position]):
         return text.describe(sight)
 
     def draw(self, sight: Sight) -> "Image":
-        from touchline.envs.card_battler.drawing import draw  # PIL is slow to import
+        from touchline.envs.card_battler.render.drawing import draw  # PIL is slow to import
 
         return draw(sight)

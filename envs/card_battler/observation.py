@@ -13,8 +13,8 @@ from touchline.envs.card_battler.cards import (
     Bench,
     Card,
 )
-from touchline.envs.card_battler.seating import attacker
-from touchline.envs.card_battler.shootout import COUNTED_KICKS, chance_places_save
+from touchline.envs.card_battler.rules.seating import attacker
+from touchline.envs.card_battler.rules.shootout import COUNTED_KICKS, chance_places_save
 from touchline.envs.card_battler.state import (
     BATCH,
     DEFENCE_GROUPS,

@@ -6,7 +6,6 @@ back, the cards known to be in some hand go to the hands, and random others fill
 
 import numpy as np
 
-from touchline.envs.champion import piles
 from touchline.envs.champion.actions import PILES
 from touchline.envs.champion.cards import (
     BACKS,
@@ -19,6 +18,7 @@ from touchline.envs.champion.cards import (
     is_special,
     remove_card,
 )
+from touchline.envs.champion.rules import piles
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Record, kernel

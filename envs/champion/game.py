@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.champion import loading, position
 from touchline.envs.champion.actions import ACTIONS, PILES
 from touchline.envs.champion.config import Config
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.determinize import determinize
 from touchline.envs.champion.observation import LAYOUT, observe
-from touchline.envs.champion.position import Position
-from touchline.envs.champion.rounds import reset
-from touchline.envs.champion.rules import apply, legal_actions
+from touchline.envs.champion.positions import load, schema
+from touchline.envs.champion.positions.schema import Position
+from touchline.envs.champion.render.text import Words
+from touchline.envs.champion.rules.apply import apply, legal_actions
+from touchline.envs.champion.rules.setup import reset
 from touchline.envs.champion.state import MAX_PILE, RECORD, Ending
-from touchline.envs.champion.text import Words
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
@@ -52,11 +52,11 @@ class Champion(Game[Config, Position]):
         return self.words.action_name(group, index)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
-        return position.dump(record, self.deck)
+        return schema.dump(record, self.deck)
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         try:
-            loading.load(record, position, self.deck, rng)
+            load.load(record, position, self.deck, rng)
         except ValueError as cause:
             raise PositionError(f"position: {cause}") from None
 
@@ -64,7 +64,7 @@ class Champion(Game[Config, Position]):
         """Each pile from the top down, as card numbers plus one."""
         order = np.zeros((PILES, MAX_PILE), dtype=np.uint8)
         for pile in range(PILES):
-            cards = position.pile_cards(record, pile)
+            cards = schema.pile_cards(record, pile)
             order[pile, : len(cards)] = [card + 1 for card in cards]
         return order.ravel()
 
@@ -75,6 +75,6 @@ class Champion(Game[Config, Position]):
         return self.words.describe(sight)
 
     def draw(self, sight: Sight) -> "Image":
-        from touchline.envs.champion.drawing import draw_table  # PIL is slow to import
+        from touchline.envs.champion.render.drawing import draw_table  # PIL is slow to import
 
         return draw_table(sight, self.words)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from touchline.envs.core.compiled.actions import Actions, Group
-from touchline.envs.fito_football.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.pitch import SQUAD
+from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FREE_SET_UP
 
 COLUMNS, ROWS, GRID_STEP = 16, 21, 5.0
 COLUMN_X = GRID_STEP * (np.arange(COLUMNS) - COLUMNS + 0.5)

@@ -9,16 +9,16 @@ from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.game import Game, Sight
-from touchline.envs.fito_football import text
 from touchline.envs.fito_football.actions import ACTIONS, action_name
 from touchline.envs.fito_football.config import Config
-from touchline.envs.fito_football.continuous import COMPONENTS, apply_vector
-from touchline.envs.fito_football.discrete import apply, legal_actions
 from touchline.envs.fito_football.equipment import configure
 from touchline.envs.fito_football.observation import LAYOUT, observe
-from touchline.envs.fito_football.position import Position, dump, load
+from touchline.envs.fito_football.positions.schema import Position, dump, load
+from touchline.envs.fito_football.render import text
+from touchline.envs.fito_football.rules.apply import apply, legal_actions
+from touchline.envs.fito_football.rules.continuous import COMPONENTS, apply_vector
+from touchline.envs.fito_football.rules.turn import determinize, reset
 from touchline.envs.fito_football.state import RECORD, Ending
-from touchline.envs.fito_football.turn import determinize, reset
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -62,11 +62,11 @@ class FitoFootball(Game[Config, Position]):
         return text.describe(sight, self.config)
 
     def draw(self, sight: Sight) -> "Image":
-        from touchline.envs.fito_football import drawing  # PIL is slow to import
+        from touchline.envs.fito_football.render import drawing
 
         return drawing.draw(sight, self.config)
 
     def animate(self, before: Record, after: Record, sight: Sight) -> Iterator["Image"]:
-        from touchline.envs.fito_football import drawing
+        from touchline.envs.fito_football.render import drawing
 
         return drawing.animate(before, after, sight, self.config)

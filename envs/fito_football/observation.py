@@ -22,9 +22,9 @@ from touchline.envs.fito_football.pitch import (
     number_of,
     set_of,
 )
-from touchline.envs.fito_football.set_up import next_to_set_up
+from touchline.envs.fito_football.rules.setup import next_to_set_up
+from touchline.envs.fito_football.rules.turn import choosable_disks
 from touchline.envs.fito_football.state import Phase, Stage, facing, in_words, keeper_in_goal
-from touchline.envs.fito_football.turn import choosable_disks
 
 PLACE_UNIT, RANGE_UNIT = HALF_LENGTH, 2 * HALF_LENGTH
 GOALS_UNIT, MOST_GOALS_SHOWN, CLEAR_LEAD = 10, 999, 3

@@ -9,7 +9,7 @@ from tests.champion.listing import SMALLEST
 from tests.champion.table import stage, table
 from tests.play import legal, play, random_action, start, view
 from touchline.envs import champion_v0
-from touchline.envs.champion.text import cards_in
+from touchline.envs.champion.render.text import cards_in
 
 TOP = "Rams red 10"
 SEEDS = range(40)

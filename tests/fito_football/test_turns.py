@@ -7,7 +7,7 @@ import pytest
 from tests.fito_football.table import clock, die, disk, new_match, score, table, turn
 from tests.play import legal, play, start, view
 from touchline.envs import fito_football_v0
-from touchline.envs.fito_football.formations import FORMATIONS
+from touchline.envs.fito_football.rules.formations import FORMATIONS
 
 BOTH_SET_UP = ("formation 4-4-2", "formation 4-3-3")
 GENTLE = ("bearing 90", "power 10")

@@ -10,7 +10,7 @@ from tests.play import legal, play, random_action, view
 from touchline.envs.core.game import copy_of, record_at
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE
-from touchline.envs.fito_football.replay import last_shot
+from touchline.envs.fito_football.render.last_shot import last_shot
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,8 @@ from touchline.envs.champion.cards import (
     is_special,
     symbol_of,
 )
-from touchline.envs.champion.matching import links_to, matches_to
 from touchline.envs.champion.observation import CARD_SET, VIEW
+from touchline.envs.champion.rules.matching import links_to, matches_to
 from touchline.envs.champion.state import Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel

@@ -35,7 +35,6 @@ from touchline.envs.fito_football.actions import (
     STRIKE_POWER,
     STRIKE_SPIN,
 )
-from touchline.envs.fito_football.keeper import return_to_goal
 from touchline.envs.fito_football.observation import PLACE_UNIT, VIEW
 from touchline.envs.fito_football.pitch import (
     DIE,
@@ -48,7 +47,8 @@ from touchline.envs.fito_football.pitch import (
     in_small_area,
     keeper_of,
 )
-from touchline.envs.fito_football.shots import cut_direction, line_to_die
+from touchline.envs.fito_football.rules.keeper import return_to_goal
+from touchline.envs.fito_football.rules.shots import cut_direction, line_to_die
 from touchline.envs.fito_football.state import Phase, Stage
 
 DISK = facts("keeper heavy nearness distance behind clear fouls chance range x")

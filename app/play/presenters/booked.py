@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
-from touchline.envs.booked import text
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MOVE_NAMES
 from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, News, Phase
-from touchline.envs.booked.drawing import _face
 from touchline.envs.booked.game import Booked
-from touchline.envs.booked.table import Manager, Pending, Table
+from touchline.envs.booked.render import text
+from touchline.envs.booked.render.drawing import _face
+from touchline.envs.booked.render.table import Manager, Pending, Table
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight
 from touchline.envs.core.render.cards import Back, Face

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from touchline.envs.card_battler import text
 from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES, SPOT_NAMES
 from touchline.envs.card_battler.cards import FORMATIONS, LINE_NAMES, Card
-from touchline.envs.card_battler.drawing import LINE_COLOURS
-from touchline.envs.card_battler.position import formation_name
+from touchline.envs.card_battler.positions.schema import formation_name
+from touchline.envs.card_battler.render import text
+from touchline.envs.card_battler.render.drawing import LINE_COLOURS
 from touchline.envs.card_battler.state import Choice, News, Period, Phase
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event

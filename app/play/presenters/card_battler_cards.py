@@ -12,8 +12,8 @@ from touchline.envs.card_battler.cards import (
     Bench,
     Card,
 )
-from touchline.envs.card_battler.drawing import FACES
-from touchline.envs.card_battler.text import EFFECTS
+from touchline.envs.card_battler.render.drawing import FACES
+from touchline.envs.card_battler.render.text import EFFECTS
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.game import Sight
 from touchline.envs.core.render.cards import Face

@@ -4,11 +4,11 @@ from collections import Counter
 from functools import cached_property
 from typing import ClassVar
 
-from touchline.envs.champion import text
 from touchline.envs.champion.actions import ACTIONS, FACES, OFFERS
 from touchline.envs.champion.cards import PLAYER_CARDS, TEAM_SIZE, team_cards
-from touchline.envs.champion.drawing import _Painter
 from touchline.envs.champion.game import Champion
+from touchline.envs.champion.render import text
+from touchline.envs.champion.render.drawing import _Painter
 from touchline.envs.champion.state import News, Phase
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import Sight

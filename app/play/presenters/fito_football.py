@@ -14,15 +14,15 @@ from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import Sight, copy_of, record_at
 from touchline.envs.fito_football import pitch
-from touchline.envs.fito_football.formations import FORMATIONS
 from touchline.envs.fito_football.game import FitoFootball
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, SQUAD, body_of
-from touchline.envs.fito_football.replay import last_shot
-from touchline.envs.fito_football.restarts import OFFENDER_GAP, TAKER_GAP
+from touchline.envs.fito_football.render.last_shot import last_shot
+from touchline.envs.fito_football.render.table import Table, minutes
+from touchline.envs.fito_football.render.text import _PHASE_NOTES
+from touchline.envs.fito_football.rules.formations import FORMATIONS
+from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
 from touchline.envs.fito_football.state import News, Phase, Stage, facing, in_words
-from touchline.envs.fito_football.table import Table, minutes
-from touchline.envs.fito_football.text import _PHASE_NOTES
 from touchline.play.presenters import fito_football_moves as moves
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.fito_football_hint import whole_move

@@ -7,9 +7,9 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import copy_of, record_at
 from touchline.envs.core.seat_view import sight_of
-from touchline.envs.fito_football.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.observation import PLACE_UNIT
 from touchline.envs.fito_football.pitch import DIE, OUTFIELD, body_of, number_of
+from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.state import News, facing
 from touchline.play.news import news_between
 from touchline.play.presenters.base import Json

@@ -7,8 +7,6 @@ from touchline.envs.core.errors import ActionError, quoted
 from touchline.envs.core.game import Sight
 from touchline.envs.core.moves import Freehand
 from touchline.envs.fito_football.config import Config
-from touchline.envs.fito_football.continuous import COMPONENTS, ON_THE_DIE
-from touchline.envs.fito_football.formations import FORMATIONS, FREE_SET_UP
 from touchline.envs.fito_football.pitch import (
     DIE,
     HALF_LENGTH,
@@ -19,8 +17,10 @@ from touchline.envs.fito_football.pitch import (
     number_of,
     team_of,
 )
+from touchline.envs.fito_football.render.table import Table
+from touchline.envs.fito_football.rules.continuous import COMPONENTS, ON_THE_DIE
+from touchline.envs.fito_football.rules.formations import FORMATIONS, FREE_SET_UP
 from touchline.envs.fito_football.state import Phase, Stage
-from touchline.envs.fito_football.table import Table
 from touchline.play.requests import Move, Point
 
 

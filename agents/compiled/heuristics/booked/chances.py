@@ -3,8 +3,8 @@
 import math
 
 from touchline.agents.compiled.heuristics.booked.players import count, either, players_in
-from touchline.envs.booked import piles, pitch
 from touchline.envs.booked.codes import MAX_NATIONS, SPECIAL_KINDS, WORDS, Move
+from touchline.envs.booked.rules import piles, pitch
 from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch

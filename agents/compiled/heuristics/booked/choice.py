@@ -16,7 +16,6 @@ from touchline.agents.compiled.heuristics.booked.players import (
     without,
     worst,
 )
-from touchline.envs.booked import piles, pitch, stack
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.codes import (
     ACTIONS_A_TURN,
@@ -27,6 +26,7 @@ from touchline.envs.booked.codes import (
     Move,
     Phase,
 )
+from touchline.envs.booked.rules import piles, pitch, stack
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 

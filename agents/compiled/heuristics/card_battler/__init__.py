@@ -12,10 +12,10 @@ from touchline.agents.compiled.heuristics.card_battler.batches import (
 )
 from touchline.envs.card_battler.actions import ACTIONS, SPOTS
 from touchline.envs.card_battler.cards import FORMATION_NAMES, KINDS, Card
-from touchline.envs.card_battler.clock import half_size, is_first_half
-from touchline.envs.card_battler.hands import add_card
-from touchline.envs.card_battler.seating import partner
-from touchline.envs.card_battler.shootout import REGULAR_KICKS
+from touchline.envs.card_battler.rules.hands import add_card
+from touchline.envs.card_battler.rules.seating import partner
+from touchline.envs.card_battler.rules.setup import half_size, is_first_half
+from touchline.envs.card_battler.rules.shootout import REGULAR_KICKS
 from touchline.envs.card_battler.state import HAND, Choice, Period, Phase
 from touchline.envs.core.compiled import bits, transition
 from touchline.envs.core.compiled.jit import Array, Record, kernel

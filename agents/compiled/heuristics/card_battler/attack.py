@@ -19,11 +19,11 @@ from touchline.agents.compiled.heuristics.card_battler.batches import (
 from touchline.agents.compiled.heuristics.card_battler.defence import LAID, dearest_card
 from touchline.envs.card_battler.actions import ACTIONS
 from touchline.envs.card_battler.cards import VALUE, Bench, Card, Line
-from touchline.envs.card_battler.clock import is_first_half
-from touchline.envs.card_battler.exchange import defence_holds
-from touchline.envs.card_battler.hands import hand_limit
-from touchline.envs.card_battler.legal import playable_alone
-from touchline.envs.card_battler.seating import own_team
+from touchline.envs.card_battler.rules.exchange import defence_holds
+from touchline.envs.card_battler.rules.hands import hand_limit
+from touchline.envs.card_battler.rules.legal import playable_alone
+from touchline.envs.card_battler.rules.seating import own_team
+from touchline.envs.card_battler.rules.setup import is_first_half
 from touchline.envs.card_battler.state import DEFENCE_GROUPS
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy, scratch

@@ -15,10 +15,10 @@ from touchline.envs.card_battler.cards import (
     Card,
     Line,
 )
-from touchline.envs.card_battler.exchange import role_now
-from touchline.envs.card_battler.interrupts import opponent_at
-from touchline.envs.card_battler.legal import only_if
-from touchline.envs.card_battler.seating import has_partners, own_team, partner_follows
+from touchline.envs.card_battler.rules.exchange import role_now
+from touchline.envs.card_battler.rules.interrupts import opponent_at
+from touchline.envs.card_battler.rules.legal import only_if
+from touchline.envs.card_battler.rules.seating import has_partners, own_team, partner_follows
 from touchline.envs.card_battler.state import Phase
 from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
 

@@ -28,9 +28,9 @@ from touchline.envs.card_battler.cards import (
     Card,
     Line,
 )
-from touchline.envs.card_battler.exchange import defence_holds, worth
-from touchline.envs.card_battler.legal import only_if
-from touchline.envs.card_battler.seating import own_team, partner_follows
+from touchline.envs.card_battler.rules.exchange import defence_holds, worth
+from touchline.envs.card_battler.rules.legal import only_if
+from touchline.envs.card_battler.rules.seating import own_team, partner_follows
 from touchline.envs.card_battler.state import Phase
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy, scratch

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from touchline.envs.champion.rounds import full_teams
+from touchline.envs.champion.rules.setup import full_teams
 from touchline.envs.champion.state import HAND_SIZE
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel

@@ -22,8 +22,8 @@ from touchline.envs.champion.cards import (
     Symbol,
     symbol_of,
 )
-from touchline.envs.champion.matching import can_give, links_to, placeable
-from touchline.envs.champion.rounds import full_teams, opponent
+from touchline.envs.champion.rules.matching import can_give, links_to, placeable
+from touchline.envs.champion.rules.setup import full_teams, opponent
 from touchline.envs.champion.state import NO_OFFER, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Constants, Record, inline_kernel, kernel

@@ -35,8 +35,6 @@ from touchline.envs.fito_football.actions import (
     ROW_Y,
     ROWS,
 )
-from touchline.envs.fito_football.continuous import ON_THE_DIE, Component
-from touchline.envs.fito_football.formations import FORMATION_NAMES, FORMATION_SPOTS, FREE_SET_UP
 from touchline.envs.fito_football.pitch import (
     DIE,
     HALF_LENGTH,
@@ -46,7 +44,13 @@ from touchline.envs.fito_football.pitch import (
     number_of,
     set_of,
 )
-from touchline.envs.fito_football.shots import line_to_die
+from touchline.envs.fito_football.rules.continuous import ON_THE_DIE, Component
+from touchline.envs.fito_football.rules.formations import (
+    FORMATION_NAMES,
+    FORMATION_SPOTS,
+    FREE_SET_UP,
+)
+from touchline.envs.fito_football.rules.shots import line_to_die
 from touchline.envs.fito_football.state import Phase, Stage, facing, is_throw
 
 _FORMATIONS = np.array([FORMATION_NAMES.index(name) for name in ("4-4-2", "4-2-4", "diamond")])

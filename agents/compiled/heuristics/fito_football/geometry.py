@@ -18,7 +18,7 @@ from touchline.envs.fito_football.pitch import (
     barrier_of,
     keeper_of,
 )
-from touchline.envs.fito_football.shots import full_speed, turned
+from touchline.envs.fito_football.rules.shots import full_speed, turned
 from touchline.envs.fito_football.state import facing, keeper_in_goal
 
 ROUGHNESS = 0.02

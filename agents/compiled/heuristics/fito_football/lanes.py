@@ -17,7 +17,6 @@ from touchline.agents.compiled.heuristics.fito_football.spelling import nearest_
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.fito_football.actions import POWERS
-from touchline.envs.fito_football.discrete import bearing_direction
 from touchline.envs.fito_football.pitch import (
     DIE,
     DISKS,
@@ -29,7 +28,8 @@ from touchline.envs.fito_football.pitch import (
     keeper_of,
     set_of,
 )
-from touchline.envs.fito_football.referee import can_score
+from touchline.envs.fito_football.rules.apply import bearing_direction
+from touchline.envs.fito_football.rules.referee import can_score
 from touchline.envs.fito_football.state import facing, is_throw
 
 # Worth is counted in goals, and lengths in cm.

@@ -32,12 +32,12 @@ from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.fito_football.actions import CUT_OFFSETS, CUTS_A_SIDE
-from touchline.envs.fito_football.discrete import bearing_direction
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, keeper_of
-from touchline.envs.fito_football.restarts import may_aim
-from touchline.envs.fito_football.shots import cut_direction, line_to_die
+from touchline.envs.fito_football.rules.apply import bearing_direction
+from touchline.envs.fito_football.rules.restarts import may_aim
+from touchline.envs.fito_football.rules.shots import cut_direction, line_to_die
+from touchline.envs.fito_football.rules.turn import choosable_disks
 from touchline.envs.fito_football.state import Stage, facing
-from touchline.envs.fito_football.turn import choosable_disks
 
 # In goals.
 MISSED_SHOT = -0.03  # the other team gets a goal kick or the rebound

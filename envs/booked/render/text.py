@@ -1,0 +1,170 @@
+"""Actions, news and a seat's view in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from touchline.envs.booked.cards import MOVE_NAMES, Cards
+from touchline.envs.booked.codes import HAND_LIMIT, SEVEN, News, Phase
+from touchline.envs.booked.render.table import Manager, Pending, Table
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.words import counted
+
+_OBJECT = (
+    "Win with 1 GK, 2 DEF, 2 MID and 2 FWD of one nation and a call, "
+    "or with the highest total rating when the second deck runs out."
+)
+_SINGLE_ACTIONS = {
+    "draw_deck": "draw from deck",
+    "draw_discard": "draw from discards",
+    "call": "call GOOOAL!",
+    "decline": "pass",
+    "end_turn": "end turn",
+}
+
+# What an event's `a` and `b` stand for, and its sentence.
+_NEWS = {
+    News.BURIED: ("card", "", "{a} is turned up and buried under the deck."),
+    News.TURNED: ("card", "", "{a} starts the discards."),
+    News.DREW_BLIND: ("", "", "{seat} draws from the deck."),
+    News.DREW_BURIED: ("card", "", "{seat} draws the buried {a}."),
+    News.DREW_DISCARD: ("card", "", "{seat} draws {a} from the discards."),
+    News.PLAYED: ("card", "", "{seat} plays {a}."),
+    News.DISCARDED: ("card", "", "{seat} discards {a}."),
+    News.AIMED: ("move", "card", "{seat} aims a {a} at {b}."),
+    News.TACKLES: ("card", "card", "{seat} tackles {b} with {a}."),
+    News.ANSWERED: ("move", "move", "{seat} answers the {b} with {a}."),
+    News.CANCELLED: ("move", "", "{seat}'s {a} is cancelled."),
+    News.MISSED: ("move", "card", "{seat}'s {a} comes to nothing: {b} has moved."),
+    News.BOOKED: ("card", "", "{seat}'s {a} is booked."),
+    News.SENT_OFF: ("card", "", "{seat}'s {a} is sent off."),
+    News.TACKLED: ("card", "", "{seat} loses {a} to the Tackle."),
+    News.TRANSFERRED: ("card", "seat", "{a} moves from {b} to {seat}."),
+    News.CALLED: ("", "", "{seat} calls GOOOAL!"),
+    News.CALL_FAILED: ("", "", "{seat}'s seven is broken, and play goes on."),
+    News.GOAL: ("", "", "{seat}'s goal stands."),
+    News.RESHUFFLED: ("number", "", "The deck runs out, and a second of {a} is shuffled."),
+    News.PENALTIES: ("", "", "The deck runs out for good: penalties."),
+}
+
+
+def action_name(cards: Cards, group: str, index: int) -> str:
+    if group in _SINGLE_ACTIONS:
+        return _SINGLE_ACTIONS[group]
+    if group == "use":
+        return MOVE_NAMES[index]
+    return f"{group} {cards.names.get(index, f'unused card {index}')}"
+
+
+def narrate(cards: Cards, seats: int, event: Event) -> str:
+    def word(meaning: str, code: int) -> str:
+        if meaning == "card":
+            return cards.names[code]
+        if meaning == "move":
+            return MOVE_NAMES[code]
+        return seat_name(range(seats)[code]) if meaning == "seat" else str(code)
+
+    a, b, sentence = _NEWS[News(event.kind)]
+    return sentence.format(seat=seat_name(event.seat), a=word(a, event.a), b=word(b, event.b))
+
+
+def _in_order(table: Table, cards: list[int]) -> str:
+    return ", ".join(table.cards.named(cards)) or "none"
+
+
+def _tallied(table: Table, cards: list[int]) -> str:
+    tally = Counter(table.cards.named(cards))
+    return ", ".join(name + f" x{count}" * (count > 1) for name, count in tally.items()) or "none"
+
+
+def pending_in_words(table: Table, pending: Pending) -> str:
+    words = f"{pending.by.name}'s {MOVE_NAMES[pending.move]}"
+    if pending.target is None or pending.victim is None:
+        return words
+    return f"{words} at {pending.victim.name}'s {table.cards.names[pending.target]}"
+
+
+def situation(table: Table) -> str:
+    """Whose turn it is, and what is going on in it."""
+    if table.over:
+        return "The game is over."
+    turn = f"{table.on_turn.name}'s turn, {counted(table.actions_left, 'action')} left"
+    if table.phase == Phase.CALL:
+        return f"{turn}: GOOOAL! is called."
+    if table.phase == Phase.HAND_LIMIT:
+        return f"{turn}: over the hand limit."
+    if table.phase == Phase.WINDOW or table.stack:
+        return f"{turn}: a window for instants is open."
+    return f"{turn}."
+
+
+def prompt(table: Table) -> str:
+    """What the deciding viewer is asked."""
+    if table.begun_target is not None:
+        return f"Discard the player who tackles {table.cards.names[table.begun_target]}."
+    if table.begun is not None:
+        return f"Choose the target of your {MOVE_NAMES[table.begun]}."
+    if table.phase == Phase.HAND_LIMIT:
+        return f"Discard down to {HAND_LIMIT} cards; it costs no action."
+    if not table.may_start:
+        return "Your go in this call is over: you may only cancel the top move, or pass."
+    if table.stack:
+        return "Play an instant before the top move resolves, or pass."
+    if table.phase == Phase.TURN:
+        left = "Take an action." if table.actions_left else "No actions are left in your turn."
+        return left + " Your seven stands: calling GOOOAL! is free." * table.on_turn.has_seven
+    if table.phase == Phase.WINDOW:
+        return "Play an instant, or pass."
+    if table.is_viewer(table.on_turn):
+        return "Mend your seven with an instant, or pass and give up the call."
+    if not table.on_turn.has_seven:
+        return "The seven is broken, but the caller may yet mend it. Play an instant, or pass."
+    return "Break the seven with an instant, or pass for the rest of this call."
+
+
+def _manager_lines(table: Table, manager: Manager) -> Iterator[str]:
+    you = " (you)" if table.is_viewer(manager) else ""
+    hand = f"{counted(manager.held, 'card')} in hand"
+    if manager.known:
+        hand += f" (all know of {_tallied(table, manager.known)})"
+    yield f"{manager.name}{you}: {hand}, total rating {manager.rating}."
+    if manager.most_old:
+        yield (
+            f"  Of its unknown cards at most {manager.most_old} predate the second deck, "
+            f"and at most {manager.most_new} came from it."
+        )
+    players = table.cards.players
+    for nation, cards in groupby(manager.pitch, lambda card: players[card].nation):
+        labels = [players[card].label + " (booked)" * (card in table.booked) for card in cards]
+        name = table.cards.nations[nation]
+        yield f"  {name}, {manager.squads[nation]} of {SEVEN}: {', '.join(labels)}"
+
+
+def _pile_lines(table: Table) -> Iterator[str]:
+    size = counted(table.deck_size, "card")
+    if not table.deck_size:
+        yield "The deck is empty."
+    elif table.second_deck:
+        yield f"Second deck: {size}, then penalties. They are among: {_tallied(table, table.pool)}."
+        if old := table.held_since_first_deck():
+            yield f"Unseen since the first deck, so in hands: {_tallied(table, old)}."
+    else:
+        buried = f", ending in {_in_order(table, table.buried)}" if table.buried else ""
+        yield f"First deck: {size}{buried}."
+    yield f"Discards, top first: {_in_order(table, table.discards)}."
+    yield f"Spent: {_tallied(table, table.spent)}."
+
+
+def describe(table: Table) -> str:
+    lines = [_OBJECT, situation(table), *_pile_lines(table)]
+    for manager in table.managers:
+        lines += _manager_lines(table, manager)
+    if table.seated:
+        lines.append(f"Your hand: {_tallied(table, table.hand)}.")
+    if table.stack:
+        moves = "; ".join(pending_in_words(table, pending) for pending in table.stack)
+        lines.append(f"Stack, newest first: {moves}.")
+    if table.deciding:
+        lines.append(prompt(table))
+    return "\n".join(lines)

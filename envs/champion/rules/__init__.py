@@ -1,0 +1,1 @@
+"""The rules: `setup`, `legal` and `apply`, then a module for each topic."""

@@ -1,0 +1,1 @@
+"""A seat's view as text and as a picture."""

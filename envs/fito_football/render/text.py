@@ -1,0 +1,158 @@
+"""The table and the news in words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.game import Sight
+from touchline.envs.fito_football.config import Config
+from touchline.envs.fito_football.observation import PLACE_UNIT
+from touchline.envs.fito_football.pitch import HALF_GOAL, SQUAD
+from touchline.envs.fito_football.render.table import Table, minutes
+from touchline.envs.fito_football.rules.continuous import COMPONENTS
+from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FREE_SET_UP
+from touchline.envs.fito_football.rules.shots import REFERENCE_MASS
+from touchline.envs.fito_football.state import News, Phase, Stage, in_words
+
+_SENTENCES = {
+    News.ROLL: "{team} wins the roll, {a} to {b}.",
+    News.KICK_OFF: "{team} kicks off.",
+    News.HIT: "{team} flicks disk {a} at {b}% and hits the die.",
+    News.MISS: "{team} flicks disk {a} at {b}%.",
+    News.THROW: "{team} throws at {b}%.",
+    News.WAIT: "{team} runs out of time.",
+    News.GOAL: "Goal for {team}!",
+    News.OWN_GOAL: "Goal for {team}, off the other team!",
+    News.THROW_IN: "Throw-in to {team}.",
+    News.GOAL_KICK: "Goal kick to {team}.",
+    News.CORNER: "Corner to {team}.",
+    News.FOUL: "Foul by disk {a} of {team}.",
+    News.PLACE: "{team} places disk {a}.",
+    News.HALF_TIME: "Half time: the teams change ends.",
+}
+_PHASE_NOTES = {
+    Phase.KICK_OFF: "The first of two flicks; it cannot score.",
+    Phase.SECOND_FLICK: "It needs a different disk, and can score.",
+    Phase.THROW_IN: "A throw cannot score.",
+    Phase.GOAL_KICK: "A throw cannot score, and must not rest in the small area.",
+    Phase.CORNER: "The first of two flicks; it must hit the die, and cannot score.",
+    Phase.FOUL: "The offending disk goes four fingers from the die.",
+    Phase.FREE_KICK: "One flick from one finger away; it can score.",
+}
+
+
+def narrate(event: Event) -> str:
+    kind, team = News(event.kind), seat_name(event.seat)
+    if kind == News.FORMATION:
+        manner = "disk by disk" if event.a == FREE_SET_UP else f"in {FORMATION_NAMES[event.a]}"
+        return f"{team} sets up {manner}."
+    names_disk = kind in (News.HIT, News.MISS, News.FOUL, News.PLACE)
+    bad_roll = kind == News.ROLL and not 1 <= event.b < event.a <= 6
+    if (names_disk and not 1 <= event.a <= SQUAD) or event.b > 100 or bad_roll:
+        raise ValueError(f"{event} cannot happen")
+    return _SENTENCES[kind].format(team=team, a=event.a, b=event.b)
+
+
+def _point(spot: NDArray[np.float64]) -> str:
+    x, y = spot.round(1) + 0.0  # adding zero turns -0.0 into 0.0
+    return f"({x:.1f}, {y:.1f})"
+
+
+def _degrees(x: float, y: float) -> int:
+    return round(math.degrees(math.atan2(y, x))) % 360
+
+
+def _squad_line(table: Table, team: int) -> str:
+    keeper = ["1 in goal"] if table.in_goal[team] else []
+    disks = [f"{n} {_point(table.disks[team, n - 1])}" for n in table.numbers_on_table(team)]
+    return f"{seat_name(team)}: {', '.join(keeper + disks)}"
+
+
+def _next_choice(table: Table, column: float) -> str:
+    piece = "the throw" if table.chosen is None else f"disk {table.chosen}"
+    return {
+        Stage.FORMATION: "choose a set-up",
+        Stage.COLUMN: f"choose a spot for {piece}",
+        Stage.ROW: f"choose the y of {piece}, {abs(column):g} cm behind the halfway line",
+        Stage.DISK: "choose a disk",
+        Stage.PLACE: f"choose the bearing from the die at which {piece} stands",
+        Stage.AIM: f"aim {piece}",
+        Stage.POWER: f"choose the power of {piece}",
+        None: "",
+    }[table.stage]
+
+
+def _sizes(config: Config) -> str:
+    return (
+        f"A goal spans y = ±{HALF_GOAL:g}; a keeper in goal covers "
+        f"±{config.equipment.barrier_width / 2:g} of it. Disks are 4 to 5 wide. Hitting an "
+        "opposing disk before the die is a foul."
+    )
+
+
+def _how_to_move(table: Table, config: Config) -> list[str]:
+    """What the names or the numbers of the viewer's move mean."""
+    if config.actions == "continuous":
+        return [f"{name}: {meaning}" for name, meaning in COMPONENTS.items()]
+    if table.stage == Stage.AIM and table.chosen is not None:
+        return ["A cut sends the die left or right of that bearing, by about 5° a step."]
+    if table.stage != Stage.POWER:
+        return []
+    piece, speed = "the die", config.physics.throw_speed
+    if table.chosen is not None:
+        mass = (config.squad_0, config.squad_1)[table.viewer].disks()[table.chosen - 1].mass
+        piece, speed = "the disk", config.physics.flick_speed * math.sqrt(REFERENCE_MASS / mass)
+    run = speed**2 / (2 * config.physics.deceleration)
+    return [f"With nothing in its way, {piece} slides {run:.0f} cm at 100%, {run / 4:.0f} at 50%."]
+
+
+def _lines_of_play(
+    table: Table, goal_way: Sequence[float], choosable: Sequence[float]
+) -> list[str]:
+    """The geometry that the viewer needs for its own move."""
+    lines = []
+    if table.stage == Stage.DISK:
+        distances = np.linalg.norm(table.disks[table.viewer] - table.die, axis=1)
+        indices = [index for index in distances.argsort(kind="stable") if choosable[index]]
+        nearest = [f"{index + 1} ({distances[index]:.0f} cm)" for index in indices[:3]]
+        lines.append(f"Nearest to the die: disks {', '.join(nearest)}.")
+    elif table.stage in (Stage.AIM, Stage.POWER) and table.chosen is not None:
+        way = table.die - table.disks[table.viewer, table.chosen - 1]
+        turn = (_degrees(*goal_way) + 180) % 360 - 180
+        lines.append(
+            f"The die is {np.linalg.norm(way):.1f} cm away on bearing {_degrees(*way)}. From the "
+            f"die, the goal's centre is {abs(turn)}° {'left' if turn >= 0 else 'right'} of that."
+        )
+    if table.stage == Stage.POWER:
+        lines.append(f"The aim is on bearing {_degrees(*table.aim)}.")
+    return lines
+
+
+def describe(sight: Sight, config: Config) -> str:
+    table, view = Table.seen_in(sight, config.half_seconds), sight.view
+    lines = [
+        f"player_0 {table.goals[0]}, player_1 {table.goals[1]}. Half {table.half}, "
+        f"{minutes(table.seconds)} of {minutes(config.half_seconds)}.",
+        f"Places are (x, y) in cm, to ±80 and ±53. {seat_name(table.viewer)} attacks the goal at "
+        "(80, 0), on bearing 0; bearing 90 is +y.",
+        _sizes(config),
+        f"Die: {_point(table.die)}",
+        _squad_line(table, table.viewer),
+        _squad_line(table, 1 - table.viewer),
+    ]
+    if table.phase is not None:
+        choice = _next_choice(table, round(float(view["column"]) * PLACE_UNIT, 1))
+        move = f"{in_words(table.phase).capitalize()}: {seat_name(table.to_act)} to {choice}."
+        notes = [_PHASE_NOTES[table.phase]] if table.phase in _PHASE_NOTES else []
+        notes += ["The other team flicks next."] if view["loses_turn"] else []
+        if table.phase == Phase.SECOND_FLICK and table.stage == Stage.DISK:
+            notes.append(f"Disk {view['choosable'].argmin() + 1} made the first.")
+        lines.append(" ".join([move, *notes]))
+        if table.to_act == table.viewer:
+            lines += _lines_of_play(table, view["goal_way"].tolist(), view["choosable"].tolist())
+            lines += _how_to_move(table, config)
+    return "\n".join(lines)

@@ -1,0 +1,112 @@
+"""The continuous form: one vector in [-1, 1] for a whole flick, throw or placement."""
+
+import math
+
+import numpy as np
+
+from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
+from touchline.envs.fito_football.actions import COLUMN_X
+from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH, SQUAD
+from touchline.envs.fito_football.rules.formations import FREE_SET_UP
+from touchline.envs.fito_football.rules.referee import play_shot, run_out_of_time
+from touchline.envs.fito_football.rules.restarts import may_aim, may_place, place_disk
+from touchline.envs.fito_football.rules.setup import choose_formation, set_up_disk
+from touchline.envs.fito_football.rules.shots import cut_direction, line_to_die, turned
+from touchline.envs.fito_football.rules.turn import choosable_disks, choose_disk, may_wait, take_aim
+from touchline.envs.fito_football.state import Stage, facing
+
+WAIT_ABOVE = 0.9
+ON_THE_DIE = 0.5
+"""The part of `aim`, on each side of 0, that is spread over the width of the die."""
+_SEARCH_STEPS = 180  # to each side, for the nearest legal bearing
+
+COMPONENTS = {
+    "disk": (
+        "The disk to flick, or to take a corner or a free kick with: eleven equal bands for disks "
+        "1 to 11. At a set-up, nine bands for the formation actions."
+    ),
+    "aim": (
+        "A flick: 0 is straight at the die, ±0.5 grazes its left or right side, and ±1 is straight "
+        "away from it. A throw or a placement: the bearing, as a share of 180°. A free set-up: y, "
+        "from the right touch line to the left."
+    ),
+    "power": (
+        "A flick or a throw: from 0 to 100%. A free set-up: x, from your goal line to the halfway "
+        "line."
+    ),
+    "spin": "A flick: from full right (clockwise) to full left.",
+    "wait": f"Above {WAIT_ABOVE}, the time runs out in place of a flick or a throw.",
+}
+
+
+class Component(Code):
+    DISK = 0
+    AIM = 1
+    POWER = 2
+    SPIN = 3
+    WAIT = 4
+
+
+@inline_kernel
+def _band(value: float, count: int) -> int:
+    return min(int(0.5 * (value + 1.0) * count), count - 1)
+
+
+@kernel
+def _nearest_disk(game: Record, value: float) -> int:
+    """The disk in whose band `value` lies, or its nearer neighbour if it is barred."""
+    index = _band(value, SQUAD)
+    if not choosable_disks(game) >> index & 1:
+        upper_part = 0.5 * (value + 1.0) * SQUAD >= index + 0.5
+        index += 1 if index == 0 or (upper_part and index < SQUAD - 1) else -1
+    return index + 1
+
+
+@kernel
+def _nearest_bearing(game: Record, aim: float) -> tuple[float, float]:
+    """The direction of a throw or a placement, turned by whole degrees until it is legal."""
+    ahead, ux, uy = facing(game, game.seat), 0.0, 0.0
+    for attempt in range(2 * _SEARCH_STEPS):
+        steps = (attempt + 1) // 2 * (1 if attempt & 1 else -1)
+        angle = math.pi * (aim + steps / _SEARCH_STEPS)
+        ux, uy = ahead * math.cos(angle), ahead * math.sin(angle)
+        if may_place(game, ux, uy) if game.stage == Stage.PLACE else may_aim(game, uy):
+            break
+    return ux, uy
+
+
+@kernel
+def flick_direction(game: Record, aim: float) -> tuple[float, float]:
+    if abs(aim) <= ON_THE_DIE:
+        return cut_direction(game.scene, game.chosen, aim / ON_THE_DIE)
+    ux, uy, widest = line_to_die(game.scene, game.chosen)
+    grazing = math.asin(widest)
+    beyond = (abs(aim) - ON_THE_DIE) / (1.0 - ON_THE_DIE)
+    angle = math.copysign(grazing + beyond * (math.pi - grazing), aim)
+    return turned(ux, uy, math.cos(angle), math.sin(angle))
+
+
+@kernel
+def apply_vector(game: Record, vector: Array) -> None:
+    """Take the discrete form's steps, from the present stage to the end of the move."""
+    disk, aim = np.float64(vector[Component.DISK]), np.float64(vector[Component.AIM])
+    power = 0.5 * (np.float64(vector[Component.POWER]) + 1.0)
+    if game.stage == Stage.FORMATION:
+        choose_formation(game, _band(disk, FREE_SET_UP + 1))
+    elif game.stage == Stage.COLUMN or game.stage == Stage.ROW:
+        x = COLUMN_X[game.column] if game.stage == Stage.ROW else (power - 1.0) * HALF_LENGTH
+        set_up_disk(game, x, aim * HALF_WIDTH)
+    elif vector[Component.WAIT] > WAIT_ABOVE and may_wait(game):
+        run_out_of_time(game)
+    else:
+        if game.stage == Stage.DISK:
+            choose_disk(game, _nearest_disk(game, disk))
+        if game.stage == Stage.PLACE:
+            ux, uy = _nearest_bearing(game, aim)
+            place_disk(game, ux, uy)
+            return
+        if game.stage == Stage.AIM:
+            thrown = game.chosen == DIE
+            ux, uy = _nearest_bearing(game, aim) if thrown else flick_direction(game, aim)
+            take_aim(game, ux, uy)
+        play_shot(game, power, np.float64(vector[Component.SPIN]))
