@@ -3,13 +3,13 @@
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
-from touchline.agents.learner import LearnerSeats, Opponents, lenient_game
 from touchline.agents.loading import load_agent
+from touchline.agents.single_seat.seats import LearnerSeats, Opponents, lenient_game
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.game import AnyGame
 
 if TYPE_CHECKING:
-    from touchline.agents.sb3_env import SingleSeatVecEnv
+    from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
 __all__ = ["Agent", "Views", "load_agent", "make_vec_env"]
 
@@ -26,7 +26,7 @@ def make_vec_env(
     """A stable-baselines3 `VecEnv` of single-seat games, with the opponents stepped in bulk."""
     if importlib.util.find_spec("stable_baselines3") is None:
         raise ImportError('make_vec_env needs the extra "train": pip install ".[train]"')
-    from touchline.agents.sb3_env import SingleSeatVecEnv
+    from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
     env = SingleSeatVecEnv(
         LearnerSeats(lenient_game(game, options), num_envs, opponent, seat), render_mode

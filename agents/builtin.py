@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled import drivers, heuristics
-from touchline.agents.compiled.drivers import Player
-from touchline.agents.compiled.heuristics import has_heuristic
+from touchline.agents import drivers, heuristic
+from touchline.agents.drivers import Player
+from touchline.agents.heuristic import has_heuristic
 from touchline.agents.views import Views
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -24,7 +24,7 @@ class BuiltIn:
         game = views.game
         actions = np.empty(len(views), dtype=np.int64)
         vectors = np.empty((len(views), len(game.vector)), dtype=np.float32)
-        choose = game.rules.compiled(drivers.choose, heuristics.bindings(game.name))
+        choose = game.rules.compiled(drivers.choose, heuristic.bindings(game.name))
         choose(views.worlds(), int(self.player), views.seeds, actions, vectors)
         return vectors if game.vector else actions
 

@@ -10,7 +10,7 @@ from typing import Any
 from touchline.agents.builtin import heuristic_agent, random_agent
 from touchline.agents.policy import policy_agent
 from touchline.agents.pretrained import pretrained_agent
-from touchline.agents.search import search_agent
+from touchline.agents.search.agent import search_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config_file import value_of
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.archive import Archive, Arrays
-from touchline.agents.menu import Floats, Menu, Reader
+from touchline.agents.network.archive import Archive, Arrays
+from touchline.agents.network.features import Floats, Menu, Reader
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled import drivers
+from touchline.agents import drivers
 from touchline.envs.core import moves, seat_view
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.layout import View

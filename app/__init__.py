@@ -22,8 +22,8 @@ def _register(name: str, version: int) -> None:
         pettingzoo.register("aec", f"touchline/{name}-v{version}", entry_point)
     gymnasium.register(
         f"touchline/{name.title().replace('_', '')}-v{version}",
-        entry_point="touchline.agents.gym_env:SingleSeatEnv",
-        vector_entry_point="touchline.agents.gym_env:SingleSeatVectorEnv",
+        entry_point="touchline.agents.single_seat.gymnasium:SingleSeatEnv",
+        vector_entry_point="touchline.agents.single_seat.gymnasium:SingleSeatVectorEnv",
         kwargs={"game": f"{name}_v{version}"},
     )
 

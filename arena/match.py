@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.loading import load_agent
+from touchline.agents.runner import Tables
 from touchline.agents.scores import Tally, seat_scores
-from touchline.agents.tables import Tables
 from touchline.agents.views import Agent
 from touchline.arena.replay import play_through
 from touchline.arena.script import Script, all_actions

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled import drivers, heuristics
-from touchline.agents.compiled.drivers import Player
-from touchline.agents.tables import Tables
+from touchline.agents import drivers, heuristic
+from touchline.agents.drivers import Player
+from touchline.agents.runner import Tables
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import AnyGame, copy_of
 
@@ -42,7 +42,7 @@ def all_actions(table: Tables, seed: int, script: NDArray[Any]) -> list[Any]:
     """Every action of the one game that `table` was dealt, until it or the script ends."""
     game, floor, scripted = table.game, table.floor, iter(script)
     choose, row = (
-        game.rules.compiled(drivers.choose, heuristics.bindings(game.name)),
+        game.rules.compiled(drivers.choose, heuristic.bindings(game.name)),
         np.zeros(1, dtype=np.int64),
     )
     env, actions = GameEnv(game), []

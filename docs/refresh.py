@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from docs import api
-from touchline.agents.compiled.heuristics import has_heuristic
+from touchline.agents.heuristic import has_heuristic
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match

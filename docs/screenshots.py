@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.play_table.chromium import Page, start_chromium
-from tests.play_table.client import all_games, served_in_a_thread
+from tests.app.play.chromium import Page, start_chromium
+from tests.app.play.client import all_games, served_in_a_thread
 from touchline.arena import run_tournament
 
 IMAGES = Path(__file__).with_name("img")

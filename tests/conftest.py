@@ -15,7 +15,7 @@ RULE_TESTS = (
     "tests/contract/test_episodes.py::test_observe_writes_its_whole_row_and_nothing_past_it",
     "tests/contract/test_leaks.py::test_a_determinized_copy_can_be_played_to_the_end",
     "tests/contract/test_soak.py",
-    "tests/physics/test_closed_form.py",
+    "tests/games/fito_football/physics/test_closed_form.py",
 )
 
 collect_ignore = ["frameworks"]  # `make test-frameworks` names it, in a venv that has them

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from touchline.agents.runner import Tables
 from touchline.agents.scores import Tally, seat_scores
-from touchline.agents.tables import Tables
 from touchline.agents.training.plan import Score
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame

@@ -7,7 +7,7 @@ from pathlib import Path
 import filelock
 import torch
 
-from touchline.agents.archive import Archive, Arrays
+from touchline.agents.network.archive import Archive, Arrays
 from touchline.agents.policy import Policy
 from touchline.agents.training.plan import Plan, Progress
 from touchline.agents.training.ppo import GuidedPPO

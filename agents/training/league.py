@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiled.heuristics import has_heuristic
-from touchline.agents.learner import LearnerSeats
+from touchline.agents.heuristic import has_heuristic
 from touchline.agents.loading import load_agent
 from touchline.agents.policy import Policy
-from touchline.agents.sb3_env import SingleSeatVecEnv
+from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
+from touchline.agents.single_seat.seats import LearnerSeats
 from touchline.agents.training.plan import Plan
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame

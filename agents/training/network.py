@@ -13,7 +13,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from touchline.agents.menu import Floats, Menu, Reader
+from touchline.agents.network.features import Floats, Menu, Reader
 from touchline.agents.policy import Layers, Policy
 from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.soap import Soap

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from touchline.agents.compiled.heuristics import has_heuristic
+from touchline.agents.heuristic import has_heuristic
 from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
 from touchline.envs.core.errors import OptionError

@@ -14,7 +14,7 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
-from touchline.agents.menu import Menu
+from touchline.agents.network.features import Menu
 from touchline.agents.training.league import League
 from touchline.agents.training.network import Network, network_settings
 from touchline.agents.training.recipes import Recipe

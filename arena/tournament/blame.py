@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.tables import Tables
+from touchline.agents.runner import Tables
 from touchline.arena.tournament.faults import Failure, Failures, Fault
 from touchline.arena.tournament.host import Host
 

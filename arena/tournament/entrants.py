@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from touchline.agents.builtin import BuiltIn
-from touchline.agents.compiled.drivers import Player
+from touchline.agents.drivers import Player
 from touchline.agents.loading import BASELINES, load_agent
-from touchline.agents.search import Search
+from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
 from touchline.arena.tournament.plan import MAX_AGENTS, MAX_LOT, Entry

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.builtin import random_agent
-from touchline.agents.compiled.drivers import NOBODY
-from touchline.agents.tables import Tables
+from touchline.agents.drivers import NOBODY
+from touchline.agents.runner import Tables
 from touchline.agents.views import Agent, actions_of
 from touchline.arena.tournament import blame
 from touchline.arena.tournament.blame import Questioner

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.tables import Tables
+from touchline.agents.runner import Tables
 from touchline.arena.script import Script, action_dtype
 from touchline.arena.tournament.faults import Failures
 from touchline.envs.core.game import AnyGame

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from tests.agents.test_single_seat import every_env
 from touchline.agents import make_vec_env
-from touchline.agents.compiled.heuristics import has_heuristic
+from touchline.agents.heuristic import has_heuristic
 from touchline.envs.catalog import VERSIONS
 
 torch.set_num_threads(1)

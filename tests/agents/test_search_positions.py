@@ -2,14 +2,14 @@
 
 import pytest
 
-from tests.booked import helpers as booked
-from tests.card_battler import table as card_battler
-from tests.card_battler.table import BOX, CATENACCIO, CHANCE, SCREAMER, TACKLE
-from tests.champion import table as champion
-from tests.fito_football import table as fito
+from tests.games.booked import helpers as booked
+from tests.games.card_battler import table as card_battler
+from tests.games.card_battler.table import BOX, CATENACCIO, CHANCE, SCREAMER, TACKLE
+from tests.games.champion import table as champion
+from tests.games.fito_football import table as fito
 from tests.play import play
 from touchline.agents import Views, load_agent
-from touchline.agents.search import MAX_SIMULATIONS
+from touchline.agents.search.agent import MAX_SIMULATIONS
 
 BARE = {"formation": "2-1-2", "bench": []}
 FINAL_TURN = {"period": "second half", "last_turn": True}

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from tests.toy import high_card
-from touchline.agents.gym_env import SingleSeatEnv
+from touchline.agents.single_seat.gymnasium import SingleSeatEnv
 from touchline.envs import booked_v0
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, PositionError
 

@@ -12,7 +12,7 @@ import pytest
 from tests.arena import contestants
 from tests.arena.folders import games_of
 from tests.samples import SAMPLES
-from touchline.agents.tables import Tables
+from touchline.agents.runner import Tables
 from touchline.arena import Replay, run_tournament, tournament_replay
 from touchline.arena.tournament import folder as files
 from touchline.arena.tournament.outcome import Outcome

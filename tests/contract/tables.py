@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from touchline.agents.compiled.heuristics import has_heuristic
+from touchline.agents.heuristic import has_heuristic
 from touchline.envs.catalog import VERSIONS, entry_module
 
 LISTED = {name: (entry_module(name, max(VERSIONS[name])), f"tests.{name}") for name in VERSIONS}

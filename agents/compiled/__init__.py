@@ -1,1 +1,0 @@
-"""The agents' code that ends up in machine code."""

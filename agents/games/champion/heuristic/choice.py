@@ -1,0 +1,323 @@
+"""Give each legal way to start or go on a turn a worth, and take the best.
+
+It sheds first the cards that are hard to play, and saves long runs and what needs no match for the
+end. Of other hands it reads only the sizes and the backs.
+"""
+
+from touchline.agents.games.champion.heuristic.runs import (
+    NO_TEAM,
+    PLAYERS_HELD,
+    list_players,
+    run_from,
+)
+from touchline.envs.champion.actions import ACTIONS, FACES
+from touchline.envs.champion.cards import (
+    FULL_TEAM,
+    MAX_COLOURS,
+    PLAIN_BACK,
+    PLAYER_CARDS,
+    PLAYERS,
+    TEAM_SIZE,
+    WORDS,
+    Symbol,
+    symbol_of,
+)
+from touchline.envs.champion.rules.matching import can_give, links_to, placeable
+from touchline.envs.champion.rules.setup import full_teams, opponent
+from touchline.envs.champion.state import NO_OFFER, Phase
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Array, Constants, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.core.compiled.record import places_between, seat_after
+
+
+class Worth(Constants):
+    """What speaks for a move. Only differences count; the figures were tuned in self-play."""
+
+    win = 1000
+    # Laying player cards
+    run = 12
+    run_card = -12  # a long run has many ways in, so it is kept for the end
+    run_card_laid = 12  # but once begun, it is laid in full
+    stranded_card = -100
+    back_shown = -26  # the next seat shows the back of the new top card
+    colour_kept = 10  # the seat could follow its own colour
+    # Special cards and placing
+    referee = 80
+    free_turn = 45
+    goooal = 62
+    agent = 40
+    agent_unused = -25
+    goalkeeper = 18
+    place = -70
+    cup = -95
+    # Drawing
+    draw = -150
+    draw_plain = -120
+    fits_top = 40
+    joins_run = 210
+    collected = 85
+    collected_before = 30  # for each own player that is placed or in hand
+    denied = 70
+    denied_fifth = 130
+
+
+WORTH = Worth()
+NEVER = -(1 << 20)
+SPECIALS_SHIFT = PLAYER_CARDS - 64
+"""The special cards are the second word of a card set from this bit on."""
+
+
+@inline_kernel
+def _is_legal_play(game: Record, card: int) -> bool:
+    return bits.has(game.legal, ACTIONS.play + card)
+
+
+@inline_kernel
+def _count_held(manager: Record, wanted: Array) -> int:
+    """How many kinds of card a hand holds among the `wanted`."""
+    total = 0
+    for word in range(WORDS):
+        total += bits.popcount(manager.hand.kinds[word] & wanted[word])
+    return total
+
+
+@inline_kernel
+def _colour_mates(game: Record, card: int) -> int:
+    """The seat's other cards that would go on `card` by colour."""
+    same_colour = game.deck.by_colour[game.deck.faces[card].colour]
+    return _count_held(game.managers[game.seat], same_colour) - 1
+
+
+@inline_kernel
+def _backs_show_teams(game: Record) -> bool:
+    team, alike = game.managers[0].team, True
+    for player in range(TEAM_SIZE):
+        alike &= game.deck.faces[team * TEAM_SIZE + player].back == team
+    return alike
+
+
+@inline_kernel
+def _nearest_rival(game: Record) -> int:
+    """The other seat with the fewest cards; of equals, the one with most wins, then the next."""
+    nearest, least = 0, -NEVER
+    for turns in range(1, game.seats):
+        seat = opponent(game, game.seat, turns)
+        distance = 4 * game.managers[seat].held - game.managers[seat].wins
+        if distance < least:
+            nearest, least = seat, distance
+    return nearest
+
+
+@inline_kernel
+def _run_worth(game: Record, held: Record, first: int) -> int:
+    """Laying player cards from `first` on. Own players join a run only if it wins the round."""
+    only_players = bits.popcount(held.every) == game.managers[game.seat].held
+    if only_players and run_from(held, first, held.every)[0] == held.every:
+        return WORTH.win
+    if held.own >> first & 1:
+        return NEVER
+    run, stranded, last = run_from(held, first, held.every & ~held.own)
+    back = game.deck.faces[held.cards[last]].back
+    card_worth = WORTH.run_card_laid if game.phase == Phase.COMBINE else WORTH.run_card
+    follower = game.managers[opponent(game, game.seat, 1)]
+    return int(
+        WORTH.run
+        + card_worth * bits.popcount(run)
+        + WORTH.stranded_card * bits.popcount(stranded)
+        + WORTH.colour_kept * (_colour_mates(game, held.cards[last]) > 0)
+        + WORTH.back_shown * ((back != PLAIN_BACK) & (follower.backs[back] > 0))
+    )
+
+
+@inline_kernel
+def _special_worth(game: Record, card: int) -> int:
+    """Laying `card` and then all others with its symbol."""
+    manager, symbol, alike = game.managers[game.seat], symbol_of(card), 0
+    for colour in range(MAX_COLOURS):
+        alike += manager.hand.copies[symbol * MAX_COLOURS + colour]
+    gifts = 0
+    if symbol == Symbol.AGENT:
+        gifts = min(alike + game.gifts, _count_held(manager, PLAYERS))
+    if alike + gifts == manager.held:
+        return WORTH.win
+    mates = _colour_mates(game, card) > 0
+    # Of several, the colour that the seat can follow goes last.
+    worth = WORTH.colour_kept * (mates == (alike == 1))
+    if symbol == Symbol.REFEREE:
+        return int(worth + WORTH.referee + WORTH.free_turn * (mates & (alike >= game.seats - 1)))
+    if symbol == Symbol.GOOOAL:
+        return worth + WORTH.goooal
+    if symbol == Symbol.AGENT:
+        return worth + WORTH.agent + WORTH.agent_unused * (gifts == 0)
+    return worth + (WORTH.cup if symbol == Symbol.CUP else WORTH.goalkeeper)
+
+
+@inline_kernel
+def _best_play(game: Record) -> tuple[int, int]:
+    """The best card to lay, as an action, and its worth."""
+    action, best = 0, NEVER
+    specials = game.managers[game.seat].hand.kinds[1] >> SPECIALS_SHIFT
+    while specials:
+        card = PLAYER_CARDS + bits.lowest(specials)
+        worth = _special_worth(game, card) if _is_legal_play(game, card) else NEVER
+        if worth > best:
+            action, best = ACTIONS.play + card, worth
+        specials = bits.without_lowest(specials)
+    held = scratch(PLAYERS_HELD)
+    manager = game.managers[game.seat]
+    list_players(game.deck, manager.hand.kinds, NO_TEAM if full_teams(game) else manager.team, held)
+    for index in range(bits.popcount(held.every)):
+        card = held.cards[index]
+        worth = _run_worth(game, held, index) if _is_legal_play(game, card) else NEVER
+        if worth > best:
+            action, best = ACTIONS.play + card, worth
+    return action, best
+
+
+@inline_kernel
+def _placing_worth(game: Record) -> int:
+    """Placing needs no match (H13), so unless it wins, it waits for a turn without one."""
+    manager = game.managers[game.seat]
+    own = placeable(manager)
+    if full_teams(game) == 0 and own | manager.placed == FULL_TEAM:
+        return 2 * WORTH.win
+    if bits.popcount(own) == manager.held:
+        return WORTH.win + 1
+    return WORTH.place
+
+
+@inline_kernel
+def _gathered(manager: Record) -> int:
+    """The players of its team that a seat has placed or shows in hand, where backs show teams."""
+    return int(bits.popcount(manager.placed) + manager.backs[manager.team])
+
+
+@inline_kernel
+def _team_worth(game: Record, team: int) -> int:
+    """What a player of this team adds to the seat's collection, or takes from the next seat's."""
+    manager, follower = game.managers[game.seat], game.managers[opponent(game, game.seat, 1)]
+    if (team != manager.team and team != follower.team) or full_teams(game):
+        return 0
+    if team == follower.team:
+        return int(WORTH.denied + WORTH.denied_fifth * (_gathered(follower) == TEAM_SIZE - 1))
+    if _gathered(manager) == TEAM_SIZE - 1:
+        return 2 * WORTH.win
+    return int(WORTH.collected + WORTH.collected_before * _gathered(manager))
+
+
+@inline_kernel
+def _drawing_worth(game: Record, pile: int) -> int:
+    """Drawing the back that a pile shows (H1). A card can still be played afterwards (H7)."""
+    back = game.pile_backs[pile]
+    if game.pile_sizes[pile] == 0:
+        return NEVER
+    if back == PLAIN_BACK:
+        return WORTH.draw_plain
+    worth = WORTH.draw + WORTH.fits_top * (back == game.deck.faces[game.top].back)
+    if _backs_show_teams(game):
+        worth += WORTH.joins_run * (game.managers[game.seat].backs[back] > 0)
+        worth += _team_worth(game, back)
+    return int(worth)
+
+
+@inline_kernel
+def _best_draw(game: Record) -> tuple[int, int]:
+    first, second = _drawing_worth(game, 0), _drawing_worth(game, 1)
+    return ACTIONS.draw + int(second > first), max(first, second)
+
+
+@kernel
+def _open_turn(game: Record) -> int:
+    """Lay, place, or first draw a card that is worth having."""
+    manager = game.managers[game.seat]
+    action, best = _best_play(game)
+    own = placeable(manager)
+    worth = _placing_worth(game) if own else NEVER
+    if worth > best:
+        action, best = ACTIONS.place + bits.lowest(own), worth
+    if game.phase == Phase.TURN:
+        draw, worth = _best_draw(game)
+        if worth > best:
+            return draw
+    return action if best > NEVER else _draw_or_pass(game)
+
+
+@kernel
+def _draw_or_pass(game: Record) -> int:
+    """Where no pile can be drawn from, the first legal action is the reshuffle or the pass."""
+    draw = _best_draw(game)[0]
+    return draw if bits.has(game.legal, draw) else bits.nth(game.legal, 0)
+
+
+@kernel
+def _offer_or_end(game: Record) -> int:
+    """Give face down to the seat nearest to going out; an own player only to win the round."""
+    manager = game.managers[game.seat]
+    if not can_give(game, manager):
+        return ACTIONS.end_turn
+    players = _count_held(manager, PLAYERS)
+    kept = 0 if full_teams(game) else bits.popcount(placeable(manager))
+    if players == kept and not players == manager.held <= game.gifts:
+        return ACTIONS.end_turn
+    return ACTIONS.offer + FACES * places_between(game, game.seat, _nearest_rival(game)) - 1
+
+
+@kernel
+def _best_gift(game: Record) -> int:
+    """The card that is the least use to its giver and to its receiver."""
+    manager = game.managers[game.seat]
+    receiver = game.managers[seat_after(game, game.seat, 1 + game.offer // FACES)]
+    gift, least = 0, -NEVER
+    for word in range(WORDS):
+        kinds = manager.hand.kinds[word] & PLAYERS[word]
+        while kinds:
+            card, linked = 64 * word + bits.lowest(kinds), 0
+            for other in range(WORDS):
+                linked += bits.popcount(
+                    links_to(game.deck, card, other) & manager.hand.kinds[other]
+                )
+            team, back = card // TEAM_SIZE, game.deck.faces[card].back
+            use = 16 * (team == manager.team) + 4 * (team == receiver.team) + 2 * min(linked, 3)
+            use += (back != PLAIN_BACK) & (receiver.backs[back] > 0)
+            if use < least:
+                gift, least = card, use
+            kinds = bits.without_lowest(kinds)
+    return ACTIONS.give + gift
+
+
+@inline_kernel
+def _opening_worth(game: Record, pile: int) -> int:
+    """A first discard that the dealer can follow, and no special card or own player."""
+    back, manager = game.pile_backs[pile], game.managers[game.seat]
+    if back == manager.team and _backs_show_teams(game):
+        return -2
+    return -1 if back == PLAIN_BACK else int(manager.backs[back])
+
+
+@inline_kernel
+def _direction(game: Record) -> int:
+    """Towards the neighbour with more wins, who will get the Referees and Goooals."""
+    left, right = seat_after(game, game.seat, 1), seat_after(game, game.seat, game.seats - 1)
+    return int(game.managers[right].wins > game.managers[left].wins)
+
+
+@kernel
+def choose(game: Record, dice: Record, vector: Array) -> int:
+    phase, own = game.phase, placeable(game.managers[game.seat])
+    if game.offer != NO_OFFER:
+        return _best_gift(game)
+    if phase in (Phase.TURN, Phase.DRAWN, Phase.MUST_PLAY):
+        return _open_turn(game)
+    if phase in (Phase.COMBINE, Phase.GIVE, Phase.ANSWER_REFEREE, Phase.ANSWER_GOOOAL):
+        action, worth = _best_play(game)
+        if worth > NEVER:
+            return action
+        return _offer_or_end(game) if phase in (Phase.COMBINE, Phase.GIVE) else _draw_or_pass(game)
+    if phase == Phase.PLACE:
+        return ACTIONS.place + bits.lowest(own) if own else ACTIONS.end_turn
+    if phase == Phase.DIRECTION:
+        return ACTIONS.direction + _direction(game)
+    if phase == Phase.TURN_UP:
+        return ACTIONS.turn_up + int(_opening_worth(game, 1) > _opening_worth(game, 0))
+    return _draw_or_pass(game)

@@ -1,0 +1,1 @@
+"""What a policy's network reads, and the files that hold one."""

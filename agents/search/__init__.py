@@ -1,0 +1,1 @@
+"""Search at the moment of decision, in games whose unseen cards are dealt again."""

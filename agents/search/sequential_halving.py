@@ -1,0 +1,138 @@
+"""A race between moves: each is played out in the same deals, and the worse half drops out."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from touchline.agents import heuristic
+from touchline.envs.core.compiled import bits, rng, single_step, transition
+from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.memory import copy, scratch
+from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.compiled.rng import STREAM
+
+MAX_MOVES, MAX_ACTIONS, MAX_COMPONENTS = 512, 3, 8
+MOVE = np.dtype(
+    [
+        ("lead", "f8"),  # the sum of its results less the favourite's, deal by deal
+        ("squares", "f8"),  # the sum of the squares of those differences
+        ("vector", "f4", (MAX_COMPONENTS,)),  # for the action `Command.VECTOR`
+        ("actions", "i2", (MAX_ACTIONS,)),
+        ("length", "i2"),
+    ],
+    align=True,
+)
+RACE = np.dtype([("moves", MOVE, (MAX_MOVES,)), ("count", "i8"), ("rng", "u8")], align=True)
+"""The first move is the favourite, and the rest challenge it."""
+_HOPELESS = 3.0  # standard errors behind the favourite
+
+
+class Effort(NamedTuple):
+    simulations: int  # the most playouts for one decision
+    laps: int  # a playout stops once the decision has changed sides this often for each side
+    doubt: float  # the standard errors by which a challenger must lead the favourite
+    haste: float  # the weight of the estimate at each decision on the way there
+
+
+@kernel
+def _final_score(game: Record, seat: int) -> float:
+    """The seat's part of the game's one point, which a draw or a shared win splits."""
+    if game.winners == 0:
+        return float(1 / game.sides)
+    winning_sides = bits.popcount(game.winners & (1 << game.sides) - 1)
+    return float((game.winners >> seat & 1) / winning_sides)
+
+
+@kernel
+def _won_a_point(game: Record) -> bool:
+    """A goal or a round. What follows starts afresh, and would add more luck than evidence."""
+    if game.paid:
+        for seat in range(game.seats):
+            if game.rewards[seat] >= 1.0:
+                return True
+    return False
+
+
+@kernel
+def _play_out(game: Record, move: Record, effort: Effort, vector: Array) -> float:
+    """The score that the seat to act can expect after this move, if all go on by the heuristic."""
+    seat, dice = int(game.seat), scratch(STREAM)
+    dice.rng = ~game.rng
+    side, turns_left, made = seat % game.sides, effort.laps * game.sides, 0
+    banked, at_stake = 0.0, 1.0
+    copy(vector, move.vector)
+    while True:
+        action = move.actions[made] if made < move.length else heuristic.choose(game, dice, vector)
+        transition.advance(game, action, vector)
+        made += 1
+        if game.status == Status.FINISHED:
+            return banked + at_stake * _final_score(game, seat)
+        if game.seat % game.sides != side:
+            side, turns_left = game.seat % game.sides, turns_left - 1
+        if turns_left == 0 or _won_a_point(game) or game.status == Status.TRUNCATED:
+            return float(banked + at_stake * heuristic.estimate(game, seat))
+        if effort.haste > 0.0 and made >= move.length:  # or a sure goal would be put off
+            banked += at_stake * effort.haste * heuristic.estimate(game, seat)
+            at_stake *= 1.0 - effort.haste
+
+
+@kernel
+def _run_heat(race: Record, world: Record, effort: Effort, spares: Array, vector: Array) -> None:
+    """Try every move in one new deal. They share its luck, so that only their merits differ."""
+    deal, game, par = spares[0], spares[1], 0.0
+    copy(deal, world)
+    deal.rng, deal.pays_score = rng.next_word(race), True
+    single_step.determinize(deal, deal.seat)
+    for index in range(race.count):
+        move = race.moves[index]
+        copy(game, deal)
+        result = _play_out(game, move, effort, vector)
+        par = result if index == 0 else par
+        move.lead += result - par
+        move.squares += (result - par) ** 2
+
+
+@kernel
+def _cut_field(race: Record, places: int) -> None:
+    """Keep the favourite and then, best first, at most `places` challengers with some hope."""
+    moves, held, kept = race.moves, scratch(MOVE), 0
+    for index in range(1, race.count):
+        copy(held, moves[index])
+        if held.lead >= -_HOPELESS * math.sqrt(held.squares):
+            kept += 1
+            place = kept
+            while place > 1 and moves[place - 1].lead < held.lead:
+                copy(moves[place], moves[place - 1])
+                place -= 1
+            copy(moves[place], held)
+    race.count = 1 + min(kept, places)
+
+
+@kernel
+def _rounds_for(challengers: int) -> int:
+    rounds = 1
+    while 1 << rounds - 1 < challengers:
+        rounds += 1
+    return rounds
+
+
+@kernel
+def winner(race: Record, world: Record, effort: Effort, spares: Array, vector: Array) -> Record:
+    """The best move by sequential halving, within the budget.
+
+    That is the favourite unless a challenger is clearly better: a few playouts mislead more often
+    than the heuristic does. `spares` are two records to work in, and `vector` is overwritten.
+    """
+    simulations = effort.simulations
+    race.count = min(race.count, max(simulations // 2, 1))
+    for index in range(race.count):
+        race.moves[index].lead = race.moves[index].squares = 0.0
+    while 1 < race.count <= simulations:
+        heats = max(simulations // (_rounds_for(race.count - 1) * race.count), 1)
+        simulations -= heats * race.count
+        for _ in range(heats):
+            _run_heat(race, world, effort, spares, vector)
+        _cut_field(race, race.count // 2)
+    best = race.moves[min(race.count - 1, 1)]
+    return best if best.lead > effort.doubt * math.sqrt(best.squares) else race.moves[0]
