@@ -16,7 +16,7 @@ from touchline.envs.core.game import AnyGame
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """`Tables` plays it without leaving compiled code; called directly, it chooses the same."""
+    """`Runner` plays it without leaving compiled code; called directly, it chooses the same."""
 
     player: Player
 

@@ -9,7 +9,7 @@ import importlib.util
 
 from touchline.envs.core.compiled import transition
 from touchline.envs.core.compiled.fingerprint import Bindings
-from touchline.envs.core.compiled.jit import Array, Record, stub
+from touchline.envs.core.compiled.jit import Array, Record, State, stub
 
 
 def has_heuristic(name: str) -> bool:
@@ -24,8 +24,8 @@ def bindings(name: str) -> Bindings:
 
 
 @stub
-def choose(game: Record, dice: Record, vector: Array) -> int:
-    """A sensible legal action, with any chance taken from `dice`. The game is left as it was.
+def choose(state: State, stream: Record, vector: Array) -> int:
+    """A sensible legal action, with any chance taken from `stream`. The game is left as it was.
 
     With continuous actions, when `vector` is not empty, it fills that and returns `Command.VECTOR`.
     """
@@ -33,7 +33,7 @@ def choose(game: Record, dice: Record, vector: Array) -> int:
 
 
 @stub
-def estimate(game: Record, seat: int) -> float:
+def estimate(state: State, seat: int) -> float:
     """The score from 0 to 1 that `seat` can expect from a live game, where search stops a playout.
 
     Search calls it on determinized copies alone, so it may read every card.
@@ -41,5 +41,5 @@ def estimate(game: Record, seat: int) -> float:
     raise NotImplementedError
 
 
-def _even_share(game: Record, seat: int) -> float:
-    return float(1 / game.sides)
+def _even_share(state: State, seat: int) -> float:
+    return float(1 / state.sides)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from touchline.agents import drivers, heuristic
 from touchline.agents.builtin import BuiltIn
-from touchline.agents.drivers import NO_MOVE, NOBODY, Floor, Player
+from touchline.agents.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
@@ -22,7 +22,7 @@ def _player_of(agent: Agent | None) -> Player:
     return agent.player if isinstance(agent, BuiltIn) else Player.PYTHON
 
 
-class Tables:
+class Runner:
     """`size` games. Built-in agents move in compiled code, and each other agent in bulk.
 
     Where the agent is `None`, the games wait for the caller to `submit` its actions.
@@ -30,8 +30,8 @@ class Tables:
 
     def __init__(self, game: AnyGame, agents: Sequence[Agent | None], size: int) -> None:
         self.game, self.agents = game, list(agents)
-        self.floor = Floor(
-            games=game.new_records(size),
+        self.arrays = RunnerArrays(
+            states=game.new_records(size),
             seating=np.zeros((size, game.seats), dtype=np.int64),
             players=np.array([_player_of(agent) for agent in agents], dtype=np.int64),
             streams=np.zeros((size, game.seats), dtype=rng.STREAM),
@@ -46,39 +46,39 @@ class Tables:
 
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""
-        self.agents[number], self.floor.players[number] = agent, _player_of(agent)
+        self.agents[number], self.arrays.players[number] = agent, _player_of(agent)
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64]) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""
-        self.floor.games["rng"] = rng.streams_of(deals, Purpose.GAME)
+        self.arrays.states["rng"] = rng.streams_of(deals, Purpose.GAME)
         for seat in range(self.game.seats):
-            self.floor.streams["rng"][:, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
+            self.arrays.streams["rng"][:, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
 
     def deal(self, rows: NDArray[np.int64] | slice, seating: NDArray[np.int64]) -> None:
         """Queue new games, with the agent numbers of `seating` in their seats."""
-        floor = self.floor
-        floor.seating[rows], floor.actions[rows], floor.earned[rows] = seating, Command.DEAL, 0
+        arrays = self.arrays
+        arrays.seating[rows], arrays.actions[rows], arrays.earned[rows] = seating, Command.DEAL, 0
 
     def draw_seeds(self, rows: NDArray[np.int64], seats: NDArray[np.int64]) -> NDArray[np.uint64]:
         """The seeds of these seats' next decisions."""
         seeds = np.empty(len(rows), dtype=np.uint64)
-        self.game.rules.compiled(drivers.draw_seeds)(self.floor.streams, rows, seats, seeds)
+        self.game.rules.compiled(drivers.draw_seeds)(self.arrays.streams, rows, seats, seeds)
         return seeds
 
     def views(self, rows: NDArray[np.int64]) -> Views:
-        games = self.floor.games
+        games = self.arrays.states
         seeds = self.draw_seeds(rows, games["seat"][rows].astype(np.int64))
         return Views(self.game, games, rows, seeds)
 
     def submit(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> None:
         """Queue actions from inside the action space for the next `advance`."""
-        floor = self.floor
+        arrays = self.arrays
         if self.game.config.on_illegal == "raise" and (illegal := self.illegal(rows, actions)):
             raise ActionError(next(iter(illegal.values())))
         if self.game.vector:
-            floor.vectors[rows], floor.actions[rows] = actions, Command.VECTOR
+            arrays.vectors[rows], arrays.actions[rows] = actions, Command.VECTOR
         else:
-            floor.actions[rows] = actions
+            arrays.actions[rows] = actions
         if self.log is not None:
             self.log.append((rows, actions.astype(np.float32 if self.game.vector else np.uint16)))
 
@@ -86,7 +86,7 @@ class Tables:
         """The rows whose action is outside the mask, each with the cause in words."""
         if self.game.vector:
             return {}
-        games, actions = self.floor.games, actions.astype(np.int64)
+        games, actions = self.arrays.states, actions.astype(np.int64)
         refused = games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0
         if not refused.any():
             return {}
@@ -95,16 +95,16 @@ class Tables:
 
     def forfeit(self, rows: NDArray[np.int64]) -> None:
         """Queue the loss of these games by the seats that are to act."""
-        self.floor.actions[rows] = Command.FORFEIT
+        self.arrays.actions[rows] = Command.FORFEIT
 
     def advance(self) -> bool:
         """Play what is queued, then ask each agent that is waited for; false once none is."""
-        self._go_on(self.floor)
+        self._go_on(self.arrays)
         asked = False
         for number, agent in enumerate(self.agents):
             if agent is None or isinstance(agent, BuiltIn):
                 continue
-            rows = np.flatnonzero(self.floor.waiting == number)
+            rows = np.flatnonzero(self.arrays.waiting == number)
             if len(rows):
                 self.submit(rows, actions_of(agent, self.views(rows)))
                 asked = True

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.loading import load_agent
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.agents.scores import Tally, seat_scores
 from touchline.agents.views import Agent
 from touchline.arena.replay import play_through
@@ -74,15 +74,15 @@ class Match:
         self.agents = [load_agent(name, game) for name in agents]
         self._first_script: NDArray[Any] | None = None
 
-    def _dealt(self, numbers: NDArray[np.int64]) -> Tables:
+    def _dealt(self, numbers: NDArray[np.int64]) -> Runner:
         """The match's games with these numbers, ready to run."""
         rotations, seed = len(self.agents), np.uint64(self.seed)
         seating = (np.arange(self.game.seats) - numbers[:, None]) % rotations
         deals = (numbers // rotations).astype(np.uint64)
-        tables = Tables(self.game, self.agents, len(numbers))
-        tables.seed(seed + deals, luck=seed + numbers.astype(np.uint64))
-        tables.deal(slice(None), seating)
-        return tables
+        runner = Runner(self.game, self.agents, len(numbers))
+        runner.seed(seed + deals, luck=seed + numbers.astype(np.uint64))
+        runner.deal(slice(None), seating)
+        return runner
 
     def play(self, games: int, progress: Callable[[int], object] | None = None) -> MatchResult:
         """Play `games` games; `progress` gets the number of games in each lot that ends."""
@@ -91,16 +91,16 @@ class Match:
         tallies, endings, decisions = [Tally() for _ in self.agents], Counter[str](), 0
         for first in range(0, games, _DEALS_AT_ONCE * rotations):
             numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * rotations))
-            tables = self._dealt(numbers)
-            tables.log = None if first else []
-            tables.run()
+            runner = self._dealt(numbers)
+            runner.log = None if first else []
+            runner.run()
             if not first:
-                self._first_script = Script.of(tables).of_game(0)
-            records, deals = tables.floor.games, (numbers - first) // rotations
+                self._first_script = Script.of(runner).of_game(0)
+            records, deals = runner.arrays.states, (numbers - first) // rotations
             scores = seat_scores(game, records)
             for number, tally in enumerate(tallies):
                 own = scores[
-                    np.arange(len(numbers)), (tables.floor.seating == number).argmax(axis=1)
+                    np.arange(len(numbers)), (runner.arrays.seating == number).argmax(axis=1)
                 ]
                 tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
             for ending, count in Counter(records["ending"].tolist()).items():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from touchline.agents import drivers, heuristic
 from touchline.agents.drivers import Player
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import AnyGame, copy_of
 
@@ -26,11 +26,11 @@ class Script(NamedTuple):
     """Game after game."""
 
     @classmethod
-    def of(cls, tables: Tables) -> Self:
+    def of(cls, runner: Runner) -> Self:
         """From the `log` of tables that were dealt once."""
-        nothing = np.empty(0, dtype=np.int64), np.empty(0, dtype=action_dtype(tables.game))
-        rows, actions = map(np.concatenate, zip(nothing, *tables.log or (), strict=True))
-        lengths = np.bincount(rows, minlength=len(tables.floor.games))
+        nothing = np.empty(0, dtype=np.int64), np.empty(0, dtype=action_dtype(runner.game))
+        rows, actions = map(np.concatenate, zip(nothing, *runner.log or (), strict=True))
+        lengths = np.bincount(rows, minlength=len(runner.arrays.states))
         return cls(lengths, actions[np.argsort(rows, kind="stable")])
 
     def of_game(self, row: int) -> NDArray[Any]:
@@ -38,9 +38,9 @@ class Script(NamedTuple):
         return self.actions[start : start + self.lengths[row]].copy()
 
 
-def all_actions(table: Tables, seed: int, script: NDArray[Any]) -> list[Any]:
+def all_actions(table: Runner, seed: int, script: NDArray[Any]) -> list[Any]:
     """Every action of the one game that `table` was dealt, until it or the script ends."""
-    game, floor, scripted = table.game, table.floor, iter(script)
+    game, arrays, scripted = table.game, table.arrays, iter(script)
     choose, row = (
         game.rules.compiled(drivers.choose, heuristic.bindings(game.name)),
         np.zeros(1, dtype=np.int64),
@@ -49,11 +49,11 @@ def all_actions(table: Tables, seed: int, script: NDArray[Any]) -> list[Any]:
     env.reset(seed=seed)
     while not env.over:
         seat = env.possible_agents.index(env.agent_selection)
-        player = int(floor.players[floor.seating[0, seat]])
+        player = int(arrays.players[arrays.seating[0, seat]])
         if player != Player.PYTHON:
             seeds = table.draw_seeds(row, row + seat)
-            choose(copy_of(env.records), player, seeds, floor.actions, floor.vectors)
-            action = floor.vectors[0].copy() if game.vector else int(floor.actions[0])
+            choose(copy_of(env.records), player, seeds, arrays.actions, arrays.vectors)
+            action = arrays.vectors[0].copy() if game.vector else int(arrays.actions[0])
         elif (action := next(scripted, None)) is None:
             break
         actions.append(action)

@@ -43,15 +43,15 @@ def markdown(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
-def _play_out(games: Array, samplers: Array, no_vector: Array) -> int:
+def _play_out(states: Array, samplers: Array, no_vector: Array) -> int:
     """Returns the number of legal actions, added up over all the decisions."""
     choices = 0
-    for index in range(len(games)):
-        game = games[index]
-        while game.status == Status.LIVE:
-            choices += bits.count(game.legal)
+    for index in range(len(states)):
+        state = states[index]
+        while state.status == Status.LIVE:
+            choices += bits.count(state.legal)
             transition.advance(
-                game, transition.random_action(game.legal, samplers[index]), no_vector
+                state, transition.random_action(state.legal, samplers[index]), no_vector
             )
     return choices
 

@@ -1,9 +1,9 @@
 """Fito Football, version 0."""
 
-from touchline.envs.core.entry_points import Faces
+from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.fito_football.game import FitoFootball
 
 GAME = FitoFootball
-_faces = Faces(GAME)
-env = raw_env = _faces.env
-batch = _faces.batch
+_entry_points = EntryPoints(GAME)
+env = raw_env = _entry_points.env
+batch = _entry_points.batch

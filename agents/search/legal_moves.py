@@ -3,22 +3,22 @@
 from touchline.agents import heuristic
 from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, Effort, winner
 from touchline.envs.core.compiled import bits, transition
-from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 
 
 @kernel
-def _enter_actions(race: Record, game: Record, vector: Array) -> None:
+def _enter_actions(race: Record, state: State, vector: Array) -> None:
     """The heuristic's choice, then the rest in random order, as a small budget tries only some."""
-    action, race.count = heuristic.choose(game, race, vector), 0
+    action, race.count = heuristic.choose(state, race, vector), 0
     while True:
         move = race.moves[race.count]
         move.actions[0], move.length = action, 1
         race.count += 1
-        bits.remove(game.legal, action)
-        if bits.count(game.legal) == 0 or race.count == MAX_MOVES:
+        bits.remove(state.legal, action)
+        if bits.count(state.legal) == 0 or race.count == MAX_MOVES:
             return
-        action = transition.random_action(game.legal, race)
+        action = transition.random_action(state.legal, race)
 
 
 def decide(worlds: Array, seed: Array, effort: Effort, spares: Array, vector: Array) -> int:

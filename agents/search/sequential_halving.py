@@ -7,7 +7,7 @@ import numpy as np
 
 from touchline.agents import heuristic
 from touchline.envs.core.compiled import bits, rng, single_step, transition
-from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.rng import STREAM
@@ -36,58 +36,60 @@ class Effort(NamedTuple):
 
 
 @kernel
-def _final_score(game: Record, seat: int) -> float:
+def _final_score(state: State, seat: int) -> float:
     """The seat's part of the game's one point, which a draw or a shared win splits."""
-    if game.winners == 0:
-        return float(1 / game.sides)
-    winning_sides = bits.popcount(game.winners & (1 << game.sides) - 1)
-    return float((game.winners >> seat & 1) / winning_sides)
+    if state.winners == 0:
+        return float(1 / state.sides)
+    winning_sides = bits.popcount(state.winners & (1 << state.sides) - 1)
+    return float((state.winners >> seat & 1) / winning_sides)
 
 
 @kernel
-def _won_a_point(game: Record) -> bool:
+def _won_a_point(state: State) -> bool:
     """A goal or a round. What follows starts afresh, and would add more luck than evidence."""
-    if game.paid:
-        for seat in range(game.seats):
-            if game.rewards[seat] >= 1.0:
+    if state.paid:
+        for seat in range(state.seats):
+            if state.rewards[seat] >= 1.0:
                 return True
     return False
 
 
 @kernel
-def _play_out(game: Record, move: Record, effort: Effort, vector: Array) -> float:
+def _play_out(state: State, move: Record, effort: Effort, vector: Array) -> float:
     """The score that the seat to act can expect after this move, if all go on by the heuristic."""
-    seat, dice = int(game.seat), scratch(STREAM)
-    dice.rng = ~game.rng
-    side, turns_left, made = seat % game.sides, effort.laps * game.sides, 0
+    seat, stream = int(state.seat), scratch(STREAM)
+    stream.rng = ~state.rng
+    side, turns_left, made = seat % state.sides, effort.laps * state.sides, 0
     banked, at_stake = 0.0, 1.0
     copy(vector, move.vector)
     while True:
-        action = move.actions[made] if made < move.length else heuristic.choose(game, dice, vector)
-        transition.advance(game, action, vector)
+        action = (
+            move.actions[made] if made < move.length else heuristic.choose(state, stream, vector)
+        )
+        transition.advance(state, action, vector)
         made += 1
-        if game.status == Status.FINISHED:
-            return banked + at_stake * _final_score(game, seat)
-        if game.seat % game.sides != side:
-            side, turns_left = game.seat % game.sides, turns_left - 1
-        if turns_left == 0 or _won_a_point(game) or game.status == Status.TRUNCATED:
-            return float(banked + at_stake * heuristic.estimate(game, seat))
+        if state.status == Status.FINISHED:
+            return banked + at_stake * _final_score(state, seat)
+        if state.seat % state.sides != side:
+            side, turns_left = state.seat % state.sides, turns_left - 1
+        if turns_left == 0 or _won_a_point(state) or state.status == Status.TRUNCATED:
+            return float(banked + at_stake * heuristic.estimate(state, seat))
         if effort.haste > 0.0 and made >= move.length:  # or a sure goal would be put off
-            banked += at_stake * effort.haste * heuristic.estimate(game, seat)
+            banked += at_stake * effort.haste * heuristic.estimate(state, seat)
             at_stake *= 1.0 - effort.haste
 
 
 @kernel
 def _run_heat(race: Record, world: Record, effort: Effort, spares: Array, vector: Array) -> None:
     """Try every move in one new deal. They share its luck, so that only their merits differ."""
-    deal, game, par = spares[0], spares[1], 0.0
+    deal, state, par = spares[0], spares[1], 0.0
     copy(deal, world)
     deal.rng, deal.pays_score = rng.next_word(race), True
     single_step.determinize(deal, deal.seat)
     for index in range(race.count):
         move = race.moves[index]
-        copy(game, deal)
-        result = _play_out(game, move, effort, vector)
+        copy(state, deal)
+        result = _play_out(state, move, effort, vector)
         par = result if index == 0 else par
         move.lead += result - par
         move.squares += (result - par) ** 2

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.drivers import NOBODY
 from touchline.agents.loading import load_agent
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.agents.views import Agent, checked_actions, look
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
@@ -58,7 +58,7 @@ class LearnerSeats:
         if not named:
             raise OptionError("the list of opponents is empty")
         self.game, self.everyone = game, np.arange(size)
-        self.tables = Tables(game, [None, *(load_agent(one, game) for one in named)], size)
+        self.runner = Runner(game, [None, *(load_agent(one, game) for one in named)], size)
         self._fixed = None if seat is None else whole_number("seat", seat, 0, game.seats - 1)
         self.seat = np.zeros(size, dtype=np.int64)
         self._turns = np.zeros(size, dtype=np.uint64)
@@ -67,18 +67,18 @@ class LearnerSeats:
 
     def seed(self, seed: int | None) -> None:
         seeds = self.everyone.astype(np.uint64) + np.uint64(checked_seed(seed))
-        self.tables.seed(seeds, luck=seeds)
+        self.runner.seed(seeds, luck=seeds)
         self._turns = seeds % np.uint64(self.game.seats)
 
     def replace_opponent(self, number: int, agent: Agent) -> None:
         """From its next move on, in the games under way too."""
-        self.tables.replace(1 + number, agent)
+        self.runner.replace(1 + number, agent)
 
     def _seating(self, rows: Rows) -> NDArray[np.int64]:
         turns, self._turns[rows] = self._turns[rows], self._turns[rows] + np.uint64(1)
         self.seat[rows] = turns % np.uint64(self.game.seats) if self._fixed is None else self._fixed
-        drawn = self.tables.draw_seeds(rows, self.seat[rows]) % np.uint64(
-            len(self.tables.agents) - 1
+        drawn = self.runner.draw_seeds(rows, self.seat[rows]) % np.uint64(
+            len(self.runner.agents) - 1
         )
         own = np.arange(self.game.seats) == self.seat[rows, None]
         return np.where(own, _LEARNER, 1 + drawn.astype(np.int64)[:, None])
@@ -87,8 +87,8 @@ class LearnerSeats:
         """New games, played up to the learner's first decision."""
         self._started = True
         for _ in range(_MOST_REDEALS):
-            self.tables.deal(rows, self._seating(rows))
-            self.tables.run()
+            self.runner.deal(rows, self._seating(rows))
+            self.runner.run()
             rows = rows[self.ended[rows]]
             if not len(rows):
                 return
@@ -96,26 +96,26 @@ class LearnerSeats:
 
     def start_from(self, position: object, seed: int | None) -> None:
         """Put the only slot at a position, with the learner to act unless its seat is fixed."""
-        floor = self.tables.floor
-        stream = floor.games["rng"][0] if seed is None else streams(seed, 1, Purpose.GAME)[0]
+        arrays = self.runner.arrays
+        stream = arrays.states["rng"][0] if seed is None else streams(seed, 1, Purpose.GAME)[0]
         records = load_position(self.game, position, stream)
         if seed is not None:
             self.seed(seed)
-        floor.games[:], self._turns[:] = records, records["seat"]
-        self.tables.deal(self.everyone, self._seating(self.everyone))
-        floor.actions[:], self._started = Command.SETTLE, True
-        self.tables.run()
+        arrays.states[:], self._turns[:] = records, records["seat"]
+        self.runner.deal(self.everyone, self._seating(self.everyone))
+        arrays.actions[:], self._started = Command.SETTLE, True
+        self.runner.run()
         if self.ended[0]:
             raise PositionError("the game ends before the learner's first decision")
 
     @property
     def ended(self) -> NDArray[np.bool_]:
-        ended: NDArray[np.bool_] = self.tables.floor.waiting == NOBODY
+        ended: NDArray[np.bool_] = self.runner.arrays.waiting == NOBODY
         return ended
 
     @property
     def truncated(self) -> NDArray[np.bool_]:
-        truncated: NDArray[np.bool_] = self.tables.floor.games["status"] == Status.TRUNCATED
+        truncated: NDArray[np.bool_] = self.runner.arrays.states["status"] == Status.TRUNCATED
         return truncated
 
     def play(self, actions: Any) -> NDArray[np.float64]:
@@ -123,9 +123,9 @@ class LearnerSeats:
         self._require_games()
         actions = checked_actions(self.game, actions, len(self.everyone))
         live = np.flatnonzero(~self.ended)
-        self.tables.submit(live, actions[live])
-        self.tables.run()
-        earned = self.tables.floor.earned
+        self.runner.submit(live, actions[live])
+        self.runner.run()
+        earned = self.runner.arrays.earned
         rewards: NDArray[np.float64] = earned[self.everyone, self.seat]
         earned.fill(0)
         return rewards
@@ -133,12 +133,12 @@ class LearnerSeats:
     def look(self, rows: Rows) -> tuple[NDArray[Any], NDArray[np.int8]]:
         """The learner's views and masks, in new arrays."""
         self._require_games()
-        return look(self.game, self.tables.floor.games, rows, self.seat[rows])
+        return look(self.game, self.runner.arrays.states, rows, self.seat[rows])
 
     @property
     def records(self) -> NDArray[Any]:
         self._require_games()
-        return read_only(self.tables.floor.games)
+        return read_only(self.runner.arrays.states)
 
     def env(self, row: int, render_mode: str | None) -> GameEnv:
         """A copy of one game that renders the learner's view."""

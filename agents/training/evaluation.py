@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.agents.scores import Tally, seat_scores
 from touchline.agents.training.plan import Score
 from touchline.agents.views import Agent
@@ -19,11 +19,11 @@ def evaluate(
     for first in range(0, games, _DEALS_AT_ONCE * sides):
         numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * sides))
         deals, side = np.divmod(numbers, sides)
-        tables, start = Tables(game, [policy, opponent], len(numbers)), np.uint64(seed)
-        tables.seed(start + deals.astype(np.uint64), luck=start + numbers.astype(np.uint64))
-        tables.deal(slice(None), (np.arange(game.seats) % sides != side[:, None]).astype(np.int64))
-        tables.run()
-        own = seat_scores(game, tables.floor.games)[numbers - first, side]
+        runner, start = Runner(game, [policy, opponent], len(numbers)), np.uint64(seed)
+        runner.seed(start + deals.astype(np.uint64), luck=start + numbers.astype(np.uint64))
+        runner.deal(slice(None), (np.arange(game.seats) % sides != side[:, None]).astype(np.int64))
+        runner.run()
+        own = seat_scores(game, runner.arrays.states)[numbers - first, side]
         deals -= deals[0]
         tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
     low, high = tally.interval()

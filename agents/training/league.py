@@ -46,7 +46,7 @@ class League(SingleSeatVecEnv):
 
     def step_async(self, actions: Any) -> None:
         if self.advice is not None:
-            self.advice.append(self.teacher(self.seats.tables.views(self.seats.everyone)))
+            self.advice.append(self.teacher(self.seats.runner.views(self.seats.everyone)))
         super().step_async(actions)
 
 
@@ -57,7 +57,7 @@ def sample_decisions(game: AnyGame, seed: int) -> tuple[NDArray[Any], NDArray[np
     seats.seed(seed)
     for _ in range(_SAMPLE_STEPS):
         seats.restart(np.flatnonzero(seats.ended))
-        seen.append(seats.tables.views(seats.everyone))
+        seen.append(seats.runner.views(seats.everyone))
         seats.play(player(seen[-1]))
     observations, masks = zip(*((v.observation, v.action_mask) for v in seen), strict=True)
     return np.concatenate(observations), np.concatenate(masks)

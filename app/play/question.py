@@ -26,7 +26,7 @@ class Question:
         self._room, self._sitting = room, sitting
         self.seat, self.number = sitting.seat, number
         self._asked = sitting.question()
-        self._limit = sitting.presenter.time_limit(sitting.sight())
+        self._limit = sitting.presenter.time_limit(sitting.seat_view())
         self._started = time.monotonic()
         self._hints: dict[str, Json] = {}
         self._thinking: asyncio.Task[None] | None = None
@@ -60,10 +60,10 @@ class Question:
 
     async def _think(self, name: str, load: Callable[[str], Agent]) -> None:
         began, presenter = time.monotonic(), self._sitting.presenter
-        env, sight = self._sitting.env.clone(), self._sitting.sight()
+        env, seat_view = self._sitting.env.clone(), self._sitting.seat_view()
         try:
             self._hints[name] = await in_thread(
-                lambda: {"agent": name, **presenter.hint(env, sight, load(name), self.number)},
+                lambda: {"agent": name, **presenter.hint(env, seat_view, load(name), self.number)},
                 compiling=lambda: self._send_hint({"text": "Compiling, once…", "busy": True}),
             )
         except Exception:  # a user's agent can raise anything

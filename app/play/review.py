@@ -9,7 +9,7 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event, read_news
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import copy_of
-from touchline.envs.core.seat_view import sight_of
+from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.core.validation import whole_number
 from touchline.play.news import news_between
 from touchline.play.presenters import presenter_of
@@ -87,6 +87,6 @@ class Review:
             "step": step,
             "decision": self._decision(step),
             "news": news,
-            "motion": presenter.motion(before, records, sight_of(game, before, viewer)),
+            "motion": presenter.motion(before, records, seat_view_of(game, before, viewer)),
             "table": table_of(presenter, records, viewer, open_hands=viewer is None),
         }

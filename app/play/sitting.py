@@ -15,8 +15,8 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event, Status, read_news
 from touchline.envs.core.errors import ActionError
-from touchline.envs.core.game import Sight, copy_of
-from touchline.envs.core.seat_view import sight_of
+from touchline.envs.core.game import SeatView, copy_of
+from touchline.envs.core.seat_view import seat_view_of
 from touchline.play.compiled.single_move import apply_one
 from touchline.play.news import news_between
 from touchline.play.presenters.base import Json, Presenter
@@ -37,13 +37,13 @@ class Beat:
 
 def table_of(presenter: Presenter, records: Records, viewer: Viewer, open_hands: bool) -> Json:
     game = presenter.game
-    sight = sight_of(game, records, viewer)
+    seat_view = seat_view_of(game, records, viewer)
     if open_hands and not presenter.hides_nothing:
-        seats = [sight_of(game, records, seat) for seat in range(game.seats)]
-        table = presenter.open_table(sight, seats)
+        seats = [seat_view_of(game, records, seat) for seat in range(game.seats)]
+        table = presenter.open_table(seat_view, seats)
     else:
-        table = presenter.table(sight)
-    return {**table, "viewer": viewer, "open": open_hands, "result": sight.result}
+        table = presenter.table(seat_view)
+    return {**table, "viewer": viewer, "open": open_hands, "result": seat_view.result}
 
 
 def single_moves(presenter: Presenter, before: Records, action: Any) -> Iterator[Records]:
@@ -76,8 +76,8 @@ class Sitting:
         """Who decides: a secret from all the others."""
         return int(self.env.records[0]["seat"])
 
-    def sight(self) -> Sight:
-        return sight_of(self.env.game, self.env.records, self.seat)
+    def seat_view(self) -> SeatView:
+        return seat_view_of(self.env.game, self.env.records, self.seat)
 
     def opening(self) -> list[Beat]:
         records = self.env.records
@@ -85,13 +85,13 @@ class Sitting:
 
     def question(self) -> Json:
         """What the seat to act is asked."""
-        sight = self.sight()
-        asked = self.presenter.ask(sight, members(self.env.records[0]["legal"]))
-        return {**asked, "take_back": self._may_take_back(sight)}
+        seat_view = self.seat_view()
+        asked = self.presenter.ask(seat_view, members(self.env.records[0]["legal"]))
+        return {**asked, "take_back": self._may_take_back(seat_view)}
 
     def actions_for(self, move: Move) -> list[Any]:
         """A person's move as actions. It must be legal whatever `on_illegal` says."""
-        actions = self.presenter.actions(self.sight(), move)
+        actions = self.presenter.actions(self.seat_view(), move)
         if isinstance(actions[0], int) and actions[0] not in members(self.env.records[0]["legal"]):
             raise ActionError(f"{self.env.action_name(actions[0])} is not legal now")
         return actions
@@ -112,21 +112,21 @@ class Sitting:
         return [beat for beat in beats if beat.told]
 
     def take_back(self) -> list[Beat]:
-        if not self._may_take_back(self.sight()):
+        if not self._may_take_back(self.seat_view()):
             raise ActionError("there is nothing to take back")
         self.env.resume(self._earlier.pop())
         self.actions.pop()
         return [self._tables(self.env.records, [self.seat])]
 
-    def _may_take_back(self, sight: Sight) -> bool:
+    def _may_take_back(self, seat_view: SeatView) -> bool:
         own = bool(self._earlier) and self._earlier[-1][0]["seat"] == self.seat
-        return bool(own) and self.presenter.may_take_back(sight)
+        return bool(own) and self.presenter.may_take_back(seat_view)
 
     def _who_sees(self, records: Records, asked: bool) -> list[Viewer]:
         seat, presenter = int(records[0]["seat"]), self.presenter
         if records[0]["status"] != Status.LIVE or not self.people or presenter.hides_nothing:
             return self.viewers
-        if presenter.is_public_stop(sight_of(presenter.game, records, seat)):
+        if presenter.is_public_stop(seat_view_of(presenter.game, records, seat)):
             return self.viewers
         return [seat] if asked and seat in self.people else []
 
@@ -150,6 +150,8 @@ class Sitting:
     def _motion(self, before: Records, after: Records) -> list[Beat]:
         if not self.presenter.hides_nothing:
             return []
-        sights = {viewer: sight_of(self.env.game, before, viewer) for viewer in self.viewers}
-        moving = {v: self.presenter.motion(before, after, sight) for v, sight in sights.items()}
+        sights = {viewer: seat_view_of(self.env.game, before, viewer) for viewer in self.viewers}
+        moving = {
+            v: self.presenter.motion(before, after, seat_view) for v, seat_view in sights.items()
+        }
         return [Beat("motion", {viewer: told for viewer, told in moving.items() if told})]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.arena.tournament.faults import Failure, Failures, Fault
 from touchline.arena.tournament.host import Host
 
@@ -22,10 +22,10 @@ class Questioner:
         self._host, self._number, self._seconds = host, number, seconds
         self._too_slow_for_batches = False
 
-    def __call__(self, tables: Tables, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
+    def __call__(self, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
         """The actions of the rows that did not fail, and the failures by row."""
-        games = tables.floor.games
-        seeds = tables.draw_seeds(rows, games["seat"][rows].astype(np.int64))
+        games = runner.arrays.states
+        seeds = runner.draw_seeds(rows, games["seat"][rows].astype(np.int64))
         records = games.view(np.uint8).reshape(len(games), -1)[rows]
         together = None
         if len(rows) > 1 and not self._too_slow_for_batches:

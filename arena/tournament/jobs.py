@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.builtin import random_agent
 from touchline.agents.drivers import NOBODY
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.agents.views import Agent, actions_of
 from touchline.arena.tournament import blame
 from touchline.arena.tournament.blame import Questioner
@@ -26,7 +26,7 @@ from touchline.arena.tournament.schedule import Lot
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
-Asker = Callable[[Tables, NDArray[np.int64]], tuple[NDArray[Any], Failures]]
+Asker = Callable[[Runner, NDArray[np.int64]], tuple[NDArray[Any], Failures]]
 
 
 class _OneThread:
@@ -85,40 +85,40 @@ class Run:
             yield askers
 
 
-def _give_up(why: str, tables: Tables, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
+def _give_up(why: str, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
     return np.empty(0), dict.fromkeys(rows.tolist(), Failure(Fault.RETIRED, why))
 
 
 def _ask_here(
-    agent: Agent, tables: Tables, rows: NDArray[np.int64]
+    agent: Agent, runner: Runner, rows: NDArray[np.int64]
 ) -> tuple[NDArray[Any], Failures]:
-    return actions_of(agent, tables.views(rows)), {}
+    return actions_of(agent, runner.views(rows)), {}
 
 
-def _take_turn(tables: Tables, rows: NDArray[np.int64], asker: Asker) -> Failures:
-    actions, failures = asker(tables, rows)
+def _take_turn(runner: Runner, rows: NDArray[np.int64], asker: Asker) -> Failures:
+    actions, failures = asker(runner, rows)
     if failures:
         rows = rows[~np.isin(rows, list(failures))]
-    lenient = tables.game.config.on_illegal == "random"
-    if not lenient and (illegal := tables.illegal(rows, actions)):
+    lenient = runner.game.config.on_illegal == "random"
+    if not lenient and (illegal := runner.illegal(rows, actions)):
         failures |= {row: Failure(Fault.ILLEGAL, cause) for row, cause in illegal.items()}
         kept = ~np.isin(rows, list(illegal))
         rows, actions = rows[kept], actions[kept]
     if failures:
-        tables.forfeit(np.array(list(failures)))
+        runner.forfeit(np.array(list(failures)))
     if len(rows):
-        tables.submit(rows, actions)
+        runner.submit(rows, actions)
     return failures
 
 
-def _play(tables: Tables, askers: list[Asker | None]) -> Failures:
+def _play(runner: Runner, askers: list[Asker | None]) -> Failures:
     failures: Failures = {}
-    tables.advance()
-    while (waiting := tables.floor.waiting).max() != NOBODY:
+    runner.advance()
+    while (waiting := runner.arrays.waiting).max() != NOBODY:
         for number, asker in enumerate(askers):
             if asker is not None and len(rows := np.flatnonzero(waiting == number)):
-                failures |= _take_turn(tables, rows, asker)
-        tables.advance()
+                failures |= _take_turn(runner, rows, asker)
+        runner.advance()
     return failures
 
 
@@ -139,11 +139,11 @@ class PlayLot:
         agents: dict[int, Agent | None] = {
             number: compiled_agent(entrant.entry) for number, entrant in self.entrants.items()
         }
-        tables = self.lot.dealt(self.run.game, agents, slice(None))
-        tables.log = []
+        runner = self.lot.dealt(self.run.game, agents, slice(None))
+        runner.log = []
         with self.run.askers(self.entrants, self.lot.first_seed + self.lot.first_game) as askers:
-            failures = _play(tables, [askers.get(number) for number in agents])
-        return Outcome.of(tables, failures)
+            failures = _play(runner, [askers.get(number) for number in agents])
+        return Outcome.of(runner, failures)
 
 
 class TryOut:
@@ -160,8 +160,8 @@ class TryOut:
         lot = Lot(0, 0, (0, *[1] * (game.config.sides - 1)), self.games, 0, 0, first_seed=0)
         with self.run.askers({0: self.entrant}, seed=0) as askers:
             for row in range(self.games):
-                tables = lot.dealt(game, agents, slice(row, row + 1))
-                failure = _play(tables, [askers[0], None]).get(0)
+                runner = lot.dealt(game, agents, slice(row, row + 1))
+                failure = _play(runner, [askers[0], None]).get(0)
                 if failure is None or failure.fault not in blame.STOPPAGES:
                     return None
         return failure and f"{failure.detail}, in all {self.games} trial games"
@@ -170,11 +170,11 @@ class TryOut:
 def compile_ahead(game: AnyGame, entrants: list[Entrant]) -> None:
     """Fill the compile cache once, where every new worker would otherwise compile for itself."""
     seed = np.zeros(1, dtype=np.uint64)
-    tables = Tables(game, [None], 1)
-    tables.seed(seed, seed)
-    tables.deal(slice(None), np.zeros((1, game.seats), dtype=np.int64))
-    tables.advance()
-    views = tables.views(np.zeros(1, dtype=np.int64))
+    runner = Runner(game, [None], 1)
+    runner.seed(seed, seed)
+    runner.deal(slice(None), np.zeros((1, game.seats), dtype=np.int64))
+    runner.advance()
+    views = runner.views(np.zeros(1, dtype=np.int64))
     for entrant in entrants:
         if not (entrant.hosted or entrant.content or entrant.entry.compiled):
             entrant.load(game)(views)

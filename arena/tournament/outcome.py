@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.arena.script import Script, action_dtype
 from touchline.arena.tournament.faults import Failures
 from touchline.envs.core.game import AnyGame
@@ -32,8 +32,8 @@ class Outcome(NamedTuple):
     reasons: bytes
 
     @classmethod
-    def of(cls, tables: Tables, failures: Failures) -> Self:
-        records, script = tables.floor.games, Script.of(tables)
+    def of(cls, runner: Runner, failures: Failures) -> Self:
+        records, script = runner.arrays.states, Script.of(runner)
         rows = np.zeros(len(records), dtype=ROW)
         for name in ("winners", "ending", "seat", "steps"):
             rows[name] = records[name]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.agents.views import Agent
 from touchline.arena.tournament.lineups import Lineup
 from touchline.arena.tournament.plan import Plan
@@ -68,11 +68,11 @@ class Lot:
         orders = (draws % np.uint64(len(seatings))).astype(np.int64)
         return seatings[orders].reshape(-1, game.seats)[: self.size]
 
-    def dealt(self, game: AnyGame, agents: dict[int, Agent | None], rows: slice) -> Tables:
+    def dealt(self, game: AnyGame, agents: dict[int, Agent | None], rows: slice) -> Runner:
         """Some of the games, ready to run. The tables number the agents in the order given."""
         numbers = np.array([list(agents).index(agent) for agent in self.lineup])
         luck = np.arange(self.size, dtype=np.uint64) + np.uint64(self.first_seed + self.first_game)
-        tables = Tables(game, list(agents.values()), len(luck[rows]))
+        tables = Runner(game, list(agents.values()), len(luck[rows]))
         tables.seed(self.seeds()[rows], luck[rows])
         tables.deal(slice(None), numbers[self.places(game)[rows]])
         return tables

@@ -22,7 +22,7 @@ from touchline.envs.booked.state import RECORD
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
-from touchline.envs.core.game import Game, Sight
+from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -61,13 +61,13 @@ class Booked(Game[BookedConfig, BookedPosition]):
     def narrate(self, event: Event) -> str:
         return text.narrate(self.cards, self.seats, event)
 
-    def describe(self, sight: Sight) -> str:
-        return text.describe(Table(self.cards, sight))
+    def describe(self, seat_view: SeatView) -> str:
+        return text.describe(Table(self.cards, seat_view))
 
-    def draw(self, sight: Sight) -> "Image":
+    def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.booked.render.drawing import draw  # Pillow is slow to import
 
-        return draw(Table(self.cards, sight), sight)
+        return draw(Table(self.cards, seat_view), seat_view)
 
     def secrets(self, record: Record) -> NDArray[np.uint8]:
         """The deck from the top down, as 1 + each card."""

@@ -22,7 +22,7 @@ from touchline.envs.booked.codes import (
 from touchline.envs.booked.rules import piles, pitch, stack
 from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 from touchline.envs.core.compiled.record import (
@@ -131,14 +131,14 @@ _SPARSE_BLOCK = Layout(np.uint8, _SPARSE).record
 
 
 @inline_kernel
-def is_deciding(game: Record, seat: int) -> bool:
-    return bool(seat == game.seat and game.status == Status.LIVE)
+def is_deciding(state: State, seat: int) -> bool:
+    return bool(seat == state.seat and state.status == Status.LIVE)
 
 
 @inline_kernel
-def _write_traits(game: Record, card: int, traits: Array) -> int:
+def _write_traits(state: State, card: int, traits: Array) -> int:
     """Returns the card's rating. It selects where a branch would often be guessed wrong."""
-    face, is_player = game.box.faces[min(card, MAX_PLAYERS - 1)], card < MAX_PLAYERS
+    face, is_player = state.box.faces[min(card, MAX_PLAYERS - 1)], card < MAX_PLAYERS
     of_player = 1 << face.nation | 1 << MAX_NATIONS + face.role
     of_special = 1 << MAX_NATIONS + ROLES + max(card - MAX_PLAYERS, 0)
     bits.spread(traits, of_player if is_player else of_special)
@@ -146,46 +146,46 @@ def _write_traits(game: Record, card: int, traits: Array) -> int:
 
 
 @inline_kernel
-def _write_private(game: Record, manager: Record, view: Record) -> None:
+def _write_private(state: State, manager: Record, view: Record) -> None:
     pool = scratch(PLAYER_SET).players
     for word in range(WORDS):
-        pool[word] = game.pool[word] & ~manager.hand[word]
+        pool[word] = state.pool[word] & ~manager.hand[word]
     bits.spread(view.pool, pool)
     copy(view.hand_specials, manager.specials)
     copy(view.pool_specials_drawn, manager.pool_specials_drawn)
     for kind in range(SPECIAL_KINDS):
-        view.pool_specials[kind] = game.pool_specials[kind] - manager.pool_specials_drawn[kind]
+        view.pool_specials[kind] = state.pool_specials[kind] - manager.pool_specials_drawn[kind]
 
 
 @kernel
-def _write_no_hand(game: Record, view: Record) -> None:
+def _write_no_hand(state: State, view: Record) -> None:
     clear(view.hand_specials)
     clear(view.pool_specials_drawn)
-    bits.spread(view.pool, game.pool)
-    copy(view.pool_specials, game.pool_specials)
+    bits.spread(view.pool, state.pool)
+    copy(view.pool_specials, state.pool_specials)
 
 
 @inline_kernel
-def _write_piles(game: Record, view: Record) -> None:
-    view.second_deck, view.deck_size = game.second_deck, piles.cards_in_deck(game)
-    view.discards_size = game.discards_size
-    copy(view.discard_heights, game.discard_heights)
-    copy(view.discarded_specials, game.discarded_specials)
-    copy(view.buried, game.buried)
-    copy(view.spent, game.spent)
-    if game.discards_size > 0:
-        card = game.discards[game.discards_size - 1]
-        view.top_discard_rating = _write_traits(game, card, view.top_discard)
+def _write_piles(state: State, view: Record) -> None:
+    view.second_deck, view.deck_size = state.second_deck, piles.cards_in_deck(state)
+    view.discards_size = state.discards_size
+    copy(view.discard_heights, state.discard_heights)
+    copy(view.discarded_specials, state.discarded_specials)
+    copy(view.buried, state.buried)
+    copy(view.spent, state.spent)
+    if state.discards_size > 0:
+        card = state.discards[state.discards_size - 1]
+        view.top_discard_rating = _write_traits(state, card, view.top_discard)
 
 
 @inline_kernel
-def _write_seats(game: Record, viewer: int, view: Record) -> None:
-    highest, booked = pitch.highest_rating(game), scratch(PLAYER_SET).players
-    for place in range(game.seats):
-        seat = seat_after(game, max(viewer, 0), place)
-        manager, block = game.managers[seat], view.seats[place]
+def _write_seats(state: State, viewer: int, view: Record) -> None:
+    highest, booked = pitch.highest_rating(state), scratch(PLAYER_SET).players
+    for place in range(state.seats):
+        seat = seat_after(state, max(viewer, 0), place)
+        manager, block = state.managers[seat], view.seats[place]
         for word in range(WORDS):
-            booked[word] = game.booked[word] & manager.pitch[word]
+            booked[word] = state.booked[word] & manager.pitch[word]
         bits.spread_sum(block.pitch, manager.pitch, booked)
         if seat == viewer:
             bits.spread_sum(block.hand, manager.hand, manager.known)
@@ -196,53 +196,53 @@ def _write_seats(game: Record, viewer: int, view: Record) -> None:
         block.progress, block.held = manager.progress, manager.held
         block.behind = min(highest - manager.rating, _MOST_BEHIND)
         block.most_old, block.most_new = manager.most_old, manager.most_new
-        block.on_turn = seat == game.turn
+        block.on_turn = seat == state.turn
         block.attacking = block.attacked = 0
 
 
 @kernel
-def _write_stack(game: Record, viewer: int, view: Record) -> None:
-    view.top_move[stack.top_of(game).move] = 1
+def _write_stack(state: State, viewer: int, view: Record) -> None:
+    view.top_move[stack.top_of(state).move] = 1
     answers = NONE  # above the newest aimed move
-    for index in range(game.depth):
-        pending = game.stack[game.depth - 1 - index]
-        place = places_between(game, viewer, pending.seat)
+    for index in range(state.depth):
+        pending = state.stack[state.depth - 1 - index]
+        place = places_between(state, viewer, pending.seat)
         view.stack_moves[index], view.stack_seats[index] = 1 + pending.move, 1 + place
         if pending.target == NONE:
             continue
-        victim = places_between(game, viewer, pending.victim)
+        victim = places_between(state, viewer, pending.victim)
         view.stack_targets[index], view.stack_victims[index] = 1 + pending.target, 1 + victim
         if answers == NONE:
             answers = index
             view.goes_through = answers % 2 == 0
-            view.at_stake_rating = _write_traits(game, pending.target, view.at_stake)
+            view.at_stake_rating = _write_traits(state, pending.target, view.at_stake)
             view.seats[place].attacking = view.seats[victim].attacked = 1
 
 
 @inline_kernel
-def _write_decision(game: Record, view: Record) -> None:
+def _write_decision(state: State, view: Record) -> None:
     """Only the seat to act learns that it is asked, and what it has begun."""
     view.deciding = 1
-    view.may_start = game.phase != Phase.HAND_LIMIT and stack.may_start(game, game.seat)
-    bits.spread(view.begun, (game.begun != NONE) << max(game.begun, 0))
-    if game.begun_target != NONE:
-        view.begun_target = 1 + game.begun_target
-        view.at_stake_rating = _write_traits(game, game.begun_target, view.at_stake)
+    view.may_start = state.phase != Phase.HAND_LIMIT and stack.may_start(state, state.seat)
+    bits.spread(view.begun, (state.begun != NONE) << max(state.begun, 0))
+    if state.begun_target != NONE:
+        view.begun_target = 1 + state.begun_target
+        view.at_stake_rating = _write_traits(state, state.begun_target, view.at_stake)
 
 
 @kernel
-def observe(game: Record, seat: int, row: Array) -> None:
+def observe(state: State, seat: int, row: Array) -> None:
     view = as_record(row, VIEW)
     clear(as_record(row, _SPARSE_BLOCK))
-    bits.spread(view.phase, 1 << game.phase)
-    view.actions_left = game.actions_left
+    bits.spread(view.phase, 1 << state.phase)
+    view.actions_left = state.actions_left
     if seat == SPECTATOR:
-        _write_no_hand(game, view)
+        _write_no_hand(state, view)
     else:
-        _write_private(game, game.managers[seat], view)
-    _write_piles(game, view)
-    _write_seats(game, seat, view)
-    if game.depth > 0:
-        _write_stack(game, max(seat, 0), view)
-    if is_deciding(game, seat):
-        _write_decision(game, view)
+        _write_private(state, state.managers[seat], view)
+    _write_piles(state, view)
+    _write_seats(state, seat, view)
+    if state.depth > 0:
+        _write_stack(state, max(seat, 0), view)
+    if is_deciding(state, seat):
+        _write_decision(state, view)

@@ -21,7 +21,7 @@ from touchline.envs.card_battler.state import RECORD, Ending, Tiebreak
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
-from touchline.envs.core.game import Game, Sight
+from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -57,10 +57,10 @@ class CardBattler(Game[Config, Position]):
     def narrate(self, event: Event) -> str:
         return text.narrate(event, self.seats)
 
-    def describe(self, sight: Sight) -> str:
-        return text.describe(sight)
+    def describe(self, seat_view: SeatView) -> str:
+        return text.describe(seat_view)
 
-    def draw(self, sight: Sight) -> "Image":
+    def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.card_battler.render.drawing import draw  # PIL is slow to import
 
-        return draw(sight)
+        return draw(seat_view)

@@ -25,7 +25,7 @@ from touchline.envs.card_battler.state import (
     Phase,
 )
 from touchline.envs.core.compiled.bits import lowest
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record, clear, copy
 from touchline.envs.core.compiled.record import SPECTATOR, Status, places_between
@@ -95,18 +95,18 @@ VIEW = LAYOUT.record
 
 
 @inline_kernel
-def shown_phase(game: Record, seat: int) -> int:
+def shown_phase(state: State, seat: int) -> int:
     """Only the seat asked sees the window for Counter-Attack, or for Penalty! after a foul."""
-    if seat != game.seat and game.phase == Phase.COUNTER:
+    if seat != state.seat and state.phase == Phase.COUNTER:
         return Phase.HELD
-    if seat != game.seat and game.phase == Phase.FOULED:
-        return int(game.pause.phase)
-    return int(game.phase)
+    if seat != state.seat and state.phase == Phase.FOULED:
+        return int(state.pause.phase)
+    return int(state.phase)
 
 
 @inline_kernel
-def knows_save_spot(game: Record, seat: int) -> bool:
-    return bool(seat == game.teams[game.active ^ 1].lead and not chance_places_save(game))
+def knows_save_spot(state: State, seat: int) -> bool:
+    return bool(seat == state.teams[state.active ^ 1].lead and not chance_places_save(state))
 
 
 @inline_kernel
@@ -116,71 +116,71 @@ def _one_hot(section: Array, index: int, shown: bool) -> None:
 
 
 @inline_kernel
-def _observe_table(game: Record, seat: int, view: Record) -> None:
-    phase = shown_phase(game, seat)
-    _one_hot(view.phase, phase, game.status != Status.FINISHED)
-    _one_hot(view.interrupted, game.pause.phase, Phase.BUILD_UP <= phase <= Phase.PENALTY)
-    _one_hot(view.choice, max(game.choice - 1, 0), game.choice != Choice.NONE)
-    _one_hot(view.period, game.period, True)
-    view.drawable, view.last_turn, view.played = game.drawable, game.last_turn, game.played
-    copy(view.spent, game.spent)
-    copy(as_record(view.batch, BATCH), game.batch)
-    view.laying = game.batch.laying & (seat == game.seat)
-    copy(as_record(view.attack, DUEL), game.duel)
-    view.build_up[0] = game.pause.card == Card.NUTMEG
-    view.build_up[1] = game.pause.card == Card.TIKI_TAKA
+def _observe_table(state: State, seat: int, view: Record) -> None:
+    phase = shown_phase(state, seat)
+    _one_hot(view.phase, phase, state.status != Status.FINISHED)
+    _one_hot(view.interrupted, state.pause.phase, Phase.BUILD_UP <= phase <= Phase.PENALTY)
+    _one_hot(view.choice, max(state.choice - 1, 0), state.choice != Choice.NONE)
+    _one_hot(view.period, state.period, True)
+    view.drawable, view.last_turn, view.played = state.drawable, state.last_turn, state.played
+    copy(view.spent, state.spent)
+    copy(as_record(view.batch, BATCH), state.batch)
+    view.laying = state.batch.laying & (seat == state.seat)
+    copy(as_record(view.attack, DUEL), state.duel)
+    view.build_up[0] = state.pause.card == Card.NUTMEG
+    view.build_up[1] = state.pause.card == Card.TIKI_TAKA
 
 
 @inline_kernel
-def _observe_secrets(game: Record, seat: int, view: Record) -> None:
+def _observe_secrets(state: State, seat: int, view: Record) -> None:
     if seat == SPECTATOR:
         clear(view.hand)
     else:
-        copy(view.hand, game.hands[seat].cards)
+        copy(view.hand, state.hands[seat].cards)
     clear(view.top)
-    if game.peeked and seat == game.peeker:
-        for depth in range(game.peeked):
-            view.top[depth, game.pile[game.pile_size - 1 - depth]] = 1
+    if state.peeked and seat == state.peeker:
+        for depth in range(state.peeked):
+            view.top[depth, state.pile[state.pile_size - 1 - depth]] = 1
     clear(view.save_spot)
-    if game.save_spot and knows_save_spot(game, seat):
-        view.save_spot[lowest(game.save_spot)] = 1
+    if state.save_spot and knows_save_spot(state, seat):
+        view.save_spot[lowest(state.save_spot)] = 1
 
 
 @inline_kernel
-def _observe_seat(game: Record, viewer: int, seat: int, view: Record) -> None:
-    view.held = game.hands[seat].held
+def _observe_seat(state: State, viewer: int, seat: int, view: Record) -> None:
+    view.held = state.hands[seat].held
     if viewer == SPECTATOR:
         clear(view.known)
         clear(view.exposed)
     else:
-        copy(view.known, game.known[viewer, seat])
-        copy(view.exposed, game.known[seat, viewer])
-    view.peeked = game.peeked * (seat == game.peeker)
+        copy(view.known, state.known[viewer, seat])
+        copy(view.exposed, state.known[seat, viewer])
+    view.peeked = state.peeked * (seat == state.peeker)
     view.taker = view.victim = 0
-    side, team = seat & 1, game.teams[seat & 1]
-    view.active, view.attacking = side == game.active, side == attacker(game)
-    view.started, view.conceded = side == game.starter, side == game.conceded
+    side, team = seat & 1, state.teams[seat & 1]
+    view.active, view.attacking = side == state.active, side == attacker(state)
+    view.started, view.conceded = side == state.starter, side == state.conceded
     copy(as_record(view.formation, TEAM), team)
     view.leads = seat == team.lead
 
 
 @inline_kernel
-def _observe_pause(game: Record, chair: int, view: Record) -> None:
-    if game.phase == Phase.BUILD_UP:
-        view.seats[places_between(game, chair, game.pause.seat)].taker = 1
-        view.seats[places_between(game, chair, game.pause.victim)].victim = 1
-    elif game.phase == Phase.PENALTY:
-        for place in range((chair ^ game.pause.claimant) & 1, game.seats, 2):
+def _observe_pause(state: State, chair: int, view: Record) -> None:
+    if state.phase == Phase.BUILD_UP:
+        view.seats[places_between(state, chair, state.pause.seat)].taker = 1
+        view.seats[places_between(state, chair, state.pause.victim)].victim = 1
+    elif state.phase == Phase.PENALTY:
+        for place in range((chair ^ state.pause.claimant) & 1, state.seats, 2):
             view.seats[place].taker = 1
 
 
 @kernel
-def observe(game: Record, seat: int, row: Array) -> None:
+def observe(state: State, seat: int, row: Array) -> None:
     view, chair = as_record(row, VIEW), max(seat, 0)
-    _observe_table(game, seat, view)
-    _observe_secrets(game, seat, view)
-    margin = game.teams[chair & 1].goals - game.teams[chair & 1 ^ 1].goals
+    _observe_table(state, seat, view)
+    _observe_secrets(state, seat, view)
+    margin = state.teams[chair & 1].goals - state.teams[chair & 1 ^ 1].goals
     view.margin = max(-MOST_MARGIN, min(margin, MOST_MARGIN))
-    for place in range(game.seats):
-        _observe_seat(game, seat, (chair + place) & (game.seats - 1), view.seats[place])
-    _observe_pause(game, chair, view)
+    for place in range(state.seats):
+        _observe_seat(state, seat, (chair + place) & (state.seats - 1), view.seats[place])
+    _observe_pause(state, chair, view)

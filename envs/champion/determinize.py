@@ -21,7 +21,7 @@ from touchline.envs.champion.cards import (
 from touchline.envs.champion.rules import piles
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Record, kernel
+from touchline.envs.core.compiled.jit import Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
 
@@ -38,39 +38,39 @@ REDEAL = np.dtype(
 
 
 @kernel
-def determinize(game: Record, seat: int) -> None:
+def determinize(state: State, seat: int) -> None:
     redeal = scratch(REDEAL)
     clear(redeal)
-    _take_back_unseen(game, seat, redeal)
-    _set_aside_held(game, memory_of(game, seat), redeal)
-    _share_out(game, redeal)
-    _fill_hands(game, redeal)
-    _fill_piles(game, redeal.for_piles)
-    for other in range(game.seats):
+    _take_back_unseen(state, seat, redeal)
+    _set_aside_held(state, memory_of(state, seat), redeal)
+    _share_out(state, redeal)
+    _fill_hands(state, redeal)
+    _fill_piles(state, redeal.for_piles)
+    for other in range(state.seats):
         if other != seat:
-            _know_only_what_is_public(game, other)
-    if seat != game.seat:
-        game.offer = NO_OFFER  # nobody sees an offer before its card is handed over
+            _know_only_what_is_public(state, other)
+    if seat != state.seat:
+        state.offer = NO_OFFER  # nobody sees an offer before its card is handed over
 
 
 @kernel
-def _take_back_unseen(game: Record, seat: int, redeal: Record) -> None:
+def _take_back_unseen(state: State, seat: int, redeal: Record) -> None:
     for pile in range(PILES):
-        for depth in range(game.pile_sizes[pile]):
-            add_card(redeal.unseen, game.piles[pile, depth])
-    for other in range(game.seats):
+        for depth in range(state.pile_sizes[pile]):
+            add_card(redeal.unseen, state.piles[pile, depth])
+    for other in range(state.seats):
         for card in range(KINDS):
-            if other == seat or bits.has(memory_of(game, seat).located, card):
+            if other == seat or bits.has(memory_of(state, seat).located, card):
                 continue
-            for _ in range(count_of(game.managers[other].hand, card)):
-                piles.remove_from_hand(game, other, card)
+            for _ in range(count_of(state.managers[other].hand, card)):
+                piles.remove_from_hand(state, other, card)
                 add_card(redeal.unseen, card)
-                redeal.gaps[other, game.deck.faces[card].back] += 1
-                redeal.wanted[game.deck.faces[card].back] += 1
+                redeal.gaps[other, state.deck.faces[card].back] += 1
+                redeal.wanted[state.deck.faces[card].back] += 1
 
 
 @kernel
-def _set_aside_held(game: Record, memory: Record, redeal: Record) -> None:
+def _set_aside_held(state: State, memory: Record, redeal: Record) -> None:
     """The unseen cards that are known to be in some hand."""
     for card in range(KINDS):
         if is_special(card):
@@ -80,16 +80,16 @@ def _set_aside_held(game: Record, memory: Record, redeal: Record) -> None:
         for _ in range(held):
             remove_card(redeal.unseen, card)
             piles.push(redeal.for_hands, card)
-            redeal.wanted[game.deck.faces[card].back] -= 1
+            redeal.wanted[state.deck.faces[card].back] -= 1
 
 
 @kernel
-def _share_out(game: Record, redeal: Record) -> None:
+def _share_out(state: State, redeal: Record) -> None:
     stack = scratch(STACK)
-    piles.shuffle_into(game, stack, redeal.unseen)
+    piles.shuffle_into(state, stack, redeal.unseen)
     while stack.height > 0:
         card = piles.pop(stack)
-        back = game.deck.faces[card].back
+        back = state.deck.faces[card].back
         if redeal.wanted[back] > 0:
             redeal.wanted[back] -= 1
             piles.push(redeal.for_hands, card)
@@ -98,35 +98,35 @@ def _share_out(game: Record, redeal: Record) -> None:
 
 
 @kernel
-def _fill_hands(game: Record, redeal: Record) -> None:
-    rng.shuffle(game, redeal.for_hands.cards, redeal.for_hands.height)
+def _fill_hands(state: State, redeal: Record) -> None:
+    rng.shuffle(state, redeal.for_hands.cards, redeal.for_hands.height)
     while redeal.for_hands.height > 0:
         card = piles.pop(redeal.for_hands)
-        back = game.deck.faces[card].back
-        for seat in range(game.seats):
+        back = state.deck.faces[card].back
+        for seat in range(state.seats):
             if redeal.gaps[seat, back] > 0:
                 redeal.gaps[seat, back] -= 1
-                piles.add_to_hand(game, seat, card)
+                piles.add_to_hand(state, seat, card)
                 break
 
 
 @kernel
-def _fill_piles(game: Record, stack: Record) -> None:
+def _fill_piles(state: State, stack: Record) -> None:
     for pile in range(PILES):
-        if game.pile_sizes[pile] > 0:
-            top = _pull_with_back(game, stack, game.pile_backs[pile])
-            game.piles[pile, game.pile_sizes[pile] - 1] = top
-    rng.shuffle(game, stack.cards, stack.height)
+        if state.pile_sizes[pile] > 0:
+            top = _pull_with_back(state, stack, state.pile_backs[pile])
+            state.piles[pile, state.pile_sizes[pile] - 1] = top
+    rng.shuffle(state, stack.cards, stack.height)
     for pile in range(PILES):
-        for depth in range(game.pile_sizes[pile] - 1):
-            game.piles[pile, depth] = piles.pop(stack)
+        for depth in range(state.pile_sizes[pile] - 1):
+            state.piles[pile, depth] = piles.pop(stack)
 
 
 @kernel
-def _pull_with_back(game: Record, stack: Record, back: int) -> int:
+def _pull_with_back(state: State, stack: Record, back: int) -> int:
     """Take out the first card with that back; the cards of one back are in random order."""
     depth = 0
-    while game.deck.faces[stack.cards[depth]].back != back:
+    while state.deck.faces[stack.cards[depth]].back != back:
         depth += 1
     card = int(stack.cards[depth])
     for above in range(depth, stack.height - 1):
@@ -136,8 +136,8 @@ def _pull_with_back(game: Record, stack: Record, back: int) -> int:
 
 
 @kernel
-def _know_only_what_is_public(game: Record, seat: int) -> None:
-    memory, hand = memory_of(game, seat), game.managers[seat].hand
-    copy(memory, memory_of(game, SPECTATOR))
+def _know_only_what_is_public(state: State, seat: int) -> None:
+    memory, hand = memory_of(state, seat), state.managers[seat].hand
+    copy(memory, memory_of(state, SPECTATOR))
     for kind in range(SPECIAL_KINDS):
         memory.specials[kind] = max(memory.specials[kind] - hand.copies[kind], 0)

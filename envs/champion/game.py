@@ -20,7 +20,7 @@ from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.errors import PositionError
-from touchline.envs.core.game import Game, Sight
+from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -71,10 +71,10 @@ class Champion(Game[Config, Position]):
     def narrate(self, event: Event) -> str:
         return self.words.narrate(event)
 
-    def describe(self, sight: Sight) -> str:
-        return self.words.describe(sight)
+    def describe(self, seat_view: SeatView) -> str:
+        return self.words.describe(seat_view)
 
-    def draw(self, sight: Sight) -> "Image":
+    def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.champion.render.drawing import draw_table  # PIL is slow to import
 
-        return draw_table(sight, self.words)
+        return draw_table(seat_view, self.words)

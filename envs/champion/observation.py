@@ -25,7 +25,7 @@ from touchline.envs.champion.state import (
     memory_of,
 )
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR, Status, seat_after
@@ -76,37 +76,42 @@ CARD_SET = np.dtype([("words", "i8", (WORDS,))])
 
 
 @inline_kernel
-def _phase_seen(game: Record, deciding: bool) -> int:
+def _phase_seen(state: State, deciding: bool) -> int:
     """To all but the seat asked, an answer window looks like the attacker's unfinished turn.
 
     A victim with no choice is never asked, so the true phase could show who holds an answer.
     """
-    return int(Phase.COMBINE if (game.seat != game.turn) & (not deciding) else game.phase)
+    return int(Phase.COMBINE if (state.seat != state.turn) & (not deciding) else state.phase)
 
 
 @inline_kernel
-def _observe_table(game: Record, deciding: bool, view: Record) -> None:
-    bits.spread(view.discarded_players, game.discards.kinds)
-    copy(view.discarded_specials, game.discards.copies)
+def _observe_table(state: State, deciding: bool, view: Record) -> None:
+    bits.spread(view.discarded_players, state.discards.kinds)
+    copy(view.discarded_specials, state.discards.copies)
     clear(view.top)
     clear(view.pile_backs)
     clear(view.phase)
     clear(view.offer)
-    if game.top != NO_CARD:
-        view.top[game.top] = 1
+    if state.top != NO_CARD:
+        view.top[state.top] = 1
     for pile in range(PILES):
-        view.pile_backs[pile, game.pile_backs[pile]] = game.pile_sizes[pile] > 0
-    view.phase[_phase_seen(game, deciding)] = 1
-    view.offer[max(game.offer, 0)] = deciding & (game.offer != NO_OFFER)
-    copy(view.pile_sizes, game.pile_sizes)
-    view.deciding = deciding & (game.status == Status.LIVE)
-    view.rightward, view.rounds_to_win = game.rightward, game.rounds_to_win
-    view.debt, view.skips, view.gifts, view.passes = game.debt, game.skips, game.gifts, game.passes
+        view.pile_backs[pile, state.pile_backs[pile]] = state.pile_sizes[pile] > 0
+    view.phase[_phase_seen(state, deciding)] = 1
+    view.offer[max(state.offer, 0)] = deciding & (state.offer != NO_OFFER)
+    copy(view.pile_sizes, state.pile_sizes)
+    view.deciding = deciding & (state.status == Status.LIVE)
+    view.rightward, view.rounds_to_win = state.rightward, state.rounds_to_win
+    view.debt, view.skips, view.gifts, view.passes = (
+        state.debt,
+        state.skips,
+        state.gifts,
+        state.passes,
+    )
 
 
 @inline_kernel
-def _observe_manager(game: Record, seat: int, memory: Record, block: Record) -> None:
-    manager, known = game.managers[seat], scratch(CARD_SET)
+def _observe_manager(state: State, seat: int, memory: Record, block: Record) -> None:
+    manager, known = state.managers[seat], scratch(CARD_SET)
     for word in range(WORDS):
         known.words[word] = memory.located[word] & manager.hand.kinds[word]
     bits.spread(block.known, known.words)
@@ -115,28 +120,28 @@ def _observe_manager(game: Record, seat: int, memory: Record, block: Record) -> 
     block.team[manager.team] = 1
     bits.spread(block.placed, manager.placed)
     block.cards, block.wins = manager.held, manager.wins
-    block.turn, block.dealer = seat == game.turn, seat == game.dealer
+    block.turn, block.dealer = seat == state.turn, seat == state.dealer
 
 
 @kernel
-def observe(game: Record, seat: int, row: Array) -> None:
-    view, memory = as_record(row, VIEW), memory_of(game, seat)
+def observe(state: State, seat: int, row: Array) -> None:
+    view, memory = as_record(row, VIEW), memory_of(state, seat)
     if seat == SPECTATOR:
         clear(view.hand_players)
         clear(view.hand_specials)
     else:
-        bits.spread(view.hand_players, game.managers[seat].hand.kinds)
-        copy(view.hand_specials, game.managers[seat].hand.copies)
-    _observe_table(game, seat == game.seat, view)
+        bits.spread(view.hand_players, state.managers[seat].hand.kinds)
+        copy(view.hand_specials, state.managers[seat].hand.copies)
+    _observe_table(state, seat == state.seat, view)
     held = scratch(CARD_SET)
     clear(held)
-    for place in range(game.seats):
-        other = seat_after(game, max(seat, 0), place)
+    for place in range(state.seats):
+        other = seat_after(state, max(seat, 0), place)
         _observe_manager(
-            game, other, memory_of(game, seat if place else SPECTATOR), view.seats[place]
+            state, other, memory_of(state, seat if place else SPECTATOR), view.seats[place]
         )
         if place > 0 or seat == SPECTATOR:
             for word in range(WORDS):
-                held.words[word] |= memory.in_hands[word] & game.managers[other].hand.kinds[word]
+                held.words[word] |= memory.in_hands[word] & state.managers[other].hand.kinds[word]
     bits.spread(view.held_players, held.words)
     copy(view.held_specials, memory.specials)

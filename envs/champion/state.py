@@ -14,7 +14,7 @@ from touchline.envs.champion.cards import (
     SPECIAL_KINDS,
     WORDS,
 )
-from touchline.envs.core.compiled.jit import Code, Record, inline_kernel
+from touchline.envs.core.compiled.jit import Code, Record, State, inline_kernel
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR, game_record
 
 HAND_SIZE = 6
@@ -130,6 +130,6 @@ STACK = np.dtype([("cards", "i1", (MAX_CARDS,)), ("height", "i8")], align=True)
 
 
 @inline_kernel
-def memory_of(game: Record, viewer: int) -> Record:
+def memory_of(state: State, viewer: int) -> Record:
     """What a seat, or the `SPECTATOR`, remembers."""
-    return game.memories[viewer - SPECTATOR]
+    return state.memories[viewer - SPECTATOR]

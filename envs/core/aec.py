@@ -294,13 +294,15 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
         self._require_game()
         seat = self._seat_or_spectator(agent)
-        return np.array(self.game.draw(seat_view.sight_of(self.game, self._records, seat)))
+        return np.array(self.game.draw(seat_view.seat_view_of(self.game, self._records, seat)))
 
     def _repr_png_(self) -> bytes | None:
         """Jupyter shows the env as the picture of its `viewer`."""
         if not self._started:
             return None
-        seen = seat_view.sight_of(self.game, self._records, self._seat_or_spectator(self.viewer))
+        seen = seat_view.seat_view_of(
+            self.game, self._records, self._seat_or_spectator(self.viewer)
+        )
         self.game.draw(seen).save(png := io.BytesIO(), "PNG")
         return png.getvalue()
 
@@ -308,7 +310,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """The last step as an animation that ends on the present picture. Needs a render mode."""
         self._require_game()
         if self._before is not None:
-            earlier = seat_view.sight_of(
+            earlier = seat_view.seat_view_of(
                 self.game, self._before, self._seat_or_spectator(self.viewer)
             )
             moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)

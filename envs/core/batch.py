@@ -13,7 +13,7 @@ from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
-from touchline.envs.core.thread_pool import Crew
+from touchline.envs.core.thread_pool import ThreadPool
 from touchline.envs.core.validation import whole_number
 
 MAX_ENVS = 2**31 - 1
@@ -67,7 +67,7 @@ class Batch:
 
     def _bind(self) -> None:
         game, buffers = self.game, self._buffers
-        self._crew = Crew(game.rules.compiled(batch_step.step), buffers, self._threads)
+        self._thread_pool = ThreadPool(game.rules.compiled(batch_step.step), buffers, self._threads)
         self._accept = game.rules.compiled(batch_step.accept)
         self._shape, self._total = (self.num_envs,), game.actions.total
         self._continuous = bool(game.vector)
@@ -78,7 +78,7 @@ class Batch:
         self._step = Step(**outputs)  # type: ignore[arg-type]
 
     def __getstate__(self) -> dict[str, Any]:
-        bound = ("_crew", "_accept", "_step")
+        bound = ("_thread_pool", "_accept", "_step")
         return {name: value for name, value in self.__dict__.items() if name not in bound}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -97,7 +97,7 @@ class Batch:
             self._bind()
 
     def _seed(self, seed: int) -> None:
-        self._buffers.games["rng"] = streams(seed, self.num_envs, Purpose.GAME)
+        self._buffers.states["rng"] = streams(seed, self.num_envs, Purpose.GAME)
         self._buffers.samplers["rng"] = streams(seed, self.num_envs, Purpose.SAMPLER)
 
     def reset(self, seed: int | None = None) -> Step:
@@ -112,7 +112,7 @@ class Batch:
 
         They repeat until the batch is full, and each game keeps its own random stream.
         """
-        games = self._buffers.games
+        games = self._buffers.states
         if records.dtype != games.dtype or set(records["seats"].tolist()) != {self.game.seats}:
             raise OptionError(f"these are not records of {self.game.name} at this table size")
         own_streams = games["rng"].copy()
@@ -143,7 +143,7 @@ class Batch:
         refused = self._accept(actions, buffers.legal, self._total, self._lenient, buffers.actions)
         if refused >= 0:
             raise self._refusal(refused, int(given[refused]))
-        self._crew.step()
+        self._thread_pool.step()
         self._sample_is_ready = not self._continuous
         return self._step
 
@@ -152,12 +152,12 @@ class Batch:
             moves.checked_index(self.game, action)
         except ActionError as out_of_range:
             return ActionError(f"game {index}: {out_of_range}")
-        cause = moves.illegal_in_words(self.game, self._buffers.games[index], action)
+        cause = moves.illegal_in_words(self.game, self._buffers.states[index], action)
         return ActionError(f"game {index}: {cause}")
 
     def _command(self, command: Command) -> Step:
         self._buffers.actions.fill(command)
-        self._crew.step()
+        self._thread_pool.step()
         self._sample_is_ready = not self._continuous
         return self._step
 
@@ -186,26 +186,28 @@ class Batch:
         self._require_games()
         decisions = whole_number("decisions", decisions, 0, 2**31 - 1)
         playout = self.game.rules.compiled(batch_step.playout)
-        ended = self._crew.map(lambda start, stop: playout(self._buffers, start, stop, decisions))
+        ended = self._thread_pool.map(
+            lambda start, stop: playout(self._buffers, start, stop, decisions)
+        )
         self._command(Command.SETTLE)
         return int(sum(ended))
 
     @property
     def records(self) -> NDArray[Any]:
         """The true state of every game, hidden cards included, to read only."""
-        return read_only(self._buffers.games)
+        return read_only(self._buffers.states)
 
     def env(self, index: int, render_mode: str | None = None, viewer: str | None = None) -> GameEnv:
         """A copy of game `index` as an AEC env, to describe, draw or play on."""
         self._require_games()
         index = whole_number("index", index, 0, self.num_envs - 1)
         env = GameEnv(self.game, render_mode, viewer)
-        env.resume(copy_of(self._buffers.games[index : index + 1]))
+        env.resume(copy_of(self._buffers.states[index : index + 1]))
         return env
 
     def close(self) -> None:
         """Stop the helper threads; a later step starts them again."""
-        self._crew.close()
+        self._thread_pool.close()
 
     def __enter__(self) -> Self:
         return self

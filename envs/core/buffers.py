@@ -20,7 +20,7 @@ def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
     """Each buffer's type and its shape for one game."""
     view, seats = game.layout.size(game.seats), game.seats
     rows: dict[str, tuple[Any, tuple[int, ...]]] = {
-        "games": (game.rules.record, ()),
+        "states": (game.rules.record, ()),
         "actions": (np.int64, ()),
         "vectors": (np.float32, (len(game.vector),)),
         "legal": (np.int64, game.rules.record["legal"].shape),
@@ -73,10 +73,10 @@ def allocate(game: AnyGame, num_envs: int) -> Buffers:
         arrays = {
             name: np.empty((num_envs, *shape), dtype=dtype)
             for name, (dtype, shape) in _rows(game).items()
-            if name != "games"
+            if name != "states"
         }
         for array in arrays.values():  # `np.zeros` would leave page faults all through a run
             array.view(np.uint8).fill(0)
-        return Buffers(games=game.new_records(num_envs), **arrays)
+        return Buffers(states=game.new_records(num_envs), **arrays)
     except MemoryError:
         raise OptionError(f"{_need(game, num_envs)}, which the system refused") from None

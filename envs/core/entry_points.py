@@ -7,7 +7,7 @@ from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import AnyGame
 
 
-class Faces:
+class EntryPoints:
     def __init__(self, game: type[AnyGame]) -> None:
         self.game = game
 

@@ -29,7 +29,7 @@ FRAMES_A_SECOND = 25
 
 
 @dataclass(frozen=True)
-class Sight:
+class SeatView:
     """All that text and pictures are made from, so they cannot show more than the observation."""
 
     view: View
@@ -109,15 +109,15 @@ class Game(ABC, Generic[Config, Position]):
         """An announced event as a sentence."""
 
     @abstractmethod
-    def describe(self, sight: Sight) -> str:
+    def describe(self, seat_view: SeatView) -> str:
         """The view in words. The news, the legal moves and the result are added by the caller."""
 
     @abstractmethod
-    def draw(self, sight: Sight) -> "Image":
+    def draw(self, seat_view: SeatView) -> "Image":
         """The view as an RGB picture, always of the same size."""
 
-    def animate(self, before: Record, after: Record, sight: Sight) -> Iterator["Image"]:
-        """The pictures between two decisions, at `FRAMES_A_SECOND`; `sight` is of `before`."""
+    def animate(self, before: Record, after: Record, seat_view: SeatView) -> Iterator["Image"]:
+        """The pictures between two decisions, at `FRAMES_A_SECOND`; `seat_view` is of `before`."""
         return iter(())
 
     def secrets(self, record: Record) -> NDArray[np.uint8]:

@@ -1,4 +1,4 @@
-"""What one seat or a spectator sees of a record: as numbers, as a `Sight` and in words."""
+"""What one seat or a spectator sees of a record: as numbers, as a `SeatView` and in words."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import SPECTATOR, Status, read_news
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import AnyGame, Sight
+from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.moves import legal_in_words
 
 
@@ -21,10 +21,10 @@ def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[A
     return row
 
 
-def sight_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> Sight:
+def seat_view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> SeatView:
     view = game.layout.decode(view_of(game, records, seat), game.seats)
     news = tuple(game.narrate(event) for event in read_news(records[0]))
-    return Sight(view, seat, game.seats, news, _result(game, records[0]))
+    return SeatView(view, seat, game.seats, news, _result(game, records[0]))
 
 
 def _result(game: AnyGame, record: Record) -> str | None:
@@ -38,13 +38,13 @@ def _result(game: AnyGame, record: Record) -> str | None:
 
 
 def describe(game: AnyGame, records: NDArray[Any], seat: int | None) -> str:
-    sight = sight_of(game, records, seat)
+    seat_view = seat_view_of(game, records, seat)
     viewer = "a spectator's view" if seat is None else f"you are {seat_name(seat)}"
-    lines = [f"{game.title}: {viewer}.", game.describe(sight)]
-    if sight.news:
-        lines += ["Latest moves:", *(f"  {sentence}" for sentence in sight.news)]
-    if sight.result is not None:
-        lines.append(sight.result)
+    lines = [f"{game.title}: {viewer}.", game.describe(seat_view)]
+    if seat_view.news:
+        lines += ["Latest moves:", *(f"  {sentence}" for sentence in seat_view.news)]
+    if seat_view.result is not None:
+        lines.append(seat_view.result)
     elif seat == records[0]["seat"] and game.vector:
         lines.append(f"Your move: {', '.join(game.vector)}, each from -1 to 1.")
     elif seat == records[0]["seat"]:

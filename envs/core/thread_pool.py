@@ -16,7 +16,7 @@ from touchline.envs.core.compiled.cache import bound
 _PATIENCE = 10_000
 
 
-class Crew:
+class ThreadPool:
     """The calling thread and `threads - 1` helpers, which are made anew after a fork.
 
     numba's own `parallel=True` would kill forked children under OpenMP. The caller takes over the
@@ -30,7 +30,7 @@ class Crew:
         self._counters = np.zeros(batch_step.CLAIMED + threads * batch_step.SPACING, dtype=np.int64)
         self._pool: ThreadPoolExecutor | None = None
         self._process = 0
-        self._shifts: dict[int, Future[None]] = {}
+        self._futures: dict[int, Future[None]] = {}
 
     @cached_property
     def _step(self) -> Callable[..., None]:
@@ -51,24 +51,24 @@ class Crew:
     def _wake_helpers(self) -> None:
         if self._pool is None or self._process != os.getpid():
             self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="touchline")
-            self._process, self._shifts = os.getpid(), {}
+            self._process, self._futures = os.getpid(), {}
         for lane in range(1, self._threads):
-            if lane not in self._shifts or self._shifts[lane].done():
+            if lane not in self._futures or self._futures[lane].done():
                 work = (self._buffers, self._counters, lane, self._threads, _PATIENCE)
-                self._shifts[lane] = self._pool.submit(self._step, *work)
+                self._futures[lane] = self._pool.submit(self._step, *work)
 
     def _wait(self) -> None:
         """Sleep while a helper that the system has put aside finishes its chunk."""
         chunks = self._counters.item(batch_step.ROUND) * self._threads * batch_step.CHUNKS_A_LANE
         while self._counters.item(batch_step.FINISHED) < chunks:
-            for shift in self._shifts.values():
-                if shift.done():
-                    shift.result()
+            for future in self._futures.values():
+                if future.done():
+                    future.result()
             time.sleep(1e-5)
 
     def map(self, work: Callable[[int, int], Any]) -> list[Any]:
         """Call `work(start, stop)` on one run of games a thread, for jobs worth waking one."""
-        size, lanes = len(self._buffers.games), self._threads
+        size, lanes = len(self._buffers.states), self._threads
         if lanes == 1:
             return [work(0, size)]
         borders = [size * lane // lanes for lane in range(lanes + 1)]

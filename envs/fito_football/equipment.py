@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.physics.scene import FIXED, UPRIGHT
 from touchline.envs.fito_football.pitch import (
@@ -17,15 +17,15 @@ from touchline.envs.fito_football.pitch import (
 )
 
 
-def configure(game: Record, config: Config) -> None:
-    physics, scene = config.physics, game.scene
-    game.continuous = config.actions == "continuous"
-    game.half_seconds, game.turn_seconds = config.half_seconds, config.turn_seconds
-    game.think_seconds = config.think_seconds
-    game.flick_speed, game.throw_speed = physics.flick_speed, physics.throw_speed
-    game.strike_offset = physics.strike_offset
-    game.aim_error = config.noise * math.radians(physics.aim_error)
-    game.speed_error = config.noise * physics.speed_error
+def configure(state: State, config: Config) -> None:
+    physics, scene = config.physics, state.scene
+    state.continuous = config.actions == "continuous"
+    state.half_seconds, state.turn_seconds = config.half_seconds, config.turn_seconds
+    state.think_seconds = config.think_seconds
+    state.flick_speed, state.throw_speed = physics.flick_speed, physics.throw_speed
+    state.strike_offset = physics.strike_offset
+    state.aim_error = config.noise * math.radians(physics.aim_error)
+    state.speed_error = config.noise * physics.speed_error
     scene.bounce_noise = config.noise * math.radians(physics.bounce_error)
     scene.deceleration, scene.spin_decay = physics.deceleration, physics.spin_decay
     scene.restitution, scene.rim_friction = physics.restitution, physics.rim_friction

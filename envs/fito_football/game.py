@@ -8,7 +8,7 @@ import numpy as np
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
-from touchline.envs.core.game import Game, Sight
+from touchline.envs.core.game import Game, SeatView
 from touchline.envs.fito_football.actions import ACTIONS, action_name
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.equipment import configure
@@ -58,15 +58,15 @@ class FitoFootball(Game[Config, Position]):
     def narrate(self, event: Event) -> str:
         return text.narrate(event)
 
-    def describe(self, sight: Sight) -> str:
-        return text.describe(sight, self.config)
+    def describe(self, seat_view: SeatView) -> str:
+        return text.describe(seat_view, self.config)
 
-    def draw(self, sight: Sight) -> "Image":
+    def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.fito_football.render import drawing
 
-        return drawing.draw(sight, self.config)
+        return drawing.draw(seat_view, self.config)
 
-    def animate(self, before: Record, after: Record, sight: Sight) -> Iterator["Image"]:
+    def animate(self, before: Record, after: Record, seat_view: SeatView) -> Iterator["Image"]:
         from touchline.envs.fito_football.render import drawing
 
-        return drawing.animate(before, after, sight, self.config)
+        return drawing.animate(before, after, seat_view, self.config)

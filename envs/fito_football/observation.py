@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from touchline.envs.core.compiled.bits import spread
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record
 from touchline.envs.core.compiled.record import Status
@@ -85,36 +85,36 @@ VIEW = LAYOUT.record
 
 
 @inline_kernel
-def _write_move(game: Record, team: int, view: Record) -> None:
-    live, stage = int(game.status == Status.LIVE), game.stage
+def _write_move(state: State, team: int, view: Record) -> None:
+    live, stage = int(state.status == Status.LIVE), state.stage
     setting_up = (stage == Stage.COLUMN) | (stage == Stage.ROW)
-    chosen = next_to_set_up(game) if setting_up else game.chosen
-    spread(view.phase, live << game.phase)
+    chosen = next_to_set_up(state) if setting_up else state.chosen
+    spread(view.phase, live << state.phase)
     spread(view.stage, live << stage)
-    spread(view.choosable, choosable_disks(game) * (live & (stage == Stage.DISK)))
-    spread(view.chosen, set_of(chosen) >> keeper_of(game.seat) & WHOLE_SQUAD)
-    view.your_move = live & (game.seat == team)
-    view.loses_turn = game.loses_turn
-    view.offender = number_of(game.offender) * (1.0 / SQUAD)  # NOBODY has the number 0
-    view.column = COLUMN_X[game.column] * (1.0 / PLACE_UNIT) if stage == Stage.ROW else 0.0
+    spread(view.choosable, choosable_disks(state) * (live & (stage == Stage.DISK)))
+    spread(view.chosen, set_of(chosen) >> keeper_of(state.seat) & WHOLE_SQUAD)
+    view.your_move = live & (state.seat == team)
+    view.loses_turn = state.loses_turn
+    view.offender = number_of(state.offender) * (1.0 / SQUAD)  # NOBODY has the number 0
+    view.column = COLUMN_X[state.column] * (1.0 / PLACE_UNIT) if stage == Stage.ROW else 0.0
 
 
 @inline_kernel
-def _write_match(game: Record, team: int, view: Record) -> None:
-    lead = game.goals[team] - game.goals[1 - team]
-    view.second_half = game.half
-    view.clock = min(game.clock / game.half_seconds, 1.0)
+def _write_match(state: State, team: int, view: Record) -> None:
+    lead = state.goals[team] - state.goals[1 - team]
+    view.second_half = state.half
+    view.clock = min(state.clock / state.half_seconds, 1.0)
     view.lead = min(max(lead, -CLEAR_LEAD), CLEAR_LEAD) * (1.0 / CLEAR_LEAD)
-    view.opener = (game.opener != NOBODY) * (1 - 2 * (game.opener ^ team))
+    view.opener = (state.opener != NOBODY) * (1 - 2 * (state.opener ^ team))
 
 
 @inline_kernel
 def _write_line_of_sight(
-    game: Record, ahead: float, view: Record
+    state: State, ahead: float, view: Record
 ) -> tuple[float, float, float, float]:
     """Returns the line's start and its direction, on the table."""
-    scene = game.scene
-    start = game.chosen if game.stage >= Stage.AIM else DIE
+    scene = state.scene
+    start = state.chosen if state.stage >= Stage.AIM else DIE
     from_disk = start != DIE
     # The die never rests on the goal's centre, which is in the small area.
     goal_x, goal_y = ahead * HALF_LENGTH - scene.x[DIE], -scene.y[DIE]
@@ -126,7 +126,7 @@ def _write_line_of_sight(
     ux = (die_x if from_disk else goal_x) * per_length
     uy = (die_y if from_disk else goal_y) * per_length
     reach = np.float64(scene.radius[start]) + np.float64(scene.radius[DIE])
-    aim_along, aim_across = game.aim_x * ux + game.aim_y * uy, game.aim_y * ux - game.aim_x * uy
+    aim_along, aim_across = state.aim_x * ux + state.aim_y * uy, state.aim_y * ux - state.aim_x * uy
     offset = aim_across * die_range / reach if aim_along >= 0.0 else math.copysign(2.0, aim_across)
 
     view.axis[0], view.axis[1] = ahead * ux, ahead * uy
@@ -140,15 +140,15 @@ def _write_line_of_sight(
 
 
 @kernel
-def observe(game: Record, seat: int, row: Array) -> None:
-    view, scene, team = as_record(row, VIEW), game.scene, max(seat, 0)
-    ahead = facing(game, team)
+def observe(state: State, seat: int, row: Array) -> None:
+    view, scene, team = as_record(row, VIEW), state.scene, max(seat, 0)
+    ahead = facing(state, team)
     scale = ahead * (1.0 / PLACE_UNIT)
-    _write_move(game, team, view)
-    _write_match(game, team, view)
+    _write_move(state, team, view)
+    _write_match(state, team, view)
     view.die[0], view.die[1] = scale * scene.x[DIE], scale * scene.y[DIE]
-    view.aim[0], view.aim[1] = ahead * game.aim_x, ahead * game.aim_y
-    x, y, ux, uy = _write_line_of_sight(game, ahead, view)
+    view.aim[0], view.aim[1] = ahead * state.aim_x, ahead * state.aim_y
+    x, y, ux, uy = _write_line_of_sight(state, ahead, view)
     ux, uy = ux * (1.0 / RANGE_UNIT), uy * (1.0 / RANGE_UNIT)
     for place in range(2):
         other, side = team ^ place, view.seats[place]
@@ -157,8 +157,8 @@ def observe(game: Record, seat: int, row: Array) -> None:
         project(side.y, scene.y, scene.y, first, (scale, 0.0, 0.0))
         project(side.along, scene.x, scene.y, first, (ux, uy, -x * ux - y * uy))
         project(side.across, scene.x, scene.y, first, (-uy, ux, x * uy - y * ux))
-        project(side.set_up_x, game.set_up_x, game.set_up_x, OUTFIELD * other, (turn, 0.0, 0.0))
-        project(side.set_up_y, game.set_up_y, game.set_up_y, OUTFIELD * other, (turn, 0.0, 0.0))
-        side.placed = game.placed[other] * (1.0 / OUTFIELD)
-        side.in_goal = keeper_in_goal(game, other)
-        side.goals = min(game.goals[other], MOST_GOALS_SHOWN) * (1.0 / GOALS_UNIT)
+        project(side.set_up_x, state.set_up_x, state.set_up_x, OUTFIELD * other, (turn, 0.0, 0.0))
+        project(side.set_up_y, state.set_up_y, state.set_up_y, OUTFIELD * other, (turn, 0.0, 0.0))
+        side.placed = state.placed[other] * (1.0 / OUTFIELD)
+        side.in_goal = keeper_in_goal(state, other)
+        side.goals = min(state.goals[other], MOST_GOALS_SHOWN) * (1.0 / GOALS_UNIT)

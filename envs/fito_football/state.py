@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from touchline.envs.core.compiled.jit import Code, Record, inline_kernel
+from touchline.envs.core.compiled.jit import Code, State, inline_kernel
 from touchline.envs.core.compiled.record import game_record
 from touchline.envs.fito_football.actions import ACTIONS
 from touchline.envs.fito_football.physics.scene import NOBODY, SCENE
@@ -106,20 +106,20 @@ RECORD = game_record(
 
 
 @inline_kernel
-def facing(game: Record, team: int) -> float:
+def facing(state: State, team: int) -> float:
     """1 for the team that attacks toward +x, and -1 for the other. Ends change at half time."""
-    return float(1 - 2 * (team ^ game.half))
+    return float(1 - 2 * (team ^ state.half))
 
 
 @inline_kernel
-def defender_at(game: Record, x: float) -> int:
+def defender_at(state: State, x: float) -> int:
     """The team whose goal is at the same end as `x`."""
-    return int(x > 0.0) ^ int(game.half)
+    return int(x > 0.0) ^ int(state.half)
 
 
 @inline_kernel
-def keeper_in_goal(game: Record, team: int) -> bool:
-    return bool(game.scene.present >> barrier_of(team) & 1)
+def keeper_in_goal(state: State, team: int) -> bool:
+    return bool(state.scene.present >> barrier_of(team) & 1)
 
 
 @inline_kernel
@@ -133,11 +133,11 @@ def has_placed_taker(phase: int) -> bool:
 
 
 @inline_kernel
-def begin(game: Record, phase: int, team: int) -> None:
+def begin(state: State, phase: int, team: int) -> None:
     """Give `team` a new move, with nothing chosen yet."""
     thrown = is_throw(phase)
-    game.phase, game.seat = phase, team
-    game.stage = Stage.AIM if thrown else Stage.DISK
-    game.chosen = DIE if thrown else NOBODY
-    game.barred, game.offender, game.loses_turn = NOBODY, NOBODY, False
-    game.column, game.aim_x, game.aim_y = 0, 0.0, 0.0
+    state.phase, state.seat = phase, team
+    state.stage = Stage.AIM if thrown else Stage.DISK
+    state.chosen = DIE if thrown else NOBODY
+    state.barred, state.offender, state.loses_turn = NOBODY, NOBODY, False
+    state.column, state.aim_x, state.aim_y = 0, 0.0, 0.0

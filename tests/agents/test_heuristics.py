@@ -3,10 +3,10 @@
 import numpy as np
 
 from tests.contract.moments import moments, records_of
-from tests.contract.tables import heuristic_tables
+from tests.contract.runner import heuristic_tables
 from touchline.agents import Views, drivers, heuristic, load_agent
 from touchline.agents.drivers import Player
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.arena.match import Match
 from touchline.envs.core.game import copy_of
 
@@ -43,14 +43,14 @@ def test_it_plays_legally_and_blind_from_every_kind_of_decision(table):
 @heuristic_tables
 def test_it_plays_legally_and_blind_against_itself_and_ends_the_game(table):
     def checked(views):
-        rows = np.flatnonzero(tables.floor.waiting == 0)
-        return assert_legal_and_blind(views, copy_of(tables.floor.games[rows]))
+        rows = np.flatnonzero(runner.arrays.waiting == 0)
+        return assert_legal_and_blind(views, copy_of(runner.arrays.states[rows]))
 
-    tables, seeds = Tables(table.game, [checked], 48), np.arange(48, dtype=np.uint64)
-    tables.seed(seeds, seeds)
-    tables.deal(slice(None), 0)
-    tables.run()
-    assert (tables.floor.games["ending"] >= 0).all()
+    runner, seeds = Runner(table.game, [checked], 48), np.arange(48, dtype=np.uint64)
+    runner.seed(seeds, seeds)
+    runner.deal(slice(None), 0)
+    runner.run()
+    assert (runner.arrays.states["ending"] >= 0).all()
 
 
 @heuristic_tables

@@ -12,7 +12,7 @@ import pytest
 from tests.arena import contestants
 from tests.arena.folders import games_of
 from tests.samples import SAMPLES
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.arena import Replay, run_tournament, tournament_replay
 from touchline.arena.tournament import folder as files
 from touchline.arena.tournament.outcome import Outcome
@@ -274,13 +274,13 @@ def test_partners_sit_opposite(mixed, tmp_path):
 
 def test_continuous_games_are_stored_exactly():
     game = fito_football_v0.GAME.with_options(actions="continuous", max_steps=30)
-    tables, seed = Tables(game, [lambda views: rng.uniform(-1, 1, (len(views), 5))], 3), 5
-    rng, tables.log = np.random.default_rng(0), []
-    tables.seed(np.full(3, seed, dtype=np.uint64), np.zeros(3, dtype=np.uint64))
-    tables.deal(slice(None), np.zeros((3, 2), dtype=np.int64))
-    tables.run()
-    *_, env = Replay.of(game, seed, Outcome.of(tables, {}).script(game).of_game(2)).steps()
-    assert env.position() == dump_position(game, tables.floor.games[2:])
+    runner, seed = Runner(game, [lambda views: rng.uniform(-1, 1, (len(views), 5))], 3), 5
+    rng, runner.log = np.random.default_rng(0), []
+    runner.seed(np.full(3, seed, dtype=np.uint64), np.zeros(3, dtype=np.uint64))
+    runner.deal(slice(None), np.zeros((3, 2), dtype=np.int64))
+    runner.run()
+    *_, env = Replay.of(game, seed, Outcome.of(runner, {}).script(game).of_game(2)).steps()
+    assert env.position() == dump_position(game, runner.arrays.states[2:])
 
 
 @pytest.mark.parametrize(("low", "high"), [(0.484, 0.516), (0.5, 0.5), (0, 1), (0.1666, 0.1667)])

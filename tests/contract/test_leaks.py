@@ -50,7 +50,7 @@ def test_a_determinized_copy_looks_the_same_to_every_seat_in_every_phase(table):
 
 @every_table
 def test_a_determinized_copy_is_drawn_the_same(table):
-    """Pictures are slow, and made from the same `Sight` as the text, so only some are compared.
+    """Pictures are slow, and made from the same `SeatView` as the text, so only some are compared.
 
     At the default table every seat's in every phase, at the largest each seat's once, else one.
     """

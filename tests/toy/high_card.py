@@ -24,7 +24,7 @@ from touchline.envs.core.compiled.record import (
 )
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, Seat, seat_name
-from touchline.envs.core.entry_points import Faces
+from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.errors import PositionError
 from touchline.envs.core.game import Game
 from touchline.envs.core.validation import Model
@@ -45,62 +45,62 @@ class Ending(Code):
 
 
 @kernel
-def deal(game, seat, unseen, size):
-    game.hand[seat] = 0
+def deal(state, seat, unseen, size):
+    state.hand[seat] = 0
     for _ in range(size):
-        card = 1 << bits.nth_bit(unseen, rng.below(game, bits.popcount(unseen)))
-        game.hand[seat] |= card
+        card = 1 << bits.nth_bit(unseen, rng.below(state, bits.popcount(unseen)))
+        state.hand[seat] |= card
         unseen &= ~card
     return unseen
 
 
 @kernel
-def reset(game):
+def reset(state):
     unseen = (1 << CARDS) - 1
-    clear(game.pile)
-    for seat in range(game.seats):
-        unseen = deal(game, seat, unseen, HAND)
-    game.seat = first_seat(game)
+    clear(state.pile)
+    for seat in range(state.seats):
+        unseen = deal(state, seat, unseen, HAND)
+    state.seat = first_seat(state)
 
 
 @kernel
-def legal_actions(game):
-    bits.add_word(game.legal, ACTIONS.play, game.hand[game.seat])
+def legal_actions(state):
+    bits.add_word(state.legal, ACTIONS.play, state.hand[state.seat])
 
 
 @kernel
-def apply(game, action):
+def apply(state, action):
     card = action - ACTIONS.play
-    game.hand[game.seat] &= ~(1 << card)
-    game.pile[game.seat] |= 1 << card
-    announce(game, PLAYED, game.seat, card, 0)
-    score(game, 1 << game.seat, card / CARDS)
-    game.seat = seat_after(game, game.seat, 1)
-    if game.hand[game.seat] == 0:
+    state.hand[state.seat] &= ~(1 << card)
+    state.pile[state.seat] |= 1 << card
+    announce(state, PLAYED, state.seat, card, 0)
+    score(state, 1 << state.seat, card / CARDS)
+    state.seat = seat_after(state, state.seat, 1)
+    if state.hand[state.seat] == 0:
         best = 0
-        for seat in range(game.seats):
-            best = seat if game.pile[seat] > game.pile[best] else best
-        finish(game, 1 << best, Ending.HANDS_EMPTY)
+        for seat in range(state.seats):
+            best = seat if state.pile[seat] > state.pile[best] else best
+        finish(state, 1 << best, Ending.HANDS_EMPTY)
 
 
 @kernel
-def observe(game, seat, row):
+def observe(state, seat, row):
     view = as_record(row, VIEW)
-    bits.spread(view.hand, 0 if seat == SPECTATOR else game.hand[seat])
-    for place in range(game.seats):
-        other = seat_after(game, max(seat, 0), place)
-        bits.spread(view.seats[place].pile, game.pile[other])
-        view.seats[place].held = bits.popcount(game.hand[other])
+    bits.spread(view.hand, 0 if seat == SPECTATOR else state.hand[seat])
+    for place in range(state.seats):
+        other = seat_after(state, max(seat, 0), place)
+        bits.spread(view.seats[place].pile, state.pile[other])
+        view.seats[place].held = bits.popcount(state.hand[other])
 
 
 @kernel
-def determinize(game, seat):
-    unseen = (1 << CARDS) - 1 & ~game.hand[seat]
-    for other in range(game.seats):
-        unseen &= ~game.pile[other]
-    for other in range(game.seats):
+def determinize(state, seat):
+    unseen = (1 << CARDS) - 1 & ~state.hand[seat]
+    for other in range(state.seats):
+        unseen &= ~state.pile[other]
+    for other in range(state.seats):
         if other != seat:
-            unseen = deal(game, other, unseen, bits.popcount(game.hand[other]))
+            unseen = deal(state, other, unseen, bits.popcount(state.hand[other]))
 
 
 class Config(GameConfig):
@@ -150,18 +150,18 @@ class HighCard(Game):
     def narrate(self, event):
         return {PLAYED: f"{seat_name(event.seat)} plays {event.a}."}[event.kind]
 
-    def describe(self, sight):
+    def describe(self, seat_view):
         piles = [
-            f"{sight.name_at(place)} played {np.flatnonzero(pile).tolist()}"
-            for place, pile in enumerate(sight.view["pile"])
+            f"{seat_view.name_at(place)} played {np.flatnonzero(pile).tolist()}"
+            for place, pile in enumerate(seat_view.view["pile"])
         ]
-        return "\n".join([f"Hand: {np.flatnonzero(sight.view['hand']).tolist()}", *piles])
+        return "\n".join([f"Hand: {np.flatnonzero(seat_view.view['hand']).tolist()}", *piles])
 
-    def draw(self, sight):
+    def draw(self, seat_view):
         image = Image.new("RGB", (200, 120))
-        ImageDraw.Draw(image).text((4, 4), self.describe(sight))
+        ImageDraw.Draw(image).text((4, 4), self.describe(seat_view))
         return image
 
 
 GAME = HighCard
-env, batch = Faces(GAME).env, Faces(GAME).batch
+env, batch = EntryPoints(GAME).env, EntryPoints(GAME).batch

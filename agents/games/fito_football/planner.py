@@ -19,7 +19,7 @@ from touchline.agents.games.fito_football.heuristic.spelling import (
 )
 from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, Effort, winner
 from touchline.envs.core.compiled import bits, rng, rules, transition
-from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
@@ -51,45 +51,45 @@ _BLOCK_NEAREST, _BLOCK_FURTHEST = 4.0, 30.0  # cm from the die
 
 
 @kernel
-def _between(dice: Record, low: float, high: float) -> float:
-    return low + (high - low) * rng.uniform(dice)
+def _between(stream: Record, low: float, high: float) -> float:
+    return low + (high - low) * rng.uniform(stream)
 
 
 @kernel
-def _nearest_action(game: Record, wish: Array) -> int:
+def _nearest_action(state: State, wish: Array) -> int:
     """The legal action of this stage that is most like the vector."""
     aim, spin = np.float64(wish[Component.AIM]), wish[Component.SPIN]
     if wish[Component.WAIT] > WAIT_ABOVE:
         return int(ACTIONS.wait)
-    if game.stage == Stage.DISK:
+    if state.stage == Stage.DISK:
         return int(ACTIONS.disk + int(0.5 * (wish[Component.DISK] + 1.0) * SQUAD))
-    if game.stage == Stage.POWER:
+    if state.stage == Stage.POWER:
         step = power_step(0.5 * (wish[Component.POWER] + 1.0))
-        kind = 0 if game.chosen == DIE or abs(spin) < 0.5 else 1 if spin > 0.0 else 2
+        kind = 0 if state.chosen == DIE or abs(spin) < 0.5 else 1 if spin > 0.0 else 2
         return int(ACTIONS.power + kind * POWERS + step - 1)
-    if game.stage == Stage.PLACE or game.chosen == DIE:
-        ahead, angle = facing(game, game.seat), math.pi * aim
-        return bearing_action(game, ahead * math.cos(angle), ahead * math.sin(angle))
+    if state.stage == Stage.PLACE or state.chosen == DIE:
+        ahead, angle = facing(state, state.seat), math.pi * aim
+        return bearing_action(state, ahead * math.cos(angle), ahead * math.sin(angle))
     if abs(aim) <= ON_THE_DIE:
         cut = cut_step(aim / ON_THE_DIE)
         return int(ACTIONS.cut + CUTS_A_SIDE - min(max(cut, -CUTS_A_SIDE), CUTS_A_SIDE))
-    ux, uy = flick_direction(game, aim)
-    return bearing_action(game, ux, uy)
+    ux, uy = flick_direction(state, aim)
+    return bearing_action(state, ux, uy)
 
 
 @kernel
 def _spell(race: Record, world: Record, wish: Array, move: Record) -> None:
     """The discrete actions up to the end of the move. The favourite's are the heuristic's own."""
-    game = scratch(RECORD)
-    copy(game, world)
+    state = scratch(RECORD)
+    copy(state, world)
     while True:
-        action = _nearest_action(game, wish) if race.count else heuristic.choose(game, race, wish)
+        action = _nearest_action(state, wish) if race.count else heuristic.choose(state, race, wish)
         move.actions[move.length] = action
         move.length += 1
-        if action == ACTIONS.wait or game.stage == Stage.POWER or game.stage == Stage.PLACE:
+        if action == ACTIONS.wait or state.stage == Stage.POWER or state.stage == Stage.PLACE:
             return
-        rules.apply(game, action)
-        transition.refresh_legal(game)
+        rules.apply(state, action)
+        transition.refresh_legal(state)
 
 
 @kernel
@@ -117,37 +117,37 @@ def _enter(race: Record, world: Record, wish: Array) -> None:
 @kernel
 def _survey(race: Record, world: Record, squad: Record) -> None:
     """Ask the heuristic about each disk that may still be chosen. A throw goes in the first row."""
-    game, scene = scratch(RECORD), world.scene
+    state, scene = scratch(RECORD), world.scene
     choosing = world.stage == Stage.DISK
     disks = choosable_disks(world) if choosing else 1
     clear(squad)
     while disks:
         index, disks = bits.lowest(disks), bits.without_lowest(disks)
-        copy(game, world)
-        game.continuous = True
+        copy(state, world)
+        state.continuous = True
         if choosing:
-            choose_disk(game, index + 1)
-        heuristic.choose(game, race, squad.usual[index])
+            choose_disk(state, index + 1)
+        heuristic.choose(state, race, squad.usual[index])
         squad.usual[index, Component.DISK] = middle_of_band(index, SQUAD)
-        dx, dy = scene.x[game.chosen] - scene.x[DIE], scene.y[game.chosen] - scene.y[DIE]
+        dx, dy = scene.x[state.chosen] - scene.x[DIE], scene.y[state.chosen] - scene.y[DIE]
         distance = 0.0 if has_placed_taker(world.phase) else dx * dx + dy * dy
         squad.weights[index] = 1.0 / (distance + _NEAR * _NEAR)
 
 
 @kernel
-def _draw_disk(dice: Record, squad: Record) -> int:
+def _draw_disk(stream: Record, squad: Record) -> int:
     drawn, total = 0, 0.0
     for index in range(SQUAD):
         total += squad.weights[index]
-        if rng.uniform(dice) * total < squad.weights[index]:
+        if rng.uniform(stream) * total < squad.weights[index]:
             drawn = index
     return drawn
 
 
 @kernel
-def _block(dice: Record, world: Record, disk: int, wish: Array) -> None:
+def _block(stream: Record, world: Record, disk: int, wish: Array) -> None:
     """Slide the disk past the die, to a spot between it and the team's own goal."""
-    scene, gap = world.scene, _between(dice, _BLOCK_NEAREST, _BLOCK_FURTHEST)
+    scene, gap = world.scene, _between(stream, _BLOCK_NEAREST, _BLOCK_FURTHEST)
     gx, gy, _ = direction(-facing(world, world.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
     x, y = scene.x[DIE] + gap * gx, scene.y[DIE] + gap * gy
     bx, by, length = direction(x - scene.x[disk], y - scene.y[disk])
@@ -159,24 +159,24 @@ def _block(dice: Record, world: Record, disk: int, wish: Array) -> None:
 
 
 @kernel
-def _think_up(dice: Record, world: Record, squad: Record, wish: Array) -> None:
+def _think_up(stream: Record, world: Record, squad: Record, wish: Array) -> None:
     """A variation on the heuristic's move with some disk, a wholly new move, or a block."""
-    index, kind = _draw_disk(dice, squad), rng.uniform(dice)
+    index, kind = _draw_disk(stream, squad), rng.uniform(stream)
     disk = body_of(world.seat, index + 1) if world.stage == Stage.DISK else int(world.chosen)
     is_flick = not is_placing(world) and disk != DIE
     copy(wish, squad.usual[index])
     if kind < _VARIATIONS:
-        aim, power = rng.normal_pair(dice)
+        aim, power = rng.normal_pair(stream)
         wish[Component.AIM] += _AIM_SPREAD * aim
         wish[Component.POWER] += _POWER_SPREAD * power
     elif kind < 1.0 - _BLOCKS or not is_flick:
         widest = ON_THE_DIE if is_flick else 1.0
-        wish[Component.AIM] = _between(dice, -widest, widest)
-        wish[Component.POWER] = _between(dice, -1.0, 1.0)
+        wish[Component.AIM] = _between(stream, -widest, widest)
+        wish[Component.POWER] = _between(stream, -1.0, 1.0)
     else:
-        _block(dice, world, disk, wish)
+        _block(stream, world, disk, wish)
     if world.stage == Stage.POWER:  # spin is a finishing touch, once the aim is settled
-        wish[Component.SPIN] = rng.below(dice, 3) - 1
+        wish[Component.SPIN] = rng.below(stream, 3) - 1
 
 
 @kernel

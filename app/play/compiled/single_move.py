@@ -4,6 +4,6 @@ from touchline.envs.core.compiled import rules, transition
 from touchline.envs.core.compiled.jit import Array
 
 
-def apply_one(games: Array, action: int) -> None:
-    rules.apply(games[0], action)
-    transition.refresh_legal(games[0])
+def apply_one(states: Array, action: int) -> None:
+    rules.apply(states[0], action)
+    transition.refresh_legal(states[0])

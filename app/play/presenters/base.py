@@ -9,7 +9,7 @@ from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
-from touchline.envs.core.game import AnyGame, Sight
+from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.render.canvas import SEAT_COLOURS
 from touchline.play.requests import Move
 
@@ -17,7 +17,7 @@ Json = dict[str, Any]
 
 
 class Presenter:
-    """Turns a `Sight` into what the page draws, and what the page sends back into actions.
+    """Turns a `SeatView` into what the page draws, and what the page sends back into actions.
 
     In any text, the page puts the player's name in the place of `player_0` and so on.
     """
@@ -36,7 +36,7 @@ class Presenter:
         """The game's picture in the lobby. It must need nothing compiled."""
         return {"kind": "text"}
 
-    def is_public_stop(self, sight: Sight) -> bool:
+    def is_public_stop(self, seat_view: SeatView) -> bool:
         """Whether play passes through the decision of this seat whatever the hands hold.
 
         Only then may the others see the table. It is false in a window that opens only for a seat
@@ -44,45 +44,49 @@ class Presenter:
         """
         return False
 
-    def table(self, sight: Sight) -> Json:
-        return {"kind": "text", "status": sight.result or "", "text": self.game.describe(sight)}
+    def table(self, seat_view: SeatView) -> Json:
+        return {
+            "kind": "text",
+            "status": seat_view.result or "",
+            "text": self.game.describe(seat_view),
+        }
 
-    def open_table(self, sight: Sight, seats: Sequence[Sight]) -> Json:
+    def open_table(self, seat_view: SeatView, seats: Sequence[SeatView]) -> Json:
         """A spectator's table with the hands that the `seats` see, where they are no secret."""
-        return self.table(sight)
+        return self.table(seat_view)
 
     def news(self, event: Event) -> Json | None:
         """`text`, and perhaps a `card` to show or a `banner`; `None` for what needs no telling."""
         return {"text": self.game.narrate(event)}
 
-    def motion(self, before: NDArray[Any], after: NDArray[Any], sight: Sight) -> Json | None:
+    def motion(self, before: NDArray[Any], after: NDArray[Any], seat_view: SeatView) -> Json | None:
         """What moves between two records, and for how many `seconds`."""
         return None
 
-    def ask(self, sight: Sight, legal: Sequence[int]) -> Json:
+    def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
         """The question to the seat that decides."""
-        buttons = [{"action": action, "label": self.label(sight, action)} for action in legal]
+        buttons = [{"action": action, "label": self.label(seat_view, action)} for action in legal]
         return {"prompt": "Your move.", "buttons": buttons}
 
-    def label(self, sight: Sight, action: int) -> str:
+    def label(self, seat_view: SeatView, action: int) -> str:
         name = self.game.action_names[action]
         return name[0].upper() + name[1:]
 
-    def actions(self, sight: Sight, move: Move) -> list[Any]:
+    def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
         """The decisions that make up a person's move."""
         return [moves.checked_index(self.game, move.action)]
 
-    def may_take_back(self, sight: Sight) -> bool:
+    def may_take_back(self, seat_view: SeatView) -> bool:
         """Whether the seat's last decision only began a move, and showed nobody anything."""
         return False
 
-    def time_limit(self, sight: Sight) -> tuple[float, Any] | None:
+    def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:
         """The seconds that a person has for this decision, and the action played after them."""
         return None
 
-    def hint(self, env: GameEnv, sight: Sight, agent: Agent, seed: int) -> Json:
+    def hint(self, env: GameEnv, seat_view: SeatView, agent: Agent, seed: int) -> Json:
         action = int(actions_of(agent, Views.of(env, seed))[0])
-        return {"text": self.label(sight, action), "action": action}
+        return {"text": self.label(seat_view, action), "action": action}
 
     def warm_up(self) -> None:
         """Compile whatever only this presenter uses."""

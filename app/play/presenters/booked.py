@@ -13,7 +13,7 @@ from touchline.envs.booked.render import text
 from touchline.envs.booked.render.drawing import _face
 from touchline.envs.booked.render.table import Manager, Pending, Table
 from touchline.envs.core.compiled.record import Event
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Back, Face
 from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
@@ -65,8 +65,8 @@ class BookedPresenter(CardPresenter):
         """A table with no card booked or aimed at, for the cards of the news."""
         return self._read(self.any_sight())
 
-    def _read(self, sight: Sight) -> Table:
-        return Table(self.game.cards, sight)
+    def _read(self, seat_view: SeatView) -> Table:
+        return Table(self.game.cards, seat_view)
 
     def _card(self, table: Table, number: int, *moves: Json) -> Json:
         face, name = _face(table, number), table.cards.names[number]
@@ -77,16 +77,16 @@ class BookedPresenter(CardPresenter):
     def _move_card(self, table: Table, kind: int) -> Json:
         return card(_TACKLE) if kind == Move.TACKLE else self._card(table, MAX_PLAYERS + kind)
 
-    def is_public_stop(self, sight: Sight) -> bool:
-        view = sight.view
+    def is_public_stop(self, seat_view: SeatView) -> bool:
+        view = seat_view.view
         in_turn = view["phase"][Phase.TURN] and view["actions_left"] and not view["top_move"].any()
         return bool(in_turn or view["phase"][Phase.HAND_LIMIT])
 
-    def may_take_back(self, sight: Sight) -> bool:
-        return bool(sight.view["begun"].any())
+    def may_take_back(self, seat_view: SeatView) -> bool:
+        return bool(seat_view.view["begun"].any())
 
-    def hand(self, sight: Sight) -> list[Json]:
-        table = self._read(sight)
+    def hand(self, seat_view: SeatView) -> list[Json]:
+        table = self._read(seat_view)
         must_discard = table.begun_target is not None or table.phase == Phase.HAND_LIMIT
         cards = []
         for number in table.hand:
@@ -117,16 +117,16 @@ class BookedPresenter(CardPresenter):
             for nation in sorted(nations, key=lambda nation: -manager.squads[nation])
         ]
 
-    def _panel(self, sight: Sight, table: Table, place: int) -> Json:
+    def _panel(self, seat_view: SeatView, table: Table, place: int) -> Json:
         manager = table.managers[place]
         hand = [self._card(table, number) for number in manager.known]
         hand += [card(Back())] * (manager.held - len(hand))
         if table.is_viewer(manager):
-            hand = self.hand(sight)
-        room = _ROOM_FOR_CARDS.get(sight.seats, 0) if place else _OWN_ROOM_FOR_CARDS
+            hand = self.hand(seat_view)
+        room = _ROOM_FOR_CARDS.get(seat_view.seats, 0) if place else _OWN_ROOM_FOR_CARDS
         pitch = self._pitch(table, manager, crowded=len(manager.pitch) > room)
         notes = [f"rating {manager.rating}"]
-        return panel(sight, place, manager is table.on_turn, notes, hand, pitch)
+        return panel(seat_view, place, manager is table.on_turn, notes, hand, pitch)
 
     def _pending(self, table: Table, pending: Pending) -> Json:
         return {**self._move_card(table, pending.move), "footer": pending.by.name}
@@ -152,17 +152,17 @@ class BookedPresenter(CardPresenter):
             *(other for other in others if other["cards"]),
         ]
 
-    def table(self, sight: Sight) -> Json:
-        table = self._read(sight)
+    def table(self, seat_view: SeatView) -> Json:
+        table = self._read(seat_view)
         return {
             "kind": "cards",
             "status": text.situation(table),
-            "seats": [self._panel(sight, table, place) for place in range(sight.seats)],
+            "seats": [self._panel(seat_view, table, place) for place in range(seat_view.seats)],
             "middle": self._middle(table),
         }
 
-    def question(self, sight: Sight) -> Json:
-        table = self._read(sight)
+    def question(self, seat_view: SeatView) -> Json:
+        table = self._read(seat_view)
         prompt, reacting = text.prompt(table), table.phase in (Phase.WINDOW, Phase.CALL)
         if table.begun is not None:
             return {"prompt": prompt}

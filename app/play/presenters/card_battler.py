@@ -10,7 +10,7 @@ from touchline.envs.card_battler.render.drawing import LINE_COLOURS
 from touchline.envs.card_battler.state import Choice, News, Period, Phase
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Back
 from touchline.play.presenters import card_battler_cards as cards
 from touchline.play.presenters.base import Json
@@ -53,24 +53,24 @@ def _lines(players: Array) -> list[Json]:
     ]
 
 
-def _team(sight: Sight, place: int) -> list[Json]:
-    view = sight.view
+def _team(seat_view: SeatView, place: int) -> list[Json]:
+    view = seat_view.view
     label = formation_name(view["formation"][place]) if view["lasting"][place].any() else "Line-up"
     if view["switched"][place]:
         label += f", then {formation_name(view['lasting'][place])}"
     return [
         zone(label, [], "tokens", lines=_lines(view["formation"][place])),
-        zone("Bench", cards.bench(sight, place), "tokens"),
+        zone("Bench", cards.bench(seat_view, place), "tokens"),
     ]
 
 
-def _panel(sight: Sight, place: int) -> Json:
-    view, notes = sight.view, []
+def _panel(seat_view: SeatView, place: int) -> Json:
+    view, notes = seat_view.view, []
     hand = [face(kind) for kind in kinds_in(view["known"][place])]
     hand += [card(Back())] * (int(view["held"][place]) - len(hand))
-    if place == 0 and sight.seat is not None:
-        hand = cards.hand(sight)
-    if sight.seats == 4:
+    if place == 0 and seat_view.seat is not None:
+        hand = cards.hand(seat_view)
+    if seat_view.seats == 4:
         signal = text.chosen(view["signal"][place])
         said = [] if signal is None else [f"“{SIGNAL_NAMES[signal]}”"]
         notes = ["leads"] if view["leads"][place] else said
@@ -80,13 +80,18 @@ def _panel(sight: Sight, place: int) -> Json:
         notes.append(f"saw the top {view['peeked'][place]}")
     shows_team = place < 2 and not view["period"][Period.SHOOTOUT]
     return panel(
-        sight, place, view["active"][place], notes, hand, _team(sight, place) if shows_team else []
+        seat_view,
+        place,
+        view["active"][place],
+        notes,
+        hand,
+        _team(seat_view, place) if shows_team else [],
     )
 
 
-def _played(sight: Sight, place: int) -> Json:
+def _played(seat_view: SeatView, place: int) -> Json:
     """The cards that a side has on the table. The other side's may be fouled with a click."""
-    view, attacking = sight.view, sight.view["attacking"][place]
+    view, attacking = seat_view.view, seat_view.view["attacking"][place]
     kinds = [kind for group in view["defence"] for kind in kinds_in(group)]
     value = int(view["attack_value" if attacking else "defence_value"])
     if attacking:
@@ -99,12 +104,12 @@ def _played(sight: Sight, place: int) -> Json:
         waiting = text.chosen(view["build_up"])
         kinds.append(Card.PENALTY if waiting is None else Card.NUTMEG + waiting)
     laid = [face(kind, *(foul_on(kind) if place else ())) for kind in kinds]
-    label = f"{_with_teams(text.side_at(sight, place))}: {'attack' if attacking else 'defence'}"
+    label = f"{_with_teams(text.side_at(seat_view, place))}: {'attack' if attacking else 'defence'}"
     return zone(label, laid, value=worth, wide=True)
 
 
-def _middle(sight: Sight) -> list[Json]:
-    view = sight.view
+def _middle(seat_view: SeatView) -> list[Json]:
+    view = seat_view.view
     if view["period"][Period.SHOOTOUT]:
         spots = [
             (move(ACTIONS.place_save + n, f"Save {name}"), move(ACTIONS.kick + n, f"Kick {name}"))
@@ -123,16 +128,16 @@ def _middle(sight: Sight) -> list[Json]:
     return [
         pile("To draw", card(Back()), int(view["drawable"])),
         *([zone("Seen on top", seen)] if seen else []),
-        *(_played(sight, place) for place in (0, 1)),
+        *(_played(seat_view, place) for place in (0, 1)),
     ]
 
 
-def _score(sight: Sight, place: int) -> Json:
-    view = sight.view
+def _score(seat_view: SeatView, place: int) -> Json:
+    view = seat_view.view
     kicks = f"{view['kicks_scored'][place]} of {view['kicks'][place]} kicks"
     return {
-        "seat": sight.seat_at(place),
-        "name": _with_teams(text.side_at(sight, place)),
+        "seat": seat_view.seat_at(place),
+        "name": _with_teams(text.side_at(seat_view, place)),
         "goals": int(view["goals"][place]),
         "note": kicks if view["period"][Period.SHOOTOUT] else "",
     }
@@ -157,52 +162,54 @@ class CardBattlerPresenter(CardPresenter):
         "signals, both prepare, then the lead lays cards and the other adds to them.",
     }
 
-    def is_public_stop(self, sight: Sight) -> bool:
-        return not sight.view["phase"][_ASKED_IF_HOLDING].any()
+    def is_public_stop(self, seat_view: SeatView) -> bool:
+        return not seat_view.view["phase"][_ASKED_IF_HOLDING].any()
 
-    def hand(self, sight: Sight) -> list[Json]:
-        return cards.hand(sight)
+    def hand(self, seat_view: SeatView) -> list[Json]:
+        return cards.hand(seat_view)
 
-    def table(self, sight: Sight) -> Json:
-        spent = [{**face(kind), "count": int(n)} for kind, n in enumerate(sight.view["spent"]) if n]
+    def table(self, seat_view: SeatView) -> Json:
+        spent = [
+            {**face(kind), "count": int(n)} for kind, n in enumerate(seat_view.view["spent"]) if n
+        ]
         return {
             "kind": "cards",
-            "status": text.clock(sight),
-            "waiting": _with_teams(text.situation(sight)),
-            "score": [_score(sight, place) for place in (0, 1)],
-            "seats": [_panel(sight, place) for place in range(sight.seats)],
-            "middle": _middle(sight),
+            "status": text.clock(seat_view),
+            "waiting": _with_teams(text.situation(seat_view)),
+            "score": [_score(seat_view, place) for place in (0, 1)],
+            "seats": [_panel(seat_view, place) for place in range(seat_view.seats)],
+            "middle": _middle(seat_view),
             "seen": spent,
         }
 
-    def question(self, sight: Sight) -> Json:
-        view, phase = sight.view, Phase(int(sight.view["phase"].argmax()))
+    def question(self, seat_view: SeatView) -> Json:
+        view, phase = seat_view.view, Phase(int(seat_view.view["phase"].argmax()))
         if (choice := text.chosen(view["choice"])) is not None:
             return {"prompt": _CHOICES[Choice(choice + 1)]}
         saved = view["defence"][:, Card.SAVE].any() or view["batch"][Card.SAVE]
         prompt = _PROMPTS[phase].format(
             attack=view["attack_value"],
             defence="a Save" if saved else int(view["defence_value"]) + int(view["batch_value"]),
-            situation=text.situation(sight),
+            situation=text.situation(seat_view),
         )
         if phase != Phase.PENALTY:
-            prompt = " ".join([prompt, *text._order_of_play(sight)])
+            prompt = " ".join([prompt, *text._order_of_play(seat_view)])
         return {"prompt": prompt, "window": Phase.HELD <= phase <= Phase.PENALTY}
 
-    def label(self, sight: Sight, action: int) -> str:
-        view = sight.view
-        if action == ACTIONS.decline and view["phase"][Phase.ATTACK] and sight.seats == 2:
+    def label(self, seat_view: SeatView, action: int) -> str:
+        view = seat_view.view
+        if action == ACTIONS.decline and view["phase"][Phase.ATTACK] and seat_view.seats == 2:
             return "Pass and draw"
         if action == ACTIONS.launch:
             return f"Launch an attack of {view['batch_value']}"
-        return "Concede a goal" if action == ACTIONS.concede else super().label(sight, action)
+        return "Concede a goal" if action == ACTIONS.concede else super().label(seat_view, action)
 
-    def button(self, sight: Sight, action: int) -> Json:
+    def button(self, seat_view: SeatView, action: int) -> Json:
         if 0 <= (index := action - ACTIONS.formation) < len(FORMATIONS):
             players = FORMATIONS[index]
             return {"action": action, "label": formation_name(players), "lines": _lines(players)}
         main = action in (ACTIONS.launch, ACTIONS.defend)
-        return {**super().button(sight, action), "main": main}
+        return {**super().button(seat_view, action), "main": main}
 
     def news(self, event: Event) -> Json:
         told: Json = {"text": _with_teams(self.game.narrate(event))}

@@ -15,7 +15,7 @@ from touchline.envs.card_battler.cards import (
 from touchline.envs.card_battler.render.drawing import FACES
 from touchline.envs.card_battler.render.text import EFFECTS
 from touchline.envs.core.compiled.jit import Array
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Face
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import card, move
@@ -47,7 +47,7 @@ def foul_on(kind: int) -> list[Json]:
     return []
 
 
-def _uses(sight: Sight, kind: int) -> list[Json]:
+def _uses(seat_view: SeatView, kind: int) -> list[Json]:
     if kind < BATCH_KINDS:
         converted = move(ACTIONS.convert + kind, "Play with Out of Position", confirm=True)
         return [move(ACTIONS.play + kind, "Play"), *[converted] * (kind < Card.BOX_TO_BOX)]
@@ -56,16 +56,16 @@ def _uses(sight: Sight, kind: int) -> list[Json]:
     if kind in (Card.NUTMEG, Card.TIKI_TAKA):
         first = ACTIONS.nutmeg if kind == Card.NUTMEG else ACTIONS.tiki_taka
         return [
-            move(first + target, f"Play on {sight.name_at(1 + 2 * target)}")
-            for target in range(sight.seats // 2)
+            move(first + target, f"Play on {seat_view.name_at(1 + 2 * target)}")
+            for target in range(seat_view.seats // 2)
         ]
     return [move(ACTIONS.counter if kind == Card.COUNTER else ACTIONS.penalty, "Play")]
 
 
-def hand(sight: Sight) -> list[Json]:
+def hand(seat_view: SeatView) -> list[Json]:
     return [
-        face(kind, *_uses(sight, kind), move(ACTIONS.discard + kind, "Discard"))
-        for kind in kinds_in(sight.view["hand"])
+        face(kind, *_uses(seat_view, kind), move(ACTIONS.discard + kind, "Discard"))
+        for kind in kinds_in(seat_view.view["hand"])
     ]
 
 
@@ -73,7 +73,7 @@ def bench_card(kind: int, *moves: Json) -> Json:
     return card(Face(BENCH_NAMES[kind], "#3d4c5c", _BENCH_ICONS[kind]), moves)
 
 
-def bench(sight: Sight, place: int) -> list[Json]:
+def bench(seat_view: SeatView, place: int) -> list[Json]:
     """Out of Position has no move of its own: the first card that it converts spends it."""
     substitutions = [
         move(ACTIONS.substitute + index, f"{LINE_NAMES[old]} to {LINE_NAMES[new]}", confirm=True)
@@ -87,5 +87,5 @@ def bench(sight: Sight, place: int) -> list[Json]:
     own = uses if place == 0 else {}
     return [
         {**bench_card(kind, *own.get(kind, ())), "count": int(left), "absent": not left}
-        for kind, left in zip(Bench, sight.view["bench"][place], strict=True)
+        for kind, left in zip(Bench, seat_view.view["bench"][place], strict=True)
     ]

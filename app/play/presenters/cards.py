@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Literal
 
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.canvas import ink_on
 from touchline.envs.core.render.cards import Back, Card
-from touchline.envs.core.seat_view import sight_of
+from touchline.envs.core.seat_view import seat_view_of
 from touchline.play.presenters.base import Json, Presenter
 
 Style = Literal["row", "small", "chips", "pile", "tokens"]
@@ -33,16 +33,16 @@ def pile(label: str, top: Json | None, size: int) -> Json:
 
 
 def panel(
-    sight: Sight,
+    seat_view: SeatView,
     place: int,
     active: Any,
     notes: Iterable[str],
     hand: list[Json],
     zones: Iterable[Json],
 ) -> Json:
-    seat = sight.seat_at(place)
+    seat = seat_view.seat_at(place)
     shown = {"notes": list(notes), "hand": hand, "zones": list(zones)}
-    return {"seat": seat, "active": bool(active) and sight.result is None, **shown}
+    return {"seat": seat, "active": bool(active) and seat_view.result is None, **shown}
 
 
 def _clickable(part: Any) -> Iterator[int]:
@@ -61,31 +61,31 @@ class CardPresenter(Presenter):
     def cover(self) -> Json:
         return {"kind": "cards", "cards": [card(look) for look in self.cover_cards]}
 
-    def hand(self, sight: Sight) -> list[Json]:
+    def hand(self, seat_view: SeatView) -> list[Json]:
         """The viewer's own cards."""
         raise NotImplementedError
 
-    def question(self, sight: Sight) -> Json:
+    def question(self, seat_view: SeatView) -> Json:
         """A `prompt`, and `window` if it is a chance to react."""
         raise NotImplementedError
 
-    def any_sight(self) -> Sight:
+    def any_sight(self) -> SeatView:
         """A spectator's sight of some fresh deal."""
         env = GameEnv(self.game)
         env.reset(seed=0)
-        return sight_of(self.game, env.records, None)
+        return seat_view_of(self.game, env.records, None)
 
-    def button(self, sight: Sight, action: int) -> Json:
-        return {"action": action, "label": self.label(sight, action)}
+    def button(self, seat_view: SeatView, action: int) -> Json:
+        return {"action": action, "label": self.label(seat_view, action)}
 
-    def ask(self, sight: Sight, legal: Sequence[int]) -> Json:
+    def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
         """A legal action that no card stands for gets a button, so that none is out of reach."""
-        on_cards = set(_clickable(self.table(sight)))
-        buttons = [self.button(sight, action) for action in legal if action not in on_cards]
-        return {**self.question(sight), "legal": list(legal), "buttons": buttons}
+        on_cards = set(_clickable(self.table(seat_view)))
+        buttons = [self.button(seat_view, action) for action in legal if action not in on_cards]
+        return {**self.question(seat_view), "legal": list(legal), "buttons": buttons}
 
-    def open_table(self, sight: Sight, seats: Sequence[Sight]) -> Json:
-        table = self.table(sight)
+    def open_table(self, seat_view: SeatView, seats: Sequence[SeatView]) -> Json:
+        table = self.table(seat_view)
         for shown in table["seats"]:
             shown["hand"] = self.hand(seats[shown["seat"]])
         return table

@@ -11,7 +11,7 @@ from touchline.envs.champion.render import text
 from touchline.envs.champion.render.drawing import _Painter
 from touchline.envs.champion.state import News, Phase
 from touchline.envs.core.compiled.record import Event
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Back, Face
 from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
@@ -63,16 +63,16 @@ class ChampionPresenter(CardPresenter):
         name = f"{self.game.words.back(back)} back"
         return card(self._painter._back(back, _WHOLE_NAME), moves, name=name)
 
-    def is_public_stop(self, sight: Sight) -> bool:
+    def is_public_stop(self, seat_view: SeatView) -> bool:
         """Only a seat with a card to add may combine, and only one with a Cup may answer."""
-        phase = sight.view["phase"]
+        phase = seat_view.view["phase"]
         return not (phase[Phase.COMBINE] or phase[Phase.ANSWER_REFEREE])
 
-    def may_take_back(self, sight: Sight) -> bool:
-        return bool(sight.view["offer"].any())
+    def may_take_back(self, seat_view: SeatView) -> bool:
+        return bool(seat_view.view["offer"].any())
 
-    def hand(self, sight: Sight) -> list[Json]:
-        view, cards = sight.view, []
+    def hand(self, seat_view: SeatView) -> list[Json]:
+        view, cards = seat_view.view, []
         own = team_cards(int(view["team"][0].argmax()))
         held = text.cards_in(view["hand_players"], view["hand_specials"])
         for number in sorted(held, key=lambda number: self.game.deck.cards[number].colour):
@@ -84,9 +84,9 @@ class ChampionPresenter(CardPresenter):
             cards.append(self._face(number, *moves))
         return cards
 
-    def _hidden_hand(self, sight: Sight, place: int) -> list[Json]:
+    def _hidden_hand(self, seat_view: SeatView, place: int) -> list[Json]:
         """Known cards face up; the others by their backs, which a large hand shows in stacks."""
-        known, backs = (text.cards_in(sight.view[key][place]) for key in ("known", "backs"))
+        known, backs = (text.cards_in(seat_view.view[key][place]) for key in ("known", "backs"))
         for number in known:
             backs.remove(self.game.deck.back(number, self.game.words.backs))
         hidden = [self._back(back) for back in backs]
@@ -94,71 +94,71 @@ class ChampionPresenter(CardPresenter):
             hidden = [{**self._back(back), "count": n} for back, n in Counter(backs).items()]
         return [*map(self._face, known), *hidden]
 
-    def _panel(self, sight: Sight, place: int) -> Json:
-        view = sight.view
+    def _panel(self, seat_view: SeatView, place: int) -> Json:
+        view = seat_view.view
         team, wins = int(view["team"][place].argmax()), int(view["wins"][place])
         players = [
             {**self._face(number), "absent": not placed}
             for number, placed in zip(team_cards(team), view["placed"][place], strict=True)
         ]
-        own = place == 0 and sight.seat is not None
-        hand = self.hand(sight) if own else self._hidden_hand(sight, place)
+        own = place == 0 and seat_view.seat is not None
+        hand = self.hand(seat_view) if own else self._hidden_hand(seat_view, place)
         notes = [
             *["dealer"] * int(view["dealer"][place]),
             counted(view["cards"][place], "card"),
         ]
         zones = [zone(self.game.deck.teams[team], players, "chips")]
-        shown = panel(sight, place, view["turn"][place], notes, hand, zones)
+        shown = panel(seat_view, place, view["turn"][place], notes, hand, zones)
         return {**shown, "stars": [wins, int(view["rounds_to_win"])], "backs_matter": True}
 
-    def _draw_pile(self, sight: Sight, index: int) -> Json:
-        name, size = f"Pile {text.PILE_NAMES[index]}", sight.view["pile_sizes"][index]
+    def _draw_pile(self, seat_view: SeatView, index: int) -> Json:
+        name, size = f"Pile {text.PILE_NAMES[index]}", seat_view.view["pile_sizes"][index]
         if not size:
             return pile(name, None, 0)
         top = self._back(
-            int(sight.view["pile_backs"][index].argmax()),
+            int(seat_view.view["pile_backs"][index].argmax()),
             move(ACTIONS.draw + index, f"Draw from {name}"),
             move(ACTIONS.turn_up + index, f"Turn up {name}"),
         )
         return pile(name, {**top, "name": f"{name}, {top['name']}"}, size)
 
-    def table(self, sight: Sight) -> Json:
-        view = sight.view
+    def table(self, seat_view: SeatView) -> Json:
+        view = seat_view.view
         on_top = text.cards_in(view["top"])
         size = len(on_top) + view["discarded_players"].sum() + view["discarded_specials"].sum()
         middle = [
-            self._draw_pile(sight, 0),
+            self._draw_pile(seat_view, 0),
             pile("Discards", self._face(on_top[0]) if on_top else None, size),
-            self._draw_pile(sight, 1),
+            self._draw_pile(seat_view, 1),
         ]
-        if elsewhere := text.unlocated(sight):
+        if elsewhere := text.unlocated(seat_view):
             middle.append(zone("In some other hand", map(self._face, elsewhere), "chips"))
-        way = text.direction(sight) if sight.result is None else None
+        way = text.direction(seat_view) if seat_view.result is None else None
         return {
             "kind": "cards",
             "status": way or f"First to {counted(int(view['rounds_to_win']), 'round win')}",
-            "waiting": None if view["deciding"] else text.task(sight),
-            "alerts": text.pending(sight),
-            "seats": [self._panel(sight, place) for place in range(sight.seats)],
+            "waiting": None if view["deciding"] else text.task(seat_view),
+            "alerts": text.pending(seat_view),
+            "seats": [self._panel(seat_view, place) for place in range(seat_view.seats)],
             "middle": middle,
         }
 
-    def question(self, sight: Sight) -> Json:
-        duty = (text.task(sight) or "").removeprefix("You ")
-        phase = sight.view["phase"]
+    def question(self, seat_view: SeatView) -> Json:
+        duty = (text.task(seat_view) or "").removeprefix("You ")
+        phase = seat_view.view["phase"]
         window = bool(phase[Phase.ANSWER_REFEREE] or phase[Phase.ANSWER_GOOOAL])
         return {"prompt": duty[:1].upper() + duty[1:], "window": window}
 
-    def label(self, sight: Sight, action: int) -> str:
+    def label(self, seat_view: SeatView, action: int) -> str:
         if 0 <= action - ACTIONS.offer < OFFERS:
             places, face = divmod(action - ACTIONS.offer, FACES)
-            return f"Give {sight.name_at(places + 1)} a card {text.FACE_NAMES[face]}"
+            return f"Give {seat_view.name_at(places + 1)} a card {text.FACE_NAMES[face]}"
         if 0 <= action - ACTIONS.place < TEAM_SIZE:
-            team = team_cards(int(sight.view["team"][0].argmax()))
+            team = team_cards(int(seat_view.view["team"][0].argmax()))
             return f"Place {self.game.deck.name(team[action - ACTIONS.place])}"
         if (way := action - ACTIONS.direction) in (0, 1):
-            return f"Go {text.DIRECTIONS[way]}, to {sight.name_at((1, -1)[way])}"
-        return super().label(sight, action)
+            return f"Go {text.DIRECTIONS[way]}, to {seat_view.name_at((1, -1)[way])}"
+        return super().label(seat_view, action)
 
     def news(self, event: Event) -> Json:
         told: Json = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}

@@ -12,7 +12,7 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import Sight, copy_of, record_at
+from touchline.envs.core.game import SeatView, copy_of, record_at
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.game import FitoFootball
 from touchline.envs.fito_football.physics.frames import poses
@@ -63,8 +63,8 @@ class FitoPresenter(Presenter):
         "the same few seconds plus its time in motion, however long you aim.",
     }
 
-    def _read(self, sight: Sight) -> Table:
-        return Table.seen_in(sight, self.game.config.half_seconds)
+    def _read(self, seat_view: SeatView) -> Table:
+        return Table.seen_in(seat_view, self.game.config.half_seconds)
 
     def _piece(self, body: int, spot: Sequence[float] | NDArray[np.float64]) -> Json:
         x, y = (round(float(part), 3) for part in spot)
@@ -85,8 +85,8 @@ class FitoPresenter(Presenter):
         colours = [self.colour(team) for team in range(2)]
         return {"kind": "pitch", "markings": _MARKINGS, "pieces": pieces, "colours": colours}
 
-    def table(self, sight: Sight) -> Json:
-        table, config = self._read(sight), self.game.config
+    def table(self, seat_view: SeatView) -> Json:
+        table, config = self._read(seat_view), self.game.config
         pieces, barriers = [self._piece(DIE, table.die)], []
         for team in range(2):
             for number in table.numbers_on_table(team):
@@ -116,7 +116,7 @@ class FitoPresenter(Presenter):
             "markings": _MARKINGS,
             "pieces": pieces,
             "barriers": barriers,
-            "chosen": moves.movable(sight, table)[0] if chosen else None,
+            "chosen": moves.movable(seat_view, table)[0] if chosen else None,
         }
 
     def news(self, event: Event) -> Json | None:
@@ -124,18 +124,18 @@ class FitoPresenter(Presenter):
             return None
         return {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
 
-    def motion(self, before: NDArray[Any], after: NDArray[Any], sight: Sight) -> Json | None:
+    def motion(self, before: NDArray[Any], after: NDArray[Any], seat_view: SeatView) -> Json | None:
         shot = last_shot(record_at(before), record_at(after))
         if shot is None:
             return None
         scene, log = shot
-        seconds, turn = float(log["duration"]), facing(record_at(before), sight.seat or 0)
+        seconds, turn = float(log["duration"]), facing(record_at(before), seat_view.seat or 0)
         times = np.linspace(0, seconds, 2 + math.ceil(seconds * _FRAMES_A_SECOND))
         frames = (poses(scene, log, times) * (turn, turn, 1, 1)).round(2)
         moved = members(int(log["moved"]) & (DISKS | 1 << DIE))
         return {"seconds": seconds, "paths": {body: frames[:, body].tolist() for body in moved}}
 
-    def _gesture(self, sight: Sight, table: Table) -> tuple[str, Json]:
+    def _gesture(self, seat_view: SeatView, table: Table) -> tuple[str, Json]:
         if table.phase == Phase.SET_UP:
             disks = [self._piece(body_of(table.viewer, n), (0, 0)) for n in range(2, SQUAD + 1)]
             area = [-HALF_LENGTH, -HALF_WIDTH, 0, HALF_WIDTH]
@@ -146,7 +146,7 @@ class FitoPresenter(Presenter):
                 "area": area,
                 "presets": presets,
             }
-        pieces, config = moves.movable(sight, table), self.game.config
+        pieces, config = moves.movable(seat_view, table), self.game.config
         if moves.is_placing(table):
             gap = OFFENDER_GAP if table.phase == Phase.FOUL else TAKER_GAP
             gap += moves.radius(config, DIE)
@@ -162,25 +162,25 @@ class FitoPresenter(Presenter):
         gesture = {"kind": "shot", "pieces": pieces, "spin": not thrown}
         return f"Press {what}, pull back and let go.", gesture
 
-    def ask(self, sight: Sight, legal: Sequence[int]) -> Json:
-        table = self._read(sight)
+    def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
+        table = self._read(seat_view)
         assert table.phase is not None
-        words, gesture = self._gesture(sight, table)
+        words, gesture = self._gesture(seat_view, table)
         prompt = (
             f"{in_words(table.phase).capitalize()}. {words} {_PHASE_NOTES.get(table.phase, '')}"
         )
         return {"prompt": prompt.strip(), "gesture": gesture, "buttons": []}
 
-    def actions(self, sight: Sight, move: Move) -> list[Any]:
-        return moves.vectors_of(self.game.config, sight, move)
+    def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
+        return moves.vectors_of(self.game.config, seat_view, move)
 
-    def time_limit(self, sight: Sight) -> tuple[float, Any] | None:
-        table = self._read(sight)
+    def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:
+        table = self._read(seat_view)
         if table.phase == Phase.SET_UP or moves.is_placing(table):
             return None
         return self.game.config.turn_seconds, moves.vector(wait=1)
 
-    def hint(self, env: GameEnv, sight: Sight, agent: Agent, seed: int) -> Json:
+    def hint(self, env: GameEnv, seat_view: SeatView, agent: Agent, seed: int) -> Json:
         return whole_move(env, agent, seed)
 
     def warm_up(self) -> None:

@@ -6,7 +6,7 @@ from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import copy_of, record_at
-from touchline.envs.core.seat_view import sight_of
+from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.fito_football.observation import PLACE_UNIT
 from touchline.envs.fito_football.pitch import DIE, OUTFIELD, body_of, number_of
 from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FREE_SET_UP
@@ -30,7 +30,7 @@ def _decide(env: GameEnv, agent: Agent, seed: int) -> Event | None:
 def _set_up(env: GameEnv, agent: Agent, seed: int, event: Event) -> Json:
     while env.records[0]["placed"][event.seat] < OUTFIELD and not env.over:
         _decide(env, agent, seed)
-    view = sight_of(env.game, env.records, event.seat).view
+    view = seat_view_of(env.game, env.records, event.seat).view
     spots = zip(view["set_up_x"][0].tolist(), view["set_up_y"][0].tolist(), strict=True)
     return {
         "text": "Set up " + ("as marked" if event.a == FREE_SET_UP else FORMATION_NAMES[event.a]),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from touchline.envs.core.errors import ActionError, quoted
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.moves import Freehand
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.pitch import (
@@ -39,10 +39,10 @@ def radius(config: Config, body: int) -> float:
     return (config.squad_0, config.squad_1)[team_of(body)].disks()[number_of(body) - 1][0] / 2
 
 
-def movable(sight: Sight, table: Table) -> list[int]:
+def movable(seat_view: SeatView, table: Table) -> list[int]:
     """The bodies that the team to act may flick, throw or place now."""
     if table.stage == Stage.DISK:
-        free = sight.view["choosable"].nonzero()[0].tolist()
+        free = seat_view.view["choosable"].nonzero()[0].tolist()
         return [body_of(table.to_act, index + 1) for index in free]
     return [DIE if table.chosen is None else body_of(table.to_act, table.chosen)]
 
@@ -73,11 +73,11 @@ def _flick_aim(config: Config, table: Table, body: int, bearing: float) -> float
     return math.copysign(ON_THE_DIE + (1 - ON_THE_DIE) * beyond, angle)
 
 
-def vectors_of(config: Config, sight: Sight, move: Move) -> list[Freehand]:
-    table = Table.seen_in(sight, config.half_seconds)
+def vectors_of(config: Config, seat_view: SeatView, move: Move) -> list[Freehand]:
+    table = Table.seen_in(seat_view, config.half_seconds)
     if table.phase == Phase.SET_UP:
         return _set_up(move.spots)
-    if move.piece is None or move.piece not in movable(sight, table):
+    if move.piece is None or move.piece not in movable(seat_view, table):
         raise ActionError(f"piece {quoted(move.piece)} cannot be played now")
     if move.direction is None or not any(move.direction):
         raise ActionError("the move needs a direction")

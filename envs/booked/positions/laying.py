@@ -18,7 +18,7 @@ from touchline.envs.booked.positions.schema import BookedPosition, ManagerPositi
 from touchline.envs.booked.rules import piles, pitch
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Array, Record
+from touchline.envs.core.compiled.jit import Array, Record, State
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import PositionError, quoted, suggestion
 from touchline.envs.core.position import require
@@ -86,18 +86,18 @@ def _special_counts(cards: Iterable[int]) -> list[int]:
 
 
 @entry
-def _place(game: Record, placements: Array) -> None:
+def _place(state: State, placements: Array) -> None:
     """Move cards as the rules do, so that all that they count on the way is right; unpaid."""
-    pays_score, game.pays_score = game.pays_score, False
+    pays_score, state.pays_score = state.pays_score, False
     for index in range(len(placements)):
         where, seat, card = placements[index, 0], placements[index, 1], placements[index, 2]
         if where == _HAND:
-            piles.add_to_hand(game, game.managers[seat], card)
+            piles.add_to_hand(state, state.managers[seat], card)
         elif where == _PITCH:
-            pitch.join_pitch(game, seat, card)
+            pitch.join_pitch(state, seat, card)
         else:
-            piles.put_on_discards(game, card)
-    game.pays_score = pays_score
+            piles.put_on_discards(state, card)
+    state.pays_score = pays_score
 
 
 class Deal:

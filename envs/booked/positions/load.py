@@ -18,7 +18,7 @@ from touchline.envs.booked.positions.schema import BegunPosition, BookedPosition
 from touchline.envs.booked.rules import apply, stack
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import seat_name
@@ -28,15 +28,15 @@ _CANCELS = {Move.PLAY_ON: stack.PLAY_ON_CANCELS, Move.OVERTURNED: stack.OVERTURN
 
 
 @entry
-def _is_legal(game: Record, action: int) -> bool:
-    clear(game.legal)
-    apply.legal_actions(game)
-    return bits.has(game.legal, action)
+def _is_legal(state: State, action: int) -> bool:
+    clear(state.legal)
+    apply.legal_actions(state)
+    return bits.has(state.legal, action)
 
 
 @entry
-def _may_start(game: Record, seat: int) -> bool:
-    return stack.may_start(game, seat)
+def _may_start(state: State, seat: int) -> bool:
+    return stack.may_start(state, seat)
 
 
 def _seated(record: Record, seat: int) -> int:

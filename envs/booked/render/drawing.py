@@ -8,7 +8,7 @@ from touchline.envs.booked.cards import MOVE_NAMES
 from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, Role
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.table import Manager, Table
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.canvas import GOLD, INK, PAPER, Box, Canvas, ink_on
 from touchline.envs.core.render.cards import Back, Face, draw_pile, draw_row
 from touchline.envs.core.render.table import PLAY_AREA, draw_seat, grid, new_table
@@ -93,10 +93,10 @@ def _draw_pitch(canvas: Canvas, table: Table, manager: Manager, box: Box) -> Non
             _draw_chips(canvas, faces, (left + _LABEL, middle - high / 2, width - _LABEL, high))
 
 
-def _draw_manager(canvas: Canvas, table: Table, sight: Sight, place: int, box: Box) -> None:
+def _draw_manager(canvas: Canvas, table: Table, seat_view: SeatView, place: int, box: Box) -> None:
     manager = table.managers[place]
     note, on_turn = f"rating {manager.rating}", manager is table.on_turn
-    left, top, width, height = draw_seat(canvas, sight, place, box, note, on_turn)
+    left, top, width, height = draw_seat(canvas, seat_view, place, box, note, on_turn)
     hand = [_face(table, card) for card in manager.known]
     backs = [Back()] * (manager.held - len(hand))
     # The hand lies in the panel's heading, between the name and the note.
@@ -158,8 +158,8 @@ def _draw_hand(canvas: Canvas, table: Table, box: Box) -> None:
             canvas.text((left + cards + _GAP, top + 14 + 19 * row), line, 14, GOLD)
 
 
-def draw(table: Table, sight: Sight) -> Image:
-    canvas = new_table(sight, "Booked!", text.situation(table))
+def draw(table: Table, seat_view: SeatView) -> Image:
+    canvas = new_table(seat_view, "Booked!", text.situation(table))
     left, top, width, height = PLAY_AREA
     _draw_piles(canvas, table, (left, top, _SIDE, height))
     _draw_stack(canvas, table, (left, top + 356, _SIDE, height - 356))
@@ -167,6 +167,6 @@ def draw(table: Table, sight: Sight) -> Image:
     if table.seated:
         height -= _HAND + _GAP
         _draw_hand(canvas, table, (left, top + height + _GAP, width, _HAND))
-    for place, box in enumerate(grid((left, top, width, height), sight.seats, 2, gap=8)):
-        _draw_manager(canvas, table, sight, place, box)
+    for place, box in enumerate(grid((left, top, width, height), seat_view.seats, 2, gap=8)):
+        _draw_manager(canvas, table, seat_view, place, box)
     return canvas.finished()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from touchline.envs.booked.cards import Cards, kinds_in, specials_of
 from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, Phase
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ def _discards(heights: NDArray[Any], specials: list[int], size: int) -> list[int
 class Table:
     """Managers run leftward from the viewer. Piles and the stack have their top card first."""
 
-    def __init__(self, cards: Cards, sight: Sight) -> None:
-        view = sight.view
+    def __init__(self, cards: Cards, seat_view: SeatView) -> None:
+        view = seat_view.view
         self.cards = cards
-        self.seated = sight.seat is not None
-        self.over = sight.result is not None
-        self.managers = [self._manager(sight, place) for place in range(sight.seats)]
+        self.seated = seat_view.seat is not None
+        self.over = seat_view.result is not None
+        self.managers = [self._manager(seat_view, place) for place in range(seat_view.seats)]
         self.on_turn = self.managers[view["on_turn"].argmax()]
         self.phase = Phase(int(view["phase"].argmax()))
         self.actions_left = int(view["actions_left"])
@@ -74,11 +74,11 @@ class Table:
         )
         self.stack = [self._pending(*row) for row in zip(*columns, strict=True) if row[0]]
 
-    def _manager(self, sight: Sight, place: int) -> Manager:
-        view = sight.view
+    def _manager(self, seat_view: SeatView, place: int) -> Manager:
+        view = seat_view.view
         pitch, is_own = _listed(view["pitch"][place]), self.seated and place == 0
         return Manager(
-            name=sight.name_at(place),
+            name=seat_view.name_at(place),
             pitch=pitch,
             known=_listed(view["hand"][place] > is_own, view["known_specials"][place]),
             held=int(view["held"][place]),

@@ -11,7 +11,7 @@ its owner knows `pool_specials_drawn`, the cards among `pool_specials` that it d
 
 from touchline.envs.booked.codes import MAX_PLAYERS
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 
 
@@ -39,35 +39,35 @@ def _lose_unknown(manager: Record, cards: int) -> None:
 
 
 @inline_kernel
-def note_player_shown(game: Record, manager: Record, player: int) -> None:
+def note_player_shown(state: State, manager: Record, player: int) -> None:
     """The player was known, new or old; counting all three ways spares a branch."""
-    known, new = bits.has(manager.known, player), bits.has(game.pool, player)
+    known, new = bits.has(manager.known, player), bits.has(state.pool, player)
     bits.remove(manager.known, player)
-    bits.remove(game.pool, player)
+    bits.remove(state.pool, player)
     manager.most_new -= new
     manager.most_old -= 1 - known - new
     _lose_unknown(manager, 1 - known)
 
 
 @kernel
-def note_special_shown(game: Record, manager: Record, kind: int) -> None:
+def note_special_shown(state: State, manager: Record, kind: int) -> None:
     """Of several like cards the known one counts as played, for nobody can tell them apart."""
     if manager.known_specials[kind] > 0:
         manager.known_specials[kind] -= 1
         return
     if manager.most_old == 0:
-        game.pool_specials[kind] -= 1
+        state.pool_specials[kind] -= 1
         manager.pool_specials_drawn[kind] -= 1
-    elif game.pool_specials[kind] == 0:
+    elif state.pool_specials[kind] == 0:
         manager.most_old -= 1
     _lose_unknown(manager, 1)
 
 
 @kernel
-def tally_deck(game: Record, players: Array, specials: Array) -> None:
+def tally_deck(state: State, players: Array, specials: Array) -> None:
     """Add the deck's cards to a set of players and to counts by kind."""
-    for index in range(game.deck_size):
-        card = game.deck[index]
+    for index in range(state.deck_size):
+        card = state.deck[index]
         if card < MAX_PLAYERS:
             bits.add(players, card)
         else:
@@ -75,20 +75,20 @@ def tally_deck(game: Record, players: Array, specials: Array) -> None:
 
 
 @kernel
-def note_new_deck(game: Record) -> None:
+def note_new_deck(state: State) -> None:
     """All saw which cards make the deck, and every unknown card in a hand is now old."""
-    clear(game.pool)
-    clear(game.pool_specials)
-    tally_deck(game, game.pool, game.pool_specials)
-    for seat in range(game.seats):
-        manager = game.managers[seat]
+    clear(state.pool)
+    clear(state.pool_specials)
+    tally_deck(state, state.pool, state.pool_specials)
+    for seat in range(state.seats):
+        manager = state.managers[seat]
         manager.most_old, manager.most_new = manager.unknown, 0
         clear(manager.pool_specials_drawn)
 
 
 @kernel
-def note_left_deck_openly(game: Record, card: int) -> None:
+def note_left_deck_openly(state: State, card: int) -> None:
     if card < MAX_PLAYERS:
-        bits.remove(game.pool, card)
+        bits.remove(state.pool, card)
     else:
-        game.pool_specials[card - MAX_PLAYERS] -= 1
+        state.pool_specials[card - MAX_PLAYERS] -= 1

@@ -3,7 +3,7 @@
 from touchline.envs.booked.codes import MAX_PLAYERS, SPECIAL_KINDS, News
 from touchline.envs.booked.rules import knowledge
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import announce
 
@@ -14,139 +14,139 @@ def overlap(players: Array, others: Array) -> bool:
 
 
 @kernel
-def add_to_hand(game: Record, manager: Record, card: int) -> None:
+def add_to_hand(state: State, manager: Record, card: int) -> None:
     manager.held += 1
     if card < MAX_PLAYERS:
         bits.add(manager.hand, card)
-        manager.nations_held |= 1 << game.box.faces[card].nation
+        manager.nations_held |= 1 << state.box.faces[card].nation
     else:
         manager.specials[card - MAX_PLAYERS] += 1
 
 
 @kernel
-def show_from_hand(game: Record, manager: Record, card: int) -> None:
+def show_from_hand(state: State, manager: Record, card: int) -> None:
     """Take a card out of a hand, in the sight of all."""
     manager.held -= 1
     if card < MAX_PLAYERS:
         bits.remove(manager.hand, card)
-        nation = game.box.faces[card].nation
-        was_last = not overlap(manager.hand, game.box.nations[nation])
+        nation = state.box.faces[card].nation
+        was_last = not overlap(manager.hand, state.box.nations[nation])
         manager.nations_held &= ~(was_last << nation)
-        knowledge.note_player_shown(game, manager, card)
+        knowledge.note_player_shown(state, manager, card)
     else:
         manager.specials[card - MAX_PLAYERS] -= 1
-        knowledge.note_special_shown(game, manager, card - MAX_PLAYERS)
+        knowledge.note_special_shown(state, manager, card - MAX_PLAYERS)
 
 
 @kernel
-def put_on_discards(game: Record, card: int) -> None:
-    game.discards[game.discards_size] = card
-    game.discards_size += 1
+def put_on_discards(state: State, card: int) -> None:
+    state.discards[state.discards_size] = card
+    state.discards_size += 1
     if card < MAX_PLAYERS:
-        game.discard_heights[card] = game.discards_size
+        state.discard_heights[card] = state.discards_size
     else:
-        game.discarded_specials[game.discarded_specials_size] = 1 + card - MAX_PLAYERS
-        game.discarded_specials_size += 1
+        state.discarded_specials[state.discarded_specials_size] = 1 + card - MAX_PLAYERS
+        state.discarded_specials_size += 1
 
 
 @kernel
-def take_top_discard(game: Record) -> int:
-    game.discards_size -= 1
-    card: int = game.discards[game.discards_size]
+def take_top_discard(state: State) -> int:
+    state.discards_size -= 1
+    card: int = state.discards[state.discards_size]
     if card < MAX_PLAYERS:
-        game.discard_heights[card] = 0
+        state.discard_heights[card] = 0
     else:
-        game.discarded_specials_size -= 1
-        game.discarded_specials[game.discarded_specials_size] = 0
+        state.discarded_specials_size -= 1
+        state.discarded_specials[state.discarded_specials_size] = 0
     return card
 
 
 @kernel
-def clear_discards(game: Record) -> None:
-    game.discards_size = game.discarded_specials_size = 0
-    clear(game.discard_heights)
-    clear(game.discarded_specials)
+def clear_discards(state: State) -> None:
+    state.discards_size = state.discarded_specials_size = 0
+    clear(state.discard_heights)
+    clear(state.discarded_specials)
 
 
 @inline_kernel
-def put_on_deck(game: Record, card: int) -> None:
-    game.deck[game.deck_size] = card
-    game.deck_size += 1
+def put_on_deck(state: State, card: int) -> None:
+    state.deck[state.deck_size] = card
+    state.deck_size += 1
 
 
 @inline_kernel
-def take_top_of_deck(game: Record) -> int:
-    game.deck_size -= 1
-    return int(game.deck[game.deck_size])
+def take_top_of_deck(state: State) -> int:
+    state.deck_size -= 1
+    return int(state.deck[state.deck_size])
 
 
 @inline_kernel
-def cards_in_deck(game: Record) -> int:
-    return int(game.deck_size + game.buried_size)
+def cards_in_deck(state: State) -> int:
+    return int(state.deck_size + state.buried_size)
 
 
 @kernel
-def shuffle_in(game: Record, specials: Array) -> None:
+def shuffle_in(state: State, specials: Array) -> None:
     """Add so many special cards of each kind to the deck, and shuffle it."""
     for kind in range(SPECIAL_KINDS):
         for _ in range(specials[kind]):
-            put_on_deck(game, MAX_PLAYERS + kind)
-    rng.shuffle(game, game.deck, game.deck_size)
-    knowledge.note_new_deck(game)
+            put_on_deck(state, MAX_PLAYERS + kind)
+    rng.shuffle(state, state.deck, state.deck_size)
+    knowledge.note_new_deck(state)
 
 
 @kernel
-def bury(game: Record, card: int) -> None:
+def bury(state: State, card: int) -> None:
     """Put a special card under the deck (B1)."""
-    for height in range(game.buried_size, 0, -1):
-        game.buried[height] = game.buried[height - 1]
-    game.buried[0] = 1 + card - MAX_PLAYERS
-    game.buried_size += 1
+    for height in range(state.buried_size, 0, -1):
+        state.buried[height] = state.buried[height - 1]
+    state.buried[0] = 1 + card - MAX_PLAYERS
+    state.buried_size += 1
 
 
 @kernel
-def deal_blind(game: Record, manager: Record) -> None:
-    card = take_top_of_deck(game)
-    add_to_hand(game, manager, card)
+def deal_blind(state: State, manager: Record) -> None:
+    card = take_top_of_deck(state)
+    add_to_hand(state, manager, card)
     knowledge.note_taken_blind(manager, card)
 
 
 @kernel
-def _draw_openly(game: Record, card: int, news: int) -> None:
-    manager = game.managers[game.turn]
-    add_to_hand(game, manager, card)
+def _draw_openly(state: State, card: int, news: int) -> None:
+    manager = state.managers[state.turn]
+    add_to_hand(state, manager, card)
     knowledge.note_taken_openly(manager, card)
-    announce(game, news, game.turn, card, 0)
+    announce(state, news, state.turn, card, 0)
 
 
 @kernel
-def draw_from_deck(game: Record) -> None:
+def draw_from_deck(state: State) -> None:
     """Draw the deck's top card (B2). Everyone can name a buried one."""
-    if game.deck_size > 0:
-        deal_blind(game, game.managers[game.turn])
-        announce(game, News.DREW_BLIND, game.turn, 0, 0)
+    if state.deck_size > 0:
+        deal_blind(state, state.managers[state.turn])
+        announce(state, News.DREW_BLIND, state.turn, 0, 0)
     else:
-        game.buried_size -= 1
-        card = MAX_PLAYERS - 1 + game.buried[game.buried_size]
-        game.buried[game.buried_size] = 0
-        _draw_openly(game, card, News.DREW_BURIED)
+        state.buried_size -= 1
+        card = MAX_PLAYERS - 1 + state.buried[state.buried_size]
+        state.buried[state.buried_size] = 0
+        _draw_openly(state, card, News.DREW_BURIED)
 
 
 @kernel
-def draw_from_discards(game: Record) -> None:
+def draw_from_discards(state: State) -> None:
     """Any top discard may be drawn (B7)."""
-    _draw_openly(game, take_top_discard(game), News.DREW_DISCARD)
+    _draw_openly(state, take_top_discard(state), News.DREW_DISCARD)
 
 
 @kernel
-def make_second_deck(game: Record) -> None:
+def make_second_deck(state: State) -> None:
     """Shuffle the spent pile (B12) and the discards under the top card into a new deck (B16)."""
-    game.second_deck = True
-    if game.discards_size > 0:
-        top = take_top_discard(game)
-        for index in range(game.discards_size):
-            put_on_deck(game, game.discards[index])
-        clear_discards(game)
-        put_on_discards(game, top)
-    shuffle_in(game, game.spent)
-    clear(game.spent)
+    state.second_deck = True
+    if state.discards_size > 0:
+        top = take_top_discard(state)
+        for index in range(state.discards_size):
+            put_on_deck(state, state.discards[index])
+        clear_discards(state)
+        put_on_discards(state, top)
+    shuffle_in(state, state.spent)
+    clear(state.spent)

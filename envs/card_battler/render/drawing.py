@@ -8,7 +8,7 @@ from touchline.envs.card_battler.positions.schema import formation_name
 from touchline.envs.card_battler.render import text
 from touchline.envs.card_battler.state import Period, Phase
 from touchline.envs.core.compiled.jit import Array
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render import cards as art
 from touchline.envs.core.render.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Box, Canvas
 from touchline.envs.core.render.icons import draw_icon
@@ -40,17 +40,19 @@ SHADE = "#00000040"
 ROW, TEAM_WIDTH, PILES_WIDTH, GAP = 150, 236, 236, 10
 
 
-def _faces(counts: Array) -> list[art.Card]:
+def _entry_points(counts: Array) -> list[art.Card]:
     return [FACES[card] for card, count in enumerate(counts) for _ in range(count)]
 
 
-def _draw_team(canvas: Canvas, sight: Sight, place: int, box: Box) -> None:
+def _draw_team(canvas: Canvas, seat_view: SeatView, place: int, box: Box) -> None:
     """The score, the five players by line, and the bench."""
-    view, (left, top, width, height) = sight.view, box
-    colour = SEAT_COLOURS[sight.seat_at(place) & 1]
+    view, (left, top, width, height) = seat_view.view, box
+    colour = SEAT_COLOURS[seat_view.seat_at(place) & 1]
     canvas.box(box, SHADE, GOLD if view["active"][place] else None, 2, corner=10)
     shape = f"(then {formation_name(view['lasting'][place])})" if view["switched"][place] else ""
-    canvas.text((left + 12, top + 20), f"{text.side_at(sight, place)}  {shape}", 15, fit=width - 60)
+    canvas.text(
+        (left + 12, top + 20), f"{text.side_at(seat_view, place)}  {shape}", 15, fit=width - 60
+    )
     canvas.text((left + width - 12, top + 21), str(view["goals"][place]), 30, GOLD, "rm")
     for line, players in enumerate(view["formation"][place]):
         y = top + 52 + 25 * line
@@ -70,32 +72,32 @@ def _draw_team(canvas: Canvas, sight: Sight, place: int, box: Box) -> None:
         )
 
 
-def _draw_hand(canvas: Canvas, sight: Sight, place: int, box: Box) -> None:
-    view = sight.view
-    own = place == 0 and sight.seat is not None
-    shown = _faces(view["hand"] if own else view["known"][place])
-    notes = ["lead"] if sight.seats == 4 and view["leads"][place] else []
+def _draw_hand(canvas: Canvas, seat_view: SeatView, place: int, box: Box) -> None:
+    view = seat_view.view
+    own = place == 0 and seat_view.seat is not None
+    shown = _entry_points(view["hand"] if own else view["known"][place])
+    notes = ["lead"] if seat_view.seats == 4 and view["leads"][place] else []
     signal = text.chosen(view["signal"][place])
     if signal is not None and not view["leads"][place]:
         notes.append(f'"{SIGNAL_NAMES[signal]}"')
     if view["peeked"][place]:
         notes.append(f"saw top {view['peeked'][place]}")
     notes.append(f"{view['held'][place]} in hand")
-    room = draw_seat(canvas, sight, place, box, ", ".join(notes), on_turn=False)
+    room = draw_seat(canvas, seat_view, place, box, ", ".join(notes), on_turn=False)
     art.draw_row(canvas, [art.Back()] * (int(view["held"][place]) - len(shown)) + shown, room)
 
 
-def _hand_boxes(sight: Sight, side: int, box: Box) -> list[Box]:
+def _hand_boxes(seat_view: SeatView, side: int, box: Box) -> list[Box]:
     """Beside a partner's card backs, the viewer's own hand needs more room to be read."""
-    if sight.seats == 2:
+    if seat_view.seats == 2:
         return [box]
     left, top, width, height = box
-    first = (width - GAP) * (0.62 if side == 0 and sight.seat is not None else 0.5)
+    first = (width - GAP) * (0.62 if side == 0 and seat_view.seat is not None else 0.5)
     return [(left, top, first, height), (left + first + GAP, top, width - GAP - first, height)]
 
 
-def _draw_piles(canvas: Canvas, sight: Sight, box: Box) -> None:
-    view, (left, top, width, _) = sight.view, box
+def _draw_piles(canvas: Canvas, seat_view: SeatView, box: Box) -> None:
+    view, (left, top, width, _) = seat_view.view, box
     seen = [FACES[row.argmax()] for row in view["top"] if row.any()]
     drawable = int(view["drawable"])
     first_half = view["period"][Period.FIRST_HALF] or view["period"][Period.EXTRA_FIRST_HALF]
@@ -113,15 +115,15 @@ def _draw_piles(canvas: Canvas, sight: Sight, box: Box) -> None:
         canvas.text((left + width - 8, y), str(count), 11, colour, "rm")
 
 
-def _played(sight: Sight, place: int) -> tuple[str, list[art.Card]]:
+def _played(seat_view: SeatView, place: int) -> tuple[str, list[art.Card]]:
     """A heading and the cards that a side has on the table."""
-    view, attacking = sight.view, sight.view["attacking"][place]
+    view, attacking = seat_view.view, seat_view.view["attacking"][place]
     lays = view["phase"][Phase.ATTACK if attacking else Phase.DEFEND]
     if attacking:
-        cards = [FACES[Card.COUNTER]] * bool(view["countered"]) + _faces(view["attack"])
+        cards = [FACES[Card.COUNTER]] * bool(view["countered"]) + _entry_points(view["attack"])
     else:
-        cards = [face for group in view["defence"] for face in _faces(group)]
-    cards += _faces(view["batch"]) if lays else []
+        cards = [face for group in view["defence"] for face in _entry_points(group)]
+    cards += _entry_points(view["batch"]) if lays else []
     value = int(view["attack_value" if attacking else "defence_value"])
     value += int(view["batch_value"]) if lays else 0
     heading = f"{'Attack' if attacking else 'Defence'} {value}" if cards else ""
@@ -132,19 +134,21 @@ def _played(sight: Sight, place: int) -> tuple[str, list[art.Card]]:
     return heading, cards
 
 
-def _draw_duel(canvas: Canvas, sight: Sight, box: Box) -> None:
+def _draw_duel(canvas: Canvas, seat_view: SeatView, box: Box) -> None:
     left, top, width, height = box
     for place, y in ((1, top), (0, top + height - 104)):
-        heading, cards = _played(sight, place)
+        heading, cards = _played(seat_view, place)
         canvas.text((left + 12, y + 52), heading, 24, GOLD)
         art.draw_row(canvas, cards, (left + 160, y, width - 170, 104))
 
 
-def _draw_shootout(canvas: Canvas, sight: Sight, box: Box) -> None:
-    view, (left, top, width, height) = sight.view, box
+def _draw_shootout(canvas: Canvas, seat_view: SeatView, box: Box) -> None:
+    view, (left, top, width, height) = seat_view.view, box
     for place, y in ((1, top + 40), (0, top + height - 40)):
         tally = f"{view['kicks_scored'][place]} of {view['kicks'][place]} kicks"
-        canvas.text((left + width / 2, y), f"{text.side_at(sight, place)}: {tally}", 26, GOLD, "mm")
+        canvas.text(
+            (left + width / 2, y), f"{text.side_at(seat_view, place)}: {tally}", 26, GOLD, "mm"
+        )
     goal = (left + width / 2 - 240, top + 170, 480, 170)
     canvas.box(goal, "#ffffff18", PAPER, 5)
     for name, save, (x, y, wide, _) in zip(
@@ -156,23 +160,23 @@ def _draw_shootout(canvas: Canvas, sight: Sight, box: Box) -> None:
         canvas.text((x + wide / 2, y + 150), name, 15, PAPER, "mm")
 
 
-def draw(sight: Sight) -> Image:
-    canvas = new_table(sight, "Card Battler", text.clock(sight))
+def draw(seat_view: SeatView) -> Image:
+    canvas = new_table(seat_view, "Card Battler", text.clock(seat_view))
     left, top, width, height = PLAY_AREA
     beside, room = left + TEAM_WIDTH + GAP, width - TEAM_WIDTH - GAP
-    shootout = sight.view["period"][Period.SHOOTOUT]
+    shootout = seat_view.view["period"][Period.SHOOTOUT]
     for side, y in ((1, top), (0, top + height - ROW)):
-        _draw_team(canvas, sight, side, (left, y, TEAM_WIDTH, ROW))
-        places = range(side, 0 if shootout else sight.seats, 2)
-        hands = _hand_boxes(sight, side, (beside, y, room, ROW))
+        _draw_team(canvas, seat_view, side, (left, y, TEAM_WIDTH, ROW))
+        places = range(side, 0 if shootout else seat_view.seats, 2)
+        hands = _hand_boxes(seat_view, side, (beside, y, room, ROW))
         for place, box in zip(places, hands, strict=False):
-            _draw_hand(canvas, sight, place, box)
+            _draw_hand(canvas, seat_view, place, box)
     middle, between = top + ROW + GAP, height - 2 * (ROW + GAP)
     if shootout:
-        _draw_shootout(canvas, sight, (beside, top, room, height))
+        _draw_shootout(canvas, seat_view, (beside, top, room, height))
     else:
-        _draw_piles(canvas, sight, (left, middle + 4, PILES_WIDTH, between))
-        _draw_duel(canvas, sight, (beside, middle, room, between))
+        _draw_piles(canvas, seat_view, (left, middle + 4, PILES_WIDTH, between))
+        _draw_duel(canvas, seat_view, (beside, middle, room, between))
     status_y = top + height - 170 if shootout else top + height / 2
-    canvas.text((beside + room / 2, status_y), text.situation(sight), 19, PAPER, "mm", fit=room)
+    canvas.text((beside + room / 2, status_y), text.situation(seat_view), 19, PAPER, "mm", fit=room)
     return canvas.finished()

@@ -17,7 +17,7 @@ from touchline.envs.card_battler.state import Choice, News, Period, Phase
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 
 PERIOD_NAMES = (
     "First half",
@@ -99,14 +99,14 @@ def chosen(one_hot: Array) -> int | None:
     return int(one_hot.argmax()) if one_hot.any() else None
 
 
-def side_at(sight: Sight, place: int) -> str:
-    return side_name(sight.seat_at(place) & 1, sight.seats)
+def side_at(seat_view: SeatView, place: int) -> str:
+    return side_name(seat_view.seat_at(place) & 1, seat_view.seats)
 
 
-def clock(sight: Sight) -> str:
-    view = sight.view
+def clock(seat_view: SeatView) -> str:
+    view = seat_view.view
     period, left = int(view["period"].argmax()), int(view["drawable"])
-    if period == Period.SHOOTOUT or sight.result:
+    if period == Period.SHOOTOUT or seat_view.result:
         return PERIOD_NAMES[period]
     if left:
         return f"{PERIOD_NAMES[period]}, {_cards(left)} to draw"
@@ -114,40 +114,40 @@ def clock(sight: Sight) -> str:
     return f"{PERIOD_NAMES[period]}, drawing stopped, {turns}"
 
 
-def situation(sight: Sight) -> str:
+def situation(seat_view: SeatView) -> str:
     """What the table is waiting for."""
-    view, phase = sight.view, chosen(sight.view["phase"])
+    view, phase = seat_view.view, chosen(seat_view.view["phase"])
     if phase is None:
         return "The match is over"
     active, attacking, taking = (
         int(view[key].argmax()) for key in ("active", "attacking", "taker")
     )
-    attacker, defender = side_at(sight, attacking), side_at(sight, attacking + 1)
+    attacker, defender = side_at(seat_view, attacking), side_at(seat_view, attacking + 1)
     choosing = active + int(view["lasting"][active].any())
     holds = view["defence"][0, Card.SAVE] or view["defence_value"] >= view["attack_value"]
     card = CARD_NAMES[Card.NUTMEG + view["build_up"].argmax()]
-    victim = sight.name_at(int(view["victim"].argmax()))
+    victim = seat_view.name_at(int(view["victim"].argmax()))
     return {
         Phase.ATTACK: f"{attacker} {'counters' if view['countered'] else 'may attack'}",
         Phase.DEFEND: f"{defender} defends against {view['attack_value']}",
         Phase.HELD: f"{defender}'s defence {'holds' if holds else 'has been fouled'}",
         Phase.COUNTER: f"{defender} may counter with {view['attack_value']}",
-        Phase.BUILD_UP: f"{sight.name_at(taking)}'s {card} on {victim} is about to resolve",
+        Phase.BUILD_UP: f"{seat_view.name_at(taking)}'s {card} on {victim} is about to resolve",
         Phase.FOULED: "Your side was fouled, and may play Penalty!",
-        Phase.PENALTY: f"{side_at(sight, taking + 1)} faces a Penalty!",
-        Phase.DISCARD: f"{side_at(sight, active)} discards down to the hand limit",
-        Phase.FORMATION: f"{side_at(sight, choosing)} chooses a formation",
-        Phase.PLACE_SAVE: f"{side_at(sight, active + 1)} places the Save",
-        Phase.KICK: f"{side_at(sight, active)} takes a kick",
+        Phase.PENALTY: f"{side_at(seat_view, taking + 1)} faces a Penalty!",
+        Phase.DISCARD: f"{side_at(seat_view, active)} discards down to the hand limit",
+        Phase.FORMATION: f"{side_at(seat_view, choosing)} chooses a formation",
+        Phase.PLACE_SAVE: f"{side_at(seat_view, active + 1)} places the Save",
+        Phase.KICK: f"{side_at(seat_view, active)} takes a kick",
     }[Phase(phase)]
 
 
-def _side(sight: Sight, place: int) -> str:
-    view = sight.view
+def _side(seat_view: SeatView, place: int) -> str:
+    view = seat_view.view
     facts = [f"goals {view['goals'][place]}"]
     if view["period"][Period.SHOOTOUT]:
         facts.append(f"kicks scored {view['kicks_scored'][place]} of {view['kicks'][place]}")
-        return f"{side_at(sight, place)}: {'; '.join(facts)}."
+        return f"{side_at(seat_view, place)}: {'; '.join(facts)}."
     if view["lasting"][place].any():
         facts.append(f"formation {formation_name(view['formation'][place])}")
     if view["switched"][place]:
@@ -159,13 +159,13 @@ def _side(sight: Sight, place: int) -> str:
         facts.append(f'signal "{SIGNAL_NAMES[signal]}"')
     marks = {"started": "started the match", "active": "has the turn", "conceded": "just conceded"}
     facts += [mark for key, mark in marks.items() if view[key][place]]
-    return f"{side_at(sight, place)}: {'; '.join(facts)}."
+    return f"{side_at(seat_view, place)}: {'; '.join(facts)}."
 
 
-def _seat(sight: Sight, place: int) -> str:
-    view = sight.view
+def _seat(seat_view: SeatView, place: int) -> str:
+    view = seat_view.view
     facts = [f"holds {_cards(int(view['held'][place]))}"]
-    if sight.seats == 4 and view["leads"][place]:
+    if seat_view.seats == 4 and view["leads"][place]:
         facts.append("leads")
     if view["known"][place].any():
         facts.append(f"known to hold {listed(view['known'][place])}")
@@ -173,11 +173,11 @@ def _seat(sight: Sight, place: int) -> str:
         facts.append(f"knows that you hold {listed(view['exposed'][place])}")
     if view["peeked"][place]:
         facts.append(f"has seen the top {_cards(int(view['peeked'][place]))}")
-    return f"  {sight.name_at(place)} {_closed('; '.join(facts))}"
+    return f"  {seat_view.name_at(place)} {_closed('; '.join(facts))}"
 
 
-def _table(sight: Sight) -> list[str]:
-    view, lines = sight.view, []
+def _table(seat_view: SeatView) -> list[str]:
+    view, lines = seat_view.view, []
     attack = [f"a counter from {view['countered']}"] if view["countered"] else []
     attack += [listed(view["attack"])] if view["attack"].any() else []
     if attack and not view["phase"][Phase.ATTACK]:
@@ -199,14 +199,14 @@ def _table(sight: Sight) -> list[str]:
     return lines
 
 
-def _order_of_play(sight: Sight) -> list[str]:
+def _order_of_play(seat_view: SeatView) -> list[str]:
     """What the moves alone do not tell: the partners' steps (C27), and what a Save leads to."""
-    view, phase = sight.view, chosen(sight.view["phase"])
+    view, phase = seat_view.view, chosen(seat_view.view["phase"])
     if phase == Phase.PENALTY:
         is_open = view["attack_value"] > 0
         then = "the open attack goes on" if is_open else "the turn ends"
         return [f"Only a Miraculous Save stops it, and then {then}."]
-    if sight.seats == 2 or phase not in (Phase.ATTACK, Phase.DEFEND) or view["choice"].any():
+    if seat_view.seats == 2 or phase not in (Phase.ATTACK, Phase.DEFEND) or view["choice"].any():
         return []
     if not view["laying"]:
         return [
@@ -218,8 +218,8 @@ def _order_of_play(sight: Sight) -> list[str]:
     return ["Your partner has had its say. You may add cards, and you finish for the side."]
 
 
-def _secrets(sight: Sight) -> list[str]:
-    view = sight.view
+def _secrets(seat_view: SeatView) -> list[str]:
+    view = seat_view.view
     lines = ["Your hand:" if view["hand"].any() else "Your hand is empty."]
     for card, count in enumerate(view["hand"]):
         if count:
@@ -230,9 +230,9 @@ def _secrets(sight: Sight) -> list[str]:
     return lines
 
 
-def describe(sight: Sight) -> str:
-    view, shootout = sight.view, sight.view["period"][Period.SHOOTOUT]
-    lines = [f"{clock(sight)}. {_closed(situation(sight))}"]
+def describe(seat_view: SeatView) -> str:
+    view, shootout = seat_view.view, seat_view.view["period"][Period.SHOOTOUT]
+    lines = [f"{clock(seat_view)}. {_closed(situation(seat_view))}"]
     if (choice := chosen(view["choice"])) is not None:
         due = {
             Choice.SIGNAL: "First the second partner signals.",
@@ -240,15 +240,15 @@ def describe(sight: Sight) -> str:
             Choice.VAR: "First one of the cards that VAR shows is kept.",
         }
         lines.append(due[Choice(choice + 1)])
-    lines += _order_of_play(sight)
+    lines += _order_of_play(seat_view)
     for side in range(2):
-        lines.append(_side(sight, side))
+        lines.append(_side(seat_view, side))
         if not shootout:
-            lines += [_seat(sight, place) for place in range(side, sight.seats, 2)]
+            lines += [_seat(seat_view, place) for place in range(side, seat_view.seats, 2)]
     if shootout:
         if (spot := chosen(view["save_spot"])) is not None:
             lines.append(f"You placed the Save {SPOT_NAMES[spot]}.")
         return "\n".join(lines)
     lines.append("A formation is Defense-Midfield-Attack: the most cards of each line in a batch.")
-    lines += [*_table(sight), _closed(f"Face up so far: {listed(view['spent'])}")]
-    return "\n".join(lines + ([] if sight.seat is None else _secrets(sight)))
+    lines += [*_table(seat_view), _closed(f"Face up so far: {listed(view['spent'])}")]
+    return "\n".join(lines + ([] if seat_view.seat is None else _secrets(seat_view)))

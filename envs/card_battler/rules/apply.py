@@ -10,81 +10,81 @@ from touchline.envs.card_battler.rules.seating import (
     partner_follows,
 )
 from touchline.envs.card_battler.state import Choice, News, Phase
-from touchline.envs.core.compiled.jit import Record, kernel
+from touchline.envs.core.compiled.jit import State, kernel
 from touchline.envs.core.compiled.record import announce
 
 
 @kernel
-def _decline(game: Record) -> None:
+def _decline(state: State) -> None:
     """Hand over to the partner (C27), or close what was open. A pass in a window is no news."""
-    if partner_follows(game):
-        game.seat = partner(game, game.seat)
-    elif game.phase == Phase.HELD:
-        exchange.after_held(game)
-    elif game.phase == Phase.COUNTER:
-        setup.end_turn(game)
-    elif game.phase == Phase.BUILD_UP:
-        interrupts.resolve_build_up(game)
-    elif game.phase == Phase.FOULED:
-        interrupts.resume(game)
-    elif has_partners(game) and not game.batch.laying:
-        game.batch.laying, game.seat = True, own_team(game).lead
+    if partner_follows(state):
+        state.seat = partner(state, state.seat)
+    elif state.phase == Phase.HELD:
+        exchange.after_held(state)
+    elif state.phase == Phase.COUNTER:
+        setup.end_turn(state)
+    elif state.phase == Phase.BUILD_UP:
+        interrupts.resolve_build_up(state)
+    elif state.phase == Phase.FOULED:
+        interrupts.resume(state)
+    elif has_partners(state) and not state.batch.laying:
+        state.batch.laying, state.seat = True, own_team(state).lead
     else:
-        setup.pass_turn(game)
+        setup.pass_turn(state)
 
 
 @kernel
-def apply(game: Record, action: int) -> None:
+def apply(state: State, action: int) -> None:
     group = GROUP_START[action]  # the ladder on it compiles to one jump
     index = action - group
     if group == ACTIONS.decline:
-        _decline(game)
+        _decline(state)
     elif group == ACTIONS.end_turn:
-        announce(game, News.ENDS_TURN, game.active, 0, 0)
-        setup.end_turn(game)
+        announce(state, News.ENDS_TURN, state.active, 0, 0)
+        setup.end_turn(state)
     elif group == ACTIONS.launch:
-        exchange.launch(game)
+        exchange.launch(state)
     elif group == ACTIONS.defend:
-        exchange.defend(game)
+        exchange.defend(state)
     elif group == ACTIONS.concede:
-        setup.concede(game, game.seat & 1)
+        setup.concede(state, state.seat & 1)
     elif group == ACTIONS.play:
-        if game.phase == Phase.PENALTY:
-            interrupts.save_penalty(game)
+        if state.phase == Phase.PENALTY:
+            interrupts.save_penalty(state)
         else:
-            exchange.lay(game, index, News.PLAYS)
+            exchange.lay(state, index, News.PLAYS)
     elif group == ACTIONS.convert:
-        exchange.convert(game, index)
+        exchange.convert(state, index)
     elif group == ACTIONS.nutmeg:
-        interrupts.build_up(game, Card.NUTMEG, index)
+        interrupts.build_up(state, Card.NUTMEG, index)
     elif group == ACTIONS.tiki_taka:
-        interrupts.build_up(game, Card.TIKI_TAKA, index)
+        interrupts.build_up(state, Card.TIKI_TAKA, index)
     elif group == ACTIONS.foul:
-        interrupts.foul(game, index)
+        interrupts.foul(state, index)
     elif group == ACTIONS.foul_build_up:
-        interrupts.foul_build_up(game)
+        interrupts.foul_build_up(state)
     elif group == ACTIONS.counter:
-        exchange.counter(game)
+        exchange.counter(state)
     elif group == ACTIONS.penalty:
-        interrupts.penalty(game)
+        interrupts.penalty(state)
     elif group == ACTIONS.substitute:
-        bench.substitute(game, index)
+        bench.substitute(state, index)
     elif group == ACTIONS.switch:
-        bench.start_switch(game)
+        bench.start_switch(state)
     elif group == ACTIONS.var:
-        bench.check_var(game)
+        bench.check_var(state)
     elif group == ACTIONS.keep:
-        bench.keep(game, index)
+        bench.keep(state, index)
     elif group == ACTIONS.signal:
-        exchange.give_signal(game, index)
+        exchange.give_signal(state, index)
     elif group == ACTIONS.discard:
-        setup.discard(game, index)
+        setup.discard(state, index)
     elif group == ACTIONS.formation:
-        if game.choice == Choice.SWITCH:
-            bench.switch(game, index)
+        if state.choice == Choice.SWITCH:
+            bench.switch(state, index)
         else:
-            setup.line_up(game, index)
+            setup.line_up(state, index)
     elif group == ACTIONS.place_save:
-        shootout.place_save(game, index)
+        shootout.place_save(state, index)
     else:
-        shootout.kick(game, index)
+        shootout.kick(state, index)

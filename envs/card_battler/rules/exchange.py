@@ -21,7 +21,7 @@ from touchline.envs.card_battler.rules.seating import (
 )
 from touchline.envs.card_battler.rules.setup import clear_table, end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, News, Phase, Role
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy
 from touchline.envs.core.compiled.record import announce
 
@@ -45,57 +45,57 @@ def defence_worth(duel: Record) -> int:
 
 
 @inline_kernel
-def defence_holds(game: Record) -> bool:
+def defence_holds(state: State) -> bool:
     """Whether the defence, with any batch being laid, reaches the attack or has a Save (C9)."""
-    duel, batch = game.duel, game.batch
+    duel, batch = state.duel, state.batch
     saves = duel.defence[0, Card.SAVE] + batch.cards[Card.SAVE]
     return bool((saves > 0) | (duel.defence_value + batch.value >= duel.attack_value))
 
 
 @inline_kernel
-def role_now(game: Record) -> int:
-    return Role.ATTACK if game.phase == Phase.ATTACK else Role.DEFENCE
+def role_now(state: State) -> int:
+    return Role.ATTACK if state.phase == Phase.ATTACK else Role.DEFENCE
 
 
 @kernel
-def give_signal(game: Record, signal: int) -> None:
+def give_signal(state: State, signal: int) -> None:
     """C27."""
-    own_team(game).signal[signal] = 1
-    announce(game, News.SIGNALS, game.seat, signal, 0)
-    game.choice, game.seat = Choice.NONE, own_team(game).lead
+    own_team(state).signal[signal] = 1
+    announce(state, News.SIGNALS, state.seat, signal, 0)
+    state.choice, state.seat = Choice.NONE, own_team(state).lead
 
 
 @kernel
-def lay(game: Record, card: int, news: int) -> None:
+def lay(state: State, card: int, news: int) -> None:
     """Add a card to the batch. It counts against its own line (C6) and may fix a role (C7)."""
-    batch, team = game.batch, own_team(game)
-    spend(game, game.seat, card)
-    announce(game, news, game.seat, card, 0)
+    batch, team = state.batch, own_team(state)
+    spend(state, state.seat, card)
+    announce(state, news, state.seat, card, 0)
     batch.cards[card] += 1
     batch.used[LINE_OF[card]] += 1
-    batch.value = worth(batch.cards, game.duel.countered if game.phase == Phase.ATTACK else 0)
-    batch.laying = game.played = True
-    team.role[role_now(game)] |= TWO_WAY >> card & 1
+    batch.value = worth(batch.cards, state.duel.countered if state.phase == Phase.ATTACK else 0)
+    batch.laying = state.played = True
+    team.role[role_now(state)] |= TWO_WAY >> card & 1
 
 
 @kernel
-def convert(game: Record, card: int) -> None:
+def convert(state: State, card: int) -> None:
     """A batch's first converted card uses up Out of Position (C11)."""
-    if not game.batch.converting:
-        own_team(game).bench[Bench.OUT_OF_POSITION] -= 1
-        game.batch.converting = True
-    lay(game, card, News.CONVERTS)
+    if not state.batch.converting:
+        own_team(state).bench[Bench.OUT_OF_POSITION] -= 1
+        state.batch.converting = True
+    lay(state, card, News.CONVERTS)
 
 
 @kernel
-def launch(game: Record) -> None:
+def launch(state: State) -> None:
     """The batch becomes the attack, and nothing can be added to it (C8)."""
-    duel = game.duel
-    copy(duel.attack, game.batch.cards)
-    duel.attack_value = game.batch.value
-    clear(game.batch)
-    announce(game, News.LAUNCHES, attacker(game), duel.attack_value, 0)
-    ask_after_signal(game, defender(game), Phase.DEFEND)
+    duel = state.duel
+    copy(duel.attack, state.batch.cards)
+    duel.attack_value = state.batch.value
+    clear(state.batch)
+    announce(state, News.LAUNCHES, attacker(state), duel.attack_value, 0)
+    ask_after_signal(state, defender(state), Phase.DEFEND)
 
 
 @kernel
@@ -106,49 +106,49 @@ def move_cards(source: Array, target: Array) -> None:
 
 
 @kernel
-def after_held(game: Record) -> None:
+def after_held(state: State) -> None:
     """The attacker plays no more instants: the defence goes on (C15), counters or rests (C12)."""
-    game.duel.foul_run = 0
-    if not defence_holds(game):
-        ask_after_signal(game, defender(game), Phase.DEFEND)
-    elif game.duel.no_counter:
-        end_turn(game)
+    state.duel.foul_run = 0
+    if not defence_holds(state):
+        ask_after_signal(state, defender(state), Phase.DEFEND)
+    elif state.duel.no_counter:
+        end_turn(state)
     else:
-        ask(game, defender(game), Phase.COUNTER)
+        ask(state, defender(state), Phase.COUNTER)
 
 
 @kernel
-def hold(game: Record) -> None:
+def hold(state: State) -> None:
     """The defence succeeds, and the attacker chooses first (C17)."""
-    clear(game.batch)
-    game.duel.foul_run = 0
-    announce(game, News.STOPS, defender(game), 0, 0)
-    if side_kinds(game, attacker(game)) & (1 << Card.FOUL | 1 << Card.PENALTY):
-        ask(game, attacker(game), Phase.HELD)
+    clear(state.batch)
+    state.duel.foul_run = 0
+    announce(state, News.STOPS, defender(state), 0, 0)
+    if side_kinds(state, attacker(state)) & (1 << Card.FOUL | 1 << Card.PENALTY):
+        ask(state, attacker(state), Phase.HELD)
     else:
-        after_held(game)
+        after_held(state)
 
 
 @kernel
-def defend(game: Record) -> None:
+def defend(state: State) -> None:
     """The batch joins the defence. One with an Overlap lies apart, as only it doubles (C10)."""
-    duel, cards = game.duel, game.batch.cards
+    duel, cards = state.duel, state.batch.cards
     duel.defence[0, Card.SAVE] += cards[Card.SAVE]
     cards[Card.SAVE] = 0
     group = 0 if cards[Card.OVERLAP] == 0 else 1 if duel.defence[1, Card.OVERLAP] == 0 else 2
     move_cards(cards, duel.defence[group])
-    duel.defence_value += game.batch.value
-    hold(game)
+    duel.defence_value += state.batch.value
+    hold(state)
 
 
 @kernel
-def counter(game: Record) -> None:
+def counter(state: State) -> None:
     """A new round with the roles swapped, worth the attack just stopped (C12)."""
-    stopped, swapped = game.duel.attack_value, game.duel.swapped
-    spend(game, game.seat, Card.COUNTER)
-    announce(game, News.PLAYS, game.seat, Card.COUNTER, 0)
-    clear_table(game)
-    game.duel.countered, game.duel.swapped = stopped, swapped ^ 1
-    game.batch.value, game.batch.laying = stopped, True
-    game.batch.used[Line.ATTACK] = 1
-    ask(game, attacker(game), Phase.ATTACK)
+    stopped, swapped = state.duel.attack_value, state.duel.swapped
+    spend(state, state.seat, Card.COUNTER)
+    announce(state, News.PLAYS, state.seat, Card.COUNTER, 0)
+    clear_table(state)
+    state.duel.countered, state.duel.swapped = stopped, swapped ^ 1
+    state.batch.value, state.batch.laying = stopped, True
+    state.batch.used[Line.ATTACK] = 1
+    ask(state, attacker(state), Phase.ATTACK)

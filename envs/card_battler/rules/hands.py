@@ -6,20 +6,20 @@
 from touchline.envs.card_battler.cards import DECK, DECK_SIZE, KINDS
 from touchline.envs.card_battler.rules.seating import has_partners, partner
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 
 
 @inline_kernel
-def starting_hand(game: Record) -> int:
+def starting_hand(state: State) -> int:
     """C1, C26."""
-    return 3 if has_partners(game) else 5
+    return 3 if has_partners(state) else 5
 
 
 @inline_kernel
-def hand_limit(game: Record) -> int:
+def hand_limit(state: State) -> int:
     """C4, C26."""
-    return 5 if has_partners(game) else 7
+    return 5 if has_partners(state) else 7
 
 
 @inline_kernel
@@ -37,52 +37,52 @@ def remove_card(hand: Record, card: int) -> None:
 
 
 @inline_kernel
-def forget(game: Record, viewer: int, holder: int, card: int) -> None:
+def forget(state: State, viewer: int, holder: int, card: int) -> None:
     """A card of this kind has left the holder's hand, or may have."""
-    game.known[viewer, holder, card] -= game.known[viewer, holder, card] > 0
+    state.known[viewer, holder, card] -= state.known[viewer, holder, card] > 0
 
 
 @kernel
-def spend(game: Record, seat: int, card: int) -> None:
+def spend(state: State, seat: int, card: int) -> None:
     """Put a card from a hand face up (C4)."""
-    remove_card(game.hands[seat], card)
-    game.spent[card] += 1
-    forget(game, seat ^ 1, seat, card)
-    if has_partners(game):
-        forget(game, seat ^ 2, seat, card)
-        forget(game, seat ^ 3, seat, card)
+    remove_card(state.hands[seat], card)
+    state.spent[card] += 1
+    forget(state, seat ^ 1, seat, card)
+    if has_partners(state):
+        forget(state, seat ^ 2, seat, card)
+        forget(state, seat ^ 3, seat, card)
 
 
 @kernel
-def draw(game: Record, seat: int, wanted: int) -> int:
+def draw(state: State, seat: int, wanted: int) -> int:
     """Draw until drawing stops (C20); returns how many. VAR's cards stay known (C19)."""
-    drawn = min(wanted, game.drawable)
+    drawn = min(wanted, state.drawable)
     for _ in range(drawn):
-        game.pile_size -= 1
-        card = game.pile[game.pile_size]
-        add_card(game.hands[seat], card)
-        if game.peeked:
-            game.peeked -= 1
-            game.known[game.peeker, seat, card] += seat != game.peeker
-    game.drawable -= drawn
+        state.pile_size -= 1
+        card = state.pile[state.pile_size]
+        add_card(state.hands[seat], card)
+        if state.peeked:
+            state.peeked -= 1
+            state.known[state.peeker, seat, card] += seat != state.peeker
+    state.drawable -= drawn
     return int(drawn)
 
 
 @inline_kernel
-def side_draws(game: Record, side: int, each: int) -> int:
+def side_draws(state: State, side: int, each: int) -> int:
     """Both partners draw, the lead first (C26); returns how many in all."""
-    lead = game.teams[side].lead
-    drawn = draw(game, lead, each)
-    if has_partners(game):
-        drawn += draw(game, partner(game, lead), each)
+    lead = state.teams[side].lead
+    drawn = draw(state, lead, each)
+    if has_partners(state):
+        drawn += draw(state, partner(state, lead), each)
     return drawn
 
 
 @kernel
-def blind_pick(game: Record, seat: int) -> int:
+def blind_pick(state: State, seat: int) -> int:
     """The kind of a random card in a hand (C13)."""
-    hand = game.hands[seat]
-    rank = rng.below(game, hand.held)
+    hand = state.hands[seat]
+    rank = rng.below(state, hand.held)
     card = passed = 0
     for kind in range(KINDS - 1):
         passed += hand.cards[kind]
@@ -91,34 +91,34 @@ def blind_pick(game: Record, seat: int) -> int:
 
 
 @kernel
-def take_blind(game: Record, taker: int, victim: int) -> None:
+def take_blind(state: State, taker: int, victim: int) -> None:
     """Move a random card between hands. Only these two see it; the others lose track."""
-    card = blind_pick(game, victim)
-    remove_card(game.hands[victim], card)
-    add_card(game.hands[taker], card)
-    game.known[victim, taker, card] += 1
-    forget(game, taker, victim, card)
-    if has_partners(game):
+    card = blind_pick(state, victim)
+    remove_card(state.hands[victim], card)
+    add_card(state.hands[taker], card)
+    state.known[victim, taker, card] += 1
+    forget(state, taker, victim, card)
+    if has_partners(state):
         for kind in range(KINDS):
-            forget(game, partner(game, taker), victim, kind)
-            forget(game, partner(game, victim), victim, kind)
+            forget(state, partner(state, taker), victim, kind)
+            forget(state, partner(state, victim), victim, kind)
 
 
 @kernel
-def empty_hands(game: Record) -> None:
-    clear(game.hands)
-    clear(game.known)
-    game.peeker = game.peeked = 0
+def empty_hands(state: State) -> None:
+    clear(state.hands)
+    clear(state.known)
+    state.peeker = state.peeked = 0
 
 
 @kernel
-def deal(game: Record) -> None:
+def deal(state: State) -> None:
     """Shuffle all 60 cards and deal the starting hands (C1, C26)."""
-    empty_hands(game)
-    clear(game.spent)
+    empty_hands(state)
+    clear(state.spent)
     for index in range(DECK_SIZE):
-        game.pile[index] = DECK[index]
-    rng.shuffle(game, game.pile, DECK_SIZE)
-    game.pile_size = game.drawable = DECK_SIZE
-    for seat in range(game.seats):
-        draw(game, seat, starting_hand(game))
+        state.pile[index] = DECK[index]
+    rng.shuffle(state, state.pile, DECK_SIZE)
+    state.pile_size = state.drawable = DECK_SIZE
+    for seat in range(state.seats):
+        draw(state, seat, starting_hand(state))

@@ -12,91 +12,91 @@ from touchline.envs.card_battler.rules.hands import blind_pick, draw, spend, tak
 from touchline.envs.card_battler.rules.seating import ask, attacker, defender, side_kinds
 from touchline.envs.card_battler.rules.setup import clear_table, end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, News, Phase
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import announce, seat_after
 
 
 @inline_kernel
-def opponent_at(game: Record, target: int) -> int:
+def opponent_at(state: State, target: int) -> int:
     """Target 0 is the opponent to the left of the seat to act, and 1 the one to its right."""
-    return seat_after(game, game.seat, 1 + 2 * target)
+    return seat_after(state, state.seat, 1 + 2 * target)
 
 
 @inline_kernel
-def _pause(game: Record) -> None:
-    game.pause.phase, game.pause.seat = game.phase, game.seat
+def _pause(state: State) -> None:
+    state.pause.phase, state.pause.seat = state.phase, state.seat
 
 
 @inline_kernel
-def _unpause(game: Record) -> None:
-    game.phase, game.seat = game.pause.phase, game.pause.seat
-    clear(game.pause)
+def _unpause(state: State) -> None:
+    state.phase, state.seat = state.pause.phase, state.pause.seat
+    clear(state.pause)
 
 
 @kernel
-def resolve_build_up(game: Record) -> None:
+def resolve_build_up(state: State) -> None:
     """Nutmeg takes a card; Tiki-Taka draws one, and the victim discards one (C13)."""
-    card, victim = game.pause.card, game.pause.victim
-    _unpause(game)
+    card, victim = state.pause.card, state.pause.victim
+    _unpause(state)
     if card == Card.NUTMEG:
-        take_blind(game, game.seat, victim)
-        announce(game, News.TAKES, game.seat, victim, 0)
+        take_blind(state, state.seat, victim)
+        announce(state, News.TAKES, state.seat, victim, 0)
     else:
-        draw(game, game.seat, 1)
-        lost = blind_pick(game, victim)
-        spend(game, victim, lost)
-        announce(game, News.LOSES, victim, lost, 0)
+        draw(state, state.seat, 1)
+        lost = blind_pick(state, victim)
+        spend(state, victim, lost)
+        announce(state, News.LOSES, victim, lost, 0)
 
 
 @kernel
-def build_up(game: Record, card: int, target: int) -> None:
+def build_up(state: State, card: int, target: int) -> None:
     """Play Nutmeg or Tiki-Taka. It counts towards the batch (C6), and can be fouled first (C14)."""
-    victim = opponent_at(game, target)
-    spend(game, game.seat, card)
-    announce(game, News.BUILDS_UP, game.seat, card, victim)
-    game.batch.used[Line.MIDFIELD] += 1
-    game.played, game.duel.foul_run = True, 0
-    _pause(game)
-    game.pause.card, game.pause.victim = card, victim
-    if side_kinds(game, victim & 1) >> Card.FOUL & 1:
-        ask(game, victim & 1, Phase.BUILD_UP)
+    victim = opponent_at(state, target)
+    spend(state, state.seat, card)
+    announce(state, News.BUILDS_UP, state.seat, card, victim)
+    state.batch.used[Line.MIDFIELD] += 1
+    state.played, state.duel.foul_run = True, 0
+    _pause(state)
+    state.pause.card, state.pause.victim = card, victim
+    if side_kinds(state, victim & 1) >> Card.FOUL & 1:
+        ask(state, victim & 1, Phase.BUILD_UP)
     else:
-        resolve_build_up(game)
+        resolve_build_up(state)
 
 
 @kernel
-def resume(game: Record) -> None:
+def resume(state: State) -> None:
     """Go on after a foul. An attack brought to 0 is stopped (C14)."""
-    _unpause(game)
-    if game.phase == Phase.HELD:
-        ask(game, attacker(game), Phase.HELD)
-    elif game.phase == Phase.DEFEND and game.duel.attack_value == 0:
-        announce(game, News.STOPS, defender(game), 0, 0)
-        end_turn(game)
-    elif game.phase == Phase.DEFEND and defence_holds(game):
-        hold(game)
+    _unpause(state)
+    if state.phase == Phase.HELD:
+        ask(state, attacker(state), Phase.HELD)
+    elif state.phase == Phase.DEFEND and state.duel.attack_value == 0:
+        announce(state, News.STOPS, defender(state), 0, 0)
+        end_turn(state)
+    elif state.phase == Phase.DEFEND and defence_holds(state):
+        hold(state)
 
 
 @kernel
-def _commit_foul(game: Record, card: int) -> None:
+def _commit_foul(state: State, card: int) -> None:
     """The fouled side is offered Penalty! after each foul (C17)."""
-    fouled = game.seat & 1 ^ 1
-    spend(game, game.seat, Card.FOUL)
-    announce(game, News.FOULS, game.seat, card, 0)
-    game.pause.claimant = fouled
-    if side_kinds(game, fouled) >> Card.PENALTY & 1:
-        ask(game, fouled, Phase.FOULED)
+    fouled = state.seat & 1 ^ 1
+    spend(state, state.seat, Card.FOUL)
+    announce(state, News.FOULS, state.seat, card, 0)
+    state.pause.claimant = fouled
+    if side_kinds(state, fouled) >> Card.PENALTY & 1:
+        ask(state, fouled, Phase.FOULED)
     else:
-        resume(game)
+        resume(state)
 
 
 @kernel
-def foul_build_up(game: Record) -> None:
+def foul_build_up(state: State) -> None:
     """The build-up card does nothing (C14)."""
-    card = game.pause.card
-    game.pause.card = game.pause.victim = 0
-    _commit_foul(game, card)
+    card = state.pause.card
+    state.pause.card = state.pause.victim = 0
+    _commit_foul(state, card)
 
 
 @kernel
@@ -127,39 +127,39 @@ def _negate_defence(duel: Record, card: int) -> None:
 
 
 @kernel
-def foul(game: Record, card: int) -> None:
+def foul(state: State, card: int) -> None:
     """Work out the attack or the defence again without a card (C14). No counter follows (C16)."""
-    duel = game.duel
-    if game.phase == Phase.DEFEND:
+    duel = state.duel
+    if state.phase == Phase.DEFEND:
         duel.attack[card] -= 1
         duel.attack_value = worth(duel.attack, duel.countered)
     else:
         _negate_defence(duel, card)
     duel.foul_run += 1
     duel.no_counter = True
-    _pause(game)
-    _commit_foul(game, card)
+    _pause(state)
+    _commit_foul(state, card)
 
 
 @kernel
-def penalty(game: Record) -> None:
+def penalty(state: State) -> None:
     """Play Penalty! (C17). With no attack open, there is nothing to come back to."""
-    side = game.seat & 1
-    spend(game, game.seat, Card.PENALTY)
-    announce(game, News.PLAYS, game.seat, Card.PENALTY, 0)
-    if game.phase == Phase.HELD or game.pause.phase == Phase.ATTACK:
-        clear_table(game)
-        game.pause.phase, game.pause.seat = Phase.ATTACK, game.teams[game.active].lead
-    game.pause.claimant, game.duel.no_counter = side, True
-    ask(game, side ^ 1, Phase.PENALTY)
+    side = state.seat & 1
+    spend(state, state.seat, Card.PENALTY)
+    announce(state, News.PLAYS, state.seat, Card.PENALTY, 0)
+    if state.phase == Phase.HELD or state.pause.phase == Phase.ATTACK:
+        clear_table(state)
+        state.pause.phase, state.pause.seat = Phase.ATTACK, state.teams[state.active].lead
+    state.pause.claimant, state.duel.no_counter = side, True
+    ask(state, side ^ 1, Phase.PENALTY)
 
 
 @kernel
-def save_penalty(game: Record) -> None:
+def save_penalty(state: State) -> None:
     """Play resumes where it was interrupted; with nothing open, the turn ends (C17)."""
-    spend(game, game.seat, Card.SAVE)
-    announce(game, News.PLAYS, game.seat, Card.SAVE, 0)
-    if game.pause.phase == Phase.ATTACK:
-        end_turn(game)
+    spend(state, state.seat, Card.SAVE)
+    announce(state, News.PLAYS, state.seat, Card.SAVE, 0)
+    if state.pause.phase == Phase.ATTACK:
+        end_turn(state)
     else:
-        resume(game)
+        resume(state)

@@ -1,60 +1,60 @@
 """Who sits where and who is asked. With two players each seat is its own partner."""
 
 from touchline.envs.card_battler.state import Choice
-from touchline.envs.core.compiled.jit import Record, inline_kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel
 from touchline.envs.core.compiled.memory import clear
 
 
 @inline_kernel
-def has_partners(game: Record) -> bool:
-    return bool(game.seats == 4)
+def has_partners(state: State) -> bool:
+    return bool(state.seats == 4)
 
 
 @inline_kernel
-def partner(game: Record, seat: int) -> int:
+def partner(state: State, seat: int) -> int:
     """Seats 0 and 2 face seats 1 and 3 (C26)."""
-    return int(seat ^ (game.seats - 2))
+    return int(seat ^ (state.seats - 2))
 
 
 @inline_kernel
-def own_team(game: Record) -> Record:
+def own_team(state: State) -> Record:
     """The team of the seat to act."""
-    return game.teams[game.seat & 1]
+    return state.teams[state.seat & 1]
 
 
 @inline_kernel
-def attacker(game: Record) -> int:
-    return int(game.active ^ game.duel.swapped)
+def attacker(state: State) -> int:
+    return int(state.active ^ state.duel.swapped)
 
 
 @inline_kernel
-def defender(game: Record) -> int:
-    return attacker(game) ^ 1
+def defender(state: State) -> int:
+    return attacker(state) ^ 1
 
 
 @inline_kernel
-def partner_follows(game: Record) -> bool:
+def partner_follows(state: State) -> bool:
     """Whether the seat to act is a lead whose partner is asked next (C27)."""
-    return bool(partner(game, game.seat) != own_team(game).lead)
+    return bool(partner(state, state.seat) != own_team(state).lead)
 
 
 @inline_kernel
-def side_kinds(game: Record, side: int) -> int:
+def side_kinds(state: State, side: int) -> int:
     """The kinds in a side's hands, a bit each. Only for skipping a window that it cannot use."""
-    return int(game.hands[side].kinds | game.hands[partner(game, side)].kinds)
+    return int(state.hands[side].kinds | state.hands[partner(state, side)].kinds)
 
 
 @inline_kernel
-def ask(game: Record, side: int, phase: int) -> None:
+def ask(state: State, side: int, phase: int) -> None:
     """Open a phase for a side, the lead first (C27)."""
-    game.phase = phase
-    game.seat = game.teams[side].lead
+    state.phase = phase
+    state.seat = state.teams[side].lead
 
 
 @inline_kernel
-def ask_after_signal(game: Record, side: int, phase: int) -> None:
+def ask_after_signal(state: State, side: int, phase: int) -> None:
     """Open an attack or a defence; a second partner signals first (C27)."""
-    game.phase = phase
-    game.seat = partner(game, game.teams[side].lead)
-    clear(game.teams[side].signal)
-    game.choice = Choice.SIGNAL if has_partners(game) else Choice.NONE
+    state.phase = phase
+    state.seat = partner(state, state.teams[side].lead)
+    clear(state.teams[side].signal)
+    state.choice = Choice.SIGNAL if has_partners(state) else Choice.NONE

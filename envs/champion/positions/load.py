@@ -17,7 +17,7 @@ from touchline.envs.champion.rules.matching import set_top
 from touchline.envs.champion.state import HAND_SIZE, MAX_PILE, NO_OFFER, Phase, memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import SPECTATOR
 from touchline.envs.core.config import seat_name
 
@@ -43,17 +43,17 @@ def load(record: Record, position: Position, deck: CardList, rng: np.random.Gene
 
 
 @entry
-def _derive(game: Record) -> None:
+def _derive(state: State) -> None:
     """Fill in the fields that the rules keep in step with the cards."""
-    for seat in range(game.seats):
-        manager = game.managers[seat]
+    for seat in range(state.seats):
+        manager = state.managers[seat]
         for card in range(KINDS):
             manager.held += count_of(manager.hand, card)
-            manager.backs[game.deck.faces[card].back] += count_of(manager.hand, card)
+            manager.backs[state.deck.faces[card].back] += count_of(manager.hand, card)
     for pile in range(PILES):
-        piles.show_back(game, pile)
-    if game.top != NO_CARD:
-        set_top(game, game.top)
+        piles.show_back(state, pile)
+    if state.top != NO_CARD:
+        set_top(state, state.top)
 
 
 def _seated(record: Record, key: str, seat: int) -> int:

@@ -21,7 +21,7 @@ from touchline.envs.champion.render.text import (
     task,
     unlocated,
 )
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.canvas import GOLD, INK, PAPER, Box, Canvas, Colour, ink_on
 from touchline.envs.core.render.cards import (
     ASPECT,
@@ -58,8 +58,8 @@ _GAP, _OWN_HEIGHT, _PILE_HEIGHT, _TEAM_STRIP = 10, 190, 84, 24
 _CARDS_IN_ONE_ROW = 16
 
 
-def draw_table(sight: Sight, words: Words) -> Image.Image:
-    return _Painter(sight, words).paint()
+def draw_table(seat_view: SeatView, words: Words) -> Image.Image:
+    return _Painter(seat_view, words).paint()
 
 
 def _shortened(name: str, letters: int) -> str:
@@ -71,13 +71,18 @@ def _shortened(name: str, letters: int) -> str:
 
 
 class _Painter:
-    def __init__(self, sight: Sight, words: Words) -> None:
-        self.sight, self.view, self.words, self.deck = sight, sight.view, words, words.deck
-        self.canvas: Canvas = new_table(sight, "Champion", task(sight) or "")
+    def __init__(self, seat_view: SeatView, words: Words) -> None:
+        self.seat_view, self.view, self.words, self.deck = (
+            seat_view,
+            seat_view.view,
+            words,
+            words.deck,
+        )
+        self.canvas: Canvas = new_table(seat_view, "Champion", task(seat_view) or "")
 
     def paint(self) -> Image.Image:
         left, top, width, height = PLAY_AREA
-        opponents = self.sight.seats - 1
+        opponents = self.seat_view.seats - 1
         upper = 180 if opponents <= 3 else 256
         columns = opponents if opponents <= 3 else (opponents + 1) // 2
         for place, box in enumerate(grid((left, top, width, upper), opponents, columns), 1):
@@ -118,13 +123,13 @@ class _Painter:
             f"{view['wins'][place]}/{view['rounds_to_win']} wins",
         ]
         on_turn = view["turn"][place] and not view["deciding"]
-        lit = self.sight.result is None and bool(on_turn or (view["deciding"] and place == 0))
+        lit = self.seat_view.result is None and bool(on_turn or (view["deciding"] and place == 0))
         left, top, width, height = draw_seat(
-            self.canvas, self.sight, place, box, ", ".join(notes), lit
+            self.canvas, self.seat_view, place, box, ", ".join(notes), lit
         )
         self._team(place, left, top + height - 6)
         cards = (left, top + 6, width, height - _TEAM_STRIP - 4)
-        if place == 0 and self.sight.seat is not None:
+        if place == 0 and self.seat_view.seat is not None:
             self._own_hand(cards)
         else:
             self._hidden_hand(place, cards)
@@ -189,12 +194,12 @@ class _Painter:
         face = self._face(on_top[0]) if on_top else None
         draw_pile(self.canvas, face, discards, "Discards", (first + pitch, row), card_height)
 
-        notes = [(effect, GOLD) for effect in pending(self.sight)]
-        if way := direction(self.sight):
+        notes = [(effect, GOLD) for effect in pending(self.seat_view)]
+        if way := direction(self.seat_view):
             notes.append((way, PAPER))
         for line, (note, colour) in enumerate(notes):
             self.canvas.text((left + _GAP, row + 20 + 24 * line), note, 16, colour, fit=260)
-        if elsewhere := unlocated(self.sight):
+        if elsewhere := unlocated(self.seat_view):
             corner = left + width - 270
             self.canvas.text((corner, row + 6), "In some other hand", 13)
             draw_row(self.canvas, [*map(self._face, elsewhere)], (corner, row + 26, 260, 56))

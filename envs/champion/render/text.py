@@ -13,7 +13,7 @@ from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.words import counted
 
 PILE_NAMES = ("A", "B")
@@ -42,23 +42,21 @@ def cards_in(*sections: Array) -> list[int]:
     return [int(card) for card in np.repeat(np.arange(len(counts)), counts)]
 
 
-def unlocated(sight: Sight) -> list[int]:
+def unlocated(seat_view: SeatView) -> list[int]:
     """The cards known to be in other hands, though not in which."""
-    view = sight.view
+    view = seat_view.view
     return cards_in(view["held_players"] & ~view["known"].any(axis=0), view["held_specials"])
 
 
-def task(sight: Sight) -> str | None:
+def task(seat_view: SeatView) -> str | None:
     """Who is to do what, as far as the viewer can tell."""
-    view = sight.view
+    view = seat_view.view
     phase, place = Phase(int(view["phase"].argmax())), int(view["turn"].argmax())
-    if sight.result is not None:
+    if seat_view.result is not None:
         return None
     if view["offer"].any():
         places, face = divmod(int(view["offer"].argmax()), FACES)
-        return (
-            f"You choose a player card to give to {sight.name_at(places + 1)} {FACE_NAMES[face]}."
-        )
+        return f"You choose a player card to give to {seat_view.name_at(places + 1)} {FACE_NAMES[face]}."
     sources = ("pile_sizes", "discarded_players", "discarded_specials")
     can_draw = any(view[section].any() for section in sources)
     duty = _TASKS[Phase.DRAWN if phase == Phase.TURN and not can_draw else phase]
@@ -67,23 +65,23 @@ def task(sight: Sight) -> str | None:
     if view["deciding"]:
         return f"You {duty}."
     if phase == Phase.COMBINE:
-        return f"{sight.name_at(place)} has laid the top card."
-    return f"{sight.name_at(place)} is to {duty}."
+        return f"{seat_view.name_at(place)} has laid the top card."
+    return f"{seat_view.name_at(place)} is to {duty}."
 
 
-def direction(sight: Sight) -> str | None:
+def direction(seat_view: SeatView) -> str | None:
     """The way that play goes and who is next, once a dealer of three or more has chosen."""
-    view = sight.view
-    if sight.seats == 2 or view["phase"][Phase.DIRECTION]:
+    view = seat_view.view
+    if seat_view.seats == 2 or view["phase"][Phase.DIRECTION]:
         return None
     place, rightward = int(view["turn"].argmax()), int(view["rightward"])
-    follower = sight.name_at((place + (-1 if rightward else 1)) % sight.seats)
-    return f"Play goes {DIRECTIONS[rightward]}: {sight.name_at(place)} to {follower}"
+    follower = seat_view.name_at((place + (-1 if rightward else 1)) % seat_view.seats)
+    return f"Play goes {DIRECTIONS[rightward]}: {seat_view.name_at(place)} to {follower}"
 
 
-def pending(sight: Sight) -> list[str]:
+def pending(seat_view: SeatView) -> list[str]:
     """The effects that wait on the table."""
-    view = sight.view
+    view = seat_view.view
     effects = {
         "debt": f"Goooal: {counted(int(view['debt']), 'card')} to draw",
         "skips": f"Referee: {counted(int(view['skips']), 'opponent')} to skip",
@@ -150,48 +148,51 @@ class Words:
             News.VOIDED: "Every seat passed with nothing to draw: the round is void.",
         }[kind]
 
-    def describe(self, sight: Sight) -> str:
-        view = sight.view
-        way = direction(sight)
+    def describe(self, seat_view: SeatView) -> str:
+        view = seat_view.view
+        way = direction(seat_view)
         under = cards_in(view["discarded_players"], view["discarded_specials"])
-        elsewhere = unlocated(sight)
+        elsewhere = unlocated(seat_view)
         lines = [
             f"First to {counted(int(view['rounds_to_win']), 'round win')}.",
             f"{way}." if way else "",
-            *(line for place in range(self.seats) for line in self._manager(sight, place)),
+            *(line for place in range(self.seats) for line in self._manager(seat_view, place)),
             *([f"In some other hand: {self._listing(elsewhere)}"] if elsewhere else []),
-            " ".join(self._pile(sight, pile) for pile in range(len(PILE_NAMES))),
+            " ".join(self._pile(seat_view, pile) for pile in range(len(PILE_NAMES))),
             f"Under the top card: {self._listing(under)}",
             f"Top card: {self._listing(cards_in(view['top']))}",
-            *(f"{effect}." for effect in pending(sight)),
+            *(f"{effect}." for effect in pending(seat_view)),
         ]
-        if sight.seat is not None:
+        if seat_view.seat is not None:
             team = team_cards(int(view["team"][0].argmax()))
             numbered = [f"{k + 1} = {name}" for k, name in enumerate(self.deck.names(team))]
             hand = cards_in(view["hand_players"], view["hand_specials"])
             lines += [f"Your players: {', '.join(numbered)}", f"Your hand: {self._listing(hand)}"]
-        return "\n".join(filter(None, [*lines, task(sight)]))
+        return "\n".join(filter(None, [*lines, task(seat_view)]))
 
     def _listing(self, cards: list[int]) -> str:
         runs = [(name, len(list(run))) for name, run in groupby(self.deck.names(cards))]
         return ", ".join(name if n == 1 else f"{name} x{n}" for name, n in runs) or "none"
 
-    def _pile(self, sight: Sight, pile: int) -> str:
-        size, back = int(sight.view["pile_sizes"][pile]), sight.view["pile_backs"][pile].argmax()
+    def _pile(self, seat_view: SeatView, pile: int) -> str:
+        size, back = (
+            int(seat_view.view["pile_sizes"][pile]),
+            seat_view.view["pile_backs"][pile].argmax(),
+        )
         content = (
             f"{counted(size, 'card')}, {self.back(int(back))} back on top" if size else "empty"
         )
         return f"Pile {PILE_NAMES[pile]}: {content}."
 
-    def _manager(self, sight: Sight, place: int) -> list[str]:
-        view = sight.view
-        team, own = int(view["team"][place].argmax()), sight.seat is not None and place == 0
-        notes = [] if sight.seat is None else ["you" if own else f"left {place}"]
+    def _manager(self, seat_view: SeatView, place: int) -> list[str]:
+        view = seat_view.view
+        team, own = int(view["team"][place].argmax()), seat_view.seat is not None and place == 0
+        notes = [] if seat_view.seat is None else ["you" if own else f"left {place}"]
         notes += [self.deck.teams[team], *["dealer"] * int(view["dealer"][place])]
         backs = [f"{self.back(back)} x{n}" for back, n in enumerate(view["backs"][place]) if n]
         placed = [team * TEAM_SIZE + player for player in cards_in(view["placed"][place])]
         lines = [
-            f"{sight.name_at(place)} ({', '.join(notes)}): "
+            f"{seat_view.name_at(place)} ({', '.join(notes)}): "
             f"{counted(int(view['wins'][place]), 'win')}, "
             f"{counted(int(view['cards'][place]), 'card')}",
             f"  backs: {', '.join(backs) or 'none'}",

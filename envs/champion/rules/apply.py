@@ -6,99 +6,99 @@ from touchline.envs.champion.rules import piles, setup, turn
 from touchline.envs.champion.rules.matching import can_give, can_play, placeable
 from touchline.envs.champion.state import NO_OFFER, Phase
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
 
 BOTH = 0b11
 
 
 @inline_kernel
-def _allow_cards(game: Record, first_action: int, wanted: Array) -> None:
-    hand = game.managers[game.seat].hand
+def _allow_cards(state: State, first_action: int, wanted: Array) -> None:
+    hand = state.managers[state.seat].hand
     for word in range(WORDS):
-        bits.add_word(game.legal, first_action + 64 * word, hand.kinds[word] & wanted[word])
+        bits.add_word(state.legal, first_action + 64 * word, hand.kinds[word] & wanted[word])
 
 
 @inline_kernel
-def _allow_playing(game: Record) -> None:
+def _allow_playing(state: State) -> None:
     """A match (H5), or placing, which needs none (H13)."""
-    _allow_cards(game, ACTIONS.play, game.matches)
-    bits.add_word(game.legal, ACTIONS.place, placeable(game.managers[game.seat]))
+    _allow_cards(state, ACTIONS.play, state.matches)
+    bits.add_word(state.legal, ACTIONS.place, placeable(state.managers[state.seat]))
 
 
 @inline_kernel
-def _allow_drawing(game: Record) -> None:
+def _allow_drawing(state: State) -> None:
     """Either pile (H7); else a reshuffle; else the draw is dropped (H17)."""
-    stocked = piles.stocked_piles(game)
+    stocked = piles.stocked_piles(state)
     if stocked:
-        bits.add_word(game.legal, ACTIONS.draw, stocked)
-    elif bits.count(game.discards.kinds):
-        bits.add(game.legal, ACTIONS.reshuffle)
+        bits.add_word(state.legal, ACTIONS.draw, stocked)
+    elif bits.count(state.discards.kinds):
+        bits.add(state.legal, ACTIONS.reshuffle)
     else:
-        bits.add(game.legal, ACTIONS.decline)
+        bits.add(state.legal, ACTIONS.decline)
 
 
 @inline_kernel
-def _allow_finishing(game: Record) -> None:
+def _allow_finishing(state: State) -> None:
     """End the turn, or first use an Agent on any other seat (H11)."""
-    bits.add(game.legal, ACTIONS.end_turn)
-    if can_give(game, game.managers[game.seat]):
-        bits.add_word(game.legal, ACTIONS.offer, (1 << FACES * (game.seats - 1)) - 1)
+    bits.add(state.legal, ACTIONS.end_turn)
+    if can_give(state, state.managers[state.seat]):
+        bits.add_word(state.legal, ACTIONS.offer, (1 << FACES * (state.seats - 1)) - 1)
 
 
 @kernel
-def legal_actions(game: Record) -> None:
-    phase, manager = game.phase, game.managers[game.seat]
-    if game.offer != NO_OFFER:
-        _allow_cards(game, ACTIONS.give, PLAYERS)
+def legal_actions(state: State) -> None:
+    phase, manager = state.phase, state.managers[state.seat]
+    if state.offer != NO_OFFER:
+        _allow_cards(state, ACTIONS.give, PLAYERS)
     elif phase == Phase.TURN:
-        _allow_playing(game)
-        _allow_drawing(game)
+        _allow_playing(state)
+        _allow_drawing(state)
     elif phase == Phase.DRAWN:
-        _allow_playing(game)
-        bits.add(game.legal, ACTIONS.decline)
-    elif phase == Phase.MUST_PLAY and can_play(game, manager):
-        _allow_playing(game)
+        _allow_playing(state)
+        bits.add(state.legal, ACTIONS.decline)
+    elif phase == Phase.MUST_PLAY and can_play(state, manager):
+        _allow_playing(state)
     elif phase == Phase.COMBINE:
-        _allow_cards(game, ACTIONS.play, game.links)
-        _allow_finishing(game)
+        _allow_cards(state, ACTIONS.play, state.links)
+        _allow_finishing(state)
     elif phase == Phase.PLACE:
-        bits.add_word(game.legal, ACTIONS.place, placeable(manager))
-        bits.add(game.legal, ACTIONS.end_turn)
+        bits.add_word(state.legal, ACTIONS.place, placeable(manager))
+        bits.add(state.legal, ACTIONS.end_turn)
     elif phase == Phase.GIVE:
-        _allow_finishing(game)
+        _allow_finishing(state)
     elif phase == Phase.ANSWER_REFEREE:
-        _allow_cards(game, ACTIONS.play, CUPS)
-        bits.add(game.legal, ACTIONS.decline)
+        _allow_cards(state, ACTIONS.play, CUPS)
+        bits.add(state.legal, ACTIONS.decline)
     elif phase == Phase.ANSWER_GOOOAL:
-        _allow_cards(game, ACTIONS.play, GOOOAL_ANSWERS)
-        _allow_drawing(game)
+        _allow_cards(state, ACTIONS.play, GOOOAL_ANSWERS)
+        _allow_drawing(state)
     elif phase == Phase.DIRECTION:
-        bits.add_word(game.legal, ACTIONS.direction, BOTH)
+        bits.add_word(state.legal, ACTIONS.direction, BOTH)
     elif phase == Phase.TURN_UP:
-        bits.add_word(game.legal, ACTIONS.turn_up, BOTH)
+        bits.add_word(state.legal, ACTIONS.turn_up, BOTH)
     else:  # a draw is due: for a debt, after a reshuffle, or for being unable to play (H9)
-        _allow_drawing(game)
+        _allow_drawing(state)
 
 
 @kernel
-def apply(game: Record, action: int) -> None:
+def apply(state: State, action: int) -> None:
     if action >= ACTIONS.play:
-        turn.lay(game, action - ACTIONS.play)
+        turn.lay(state, action - ACTIONS.play)
     elif ACTIONS.draw <= action < ACTIONS.reshuffle:
-        turn.draw(game, action - ACTIONS.draw)
+        turn.draw(state, action - ACTIONS.draw)
     elif action == ACTIONS.decline:
-        turn.decline(game)
+        turn.decline(state)
     elif action == ACTIONS.end_turn:
-        turn.end_turn(game)
+        turn.end_turn(state)
     elif action < ACTIONS.direction:
-        turn.place(game, action - ACTIONS.place)
+        turn.place(state, action - ACTIONS.place)
     elif action >= ACTIONS.give:
-        turn.give(game, action - ACTIONS.give)
+        turn.give(state, action - ACTIONS.give)
     elif action >= ACTIONS.offer:
-        game.offer = action - ACTIONS.offer
+        state.offer = action - ACTIONS.offer
     elif action == ACTIONS.reshuffle:
-        turn.reshuffle_to_draw(game)
+        turn.reshuffle_to_draw(state)
     elif action >= ACTIONS.turn_up:
-        setup.turn_up(game, action - ACTIONS.turn_up)
+        setup.turn_up(state, action - ACTIONS.turn_up)
     else:
-        setup.choose_direction(game, action - ACTIONS.direction)
+        setup.choose_direction(state, action - ACTIONS.direction)

@@ -10,7 +10,7 @@ from touchline.envs.champion.cards import (
     WORDS,
 )
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel
 
 
 @inline_kernel
@@ -36,11 +36,11 @@ def matches_to(deck: Record, card: int, word: int) -> int:
 
 
 @inline_kernel
-def set_top(game: Record, card: int) -> None:
-    game.top = card
+def set_top(state: State, card: int) -> None:
+    state.top = card
     for word in range(WORDS):
-        links, matches = links_to(game.deck, card, word), matches_to(game.deck, card, word)
-        game.links[word], game.matches[word] = links, matches
+        links, matches = links_to(state.deck, card, word), matches_to(state.deck, card, word)
+        state.links[word], state.matches[word] = links, matches
 
 
 @inline_kernel
@@ -62,12 +62,12 @@ def placeable(manager: Record) -> int:
 
 
 @inline_kernel
-def can_play(game: Record, manager: Record) -> bool:
+def can_play(state: State, manager: Record) -> bool:
     """Whether a seat has a match, or a player to place, which counts as playing (H13)."""
-    return holds_any(manager, game.matches) | (placeable(manager) != 0)
+    return holds_any(manager, state.matches) | (placeable(manager) != 0)
 
 
 @inline_kernel
-def can_give(game: Record, manager: Record) -> bool:
+def can_give(state: State, manager: Record) -> bool:
     """Whether an Agent is still unused and there is a player card to give (H11)."""
-    return game.gifts > 0 and holds_any(manager, PLAYERS)
+    return state.gifts > 0 and holds_any(manager, PLAYERS)

@@ -5,24 +5,24 @@ from touchline.envs.champion.cards import WORDS, add_card, count_of, remove_card
 from touchline.envs.champion.rules import knowledge
 from touchline.envs.champion.state import STACK, News
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.record import announce
 
 
 @inline_kernel
-def add_to_hand(game: Record, seat: int, card: int) -> None:
-    manager = game.managers[seat]
+def add_to_hand(state: State, seat: int, card: int) -> None:
+    manager = state.managers[seat]
     add_card(manager.hand, card)
-    manager.backs[game.deck.faces[card].back] += 1
+    manager.backs[state.deck.faces[card].back] += 1
     manager.held += 1
 
 
 @inline_kernel
-def remove_from_hand(game: Record, seat: int, card: int) -> None:
-    manager = game.managers[seat]
+def remove_from_hand(state: State, seat: int, card: int) -> None:
+    manager = state.managers[seat]
     remove_card(manager.hand, card)
-    manager.backs[game.deck.faces[card].back] -= 1
+    manager.backs[state.deck.faces[card].back] -= 1
     manager.held -= 1
 
 
@@ -46,7 +46,7 @@ def pop(stack: Record) -> int:
 
 
 @kernel
-def shuffle_into(game: Record, stack: Record, cards: Record) -> None:
+def shuffle_into(state: State, stack: Record, cards: Record) -> None:
     """Make `stack` hold `cards` in a random order."""
     stack.height = 0
     for word in range(WORDS):
@@ -56,47 +56,47 @@ def shuffle_into(game: Record, stack: Record, cards: Record) -> None:
             for _ in range(count_of(cards, card)):
                 push(stack, card)
             kinds = bits.without_lowest(kinds)
-    rng.shuffle(game, stack.cards, stack.height)
+    rng.shuffle(state, stack.cards, stack.height)
 
 
 @inline_kernel
-def show_back(game: Record, pile: int) -> None:
+def show_back(state: State, pile: int) -> None:
     """The back of a pile's top card is in everyone's sight (H1)."""
-    size = game.pile_sizes[pile]
-    game.pile_backs[pile] = game.deck.faces[game.piles[pile, size - 1]].back if size else 0
+    size = state.pile_sizes[pile]
+    state.pile_backs[pile] = state.deck.faces[state.piles[pile, size - 1]].back if size else 0
 
 
 @kernel
-def split_into_piles(game: Record, stack: Record) -> None:
+def split_into_piles(state: State, stack: Record) -> None:
     """Two piles that differ by at most one card (H3)."""
     for pile in range(PILES):
         size = (stack.height + 1) // 2 if pile == 0 else stack.height
         for depth in range(size):
-            game.piles[pile, depth] = pop(stack)
-        game.pile_sizes[pile] = size
-        show_back(game, pile)
+            state.piles[pile, depth] = pop(stack)
+        state.pile_sizes[pile] = size
+        show_back(state, pile)
 
 
 @inline_kernel
-def take_top(game: Record, pile: int) -> int:
-    game.pile_sizes[pile] -= 1
-    card = int(game.piles[pile, game.pile_sizes[pile]])
-    show_back(game, pile)
+def take_top(state: State, pile: int) -> int:
+    state.pile_sizes[pile] -= 1
+    card = int(state.piles[pile, state.pile_sizes[pile]])
+    show_back(state, pile)
     return card
 
 
 @inline_kernel
-def stocked_piles(game: Record) -> int:
+def stocked_piles(state: State) -> int:
     """The piles that can be drawn from, a bit each (H17)."""
-    return int(game.pile_sizes[0] > 0) | int(game.pile_sizes[1] > 0) << 1
+    return int(state.pile_sizes[0] > 0) | int(state.pile_sizes[1] > 0) << 1
 
 
 @kernel
-def reshuffle(game: Record) -> None:
+def reshuffle(state: State) -> None:
     """The discards under the top card become two new piles (H17)."""
-    knowledge.see_reshuffle(game)
+    knowledge.see_reshuffle(state)
     stack = scratch(STACK)
-    shuffle_into(game, stack, game.discards)
-    split_into_piles(game, stack)
-    clear(game.discards)
-    announce(game, News.RESHUFFLED, game.seat, 0, 0)
+    shuffle_into(state, stack, state.discards)
+    split_into_piles(state, stack)
+    clear(state.discards)
+    announce(state, News.RESHUFFLED, state.seat, 0, 0)

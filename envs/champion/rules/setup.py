@@ -20,50 +20,50 @@ from touchline.envs.champion.state import (
     News,
     Phase,
 )
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.record import announce, finish, first_seat, score, seat_after
 
 
 @inline_kernel
-def opponent(game: Record, seat: int, turns: int) -> int:
+def opponent(state: State, seat: int, turns: int) -> int:
     """The seat `turns` after `seat` in the direction of play."""
-    return seat_after(game, seat, game.seats - turns if game.rightward else turns)
+    return seat_after(state, seat, state.seats - turns if state.rightward else turns)
 
 
 @inline_kernel
-def start_turn(game: Record, seat: int) -> None:
-    game.seat, game.turn, game.phase = seat, seat, Phase.TURN
+def start_turn(state: State, seat: int) -> None:
+    state.seat, state.turn, state.phase = seat, seat, Phase.TURN
 
 
 @inline_kernel
-def full_teams(game: Record) -> int:
+def full_teams(state: State) -> int:
     """How many seats have placed all five players; that lasts only until the next deal."""
     total = 0
-    for seat in range(game.seats):
-        total += game.managers[seat].placed == FULL_TEAM
+    for seat in range(state.seats):
+        total += state.managers[seat].placed == FULL_TEAM
     return total
 
 
 @inline_kernel
-def _drop_effects(game: Record) -> None:
-    game.debt, game.skips, game.gifts, game.passes, game.offer = 0, 0, 0, 0, NO_OFFER
+def _drop_effects(state: State) -> None:
+    state.debt, state.skips, state.gifts, state.passes, state.offer = 0, 0, 0, 0, NO_OFFER
 
 
 @kernel
-def reset(game: Record) -> None:
-    for seat in range(game.seats):
-        game.managers[seat].placed, game.managers[seat].wins = 0, 0
-    deal(game, first_seat(game))
+def reset(state: State) -> None:
+    for seat in range(state.seats):
+        state.managers[seat].placed, state.managers[seat].wins = 0, 0
+    deal(state, first_seat(state))
 
 
 @kernel
-def _gather_deck(game: Record, cards: Record) -> None:
+def _gather_deck(state: State, cards: Record) -> None:
     """Placed players stay out (H13), unless a team was completed (H15)."""
-    copy(cards, game.deck.cards)
-    all_return = full_teams(game) > 0
-    for seat in range(game.seats):
-        manager = game.managers[seat]
+    copy(cards, state.deck.cards)
+    all_return = full_teams(state) > 0
+    for seat in range(state.seats):
+        manager = state.managers[seat]
         if all_return:
             manager.placed = 0
         for player in range(TEAM_SIZE):
@@ -72,82 +72,82 @@ def _gather_deck(game: Record, cards: Record) -> None:
 
 
 @kernel
-def deal(game: Record, dealer: int) -> None:
+def deal(state: State, dealer: int) -> None:
     """Six cards each, and the rest in two piles (H3)."""
     cards, stack = scratch(CARDS), scratch(STACK)
-    _gather_deck(game, cards)
-    piles.shuffle_into(game, stack, cards)
-    for seat in range(game.seats):
-        piles.empty_hand(game.managers[seat])
+    _gather_deck(state, cards)
+    piles.shuffle_into(state, stack, cards)
+    for seat in range(state.seats):
+        piles.empty_hand(state.managers[seat])
         for _ in range(HAND_SIZE):
-            piles.add_to_hand(game, seat, piles.pop(stack))
-    piles.split_into_piles(game, stack)
-    clear(game.discards)
-    clear(game.memories)
-    clear(game.matches)
-    clear(game.links)
-    _drop_effects(game)
-    game.top, game.rightward = NO_CARD, 0
-    game.dealer, game.seat, game.turn = dealer, dealer, dealer
-    game.phase = Phase.DIRECTION if game.seats > 2 else Phase.TURN_UP
-    announce(game, News.DEALT, dealer, 0, 0)
+            piles.add_to_hand(state, seat, piles.pop(stack))
+    piles.split_into_piles(state, stack)
+    clear(state.discards)
+    clear(state.memories)
+    clear(state.matches)
+    clear(state.links)
+    _drop_effects(state)
+    state.top, state.rightward = NO_CARD, 0
+    state.dealer, state.seat, state.turn = dealer, dealer, dealer
+    state.phase = Phase.DIRECTION if state.seats > 2 else Phase.TURN_UP
+    announce(state, News.DEALT, dealer, 0, 0)
 
 
 @kernel
-def choose_direction(game: Record, rightward: int) -> None:
+def choose_direction(state: State, rightward: int) -> None:
     """The dealer's first choice at a table of three or more (H3)."""
-    game.rightward, game.phase = rightward, Phase.TURN_UP
-    announce(game, News.DIRECTED, game.dealer, rightward, 0)
+    state.rightward, state.phase = rightward, Phase.TURN_UP
+    announce(state, News.DIRECTED, state.dealer, rightward, 0)
 
 
 @kernel
-def turn_up(game: Record, pile: int) -> None:
+def turn_up(state: State, pile: int) -> None:
     """Start the discards; a Referee or a Goooal strikes the dealer, with no answer (H4)."""
-    card = piles.take_top(game, pile)
-    set_top(game, card)
-    announce(game, News.TURNED_UP, game.dealer, card, pile)
+    card = piles.take_top(state, pile)
+    set_top(state, card)
+    announce(state, News.TURNED_UP, state.dealer, card, pile)
     if symbol_of(card) == Symbol.REFEREE:
-        announce(game, News.SKIPPED, game.dealer, 1 << game.dealer, 0)
-        start_turn(game, opponent(game, game.dealer, 1))
+        announce(state, News.SKIPPED, state.dealer, 1 << state.dealer, 0)
+        start_turn(state, opponent(state, state.dealer, 1))
     elif symbol_of(card) == Symbol.GOOOAL:
-        game.debt, game.phase = GOOOAL_DRAWS, Phase.DRAW_DEBT
+        state.debt, state.phase = GOOOAL_DRAWS, Phase.DRAW_DEBT
     else:
-        start_turn(game, game.dealer)
+        start_turn(state, state.dealer)
 
 
 @kernel
-def _earn_win(game: Record, ending: int) -> bool:
+def _earn_win(state: State, ending: int) -> bool:
     """Count a round win, and return whether it takes the match (H16)."""
-    manager = game.managers[game.seat]
+    manager = state.managers[state.seat]
     manager.wins += 1
-    score(game, 1 << game.seat, 1.0)
-    if manager.wins < game.rounds_to_win:
+    score(state, 1 << state.seat, 1.0)
+    if manager.wins < state.rounds_to_win:
         return False
-    _drop_effects(game)
-    game.phase = Phase.OVER
-    finish(game, 1 << game.seat, ending)
+    _drop_effects(state)
+    state.phase = Phase.OVER
+    finish(state, 1 << state.seat, ending)
     return True
 
 
 @kernel
-def win_by_empty_hand(game: Record) -> None:
+def win_by_empty_hand(state: State) -> None:
     """The last card's effect lapses (H14), and the winner deals (H3)."""
-    announce(game, News.EMPTIED_HAND, game.seat, 0, 0)
-    if not _earn_win(game, Ending.HAND_EMPTIED):
-        deal(game, game.seat)
+    announce(state, News.EMPTIED_HAND, state.seat, 0, 0)
+    if not _earn_win(state, Ending.HAND_EMPTIED):
+        deal(state, state.seat)
 
 
 @kernel
-def win_by_team(game: Record) -> bool:
+def win_by_team(state: State) -> bool:
     """Only the round's first full team earns a win (H15). Returns whether the match is over."""
-    if full_teams(game) > 1:
+    if full_teams(state) > 1:
         return False
-    announce(game, News.COLLECTED_TEAM, game.seat, 0, 0)
-    return _earn_win(game, Ending.TEAM_COLLECTED)
+    announce(state, News.COLLECTED_TEAM, state.seat, 0, 0)
+    return _earn_win(state, Ending.TEAM_COLLECTED)
 
 
 @kernel
-def void_round(game: Record) -> None:
+def void_round(state: State) -> None:
     """Nobody wins, and the same dealer deals again (H17)."""
-    announce(game, News.VOIDED, game.dealer, 0, 0)
-    deal(game, game.dealer)
+    announce(state, News.VOIDED, state.dealer, 0, 0)
+    deal(state, state.dealer)

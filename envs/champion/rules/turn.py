@@ -14,149 +14,149 @@ from touchline.envs.champion.rules import knowledge, piles, setup
 from touchline.envs.champion.rules.matching import can_give, holds_any, set_top
 from touchline.envs.champion.rules.setup import opponent, start_turn
 from touchline.envs.champion.state import GOOOAL_DRAWS, NO_OFFER, News, Phase
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
 from touchline.envs.core.compiled.record import announce, places_between, seat_after
 
 
 @inline_kernel
-def lay(game: Record, card: int) -> None:
+def lay(state: State, card: int) -> None:
     """Put a card on the discards; linked cards may follow (H5, H6)."""
-    if game.phase == Phase.ANSWER_REFEREE:
-        _announce_skipped(game, _turns_to_asked(game) - 1)
-    manager = game.managers[game.seat]
-    piles.remove_from_hand(game, game.seat, card)
-    add_card(game.discards, game.top)
-    set_top(game, card)
-    game.turn, game.phase, game.passes = game.seat, Phase.COMBINE, 0
-    announce(game, News.PLAYED, game.seat, card, 0)
+    if state.phase == Phase.ANSWER_REFEREE:
+        _announce_skipped(state, _turns_to_asked(state) - 1)
+    manager = state.managers[state.seat]
+    piles.remove_from_hand(state, state.seat, card)
+    add_card(state.discards, state.top)
+    set_top(state, card)
+    state.turn, state.phase, state.passes = state.seat, Phase.COMBINE, 0
+    announce(state, News.PLAYED, state.seat, card, 0)
     if is_special(card):
-        knowledge.see_special_laid(game, card)
-        _take_effect(game, symbol_of(card))
+        knowledge.see_special_laid(state, card)
+        _take_effect(state, symbol_of(card))
     if manager.held == 0:
-        setup.win_by_empty_hand(game)
-    elif not (holds_any(manager, game.links) or can_give(game, manager)):
-        end_turn(game)
+        setup.win_by_empty_hand(state)
+    elif not (holds_any(manager, state.links) or can_give(state, manager)):
+        end_turn(state)
 
 
 @inline_kernel
-def _take_effect(game: Record, symbol: int) -> None:
+def _take_effect(state: State, symbol: int) -> None:
     """Referees (H8), Goooals (H9) and Agents (H11) add up; the other two cancel (H10, H12)."""
     if symbol == Symbol.REFEREE:
-        game.skips = min(game.skips + 1, game.seats - 1)
+        state.skips = min(state.skips + 1, state.seats - 1)
     elif symbol == Symbol.GOOOAL:
-        game.debt += GOOOAL_DRAWS
+        state.debt += GOOOAL_DRAWS
     elif symbol == Symbol.AGENT:
-        game.gifts += 1
+        state.gifts += 1
     else:
-        game.debt, game.skips = 0, 0
+        state.debt, state.skips = 0, 0
 
 
 @inline_kernel
-def end_turn(game: Record) -> None:
-    game.gifts = 0
-    if game.skips > 0:
-        _ask_for_cup(game, 1)
-    elif game.debt > 0:
-        game.seat, game.phase = opponent(game, game.turn, 1), Phase.ANSWER_GOOOAL
+def end_turn(state: State) -> None:
+    state.gifts = 0
+    if state.skips > 0:
+        _ask_for_cup(state, 1)
+    elif state.debt > 0:
+        state.seat, state.phase = opponent(state, state.turn, 1), Phase.ANSWER_GOOOAL
     else:
-        start_turn(game, opponent(game, game.turn, 1))
+        start_turn(state, opponent(state, state.turn, 1))
 
 
 @kernel
-def _ask_for_cup(game: Record, first: int) -> None:
+def _ask_for_cup(state: State, first: int) -> None:
     """Ask the Referees' victims in order, from number `first`; skip them if none answers (H8).
 
-    Only `game.seat` changes from one victim to the next, so no view shows who is asked.
+    Only `state.seat` changes from one victim to the next, so no view shows who is asked.
     """
-    for turns in range(first, game.skips + 1):
-        victim = opponent(game, game.turn, turns)
-        if holds_any(game.managers[victim], CUPS):
-            game.seat, game.phase = victim, Phase.ANSWER_REFEREE
+    for turns in range(first, state.skips + 1):
+        victim = opponent(state, state.turn, turns)
+        if holds_any(state.managers[victim], CUPS):
+            state.seat, state.phase = victim, Phase.ANSWER_REFEREE
             return
-    _announce_skipped(game, game.skips)
-    start_turn(game, opponent(game, game.turn, game.skips + 1))
-    game.skips = 0
+    _announce_skipped(state, state.skips)
+    start_turn(state, opponent(state, state.turn, state.skips + 1))
+    state.skips = 0
 
 
 @inline_kernel
-def _turns_to_asked(game: Record) -> int:
-    places = places_between(game, game.turn, game.seat)
-    return int(game.seats - places if game.rightward else places)
+def _turns_to_asked(state: State) -> int:
+    places = places_between(state, state.turn, state.seat)
+    return int(state.seats - places if state.rightward else places)
 
 
 @kernel
-def _announce_skipped(game: Record, victims: int) -> None:
+def _announce_skipped(state: State, victims: int) -> None:
     skipped = 0
     for turns in range(1, victims + 1):
-        skipped |= 1 << opponent(game, game.turn, turns)
+        skipped |= 1 << opponent(state, state.turn, turns)
     if skipped:
-        announce(game, News.SKIPPED, game.turn, skipped, 0)
+        announce(state, News.SKIPPED, state.turn, skipped, 0)
 
 
 @kernel
-def place(game: Record, player: int) -> None:
+def place(state: State, player: int) -> None:
     """Put a player of one's own team in front of oneself (H13)."""
-    manager = game.managers[game.seat]
+    manager = state.managers[state.seat]
     card = manager.team * TEAM_SIZE + player
-    piles.remove_from_hand(game, game.seat, card)
+    piles.remove_from_hand(state, state.seat, card)
     manager.placed |= 1 << player
-    game.phase, game.passes = Phase.PLACE, 0
-    announce(game, News.PLACED, game.seat, card, 0)
-    match_over = manager.placed == FULL_TEAM and setup.win_by_team(game)
+    state.phase, state.passes = Phase.PLACE, 0
+    announce(state, News.PLACED, state.seat, card, 0)
+    match_over = manager.placed == FULL_TEAM and setup.win_by_team(state)
     if manager.held == 0 and not match_over:
-        setup.win_by_empty_hand(game)
+        setup.win_by_empty_hand(state)
 
 
 @kernel
-def give(game: Record, card: int) -> None:
+def give(state: State, card: int) -> None:
     """Hand over a player card as just offered (H11)."""
-    recipient = seat_after(game, game.seat, 1 + game.offer // FACES)
-    face_up = game.offer % FACES == 0
-    knowledge.see_gift(game, card, recipient, face_up)
-    piles.remove_from_hand(game, game.seat, card)
-    piles.add_to_hand(game, recipient, card)
-    game.phase, game.offer = Phase.GIVE, NO_OFFER
-    game.gifts -= 1
+    recipient = seat_after(state, state.seat, 1 + state.offer // FACES)
+    face_up = state.offer % FACES == 0
+    knowledge.see_gift(state, card, recipient, face_up)
+    piles.remove_from_hand(state, state.seat, card)
+    piles.add_to_hand(state, recipient, card)
+    state.phase, state.offer = Phase.GIVE, NO_OFFER
+    state.gifts -= 1
     if face_up:
-        announce(game, News.GAVE_FACE_UP, game.seat, card, recipient)
+        announce(state, News.GAVE_FACE_UP, state.seat, card, recipient)
     else:
-        announce(game, News.GAVE_FACE_DOWN, game.seat, game.deck.faces[card].back, recipient)
-    if game.managers[game.seat].held == 0:
-        setup.win_by_empty_hand(game)
+        announce(state, News.GAVE_FACE_DOWN, state.seat, state.deck.faces[card].back, recipient)
+    if state.managers[state.seat].held == 0:
+        setup.win_by_empty_hand(state)
 
 
 @inline_kernel
-def draw(game: Record, pile: int) -> None:
+def draw(state: State, pile: int) -> None:
     """Draw the turn's one card (H7), or one of a debt, which closes it to answers (H9)."""
-    announce(game, News.DREW, game.seat, game.pile_backs[pile], pile)
-    piles.add_to_hand(game, game.seat, piles.take_top(game, pile))
-    game.turn = game.seat
-    if game.debt == 0:
-        game.phase = Phase.DRAWN
+    announce(state, News.DREW, state.seat, state.pile_backs[pile], pile)
+    piles.add_to_hand(state, state.seat, piles.take_top(state, pile))
+    state.turn = state.seat
+    if state.debt == 0:
+        state.phase = Phase.DRAWN
     else:
-        game.debt -= 1
-        game.phase = Phase.DRAW_DEBT if game.debt > 0 else Phase.MUST_PLAY
+        state.debt -= 1
+        state.phase = Phase.DRAW_DEBT if state.debt > 0 else Phase.MUST_PLAY
 
 
 @kernel
-def reshuffle_to_draw(game: Record) -> None:
+def reshuffle_to_draw(state: State) -> None:
     """The draw is now due, and the seat picks a pile once it sees the new backs (H17)."""
-    piles.reshuffle(game)
-    game.turn = game.seat
-    game.phase = Phase.DRAW_DEBT if game.debt > 0 else Phase.DRAW_ONE
+    piles.reshuffle(state)
+    state.turn = state.seat
+    state.phase = Phase.DRAW_DEBT if state.debt > 0 else Phase.DRAW_ONE
 
 
 @inline_kernel
-def decline(game: Record) -> None:
+def decline(state: State) -> None:
     """Pass after a draw (H7), accept a Referee (H8), or find nothing to draw (H17)."""
-    if game.phase == Phase.ANSWER_REFEREE:
-        _ask_for_cup(game, _turns_to_asked(game) + 1)
-    elif game.debt > 0:
-        game.turn, game.phase, game.debt = game.seat, Phase.MUST_PLAY, 0
+    if state.phase == Phase.ANSWER_REFEREE:
+        _ask_for_cup(state, _turns_to_asked(state) + 1)
+    elif state.debt > 0:
+        state.turn, state.phase, state.debt = state.seat, Phase.MUST_PLAY, 0
     else:
-        announce(game, News.PASSED, game.seat, 0, 0)
-        game.passes += game.phase != Phase.DRAWN
-        if game.passes == game.seats:
-            setup.void_round(game)
+        announce(state, News.PASSED, state.seat, 0, 0)
+        state.passes += state.phase != Phase.DRAWN
+        if state.passes == state.seats:
+            setup.void_round(state)
         else:
-            start_turn(game, opponent(game, game.seat, 1))
+            start_turn(state, opponent(state, state.seat, 1))

@@ -16,10 +16,10 @@ ROUND, FINISHED, CLAIMED = 0, SPACING, 2 * SPACING
 
 
 class Buffers(NamedTuple):
-    games: Array
+    states: Array
     actions: Array
     vectors: Array  # no columns when the game is played with discrete actions
-    legal: Array  # `game.legal` side by side, so that sampling and checking skip the records
+    legal: Array  # `state.legal` side by side, so that sampling and checking skip the records
     samplers: Array
     sampled: Array  # drawn in the step, where it costs half as much and is shared between threads
     observation: Array
@@ -35,11 +35,11 @@ class Buffers(NamedTuple):
 
 @kernel
 def _keep_result(buffers: Buffers, index: int) -> None:
-    game = buffers.games[index]
-    buffers.ending[index] = game.ending
-    for seat in range(game.seats):
-        buffers.winners[index, seat] = game.winners >> seat & 1
-        rules.observe(game, seat, buffers.final_observation[index, seat])
+    state = buffers.states[index]
+    buffers.ending[index] = state.ending
+    for seat in range(state.seats):
+        buffers.winners[index, seat] = state.winners >> seat & 1
+        rules.observe(state, seat, buffers.final_observation[index, seat])
 
 
 @kernel
@@ -49,27 +49,27 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
     clear(buffers.truncated[start:stop])
     for index in range(start, stop):
         # The rules jump about in a record, which the processor cannot foresee.
-        prefetch(buffers.games[min(index + _LOOK_AHEAD, stop - 1)])
-        game, action = buffers.games[index], buffers.actions[index]
-        if transition.is_illegal(game, action):
-            action = transition.instead_of_illegal(game)
+        prefetch(buffers.states[min(index + _LOOK_AHEAD, stop - 1)])
+        state, action = buffers.states[index], buffers.actions[index]
+        if transition.is_illegal(state, action):
+            action = transition.instead_of_illegal(state)
         while True:
-            transition.advance(game, action, buffers.vectors[index])
-            if game.paid:
-                for seat in range(game.seats):
-                    buffers.rewards[index, seat] += game.rewards[seat]
-            if game.status == Status.LIVE:
+            transition.advance(state, action, buffers.vectors[index])
+            if state.paid:
+                for seat in range(state.seats):
+                    buffers.rewards[index, seat] += state.rewards[seat]
+            if state.status == Status.LIVE:
                 break
-            buffers.terminated[index] = game.status == Status.FINISHED
-            buffers.truncated[index] = game.status == Status.TRUNCATED
+            buffers.terminated[index] = state.status == Status.FINISHED
+            buffers.truncated[index] = state.status == Status.TRUNCATED
             _keep_result(buffers, index)
             action = Command.DEAL
-        buffers.seat[index] = game.seat
+        buffers.seat[index] = state.seat
         if buffers.vectors.shape[1] == 0:
-            buffers.sampled[index] = transition.random_action(game.legal, buffers.samplers[index])
-        copy(buffers.legal[index], game.legal)
-        bits.spread(buffers.masks[index].legal, game.legal)
-        rules.observe(game, game.seat, buffers.observation[index])
+            buffers.sampled[index] = transition.random_action(state.legal, buffers.samplers[index])
+        copy(buffers.legal[index], state.legal)
+        bits.spread(buffers.masks[index].legal, state.legal)
+        rules.observe(state, state.seat, buffers.observation[index])
 
 
 @inline_kernel
@@ -93,7 +93,7 @@ def step(buffers: Buffers, counters: Array, lane: int, lanes: int, patience: int
     because waking a thread takes longer than a small round. All give up after `patience` idle
     turns.
     """
-    size, chunks = len(buffers.games), lanes * CHUNKS_A_LANE if lanes > 1 else 1
+    size, chunks = len(buffers.states), lanes * CHUNKS_A_LANE if lanes > 1 else 1
     if lane == 0 and lanes > 1:
         atomics.add(counters, ROUND, 1)
     idle = 0
@@ -136,23 +136,23 @@ def playout(buffers: Buffers, start: int, stop: int, decisions: int) -> int:
     """Make `decisions` random decisions in each game, unobserved; returns how many games ended."""
     ended = 0
     for index in range(start, stop):
-        game, sampler, vector = (
-            buffers.games[index],
+        state, sampler, vector = (
+            buffers.states[index],
             buffers.samplers[index],
             buffers.vectors[index],
         )
         left = decisions
-        while left > 0 or game.status != Status.LIVE:
-            if game.status == Status.LIVE:
+        while left > 0 or state.status != Status.LIVE:
+            if state.status == Status.LIVE:
                 drawn = left == decisions and len(vector) == 0
                 action = (
                     buffers.sampled[index]
                     if drawn
-                    else transition.random_decision(game, sampler, vector)
+                    else transition.random_decision(state, sampler, vector)
                 )
                 left -= 1
             else:
                 action = Command.DEAL
                 ended += 1
-            transition.advance(game, action, vector)
+            transition.advance(state, action, vector)
     return ended

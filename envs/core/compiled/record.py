@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Code, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Code, State, inline_kernel, kernel
 
 MAX_SEATS = 6
 MAX_RECORD_BYTES = 2048
@@ -73,87 +73,87 @@ def game_record(num_actions: int, fields: Sequence[tuple[Any, ...]]) -> np.dtype
 
 
 @inline_kernel
-def all_seats(game: Record) -> int:
-    return int((1 << game.seats) - 1)
+def all_seats(state: State) -> int:
+    return int((1 << state.seats) - 1)
 
 
 @inline_kernel
-def seat_after(game: Record, seat: int, places: int) -> int:
+def seat_after(state: State, seat: int, places: int) -> int:
     """The seat `places` to the left of `seat`, for `places` from 0 to the number of seats."""
     other = seat + places
-    return int(other - game.seats if other >= game.seats else other)
+    return int(other - state.seats if other >= state.seats else other)
 
 
 @inline_kernel
-def places_between(game: Record, seat: int, other: int) -> int:
+def places_between(state: State, seat: int, other: int) -> int:
     """How far to the left of `seat` the `other` sits."""
     places = other - seat
-    return int(places + game.seats if places < 0 else places)
+    return int(places + state.seats if places < 0 else places)
 
 
 @kernel
-def side_seats(game: Record, side: int) -> int:
+def side_seats(state: State, side: int) -> int:
     """The seats of a side, a bit each."""
     seats = 0
-    for seat in range(side, game.seats, game.sides):
+    for seat in range(side, state.seats, state.sides):
         seats |= 1 << seat
     return seats
 
 
 @kernel
-def first_seat(game: Record) -> int:
+def first_seat(state: State) -> int:
     """The seat that the option `first_player` picks."""
-    if game.first_player == RANDOM_SEAT:
-        return rng.below(game, game.seats)
-    return int(game.first_player)
+    if state.first_player == RANDOM_SEAT:
+        return rng.below(state, state.seats)
+    return int(state.first_player)
 
 
 @kernel
-def _pay(game: Record, gainers: int, amount: float) -> None:
+def _pay(state: State, gainers: int, amount: float) -> None:
     """Pay each gainer `amount`, and let the other seats share the cost."""
     gaining = bits.popcount(gainers)
-    if 0 < gaining < game.seats:
-        cost = amount * gaining / (game.seats - gaining)
-        for seat in range(game.seats):
-            game.rewards[seat] += amount if gainers >> seat & 1 else -cost
-        game.paid = True
+    if 0 < gaining < state.seats:
+        cost = amount * gaining / (state.seats - gaining)
+        for seat in range(state.seats):
+            state.rewards[seat] += amount if gainers >> seat & 1 else -cost
+        state.paid = True
 
 
 @inline_kernel
-def score(game: Record, scorers: int, points: float) -> None:
+def score(state: State, scorers: int, points: float) -> None:
     """Under `reward="score"`, pay each of the `scorers` (a bit a seat) at the others' cost."""
-    if game.pays_score:
-        _pay(game, scorers, points)
+    if state.pays_score:
+        _pay(state, scorers, points)
 
 
 @kernel
-def finish(game: Record, winners: int, ending: int) -> None:
+def finish(state: State, winners: int, ending: int) -> None:
     """End the game. No winners, or all seats, is a draw."""
-    game.status = Status.FINISHED
-    game.winners = 0 if winners == all_seats(game) else winners
-    game.ending = ending
-    if not game.pays_score or ending == SharedEnding.FORFEIT:
-        _pay(game, winners, 1.0)
+    state.status = Status.FINISHED
+    state.winners = 0 if winners == all_seats(state) else winners
+    state.ending = ending
+    if not state.pays_score or ending == SharedEnding.FORFEIT:
+        _pay(state, winners, 1.0)
 
 
 @inline_kernel
-def announce(game: Record, kind: int, seat: int, a: int, b: int) -> None:
+def announce(state: State, kind: int, seat: int, a: int, b: int) -> None:
     """Tell the table of an `Event`: `kind` is 1 to 127, the others 0 to 255.
 
     Every seat reads the news, so it must hold no hidden card and no pass in a reaction window.
     """
-    game.news[game.next_news] = kind << 24 | seat << 16 | a << 8 | b
-    game.next_news = (game.next_news + 1) & (NEWS_KEPT - 1)
+    state.news[state.next_news] = kind << 24 | seat << 16 | a << 8 | b
+    state.next_news = (state.next_news + 1) & (NEWS_KEPT - 1)
 
 
-def read_news(game: Record) -> list[Event]:
+def read_news(state: State) -> list[Event]:
     """For Python: the latest events, oldest first."""
-    words = np.roll(game["news"], -int(game["next_news"])).tolist()
+    words = np.roll(state["news"], -int(state["next_news"])).tolist()
     return [Event(*word.to_bytes(4, "big")) for word in words if word]
 
 
-def write_news(game: Record, events: Sequence[Event]) -> None:
+def write_news(state: State, events: Sequence[Event]) -> None:
     """For Python: make `events` the latest ones."""
     words = [int.from_bytes(bytes(event), "big") for event in events]
-    game["news"] = [0] * (NEWS_KEPT - len(words)) + words
-    game["next_news"] = 0
+    state["news"] = [0] * (NEWS_KEPT - len(words)) + words
+    state["next_news"] = 0

@@ -8,10 +8,10 @@ import numpy as np
 
 from touchline.envs.core.compiled.cache import compile_entry
 from touchline.envs.core.compiled.fingerprint import Bindings
-from touchline.envs.core.compiled.jit import Array, Function, Record, inline_stub, stub
+from touchline.envs.core.compiled.jit import Array, Function, Record, State, inline_stub, stub
 
 
-def _no_vectors(game: Record, vector: Array) -> None:
+def _no_vectors(state: State, vector: Array) -> None:
     pass
 
 
@@ -40,33 +40,33 @@ class Rules:
 
 
 @stub
-def reset(game: Record) -> None:
+def reset(state: State) -> None:
     """Start a new game in a record that holds the options and whatever the last game left."""
 
 
 @stub
-def legal_actions(game: Record) -> None:
-    """Add the actions open to `game.seat` to the empty bit set `game.legal`.
+def legal_actions(state: State) -> None:
+    """Add the actions open to `state.seat` to the empty bit set `state.legal`.
 
     A game that is played with vectors adds none.
     """
 
 
 @stub
-def apply(game: Record, action: int) -> None:
-    """Play a legal action, up to the next decision (setting `game.seat`) or to `finish`."""
+def apply(state: State, action: int) -> None:
+    """Play a legal action, up to the next decision (setting `state.seat`) or to `finish`."""
 
 
 @stub
-def apply_vector(game: Record, vector: Array) -> None:
+def apply_vector(state: State, vector: Array) -> None:
     """Play a `float32` vector in [-1, 1], for a game with a continuous form."""
 
 
 @inline_stub
-def observe(game: Record, seat: int, row: Array) -> None:
+def observe(state: State, seat: int, row: Array) -> None:
     """Write every number of `row` with what `seat`, or the `SPECTATOR`, knows."""
 
 
 @stub
-def determinize(game: Record, seat: int) -> None:
-    """Deal again all that `seat` cannot see, from its view and `game.rng` alone."""
+def determinize(state: State, seat: int) -> None:
+    """Deal again all that `seat` cannot see, from its view and `state.rng` alone."""

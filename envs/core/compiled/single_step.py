@@ -2,7 +2,7 @@
 
 from touchline.envs.core.compiled import rules, transition
 from touchline.envs.core.compiled.bits import spread
-from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.jit import Array, State, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import OnIllegal, Status
 
@@ -10,37 +10,37 @@ REFUSED = -1
 EVENTFUL = -2
 
 
-def act(games: Array, action: int, vector: Array) -> int:
+def act(states: Array, action: int, vector: Array) -> int:
     """Play an action that is in range, or a command.
 
     Returns the seat to act; or `EVENTFUL` after a reward or the end; or `REFUSED`, with no change.
     """
-    game = games[0]
-    if transition.is_illegal(game, action):
-        if game.on_illegal == OnIllegal.RAISE:
+    state = states[0]
+    if transition.is_illegal(state, action):
+        if state.on_illegal == OnIllegal.RAISE:
             return REFUSED
-        action = transition.instead_of_illegal(game)
-    transition.advance(game, action, vector)
-    return EVENTFUL if game.paid or game.status != Status.LIVE else int(game.seat)
+        action = transition.instead_of_illegal(state)
+    transition.advance(state, action, vector)
+    return EVENTFUL if state.paid or state.status != Status.LIVE else int(state.seat)
 
 
-def look(games: Array, seat: int, row: Array, masks: Array) -> None:
+def look(states: Array, seat: int, row: Array, masks: Array) -> None:
     """Write a seat's observation, and its mask, which is empty off turn."""
-    game = games[0]
-    rules.observe(game, seat, row)
-    if seat == game.seat:
-        spread(masks[0].legal, game.legal)
+    state = states[0]
+    rules.observe(state, seat, row)
+    if seat == state.seat:
+        spread(masks[0].legal, state.legal)
     else:
         clear(masks[0])
 
 
 @kernel
-def determinize(game: Record, seat: int) -> None:
+def determinize(state: State, seat: int) -> None:
     """Deal the unseen cards again. A move that this leaves forced stays open, to keep the view."""
-    game.steps = 0  # the count would tell how many seats were asked in reaction windows
-    rules.determinize(game, seat)
-    transition.refresh_legal(game)
+    state.steps = 0  # the count would tell how many seats were asked in reaction windows
+    rules.determinize(state, seat)
+    transition.refresh_legal(state)
 
 
-def redeal(games: Array, seat: int) -> None:
-    determinize(games[0], seat)
+def redeal(states: Array, seat: int) -> None:
+    determinize(states[0], seat)

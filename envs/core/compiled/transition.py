@@ -1,7 +1,7 @@
 """One game from decision to decision: new deals, forced moves, illegal actions, truncation."""
 
 from touchline.envs.core.compiled import bits, rng, rules
-from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Code, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import (
     OnIllegal,
@@ -34,66 +34,66 @@ def random_vector(vector: Array, sampler: Record) -> None:
 
 
 @inline_kernel
-def random_decision(game: Record, sampler: Record, vector: Array) -> int:
+def random_decision(state: State, sampler: Record, vector: Array) -> int:
     if len(vector) == 0:
-        return random_action(game.legal, sampler)
+        return random_action(state.legal, sampler)
     random_vector(vector, sampler)
     return Command.VECTOR
 
 
 @inline_kernel
-def refresh_legal(game: Record) -> None:
-    clear(game.legal)
-    if game.status == Status.LIVE:
-        rules.legal_actions(game)
+def refresh_legal(state: State) -> None:
+    clear(state.legal)
+    if state.status == Status.LIVE:
+        rules.legal_actions(state)
 
 
 @kernel
-def _obey(game: Record, command: int, vector: Array) -> None:
+def _obey(state: State, command: int, vector: Array) -> None:
     if command == Command.DEAL:
-        game.status, game.winners, game.ending = Status.LIVE, 0, 0
-        game.steps, game.next_news = 0, 0
-        game.deals += 1
-        clear(game.news)
-        rules.reset(game)
+        state.status, state.winners, state.ending = Status.LIVE, 0, 0
+        state.steps, state.next_news = 0, 0
+        state.deals += 1
+        clear(state.news)
+        rules.reset(state)
     elif command == Command.VECTOR:
-        game.steps += 1
-        rules.apply_vector(game, vector)
+        state.steps += 1
+        rules.apply_vector(state, vector)
     elif command == Command.FORFEIT:
-        offenders = side_seats(game, game.seat % game.sides)
-        finish(game, all_seats(game) & ~offenders, SharedEnding.FORFEIT)
+        offenders = side_seats(state, state.seat % state.sides)
+        finish(state, all_seats(state) & ~offenders, SharedEnding.FORFEIT)
 
 
 @kernel
-def advance(game: Record, action: int, vector: Array) -> None:
+def advance(state: State, action: int, vector: Array) -> None:
     """Play a legal action or a `Command`, then every move that leaves no choice."""
-    if game.paid:
-        clear(game.rewards)
-        game.paid = False
+    if state.paid:
+        clear(state.rewards)
+        state.paid = False
     if action >= 0:
-        game.steps += 1
+        state.steps += 1
     else:
-        _obey(game, action, vector)
+        _obey(state, action, vector)
     while True:
         if action >= 0:
-            rules.apply(game, action)
-        refresh_legal(game)
-        if bits.count(game.legal) != 1:
+            rules.apply(state, action)
+        refresh_legal(state)
+        if bits.count(state.legal) != 1:
             break
-        action = bits.nth(game.legal, 0)
-    if game.steps >= game.max_steps and game.status == Status.LIVE:
-        game.status, game.ending = Status.TRUNCATED, SharedEnding.MAX_STEPS
-        clear(game.legal)
+        action = bits.nth(state.legal, 0)
+    if state.steps >= state.max_steps and state.status == Status.LIVE:
+        state.status, state.ending = Status.TRUNCATED, SharedEnding.MAX_STEPS
+        clear(state.legal)
 
 
 @inline_kernel
-def is_illegal(game: Record, action: int) -> bool:
-    return action >= 0 and not bits.has(game.legal, action)
+def is_illegal(state: State, action: int) -> bool:
+    return action >= 0 and not bits.has(state.legal, action)
 
 
 @kernel
-def instead_of_illegal(game: Record) -> int:
+def instead_of_illegal(state: State) -> int:
     """What the option `on_illegal` plays for a seat that ignored its mask."""
-    if game.on_illegal == OnIllegal.FORFEIT:
+    if state.on_illegal == OnIllegal.FORFEIT:
         return Command.FORFEIT
-    return random_action(game.legal, game)
+    return random_action(state.legal, state)

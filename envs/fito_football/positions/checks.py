@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from touchline.envs.core.compiled.bits import members
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import PositionError
 from touchline.envs.fito_football.physics.scene import NOBODY, TOUCHING
@@ -60,23 +60,23 @@ def _check_clear(scene: Record, where: str) -> None:
         raise PositionError(f"{piece_name(body)} overlaps {piece_name(other)}{where}")
 
 
-def check_set_ups(game: Record) -> None:
+def check_set_ups(state: State) -> None:
     """With the teams lined up: the order of setting up, and each disk's spot (F7)."""
     for team in range(2):
         fewest = most = OUTFIELD
-        if game.phase == Phase.SET_UP and team == game.seat:
-            fewest, most = 0, 0 if game.stage == Stage.FORMATION else OUTFIELD - 1
-        elif game.phase == Phase.SET_UP and team != game.half:
+        if state.phase == Phase.SET_UP and team == state.seat:
+            fewest, most = 0, 0 if state.stage == Stage.FORMATION else OUTFIELD - 1
+        elif state.phase == Phase.SET_UP and team != state.half:
             fewest = most = 0
-        if not fewest <= game.placed[team] <= most:
+        if not fewest <= state.placed[team] <= most:
             wanted = most if fewest == most else f"at most {most}"
             raise PositionError(
                 f"the set_up of {seat_name(team)} must have {wanted} spots at this point, "
-                f"not {game.placed[team]}"
+                f"not {state.placed[team]}"
             )
-    scene = game.scene
+    scene = state.scene
     for disk in _disks_on(scene):
-        ahead = facing(game, team_of(disk))
+        ahead = facing(state, team_of(disk))
         x, y, radius = ahead * scene.x[disk], ahead * scene.y[disk], float(scene.radius[disk])
         if not in_zone(Zone.LEFT_HALF, x, y, radius):
             raise PositionError(
@@ -86,30 +86,30 @@ def check_set_ups(game: Record) -> None:
     _check_clear(scene, " in the set_up")
 
 
-def check_table(game: Record) -> None:
-    scene = game.scene
-    _check_die(game)
-    if game.chosen != NOBODY and not scene.present >> int(game.chosen) & 1:
+def check_table(state: State) -> None:
+    scene = state.scene
+    _check_die(state)
+    if state.chosen != NOBODY and not scene.present >> int(state.chosen) & 1:
         raise PositionError("a keeper that is chosen is no longer in goal")
-    if game.offender != NOBODY and not scene.present >> int(game.offender) & 1:
+    if state.offender != NOBODY and not scene.present >> int(state.offender) & 1:
         raise PositionError("a keeper that is the offender is not in goal")
-    if game.stage == Stage.POWER and not may_aim(game, game.aim_y):
+    if state.stage == Stage.POWER and not may_aim(state, state.aim_y):
         raise PositionError("a throw-in must be aimed into the pitch")
-    gaps = {int(game.offender): OFFENDER_GAP}
-    if has_placed_taker(game.phase) and game.stage >= Stage.AIM:
-        gaps[int(game.chosen)] = TAKER_GAP
+    gaps = {int(state.offender): OFFENDER_GAP}
+    if has_placed_taker(state.phase) and state.stage >= Stage.AIM:
+        gaps[int(state.chosen)] = TAKER_GAP
     for disk in _disks_on(scene):
-        _check_disk(game, disk, gaps.get(disk))
+        _check_disk(state, disk, gaps.get(disk))
     _check_clear(scene, "")
 
 
-def _check_die(game: Record) -> None:
-    x, y, radius = game.scene.x[DIE], game.scene.y[DIE], float(game.scene.radius[DIE])
+def _check_die(state: State) -> None:
+    x, y, radius = state.scene.x[DIE], state.scene.y[DIE], float(state.scene.radius[DIE])
     if abs(x) > HALF_LENGTH + radius or abs(y) > HALF_WIDTH + radius:
         raise PositionError("the die is off the pitch")
     if in_small_area(x, y):
         raise PositionError("the die cannot rest in a small area")
-    ahead = facing(game, game.seat)
+    ahead = facing(state, state.seat)
     on_centre_spot = (x == 0 and y == 0, "on the centre spot")
     within_lines = (on_pitch(x, y), "within the lines")
     fits, place = {
@@ -126,14 +126,14 @@ def _check_die(game: Record) -> None:
         ),
         Phase.FOUL: within_lines,
         Phase.FREE_KICK: within_lines,
-    }.get(Phase(game.phase), (True, ""))
+    }.get(Phase(state.phase), (True, ""))
     if not fits:
         raise PositionError(f"in this phase the die must be {place}")
 
 
-def _check_disk(game: Record, disk: int, gap: float | None) -> None:
+def _check_disk(state: State, disk: int, gap: float | None) -> None:
     """`gap` is how far from the die a disk that was placed for a set piece stands."""
-    scene, name = game.scene, piece_name(disk)
+    scene, name = state.scene, piece_name(disk)
     x, y, radius = scene.x[disk], scene.y[disk], float(scene.radius[disk])
     outside = wholly_outside(x, y, radius)
     if gap is None and outside:
@@ -142,8 +142,8 @@ def _check_disk(game: Record, disk: int, gap: float | None) -> None:
         distance = math.hypot(x - scene.x[DIE], y - scene.y[DIE])
         if abs(distance - radius - float(scene.radius[DIE]) - gap) > _GAP_TOLERANCE:
             raise PositionError(f"{name} must have a gap of {gap:g} cm to the die")
-        if game.phase == Phase.CORNER and not outside:
+        if state.phase == Phase.CORNER and not outside:
             raise PositionError(f"{name} must take the corner from outside the pitch")
-    in_play = disk in (game.chosen, game.offender)
-    if in_small_area(x, y) and not (in_play and is_keeper_at_home(game, disk, x, y)):
+    in_play = disk in (state.chosen, state.offender)
+    if in_small_area(x, y) and not (in_play and is_keeper_at_home(state, disk, x, y)):
         raise PositionError(f"{name} cannot rest in a small area")

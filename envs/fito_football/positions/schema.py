@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Array, Record
+from touchline.envs.core.compiled.jit import Array, Record, State
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.errors import PositionError, quoted, suggestion
@@ -101,88 +101,88 @@ class Position(Model):
     player_1: Team = Field(default_factory=Team)
 
 
-def dump(game: Record) -> dict[str, Any]:
+def dump(state: State) -> dict[str, Any]:
     position: dict[str, Any] = {
-        "half": int(game.half) + 1,
-        "clock": float(game.clock),
-        "score": game.goals.tolist(),
-        "opener": None if game.opener == NOBODY else seat_name(game.opener),
-        "to_act": seat_name(game.seat),
-        "phase": in_words(Phase(game.phase)),
-        "stage": in_words(Stage(game.stage)),
+        "half": int(state.half) + 1,
+        "clock": float(state.clock),
+        "score": state.goals.tolist(),
+        "opener": None if state.opener == NOBODY else seat_name(state.opener),
+        "to_act": seat_name(state.seat),
+        "phase": in_words(Phase(state.phase)),
+        "stage": in_words(Stage(state.stage)),
     }
     for name in ("chosen", "barred", "offender"):
-        if game[name] not in (NOBODY, DIE):
-            position[name] = number_of(int(game[name]))
-    if game.stage == Stage.POWER:
-        position["aim"] = _pair(game.aim_x, game.aim_y)
-    if game.stage == Stage.ROW:
-        position["column"] = float(COLUMN_X[game.column])
-    if game.loses_turn:
+        if state[name] not in (NOBODY, DIE):
+            position[name] = number_of(int(state[name]))
+    if state.stage == Stage.POWER:
+        position["aim"] = _pair(state.aim_x, state.aim_y)
+    if state.stage == Stage.ROW:
+        position["column"] = float(COLUMN_X[state.column])
+    if state.loses_turn:
         position["loses_turn"] = True
-    position["die"] = _pair(game.scene.x[DIE], game.scene.y[DIE])
-    return position | {seat_name(team): _dump_team(game, team) for team in range(2)}
+    position["die"] = _pair(state.scene.x[DIE], state.scene.y[DIE])
+    return position | {seat_name(team): _dump_team(state, team) for team in range(2)}
 
 
 def _pair(x: float, y: float) -> list[float]:
     return [float(x), float(y)]
 
 
-def _dump_team(game: Record, team: int) -> dict[str, Any]:
-    scene, placed = game.scene, int(game.placed[team])
-    set_up = list(map(_pair, game.set_up_x[team, :placed], game.set_up_y[team, :placed]))
+def _dump_team(state: State, team: int) -> dict[str, Any]:
+    scene, placed = state.scene, int(state.placed[team])
+    set_up = list(map(_pair, state.set_up_x[team, :placed], state.set_up_y[team, :placed]))
     presets = [name for name, spots in FORMATIONS.items() if np.array_equal(spots, set_up)]
     dumped: dict[str, Any] = {"set_up": presets[0] if presets else set_up}
-    if game.phase != Phase.SET_UP:
+    if state.phase != Phase.SET_UP:
         bodies = range(keeper_of(team), barrier_of(team))
         disks = {str(number_of(body)): _pair(scene.x[body], scene.y[body]) for body in bodies}
-        dumped["disks"] = disks | ({"1": IN_GOAL} if keeper_in_goal(game, team) else {})
+        dumped["disks"] = disks | ({"1": IN_GOAL} if keeper_in_goal(state, team) else {})
     return dumped
 
 
-def load(game: Record, position: Position, rng: np.random.Generator) -> None:
-    _load_match(game, position, rng)
-    _load_move(game, position)
+def load(state: State, position: Position, rng: np.random.Generator) -> None:
+    _load_match(state, position, rng)
+    _load_move(state, position)
     teams = (position.player_0, position.player_1)
     for team in range(2):
-        _load_set_up(game, team, teams[team])
-    line_up(game)
-    checks.check_set_ups(game)
-    game.scene.x[DIE], game.scene.y[DIE] = position.die or _usual_die_spot(game)
-    given = sum(_move_disks(game, team, teams[team]) for team in range(2))
-    if _is_keeper_needed(game, teams[game.seat]):
-        game.scene.present ^= 1 << keeper_of(int(game.seat)) | 1 << barrier_of(int(game.seat))
-    _make_way(game.scene, given | 1 << DIE)
-    checks.check_table(game)
+        _load_set_up(state, team, teams[team])
+    line_up(state)
+    checks.check_set_ups(state)
+    state.scene.x[DIE], state.scene.y[DIE] = position.die or _usual_die_spot(state)
+    given = sum(_move_disks(state, team, teams[team]) for team in range(2))
+    if _is_keeper_needed(state, teams[state.seat]):
+        state.scene.present ^= 1 << keeper_of(int(state.seat)) | 1 << barrier_of(int(state.seat))
+    _make_way(state.scene, given | 1 << DIE)
+    checks.check_table(state)
 
 
-def _load_match(game: Record, position: Position, rng: np.random.Generator) -> None:
-    if position.clock >= game.half_seconds:
-        raise PositionError(f"the clock must be under the half's {game.half_seconds:g} seconds")
-    game.half, game.clock, game.goals = position.half - 1, position.clock, position.score
+def _load_match(state: State, position: Position, rng: np.random.Generator) -> None:
+    if position.clock >= state.half_seconds:
+        raise PositionError(f"the clock must be under the half's {state.half_seconds:g} seconds")
+    state.half, state.clock, state.goals = position.half - 1, position.clock, position.score
     before_kick_off = position.phase == Phase.SET_UP and position.half == 1
     if position.phase == Phase.SET_UP and position.clock > 0:
         raise PositionError("the clock is at 0 during a set-up")
     if before_kick_off and (position.opener is not None or any(position.score)):
         raise PositionError("there is no opener and no score before the first kick-off")
     if position.opener is not None:
-        game.opener = position.opener
+        state.opener = position.opener
     elif before_kick_off:
-        game.opener = NOBODY
+        state.opener = NOBODY
     else:
-        game.opener = rng.integers(2) if game.first_player == RANDOM_SEAT else game.first_player
+        state.opener = rng.integers(2) if state.first_player == RANDOM_SEAT else state.first_player
 
 
-def _load_move(game: Record, position: Position) -> None:
+def _load_move(state: State, position: Position) -> None:
     phase, team = position.phase, position.to_act
     stage = _STAGES[phase][0] if position.stage is None else position.stage
     if stage not in _STAGES[phase]:
         stages = ", ".join(map(in_words, _STAGES[phase]))
         raise PositionError(f"the stages of {in_words(phase)} are {stages}; not {in_words(stage)}")
-    begin(game, phase, team)
-    game.stage = stage
+    begin(state, phase, team)
+    state.stage = stage
     needed = {
-        "chosen": stage >= Stage.PLACE and game.chosen != DIE,
+        "chosen": stage >= Stage.PLACE and state.chosen != DIE,
         "barred": phase == Phase.SECOND_FLICK,
         "aim": stage == Stage.POWER,
         "column": stage == Stage.ROW,
@@ -197,45 +197,45 @@ def _load_move(game: Record, position: Position) -> None:
         raise PositionError("loses_turn belongs to a goal kick")
     if position.chosen is not None and position.chosen == position.barred:
         raise PositionError(f"disk {position.chosen} is barred from the second flick")
-    game.loses_turn = position.loses_turn
+    state.loses_turn = position.loses_turn
     for name, owner in (("chosen", team), ("barred", team), ("offender", 1 - team)):
         if getattr(position, name) is not None:
-            game[name] = body_of(owner, getattr(position, name))
+            state[name] = body_of(owner, getattr(position, name))
     if position.aim is not None:
         length = float(np.hypot(*position.aim))
         if length < 1e-6:
             raise PositionError("the aim needs a direction")
         # A dumped aim must come back to the last bit.
-        game.aim_x, game.aim_y = np.divide(position.aim, 1 if abs(length - 1) < 1e-9 else length)
+        state.aim_x, state.aim_y = np.divide(position.aim, 1 if abs(length - 1) < 1e-9 else length)
     if position.column is not None:
         if position.column not in COLUMN_X:
             raise PositionError("column must be one of -77.5, -72.5, ..., -2.5")
-        game.column = COLUMN_X.tolist().index(position.column)
+        state.column = COLUMN_X.tolist().index(position.column)
 
 
-def _load_set_up(game: Record, team: int, given: Team) -> None:
+def _load_set_up(state: State, team: int, given: Team) -> None:
     set_up: Any = given.set_up
     if set_up is None:
-        has_set_up = game.phase != Phase.SET_UP or (team == game.half and team != game.seat)
+        has_set_up = state.phase != Phase.SET_UP or (team == state.half and team != state.seat)
         set_up = FORMATIONS[FORMATION_NAMES[0]] if has_set_up else []
-    game.placed[team] = placed = len(set_up)
-    game.set_up_x[team, :placed], game.set_up_y[team, :placed] = np.reshape(set_up, (-1, 2)).T
+    state.placed[team] = placed = len(set_up)
+    state.set_up_x[team, :placed], state.set_up_y[team, :placed] = np.reshape(set_up, (-1, 2)).T
 
 
-def _usual_die_spot(game: Record) -> tuple[float, float]:
-    ahead = facing(game, game.seat)
+def _usual_die_spot(state: State) -> tuple[float, float]:
+    ahead = facing(state, state.seat)
     return {
         Phase.THROW_IN: (0.0, ahead * HALF_WIDTH),
         Phase.GOAL_KICK: (-ahead * SMALL_AREA_FRONT, 0.0),
         Phase.CORNER: (ahead * HALF_LENGTH, ahead * HALF_WIDTH),
-    }.get(Phase(game.phase), (0.0, 0.0))
+    }.get(Phase(state.phase), (0.0, 0.0))
 
 
-def _move_disks(game: Record, team: int, given: Team) -> int:
+def _move_disks(state: State, team: int, given: Team) -> int:
     """Returns the set of the disks that the position places itself."""
-    if given.disks and game.phase == Phase.SET_UP:
+    if given.disks and state.phase == Phase.SET_UP:
         raise PositionError("during a set-up, give the disks' spots under set_up")
-    scene, moved = game.scene, 0
+    scene, moved = state.scene, 0
     for number, spot in given.disks.items():
         body = body_of(team, number)
         if spot is None and number != 1:
@@ -248,9 +248,9 @@ def _move_disks(game: Record, team: int, given: Team) -> int:
     return moved
 
 
-def _is_keeper_needed(game: Record, given: Team) -> bool:
+def _is_keeper_needed(state: State, given: Team) -> bool:
     """Whether the keeper is chosen but left out of the position, and so has just come out."""
-    return bool(game.chosen == keeper_of(int(game.seat)) and 1 not in given.disks)
+    return bool(state.chosen == keeper_of(int(state.seat)) and 1 not in given.disks)
 
 
 @entry

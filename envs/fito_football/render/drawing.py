@@ -11,7 +11,7 @@ from PIL import Image
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import FRAMES_A_SECOND, Sight
+from touchline.envs.core.game import FRAMES_A_SECOND, SeatView
 from touchline.envs.core.render.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Canvas, mixed
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.physics.frames import poses
@@ -117,22 +117,22 @@ def _footer(news: tuple[str, ...]) -> Image.Image:
     return canvas.finished()
 
 
-def _framed(field: Image.Image, sight: Sight, table: Table, config: Config) -> Image.Image:
+def _framed(field: Image.Image, seat_view: SeatView, table: Table, config: Config) -> Image.Image:
     clock = f"Half {table.half}  |  {minutes(table.seconds)} / {minutes(config.half_seconds)}"
-    status = sight.result or ""
+    status = seat_view.result or ""
     if table.phase is not None:
         status = f"{seat_name(table.to_act)}: {in_words(table.phase)}"
-    left = table.viewer if _turn(sight, table) > 0 else 1 - table.viewer
+    left = table.viewer if _turn(seat_view, table) > 0 else 1 - table.viewer
     picture = Image.new("RGB", (WIDTH, _HEADING + FIELD_HEIGHT + _FOOTER))
     picture.paste(_heading(table.goals, left, clock, status), (0, 0))
     picture.paste(field, (0, _HEADING))
-    picture.paste(_footer(sight.news), (0, _HEADING + FIELD_HEIGHT))
+    picture.paste(_footer(seat_view.news), (0, _HEADING + FIELD_HEIGHT))
     return picture
 
 
-def _turn(sight: Sight, table: Table) -> int:
+def _turn(seat_view: SeatView, table: Table) -> int:
     """A team always attacks to the right, but a spectator sees the teams change ends."""
-    return -1 if sight.seat is None and table.half == 2 else 1
+    return -1 if seat_view.seat is None and table.half == 2 else 1
 
 
 def _mark_choice(field: Image.Image, table: Table, piece: _Piece, radius: float, turn: int) -> None:
@@ -144,9 +144,9 @@ def _mark_choice(field: Image.Image, table: Table, piece: _Piece, radius: float,
             artwork.blob(2.2, GOLD, 1 - 0.06 * dot).paste(field, pixel(x, y))
 
 
-def draw(sight: Sight, config: Config) -> Image.Image:
-    table, painter = Table.seen_in(sight, config.half_seconds), _Painter(config)
-    turn = _turn(sight, table)
+def draw(seat_view: SeatView, config: Config) -> Image.Image:
+    table, painter = Table.seen_in(seat_view, config.half_seconds), _Painter(config)
+    turn = _turn(seat_view, table)
     goals = {table.viewer: -turn * HALF_LENGTH, 1 - table.viewer: turn * HALF_LENGTH}
     field = painter.pitch({team: x for team, x in goals.items() if table.in_goal[team]})
     pieces = {
@@ -159,16 +159,18 @@ def draw(sight: Sight, config: Config) -> Image.Image:
     if table.phase not in (None, Phase.SET_UP) and table.stage != Stage.DISK:
         body = DIE if table.chosen is None else body_of(table.to_act, table.chosen)
         _mark_choice(field, table, _Piece(body, *pieces[body]), painter.radius(body), turn)
-    return _framed(field, sight, table, config)
+    return _framed(field, seat_view, table, config)
 
 
-def animate(before: Record, after: Record, sight: Sight, config: Config) -> Iterator[Image.Image]:
+def animate(
+    before: Record, after: Record, seat_view: SeatView, config: Config
+) -> Iterator[Image.Image]:
     shot = last_shot(before, after)
     if shot is None:
         return
     scene, log = shot
-    table, painter = Table.seen_in(sight, config.half_seconds), _Painter(config)
-    turn = 1.0 if sight.seat is None else facing(before, sight.seat)
+    table, painter = Table.seen_in(seat_view, config.half_seconds), _Painter(config)
+    turn = 1.0 if seat_view.seat is None else facing(before, seat_view.seat)
     present, moved = int(scene["present"]), int(log["moved"]) | 1 << DIE
     guarded = [team for team in range(2) if present >> barrier_of(team) & 1]
     still = painter.pitch({team: turn * scene["x"][barrier_of(team)] for team in guarded})
@@ -180,4 +182,4 @@ def animate(before: Record, after: Record, sight: Sight, config: Config) -> Iter
         for body in members(moved & (DISKS | 1 << DIE)):
             x, y, height, angle = pose[body]
             painter.paste(field, _Piece(body, turn * x, turn * y, height, angle))
-        yield _framed(field, sight, table, config)
+        yield _framed(field, seat_view, table, config)

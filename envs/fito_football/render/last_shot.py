@@ -12,8 +12,8 @@ from touchline.envs.fito_football.state import RECORD
 
 
 @entry
-def _repeat(games: Array, scenes: Array, logs: Array) -> None:
-    before, shot = games[0], games[1].last_shot
+def _repeat(states: Array, scenes: Array, logs: Array) -> None:
+    before, shot = states[0], states[1].last_shot
     take_up(before, shot.body)  # one vector both brings a keeper out and flicks it
     copy(scenes[0], before.scene)
     flick(before.scene, shot, shot.body, shot.vx, shot.vy, shot.spin, logs[0])

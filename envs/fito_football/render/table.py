@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.fito_football.observation import GOALS_UNIT, PLACE_UNIT
 from touchline.envs.fito_football.pitch import OUTFIELD, SQUAD
 from touchline.envs.fito_football.state import Phase, Stage
@@ -34,8 +34,8 @@ class Table:
     aim: NDArray[np.float64]
 
     @classmethod
-    def seen_in(cls, sight: Sight, half_seconds: float) -> Self:
-        view, viewer = sight.view, sight.seat or 0
+    def seen_in(cls, seat_view: SeatView, half_seconds: float) -> Self:
+        view, viewer = seat_view.view, seat_view.seat or 0
         by_seat = [viewer, 1 - viewer]
         live = bool(view["phase"].any())
         return cls(

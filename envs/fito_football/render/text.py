@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.game import Sight
+from touchline.envs.core.game import SeatView
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.observation import PLACE_UNIT
 from touchline.envs.fito_football.pitch import HALF_GOAL, SQUAD
@@ -132,8 +132,8 @@ def _lines_of_play(
     return lines
 
 
-def describe(sight: Sight, config: Config) -> str:
-    table, view = Table.seen_in(sight, config.half_seconds), sight.view
+def describe(seat_view: SeatView, config: Config) -> str:
+    table, view = Table.seen_in(seat_view, config.half_seconds), seat_view.view
     lines = [
         f"player_0 {table.goals[0]}, player_1 {table.goals[1]}. Half {table.half}, "
         f"{minutes(table.seconds)} of {minutes(config.half_seconds)}.",

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Code, State, inline_kernel, kernel
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH, SQUAD
 from touchline.envs.fito_football.rules.formations import FREE_SET_UP
@@ -53,33 +53,33 @@ def _band(value: float, count: int) -> int:
 
 
 @kernel
-def _nearest_disk(game: Record, value: float) -> int:
+def _nearest_disk(state: State, value: float) -> int:
     """The disk in whose band `value` lies, or its nearer neighbour if it is barred."""
     index = _band(value, SQUAD)
-    if not choosable_disks(game) >> index & 1:
+    if not choosable_disks(state) >> index & 1:
         upper_part = 0.5 * (value + 1.0) * SQUAD >= index + 0.5
         index += 1 if index == 0 or (upper_part and index < SQUAD - 1) else -1
     return index + 1
 
 
 @kernel
-def _nearest_bearing(game: Record, aim: float) -> tuple[float, float]:
+def _nearest_bearing(state: State, aim: float) -> tuple[float, float]:
     """The direction of a throw or a placement, turned by whole degrees until it is legal."""
-    ahead, ux, uy = facing(game, game.seat), 0.0, 0.0
+    ahead, ux, uy = facing(state, state.seat), 0.0, 0.0
     for attempt in range(2 * _SEARCH_STEPS):
         steps = (attempt + 1) // 2 * (1 if attempt & 1 else -1)
         angle = math.pi * (aim + steps / _SEARCH_STEPS)
         ux, uy = ahead * math.cos(angle), ahead * math.sin(angle)
-        if may_place(game, ux, uy) if game.stage == Stage.PLACE else may_aim(game, uy):
+        if may_place(state, ux, uy) if state.stage == Stage.PLACE else may_aim(state, uy):
             break
     return ux, uy
 
 
 @kernel
-def flick_direction(game: Record, aim: float) -> tuple[float, float]:
+def flick_direction(state: State, aim: float) -> tuple[float, float]:
     if abs(aim) <= ON_THE_DIE:
-        return cut_direction(game.scene, game.chosen, aim / ON_THE_DIE)
-    ux, uy, widest = line_to_die(game.scene, game.chosen)
+        return cut_direction(state.scene, state.chosen, aim / ON_THE_DIE)
+    ux, uy, widest = line_to_die(state.scene, state.chosen)
     grazing = math.asin(widest)
     beyond = (abs(aim) - ON_THE_DIE) / (1.0 - ON_THE_DIE)
     angle = math.copysign(grazing + beyond * (math.pi - grazing), aim)
@@ -87,26 +87,26 @@ def flick_direction(game: Record, aim: float) -> tuple[float, float]:
 
 
 @kernel
-def apply_vector(game: Record, vector: Array) -> None:
+def apply_vector(state: State, vector: Array) -> None:
     """Take the discrete form's steps, from the present stage to the end of the move."""
     disk, aim = np.float64(vector[Component.DISK]), np.float64(vector[Component.AIM])
     power = 0.5 * (np.float64(vector[Component.POWER]) + 1.0)
-    if game.stage == Stage.FORMATION:
-        choose_formation(game, _band(disk, FREE_SET_UP + 1))
-    elif game.stage == Stage.COLUMN or game.stage == Stage.ROW:
-        x = COLUMN_X[game.column] if game.stage == Stage.ROW else (power - 1.0) * HALF_LENGTH
-        set_up_disk(game, x, aim * HALF_WIDTH)
-    elif vector[Component.WAIT] > WAIT_ABOVE and may_wait(game):
-        run_out_of_time(game)
+    if state.stage == Stage.FORMATION:
+        choose_formation(state, _band(disk, FREE_SET_UP + 1))
+    elif state.stage == Stage.COLUMN or state.stage == Stage.ROW:
+        x = COLUMN_X[state.column] if state.stage == Stage.ROW else (power - 1.0) * HALF_LENGTH
+        set_up_disk(state, x, aim * HALF_WIDTH)
+    elif vector[Component.WAIT] > WAIT_ABOVE and may_wait(state):
+        run_out_of_time(state)
     else:
-        if game.stage == Stage.DISK:
-            choose_disk(game, _nearest_disk(game, disk))
-        if game.stage == Stage.PLACE:
-            ux, uy = _nearest_bearing(game, aim)
-            place_disk(game, ux, uy)
+        if state.stage == Stage.DISK:
+            choose_disk(state, _nearest_disk(state, disk))
+        if state.stage == Stage.PLACE:
+            ux, uy = _nearest_bearing(state, aim)
+            place_disk(state, ux, uy)
             return
-        if game.stage == Stage.AIM:
-            thrown = game.chosen == DIE
-            ux, uy = _nearest_bearing(game, aim) if thrown else flick_direction(game, aim)
-            take_aim(game, ux, uy)
-        play_shot(game, power, np.float64(vector[Component.SPIN]))
+        if state.stage == Stage.AIM:
+            thrown = state.chosen == DIE
+            ux, uy = _nearest_bearing(state, aim) if thrown else flick_direction(state, aim)
+            take_aim(state, ux, uy)
+        play_shot(state, power, np.float64(vector[Component.SPIN]))

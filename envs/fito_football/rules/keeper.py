@@ -3,7 +3,7 @@
 import numpy as np
 
 from touchline.envs.core.compiled.bits import lowest, without_lowest
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.fito_football.physics.bounds import crossing
 from touchline.envs.fito_football.pitch import (
     DISKS,
@@ -21,48 +21,48 @@ from touchline.envs.fito_football.state import defender_at, facing
 
 
 @kernel
-def return_to_goal(game: Record, team: int) -> None:
+def return_to_goal(state: State, team: int) -> None:
     """The keeper and its barrier become one fixed obstacle (F23)."""
-    scene, keeper, barrier = game.scene, keeper_of(team), barrier_of(team)
-    scene.x[keeper], scene.y[keeper] = -facing(game, team) * SMALL_AREA_MIDDLE, 0.0
-    scene.x[barrier], scene.y[barrier] = -facing(game, team) * HALF_LENGTH, 0.0
+    scene, keeper, barrier = state.scene, keeper_of(team), barrier_of(team)
+    scene.x[keeper], scene.y[keeper] = -facing(state, team) * SMALL_AREA_MIDDLE, 0.0
+    scene.x[barrier], scene.y[barrier] = -facing(state, team) * HALF_LENGTH, 0.0
     scene.present = scene.present & ~(1 << keeper) | 1 << barrier
 
 
 @inline_kernel
-def take_up(game: Record, disk: int) -> None:
+def take_up(state: State, disk: int) -> None:
     """Make `disk` the chosen one. A keeper in goal comes out, and its barrier goes (F23)."""
-    scene = game.scene
-    game.chosen = disk
+    scene = state.scene
+    state.chosen = disk
     if not scene.present >> disk & 1:
         scene.present &= ~(1 << barrier_of(team_of(disk)))
         put_near(scene, disk, scene.x[disk], scene.y[disk], scene.present, Zone.WHOLE_PITCH)
 
 
 @inline_kernel
-def is_keeper_at_home(game: Record, disk: int, x: float, y: float) -> bool:
+def is_keeper_at_home(state: State, disk: int, x: float, y: float) -> bool:
     """Whether `disk`, at (x, y), is a keeper inside its own small area."""
-    return in_small_area(x, y) and disk == keeper_of(defender_at(game, x))
+    return in_small_area(x, y) and disk == keeper_of(defender_at(state, x))
 
 
 @kernel
-def _bring_back(game: Record, log: Record, disk: int, obstacles: int) -> None:
+def _bring_back(state: State, log: Record, disk: int, obstacles: int) -> None:
     """Back to the line (F19), then back in goal (F23) or out of the small area (F24)."""
-    scene = game.scene
+    scene = state.scene
     x, y = scene.x[disk], scene.y[disk]
     if wholly_outside(x, y, np.float64(scene.radius[disk])):
         _, x, y = crossing(scene, log, disk)
-    if is_keeper_at_home(game, disk, x, y):
-        return_to_goal(game, team_of(disk))
+    if is_keeper_at_home(state, disk, x, y):
+        return_to_goal(state, team_of(disk))
     else:
         put_near(scene, disk, x, y, obstacles, Zone.FIELD)
 
 
 @inline_kernel
-def tidy_disks(game: Record, log: Record) -> None:
+def tidy_disks(state: State, log: Record) -> None:
     """Move each disk that rests off the pitch or in a small area."""
-    scene, strays = game.scene, 0
-    moved = (log.moved | set_of(game.offender)) & DISKS
+    scene, strays = state.scene, 0
+    moved = (log.moved | set_of(state.offender)) & DISKS
     while moved:
         disk, moved = lowest(moved), without_lowest(moved)
         x, y = scene.x[disk], scene.y[disk]
@@ -70,4 +70,4 @@ def tidy_disks(game: Record, log: Record) -> None:
         strays |= (outside | in_small_area(x, y)) << disk
     while strays:
         disk, strays = lowest(strays), without_lowest(strays)
-        _bring_back(game, log, disk, ~strays)
+        _bring_back(state, log, disk, ~strays)

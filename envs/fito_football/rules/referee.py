@@ -1,6 +1,6 @@
 """What follows a flick, a throw or a wait (F9 to F24), judged from the list of events."""
 
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.core.compiled.record import announce
 from touchline.envs.fito_football.physics.scene import LOG, Kind, Side
@@ -51,14 +51,14 @@ def first_touches(log: Record, disk: int) -> tuple[bool, int]:
 
 
 @inline_kernel
-def last_touch(game: Record, log: Record) -> int:
+def last_touch(state: State, log: Record) -> int:
     """The thrower (F17), or the team that touched the die last; posts do not count (F13)."""
-    if not is_throw(game.phase):
+    if not is_throw(state.phase):
         for index in range(log.exit - 1, 0, -1):
             pair = _touching(log.events[index])
             if pair >> DIE & 1 and pair & (bodies_of(0) | bodies_of(1)):
                 return int(pair & bodies_of(1) != 0)
-    return int(game.seat)
+    return int(state.seat)
 
 
 @inline_kernel
@@ -76,96 +76,96 @@ def can_score(phase: int) -> bool:
 
 
 @kernel
-def _die_went_out(game: Record, log: Record) -> None:
-    team, leaving = int(game.seat), log.events[log.exit]
-    defender, toucher = defender_at(game, leaving.x), last_touch(game, log)
-    in_goal = is_in_goal(game.scene, leaving)
-    if in_goal and can_score(game.phase):
-        award_goal(game, 1 - defender, toucher)
+def _die_went_out(state: State, log: Record) -> None:
+    team, leaving = int(state.seat), log.events[log.exit]
+    defender, toucher = defender_at(state, leaving.x), last_touch(state, log)
+    in_goal = is_in_goal(state.scene, leaving)
+    if in_goal and can_score(state.phase):
+        award_goal(state, 1 - defender, toucher)
     elif in_goal and defender == team:  # F20
-        award_corner(game, 1 - team)
-    elif in_goal or game.phase == Phase.CORNER:  # F10, F17, F18
-        award_goal_kick(game, 1 - team)
+        award_corner(state, 1 - team)
+    elif in_goal or state.phase == Phase.CORNER:  # F10, F17, F18
+        award_goal_kick(state, 1 - team)
     elif leaving.side > Side.RIGHT:  # F14
-        award_throw_in(game, 1 - toucher)
+        award_throw_in(state, 1 - toucher)
     elif toucher == defender:  # F15
-        award_corner(game, 1 - defender)
+        award_corner(state, 1 - defender)
     else:
-        award_goal_kick(game, defender)
+        award_goal_kick(state, defender)
 
 
 @kernel
-def _die_stopped_in_small_area(game: Record) -> None:
+def _die_stopped_in_small_area(state: State) -> None:
     """A goal kick to that area's team (F24), which gains nothing by causing one itself (F16)."""
-    defender = defender_at(game, game.scene.x[DIE])
-    own_doing = defender == game.seat
-    if own_doing and game.phase == Phase.GOAL_KICK:
-        award_corner(game, 1 - defender)
+    defender = defender_at(state, state.scene.x[DIE])
+    own_doing = defender == state.seat
+    if own_doing and state.phase == Phase.GOAL_KICK:
+        award_corner(state, 1 - defender)
     else:
-        award_goal_kick(game, defender)
-        game.loses_turn = own_doing
+        award_goal_kick(state, defender)
+        state.loses_turn = own_doing
 
 
 @inline_kernel
-def _play_on(game: Record) -> None:
+def _play_on(state: State) -> None:
     """A second flick (F10, F18), the thrower's turn (F14, F16), or the other team's (F9)."""
-    team, disk = int(game.seat), int(game.chosen)
-    if game.phase == Phase.KICK_OFF or game.phase == Phase.CORNER:
-        begin(game, Phase.SECOND_FLICK, team)
-        game.barred = disk
+    team, disk = int(state.seat), int(state.chosen)
+    if state.phase == Phase.KICK_OFF or state.phase == Phase.CORNER:
+        begin(state, Phase.SECOND_FLICK, team)
+        state.barred = disk
     else:
-        keeps_turn = is_throw(game.phase) and not game.loses_turn
-        begin(game, Phase.OPEN_PLAY, team if keeps_turn else 1 - team)
+        keeps_turn = is_throw(state.phase) and not state.loses_turn
+        begin(state, Phase.OPEN_PLAY, team if keeps_turn else 1 - team)
 
 
 @inline_kernel
-def _spend(game: Record, seconds: float) -> None:
+def _spend(state: State, seconds: float) -> None:
     """The clock is judged only once everything has stopped moving (F12)."""
-    game.clock += seconds
-    if game.clock >= game.half_seconds:
-        end_half(game)
+    state.clock += seconds
+    if state.clock >= state.half_seconds:
+        end_half(state)
 
 
 @kernel
-def play_shot(game: Record, power: float, spin: float) -> None:
+def play_shot(state: State, power: float, spin: float) -> None:
     """Make the flick or the throw that is aimed, and rule on it."""
-    log, body, per_cent = scratch(LOG), int(game.chosen), int(100.0 * power + 0.5)
-    shoot(game, power, spin, log)
+    log, body, per_cent = scratch(LOG), int(state.chosen), int(100.0 * power + 0.5)
+    shoot(state, power, spin, log)
     if body == DIE:
         touched, foul = True, NO_FOUL
-        announce(game, News.THROW, game.seat, 0, per_cent)
+        announce(state, News.THROW, state.seat, 0, per_cent)
     else:
         touched, foul = first_touches(log, body)
-        announce(game, News.HIT if touched else News.MISS, game.seat, number_of(body), per_cent)
-    tidy_disks(game, log)
-    if game.phase == Phase.CORNER and not touched:  # F18: a miss is never a foul
-        award_goal_kick(game, 1 - game.seat)
+        announce(state, News.HIT if touched else News.MISS, state.seat, number_of(body), per_cent)
+    tidy_disks(state, log)
+    if state.phase == Phase.CORNER and not touched:  # F18: a miss is never a foul
+        award_goal_kick(state, 1 - state.seat)
     elif foul != NO_FOUL:
-        award_free_kick(game, body, log.events[foul].x, log.events[foul].y)
+        award_free_kick(state, body, log.events[foul].x, log.events[foul].y)
     elif log.exit >= 0:
-        _die_went_out(game, log)
-    elif in_small_area(game.scene.x[DIE], game.scene.y[DIE]):
-        _die_stopped_in_small_area(game)
+        _die_went_out(state, log)
+    elif in_small_area(state.scene.x[DIE], state.scene.y[DIE]):
+        _die_stopped_in_small_area(state)
     else:
-        _play_on(game)
-    _spend(game, game.think_seconds + log.duration)
+        _play_on(state)
+    _spend(state, state.think_seconds + log.duration)
 
 
 @kernel
-def run_out_of_time(game: Record) -> None:
+def run_out_of_time(state: State) -> None:
     """The action `wait`: the move goes to the other team (F10, F12, F16, F17)."""
-    other, log = 1 - game.seat, scratch(LOG)
+    other, log = 1 - state.seat, scratch(LOG)
     # The time that a leader wastes is added on; otherwise it would wait out the match.
-    leads = game.goals[game.seat] > game.goals[other]
-    announce(game, News.WAIT, game.seat, 0, 0)
-    log.count, log.moved = 0, set_of(game.chosen)  # placed disks may stand off the pitch
-    tidy_disks(game, log)
-    if game.phase == Phase.THROW_IN:
-        award_throw_in(game, other)
-    elif game.phase == Phase.GOAL_KICK:
-        award_corner(game, other)
-    elif game.phase == Phase.CORNER:
-        award_goal_kick(game, other)
+    leads = state.goals[state.seat] > state.goals[other]
+    announce(state, News.WAIT, state.seat, 0, 0)
+    log.count, log.moved = 0, set_of(state.chosen)  # placed disks may stand off the pitch
+    tidy_disks(state, log)
+    if state.phase == Phase.THROW_IN:
+        award_throw_in(state, other)
+    elif state.phase == Phase.GOAL_KICK:
+        award_corner(state, other)
+    elif state.phase == Phase.CORNER:
+        award_goal_kick(state, other)
     else:
-        begin(game, Phase.OPEN_PLAY, other)
-    _spend(game, game.think_seconds if leads else game.turn_seconds)
+        begin(state, Phase.OPEN_PLAY, other)
+    _spend(state, state.think_seconds if leads else state.turn_seconds)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from touchline.envs.core.compiled.jit import Record, inline_kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel
 from touchline.envs.core.compiled.rng import normal_pair
 from touchline.envs.fito_football.physics.simulate import flick
 from touchline.envs.fito_football.pitch import DIE
@@ -36,36 +36,38 @@ def cut_direction(scene: Record, disk: int, offset: float) -> tuple[float, float
 
 
 @inline_kernel
-def full_speed(game: Record, body: int) -> float:
+def full_speed(state: State, body: int) -> float:
     """Full power gives every disk the same energy (F4)."""
     if body == DIE:
-        return float(game.throw_speed)
-    return float(game.flick_speed * math.sqrt(REFERENCE_MASS / game.scene.mass[body]))
+        return float(state.throw_speed)
+    return float(state.flick_speed * math.sqrt(REFERENCE_MASS / state.scene.mass[body]))
 
 
 @inline_kernel
-def _with_error(game: Record, speed: float) -> tuple[float, float, float]:
+def _with_error(state: State, speed: float) -> tuple[float, float, float]:
     """The direction and the speed that an imperfect hand gives (F5)."""
-    if game.aim_error == 0.0 and game.speed_error == 0.0:
-        return game.aim_x, game.aim_y, speed
-    sideways, forward = normal_pair(game)
+    if state.aim_error == 0.0 and state.speed_error == 0.0:
+        return state.aim_x, state.aim_y, speed
+    sideways, forward = normal_pair(state)
     # A rotation made from the half angle's tangent needs no sine.
-    half = 0.5 * game.aim_error * sideways
+    half = 0.5 * state.aim_error * sideways
     tangent = half + half * half * half * (1.0 / 3.0)
     scale = 1.0 / (1.0 + tangent * tangent)
-    ux, uy = turned(game.aim_x, game.aim_y, 2.0 * scale - 1.0, 2.0 * tangent * scale)
-    return ux, uy, speed * max(1.0 + game.speed_error * forward, 0.0)
+    ux, uy = turned(state.aim_x, state.aim_y, 2.0 * scale - 1.0, 2.0 * tangent * scale)
+    return ux, uy, speed * max(1.0 + state.speed_error * forward, 0.0)
 
 
 @inline_kernel
-def shoot(game: Record, power: float, spin: float, log: Record) -> None:
+def shoot(state: State, power: float, spin: float, log: Record) -> None:
     """Flick the chosen disk, or throw the die, along the aim. `spin` is from -1 to 1."""
-    body, shot = int(game.chosen), game.last_shot
-    ux, uy, speed = _with_error(game, power * full_speed(game, body))
+    body, shot = int(state.chosen), state.last_shot
+    ux, uy, speed = _with_error(state, power * full_speed(state, body))
     # A push that is a share s of the radius r off centre spins a uniform disk at 2 s v / r.
-    rate = 0.0 if body == DIE else 2.0 * spin * game.strike_offset * speed / game.scene.radius[body]
-    shot.body, shot.vx, shot.vy, shot.spin, shot.rng = body, speed * ux, speed * uy, rate, game.rng
-    flick(game.scene, game, body, shot.vx, shot.vy, rate, log)
-    game.flicks += body != DIE
-    game.throws += body == DIE
-    game.event_caps += log.capped
+    rate = (
+        0.0 if body == DIE else 2.0 * spin * state.strike_offset * speed / state.scene.radius[body]
+    )
+    shot.body, shot.vx, shot.vy, shot.spin, shot.rng = body, speed * ux, speed * uy, rate, state.rng
+    flick(state.scene, state, body, shot.vx, shot.vy, rate, log)
+    state.flicks += body != DIE
+    state.throws += body == DIE
+    state.event_caps += log.capped

@@ -26,9 +26,9 @@ def some_views(game, size=256, steps=12):
     seats.seed(0)
     seats.restart(seats.everyone)
     for _ in range(steps):
-        seats.play(load_agent("random", game)(seats.tables.views(seats.everyone)))
+        seats.play(load_agent("random", game)(seats.runner.views(seats.everyone)))
         seats.restart(np.flatnonzero(seats.ended))
-    return seats.tables.views(seats.everyone)
+    return seats.runner.views(seats.everyone)
 
 
 def blind_policy(logits, width=1):

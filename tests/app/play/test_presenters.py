@@ -57,7 +57,9 @@ def test_every_legal_move_is_a_card_or_a_button(name, options, on_buttons):
             continue
         kinds.add(kind)
         sitting = Sitting(presenter, env, [])
-        ask, table = json.loads(json.dumps([sitting.question(), presenter.table(sitting.sight())]))
+        ask, table = json.loads(
+            json.dumps([sitting.question(), presenter.table(sitting.seat_view())])
+        )
         buttons = {button["action"] for button in ask["buttons"]}
         assert buttons | (moves_on_cards(table) & set(ask["legal"])) == set(legal_actions(env))
         assert {game.action_names[action].split()[0] for action in buttons} <= on_buttons
@@ -146,12 +148,12 @@ def test_a_set_up_lands_where_it_was_dragged_and_a_preset_keeps_its_name():
 def test_a_set_piece_is_placed_off_the_clock_and_then_flicked_on_it():
     sitting = seated(start(fito_football_v0, {"phase": "corner", "die": [80, 53]}))
     ring = sitting.question()["gesture"]
-    assert sitting.presenter.time_limit(sitting.sight()) is None
+    assert sitting.presenter.time_limit(sitting.seat_view()) is None
     gesture(sitting, piece=7, direction=(3, 4))
     distance = ring["distances"][ring["pieces"].index(7)]
     assert pieces(sitting, 0)[7] == pytest.approx((80 + 0.6 * distance, 53 + 0.8 * distance), 1e-4)
     assert sitting.question()["gesture"] == {"kind": "shot", "pieces": [7], "spin": True}
-    assert sitting.presenter.time_limit(sitting.sight())[0] == 15
+    assert sitting.presenter.time_limit(sitting.seat_view())[0] == 15
     for bad in (
         {"piece": 8, "direction": (1, 0)},
         {"piece": 7, "direction": (0, 0)},
@@ -173,7 +175,7 @@ def test_following_a_hint_plays_the_agents_own_shot(actions, position):
         views.seeds[:] = 1
         return load_agent("heuristic", env.game)(views)
 
-    hint = sitting.presenter.hint(sitting.env, sitting.sight(), agent, 1)
+    hint = sitting.presenter.hint(sitting.env, sitting.seat_view(), agent, 1)
     assert sitting.env.position() == before
     gesture(sitting, **{key: hint[key] for key in ("piece", "direction", "power")})
     while not env.records[0]["flicks"] + env.records[0]["throws"]:
@@ -187,7 +189,7 @@ def test_following_a_hint_plays_the_agents_own_shot(actions, position):
 def test_a_hint_gives_spin_as_the_strike_slider_does(spin, words):
     sitting = seated(start(fito_football_v0, {"die": [30, 9]}, actions="continuous"))
     vectors = np.array([[0, 0, 0, spin, 0]], dtype=np.float32)
-    hint = sitting.presenter.hint(sitting.env, sitting.sight(), lambda views: vectors, 1)
+    hint = sitting.presenter.hint(sitting.env, sitting.seat_view(), lambda views: vectors, 1)
     assert hint["text"] == f"Flick disk 6 at 50%, struck {words} of centre"
 
 

@@ -9,7 +9,7 @@ from tests.app.play.client import in_a_loop, table_server
 from tests.play import legal_actions, random_action
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.seat_view import sight_of
+from touchline.envs.core.seat_view import seat_view_of
 from touchline.play import dealer
 from touchline.play.presenters import presenter_of
 from touchline.play.sitting import Sitting
@@ -26,13 +26,13 @@ def told(presenter, env, viewer, action):
     sitting = Sitting(presenter, env, [viewer])
     sitting.opening()
     beats = sitting.play(action)
-    while not env.over and not stops.is_public_stop(sitting.sight()):
+    while not env.over and not stops.is_public_stop(sitting.seat_view()):
         quiet = [a for a in legal_actions(env) if game.action_names[a] in ("pass", "end turn")]
         if sitting.seat == viewer or not quiet:
             break
         beats += sitting.play(int(quiet[0]))
     heard = [(beat.kind, beat.told[viewer]) for beat in beats if viewer in beat.told]
-    view = sight_of(game, env.records, viewer).view
+    view = seat_view_of(game, env.records, viewer).view
     seen = [m["text"] for kind, m in heard if kind == "news"], [v.tolist() for v in view.values()]
     return heard, seen
 
@@ -72,7 +72,7 @@ def test_the_messages_do_not_tell_who_was_asked(name, seats):
 @pytest.mark.parametrize(("name", "seats"), TABLES)
 def test_that_check_catches_a_table_shown_at_every_stop(name, seats):
     presenter = presenter_of(find_game(name).with_options(players=seats))
-    presenter.is_public_stop = lambda sight: True
+    presenter.is_public_stop = lambda seat_view: True
     assert not all(same_messages(presenter))
 
 

@@ -100,29 +100,29 @@ def _tally(pile, size, players, specials):
 
 
 @kernel
-def _discards_fault(game):
+def _discards_fault(state):
     specials = 0
-    for index in range(game.discards_size):
-        card = game.discards[index]
+    for index in range(state.discards_size):
+        card = state.discards[index]
         if card < MAX_PLAYERS:
-            kept = game.discard_heights[card] == index + 1
+            kept = state.discard_heights[card] == index + 1
         else:
-            kept = game.discarded_specials[specials] == 1 + card - MAX_PLAYERS
+            kept = state.discarded_specials[specials] == 1 + card - MAX_PLAYERS
             specials += 1
         if not kept:
             return _ORDER
     marks = 0
     for card in range(MAX_PLAYERS):
-        marks += game.discard_heights[card] > 0
-    for index in range(len(game.discarded_specials)):
-        marks += game.discarded_specials[index] > 0
-    return _ORDER if marks != game.discards_size else 0
+        marks += state.discard_heights[card] > 0
+    for index in range(len(state.discarded_specials)):
+        marks += state.discarded_specials[index] > 0
+    return _ORDER if marks != state.discards_size else 0
 
 
 @kernel
-def _knowledge_fault(game, manager):
+def _knowledge_fault(state, manager):
     unknown = bits.count(manager.hand) - bits.count(manager.known)
-    new_players = _both(manager.hand, game.pool)
+    new_players = _both(manager.hand, state.pool)
     old = unknown - new_players
     for kind in range(SPECIAL_KINDS):
         hidden = manager.specials[kind] - manager.known_specials[kind]
@@ -132,15 +132,15 @@ def _knowledge_fault(game, manager):
         old += max(0, hidden - manager.pool_specials_drawn[kind])
     if _both(manager.known, manager.hand) != bits.count(manager.known):
         return _KNOWN
-    if unknown != manager.unknown or _both(manager.known, game.pool):
+    if unknown != manager.unknown or _both(manager.known, state.pool):
         return _KNOWN
     fits = old <= manager.most_old <= unknown and new_players <= manager.most_new <= unknown
     return 0 if fits and unknown <= manager.most_old + manager.most_new else _BOUNDS
 
 
 @kernel
-def _manager_fault(game, seat):
-    manager, box = game.managers[seat], game.box
+def _manager_fault(state, seat):
+    manager, box = state.managers[seat], state.box
     held, rating, best = bits.count(manager.hand), 0, 0
     for kind in range(SPECIAL_KINDS):
         held += manager.specials[kind]
@@ -154,7 +154,7 @@ def _manager_fault(game, seat):
         ours, filled = (manager.pitch[0] & low, manager.pitch[1] & high), 0
         for role in range(len(SQUAD)):
             filled += min(SQUAD[role], _both(ours, (box.roles[role, 0], box.roles[role, 1])))
-        fielded = game.nations_fielded >> 8 * seat + index & 1
+        fielded = state.nations_fielded >> 8 * seat + index & 1
         if filled != manager.squads[index] or fielded != (filled > 0):
             return _PITCH
         if (manager.nations_held >> index & 1) != (_both(manager.hand, (low, high)) > 0):
@@ -164,28 +164,30 @@ def _manager_fault(game, seat):
         return _PITCH
     if held != manager.held:
         return _HAND
-    drawing = seat == game.turn and (game.phase == Phase.HAND_LIMIT or game.status != Status.LIVE)
-    return _LIMIT if held > HAND_LIMIT + drawing else _knowledge_fault(game, manager)
+    drawing = seat == state.turn and (
+        state.phase == Phase.HAND_LIMIT or state.status != Status.LIVE
+    )
+    return _LIMIT if held > HAND_LIMIT + drawing else _knowledge_fault(state, manager)
 
 
 @kernel
-def _fault(game, players, specials):
+def _fault(state, players, specials):
     """`players` and `specials` are zeroed tallies."""
-    count = _tally(game.deck, game.deck_size, players, specials)
-    in_pool = _both(players, game.pool)
+    count = _tally(state.deck, state.deck_size, players, specials)
+    in_pool = _both(players, state.pool)
     if in_pool != count:
         return _POOL
     for kind in range(SPECIAL_KINDS):
         drawn = 0
-        for seat in range(game.seats):
-            drawn += game.managers[seat].pool_specials_drawn[kind]
-        if specials[kind] + drawn > game.pool_specials[kind]:
+        for seat in range(state.seats):
+            drawn += state.managers[seat].pool_specials_drawn[kind]
+        if specials[kind] + drawn > state.pool_specials[kind]:
             return _POOL
-    count += _tally(game.discards, game.discards_size, players, specials)
+    count += _tally(state.discards, state.discards_size, players, specials)
     booked = 0
-    for seat in range(game.seats):
-        manager = game.managers[seat]
-        fault = _manager_fault(game, seat)
+    for seat in range(state.seats):
+        manager = state.managers[seat]
+        fault = _manager_fault(state, seat)
         if fault:
             return fault
         for word in range(WORDS):
@@ -193,34 +195,34 @@ def _fault(game, players, specials):
         for kind in range(SPECIAL_KINDS):
             specials[kind] += manager.specials[kind]
         count += bits.count(manager.hand) + bits.count(manager.pitch)
-        booked += _both(manager.pitch, game.booked)
-        in_pool += _both(manager.hand, game.pool)
+        booked += _both(manager.pitch, state.booked)
+        in_pool += _both(manager.hand, state.pool)
     specials[Move.YELLOW] += booked
-    for index in range(game.buried_size):
-        specials[game.buried[index] - 1] += 1
-    for index in range(game.depth):
-        if game.stack[index].move != Move.TACKLE:
-            specials[game.stack[index].move] += 1
+    for index in range(state.buried_size):
+        specials[state.buried[index] - 1] += 1
+    for index in range(state.depth):
+        if state.stack[index].move != Move.TACKLE:
+            specials[state.stack[index].move] += 1
     for kind in range(SPECIAL_KINDS):
-        if specials[kind] + game.spent[kind] != game.box.specials[kind]:
+        if specials[kind] + state.spent[kind] != state.box.specials[kind]:
             return _SPECIALS
-    if not count == bits.count(players) == game.box.players:
+    if not count == bits.count(players) == state.box.players:
         return _PLAYERS
-    if booked != bits.count(game.booked):
+    if booked != bits.count(state.booked):
         return _BOOKED
-    if in_pool != bits.count(game.pool):
+    if in_pool != bits.count(state.pool):
         return _POOL
-    if game.status == Status.LIVE and game.deck_size + game.buried_size == 0:
+    if state.status == Status.LIVE and state.deck_size + state.buried_size == 0:
         return _NO_DECK
-    return _discards_fault(game)
+    return _discards_fault(state)
 
 
 @entry
-def _first_fault(games, players, specials):
-    for index in range(len(games)):
+def _first_fault(states, players, specials):
+    for index in range(len(states)):
         clear(players)
         clear(specials)
-        fault = _fault(games[index], players, specials)
+        fault = _fault(states[index], players, specials)
         if fault:
             return index, fault
     return 0, 0

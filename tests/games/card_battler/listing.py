@@ -21,15 +21,15 @@ TABLES = [
 
 
 @kernel
-def _cards_add_up(game):
+def _cards_add_up(state):
     """Every card is in one place, and those on the table count as spent."""
     counted = scratch(HAND).cards
-    copy(counted, game.spent)
-    for place in range(game.pile_size):
-        counted[game.pile[place]] += 1
-    sound = game.peeked <= game.drawable <= game.pile_size
-    for seat in range(game.seats):
-        hand, held, kinds = game.hands[seat], 0, 0
+    copy(counted, state.spent)
+    for place in range(state.pile_size):
+        counted[state.pile[place]] += 1
+    sound = state.peeked <= state.drawable <= state.pile_size
+    for seat in range(state.seats):
+        hand, held, kinds = state.hands[seat], 0, 0
         for card in range(KINDS):
             counted[card] += hand.cards[card]
             held += hand.cards[card]
@@ -39,21 +39,21 @@ def _cards_add_up(game):
     for card in range(KINDS):
         sound &= counted[card] == COPIES[card]
     for card in range(BATCH_KINDS):
-        on_table = game.batch.cards[card] + game.duel.attack[card]
-        for group in range(len(game.duel.defence)):
-            on_table += game.duel.defence[group, card]
-        sound &= on_table <= game.spent[card]
+        on_table = state.batch.cards[card] + state.duel.attack[card]
+        for group in range(len(state.duel.defence)):
+            on_table += state.duel.defence[group, card]
+        sound &= on_table <= state.spent[card]
     return sound
 
 
 @kernel
-def _knowledge_is_true(game):
+def _knowledge_is_true(state):
     sound = True
-    for viewer in range(game.seats):
-        for holder in range(game.seats):
+    for viewer in range(state.seats):
+        for holder in range(state.seats):
             for card in range(KINDS):
-                known = game.known[viewer, holder, card]
-                sound &= (known >= 0) & (known <= game.hands[holder].cards[card])
+                known = state.known[viewer, holder, card]
+                sound &= (known >= 0) & (known <= state.hands[holder].cards[card])
     return sound
 
 
@@ -72,10 +72,10 @@ def _is_whole(team, lined_up):
 @entry
 def _first_unsound(records):
     for index in range(len(records)):
-        game = records[index]
-        lined_up = game.phase != Phase.FORMATION
-        teams = _is_whole(game.teams[0], lined_up) and _is_whole(game.teams[1], lined_up)
-        if not (teams and _cards_add_up(game) and _knowledge_is_true(game)):
+        state = records[index]
+        lined_up = state.phase != Phase.FORMATION
+        teams = _is_whole(state.teams[0], lined_up) and _is_whole(state.teams[1], lined_up)
+        if not (teams and _cards_add_up(state) and _knowledge_is_true(state)):
             return index
     return -1
 

@@ -98,7 +98,7 @@ def _count(counts, cards):
 
 
 @kernel
-def _hand_is_counted(game, manager, tally):
+def _hand_is_counted(state, manager, tally):
     clear(tally.backs)
     held = wrong = 0
     for word in range(WORDS):
@@ -106,7 +106,7 @@ def _hand_is_counted(game, manager, tally):
         while kinds:
             card = 64 * word + bits.lowest(kinds)
             copies = count_of(manager.hand, card)
-            tally.backs[game.deck.faces[card].back] += copies
+            tally.backs[state.deck.faces[card].back] += copies
             held += copies
             wrong += copies <= 0
             kinds = bits.without_lowest(kinds)
@@ -116,10 +116,10 @@ def _hand_is_counted(game, manager, tally):
 
 
 @kernel
-def _knowledge_fault(game, tally):
-    public = memory_of(game, SPECTATOR)
-    for viewer in range(SPECTATOR, game.seats):
-        memory, own = memory_of(game, viewer), game.managers[max(viewer, 0)].hand
+def _knowledge_fault(state, tally):
+    public = memory_of(state, SPECTATOR)
+    for viewer in range(SPECTATOR, state.seats):
+        memory, own = memory_of(state, viewer), state.managers[max(viewer, 0)].hand
         untrue = behind = 0
         for kind in range(SPECIAL_KINDS):
             mine = 0 if viewer == SPECTATOR else own.copies[kind]
@@ -128,8 +128,8 @@ def _knowledge_fault(game, tally):
         for word in range(WORDS):
             untrue |= memory.in_hands[word] & ~PLAYERS[word]
             untrue |= memory.located[word] & ~memory.in_hands[word]
-            for holder in range(game.seats):
-                held = 0 if holder == viewer else game.managers[holder].hand.kinds[word]
+            for holder in range(state.seats):
+                held = 0 if holder == viewer else state.managers[holder].hand.kinds[word]
                 behind |= held & public.located[word] & ~memory.located[word]
                 behind |= held & public.in_hands[word] & ~memory.in_hands[word]
         if untrue or behind:
@@ -138,12 +138,12 @@ def _knowledge_fault(game, tally):
 
 
 @kernel
-def _fault(game):
+def _fault(state):
     tally = scratch(TALLY)
     clear(tally)
-    for seat in range(game.seats):
-        manager = game.managers[seat]
-        if not _hand_is_counted(game, manager, tally):
+    for seat in range(state.seats):
+        manager = state.managers[seat]
+        if not _hand_is_counted(state, manager, tally):
             return 2
         _count(tally.held, manager.hand)
         for player in range(TEAM_SIZE):
@@ -151,24 +151,24 @@ def _fault(game):
     believed_held = 0
     for word in range(WORDS):
         believed = 0
-        for viewer in range(SPECTATOR, game.seats):
-            believed |= memory_of(game, viewer).in_hands[word]
+        for viewer in range(SPECTATOR, state.seats):
+            believed |= memory_of(state, viewer).in_hands[word]
         for pile in range(2):
-            for depth in range(game.pile_sizes[pile]):
-                card = game.piles[pile, depth]
+            for depth in range(state.pile_sizes[pile]):
+                card = state.piles[pile, depth]
                 tally.cards[card] += card >> 6 == word
                 believed_held |= (card >> 6 == word) & (believed >> (card & 63))
     for pile in range(2):
-        size = game.pile_sizes[pile]
-        if size and game.pile_backs[pile] != game.deck.faces[game.piles[pile, size - 1]].back:
+        size = state.pile_sizes[pile]
+        if size and state.pile_backs[pile] != state.deck.faces[state.piles[pile, size - 1]].back:
             return 3
-    _count(tally.cards, game.discards)
-    if game.top != NO_CARD:
-        tally.cards[game.top] += 1
+    _count(tally.cards, state.discards)
+    if state.top != NO_CARD:
+        tally.cards[state.top] += 1
     for card in range(KINDS):
-        if tally.cards[card] + tally.held[card] != count_of(game.deck.cards, card):
+        if tally.cards[card] + tally.held[card] != count_of(state.deck.cards, card):
             return 1
-    return 4 if believed_held else _knowledge_fault(game, tally)
+    return 4 if believed_held else _knowledge_fault(state, tally)
 
 
 def _first_fault(records):

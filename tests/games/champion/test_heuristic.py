@@ -8,7 +8,7 @@ from tests.games.champion.table import table
 from tests.play import legal, start
 from touchline.agents import Views, load_agent
 from touchline.agents import heuristic as heuristics
-from touchline.agents.runner import Tables
+from touchline.agents.runner import Runner
 from touchline.envs import champion_v0
 from touchline.envs.champion.state import Phase
 
@@ -137,18 +137,18 @@ def test_the_estimate_at_a_new_deal_is_near_the_score_in_self_play(players):
     heuristic = load_agent("heuristic", game)
 
     def watched(views):
-        rows = np.flatnonzero(tables.floor.waiting == 0)
-        rows = rows[tables.floor.games["phase"][rows] == Phase.TURN_UP]
+        rows = np.flatnonzero(runner.arrays.waiting == 0)
+        rows = rows[runner.arrays.states["phase"][rows] == Phase.TURN_UP]
         if len(rows):
-            seen.append((rows, estimates(tables.floor.games[rows])))
+            seen.append((rows, estimates(runner.arrays.states[rows])))
         return heuristic(views)
 
-    tables, seeds = Tables(game, [watched], count), np.arange(count, dtype=np.uint64)
-    tables.seed(seeds, seeds)
-    tables.deal(slice(None), 0)
-    tables.run()
+    runner, seeds = Runner(game, [watched], count), np.arange(count, dtype=np.uint64)
+    runner.seed(seeds, seeds)
+    runner.deal(slice(None), 0)
+    runner.run()
     rows, expected = (np.concatenate(parts) for parts in zip(*seen, strict=True))
-    won = tables.floor.games["winners"][rows, None] >> np.arange(players) & 1
+    won = runner.arrays.states["winners"][rows, None] >> np.arange(players) & 1
     assert np.allclose(expected.sum(axis=1), 1)
     for low in (0, 1 / 3, 2 / 3):
         band = (low <= expected) & (expected < low + 1 / 3)

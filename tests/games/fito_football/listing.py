@@ -34,15 +34,15 @@ FAULTS = (
 
 
 @entry
-def _first_fault(games, live):
-    for index in range(len(games)):
-        game = games[index]
-        scene = game.scene
+def _first_fault(states, live):
+    for index in range(len(states)):
+        state = states[index]
+        scene = state.scene
         for team in range(2):
             squad = scene.present >> 12 * team
-            if squad & 1 == squad >> 11 & 1 or squad >> 1 & 1023 != (1 << game.placed[team]) - 1:
+            if squad & 1 == squad >> 11 & 1 or squad >> 1 & 1023 != (1 << state.placed[team]) - 1:
                 return index, 1
-            if game.phase != SET_UP and game.placed[team] != 10:
+            if state.phase != SET_UP and state.placed[team] != 10:
                 return index, 1
         if scene.present >> DIE != 31:
             return index, 1
@@ -56,12 +56,12 @@ def _first_fault(games, live):
                 overlapped |= (not square >= (radius + scene.radius[other] - 1e-6) ** 2) << other
             if overlapped & scene.present != 1 << body:
                 return index, 2
-            in_play = body != DIE and body in (np.int64(game.chosen), np.int64(game.offender))
+            in_play = body != DIE and body in (np.int64(state.chosen), np.int64(state.offender))
             if not in_play and max(abs(x) - 80, abs(y) - 53) > radius:
                 return index, 3
             if abs(x) > 72 and abs(y) < 10 and not (in_play and body % 12 == 0):
                 return index, 4
-        if game.status == live and not 0 <= game.clock < game.half_seconds:
+        if state.status == live and not 0 <= state.clock < state.half_seconds:
             return index, 5
     return -1, 0
 

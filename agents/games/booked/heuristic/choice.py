@@ -28,7 +28,7 @@ from touchline.envs.booked.codes import (
 )
 from touchline.envs.booked.rules import piles, pitch, stack
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 
 _LEAST_USEFUL_FIRST = tuple(
     int(move)
@@ -47,155 +47,157 @@ _WHIM = 32
 
 
 @inline_kernel
-def _may_use(game: Record, move: int) -> bool:
-    return bits.has(game.legal, ACTIONS.use + move)
+def _may_use(state: State, move: int) -> bool:
+    return bits.has(state.legal, ACTIONS.use + move)
 
 
 @inline_kernel
-def _ends_within(game: Record, draws: int) -> bool:
+def _ends_within(state: State, draws: int) -> bool:
     """Whether so many draws bring penalties."""
-    return bool(game.second_deck and piles.cards_in_deck(game) <= draws)
+    return bool(state.second_deck and piles.cards_in_deck(state) <= draws)
 
 
 @inline_kernel
-def _is_race(game: Record) -> bool:
+def _is_race(state: State) -> bool:
     """Whether a seven is the likely way to win. A larger table runs the deck out sooner."""
-    return bool(game.seats + game.second_deck <= _SMALL_TABLE + 1)
+    return bool(state.seats + state.second_deck <= _SMALL_TABLE + 1)
 
 
 @inline_kernel
-def _can_finish(game: Record, look: Outlook, plays: int) -> bool:
+def _can_finish(state: State, look: Outlook, plays: int) -> bool:
     """Whether so many plays and the Player Transfers in hand seem to complete the seven."""
-    transfers = game.managers[game.seat].specials[Move.PLAYER_TRANSFER]
+    transfers = state.managers[state.seat].specials[Move.PLAYER_TRANSFER]
     bought = min(transfers, count(both(look.opposing, look.missing)))
     played = min(plays, count(both(look.hand, look.wanted)))
     return bool(look.filled + bought + played >= SEVEN)
 
 
 @kernel
-def _target(game: Record, look: Outlook) -> int:
+def _target(state: State, look: Outlook) -> int:
     """Each line narrows the choice if it can, so the earlier wishes come first."""
-    targets, booked = look.opposing, players_in(game.booked)
-    if game.begun == Move.TACKLE:
-        targets = both(targets, countrymen(game, look.hand))
-    if game.phase == Phase.CALL and game.seat != game.turn:
-        targets = rather(players_in(game.managers[game.turn].pitch), targets)
-    elif game.begun == Move.PLAYER_TRANSFER and _can_finish(game, look, 0):
+    targets, booked = look.opposing, players_in(state.booked)
+    if state.begun == Move.TACKLE:
+        targets = both(targets, countrymen(state, look.hand))
+    if state.phase == Phase.CALL and state.seat != state.turn:
+        targets = rather(players_in(state.managers[state.turn].pitch), targets)
+    elif state.begun == Move.PLAYER_TRANSFER and _can_finish(state, look, 0):
         targets = rather(look.missing, targets)
     targets = rather(look.threats, targets)
-    if game.begun == Move.TACKLE:
-        targets = rather(countrymen(game, look.spares), targets)
-    if game.begun != Move.YELLOW and not _ends_within(game, _LAST_CARDS):
+    if state.begun == Move.TACKLE:
+        targets = rather(countrymen(state, look.spares), targets)
+    if state.begun != Move.YELLOW and not _ends_within(state, _LAST_CARDS):
         targets = rather(look.missing, targets)
     targets = rather(look.leaders, targets)
-    targets = rather(booked if game.begun == Move.YELLOW else without(targets, booked), targets)
-    return best(game, targets)
+    targets = rather(booked if state.begun == Move.YELLOW else without(targets, booked), targets)
+    return best(state, targets)
 
 
 @kernel
-def _least_useful_card(game: Record, look: Outlook) -> int:
+def _least_useful_card(state: State, look: Outlook) -> int:
     idle = without(look.spares, look.guarded)
     if some(idle):
-        return worst(game, idle)
+        return worst(state, idle)
     for kind in _LEAST_USEFUL_FIRST:
         if kind == Move.RED and some(look.spares):
-            return worst(game, look.spares)
+            return worst(state, look.spares)
         if kind == Move.PLAYER_TRANSFER and some(look.hand):
             break
-        if game.managers[game.seat].specials[kind] > 0:
+        if state.managers[state.seat].specials[kind] > 0:
             return MAX_PLAYERS + kind
-    return worst(game, look.hand)
+    return worst(state, look.hand)
 
 
 @kernel
-def _objects(game: Record) -> bool:
+def _objects(state: State) -> bool:
     """Whether the newest aimed move matters, and would end the wrong way if all now passed."""
-    index = game.depth - 1
-    while stack.is_answer(game.stack[index].move):
+    index = state.depth - 1
+    while stack.is_answer(state.stack[index].move):
         index -= 1
-    aimed, goes_through = game.stack[index], (game.depth - index) % 2 == 1
-    victim, nation = game.managers[aimed.victim], game.box.faces[aimed.target].nation
-    if aimed.victim == game.seat:
-        harmless = aimed.move == Move.YELLOW and not bits.has(game.booked, aimed.target)
+    aimed, goes_through = state.stack[index], (state.depth - index) % 2 == 1
+    victim, nation = state.managers[aimed.victim], state.box.faces[aimed.target].nation
+    if aimed.victim == state.seat:
+        harmless = aimed.move == Move.YELLOW and not bits.has(state.booked, aimed.target)
         nearly = victim.squads[nation] >= SEVEN - 1
-        matters = game.seats == 2 or nearly or _ends_within(game, _LAST_ROUNDS)
+        matters = state.seats == 2 or nearly or _ends_within(state, _LAST_ROUNDS)
         return bool(goes_through and matters and not harmless)
-    if aimed.seat == game.seat or pitch.has_seven(victim):
+    if aimed.seat == state.seat or pitch.has_seven(victim):
         return not goes_through
-    nearly = game.managers[aimed.seat].squads[nation] == SEVEN - 1
+    nearly = state.managers[aimed.seat].squads[nation] == SEVEN - 1
     return bool(goes_through and aimed.move == Move.PLAYER_TRANSFER and nearly)
 
 
 @kernel
-def _answer(game: Record) -> int:
+def _answer(state: State) -> int:
     """Play On is kept if possible, for Tackles are commoner than cards."""
-    if _objects(game):
+    if _objects(state):
         for answer in (Move.OVERTURNED, Move.PLAY_ON):
-            if _may_use(game, answer):
+            if _may_use(state, answer):
                 return ACTIONS.use + answer
     return ACTIONS.decline
 
 
 @kernel
-def _interrupt(game: Record) -> int:
+def _interrupt(state: State) -> int:
     """Keep Player Transfers to break or mend a call, or for the last turn before penalties."""
-    if game.phase != Phase.CALL:
-        transfer = _ends_within(game, ACTIONS_A_TURN)
-    elif game.seat == game.turn:
-        transfer = _can_finish(game, outlook_of(game), 0)
+    if state.phase != Phase.CALL:
+        transfer = _ends_within(state, ACTIONS_A_TURN)
+    elif state.seat == state.turn:
+        transfer = _can_finish(state, outlook_of(state), 0)
     else:
-        caller = game.managers[game.turn]
+        caller = state.managers[state.turn]
         transfer = caller.progress + caller.known_specials[Move.PLAYER_TRANSFER] >= SEVEN
-    if transfer and _may_use(game, Move.PLAYER_TRANSFER):
+    if transfer and _may_use(state, Move.PLAYER_TRANSFER):
         return ACTIONS.use + Move.PLAYER_TRANSFER
     return ACTIONS.decline
 
 
 @inline_kernel
-def _remove(game: Record, targets: Players, tacklers: Players) -> int:
+def _remove(state: State, targets: Players, tacklers: Players) -> int:
     """The cheapest move that takes one of the targets off its pitch, if there is any."""
     if not some(targets):
         return NONE
-    if _may_use(game, Move.YELLOW) and some(both(targets, players_in(game.booked))):
+    if _may_use(state, Move.YELLOW) and some(both(targets, players_in(state.booked))):
         return ACTIONS.use + Move.YELLOW
-    if some(both(targets, countrymen(game, tacklers))):
+    if some(both(targets, countrymen(state, tacklers))):
         return ACTIONS.use + Move.TACKLE
-    return ACTIONS.use + Move.RED if _may_use(game, Move.RED) else NONE
+    return ACTIONS.use + Move.RED if _may_use(state, Move.RED) else NONE
 
 
 @inline_kernel
-def _contest(game: Record, look: Outlook) -> int:
+def _contest(state: State, look: Outlook) -> int:
     """Stop a threat, or knock loose a player that one needs, with an action left to draw it."""
     action = NONE
-    if game.actions_left > 1 or look.danger >= SEVEN - 1:
-        action = _remove(game, look.threats, look.hand if look.danger >= SEVEN - 2 else look.spares)
-    if action == NONE and game.actions_left > 1 and _is_race(game):
-        action = _remove(game, both(look.opposing, look.missing), look.spares)
+    if state.actions_left > 1 or look.danger >= SEVEN - 1:
+        action = _remove(
+            state, look.threats, look.hand if look.danger >= SEVEN - 2 else look.spares
+        )
+    if action == NONE and state.actions_left > 1 and _is_race(state):
+        action = _remove(state, both(look.opposing, look.missing), look.spares)
     return action
 
 
 @inline_kernel
-def _harry(game: Record, look: Outlook) -> int:
+def _harry(state: State, look: Outlook) -> int:
     """Wear down the best-rated pitch; not by the last action, which leaves the player on offer."""
-    if game.actions_left > 1:
-        if _may_use(game, Move.RED):
+    if state.actions_left > 1:
+        if _may_use(state, Move.RED):
             return ACTIONS.use + Move.RED
-        if game.seats <= _SMALL_TABLE and some(both(look.leaders, countrymen(game, look.spares))):
+        if state.seats <= _SMALL_TABLE and some(both(look.leaders, countrymen(state, look.spares))):
             return ACTIONS.use + Move.TACKLE
-    return ACTIONS.use + Move.YELLOW if _may_use(game, Move.YELLOW) else NONE
+    return ACTIONS.use + Move.YELLOW if _may_use(state, Move.YELLOW) else NONE
 
 
 @inline_kernel
-def _top_discard(game: Record) -> int:
-    return int(game.discards[game.discards_size - 1])
+def _top_discard(state: State) -> int:
+    return int(state.discards[state.discards_size - 1])
 
 
 @inline_kernel
-def _wants_top_discard(game: Record, look: Outlook) -> bool:
+def _wants_top_discard(state: State, look: Outlook) -> bool:
     """A player that one needs, or that a threat might, unless it would go straight back."""
-    if game.discards_size == 0:
+    if state.discards_size == 0:
         return False
-    card, me = _top_discard(game), game.managers[game.seat]
+    card, me = _top_discard(state), state.managers[state.seat]
     room = me.held < HAND_LIMIT or me.specials[Move.YELLOW] > 0
     if among(look.missing, card):
         return room or some(look.spares)
@@ -204,81 +206,81 @@ def _wants_top_discard(game: Record, look: Outlook) -> bool:
 
 
 @kernel
-def _draw(game: Record, look: Outlook) -> int:
+def _draw(state: State, look: Outlook) -> int:
     """For ratings a sure player beats the deck. Nobody who trails draws the last card."""
-    held = game.managers[game.seat].held
-    must_wait = look.lead < 0 and _ends_within(game, 1)
-    if game.discards_size > 0:
-        card = _top_discard(game)
-        useful = (card < MAX_PLAYERS and not _is_race(game)) or (
+    held = state.managers[state.seat].held
+    must_wait = look.lead < 0 and _ends_within(state, 1)
+    if state.discards_size > 0:
+        card = _top_discard(state)
+        useful = (card < MAX_PLAYERS and not _is_race(state)) or (
             card == MAX_PLAYERS + Move.PLAYER_TRANSFER
         )
         if must_wait or (useful and held < HAND_LIMIT):
             return ACTIONS.draw_discard
     if must_wait and held > 0:
-        return ACTIONS.discard + _least_useful_card(game, look)
+        return ACTIONS.discard + _least_useful_card(state, look)
     return ACTIONS.draw_deck
 
 
 @inline_kernel
-def _build(game: Record, look: Outlook) -> int:
+def _build(state: State, look: Outlook) -> int:
     """Players are safe in hand, so they are played only from a full one, or before penalties."""
-    late = _ends_within(game, _LAST_CARDS)
-    plays = late or game.managers[game.seat].held >= HAND_LIMIT
+    late = _ends_within(state, _LAST_CARDS)
+    plays = late or state.managers[state.seat].held >= HAND_LIMIT
     fitting = only_if(not late, both(look.hand, look.wanted))
     if plays and some(fitting):
-        return ACTIONS.play + best(game, fitting)
-    action = _harry(game, look)
+        return ACTIONS.play + best(state, fitting)
+    action = _harry(state, look)
     if action != NONE:
         return action
     if plays and some(look.hand):
         kept = only_if(look.danger >= _WATCHED and not late, look.guarded)
-        return ACTIONS.play + best(game, rather(without(look.hand, kept), look.hand))
-    return _draw(game, look)
+        return ACTIONS.play + best(state, rather(without(look.hand, kept), look.hand))
+    return _draw(state, look)
 
 
 @inline_kernel
-def _take_action(game: Record, look: Outlook, dice: Record) -> int:
+def _take_action(state: State, look: Outlook, stream: Record) -> int:
     fitting = both(look.hand, look.wanted)
-    if some(fitting) and _can_finish(game, look, game.actions_left):
-        return ACTIONS.play + best(game, fitting)
-    if look.lead > 0 and _ends_within(game, game.actions_left):
+    if some(fitting) and _can_finish(state, look, state.actions_left):
+        return ACTIONS.play + best(state, fitting)
+    if look.lead > 0 and _ends_within(state, state.actions_left):
         return ACTIONS.draw_deck
-    calm = look.danger < SEVEN - 1 or game.actions_left == ACTIONS_A_TURN
-    if rng.below(dice, _WHIM) == 0 and calm:
-        return _draw(game, look) if _ends_within(game, 1) else ACTIONS.draw_deck
-    if _wants_top_discard(game, look):
+    calm = look.danger < SEVEN - 1 or state.actions_left == ACTIONS_A_TURN
+    if rng.below(stream, _WHIM) == 0 and calm:
+        return _draw(state, look) if _ends_within(state, 1) else ACTIONS.draw_deck
+    if _wants_top_discard(state, look):
         return ACTIONS.draw_discard
-    action = _contest(game, look)
-    return _build(game, look) if action == NONE else action
+    action = _contest(state, look)
+    return _build(state, look) if action == NONE else action
 
 
 @kernel
-def _on_turn(game: Record, dice: Record) -> int:
-    if pitch.has_seven(game.managers[game.seat]):
+def _on_turn(state: State, stream: Record) -> int:
+    if pitch.has_seven(state.managers[state.seat]):
         return ACTIONS.call
-    look = outlook_of(game)
-    if _may_use(game, Move.PLAYER_TRANSFER) and (
-        _can_finish(game, look, 0) or _ends_within(game, ACTIONS_A_TURN)
+    look = outlook_of(state)
+    if _may_use(state, Move.PLAYER_TRANSFER) and (
+        _can_finish(state, look, 0) or _ends_within(state, ACTIONS_A_TURN)
     ):
         return ACTIONS.use + Move.PLAYER_TRANSFER
-    return _take_action(game, look, dice) if game.actions_left > 0 else ACTIONS.end_turn
+    return _take_action(state, look, stream) if state.actions_left > 0 else ACTIONS.end_turn
 
 
 @kernel
-def _tackler(game: Record, look: Outlook) -> int:
-    nation = game.box.faces[game.begun_target].nation
-    return worst(game, rather(look.spares, both(look.hand, of_nation(game, nation))))
+def _tackler(state: State, look: Outlook) -> int:
+    nation = state.box.faces[state.begun_target].nation
+    return worst(state, rather(look.spares, both(look.hand, of_nation(state, nation))))
 
 
 @kernel
-def choose(game: Record, dice: Record, vector: Array) -> int:
-    if game.begun_target != NONE:
-        return ACTIONS.discard + _tackler(game, outlook_of(game))
-    if game.begun != NONE:
-        return ACTIONS.target + _target(game, outlook_of(game))
-    if game.phase == Phase.HAND_LIMIT:
-        return ACTIONS.discard + _least_useful_card(game, outlook_of(game))
-    if game.depth > 0:
-        return _answer(game)
-    return _on_turn(game, dice) if game.phase == Phase.TURN else _interrupt(game)
+def choose(state: State, stream: Record, vector: Array) -> int:
+    if state.begun_target != NONE:
+        return ACTIONS.discard + _tackler(state, outlook_of(state))
+    if state.begun != NONE:
+        return ACTIONS.target + _target(state, outlook_of(state))
+    if state.phase == Phase.HAND_LIMIT:
+        return ACTIONS.discard + _least_useful_card(state, outlook_of(state))
+    if state.depth > 0:
+        return _answer(state)
+    return _on_turn(state, stream) if state.phase == Phase.TURN else _interrupt(state)

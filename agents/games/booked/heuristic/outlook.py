@@ -14,7 +14,7 @@ from touchline.agents.games.booked.heuristic.players import (
     without,
 )
 from touchline.envs.booked.codes import MAX_NATIONS, SEVEN
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.record import seat_after
 
 
@@ -33,11 +33,11 @@ class Outlook(NamedTuple):
 
 
 @inline_kernel
-def _nation_to_collect(game: Record, manager: Record) -> int:
+def _nation_to_collect(state: State, manager: Record) -> int:
     """A place on the pitch counts for more than a card in hand, and six places settle it."""
     chosen = highest = 0
     for nation in range(MAX_NATIONS):
-        held = count(both(players_in(manager.hand), of_nation(game, nation)))
+        held = count(both(players_in(manager.hand), of_nation(state, nation)))
         filled = manager.squads[nation]
         promise = 3 * filled + 2 * min(held, SEVEN - filled) + 8 * (filled == SEVEN - 1)
         chosen, highest = nation if promise > highest else chosen, max(promise, highest)
@@ -53,36 +53,36 @@ def _fullest_nation(manager: Record) -> int:
 
 
 @inline_kernel
-def _is_threat(game: Record, rival: Record) -> bool:
+def _is_threat(state: State, rival: Record) -> bool:
     """From four places in a duel; later where there are others to do the stopping."""
-    return bool(rival.progress >= min(game.seats + 2, SEVEN - 1))
+    return bool(rival.progress >= min(state.seats + 2, SEVEN - 1))
 
 
 @kernel
-def outlook_of(game: Record) -> Outlook:
-    me = game.managers[game.seat]
-    closest = richest = seat_after(game, game.seat, 1)
+def outlook_of(state: State) -> Outlook:
+    me = state.managers[state.seat]
+    closest = richest = seat_after(state, state.seat, 1)
     opposing = (0, 0)
-    for place in range(1, game.seats):
-        seat = seat_after(game, game.seat, place)
-        rival = game.managers[seat]
+    for place in range(1, state.seats):
+        seat = seat_after(state, state.seat, place)
+        rival = state.managers[seat]
         opposing = either(opposing, players_in(rival.pitch))
-        closest = seat if rival.progress > game.managers[closest].progress else closest
-        richest = seat if rival.rating > game.managers[richest].rating else richest
-    rival, leader = game.managers[closest], game.managers[richest]
-    mine, theirs = _nation_to_collect(game, me), _fullest_nation(rival)
+        closest = seat if rival.progress > state.managers[closest].progress else closest
+        richest = seat if rival.rating > state.managers[richest].rating else richest
+    rival, leader = state.managers[closest], state.managers[richest]
+    mine, theirs = _nation_to_collect(state, me), _fullest_nation(rival)
     hand, fielded, squad = players_in(me.hand), players_in(me.pitch), players_in(rival.pitch)
-    wanted = without(short_of(game, fielded, mine, 0), fielded)
-    irreplaceable = both(squad, short_of(game, squad, theirs, 1))
+    wanted = without(short_of(state, fielded, mine, 0), fielded)
+    irreplaceable = both(squad, short_of(state, squad, theirs, 1))
     return Outlook(
         hand,
         wanted,
         without(hand, wanted),
-        short_of(game, either(fielded, hand), mine, 0),
+        short_of(state, either(fielded, hand), mine, 0),
         int(me.squads[mine]),
         opposing,
-        only_if(_is_threat(game, rival), irreplaceable),
-        of_nation(game, theirs),
+        only_if(_is_threat(state, rival), irreplaceable),
+        of_nation(state, theirs),
         int(rival.progress),
         players_in(leader.pitch),
         me.rating - leader.rating,

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from touchline.envs.booked.codes import MAX_NATIONS, NONE, ROLES, SQUAD
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
 
 Players: TypeAlias = tuple[int, int]
 
@@ -58,47 +58,47 @@ def rather(preferred: Players, players: Players) -> Players:
 
 
 @inline_kernel
-def of_nation(game: Record, nation: int) -> Players:
-    return players_in(game.box.nations[nation])
+def of_nation(state: State, nation: int) -> Players:
+    return players_in(state.box.nations[nation])
 
 
 @inline_kernel
-def countrymen(game: Record, players: Players) -> Players:
+def countrymen(state: State, players: Players) -> Players:
     """All who share a nation with one of the players."""
     found = (0, 0)
     for nation in range(MAX_NATIONS):
-        alike = of_nation(game, nation)
+        alike = of_nation(state, nation)
         found = either(found, only_if(some(both(players, alike)), alike))
     return found
 
 
 @kernel
-def _extreme(game: Record, players: Players, sign: int) -> int:
+def _extreme(state: State, players: Players, sign: int) -> int:
     found, highest = NONE, -128
     for word, members in enumerate(players):
         while members:
             player = 64 * word + bits.lowest(members)
-            rating = sign * game.box.faces[player].rating
+            rating = sign * state.box.faces[player].rating
             found, highest = player if rating > highest else found, max(rating, highest)
             members = bits.without_lowest(members)
     return found
 
 
 @inline_kernel
-def best(game: Record, players: Players) -> int:
-    return _extreme(game, players, 1)
+def best(state: State, players: Players) -> int:
+    return _extreme(state, players, 1)
 
 
 @inline_kernel
-def worst(game: Record, players: Players) -> int:
-    return _extreme(game, players, -1)
+def worst(state: State, players: Players) -> int:
+    return _extreme(state, players, -1)
 
 
 @inline_kernel
-def short_of(game: Record, players: Players, nation: int, reserves: int) -> Players:
+def short_of(state: State, players: Players, nation: int, reserves: int) -> Players:
     """A nation's cards in each role where the players fall short of a seven with `reserves`."""
     short = (0, 0)
     for role in range(ROLES):
-        alike = both(of_nation(game, nation), players_in(game.box.roles[role]))
+        alike = both(of_nation(state, nation), players_in(state.box.roles[role]))
         short = either(short, only_if(count(both(players, alike)) < SQUAD[role] + reserves, alike))
     return short

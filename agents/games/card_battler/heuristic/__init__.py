@@ -18,7 +18,7 @@ from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.rules.shootout import REGULAR_KICKS
 from touchline.envs.card_battler.state import HAND, Choice, Period, Phase
 from touchline.envs.core.compiled import bits, transition
-from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 
 FORMATION = FORMATION_NAMES.index("1-2-2")
@@ -46,9 +46,9 @@ KICK_SCORES = 1 - 1 / SPOTS
 
 
 @kernel
-def _discard(game: Record) -> int:
+def _discard(state: State) -> int:
     """The card worth least; each further copy is worth less."""
-    cards, worst, least = game.hands[game.seat].cards, 0, KEEP[Card.PENALTY] + 1
+    cards, worst, least = state.hands[state.seat].cards, 0, KEEP[Card.PENALTY] + 1
     for card in range(KINDS):
         if cards[card] and KEEP[card] - cards[card] < least:
             worst, least = card, KEEP[card] - cards[card]
@@ -56,71 +56,71 @@ def _discard(game: Record) -> int:
 
 
 @kernel
-def _keep(game: Record) -> int:
+def _keep(state: State) -> int:
     """Of the cards that VAR shows, the best of those that stop the attack, or else the best."""
     hand, best, most = scratch(HAND), 0, 0
-    for depth in range(game.peeked):
-        card = game.pile[game.pile_size - 1 - depth]
-        copy(hand, game.hands[game.seat])
+    for depth in range(state.peeked):
+        card = state.pile[state.pile_size - 1 - depth]
+        copy(hand, state.hands[state.seat])
         add_card(hand, card)
-        merit = KEEP[card] + KEEP[Card.PENALTY] * defence.can_stop(game, hand.cards)
+        merit = KEEP[card] + KEEP[Card.PENALTY] * defence.can_stop(state, hand.cards)
         if merit > most:
             best, most = depth, merit
     return best
 
 
 @kernel
-def _small_choice(game: Record) -> int:
-    attacking = game.phase == Phase.ATTACK
-    if game.choice == Choice.SIGNAL:
-        return int(ACTIONS.signal + (attack.signal(game) if attacking else defence.signal(game)))
-    if game.choice == Choice.VAR:
-        return int(ACTIONS.keep + _keep(game))
+def _small_choice(state: State) -> int:
+    attacking = state.phase == Phase.ATTACK
+    if state.choice == Choice.SIGNAL:
+        return int(ACTIONS.signal + (attack.signal(state) if attacking else defence.signal(state)))
+    if state.choice == Choice.VAR:
+        return int(ACTIONS.keep + _keep(state))
     if attacking:
-        return int(ACTIONS.formation + attack.switch_to(game))
-    return int(ACTIONS.formation + best_formation(game, fitting_kinds(game, False))[0])
+        return int(ACTIONS.formation + attack.switch_to(state))
+    return int(ACTIONS.formation + best_formation(state, fitting_kinds(state, False))[0])
 
 
 @kernel
-def choose(game: Record, dice: Record, vector: Array) -> int:
-    phase = game.phase
-    if game.choice != Choice.NONE:
-        return _small_choice(game)
+def choose(state: State, stream: Record, vector: Array) -> int:
+    phase = state.phase
+    if state.choice != Choice.NONE:
+        return _small_choice(state)
     if phase == Phase.ATTACK:
-        return attack.attack(game)
+        return attack.attack(state)
     if phase == Phase.DEFEND:
-        return defence.defend(game)
+        return defence.defend(state)
     if phase == Phase.HELD:
-        return attack.answer_stop(game)
+        return attack.answer_stop(state)
     if phase == Phase.COUNTER:
-        counters = is_legal(game, ACTIONS.counter) and not attack.has_won(game)
+        counters = is_legal(state, ACTIONS.counter) and not attack.has_won(state)
         return int(ACTIONS.counter if counters else ACTIONS.decline)
     if phase in (Phase.BUILD_UP, Phase.FOULED):  # the foul or the Penalty!, whichever is on offer
-        return bits.nth(game.legal, bits.count(game.legal) - 1)
+        return bits.nth(state.legal, bits.count(state.legal) - 1)
     if phase == Phase.PENALTY:
-        return defence.face_penalty(game)
+        return defence.face_penalty(state)
     if phase == Phase.DISCARD:
-        return int(ACTIONS.discard + _discard(game))
+        return int(ACTIONS.discard + _discard(state))
     if phase == Phase.FORMATION:
         return int(ACTIONS.formation + FORMATION)
-    return transition.random_action(game.legal, dice)  # any pattern in a shoot-out could be read
+    return transition.random_action(state.legal, stream)  # any pattern in a shoot-out could be read
 
 
 @kernel
-def _standing(game: Record, side: int) -> float:
+def _standing(state: State, side: int) -> float:
     """A side's goals, with its cards and the attack under way counted as parts of a goal."""
-    team, cards, bench = game.teams[side], 0, 0
-    for seat in range(side, game.seats, 2):
+    team, cards, bench = state.teams[side], 0, 0
+    for seat in range(side, state.seats, 2):
         for card in range(KINDS):
-            cards += KEEP[card] * game.hands[seat].cards[card]
+            cards += KEEP[card] * state.hands[seat].cards[card]
     for card in range(len(team.bench)):
         bench += team.bench[card]
     goals = team.goals + GOALS_A_KEEP * cards + GOALS_A_BENCH_CARD * bench
-    if side == game.seat & 1 and game.phase == Phase.ATTACK:
-        goals += GOALS_A_LAID_POINT * game.batch.value
-    elif side == game.seat & 1 and game.phase in (Phase.DEFEND, Phase.PENALTY):
-        own, other = game.hands[game.seat].cards, game.hands[partner(game, game.seat)].cards
-        if not (defence.can_stop(game, own) or defence.can_stop(game, other)):
+    if side == state.seat & 1 and state.phase == Phase.ATTACK:
+        goals += GOALS_A_LAID_POINT * state.batch.value
+    elif side == state.seat & 1 and state.phase in (Phase.DEFEND, Phase.PENALTY):
+        own, other = state.hands[state.seat].cards, state.hands[partner(state, state.seat)].cards
+        if not (defence.can_stop(state, own) or defence.can_stop(state, other)):
             goals -= GOALS_A_THREAT
     return float(goals)
 
@@ -134,13 +134,13 @@ def _shootout_odds(team: Record, other: Record) -> float:
 
 
 @kernel
-def estimate(game: Record, seat: int) -> float:
+def estimate(state: State, seat: int) -> float:
     """A lead counts for more as the cards run out."""
     side = seat & 1
-    if game.period == Period.SHOOTOUT:
-        odds = _shootout_odds(game.teams[side], game.teams[side ^ 1])
+    if state.period == Period.SHOOTOUT:
+        odds = _shootout_odds(state.teams[side], state.teams[side ^ 1])
     else:
-        left = game.drawable + (half_size(game, game.period + 1) if is_first_half(game) else 0)
-        lead = _standing(game, side) - _standing(game, side ^ 1)
+        left = state.drawable + (half_size(state, state.period + 1) if is_first_half(state) else 0)
+        lead = _standing(state, side) - _standing(state, side ^ 1)
         odds = SHARPNESS * lead / math.sqrt(SPREAD_AT_THE_END + left)
     return 1 / (1 + math.exp(-odds))

@@ -20,7 +20,7 @@ from touchline.envs.card_battler.rules.interrupts import opponent_at
 from touchline.envs.card_battler.rules.legal import only_if
 from touchline.envs.card_battler.rules.seating import has_partners, own_team, partner_follows
 from touchline.envs.card_battler.state import Phase
-from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Code, State, inline_kernel, kernel
 
 Room = tuple[int, int, int]
 """How many more cards each line can take."""
@@ -41,19 +41,19 @@ class Signal(Code):
 
 
 @inline_kernel
-def is_legal(game: Record, action: int) -> bool:
+def is_legal(state: State, action: int) -> bool:
     """For the actions before `formation`, which lie in one word."""
-    return bool(game.legal[0] >> action & 1)
+    return bool(state.legal[0] >> action & 1)
 
 
 @inline_kernel
-def partner_says(game: Record, signal: int) -> bool:
-    return bool(partner_follows(game) and own_team(game).signal[signal])
+def partner_says(state: State, signal: int) -> bool:
+    return bool(partner_follows(state) and own_team(state).signal[signal])
 
 
 @inline_kernel
-def room_in(game: Record, lines: Array) -> Room:
-    used = game.batch.used
+def room_in(state: State, lines: Array) -> Room:
+    used = state.batch.used
     return (
         lines[Line.DEFENSE] - used[Line.DEFENSE],
         lines[Line.MIDFIELD] - used[Line.MIDFIELD],
@@ -69,11 +69,11 @@ def less_midfield(room: Room) -> Room:
 
 
 @inline_kernel
-def fitting_kinds(game: Record, converting: bool) -> int:
+def fitting_kinds(state: State, converting: bool) -> int:
     """The kinds with a value that can go in this batch (C7, C11)."""
-    kinds = SHOTS if game.phase == Phase.ATTACK else TACKLES
-    kinds |= only_if(not own_team(game).role[role_now(game) ^ 1], TWO_WAY)
-    return kinds | only_if(converting | game.batch.converting, SHOTS | TACKLES)
+    kinds = SHOTS if state.phase == Phase.ATTACK else TACKLES
+    kinds |= only_if(not own_team(state).role[role_now(state) ^ 1], TWO_WAY)
+    return kinds | only_if(converting | state.batch.converting, SHOTS | TACKLES)
 
 
 @inline_kernel
@@ -85,11 +85,11 @@ def line_value(cards: Array, small: int, room: int) -> int:
 
 
 @inline_kernel
-def _totals(game: Record, cards: Array, room: Room, kinds: int, promised: int) -> tuple[int, int]:
+def _totals(state: State, cards: Array, room: Room, kinds: int, promised: int) -> tuple[int, int]:
     """The most that the batch can come to, without and with one more Overlap."""
     defense, midfield, attack = room
-    doubles = game.batch.cards[Card.OVERLAP]
-    rest = (game.batch.value >> doubles) + promised
+    doubles = state.batch.cards[Card.OVERLAP]
+    rest = (state.batch.value >> doubles) + promised
     rest += only_if(kinds & TACKLES != 0, line_value(cards, Card.SLIDE_TACKLE, defense))
     rest += only_if(kinds & TWO_WAY != 0, line_value(cards, Card.BOX_TO_BOX, midfield))
     shoots = kinds & SHOTS != 0
@@ -101,21 +101,21 @@ def _totals(game: Record, cards: Array, room: Room, kinds: int, promised: int) -
 
 
 @kernel
-def reach(game: Record, cards: Array, room: Room, kinds: int, promised: int) -> int:
+def reach(state: State, cards: Array, room: Room, kinds: int, promised: int) -> int:
     """The most that the batch can come to with `cards`, and a partner's `promised` value."""
-    plain, doubled = _totals(game, cards, room, kinds, promised)
+    plain, doubled = _totals(state, cards, room, kinds, promised)
     return max(plain, doubled)
 
 
 @kernel
-def next_card(game: Record, target: int, kinds: int, promised: int) -> int:
+def next_card(state: State, target: int, kinds: int, promised: int) -> int:
     """The next card of a cheap batch that comes to `target`, or as near as it can."""
-    batch, room = game.batch, room_in(game, own_team(game).lines)
-    plain, doubled = _totals(game, game.hands[game.seat].cards, room, kinds, promised)
-    as_printed = game.legal[0] >> ACTIONS.play & kinds
-    usable = as_printed | game.legal[0] >> ACTIONS.convert & kinds & (SHOTS | TACKLES)
+    batch, room = state.batch, room_in(state, own_team(state).lines)
+    plain, doubled = _totals(state, state.hands[state.seat].cards, room, kinds, promised)
+    as_printed = state.legal[0] >> ACTIONS.play & kinds
+    usable = as_printed | state.legal[0] >> ACTIONS.convert & kinds & (SHOTS | TACKLES)
     if plain < target and plain < doubled:
-        if is_legal(game, ACTIONS.play + Card.OVERLAP):
+        if is_legal(state, ACTIONS.play + Card.OVERLAP):
             return int(ACTIONS.play + Card.OVERLAP)
         _, _, attack = room
         usable &= ~only_if(attack == 1, LINE_KINDS[Line.ATTACK])  # the Overlap needs that place
@@ -135,20 +135,20 @@ def next_card(game: Record, target: int, kinds: int, promised: int) -> int:
 
 
 @kernel
-def build_up(game: Record) -> int:
+def build_up(state: State) -> int:
     """Tiki-Taka or else Nutmeg, on the opponent with more cards."""
-    right = has_partners(game) and (
-        game.hands[opponent_at(game, 1)].held > game.hands[opponent_at(game, 0)].held
+    right = has_partners(state) and (
+        state.hands[opponent_at(state, 1)].held > state.hands[opponent_at(state, 0)].held
     )
     for action in (ACTIONS.tiki_taka + right, ACTIONS.nutmeg + right):
-        if is_legal(game, action):
+        if is_legal(state, action):
             return int(action)
     return NO_MOVE
 
 
 @inline_kernel
-def room_after(game: Record, substitution: int) -> Room:
-    defense, midfield, attack = room_in(game, own_team(game).lines)
+def room_after(state: State, substitution: int) -> Room:
+    defense, midfield, attack = room_in(state, own_team(state).lines)
     leaves, joins = SUBSTITUTIONS[substitution, 0], SUBSTITUTIONS[substitution, 1]
     return (
         defense + (joins == Line.DEFENSE) - (leaves == Line.DEFENSE),
@@ -158,12 +158,12 @@ def room_after(game: Record, substitution: int) -> Room:
 
 
 @kernel
-def best_formation(game: Record, kinds: int) -> tuple[int, int]:
+def best_formation(state: State, kinds: int) -> tuple[int, int]:
     """The formation in which the hand reaches most, and how much; ties go to the safer one."""
     best, most = 0, -1
     for formation in range(len(FORMATIONS)):
         lines = FORMATIONS[formation]
-        value = reach(game, game.hands[game.seat].cards, room_in(game, lines), kinds, 0)
+        value = reach(state, state.hands[state.seat].cards, room_in(state, lines), kinds, 0)
         merit = 16 * value + 3 * min(lines[Line.DEFENSE], 2)
         merit += min(lines[Line.MIDFIELD], 1) + 2 * min(lines[Line.ATTACK], 1)
         if merit > most:

@@ -26,7 +26,7 @@ from touchline.envs.champion.rules.matching import can_give, links_to, placeable
 from touchline.envs.champion.rules.setup import full_teams, opponent
 from touchline.envs.champion.state import NO_OFFER, Phase
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Constants, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Constants, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.core.compiled.record import places_between, seat_after
 
@@ -69,8 +69,8 @@ SPECIALS_SHIFT = PLAYER_CARDS - 64
 
 
 @inline_kernel
-def _is_legal_play(game: Record, card: int) -> bool:
-    return bits.has(game.legal, ACTIONS.play + card)
+def _is_legal_play(state: State, card: int) -> bool:
+    return bits.has(state.legal, ACTIONS.play + card)
 
 
 @inline_kernel
@@ -83,69 +83,69 @@ def _count_held(manager: Record, wanted: Array) -> int:
 
 
 @inline_kernel
-def _colour_mates(game: Record, card: int) -> int:
+def _colour_mates(state: State, card: int) -> int:
     """The seat's other cards that would go on `card` by colour."""
-    same_colour = game.deck.by_colour[game.deck.faces[card].colour]
-    return _count_held(game.managers[game.seat], same_colour) - 1
+    same_colour = state.deck.by_colour[state.deck.faces[card].colour]
+    return _count_held(state.managers[state.seat], same_colour) - 1
 
 
 @inline_kernel
-def _backs_show_teams(game: Record) -> bool:
-    team, alike = game.managers[0].team, True
+def _backs_show_teams(state: State) -> bool:
+    team, alike = state.managers[0].team, True
     for player in range(TEAM_SIZE):
-        alike &= game.deck.faces[team * TEAM_SIZE + player].back == team
+        alike &= state.deck.faces[team * TEAM_SIZE + player].back == team
     return alike
 
 
 @inline_kernel
-def _nearest_rival(game: Record) -> int:
+def _nearest_rival(state: State) -> int:
     """The other seat with the fewest cards; of equals, the one with most wins, then the next."""
     nearest, least = 0, -NEVER
-    for turns in range(1, game.seats):
-        seat = opponent(game, game.seat, turns)
-        distance = 4 * game.managers[seat].held - game.managers[seat].wins
+    for turns in range(1, state.seats):
+        seat = opponent(state, state.seat, turns)
+        distance = 4 * state.managers[seat].held - state.managers[seat].wins
         if distance < least:
             nearest, least = seat, distance
     return nearest
 
 
 @inline_kernel
-def _run_worth(game: Record, held: Record, first: int) -> int:
+def _run_worth(state: State, held: Record, first: int) -> int:
     """Laying player cards from `first` on. Own players join a run only if it wins the round."""
-    only_players = bits.popcount(held.every) == game.managers[game.seat].held
+    only_players = bits.popcount(held.every) == state.managers[state.seat].held
     if only_players and run_from(held, first, held.every)[0] == held.every:
         return WORTH.win
     if held.own >> first & 1:
         return NEVER
     run, stranded, last = run_from(held, first, held.every & ~held.own)
-    back = game.deck.faces[held.cards[last]].back
-    card_worth = WORTH.run_card_laid if game.phase == Phase.COMBINE else WORTH.run_card
-    follower = game.managers[opponent(game, game.seat, 1)]
+    back = state.deck.faces[held.cards[last]].back
+    card_worth = WORTH.run_card_laid if state.phase == Phase.COMBINE else WORTH.run_card
+    follower = state.managers[opponent(state, state.seat, 1)]
     return int(
         WORTH.run
         + card_worth * bits.popcount(run)
         + WORTH.stranded_card * bits.popcount(stranded)
-        + WORTH.colour_kept * (_colour_mates(game, held.cards[last]) > 0)
+        + WORTH.colour_kept * (_colour_mates(state, held.cards[last]) > 0)
         + WORTH.back_shown * ((back != PLAIN_BACK) & (follower.backs[back] > 0))
     )
 
 
 @inline_kernel
-def _special_worth(game: Record, card: int) -> int:
+def _special_worth(state: State, card: int) -> int:
     """Laying `card` and then all others with its symbol."""
-    manager, symbol, alike = game.managers[game.seat], symbol_of(card), 0
+    manager, symbol, alike = state.managers[state.seat], symbol_of(card), 0
     for colour in range(MAX_COLOURS):
         alike += manager.hand.copies[symbol * MAX_COLOURS + colour]
     gifts = 0
     if symbol == Symbol.AGENT:
-        gifts = min(alike + game.gifts, _count_held(manager, PLAYERS))
+        gifts = min(alike + state.gifts, _count_held(manager, PLAYERS))
     if alike + gifts == manager.held:
         return WORTH.win
-    mates = _colour_mates(game, card) > 0
+    mates = _colour_mates(state, card) > 0
     # Of several, the colour that the seat can follow goes last.
     worth = WORTH.colour_kept * (mates == (alike == 1))
     if symbol == Symbol.REFEREE:
-        return int(worth + WORTH.referee + WORTH.free_turn * (mates & (alike >= game.seats - 1)))
+        return int(worth + WORTH.referee + WORTH.free_turn * (mates & (alike >= state.seats - 1)))
     if symbol == Symbol.GOOOAL:
         return worth + WORTH.goooal
     if symbol == Symbol.AGENT:
@@ -154,33 +154,35 @@ def _special_worth(game: Record, card: int) -> int:
 
 
 @inline_kernel
-def _best_play(game: Record) -> tuple[int, int]:
+def _best_play(state: State) -> tuple[int, int]:
     """The best card to lay, as an action, and its worth."""
     action, best = 0, NEVER
-    specials = game.managers[game.seat].hand.kinds[1] >> SPECIALS_SHIFT
+    specials = state.managers[state.seat].hand.kinds[1] >> SPECIALS_SHIFT
     while specials:
         card = PLAYER_CARDS + bits.lowest(specials)
-        worth = _special_worth(game, card) if _is_legal_play(game, card) else NEVER
+        worth = _special_worth(state, card) if _is_legal_play(state, card) else NEVER
         if worth > best:
             action, best = ACTIONS.play + card, worth
         specials = bits.without_lowest(specials)
     held = scratch(PLAYERS_HELD)
-    manager = game.managers[game.seat]
-    list_players(game.deck, manager.hand.kinds, NO_TEAM if full_teams(game) else manager.team, held)
+    manager = state.managers[state.seat]
+    list_players(
+        state.deck, manager.hand.kinds, NO_TEAM if full_teams(state) else manager.team, held
+    )
     for index in range(bits.popcount(held.every)):
         card = held.cards[index]
-        worth = _run_worth(game, held, index) if _is_legal_play(game, card) else NEVER
+        worth = _run_worth(state, held, index) if _is_legal_play(state, card) else NEVER
         if worth > best:
             action, best = ACTIONS.play + card, worth
     return action, best
 
 
 @inline_kernel
-def _placing_worth(game: Record) -> int:
+def _placing_worth(state: State) -> int:
     """Placing needs no match (H13), so unless it wins, it waits for a turn without one."""
-    manager = game.managers[game.seat]
+    manager = state.managers[state.seat]
     own = placeable(manager)
-    if full_teams(game) == 0 and own | manager.placed == FULL_TEAM:
+    if full_teams(state) == 0 and own | manager.placed == FULL_TEAM:
         return 2 * WORTH.win
     if bits.popcount(own) == manager.held:
         return WORTH.win + 1
@@ -194,10 +196,10 @@ def _gathered(manager: Record) -> int:
 
 
 @inline_kernel
-def _team_worth(game: Record, team: int) -> int:
+def _team_worth(state: State, team: int) -> int:
     """What a player of this team adds to the seat's collection, or takes from the next seat's."""
-    manager, follower = game.managers[game.seat], game.managers[opponent(game, game.seat, 1)]
-    if (team != manager.team and team != follower.team) or full_teams(game):
+    manager, follower = state.managers[state.seat], state.managers[opponent(state, state.seat, 1)]
+    if (team != manager.team and team != follower.team) or full_teams(state):
         return 0
     if team == follower.team:
         return int(WORTH.denied + WORTH.denied_fifth * (_gathered(follower) == TEAM_SIZE - 1))
@@ -207,67 +209,67 @@ def _team_worth(game: Record, team: int) -> int:
 
 
 @inline_kernel
-def _drawing_worth(game: Record, pile: int) -> int:
+def _drawing_worth(state: State, pile: int) -> int:
     """Drawing the back that a pile shows (H1). A card can still be played afterwards (H7)."""
-    back = game.pile_backs[pile]
-    if game.pile_sizes[pile] == 0:
+    back = state.pile_backs[pile]
+    if state.pile_sizes[pile] == 0:
         return NEVER
     if back == PLAIN_BACK:
         return WORTH.draw_plain
-    worth = WORTH.draw + WORTH.fits_top * (back == game.deck.faces[game.top].back)
-    if _backs_show_teams(game):
-        worth += WORTH.joins_run * (game.managers[game.seat].backs[back] > 0)
-        worth += _team_worth(game, back)
+    worth = WORTH.draw + WORTH.fits_top * (back == state.deck.faces[state.top].back)
+    if _backs_show_teams(state):
+        worth += WORTH.joins_run * (state.managers[state.seat].backs[back] > 0)
+        worth += _team_worth(state, back)
     return int(worth)
 
 
 @inline_kernel
-def _best_draw(game: Record) -> tuple[int, int]:
-    first, second = _drawing_worth(game, 0), _drawing_worth(game, 1)
+def _best_draw(state: State) -> tuple[int, int]:
+    first, second = _drawing_worth(state, 0), _drawing_worth(state, 1)
     return ACTIONS.draw + int(second > first), max(first, second)
 
 
 @kernel
-def _open_turn(game: Record) -> int:
+def _open_turn(state: State) -> int:
     """Lay, place, or first draw a card that is worth having."""
-    manager = game.managers[game.seat]
-    action, best = _best_play(game)
+    manager = state.managers[state.seat]
+    action, best = _best_play(state)
     own = placeable(manager)
-    worth = _placing_worth(game) if own else NEVER
+    worth = _placing_worth(state) if own else NEVER
     if worth > best:
         action, best = ACTIONS.place + bits.lowest(own), worth
-    if game.phase == Phase.TURN:
-        draw, worth = _best_draw(game)
+    if state.phase == Phase.TURN:
+        draw, worth = _best_draw(state)
         if worth > best:
             return draw
-    return action if best > NEVER else _draw_or_pass(game)
+    return action if best > NEVER else _draw_or_pass(state)
 
 
 @kernel
-def _draw_or_pass(game: Record) -> int:
+def _draw_or_pass(state: State) -> int:
     """Where no pile can be drawn from, the first legal action is the reshuffle or the pass."""
-    draw = _best_draw(game)[0]
-    return draw if bits.has(game.legal, draw) else bits.nth(game.legal, 0)
+    draw = _best_draw(state)[0]
+    return draw if bits.has(state.legal, draw) else bits.nth(state.legal, 0)
 
 
 @kernel
-def _offer_or_end(game: Record) -> int:
+def _offer_or_end(state: State) -> int:
     """Give face down to the seat nearest to going out; an own player only to win the round."""
-    manager = game.managers[game.seat]
-    if not can_give(game, manager):
+    manager = state.managers[state.seat]
+    if not can_give(state, manager):
         return ACTIONS.end_turn
     players = _count_held(manager, PLAYERS)
-    kept = 0 if full_teams(game) else bits.popcount(placeable(manager))
-    if players == kept and not players == manager.held <= game.gifts:
+    kept = 0 if full_teams(state) else bits.popcount(placeable(manager))
+    if players == kept and not players == manager.held <= state.gifts:
         return ACTIONS.end_turn
-    return ACTIONS.offer + FACES * places_between(game, game.seat, _nearest_rival(game)) - 1
+    return ACTIONS.offer + FACES * places_between(state, state.seat, _nearest_rival(state)) - 1
 
 
 @kernel
-def _best_gift(game: Record) -> int:
+def _best_gift(state: State) -> int:
     """The card that is the least use to its giver and to its receiver."""
-    manager = game.managers[game.seat]
-    receiver = game.managers[seat_after(game, game.seat, 1 + game.offer // FACES)]
+    manager = state.managers[state.seat]
+    receiver = state.managers[seat_after(state, state.seat, 1 + state.offer // FACES)]
     gift, least = 0, -NEVER
     for word in range(WORDS):
         kinds = manager.hand.kinds[word] & PLAYERS[word]
@@ -275,9 +277,9 @@ def _best_gift(game: Record) -> int:
             card, linked = 64 * word + bits.lowest(kinds), 0
             for other in range(WORDS):
                 linked += bits.popcount(
-                    links_to(game.deck, card, other) & manager.hand.kinds[other]
+                    links_to(state.deck, card, other) & manager.hand.kinds[other]
                 )
-            team, back = card // TEAM_SIZE, game.deck.faces[card].back
+            team, back = card // TEAM_SIZE, state.deck.faces[card].back
             use = 16 * (team == manager.team) + 4 * (team == receiver.team) + 2 * min(linked, 3)
             use += (back != PLAIN_BACK) & (receiver.backs[back] > 0)
             if use < least:
@@ -287,37 +289,39 @@ def _best_gift(game: Record) -> int:
 
 
 @inline_kernel
-def _opening_worth(game: Record, pile: int) -> int:
+def _opening_worth(state: State, pile: int) -> int:
     """A first discard that the dealer can follow, and no special card or own player."""
-    back, manager = game.pile_backs[pile], game.managers[game.seat]
-    if back == manager.team and _backs_show_teams(game):
+    back, manager = state.pile_backs[pile], state.managers[state.seat]
+    if back == manager.team and _backs_show_teams(state):
         return -2
     return -1 if back == PLAIN_BACK else int(manager.backs[back])
 
 
 @inline_kernel
-def _direction(game: Record) -> int:
+def _direction(state: State) -> int:
     """Towards the neighbour with more wins, who will get the Referees and Goooals."""
-    left, right = seat_after(game, game.seat, 1), seat_after(game, game.seat, game.seats - 1)
-    return int(game.managers[right].wins > game.managers[left].wins)
+    left, right = seat_after(state, state.seat, 1), seat_after(state, state.seat, state.seats - 1)
+    return int(state.managers[right].wins > state.managers[left].wins)
 
 
 @kernel
-def choose(game: Record, dice: Record, vector: Array) -> int:
-    phase, own = game.phase, placeable(game.managers[game.seat])
-    if game.offer != NO_OFFER:
-        return _best_gift(game)
+def choose(state: State, stream: Record, vector: Array) -> int:
+    phase, own = state.phase, placeable(state.managers[state.seat])
+    if state.offer != NO_OFFER:
+        return _best_gift(state)
     if phase in (Phase.TURN, Phase.DRAWN, Phase.MUST_PLAY):
-        return _open_turn(game)
+        return _open_turn(state)
     if phase in (Phase.COMBINE, Phase.GIVE, Phase.ANSWER_REFEREE, Phase.ANSWER_GOOOAL):
-        action, worth = _best_play(game)
+        action, worth = _best_play(state)
         if worth > NEVER:
             return action
-        return _offer_or_end(game) if phase in (Phase.COMBINE, Phase.GIVE) else _draw_or_pass(game)
+        return (
+            _offer_or_end(state) if phase in (Phase.COMBINE, Phase.GIVE) else _draw_or_pass(state)
+        )
     if phase == Phase.PLACE:
         return ACTIONS.place + bits.lowest(own) if own else ACTIONS.end_turn
     if phase == Phase.DIRECTION:
-        return ACTIONS.direction + _direction(game)
+        return ACTIONS.direction + _direction(state)
     if phase == Phase.TURN_UP:
-        return ACTIONS.turn_up + int(_opening_worth(game, 1) > _opening_worth(game, 0))
-    return _draw_or_pass(game)
+        return ACTIONS.turn_up + int(_opening_worth(state, 1) > _opening_worth(state, 0))
+    return _draw_or_pass(state)

@@ -24,7 +24,7 @@ from touchline.agents.games.fito_football.heuristic.spelling import (
     power_step,
 )
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Array, Record, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import (
@@ -60,69 +60,69 @@ _SECONDS_A_GOAL = 140.0  # about what two of these players take, with the defaul
 
 
 @kernel
-def _nearest_row(game: Record, y: float) -> int:
+def _nearest_row(state: State, y: float) -> int:
     best, best_distance = 0, math.inf
     for row in range(ROWS):
-        if bits.has(game.legal, ACTIONS.row + row) and abs(ROW_Y[row] - y) < best_distance:
+        if bits.has(state.legal, ACTIONS.row + row) and abs(ROW_Y[row] - y) < best_distance:
             best, best_distance = row, abs(ROW_Y[row] - y)
     return best
 
 
 @kernel
-def _set_up(game: Record, dice: Record, vector: Array) -> int:
+def _set_up(state: State, stream: Record, vector: Array) -> int:
     """Take a sound preset. A free set-up that someone else began is finished like one."""
-    if game.stage == Stage.FORMATION:
-        formation = _FORMATIONS[rng.below(dice, len(_FORMATIONS))]
-        if not game.continuous:
+    if state.stage == Stage.FORMATION:
+        formation = _FORMATIONS[rng.below(stream, len(_FORMATIONS))]
+        if not state.continuous:
             return int(ACTIONS.formation + formation)
         vector[Component.DISK] = middle_of_band(formation, FREE_SET_UP + 1)
         return Command.VECTOR
-    x = FORMATION_SPOTS[_FORMATIONS[0], game.placed[game.seat], 0]
-    y = FORMATION_SPOTS[_FORMATIONS[0], game.placed[game.seat], 1]
-    if game.continuous:
+    x = FORMATION_SPOTS[_FORMATIONS[0], state.placed[state.seat], 0]
+    y = FORMATION_SPOTS[_FORMATIONS[0], state.placed[state.seat], 1]
+    if state.continuous:
         vector[Component.POWER], vector[Component.AIM] = 1.0 + 2.0 * x / HALF_LENGTH, y / HALF_WIDTH
         return Command.VECTOR
-    if game.stage == Stage.COLUMN:
+    if state.stage == Stage.COLUMN:
         return int(ACTIONS.column + int((x - COLUMN_X[0]) / GRID_STEP + 0.5))
-    return int(ACTIONS.row + _nearest_row(game, y))
+    return int(ACTIONS.row + _nearest_row(state, y))
 
 
 @kernel
-def _plan_placing(game: Record, plan: Record) -> None:
+def _plan_placing(state: State, plan: Record) -> None:
     """An offender stands in the way of the shot, and a taker behind the best lane (F18, F22)."""
-    scene, team = game.scene, int(game.seat)
-    own_goal = -facing(game, team) * HALF_LENGTH
-    if game.phase == Phase.FOUL:
-        plan.body, plan.cuts, plan.power = game.chosen, False, 0.0
+    scene, team = state.scene, int(state.seat)
+    own_goal = -facing(state, team) * HALF_LENGTH
+    if state.phase == Phase.FOUL:
+        plan.body, plan.cuts, plan.power = state.chosen, False, 0.0
         plan.ux, plan.uy, _ = direction(own_goal - scene.x[DIE], -scene.y[DIE])
         return
-    plan_lane(game, plan)
+    plan_lane(state, plan)
     plan.ux, plan.uy = -plan.ux, -plan.uy
-    if game.stage == Stage.DISK:  # an attacker from that wing, which leaves the middle manned
+    if state.stage == Stage.DISK:  # an attacker from that wing, which leaves the middle manned
         attackers = _ATTACKERS << body_of(team, _FIRST_ATTACKER)
         plan.body = nearest_disk(scene, attackers, 0.0, math.copysign(HALF_WIDTH, scene.y[DIE]))
 
 
 @kernel
-def _as_action(game: Record, plan: Record) -> int:
-    if game.stage == Stage.DISK:
+def _as_action(state: State, plan: Record) -> int:
+    if state.stage == Stage.DISK:
         return int(ACTIONS.disk + number_of(plan.body) - 1)
-    if game.stage == Stage.POWER:
+    if state.stage == Stage.POWER:
         return int(ACTIONS.power + power_step(plan.power) - 1)
     if plan.cuts:
         return int(ACTIONS.cut + CUTS_A_SIDE - cut_step(plan.offset))
-    return bearing_action(game, plan.ux, plan.uy)
+    return bearing_action(state, plan.ux, plan.uy)
 
 
 @kernel
-def _aim_component(game: Record, plan: Record, is_flick: bool) -> float:
+def _aim_component(state: State, plan: Record, is_flick: bool) -> float:
     """The inverse of `flick_direction`, or a bearing as a share of 180°."""
     if plan.cuts:
         return float(ON_THE_DIE * plan.offset)
     if not is_flick:
-        ahead = facing(game, game.seat)
+        ahead = facing(state, state.seat)
         return math.atan2(ahead * plan.uy, ahead * plan.ux) / math.pi
-    ux, uy, widest = line_to_die(game.scene, plan.body)
+    ux, uy, widest = line_to_die(state.scene, plan.body)
     angle = math.atan2(ux * plan.uy - uy * plan.ux, ux * plan.ux + uy * plan.uy)
     grazing = math.asin(widest)
     if abs(angle) <= grazing:
@@ -132,50 +132,50 @@ def _aim_component(game: Record, plan: Record, is_flick: bool) -> float:
 
 
 @kernel
-def choose(game: Record, dice: Record, vector: Array) -> int:
+def choose(state: State, stream: Record, vector: Array) -> int:
     clear(vector)
-    if game.phase == Phase.SET_UP:
-        return _set_up(game, dice, vector)
+    if state.phase == Phase.SET_UP:
+        return _set_up(state, stream, vector)
     plan = scratch(PLAN)
-    placing = is_placing(game)
-    is_flick = not placing and not is_throw(game.phase)
+    placing = is_placing(state)
+    is_flick = not placing and not is_throw(state.phase)
     if is_flick:
-        plan_flick(game, plan)
+        plan_flick(state, plan)
     elif placing:
-        _plan_placing(game, plan)
+        _plan_placing(state, plan)
     else:
-        plan_lane(game, plan)
-    if not game.continuous:
-        return _as_action(game, plan)
-    if game.stage == Stage.DISK:
+        plan_lane(state, plan)
+    if not state.continuous:
+        return _as_action(state, plan)
+    if state.stage == Stage.DISK:
         vector[Component.DISK] = middle_of_band(number_of(plan.body) - 1, SQUAD)
-    vector[Component.AIM] = _aim_component(game, plan, is_flick)
+    vector[Component.AIM] = _aim_component(state, plan, is_flick)
     vector[Component.POWER] = 2.0 * min(plan.power, 1.0) - 1.0
     return Command.VECTOR
 
 
 @kernel
-def _goals_at_hand(game: Record) -> float:
+def _goals_at_hand(state: State) -> float:
     """What the table is worth to the team to act."""
-    if game.phase == Phase.SET_UP:
+    if state.phase == Phase.SET_UP:
         return 0.0
-    team = 1 - game.seat if game.phase == Phase.FOUL else int(game.seat)
-    x, y = game.scene.x[DIE], game.scene.y[DIE]
-    worth = PROGRESS * facing(game, team) * x
-    if flicks_next(game):
+    team = 1 - state.seat if state.phase == Phase.FOUL else int(state.seat)
+    x, y = state.scene.x[DIE], state.scene.y[DIE]
+    worth = PROGRESS * facing(state, team) * x
+    if flicks_next(state):
         worth += _FREE_PASS
-    elif game.phase != Phase.GOAL_KICK:
-        chance = threat(game, team, x, y, set_of(game.barred))
-        worth += chance * (1.0 if has_open_shot(game, team, x, y) else BLOCKED)
-    return float(worth if team == game.seat else -worth)
+    elif state.phase != Phase.GOAL_KICK:
+        chance = threat(state, team, x, y, set_of(state.barred))
+        worth += chance * (1.0 if has_open_shot(state, team, x, y) else BLOCKED)
+    return float(worth if team == state.seat else -worth)
 
 
 @kernel
-def estimate(game: Record, seat: int) -> float:
+def estimate(state: State, seat: int) -> float:
     """The lead, with the chance at hand, against the spread of the goals still to come."""
-    at_hand = _goals_at_hand(game)
-    lead = game.goals[seat] - game.goals[1 - seat] + (at_hand if seat == game.seat else -at_hand)
-    seconds_left = (2 - game.half) * game.half_seconds - game.clock
+    at_hand = _goals_at_hand(state)
+    lead = state.goals[seat] - state.goals[1 - seat] + (at_hand if seat == state.seat else -at_hand)
+    seconds_left = (2 - state.half) * state.half_seconds - state.clock
     return float(
         0.5 + 0.5 * lead / math.sqrt(lead * lead + 1.2 * seconds_left / _SECONDS_A_GOAL + 0.1)
     )

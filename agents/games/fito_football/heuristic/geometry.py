@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from touchline.envs.core.compiled.bits import lowest, without_lowest
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.fito_football.physics.scene import UPRIGHT
 from touchline.envs.fito_football.physics.sweep import swept
 from touchline.envs.fito_football.pitch import (
@@ -79,10 +79,10 @@ def cut_offset(scene: Record, cos: float, sin: float) -> float:
 
 
 @inline_kernel
-def full_run(game: Record, body: int) -> float:
+def full_run(state: State, body: int) -> float:
     """How far a body slides at full power. A share p of the power takes it p² of that."""
-    speed = full_speed(game, body)
-    return float(speed * speed / (2.0 * game.scene.deceleration))
+    speed = full_speed(state, body)
+    return float(speed * speed / (2.0 * state.scene.deceleration))
 
 
 @inline_kernel
@@ -98,17 +98,17 @@ def carry_ratio(scene: Record, disk: int) -> float:
 
 @kernel
 def gap_in_goal(
-    game: Record, team: int, x: float, y: float, side: float
+    state: State, team: int, x: float, y: float, side: float
 ) -> tuple[float, float, float]:
     """From (x, y), the way between the barrier and one post of the goal that `team` attacks.
 
     The last number is half the gap's angle, and is not above 0 if the gap is hidden.
     """
-    scene, goal_x = game.scene, facing(game, team) * HALF_LENGTH
+    scene, goal_x = state.scene, facing(state, team) * HALF_LENGTH
     die, post = np.float64(scene.radius[DIE]), np.float64(scene.radius[FIRST_POST])
     gx, gy, to_centre = direction(goal_x - x, -y)
-    px, py, to_post = direction(goal_x - x, side * facing(game, team) * (HALF_GOAL + post) - y)
-    guarded = keeper_in_goal(game, 1 - team)
+    px, py, to_post = direction(goal_x - x, side * facing(state, team) * (HALF_GOAL + post) - y)
+    guarded = keeper_in_goal(state, 1 - team)
     covered = die + scene.radius[barrier_of(1 - team)] if guarded else -0.6 * HALF_GOAL * abs(gx)
     inner_x, inner_y = turned_by(gx, gy, side * covered / to_centre)
     outer_x, outer_y = turned_by(px, py, -side * (die + post) / to_post)
@@ -117,26 +117,26 @@ def gap_in_goal(
 
 
 @kernel
-def has_open_shot(game: Record, team: int, x: float, y: float) -> bool:
+def has_open_shot(state: State, team: int, x: float, y: float) -> bool:
     """Whether no disk stands between (x, y) and the middle of either gap."""
     for side in (-0.7, 0.7):
-        ux, uy, length = direction(facing(game, team) * HALF_LENGTH - x, side * HALF_GOAL - y)
-        if not in_the_way(game.scene, DIE, x, y, ux, uy, length) & DISKS:
+        ux, uy, length = direction(facing(state, team) * HALF_LENGTH - x, side * HALF_GOAL - y)
+        if not in_the_way(state.scene, DIE, x, y, ux, uy, length) & DISKS:
             return True
     return False
 
 
 @kernel
-def threat(game: Record, team: int, x: float, y: float, ignored: int) -> float:
+def threat(state: State, team: int, x: float, y: float, ignored: int) -> float:
     """The rough chance that `team` scores with one flick at a die on (x, y), if nothing blocks."""
-    scene, first = game.scene, keeper_of(team)
-    gx, gy, to_goal = direction(facing(game, team) * HALF_LENGTH - x, -y)
+    scene, first = state.scene, keeper_of(team)
+    gx, gy, to_goal = direction(facing(state, team) * HALF_LENGTH - x, -y)
     # An error of aim grows with the disk's distance over the cosine of the cut: this is 1 / that.
     leverage, disks = 1e-3, (scene.present & ~ignored) >> first
     for index in range(SQUAD):
         dx, dy = x - scene.x[first + index], y - scene.y[first + index]
         lever = (dx * gx + dy * gy) * (disks >> index & 1) / (dx * dx + dy * dy + 9.0)
         leverage = max(leverage, lever)
-    spread = (game.aim_error + 0.2 * ROUGHNESS) / (leverage * _USUAL_REACH)
+    spread = (state.aim_error + 0.2 * ROUGHNESS) / (leverage * _USUAL_REACH)
     variance = spread * spread + scene.bounce_noise * scene.bounce_noise + ROUGHNESS * ROUGHNESS
     return chance_within(_USUAL_HALF_GAP * abs(gx) / to_goal, variance)

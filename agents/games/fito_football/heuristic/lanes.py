@@ -15,7 +15,7 @@ from touchline.agents.games.fito_football.heuristic.geometry import (
 )
 from touchline.agents.games.fito_football.heuristic.spelling import nearest_bearing, power_step
 from touchline.envs.core.compiled.bits import lowest, without_lowest
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.fito_football.actions import POWERS
 from touchline.envs.fito_football.pitch import (
     DIE,
@@ -56,20 +56,20 @@ LANES = np.dtype([("count", "i8"), ("lanes", _LANE, (len(_FAN) + SQUAD + 1,))], 
 
 
 @inline_kernel
-def flicks_next(game: Record) -> bool:
+def flicks_next(state: State) -> bool:
     """Whether the team to act also has the next flick (F10, F14, F16, F18)."""
-    return not can_score(game.phase) and not game.loses_turn
+    return not can_score(state.phase) and not state.loses_turn
 
 
 @inline_kernel
-def spot_worth(game: Record, x: float, y: float) -> float:
+def spot_worth(state: State, x: float, y: float) -> float:
     """Ground gained, and the shot of whoever flicks next."""
-    team = int(game.seat)
-    ground = PROGRESS * facing(game, team) * x
-    if not flicks_next(game):
-        return ground - CAUTION * threat(game, 1 - team, x, y, 0)
-    chance = threat(game, team, x, y, set_of(game.chosen))
-    return ground + chance * (1.0 if has_open_shot(game, team, x, y) else BLOCKED)
+    team = int(state.seat)
+    ground = PROGRESS * facing(state, team) * x
+    if not flicks_next(state):
+        return ground - CAUTION * threat(state, 1 - team, x, y, 0)
+    chance = threat(state, team, x, y, set_of(state.chosen))
+    return ground + chance * (1.0 if has_open_shot(state, team, x, y) else BLOCKED)
 
 
 @inline_kernel
@@ -80,67 +80,67 @@ def add_lane(found: Record, ux: float, uy: float, length: float, gap: float) -> 
 
 
 @inline_kernel
-def usual_run(game: Record) -> float:
+def usual_run(state: State) -> float:
     """A flick that the same team follows up keeps the die close."""
-    return SHORT_PASS if flicks_next(game) and not is_throw(game.phase) else LONGEST_RUN
+    return SHORT_PASS if flicks_next(state) and not is_throw(state.phase) else LONGEST_RUN
 
 
 @kernel
-def measure(game: Record, lane: Record) -> None:
+def measure(state: State, lane: Record) -> None:
     """End a pass or a run at the first piece in its way or short of the lines, and value it."""
-    scene, ux, uy, length = game.scene, lane.ux, lane.uy, lane.length
+    scene, ux, uy, length = state.scene, lane.ux, lane.uy, lane.length
     x, y = scene.x[DIE], scene.y[DIE]
     for place, heading, line in ((x, ux, HALF_LENGTH), (y, uy, HALF_WIDTH)):
         room = line - MARGIN - place * math.copysign(1.0, heading)
         if abs(heading) > 1e-6 and abs(heading) * length > room:
             length = room / abs(heading)
-    length = free_run(scene, DIE, ux, uy, length, set_of(game.chosen))
+    length = free_run(scene, DIE, ux, uy, length, set_of(state.chosen))
     cramped, length = length < SHORTEST, max(length, SHORTEST)
-    if is_throw(game.phase):
-        longest = full_run(game, DIE)
+    if is_throw(state.phase):
+        longest = full_run(state, DIE)
         length = min(length, longest)
-        if not game.continuous:
+        if not state.continuous:
             length = longest * (power_step(math.sqrt(length / longest)) / POWERS) ** 2
     x, y = x + ux * length, y + uy * length
     lane.length, lane.measured = length, True
-    lane.worth = spot_worth(game, x, y) - LAST_RESORT * (cramped or in_small_area(x, y))
+    lane.worth = spot_worth(state, x, y) - LAST_RESORT * (cramped or in_small_area(x, y))
 
 
 @kernel
-def _add_shots(game: Record, found: Record) -> None:
-    scene, team = game.scene, int(game.seat)
+def _add_shots(state: State, found: Record) -> None:
+    scene, team = state.scene, int(state.seat)
     x, y = scene.x[DIE], scene.y[DIE]
-    _, _, to_goal = direction(facing(game, team) * HALF_LENGTH - x, y)
+    _, _, to_goal = direction(facing(state, team) * HALF_LENGTH - x, y)
     for side in (-1.0, 1.0):
-        ux, uy, gap = gap_in_goal(game, team, x, y, side)
-        blockers = in_the_way(scene, DIE, x, y, ux, uy, to_goal) & DISKS & ~set_of(game.chosen)
+        ux, uy, gap = gap_in_goal(state, team, x, y, side)
+        blockers = in_the_way(scene, DIE, x, y, ux, uy, to_goal) & DISKS & ~set_of(state.chosen)
         if gap > 0.0 and not blockers:
             add_lane(found, ux, uy, to_goal + FOLLOW_THROUGH, gap)
 
 
 @kernel
-def _add_passes(game: Record, found: Record) -> None:
+def _add_passes(state: State, found: Record) -> None:
     """To the spot in front of each disk, from which it has a straight shot."""
-    scene, goal_x = game.scene, facing(game, game.seat) * HALF_LENGTH
-    disks = scene.present & WHOLE_SQUAD << keeper_of(game.seat) & ~set_of(game.chosen)
+    scene, goal_x = state.scene, facing(state, state.seat) * HALF_LENGTH
+    disks = scene.present & WHOLE_SQUAD << keeper_of(state.seat) & ~set_of(state.chosen)
     while disks:
         disk, disks = lowest(disks), without_lowest(disks)
         gx, gy, _ = direction(goal_x - scene.x[disk], -scene.y[disk])
         x, y = scene.x[disk] + LEAD * gx, scene.y[disk] + LEAD * gy
         ux, uy, length = direction(x - scene.x[DIE], y - scene.y[DIE])
-        if is_throw(game.phase) and not game.continuous:
-            ux, uy = bearing_direction(game, nearest_bearing(game, ux, uy, -1))
+        if is_throw(state.phase) and not state.continuous:
+            ux, uy = bearing_direction(state, nearest_bearing(state, ux, uy, -1))
         if length < HALF_LENGTH:
             add_lane(found, ux, uy, length, 0.0)
 
 
 @kernel
-def find_lanes(game: Record, found: Record) -> None:
+def find_lanes(state: State, found: Record) -> None:
     found.count = 0
-    if can_score(game.phase):
-        _add_shots(game, found)
-    elif flicks_next(game):
-        _add_passes(game, found)
+    if can_score(state.phase):
+        _add_shots(state, found)
+    elif flicks_next(state):
+        _add_passes(state, found)
     for bearing in _FAN:
-        ux, uy = bearing_direction(game, bearing)
-        add_lane(found, ux, uy, usual_run(game), 0.0)
+        ux, uy = bearing_direction(state, bearing)
+        add_lane(found, ux, uy, usual_run(state), 0.0)

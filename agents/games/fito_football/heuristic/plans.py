@@ -29,7 +29,7 @@ from touchline.agents.games.fito_football.heuristic.spelling import (
     nearest_bearing,
 )
 from touchline.envs.core.compiled.bits import lowest, without_lowest
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.fito_football.actions import CUT_OFFSETS, CUTS_A_SIDE
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, keeper_of
@@ -65,34 +65,34 @@ PLAN = np.dtype(
 
 
 @inline_kernel
-def _playable(game: Record, offset: float) -> float:
+def _playable(state: State, offset: float) -> float:
     """The nearest cut that the form of action offers."""
-    if not game.continuous:
+    if not state.continuous:
         offset = cut_step(offset) * (1.0 / (CUTS_A_SIDE + 1))
     return min(max(offset, -_THINNEST_CUT), _THINNEST_CUT)
 
 
 @inline_kernel
-def _worth(game: Record, lane: Record, variance: float, travel: float) -> float:
+def _worth(state: State, lane: Record, variance: float, travel: float) -> float:
     """Of a lane that is played with this error, in radians², after a disk's run of `travel`."""
-    variance += game.scene.bounce_noise * game.scene.bounce_noise + ROUGHNESS * ROUGHNESS
+    variance += state.scene.bounce_noise * state.scene.bounce_noise + ROUGHNESS * ROUGHNESS
     if lane.gap > 0.0:
         return MISSED_SHOT + (1.0 - MISSED_SHOT) * chance_within(lane.gap, variance)
     if not lane.measured:
-        measure(game, lane)
+        measure(state, lane)
     return float(lane.worth - STRAY * math.sqrt(variance) * (lane.length + travel))
 
 
 @kernel
-def _weigh_cuts(game: Record, found: Record, disk: int, plan: Record) -> None:
+def _weigh_cuts(state: State, found: Record, disk: int, plan: Record) -> None:
     """Each lane that the disk can send the die along; if there is none, straight on."""
-    scene = game.scene
+    scene = state.scene
     ux, uy, widest = line_to_die(scene, disk)
     distance = (scene.radius[disk] + scene.radius[DIE]) / widest
-    longest, per_carry = full_run(game, disk), 1.0 / carry_ratio(scene, disk)
-    wobble, aimed = (game.aim_error / widest) ** 2, (game.aim_y * ux - game.aim_x * uy) / widest
-    guarding = facing(game, game.seat) * scene.x[disk] < GUARDING - HALF_LENGTH
-    add_lane(found, ux, uy, usual_run(game), 0.0)
+    longest, per_carry = full_run(state, disk), 1.0 / carry_ratio(scene, disk)
+    wobble, aimed = (state.aim_error / widest) ** 2, (state.aim_y * ux - state.aim_x * uy) / widest
+    guarding = facing(state, state.seat) * scene.x[disk] < GUARDING - HALF_LENGTH
+    add_lane(found, ux, uy, usual_run(state), 0.0)
     straight, has_lane = found.count - 1, False
     for index in range(found.count):
         lane = found.lanes[index]
@@ -104,29 +104,29 @@ def _weigh_cuts(game: Record, found: Record, disk: int, plan: Record) -> None:
         if cos < THINNEST:
             continue
         wanted = cut_offset(scene, cos, sin)
-        offset = _playable(game, wanted)
-        if game.stage == Stage.POWER and abs(offset - aimed) > SAME_AIM:
+        offset = _playable(state, wanted)
+        if state.stage == Stage.POWER and abs(offset - aimed) > SAME_AIM:
             continue
         has_lane, per_square, to_die = True, 1.0 / (cos * cos), share * distance
-        worth = _worth(game, lane, (wobble + (offset - wanted) ** 2) * per_square, to_die)
+        worth = _worth(state, lane, (wobble + (offset - wanted) ** 2) * per_square, to_die)
         run = to_die + lane.length * per_square * per_carry
         worth -= LEAVING_POST * guarding + STRAY * max(run - longest, 0.0)
-        if worth > plan.worth and _has_way_to_die(game, disk, offset):
+        if worth > plan.worth and _has_way_to_die(state, disk, offset):
             plan.worth, plan.body, plan.cuts, plan.offset = worth, disk, True, offset
             plan.power = max(math.sqrt(run / longest), math.sqrt(to_die / longest) + SURE_TOUCH)
     found.count -= 1
 
 
 @kernel
-def _has_way_to_die(game: Record, disk: int, offset: float) -> bool:
+def _has_way_to_die(state: State, disk: int, offset: float) -> bool:
     """Whether this cut reaches the die before any other piece, and so is no foul (F21)."""
-    scene = game.scene
+    scene = state.scene
     ux, uy = cut_direction(scene, disk, offset)
     ahead = (scene.x[DIE] - scene.x[disk]) * ux + (scene.y[DIE] - scene.y[disk]) * uy
     reach = np.float64(scene.radius[disk]) + scene.radius[DIE]
     length = ahead - reach * math.sqrt(1.0 - offset * offset) + 0.05
     return bool(
-        length < full_run(game, disk) and free_run(scene, disk, ux, uy, length, 1 << DIE) >= length
+        length < full_run(state, disk) and free_run(scene, disk, ux, uy, length, 1 << DIE) >= length
     )
 
 
@@ -141,19 +141,19 @@ def nearest_disk(scene: Record, disks: int, x: float, y: float) -> int:
 
 
 @kernel
-def _cover(game: Record, disks: int, plan: Record) -> None:
+def _cover(state: State, disks: int, plan: Record) -> None:
     """Move the disk that can get nearest to a spot between the die and its own goal."""
-    scene = game.scene
-    gx, gy, _ = direction(-facing(game, game.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
+    scene = state.scene
+    gx, gy, _ = direction(-facing(state, state.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
     x, y = scene.x[DIE] + COVER * gx, scene.y[DIE] + COVER * gy
     while disks:
         disk, disks = lowest(disks), without_lowest(disks)
         ux, uy, length = direction(x - scene.x[disk], y - scene.y[disk])
-        if game.stage == Stage.POWER:
-            ux, uy = game.aim_x, game.aim_y
-        elif not game.continuous:
-            ux, uy = bearing_direction(game, nearest_bearing(game, ux, uy, -1))
-        longest = full_run(game, disk)
+        if state.stage == Stage.POWER:
+            ux, uy = state.aim_x, state.aim_y
+        elif not state.continuous:
+            ux, uy = bearing_direction(state, nearest_bearing(state, ux, uy, -1))
+        longest = full_run(state, disk)
         run = min(length, longest, 0.7 * free_run(scene, disk, ux, uy, 1.5 * length, 0))
         worth = run - length - HALF_LENGTH * (run < 2.0)  # even the softest flick goes that far
         if worth > plan.worth:
@@ -162,68 +162,70 @@ def _cover(game: Record, disks: int, plan: Record) -> None:
 
 
 @kernel
-def _scramble(game: Record, disks: int, plan: Record) -> None:
+def _scramble(state: State, disks: int, plan: Record) -> None:
     """With no straight way to the die, poke an edge of it that shows, or else cover."""
-    scene, untried = game.scene, disks if game.stage != Stage.POWER else 0
+    scene, untried = state.scene, disks if state.stage != Stage.POWER else 0
     while untried:
         disk = nearest_disk(scene, untried, scene.x[DIE], scene.y[DIE])
         untried &= ~(1 << disk)
         for offset in (-_EDGE, _EDGE):
-            if _has_way_to_die(game, disk, offset):
+            if _has_way_to_die(state, disk, offset):
                 plan.body, plan.cuts, plan.offset, plan.power = disk, True, offset, FIRM
                 return
-    _cover(game, disks, plan)
+    _cover(state, disks, plan)
 
 
 @inline_kernel
-def _is_aimed_at_die(game: Record) -> bool:
-    ux, uy, widest = line_to_die(game.scene, game.chosen)
-    along, across = game.aim_x * ux + game.aim_y * uy, game.aim_y * ux - game.aim_x * uy
+def _is_aimed_at_die(state: State) -> bool:
+    ux, uy, widest = line_to_die(state.scene, state.chosen)
+    along, across = state.aim_x * ux + state.aim_y * uy, state.aim_y * ux - state.aim_x * uy
     return bool(along > 0.0 and abs(across) < widest)
 
 
 @kernel
-def _pick_disk(game: Record, found: Record, disks: int, plan: Record) -> None:
-    scene, weighed = game.scene, 0
+def _pick_disk(state: State, found: Record, disks: int, plan: Record) -> None:
+    scene, weighed = state.scene, 0
     while disks and weighed < CANDIDATES:
         disk = nearest_disk(scene, disks, scene.x[DIE], scene.y[DIE])
         disks &= ~(1 << disk)
-        if _has_way_to_die(game, disk, 0.0):
-            _weigh_cuts(game, found, disk, plan)
+        if _has_way_to_die(state, disk, 0.0):
+            _weigh_cuts(state, found, disk, plan)
             weighed += 1
 
 
 @kernel
-def plan_flick(game: Record, plan: Record) -> None:
+def plan_flick(state: State, plan: Record) -> None:
     """Play the die if any disk can. A keeper in goal is not on the table, and so stays there."""
-    found, disk = scratch(LANES), int(game.chosen)
-    find_lanes(game, found)
+    found, disk = scratch(LANES), int(state.chosen)
+    find_lanes(state, found)
     plan.worth = -math.inf
-    if game.stage == Stage.DISK:
-        disks = choosable_disks(game) << keeper_of(game.seat) & game.scene.present
-        _pick_disk(game, found, disks, plan)
+    if state.stage == Stage.DISK:
+        disks = choosable_disks(state) << keeper_of(state.seat) & state.scene.present
+        _pick_disk(state, found, disks, plan)
         if plan.worth == -math.inf:
-            _scramble(game, disks, plan)
-    elif _is_aimed_at_die(game) if game.stage == Stage.POWER else _has_way_to_die(game, disk, 0.0):
+            _scramble(state, disks, plan)
+    elif (
+        _is_aimed_at_die(state) if state.stage == Stage.POWER else _has_way_to_die(state, disk, 0.0)
+    ):
         plan.body, plan.cuts, plan.offset, plan.power = disk, True, 0.0, FIRM
-        _weigh_cuts(game, found, disk, plan)
+        _weigh_cuts(state, found, disk, plan)
     else:
-        _scramble(game, 1 << disk, plan)
+        _scramble(state, 1 << disk, plan)
 
 
 @kernel
-def plan_lane(game: Record, plan: Record) -> None:
+def plan_lane(state: State, plan: Record) -> None:
     """The best lane where the direction is free: for a throw, or for a taker to stand behind."""
     found = scratch(LANES)
-    find_lanes(game, found)
-    plan.worth, plan.body, plan.cuts, plan.power = -math.inf, game.chosen, False, FIRM
-    plan.ux, plan.uy = game.aim_x, game.aim_y
+    find_lanes(state, found)
+    plan.worth, plan.body, plan.cuts, plan.power = -math.inf, state.chosen, False, FIRM
+    plan.ux, plan.uy = state.aim_x, state.aim_y
     for index in range(found.count):
         lane = found.lanes[index]
-        off_aim = abs(lane.ux - game.aim_x) + abs(lane.uy - game.aim_y) > SAME_AIM
-        if not may_aim(game, lane.uy) or (game.stage == Stage.POWER and off_aim):
+        off_aim = abs(lane.ux - state.aim_x) + abs(lane.uy - state.aim_y) > SAME_AIM
+        if not may_aim(state, lane.uy) or (state.stage == Stage.POWER and off_aim):
             continue
-        worth = _worth(game, lane, 0.0, 0.0)
+        worth = _worth(state, lane, 0.0, 0.0)
         if worth > plan.worth:
             plan.worth, plan.ux, plan.uy = worth, lane.ux, lane.uy
-            plan.power = math.sqrt(lane.length / full_run(game, DIE))
+            plan.power = math.sqrt(lane.length / full_run(state, DIE))

@@ -3,7 +3,7 @@
 import math
 
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
 from touchline.envs.fito_football.actions import (
     ACTIONS,
     BEARING_X,
@@ -16,10 +16,10 @@ from touchline.envs.fito_football.state import Stage, facing, has_placed_taker
 
 
 @inline_kernel
-def is_placing(game: Record) -> bool:
+def is_placing(state: State) -> bool:
     """Whether the move stands a disk beside the die, so that its aim is a bearing (F18, F22)."""
-    choosing_taker = game.stage == Stage.DISK and has_placed_taker(game.phase)
-    return bool(game.stage == Stage.PLACE or choosing_taker)
+    choosing_taker = state.stage == Stage.DISK and has_placed_taker(state.phase)
+    return bool(state.stage == Stage.PLACE or choosing_taker)
 
 
 @inline_kernel
@@ -40,9 +40,9 @@ def power_step(power: float) -> int:
 
 
 @inline_kernel
-def nearest_bearing(game: Record, ux: float, uy: float, allowed: int) -> int:
+def nearest_bearing(state: State, ux: float, uy: float, allowed: int) -> int:
     """Of a set of bearings, the one nearest to a direction on the table."""
-    ahead, best, best_cos = facing(game, game.seat), 0, -2.0
+    ahead, best, best_cos = facing(state, state.seat), 0, -2.0
     for bearing in range(BEARINGS):
         cos = ahead * (ux * BEARING_X[bearing] + uy * BEARING_Y[bearing])
         if allowed >> bearing & 1 and cos > best_cos:
@@ -51,9 +51,9 @@ def nearest_bearing(game: Record, ux: float, uy: float, allowed: int) -> int:
 
 
 @kernel
-def bearing_action(game: Record, ux: float, uy: float) -> int:
+def bearing_action(state: State, ux: float, uy: float) -> int:
     """The legal bearing nearest to a direction on the table, as an action."""
     legal = 0
     for bearing in range(BEARINGS):
-        legal |= bits.has(game.legal, ACTIONS.bearing + bearing) << bearing
-    return int(ACTIONS.bearing + nearest_bearing(game, ux, uy, legal))
+        legal |= bits.has(state.legal, ACTIONS.bearing + bearing) << bearing
+    return int(ACTIONS.bearing + nearest_bearing(state, ux, uy, legal))
