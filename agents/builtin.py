@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import drivers, heuristic
+from touchline.agents import drivers
 from touchline.agents.drivers import Player
-from touchline.agents.heuristic import has_heuristic
+from touchline.agents.game_agents import has_heuristic, with_heuristic
 from touchline.agents.views import Views
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -24,7 +24,7 @@ class BuiltIn:
         game = views.game
         actions = np.empty(len(views), dtype=np.int64)
         vectors = np.empty((len(views), len(game.vector)), dtype=np.float32)
-        choose = game.rules.compiled(drivers.choose, heuristic.bindings(game.name))
+        choose = with_heuristic(game, drivers.choose)
         choose(views.worlds(), int(self.player), views.seeds, actions, vectors)
         return vectors if game.vector else actions
 
@@ -36,6 +36,6 @@ def random_agent(game: AnyGame) -> BuiltIn:
 
 def heuristic_agent(game: AnyGame) -> BuiltIn:
     """Rules of thumb, as a sensible person would play."""
-    if not has_heuristic(game.name):
-        raise OptionError(f"{game.name} has no heuristic")
+    if not has_heuristic(game):
+        raise OptionError(f"{game.versioned_name()} has no heuristic; choose random or search")
     return BuiltIn(Player.HEURISTIC)

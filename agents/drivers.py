@@ -47,29 +47,29 @@ def _choose(state: State, player: int, seed: Array, vector: Array) -> int:
 
 
 @inline_kernel
-def _go_on(floor: RunnerArrays, index: int) -> None:
-    state, action, vector = floor.games[index], floor.actions[index], floor.vectors[index]
-    floor.actions[index] = NO_MOVE
+def _go_on(arrays: RunnerArrays, index: int) -> None:
+    state, action, vector = arrays.states[index], arrays.actions[index], arrays.vectors[index]
+    arrays.actions[index] = NO_MOVE
     if transition.is_illegal(state, action):
         action = transition.instead_of_illegal(state)
     while True:
         transition.advance(state, action, vector)
         if state.paid:
             for seat in range(state.seats):
-                floor.earned[index, seat] += state.rewards[seat]
-        agent = floor.seating[index, state.seat] if state.status == Status.LIVE else NOBODY
-        if agent == NOBODY or floor.players[agent] == Player.PYTHON:
-            floor.waiting[index] = agent
+                arrays.earned[index, seat] += state.rewards[seat]
+        agent = arrays.seating[index, state.seat] if state.status == Status.LIVE else NOBODY
+        if agent == NOBODY or arrays.players[agent] == Player.PYTHON:
+            arrays.waiting[index] = agent
             return
-        seed = rng.next_word(floor.streams[index, state.seat])
-        action = _choose(state, floor.players[agent], seed, vector)
+        seed = rng.next_word(arrays.streams[index, state.seat])
+        action = _choose(state, arrays.players[agent], seed, vector)
 
 
-def go_on(floor: RunnerArrays) -> None:
+def go_on(arrays: RunnerArrays) -> None:
     """Play each game's pending action or command, then the built-in players' moves."""
-    for index in range(len(floor.games)):
-        if floor.actions[index] != NO_MOVE:
-            _go_on(floor, index)
+    for index in range(len(arrays.states)):
+        if arrays.actions[index] != NO_MOVE:
+            _go_on(arrays, index)
 
 
 def look(states: Array, rows: Array, seats: Array, observation: Array, masks: Array) -> None:

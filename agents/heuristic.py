@@ -1,26 +1,10 @@
-"""The heuristics: a module for each game, named after it, with the kernels `choose` and `estimate`.
+"""The stubs through which generic code calls a game's heuristic.
 
-They run on true records for speed, so they must read only what the seat to act can see. A test
-holds that: the choice is the same in a determinized copy.
+A heuristic runs on true records for speed, so it must read only what the seat to act can see. The
+contract suite holds that: the choice is the same in a determinized copy.
 """
 
-import importlib
-import importlib.util
-
-from touchline.envs.core.compiled import transition
-from touchline.envs.core.compiled.fingerprint import Bindings
 from touchline.envs.core.compiled.jit import Array, Record, State, stub
-
-
-def has_heuristic(name: str) -> bool:
-    return importlib.util.find_spec(f"{__name__}.{name}") is not None
-
-
-def bindings(name: str) -> Bindings:
-    if not has_heuristic(name):
-        return {choose: transition.random_decision, estimate: _even_share}
-    module = importlib.import_module(f"{__name__}.{name}")
-    return {choose: module.choose, estimate: module.estimate}
 
 
 @stub
@@ -41,5 +25,6 @@ def estimate(state: State, seat: int) -> float:
     raise NotImplementedError
 
 
-def _even_share(state: State, seat: int) -> float:
+def even_share(state: State, seat: int) -> float:
+    """The estimate for a game that has none."""
     return float(1 / state.sides)

@@ -18,13 +18,16 @@ from touchline.envs.core.game import AnyGame
 
 Factory = Callable[..., Agent]
 """Takes the game, and the agent's settings as keywords."""
-BASELINES: dict[str, Factory] = {
-    "random": random_agent,
-    "heuristic": heuristic_agent,
-    "search": search_agent,
-    "pretrained": pretrained_agent,
+VERSIONED: dict[str, Factory] = {
+    "random_v0": random_agent,
+    "heuristic_v0": heuristic_agent,
+    "search_v0": search_agent,
+    "pretrained_v0": pretrained_agent,
 }
-AGENT_FORMS = f"{', '.join(BASELINES)}, DIR/policy.npz or package.module:factory"
+BASELINE_NAMES = [name.removesuffix("_v0") for name in VERSIONED]
+"""A bare name means version 0 for ever: programs and stored tournaments rely on its moves."""
+BASELINES = dict(zip(BASELINE_NAMES, VERSIONED.values(), strict=True)) | VERSIONED
+AGENT_FORMS = f"{', '.join(BASELINE_NAMES)}, DIR/policy.npz or package.module:factory"
 _SETTING_COMMA = re.compile(r",(?![^=]*\.npz\s*(?:,|$))", re.IGNORECASE)
 """A comma that is not inside the path of a policy."""
 
@@ -69,7 +72,7 @@ def _factory(name: str) -> Factory:
         return functools.partial(policy_agent, name)
     module, colon, attribute = name.partition(":")
     if not colon:
-        hint = suggestion(name, [*BASELINES, "DIR/policy.npz", "package.module:factory"])
+        hint = suggestion(name, [*BASELINE_NAMES, "DIR/policy.npz", "package.module:factory"])
         raise OptionError(f"unknown agent {quoted(name)}; {hint}")
     try:
         factory: Factory = getattr(importlib.import_module(module), attribute)

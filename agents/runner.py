@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import drivers, heuristic
+from touchline.agents import drivers
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
+from touchline.agents.game_agents import with_heuristic
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
@@ -42,7 +43,7 @@ class Runner:
         )
         self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
         """Set to a list, it gets the rows and the actions of each `submit`."""
-        self._go_on = game.rules.compiled(drivers.go_on, heuristic.bindings(game.name))
+        self._go_on = with_heuristic(game, drivers.go_on)
 
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""

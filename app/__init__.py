@@ -3,28 +3,46 @@
 Importing this package registers the games with PettingZoo and Gymnasium. It compiles nothing.
 """
 
+import functools
 import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import pettingzoo
 
-from touchline.envs.catalog import VERSIONS, entry_module
+from touchline.envs import catalog
 from touchline.envs.core.errors import TouchlineError
 
-__all__ = ["TouchlineError", "__version__"]
+if TYPE_CHECKING:
+    from touchline.envs.core.game import AnyGame
+
+__all__ = ["TouchlineError", "__version__", "register"]
 __version__ = "0.1.0"
 
 
-def _register(name: str, version: int) -> None:
+def register(game: "type[AnyGame]") -> None:
+    """Make a subclass of `Game` known by its name in this process, and give it its env ids."""
+    if catalog.add(game):
+        _register_ids(game.versioned_name())
+
+
+def _aec_env(game: str, /, **options: Any) -> Any:
+    from touchline.envs.core.entry_points import EntryPoints
+
+    return EntryPoints(catalog.find_game(game)).env(**options)
+
+
+def _register_ids(game: str) -> None:
+    name, version = catalog.split_version(game)
     if hasattr(pettingzoo, "register"):  # the registry exists from PettingZoo 1.27
-        entry_point = f"{entry_module(name, version)}:env"
-        pettingzoo.register("aec", f"touchline/{name}-v{version}", entry_point)
+        make = functools.partial(_aec_env, game)
+        pettingzoo.register("aec", f"touchline/{name}-v{version}", make)
     gymnasium.register(
         f"touchline/{name.title().replace('_', '')}-v{version}",
         entry_point="touchline.agents.single_seat.gymnasium:SingleSeatEnv",
         vector_entry_point="touchline.agents.single_seat.gymnasium:SingleSeatVectorEnv",
-        kwargs={"game": f"{name}_v{version}"},
+        kwargs={"game": game},
     )
 
 
@@ -35,6 +53,5 @@ def __getattr__(name: str) -> ModuleType:
     return importlib.import_module(f"touchline.{name}")
 
 
-for _name, _versions in VERSIONS.items():
-    for _version in _versions:
-        _register(_name, _version)
+for _game in catalog.installed():
+    _register_ids(_game)

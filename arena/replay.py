@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from touchline.arena.documents import Document, same_in_order
-from touchline.envs.catalog import VERSIONS, as_game, find_game
+from touchline.envs.catalog import as_game, find_version
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled import single_step
@@ -65,10 +65,7 @@ def changed_options(game: AnyGame) -> dict[str, Any]:
 
 def catalog_game(name: str, version: int, options: dict[str, Any]) -> AnyGame:
     """The game that a file names. Unlike `with_options`, `with_table` opens no other file."""
-    name = find_game(name).name
-    if version not in VERSIONS[name]:
-        raise OptionError(f"this release has no version {version} of {name}")
-    return find_game(f"{name}_v{version}").with_table(options)
+    return find_version(name, version).with_table(options)
 
 
 def play_through(

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import drivers, heuristic
+from touchline.agents import drivers
 from touchline.agents.drivers import Player
+from touchline.agents.game_agents import with_heuristic
 from touchline.agents.runner import Runner
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import AnyGame, copy_of
@@ -42,7 +43,7 @@ def all_actions(table: Runner, seed: int, script: NDArray[Any]) -> list[Any]:
     """Every action of the one game that `table` was dealt, until it or the script ends."""
     game, arrays, scripted = table.game, table.arrays, iter(script)
     choose, row = (
-        game.rules.compiled(drivers.choose, heuristic.bindings(game.name)),
+        with_heuristic(game, drivers.choose),
         np.zeros(1, dtype=np.int64),
     )
     env, actions = GameEnv(game), []

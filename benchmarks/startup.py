@@ -9,13 +9,13 @@ from collections.abc import Callable
 from typing import Any
 
 from touchline.benchmarks.timing import Figure
-from touchline.envs.catalog import entry_module
 from touchline.envs.core.game import AnyGame
 
 WARM_STARTS = 5
 _FIRST_STEP = """
 import importlib, os, sys
-env = importlib.import_module(sys.argv[1]).env()
+from touchline.envs.core.aec import GameEnv
+env = GameEnv(getattr(importlib.import_module(sys.argv[1]), sys.argv[2]).with_options())
 env.reset(seed=0)
 env.step(env.last()[0]["action_mask"].argmax())
 os._exit(0)
@@ -23,7 +23,7 @@ os._exit(0)
 
 
 def _start(game: AnyGame, cache: str) -> float:
-    command = [sys.executable, "-c", _FIRST_STEP, entry_module(game.name, game.version)]
+    command = [sys.executable, "-c", _FIRST_STEP, game.__module__, type(game).__name__]
     start = time.perf_counter()
     subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": cache}, check=True)
     return time.perf_counter() - start

@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 from touchline.arena import run_tournament
 from touchline.benchmarks.timing import Figure
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import BUILT_IN, find_game
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import AnyGame
 
@@ -79,6 +79,6 @@ if __name__ == "__main__":
     parts = sys.argv[1:] or ["memory", "speed"]
     # Memory comes first: a child's peak starts from that of its parent, which is still small.
     for count in (10**6, 10**7) if "memory" in parts else ():
-        print(memory(next(iter(VERSIONS)), count), flush=True)
-    for game_name in VERSIONS if "speed" in parts else ():
+        print(memory(next(iter(BUILT_IN)), count), flush=True)
+    for game_name in BUILT_IN if "speed" in parts else ():
         print(speed(game_name), flush=True)

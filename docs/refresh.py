@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from docs import api
-from touchline.agents.heuristic import has_heuristic
+from touchline.agents.game_agents import has_heuristic
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match
 from touchline.benchmarks.tables import notes_of, tables_of
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import BUILT_IN, find_game, split_version
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled import bits, transition
@@ -32,6 +32,7 @@ from touchline.envs.core.seeding import Purpose, streams
 from touchline.reference import Reference, references
 
 DOCS = Path(__file__).parent
+NAMES = [split_version(game)[0] for game in BUILT_IN]
 GAMES_SAMPLED = 2000
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -122,7 +123,7 @@ def api_parts() -> dict[str, str]:
 
 def refreshed(page: str) -> str:
     """The text that a page should have."""
-    parts = game_parts(page) if page in VERSIONS else OTHER_PAGES[page]()
+    parts = game_parts(page) if page in NAMES else OTHER_PAGES[page]()
     text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
     return PART.sub(lambda part: f"{part[1]}{parts[part[2]]}\n{part[3]}", text)
 
@@ -130,9 +131,9 @@ def refreshed(page: str) -> str:
 def draw_pictures() -> None:
     from touchline.benchmarks.chart import write_chart
 
-    for name in VERSIONS:
+    for name in NAMES:
         game = find_game(name).with_options()
-        agent = "heuristic" if has_heuristic(name) else "random"
+        agent = "heuristic" if has_heuristic(game) else "random"
         moments = Match(game, [agent] * game.seats, seed=3).watch(
             GameEnv(game, "rgb_array", "player_0")
         )
@@ -143,7 +144,7 @@ def draw_pictures() -> None:
 
 
 OTHER_PAGES = {"api": api_parts, "speed": speed_parts}
-PAGES = (*VERSIONS, *OTHER_PAGES)
+PAGES = (*NAMES, *OTHER_PAGES)
 
 if __name__ == "__main__":
     for page in PAGES:

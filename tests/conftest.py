@@ -3,12 +3,12 @@ import os
 
 import pytest
 
-from touchline.envs.catalog import VERSIONS
+from tests.games import NAMES
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 gc.set_threshold(100_000)  # by default it searches numba's and torch's objects over and over
 
-GAME_TESTS = tuple(f"tests/{name}/" for name in VERSIONS)
+GAME_TESTS = tuple(f"tests/games/{name}/test_" for name in NAMES)
 RULE_TESTS = (
     *GAME_TESTS,
     "tests/contract/test_golden.py",  # so both builds must play the same games

@@ -88,7 +88,9 @@ def test_generated_parts_are_current(page):
 def test_every_numbered_rule_is_on_its_page_and_has_a_test(name):
     letter, last = RULES[name][0], int(RULES[name][1:])
     page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
-    tests = "".join(path.read_text() for path in (ROOT / "tests" / name).glob("test_*.py"))
+    tests = "".join(
+        path.read_text() for path in (ROOT / "tests" / "games" / name).glob("test_*.py")
+    )
     for number in range(1, last + 1):
         assert re.search(rf"\b{letter}{number}\b", page)
         assert re.search(rf"def test_(\w+_)?{letter.lower()}{number}_", tests), number

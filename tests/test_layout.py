@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from touchline.envs.catalog import VERSIONS
+from tests.games import NAMES
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["envs", "agents", "arena", "benchmarks"]
@@ -37,7 +37,7 @@ def test_a_layer_imports_only_from_those_below(layer):
     assert imports_outside(layer, LAYERS[: LAYERS.index(layer) + 1]) == []
 
 
-@pytest.mark.parametrize("name", VERSIONS)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_game_imports_only_itself_and_the_core(name):
     assert imports_outside(f"envs/{name}", ["envs.core", f"envs.{name}"]) == []
 
@@ -57,7 +57,7 @@ def test_the_physics_knows_no_football():
 
 @pytest.mark.parametrize("folder", ["envs/core", "arena"])
 def test_generic_code_names_no_game(folder):
-    names = re.compile("|".join(name.replace("_", ".") for name in VERSIONS), re.IGNORECASE)
+    names = re.compile("|".join(name.replace("_", ".") for name in NAMES), re.IGNORECASE)
     assert [path for path in (ROOT / folder).rglob("*.py") if names.search(path.read_text())] == []
 
 

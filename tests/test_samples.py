@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pytest
 
+from tests.games import NAMES
 from tests.play import play_randomly
 from tests.samples import SAMPLES
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 
-every_game = pytest.mark.parametrize("name", VERSIONS)
+every_game = pytest.mark.parametrize("name", NAMES)
 
 
 def configured(name):

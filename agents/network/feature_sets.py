@@ -5,19 +5,11 @@ and the kernel `write`. Saved policies depend on every number, so a test pins th
 new format of policy file, with the old facts kept for the old format.
 """
 
-import importlib
-import importlib.util
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, stub
-
-
-def module_of(name: str) -> ModuleType | None:
-    path = f"{__name__}.{name}"
-    return importlib.import_module(path) if importlib.util.find_spec(path) else None
 
 
 def facts(numbers: str, **parts: int | np.dtype[Any] | tuple[np.dtype[Any], int]) -> np.dtype[Any]:

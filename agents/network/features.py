@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.game_agents import agents_of
 from touchline.agents.network.drivers import write_facts
-from touchline.agents.network.feature_sets import module_of, write
+from touchline.agents.network.feature_sets import write
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, copy_of
 
@@ -30,7 +31,8 @@ class Reader:
     """Makes menus. A game with no facts gives its observation, and each action one-hot."""
 
     def __init__(self, game: AnyGame) -> None:
-        self.game, self._blank, module = game, game.new_records(1), module_of(game.name)
+        self.game, self._blank = game, game.new_records(1)
+        module = agents_of(game).features.get("features_v0")
         self.has_facts = module is not None
         self.view_size, self.move_size = game.layout.size(game.seats), game.actions.total
         if module is not None:

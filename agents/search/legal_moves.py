@@ -1,7 +1,8 @@
 """Information-set Monte Carlo search for any game: a race between the legal actions."""
 
 from touchline.agents import heuristic
-from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, Effort, winner
+from touchline.agents.game_agents import SearchSettings
+from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, winner
 from touchline.envs.core.compiled import bits, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
@@ -21,10 +22,12 @@ def _enter_actions(race: Record, state: State, vector: Array) -> None:
         action = transition.random_action(state.legal, race)
 
 
-def decide(worlds: Array, seed: Array, effort: Effort, spares: Array, vector: Array) -> int:
+def decide(
+    worlds: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
+) -> int:
     """The action for the seat to act in `worlds[0]`."""
     race, world = scratch(RACE), worlds[0]
     race.rng = seed
     copy(spares[0], world)
     _enter_actions(race, spares[0], vector)
-    return int(winner(race, world, effort, spares, vector).actions[0])
+    return int(winner(race, world, settings, spares, vector).actions[0])

@@ -1,11 +1,11 @@
 """A race between moves: each is played out in the same deals, and the worse half drops out."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from touchline.agents import heuristic
+from touchline.agents.game_agents import SearchSettings
 from touchline.envs.core.compiled import bits, rng, single_step, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
@@ -28,13 +28,6 @@ RACE = np.dtype([("moves", MOVE, (MAX_MOVES,)), ("count", "i8"), ("rng", "u8")],
 _HOPELESS = 3.0  # standard errors behind the favourite
 
 
-class Effort(NamedTuple):
-    simulations: int  # the most playouts for one decision
-    laps: int  # a playout stops once the decision has changed sides this often for each side
-    doubt: float  # the standard errors by which a challenger must lead the favourite
-    haste: float  # the weight of the estimate at each decision on the way there
-
-
 @kernel
 def _final_score(state: State, seat: int) -> float:
     """The seat's part of the game's one point, which a draw or a shared win splits."""
@@ -55,11 +48,11 @@ def _won_a_point(state: State) -> bool:
 
 
 @kernel
-def _play_out(state: State, move: Record, effort: Effort, vector: Array) -> float:
+def _play_out(state: State, move: Record, settings: SearchSettings, vector: Array) -> float:
     """The score that the seat to act can expect after this move, if all go on by the heuristic."""
     seat, stream = int(state.seat), scratch(STREAM)
     stream.rng = ~state.rng
-    side, turns_left, made = seat % state.sides, effort.laps * state.sides, 0
+    side, turns_left, made = seat % state.sides, settings.depth * state.sides, 0
     banked, at_stake = 0.0, 1.0
     copy(vector, move.vector)
     while True:
@@ -74,13 +67,15 @@ def _play_out(state: State, move: Record, effort: Effort, vector: Array) -> floa
             side, turns_left = state.seat % state.sides, turns_left - 1
         if turns_left == 0 or _won_a_point(state) or state.status == Status.TRUNCATED:
             return float(banked + at_stake * heuristic.estimate(state, seat))
-        if effort.haste > 0.0 and made >= move.length:  # or a sure goal would be put off
-            banked += at_stake * effort.haste * heuristic.estimate(state, seat)
-            at_stake *= 1.0 - effort.haste
+        if settings.discount > 0.0 and made >= move.length:  # or a sure goal would be put off
+            banked += at_stake * settings.discount * heuristic.estimate(state, seat)
+            at_stake *= 1.0 - settings.discount
 
 
 @kernel
-def _run_heat(race: Record, world: Record, effort: Effort, spares: Array, vector: Array) -> None:
+def _run_heat(
+    race: Record, world: Record, settings: SearchSettings, spares: Array, vector: Array
+) -> None:
     """Try every move in one new deal. They share its luck, so that only their merits differ."""
     deal, state, par = spares[0], spares[1], 0.0
     copy(deal, world)
@@ -89,7 +84,7 @@ def _run_heat(race: Record, world: Record, effort: Effort, spares: Array, vector
     for index in range(race.count):
         move = race.moves[index]
         copy(state, deal)
-        result = _play_out(state, move, effort, vector)
+        result = _play_out(state, move, settings, vector)
         par = result if index == 0 else par
         move.lead += result - par
         move.squares += (result - par) ** 2
@@ -120,13 +115,15 @@ def _rounds_for(challengers: int) -> int:
 
 
 @kernel
-def winner(race: Record, world: Record, effort: Effort, spares: Array, vector: Array) -> Record:
+def winner(
+    race: Record, world: Record, settings: SearchSettings, spares: Array, vector: Array
+) -> Record:
     """The best move by sequential halving, within the budget.
 
     That is the favourite unless a challenger is clearly better: a few playouts mislead more often
     than the heuristic does. `spares` are two records to work in, and `vector` is overwritten.
     """
-    simulations = effort.simulations
+    simulations = settings.simulations
     race.count = min(race.count, max(simulations // 2, 1))
     for index in range(race.count):
         race.moves[index].lead = race.moves[index].squares = 0.0
@@ -134,7 +131,7 @@ def winner(race: Record, world: Record, effort: Effort, spares: Array, vector: A
         heats = max(simulations // (_rounds_for(race.count - 1) * race.count), 1)
         simulations -= heats * race.count
         for _ in range(heats):
-            _run_heat(race, world, effort, spares, vector)
+            _run_heat(race, world, settings, spares, vector)
         _cut_field(race, race.count // 2)
     best = race.moves[min(race.count - 1, 1)]
-    return best if best.lead > effort.doubt * math.sqrt(best.squares) else race.moves[0]
+    return best if best.lead > settings.min_lead * math.sqrt(best.squares) else race.moves[0]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.heuristic import has_heuristic
+from touchline.agents.game_agents import has_heuristic
 from touchline.agents.loading import load_agent
 from touchline.agents.policy import Policy
 from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
@@ -19,7 +19,7 @@ _SAMPLE_TABLES, _SAMPLE_STEPS = 64, 256
 
 def baselines(game: AnyGame) -> list[str]:
     """The weakest first."""
-    return ["random", "heuristic"] if has_heuristic(game.name) else ["random"]
+    return ["random", "heuristic"] if has_heuristic(game) else ["random"]
 
 
 class League(SingleSeatVecEnv):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from touchline.agents.heuristic import has_heuristic
+from touchline.agents.game_agents import has_heuristic
 from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
 from touchline.envs.core.errors import OptionError
@@ -101,8 +101,8 @@ def make_plan(
     """A checked plan, with `settings` over the game's recipe."""
     if game.vector:
         raise OptionError("MaskablePPO needs discrete actions; train PPO or SAC on make_vec_env")
-    recipe = recipe_for(game.name, settings or {})
-    if not has_heuristic(game.name):
+    recipe = recipe_for(game, settings or {})
+    if not has_heuristic(game):
         untaught = {"warm_start": 0, "guidance": 0, "final_guidance": 0, "heuristics": 0}
         recipe = recipe.model_copy(update=untaught | {"randoms": max(1, recipe.randoms)})
     plan = {

@@ -1,14 +1,14 @@
-"""The settings of training. Each game's own are data, in `recipes.toml`."""
+"""The settings of training. Each game's own are in its `GameAgents`."""
 
-import tomllib
 from collections.abc import Mapping
-from importlib import resources
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from touchline.agents.game_agents import agents_of
 from touchline.envs.core.config_file import overridden
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import Model
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -59,8 +59,7 @@ class Recipe(Model):
         return self
 
 
-def recipe_for(name: str, changes: Mapping[str, Any]) -> Recipe:
+def recipe_for(game: AnyGame, changes: Mapping[str, Any]) -> Recipe:
     """The defaults for a game, with `changes` on top."""
-    text = resources.files(__package__).joinpath("recipes.toml").read_text(encoding="utf-8")
-    table = overridden(tomllib.loads(text).get(name, {}), changes)
+    table = overridden(agents_of(game).training, changes)
     return Recipe.checked(table, OptionError, "training settings")

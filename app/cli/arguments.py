@@ -4,13 +4,13 @@ import argparse
 import math
 from typing import Any
 
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game, game_names
 from touchline.envs.core.config_file import overridden, read_config, value_of
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import folded
 
-GAME_HELP = f"one of {', '.join(VERSIONS)}"
+GAME_HELP = f"one of {', '.join(game_names())}"
 
 
 def positive(text: str) -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import loadable_games
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.files import replacing
@@ -44,7 +44,7 @@ def _games(arguments: argparse.Namespace) -> list[AnyGame]:
         return [shared.chosen_game(arguments)]
     if arguments.option or arguments.config is not None:
         raise OptionError("--option and --config need a GAME")
-    return [find_game(name).with_options() for name in VERSIONS]
+    return [game.with_options() for game in loadable_games()]
 
 
 def _counts(

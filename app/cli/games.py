@@ -5,7 +5,7 @@ from typing import Any
 
 from touchline.cli.arguments import GAME_HELP, add_json
 from touchline.cli.terminal import print_json, print_table
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game, loadable_games
 from touchline.envs.core.game import AnyGame
 from touchline.reference import references
 
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.game is not None:
         _list_one(find_game(arguments.game).with_options(), arguments.json)
         return
-    games = [_facts(find_game(name).with_options()) for name in VERSIONS]
+    games = [_facts(game.with_options()) for game in loadable_games()]
     if arguments.json:
         print_json({"games": games})
         return

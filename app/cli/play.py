@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from touchline.agents.loading import BASELINES, load_agent
 from touchline.cli import arguments as shared
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game, game_names
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
@@ -55,7 +55,7 @@ def _games(arguments: argparse.Namespace) -> list[AnyGame]:
     if arguments.game is None and (arguments.option or arguments.config is not None):
         raise OptionError("--option and --config need a GAME")
     first = [] if arguments.game is None else [shared.chosen_game(arguments)]
-    others = [name for name in VERSIONS if name not in [game.name for game in first]]
+    others = [name for name in game_names() if name not in [game.name for game in first]]
     return [*first, *(find_game(name).with_table({}) for name in others)]
 
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.loading import BASELINES, load_agent
+from touchline.agents.loading import BASELINE_NAMES, BASELINES, load_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -41,7 +41,7 @@ class Menu:
     def __init__(self, games: Sequence[AnyGame], agents: Mapping[str, str] | None = None) -> None:
         self._games = {game.name: game for game in games}
         self._options = {game.name: _simple_options(game) for game in games}
-        self._agents = {name: name for name in BASELINES} | dict(agents or {})
+        self._agents = {name: name for name in BASELINE_NAMES} | dict(agents or {})
         self._fitting = functools.lru_cache(_TABLES_REMEMBERED)(self._agents_that_load)
 
     def listing(self) -> list[Json]:

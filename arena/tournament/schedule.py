@@ -69,13 +69,13 @@ class Lot:
         return seatings[orders].reshape(-1, game.seats)[: self.size]
 
     def dealt(self, game: AnyGame, agents: dict[int, Agent | None], rows: slice) -> Runner:
-        """Some of the games, ready to run. The tables number the agents in the order given."""
+        """Some of the games, ready to run. The runner numbers the agents in the order given."""
         numbers = np.array([list(agents).index(agent) for agent in self.lineup])
         luck = np.arange(self.size, dtype=np.uint64) + np.uint64(self.first_seed + self.first_game)
-        tables = Runner(game, list(agents.values()), len(luck[rows]))
-        tables.seed(self.seeds()[rows], luck[rows])
-        tables.deal(slice(None), numbers[self.places(game)[rows]])
-        return tables
+        runner = Runner(game, list(agents.values()), len(luck[rows]))
+        runner.seed(self.seeds()[rows], luck[rows])
+        runner.deal(slice(None), numbers[self.places(game)[rows]])
+        return runner
 
 
 class Schedule:

@@ -39,6 +39,8 @@ class Booked(Game[BookedConfig, BookedPosition]):
     endings = Ending
     config_model = BookedConfig
     position_model = BookedPosition
+    agents = "touchline.agents.games.booked.settings:AGENTS"
+    presenter = "touchline.play.presenters.booked:PRESENTER"
 
     @cached_property
     def cards(self) -> Cards:

@@ -34,6 +34,8 @@ class CardBattler(Game[Config, Position]):
     rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
     layout, actions, endings = LAYOUT, ACTIONS, Ending
     config_model, position_model = Config, Position
+    agents = "touchline.agents.games.card_battler.settings:AGENTS"
+    presenter = "touchline.play.presenters.card_battler:PRESENTER"
 
     def configure(self, record: Record) -> None:
         record.tiebreak = Tiebreak[self.config.tiebreak.upper()]

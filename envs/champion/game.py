@@ -37,6 +37,8 @@ class Champion(Game[Config, Position]):
     endings = Ending
     config_model = Config
     position_model = Position
+    agents = "touchline.agents.games.champion.settings:AGENTS"
+    presenter = "touchline.play.presenters.champion:PRESENTER"
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)

@@ -69,6 +69,15 @@ class Game(ABC, Generic[Config, Position]):
     """The names in a vector of the game's continuous form, whichever form the options select."""
     config_model: type[Config]
     position_model: type[Position]
+    agents: ClassVar[str | None] = None
+    """Where its `GameAgents` are, as `module:name`. Another version does not inherit them."""
+    presenter: ClassVar[str | None] = None
+    """Likewise for a subclass of `Presenter`, which lays out its table in the browser."""
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "name" in vars(cls) or "version" in vars(cls):
+            cls.agents, cls.presenter = vars(cls).get("agents"), vars(cls).get("presenter")
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -87,6 +96,12 @@ class Game(ABC, Generic[Config, Position]):
     @classmethod
     def versioned_name(cls) -> str:
         return f"{cls.name}_v{cls.version}"
+
+    @classmethod
+    def missing_parts(cls) -> list[str]:
+        """What a subclass has yet to define."""
+        attributes = [name for name in Game.__annotations__ if not hasattr(cls, name)]
+        return attributes + sorted(cls.__abstractmethods__)
 
     @abstractmethod
     def configure(self, record: Record) -> None:

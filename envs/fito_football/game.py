@@ -38,6 +38,8 @@ class FitoFootball(Game[Config, Position]):
     components = tuple(COMPONENTS)
     config_model = Config
     position_model = Position
+    agents = "touchline.agents.games.fito_football.settings:AGENTS"
+    presenter = "touchline.play.presenters.fito_football:PRESENTER"
 
     @property
     def vector(self) -> Mapping[str, str]:

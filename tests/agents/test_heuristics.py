@@ -4,8 +4,9 @@ import numpy as np
 
 from tests.contract.moments import moments, records_of
 from tests.contract.runner import heuristic_tables
-from touchline.agents import Views, drivers, heuristic, load_agent
+from touchline.agents import Views, drivers, load_agent
 from touchline.agents.drivers import Player
+from touchline.agents.game_agents import with_heuristic
 from touchline.agents.runner import Runner
 from touchline.arena.match import Match
 from touchline.envs.core.game import copy_of
@@ -14,9 +15,7 @@ from touchline.envs.core.game import copy_of
 def choices(game, records, seeds):
     actions = np.empty(len(records), dtype=np.int64)
     vectors = np.zeros((len(records), len(game.vector)), dtype=np.float32)
-    game.rules.compiled(drivers.choose, heuristic.bindings(game.name))(
-        records, int(Player.HEURISTIC), seeds, actions, vectors
-    )
+    with_heuristic(game, drivers.choose)(records, int(Player.HEURISTIC), seeds, actions, vectors)
     return vectors if game.vector else actions
 
 

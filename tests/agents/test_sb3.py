@@ -12,9 +12,8 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from tests.agents.test_single_seat import every_env
+from tests.games import NAMES
 from touchline.agents import make_vec_env
-from touchline.agents.heuristic import has_heuristic
-from touchline.envs.catalog import VERSIONS
 
 torch.set_num_threads(1)
 
@@ -31,9 +30,9 @@ def test_sb3s_checker_passes(name, options):
     check_env(gymnasium.make(name, **options).unwrapped)
 
 
-@pytest.mark.parametrize("game", VERSIONS)
+@pytest.mark.parametrize("game", NAMES)
 def test_maskable_ppo_trains_and_keeps_to_the_masks(game):
-    opponent = "heuristic" if has_heuristic(game) else "random"
+    opponent = "heuristic"
     env = make_vec_env(
         game, num_envs=16, opponent=opponent, seed=0, on_illegal="raise", max_steps=60
     )

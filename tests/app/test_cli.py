@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tests.games import NAMES
 from touchline.cli.main import COMMANDS, _parser, main
-from touchline.envs.catalog import VERSIONS
 
-every_game = pytest.mark.parametrize("name", VERSIONS)
+every_game = pytest.mark.parametrize("name", NAMES)
 
 
 def test_list_names_every_game(touchline):
-    assert [game["name"] for game in touchline("list --json")["games"]] == list(VERSIONS)
-    assert all(name in touchline("list") for name in VERSIONS)
+    assert [game["name"] for game in touchline("list --json")["games"]] == list(NAMES)
+    assert all(name in touchline("list") for name in NAMES)
 
 
 @every_game

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.contract.tables import MAIN_TABLES
+from tests.games import NAMES
 from tests.samples import SAMPLES
 from touchline.arena import Replay, tournament_replay
 from touchline.envs import card_battler_v0, fito_football_v0
-from touchline.envs.catalog import VERSIONS
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import TouchlineError
 
@@ -35,7 +35,7 @@ def check_round_trip(game):
     assert (replay.result is not None) == env.over
 
 
-@pytest.mark.parametrize("table", [t for t in MAIN_TABLES if t.name in VERSIONS], ids=str)
+@pytest.mark.parametrize("table", [t for t in MAIN_TABLES if t.name in NAMES], ids=str)
 def test_a_replay_plays_the_same_game(table):
     check_round_trip(table.game)
 

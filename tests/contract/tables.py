@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import pytest
 
-from touchline.agents.heuristic import has_heuristic
-from touchline.envs.catalog import VERSIONS, entry_module
+from tests.games import NAMES
+from touchline.agents.game_agents import has_heuristic
 
-LISTED = {name: (entry_module(name, max(VERSIONS[name])), f"tests.{name}") for name in VERSIONS}
+LISTED = {name: (f"touchline.envs.{name}_v0", f"tests.games.{name}") for name in NAMES}
 LISTED["high_card"] = ("tests.toy.high_card", "tests.toy")
 
 
@@ -84,5 +84,5 @@ discrete_tables = _over([table for table in _ALL if not table.game.vector])
 main_discrete_tables = _over([table for table in MAIN_TABLES if not table.game.vector])
 continuous_tables = _over([table for table in MAIN_TABLES if table.game.vector])
 every_game = pytest.mark.parametrize("name", LISTED)
-real_tables = _over([table for table in _ALL if table.name in VERSIONS])
-heuristic_tables = _over([table for table in _ALL if has_heuristic(table.name)])
+real_tables = _over([table for table in _ALL if table.name in NAMES])
+heuristic_tables = _over([table for table in _ALL if has_heuristic(table.game)])

@@ -9,7 +9,7 @@ from pettingzoo.test.state_test import test_state as check_state
 from pettingzoo.test.state_test import test_state_space as check_state_space
 
 from tests.contract.tables import default_tables, every_game, every_table, main_tables, tables_of
-from touchline.envs.catalog import VERSIONS
+from tests.games import NAMES
 
 # In 1.26, `api_test` spares only PettingZoo's own games these warnings about masked views.
 OLD_WARNINGS = (
@@ -45,7 +45,7 @@ def test_state(table):
 
 
 @pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="the registry came with 1.27")
-@pytest.mark.parametrize("name", VERSIONS)
+@pytest.mark.parametrize("name", NAMES)
 def test_registry(name):
     env = pettingzoo.make("aec", f"touchline/{name}-v0", max_steps=7)
     assert (str(env), env.game.config.max_steps) == (f"{name}_v0", 7)

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from touchline.agents import heuristic
+from touchline.agents.game_agents import SearchSettings
 from touchline.agents.games.fito_football.heuristic.geometry import direction, full_run
 from touchline.agents.games.fito_football.heuristic.spelling import (
     bearing_action,
@@ -17,7 +18,7 @@ from touchline.agents.games.fito_football.heuristic.spelling import (
     middle_of_band,
     power_step,
 )
-from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, Effort, winner
+from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, winner
 from touchline.envs.core.compiled import bits, rng, rules, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
@@ -197,7 +198,9 @@ def _enter_moves(race: Record, world: Record, tries: int, wish: Array) -> None:
         _enter(race, world, wish)
 
 
-def decide(worlds: Array, seed: Array, effort: Effort, spares: Array, vector: Array) -> int:
+def decide(
+    worlds: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
+) -> int:
     """The action for the team to act in `worlds[0]`; or `Command.VECTOR`, with `vector` filled."""
     race, world, wish = scratch(RACE), scratch(RECORD), scratch(_VECTOR).values
     race.rng = seed
@@ -206,8 +209,8 @@ def decide(worlds: Array, seed: Array, effort: Effort, spares: Array, vector: Ar
         action = heuristic.choose(world, race, wish)
         copy(vector, wish)
         return action
-    _enter_moves(race, world, effort.simulations // _SIMULATIONS_A_MOVE, wish)
+    _enter_moves(race, world, settings.simulations // _SIMULATIONS_A_MOVE, wish)
     world.continuous = True  # in the playouts, the heuristic then plans a flick once, not thrice
-    best = winner(race, world, effort, spares, wish)
+    best = winner(race, world, settings, spares, wish)
     copy(vector, best.vector)
     return int(best.actions[0])

@@ -56,7 +56,8 @@ def task(seat_view: SeatView) -> str | None:
         return None
     if view["offer"].any():
         places, face = divmod(int(view["offer"].argmax()), FACES)
-        return f"You choose a player card to give to {seat_view.name_at(places + 1)} {FACE_NAMES[face]}."
+        receiver = seat_view.name_at(places + 1)
+        return f"You choose a player card to give to {receiver} {FACE_NAMES[face]}."
     sources = ("pile_sizes", "discarded_players", "discarded_specials")
     can_draw = any(view[section].any() for section in sources)
     duty = _TASKS[Phase.DRAWN if phase == Phase.TURN and not can_draw else phase]

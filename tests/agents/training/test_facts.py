@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from tests.agents.training.test_policy import SAMPLE, some_views
+from tests.games import NAMES
+from touchline.agents.games.booked import features as booked
+from touchline.agents.games.champion import features as champion
 from touchline.agents.network.features import NO_ACTION, Reader
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
 
-every_game = pytest.mark.parametrize("name", VERSIONS)
+every_game = pytest.mark.parametrize("name", NAMES)
 
 
 def facts_by_move(name, module, position):

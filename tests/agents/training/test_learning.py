@@ -7,6 +7,7 @@ from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.agents.training.test_policy import GAME, SAMPLE, some_views
+from tests.games import NAMES
 from touchline.agents import load_agent
 from touchline.agents.network.features import NO_ACTION
 from touchline.agents.policy import Origin, load_policy, read_origin
@@ -18,7 +19,7 @@ from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.run import train
 from touchline.agents.training.soap import Soap
 from touchline.arena.match import Match
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game
 
 SMALL = {"layers": [32], "move_layers": [32], "tables": 256, "batch": 512, "warm_batch": 256}
 
@@ -89,7 +90,7 @@ def test_a_run_keeps_snapshots_in_the_order_of_their_steps(run):
     assert steps == [8192 * part for part in range(1, 9)]
 
 
-@pytest.mark.parametrize("name", VERSIONS)
+@pytest.mark.parametrize("name", NAMES)
 def test_each_recipe_learns_and_fits_a_policy_file_at_the_largest_table(name, tmp_path):
     kind = find_game(name)
     game = kind.with_options(**{"players": max(kind.table_sizes)} if kind.table_sizes[1:] else {})

@@ -4,18 +4,19 @@ import statistics
 
 import pytest
 
+from tests.games import NAMES
 from touchline.agents import Views, load_agent
 from touchline.agents.policy import read_origin
 from touchline.agents.pretrained import pretrained_path
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0
-from touchline.envs.catalog import VERSIONS, find_game
+from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 
 ENOUGH_GAMES = {"card_battler": 1000, "champion": 2000, "booked": 200, "fito_football": 100}
 
 
-@pytest.mark.parametrize("name", VERSIONS)
+@pytest.mark.parametrize("name", NAMES)
 def test_it_came_from_our_own_command_and_beats_the_heuristic(name):
     game = find_game(name).with_options()
     origin = read_origin(pretrained_path(game))

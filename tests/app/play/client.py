@@ -8,7 +8,8 @@ import threading
 
 import aiohttp
 
-from touchline.envs.catalog import VERSIONS, find_game
+from tests.games import NAMES
+from touchline.envs.catalog import find_game
 from touchline.play.house import House
 from touchline.play.menu import Menu
 from touchline.play.server import serving
@@ -25,7 +26,7 @@ def in_a_loop(test):
 
 
 def all_games():
-    return [find_game(name).with_table({}) for name in VERSIONS]
+    return [find_game(name).with_table({}) for name in NAMES]
 
 
 class Socket:

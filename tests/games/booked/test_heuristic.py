@@ -15,6 +15,7 @@ from tests.games.booked.helpers import (
 )
 from tests.play import play
 from touchline.agents import Views, heuristic, load_agent
+from touchline.agents.game_agents import with_heuristic
 from touchline.envs import booked_v0
 
 STARS = ["Brazil FWD 9", "France MID 9"]
@@ -90,7 +91,7 @@ def _estimates(games, scores):
         scores[seat] = heuristic.estimate(games[0], seat)
 
 
-write_estimates = booked_v0.GAME.rules.compiled(_estimates, heuristic.bindings("booked"))
+write_estimates = with_heuristic(booked_v0.GAME, _estimates)
 
 
 def estimates(env):

@@ -8,6 +8,7 @@ from tests.games.champion.table import table
 from tests.play import legal, start
 from touchline.agents import Views, load_agent
 from touchline.agents import heuristic as heuristics
+from touchline.agents.game_agents import with_heuristic
 from touchline.agents.runner import Runner
 from touchline.envs import champion_v0
 from touchline.envs.champion.state import Phase
@@ -107,7 +108,7 @@ def _estimate_all(games, scores):
             scores[index, seat] = heuristics.estimate(games[index], seat)
 
 
-estimate_all = champion_v0.GAME.rules.compiled(_estimate_all, heuristics.bindings("champion"))
+estimate_all = with_heuristic(champion_v0.GAME, _estimate_all)
 
 
 def estimates(records):

@@ -1,4 +1,4 @@
-"""Random flicks on hard scenes. `python -m tests.games.fito_football.physics.stress` prints what they met."""
+"""Random flicks on hard scenes. Run as a module, it prints what they met."""
 
 from collections import Counter
 

@@ -1,0 +1,1 @@
+"""All that the agents know of Booked!"""

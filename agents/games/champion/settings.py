@@ -1,0 +1,26 @@
+"""The parts of the baselines, and their tuned settings."""
+
+from pathlib import Path
+
+from touchline.agents.game_agents import GameAgents, SearchSettings
+from touchline.agents.games.champion import features, heuristic
+
+# A round is mostly luck, so PPO's gradient is noisy: it takes larger batches and a shorter view.
+# A policy that has imitated for long no longer explores.
+TRAINING = {
+    "layers": [96, 64],
+    "warm_start": 0.04,
+    "guidance": 0.0,
+    "batch": 8192,
+    "horizon": 32,
+    "gamma": 0.97,
+    "gae_lambda": 0.7,
+}
+AGENTS = GameAgents(
+    heuristic=heuristic,
+    search=SearchSettings(simulations=500, depth=4, min_lead=1.5, discount=0.0),
+    features={"features_v0": features},
+    training=TRAINING,
+    weights=Path(__file__).with_name("weights"),
+    strongest="pretrained_v0",
+)
