@@ -1,9 +1,14 @@
 import gc
 import os
 
+import gymnasium
+import pettingzoo
 import pytest
 
+import touchline
 from tests.games import NAMES
+from tests.toy import high_card, high_card_v1
+from touchline.envs import catalog
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 gc.set_threshold(100_000)  # by default it searches numba's and torch's objects over and over
@@ -30,6 +35,20 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def long(request):
     return request.config.getoption("--long")
+
+
+@pytest.fixture
+def toy_versions(monkeypatch):
+    """Registers `high_card_v0`, which has no heuristic, and `high_card_v1` for one test."""
+    monkeypatch.setattr(catalog, "_games", dict(catalog._games))
+    registries = [gymnasium.registry, getattr(pettingzoo, "aec_registry", {})]
+    before = [set(registry) for registry in registries]
+    touchline.register(high_card.GAME)
+    touchline.register(high_card_v1.GAME)
+    yield high_card.GAME, high_card_v1.GAME
+    for registry, known in zip(registries, before, strict=True):
+        for added in set(registry) - known:
+            del registry[added]
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.contract.moments import moments, records_of
-from tests.contract.runner import heuristic_tables
+from tests.contract.tables import heuristic_tables
 from touchline.agents import Views, drivers, load_agent
 from touchline.agents.drivers import Player
 from touchline.agents.game_agents import with_heuristic

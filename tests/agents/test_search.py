@@ -24,8 +24,8 @@ def lowest_likely_score(game, agent, opponent, games):
 @heuristic_tables
 def test_it_plays_legally_and_alike_in_games_that_differ_only_in_what_it_cannot_see(table):
     search, heuristic = (load_agent(f"search,simulations={n}", table.game) for n in (128, 1))
-    # With no doubt every playout can sway the choice, so that a peek would show.
-    search = replace(search, effort=search.effort._replace(doubt=0.0))
+    # With no lead demanded every playout can sway the choice, so that a peek would show.
+    search = replace(search, settings=search.settings._replace(min_lead=0.0))
     own_ideas = 0
     for seed, env in enumerate(moments(table)):
         views, twin = Views.of(env, seed), env.determinize(env.agent_selection, seed)

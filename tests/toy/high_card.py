@@ -69,13 +69,17 @@ def legal_actions(state):
 
 
 @kernel
-def apply(state, action):
-    card = action - ACTIONS.play
+def play(state, card):
     state.hand[state.seat] &= ~(1 << card)
     state.pile[state.seat] |= 1 << card
     announce(state, PLAYED, state.seat, card, 0)
     score(state, 1 << state.seat, card / CARDS)
     state.seat = seat_after(state, state.seat, 1)
+
+
+@kernel
+def apply(state, action):
+    play(state, action - ACTIONS.play)
     if state.hand[state.seat] == 0:
         best = 0
         for seat in range(state.seats):

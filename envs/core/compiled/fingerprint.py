@@ -49,7 +49,8 @@ class Fingerprints:
         names = list(dict.fromkeys(_names(function.__code__)))
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         parts = [function.__code__, function.__defaults__, vars(function), cells]
-        parts += [self.bindings.get(function)]
+        # Loading machine code imports the modules of its kernels, so their names count too.
+        parts += [function.__module__, self.bindings.get(function)]
         # Any name may be an attribute of any module that the function uses, as in `bits.count`.
         modules = [cell for cell in cells if isinstance(cell, ModuleType)]
         spaces = [function.__globals__, *(vars(m) for m in modules if not _is_library(m.__name__))]
@@ -81,7 +82,7 @@ class Fingerprints:
             case EnumType():
                 return self._describe([(n, m.value) for n, m in value.__members__.items()])  # type: ignore[var-annotated]
             case type():
-                return f"{value.__qualname__}{getattr(value, '_fields', '')}"
+                return f"{value.__module__}.{value.__qualname__}{getattr(value, '_fields', '')}"
         value = inspect.unwrap(value) if callable(value) else value  # an intrinsic, or `njit`
         if isinstance(value, FunctionType):
             return value.__qualname__ if _is_library(value.__module__) else self.of(value)
