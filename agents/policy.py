@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.network.archive import Archive, Arrays
-from touchline.agents.network.features import Floats, Menu, Reader
+from touchline.agents.network.features import Floats, LegalFeatures, Reader
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
@@ -78,27 +78,32 @@ class Policy:
     view_layers: Layers
     move_layers: Layers
 
-    def logits(self, menu: Menu) -> Floats:
-        """Of `menu.actions`, with minus infinity for the padding."""
+    def logits(self, legal_features: LegalFeatures) -> Floats:
+        """Of `legal_features.actions`, with minus infinity for the padding."""
         (view_weights, view_biases), (weights, biases) = self.view_layers[0], self.move_layers[0]
-        context = _through(self.view_layers[1:], menu.views @ view_weights + view_biases) + biases
-        signal = _through(self.move_layers[1:], menu.moves @ weights + context[menu.rows])
-        logits = np.full(menu.actions.shape, -np.inf, dtype=np.float32)
-        logits.ravel()[menu.places] = signal[:, 0]
+        context = (
+            _through(self.view_layers[1:], legal_features.views @ view_weights + view_biases)
+            + biases
+        )
+        signal = _through(
+            self.move_layers[1:], legal_features.moves @ weights + context[legal_features.rows]
+        )
+        logits = np.full(legal_features.actions.shape, -np.inf, dtype=np.float32)
+        logits.ravel()[legal_features.places] = signal[:, 0]
         return logits
 
     def __call__(self, views: Views, temperature: float = 1.0) -> NDArray[np.int64]:
         """Draw a legal action for each view; at temperature 0, take the likeliest."""
-        menu = self.read(views.observation, views.action_mask)
-        logits = self.logits(menu)
+        legal_features = self.read(views.observation, views.action_mask)
+        logits = self.logits(legal_features)
         if temperature == 0:
             picks = logits.argmax(axis=1)
         else:
             gaps = logits - logits.max(axis=1, keepdims=True)
-            odds = np.exp(gaps / np.float32(max(temperature, 1e-9))).cumsum(axis=1)
-            luck = (views.seeds >> np.uint64(11)) * 2.0**-53
-            picks = (odds > luck[:, None] * odds[:, -1:]).argmax(axis=1)
-        return np.asarray(menu.actions[np.arange(len(picks)), picks])
+            cumulative = np.exp(gaps / np.float32(max(temperature, 1e-9))).cumsum(axis=1)
+            uniform = (views.seeds >> np.uint64(11)) * 2.0**-53
+            picks = (cumulative > uniform[:, None] * cumulative[:, -1:]).argmax(axis=1)
+        return np.asarray(legal_features.actions[np.arange(len(picks)), picks])
 
     def arrays(self) -> Arrays:
         arrays: Arrays = {}
@@ -109,7 +114,7 @@ class Policy:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, game: AnyGame, subject: str) -> Self:
-        """The inverse of `arrays`, if they make a network from the game's facts to a logit."""
+        """The inverse of `arrays`, if they make a network from the game's features to a logit."""
         read = Reader(game)
         views, moves = (_layers(arrays, side, subject) for side in ("view", "move"))
         if len(views[-1][1]) != len(moves[0][1]) or len(moves[-1][1]) != 1:

@@ -24,8 +24,8 @@ class Archive(FileKind):
     def write(
         self, path: str | os.PathLike[str], header: Model, arrays: Mapping[str, NDArray[Any]]
     ) -> None:
-        table = {"kind": self.kind, "format": self.version, **header.model_dump(mode="json")}
-        text = np.frombuffer(json.dumps(table).encode(), dtype=np.uint8)
+        fields = {"kind": self.kind, "format": self.version, **header.model_dump(mode="json")}
+        text = np.frombuffer(json.dumps(fields).encode(), dtype=np.uint8)
         members: dict[str, Any] = {"header": text, **arrays}
         with replacing(path) as file:
             np.savez(file, **members)
@@ -39,20 +39,20 @@ class Archive(FileKind):
         self._check_size(path, path.stat().st_size)
         try:
             arrays = self._unpacked(path)
-            table = dict(json.loads(arrays.pop("header").tobytes()))
+            fields = dict(json.loads(arrays.pop("header").tobytes()))
         except OptionError:
             raise
         except Exception as failure:  # zipfile, zlib, NumPy and json each have their own kinds
             cause = "it has no header" if isinstance(failure, KeyError) else str(failure)[:200]
             raise OptionError(f"cannot read {subject}: {cause}") from None
-        if (kind := table.pop("kind", None)) != self.kind:
+        if (kind := fields.pop("kind", None)) != self.kind:
             raise OptionError(f"{str(path)!r} is no {self.kind} file: its kind is {quoted(kind)}")
-        if (version := table.pop("format", None)) != self.version:
+        if (version := fields.pop("format", None)) != self.version:
             raise self.wrong_format(subject, version)
         for name, array in arrays.items():
             if array.dtype not in (np.float32, np.int64) or not np.isfinite(array).all():
                 raise OptionError(f"{subject} is damaged: {quoted(name)} has invalid numbers")
-        return model.checked(table, OptionError, subject), arrays
+        return model.checked(fields, OptionError, subject), arrays
 
     def _unpacked(self, path: Path) -> Arrays:
         arrays = {}

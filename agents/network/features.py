@@ -1,4 +1,4 @@
-"""Decisions as a policy's network reads them: facts about each view, and about each legal move."""
+"""Decisions as a policy's network reads them: features of each view and of each legal move."""
 
 from typing import Any, NamedTuple
 
@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.network.drivers import write_facts
-from touchline.agents.network.feature_sets import write
+from touchline.agents.network import feature_sets
+from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, copy_of
 
@@ -15,7 +15,9 @@ Floats = NDArray[np.float32]
 NO_ACTION = -1
 
 
-class Menu(NamedTuple):
+class LegalFeatures(NamedTuple):
+    """The features of some views, and of the legal moves of each."""
+
     views: Floats
     moves: Floats
     """The legal moves of all the views, one after another."""
@@ -27,20 +29,33 @@ class Menu(NamedTuple):
     """A row of legal actions for each view, padded with `NO_ACTION`."""
 
 
+def _write_features(
+    blank: Array, observation: Array, legal: Array, ends: Array, views: Array, moves: Array
+) -> None:
+    """The legal actions of row `i` are those of `legal` up to `ends[i]`."""
+    start = 0
+    for row in range(len(observation)):
+        end = ends[row]
+        feature_sets.write(
+            blank[0], observation[row], legal[start:end], views[row], moves[start:end]
+        )
+        start = end
+
+
 class Reader:
-    """Makes menus. A game with no facts gives its observation, and each action one-hot."""
+    """Computes features. Without a feature set they are the observation and one-hot actions."""
 
     def __init__(self, game: AnyGame) -> None:
         self.game, self._blank = game, game.new_records(1)
         module = agents_of(game).features.get("features_v0")
-        self.has_facts = module is not None
+        self.has_feature_set = module is not None
         self.view_size, self.move_size = game.layout.size(game.seats), game.actions.total
         if module is not None:
-            self._bindings = {write: module.write}
-            self.view_size = module.VIEW_FACTS.itemsize // 4
-            self.move_size = module.MOVE_FACTS.itemsize // 4
+            self._bindings = {feature_sets.write: module.write}
+            self.view_size = module.VIEW_FEATURES.itemsize // 4
+            self.move_size = module.MOVE_FEATURES.itemsize // 4
 
-    def __call__(self, observation: NDArray[Any], mask: NDArray[Any]) -> Menu:
+    def __call__(self, observation: NDArray[Any], mask: NDArray[Any]) -> LegalFeatures:
         game, count = self.game, len(observation)
         shapes = (count, game.layout.size(game.seats)), (count, game.actions.total)
         if (observation.shape, mask.shape) != shapes:
@@ -52,12 +67,14 @@ class Reader:
         places = rows * actions.shape[1] + np.arange(len(rows)) - (ends - sizes)[rows]
         actions.ravel()[places] = legal
         moves = np.zeros((len(rows), self.move_size), dtype=np.float32)
-        if self.has_facts:
+        if self.has_feature_set:
             views = np.zeros((count, self.view_size), dtype=np.float32)
             seen = np.require(observation, game.layout.dtype, ["C", "W"])
             blank = copy_of(self._blank)
-            game.rules.compiled(write_facts, self._bindings)(blank, seen, legal, ends, views, moves)
+            game.rules.compiled(_write_features, self._bindings)(
+                blank, seen, legal, ends, views, moves
+            )
         else:
             views = observation.astype(np.float32)
             moves[np.arange(len(rows)), legal] = 1
-        return Menu(views, moves, rows, places, actions)
+        return LegalFeatures(views, moves, rows, places, actions)

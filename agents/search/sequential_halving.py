@@ -1,4 +1,4 @@
-"""A race between moves: each is played out in the same deals, and the worse half drops out."""
+"""Sequential halving: a round plays each move out in the same deals, and drops the worse half."""
 
 import math
 
@@ -23,7 +23,7 @@ MOVE = np.dtype(
     ],
     align=True,
 )
-RACE = np.dtype([("moves", MOVE, (MAX_MOVES,)), ("count", "i8"), ("rng", "u8")], align=True)
+CANDIDATES = np.dtype([("moves", MOVE, (MAX_MOVES,)), ("count", "i8"), ("rng", "u8")], align=True)
 """The first move is the favourite, and the rest challenge it."""
 _HOPELESS = 3.0  # standard errors behind the favourite
 
@@ -73,28 +73,28 @@ def _play_out(state: State, move: Record, settings: SearchSettings, vector: Arra
 
 
 @kernel
-def _run_heat(
-    race: Record, world: Record, settings: SearchSettings, spares: Array, vector: Array
+def _simulate_each(
+    candidates: Record, root: Record, settings: SearchSettings, spares: Array, vector: Array
 ) -> None:
     """Try every move in one new deal. They share its luck, so that only their merits differ."""
-    deal, state, par = spares[0], spares[1], 0.0
-    copy(deal, world)
-    deal.rng, deal.pays_score = rng.next_word(race), True
+    deal, state, baseline = spares[0], spares[1], 0.0
+    copy(deal, root)
+    deal.rng, deal.pays_score = rng.next_word(candidates), True
     single_step.determinize(deal, deal.seat)
-    for index in range(race.count):
-        move = race.moves[index]
+    for index in range(candidates.count):
+        move = candidates.moves[index]
         copy(state, deal)
         result = _play_out(state, move, settings, vector)
-        par = result if index == 0 else par
-        move.lead += result - par
-        move.squares += (result - par) ** 2
+        baseline = result if index == 0 else baseline
+        move.lead += result - baseline
+        move.squares += (result - baseline) ** 2
 
 
 @kernel
-def _cut_field(race: Record, places: int) -> None:
+def _halve(candidates: Record, places: int) -> None:
     """Keep the favourite and then, best first, at most `places` challengers with some hope."""
-    moves, held, kept = race.moves, scratch(MOVE), 0
-    for index in range(1, race.count):
+    moves, held, kept = candidates.moves, scratch(MOVE), 0
+    for index in range(1, candidates.count):
         copy(held, moves[index])
         if held.lead >= -_HOPELESS * math.sqrt(held.squares):
             kept += 1
@@ -103,7 +103,7 @@ def _cut_field(race: Record, places: int) -> None:
                 copy(moves[place], moves[place - 1])
                 place -= 1
             copy(moves[place], held)
-    race.count = 1 + min(kept, places)
+    candidates.count = 1 + min(kept, places)
 
 
 @kernel
@@ -115,8 +115,8 @@ def _rounds_for(challengers: int) -> int:
 
 
 @kernel
-def winner(
-    race: Record, world: Record, settings: SearchSettings, spares: Array, vector: Array
+def sequential_halving(
+    candidates: Record, root: Record, settings: SearchSettings, spares: Array, vector: Array
 ) -> Record:
     """The best move by sequential halving, within the budget.
 
@@ -124,14 +124,14 @@ def winner(
     than the heuristic does. `spares` are two records to work in, and `vector` is overwritten.
     """
     simulations = settings.simulations
-    race.count = min(race.count, max(simulations // 2, 1))
-    for index in range(race.count):
-        race.moves[index].lead = race.moves[index].squares = 0.0
-    while 1 < race.count <= simulations:
-        heats = max(simulations // (_rounds_for(race.count - 1) * race.count), 1)
-        simulations -= heats * race.count
-        for _ in range(heats):
-            _run_heat(race, world, settings, spares, vector)
-        _cut_field(race, race.count // 2)
-    best = race.moves[min(race.count - 1, 1)]
-    return best if best.lead > settings.min_lead * math.sqrt(best.squares) else race.moves[0]
+    candidates.count = min(candidates.count, max(simulations // 2, 1))
+    for index in range(candidates.count):
+        candidates.moves[index].lead = candidates.moves[index].squares = 0.0
+    while 1 < candidates.count <= simulations:
+        deals = max(simulations // (_rounds_for(candidates.count - 1) * candidates.count), 1)
+        simulations -= deals * candidates.count
+        for _ in range(deals):
+            _simulate_each(candidates, root, settings, spares, vector)
+        _halve(candidates, candidates.count // 2)
+    best = candidates.moves[min(candidates.count - 1, 1)]
+    return best if best.lead > settings.min_lead * math.sqrt(best.squares) else candidates.moves[0]

@@ -51,7 +51,7 @@ class League(SingleSeatVecEnv):
 
 
 def sample_decisions(game: AnyGame, seed: int) -> tuple[NDArray[Any], NDArray[np.int8]]:
-    """Views and masks from games between the baselines, to learn the scale of each fact from."""
+    """Views and masks from games between the baselines, to learn the scale of each feature from."""
     seats = LearnerSeats(game, _SAMPLE_TABLES, baselines(game), None)
     player, seen = load_agent(baselines(game)[-1], game), []
     seats.seed(seed)

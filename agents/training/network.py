@@ -13,7 +13,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from touchline.agents.network.features import Floats, Menu, Reader
+from touchline.agents.network.features import Floats, LegalFeatures, Reader
 from touchline.agents.policy import Layers, Policy
 from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.soap import Soap
@@ -22,7 +22,7 @@ from touchline.envs.core.game import AnyGame
 _CRITIC_WIDTH = 64
 _NEVER = -1e8
 _LEAST_SPREAD = 0.25
-"""Of a fact's range, so that a rare flag is not blown up."""
+"""Of a feature's range, so that a rare flag is not blown up."""
 
 
 class Intake(nn.Linear):
@@ -69,34 +69,34 @@ class Trunk(BaseFeaturesExtractor):
         self.read = Reader(game)
         self.layers = _stack([self.read.view_size, *layers])
 
-    def digest(self, menu: Menu) -> Tensor:
-        signal = torch.from_numpy(menu.views)
+    def embed(self, legal_features: LegalFeatures) -> Tensor:
+        signal = torch.from_numpy(legal_features.views)
         for layer in self.layers:
             signal = layer(signal).relu_()
         return signal
 
     def forward(self, observation: Tensor) -> Tensor:
         no_moves = np.zeros((len(observation), self.read.game.actions.total), dtype=np.bool_)
-        return self.digest(self.read(observation.numpy(), no_moves))
+        return self.embed(self.read(observation.numpy(), no_moves))
 
 
 class Scorer(nn.Module):
     """One small network gives the logit of each legal move, in the context of its view."""
 
-    def __init__(self, context: int, facts: int, layers: Sequence[int]) -> None:
+    def __init__(self, context: int, features: int, layers: Sequence[int]) -> None:
         super().__init__()
-        self.context, self.layers = nn.Linear(context, layers[0]), _stack([facts, *layers, 1])
+        self.context, self.layers = nn.Linear(context, layers[0]), _stack([features, *layers, 1])
 
-    def forward(self, digest: Tensor, menu: Menu) -> Tensor:
-        """Logits in the shape of `menu.actions`."""
+    def forward(self, embedding: Tensor, legal_features: LegalFeatures) -> Tensor:
+        """Logits in the shape of `legal_features.actions`."""
         first, *rest = self.layers
-        context = self.context(digest).index_select(0, torch.from_numpy(menu.rows))
-        signal = first(torch.from_numpy(menu.moves)).add_(context)
+        context = self.context(embedding).index_select(0, torch.from_numpy(legal_features.rows))
+        signal = first(torch.from_numpy(legal_features.moves)).add_(context)
         for layer in rest:
             signal = layer(signal.relu_())
-        padded = torch.full((menu.actions.size,), _NEVER)
-        logits = padded.index_copy_(0, torch.from_numpy(menu.places), signal[:, 0])
-        return logits.view(menu.actions.shape)
+        padded = torch.full((legal_features.actions.size,), _NEVER)
+        logits = padded.index_copy_(0, torch.from_numpy(legal_features.places), signal[:, 0])
+        return logits.view(legal_features.actions.shape)
 
 
 class Network(MaskableActorCriticPolicy):
@@ -110,24 +110,24 @@ class Network(MaskableActorCriticPolicy):
         self.move_layers, self.read = move_layers, self.features_extractor.read
         self.action_net = Scorer(self.features_dim, self.read.move_size, move_layers)
         self.optimizer = Soap(self.parameters(), lr=self.optimizer.defaults["lr"])
-        self.menus: list[Menu] | None = None
-        """While it is a list, it gains the menu of every step, to be learnt from afterwards."""
+        self.step_features: list[LegalFeatures] | None = None
+        """While it is a list, it gains the features of every step, to be learnt from afterwards."""
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"move_layers": self.move_layers}
 
-    def calibrate(self, samples: Menu) -> None:
+    def calibrate(self, samples: LegalFeatures) -> None:
         intakes: Any = self.features_extractor.layers[0], self.action_net.layers[0]
         intakes[0].calibrate(samples.views)
         intakes[1].calibrate(samples.moves)
 
-    def judge(self, menu: Menu) -> tuple[Tensor, Tensor]:
-        """The log-probabilities of `menu.actions`, and the values."""
-        digest = self.features_extractor.digest(menu)
-        values = self.value_net(self.mlp_extractor.value_net(digest))
-        return self.action_net(digest, menu).log_softmax(dim=1), values
+    def evaluate(self, legal_features: LegalFeatures) -> tuple[Tensor, Tensor]:
+        """The log-probabilities of `legal_features.actions`, and the values."""
+        embedding = self.features_extractor.embed(legal_features)
+        values = self.value_net(self.mlp_extractor.value_net(embedding))
+        return self.action_net(embedding, legal_features).log_softmax(dim=1), values
 
-    def _menu(self, observation: Any, masks: Any) -> Menu:
+    def _legal_features(self, observation: Any, masks: Any) -> LegalFeatures:
         shape = len(observation), self.read.game.actions.total
         legal = np.ones(shape, dtype=np.bool_) if masks is None else np.reshape(masks, shape)
         return self.read(observation.numpy(), np.asarray(legal))
@@ -135,23 +135,25 @@ class Network(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: NDArray[Any] | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        menu = self._menu(obs, action_masks)
-        if self.menus is not None:
-            self.menus.append(menu)
-        log_odds, values = self.judge(menu)
+        legal_features = self._legal_features(obs, action_masks)
+        if self.step_features is not None:
+            self.step_features.append(legal_features)
+        log_probs, values = self.evaluate(legal_features)
         if deterministic:
-            picks = log_odds.argmax(dim=1, keepdim=True)
+            picks = log_probs.argmax(dim=1, keepdim=True)
         else:
-            odds = log_odds.softmax(dim=1).cumsum(dim=1)
-            picks = torch.searchsorted(odds, (1 - torch.rand(len(odds), 1)) * odds[:, -1:])
-        actions = torch.from_numpy(menu.actions).gather(1, picks)
-        return actions[:, 0], values, log_odds.gather(1, picks)[:, 0]
+            cumulative = log_probs.softmax(dim=1).cumsum(dim=1)
+            uniform = 1 - torch.rand(len(cumulative), 1)
+            picks = torch.searchsorted(cumulative, uniform * cumulative[:, -1:])
+        actions = torch.from_numpy(legal_features.actions).gather(1, picks)
+        return actions[:, 0], values, log_probs.gather(1, picks)[:, 0]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        menu = self._menu(obs, action_masks)
-        logits = torch.full((len(menu.views), self.read.game.actions.total), _NEVER)
-        legal = menu.actions.ravel()[menu.places]
-        logits[menu.rows, legal] = self.judge(menu)[0].flatten()[menu.places]
+        legal_features = self._legal_features(obs, action_masks)
+        logits = torch.full((len(legal_features.views), self.read.game.actions.total), _NEVER)
+        legal = legal_features.actions.ravel()[legal_features.places]
+        log_probs = self.evaluate(legal_features)[0].flatten()
+        logits[legal_features.rows, legal] = log_probs[legal_features.places]
         return self.action_dist.proba_distribution(action_logits=logits)
 
     def evaluate_actions(

@@ -14,7 +14,7 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
-from touchline.agents.network.features import Menu
+from touchline.agents.network.features import LegalFeatures
 from touchline.agents.training.league import League
 from touchline.agents.training.network import Network, network_settings
 from touchline.agents.training.recipes import Recipe
@@ -64,7 +64,7 @@ def ppo_settings(league: League, recipe: Recipe) -> dict[str, Any]:
 
 
 class _LeanBuffer(MaskableRolloutBuffer):
-    """Keeps no masks: the menus have them, and as floats they outweigh all the rest."""
+    """Keeps no masks: the features have them, and as floats they outweigh all the rest."""
 
     def reset(self) -> None:
         RolloutBuffer.reset(self)
@@ -80,14 +80,14 @@ class GuidedPPO(MaskablePPO):
 
     def __init__(self, league: League, recipe: Recipe) -> None:
         super().__init__(**ppo_settings(league, recipe), rollout_buffer_class=_LeanBuffer)
-        self._menus: list[Menu] = []
+        self._step_features: list[LegalFeatures] = []
         self.league, self.recipe, self.lesson = league, recipe, lesson_at(recipe, 0)
 
     def play_round(self, share: float, go_on: Callable[[], bool]) -> bool:
         """Play `horizon` decisions at each table and learn from them, unless `go_on` says no."""
         self.lesson = lesson_at(self.recipe, share)
         self.league.advice = [] if self.lesson.imitation else None
-        self.policy.menus = self._menus = []
+        self.policy.step_features = self._step_features = []
         rounds, callback = self._n_updates, ConvertCallback(lambda *_: go_on())
         self.learn(
             self.n_steps * self.n_envs, callback, log_interval=_NEVER, reset_num_timesteps=False
@@ -122,24 +122,24 @@ class GuidedPPO(MaskablePPO):
 
     def _loss(self, step: int, advantages: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss over one decision at each table, and its parts for the log."""
-        buffer, menu = self.rollout_buffer, self._menus[step]
-        log_odds, values = self.policy.judge(menu)
+        buffer, legal_features = self.rollout_buffer, self._step_features[step]
+        log_probs, values = self.policy.evaluate(legal_features)
 
-        def log_odds_of(actions: NDArray[Any]) -> Tensor:
-            picks = (menu.actions == actions.reshape(-1, 1)).argmax(axis=1, keepdims=True)
-            return log_odds.gather(1, torch.from_numpy(picks))[:, 0]
+        def log_probs_of(actions: NDArray[Any]) -> Tensor:
+            picks = (legal_features.actions == actions.reshape(-1, 1)).argmax(axis=1, keepdims=True)
+            return log_probs.gather(1, torch.from_numpy(picks))[:, 0]
 
         errors = values[:, 0] - torch.from_numpy(buffer.returns[step])
         parts = {"value_loss": errors.square().mean()}
         loss = self.vf_coef * parts["value_loss"]
         if self.league.advice:
-            parts["imitation_loss"] = -log_odds_of(self.league.advice[step]).mean()
+            parts["imitation_loss"] = -log_probs_of(self.league.advice[step]).mean()
             loss = loss + self.lesson.imitation * parts["imitation_loss"]
         if self.lesson.reinforce:
-            change = log_odds_of(buffer.actions[step]) - torch.from_numpy(buffer.log_probs[step])
+            change = log_probs_of(buffer.actions[step]) - torch.from_numpy(buffer.log_probs[step])
             ratio, clip = change.exp(), self.recipe.clip
             gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-            parts["entropy"] = -(log_odds.softmax(dim=1) * log_odds).sum(dim=1).mean()
+            parts["entropy"] = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1).mean()
             parts["approx_kl"] = (ratio - 1 - change).mean()
             loss = loss - gain.mean() - self.ent_coef * parts["entropy"]
         return loss, parts

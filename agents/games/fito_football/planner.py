@@ -1,7 +1,7 @@
-"""Fito Football's shot planner: a race between whole moves, with the noise of a real hand.
+"""Fito Football's shot planner: sequential halving of whole moves, with the noise of a real hand.
 
-Moves are thought up as vectors of the continuous form. The discrete form races the nearest that it
-can spell, plays the winner's first action, and plans afresh within that choice at the next stage.
+Moves are sampled as vectors of the continuous form. The discrete form tries the nearest that it can
+express, plays the best one's first action, and plans afresh within that choice at the next stage.
 """
 
 import math
@@ -10,15 +10,15 @@ import numpy as np
 
 from touchline.agents import heuristic
 from touchline.agents.game_agents import SearchSettings
-from touchline.agents.games.fito_football.heuristic.geometry import direction, full_run
-from touchline.agents.games.fito_football.heuristic.spelling import (
+from touchline.agents.games.fito_football.heuristic.discretize import (
     bearing_action,
     cut_step,
     is_placing,
     middle_of_band,
     power_step,
 )
-from touchline.agents.search.sequential_halving import MAX_MOVES, RACE, winner
+from touchline.agents.games.fito_football.heuristic.geometry import direction, full_run
+from touchline.agents.search.sequential_halving import CANDIDATES, MAX_MOVES, sequential_halving
 from touchline.envs.core.compiled import bits, rng, rules, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
@@ -44,7 +44,7 @@ _SQUAD = np.dtype(
     ],
     align=True,
 )
-_SIMULATIONS_A_MOVE = 4  # sets how many moves are thought up
+_SIMULATIONS_A_MOVE = 4  # sets how many moves are sampled
 _VARIATIONS, _BLOCKS = 0.4, 0.15  # their shares of those moves
 _AIM_SPREAD, _POWER_SPREAD = 0.1, 0.3  # of a variation, in the vector's units
 _NEAR = 15.0  # cm from the die; beyond it, disks are tried less and less
@@ -57,15 +57,15 @@ def _between(stream: Record, low: float, high: float) -> float:
 
 
 @kernel
-def _nearest_action(state: State, wish: Array) -> int:
+def _nearest_action(state: State, target: Array) -> int:
     """The legal action of this stage that is most like the vector."""
-    aim, spin = np.float64(wish[Component.AIM]), wish[Component.SPIN]
-    if wish[Component.WAIT] > WAIT_ABOVE:
+    aim, spin = np.float64(target[Component.AIM]), target[Component.SPIN]
+    if target[Component.WAIT] > WAIT_ABOVE:
         return int(ACTIONS.wait)
     if state.stage == Stage.DISK:
-        return int(ACTIONS.disk + int(0.5 * (wish[Component.DISK] + 1.0) * SQUAD))
+        return int(ACTIONS.disk + int(0.5 * (target[Component.DISK] + 1.0) * SQUAD))
     if state.stage == Stage.POWER:
-        step = power_step(0.5 * (wish[Component.POWER] + 1.0))
+        step = power_step(0.5 * (target[Component.POWER] + 1.0))
         kind = 0 if state.chosen == DIE or abs(spin) < 0.5 else 1 if spin > 0.0 else 2
         return int(ACTIONS.power + kind * POWERS + step - 1)
     if state.stage == Stage.PLACE or state.chosen == DIE:
@@ -79,12 +79,16 @@ def _nearest_action(state: State, wish: Array) -> int:
 
 
 @kernel
-def _spell(race: Record, world: Record, wish: Array, move: Record) -> None:
+def _discretize(candidates: Record, root: Record, target: Array, move: Record) -> None:
     """The discrete actions up to the end of the move. The favourite's are the heuristic's own."""
     state = scratch(RECORD)
-    copy(state, world)
+    copy(state, root)
     while True:
-        action = _nearest_action(state, wish) if race.count else heuristic.choose(state, race, wish)
+        action = (
+            _nearest_action(state, target)
+            if candidates.count
+            else heuristic.choose(state, candidates, target)
+        )
         move.actions[move.length] = action
         move.length += 1
         if action == ACTIONS.wait or state.stage == Stage.POWER or state.stage == Stage.PLACE:
@@ -94,44 +98,44 @@ def _spell(race: Record, world: Record, wish: Array, move: Record) -> None:
 
 
 @kernel
-def _is_new(race: Record, move: Record) -> bool:
-    for index in range(race.count):
-        other = race.moves[index].actions
+def _is_new(candidates: Record, move: Record) -> bool:
+    for index in range(candidates.count):
+        other = candidates.moves[index].actions
         if (other[0], other[1], other[2]) == (move.actions[0], move.actions[1], move.actions[2]):
             return False
     return True
 
 
 @kernel
-def _enter(race: Record, world: Record, wish: Array) -> None:
-    move = race.moves[race.count]
+def _add(candidates: Record, root: Record, target: Array) -> None:
+    move = candidates.moves[candidates.count]
     clear(move)
-    for index in range(len(wish)):
-        move.vector[index] = wish[index] = min(max(wish[index], -1.0), 1.0)
-    if world.continuous:
+    for index in range(len(target)):
+        move.vector[index] = target[index] = min(max(target[index], -1.0), 1.0)
+    if root.continuous:
         move.actions[0], move.length = Command.VECTOR, 1
     else:
-        _spell(race, world, wish, move)
-    race.count += world.continuous or _is_new(race, move)
+        _discretize(candidates, root, target, move)
+    candidates.count += root.continuous or _is_new(candidates, move)
 
 
 @kernel
-def _survey(race: Record, world: Record, squad: Record) -> None:
+def _ask_heuristic(candidates: Record, root: Record, squad: Record) -> None:
     """Ask the heuristic about each disk that may still be chosen. A throw goes in the first row."""
-    state, scene = scratch(RECORD), world.scene
-    choosing = world.stage == Stage.DISK
-    disks = choosable_disks(world) if choosing else 1
+    state, scene = scratch(RECORD), root.scene
+    choosing = root.stage == Stage.DISK
+    disks = choosable_disks(root) if choosing else 1
     clear(squad)
     while disks:
         index, disks = bits.lowest(disks), bits.without_lowest(disks)
-        copy(state, world)
+        copy(state, root)
         state.continuous = True
         if choosing:
             choose_disk(state, index + 1)
-        heuristic.choose(state, race, squad.usual[index])
+        heuristic.choose(state, candidates, squad.usual[index])
         squad.usual[index, Component.DISK] = middle_of_band(index, SQUAD)
         dx, dy = scene.x[state.chosen] - scene.x[DIE], scene.y[state.chosen] - scene.y[DIE]
-        distance = 0.0 if has_placed_taker(world.phase) else dx * dx + dy * dy
+        distance = 0.0 if has_placed_taker(root.phase) else dx * dx + dy * dy
         squad.weights[index] = 1.0 / (distance + _NEAR * _NEAR)
 
 
@@ -146,71 +150,71 @@ def _draw_disk(stream: Record, squad: Record) -> int:
 
 
 @kernel
-def _block(stream: Record, world: Record, disk: int, wish: Array) -> None:
+def _block(stream: Record, root: Record, disk: int, target: Array) -> None:
     """Slide the disk past the die, to a spot between it and the team's own goal."""
-    scene, gap = world.scene, _between(stream, _BLOCK_NEAREST, _BLOCK_FURTHEST)
-    gx, gy, _ = direction(-facing(world, world.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
+    scene, gap = root.scene, _between(stream, _BLOCK_NEAREST, _BLOCK_FURTHEST)
+    gx, gy, _ = direction(-facing(root, root.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
     x, y = scene.x[DIE] + gap * gx, scene.y[DIE] + gap * gy
     bx, by, length = direction(x - scene.x[disk], y - scene.y[disk])
     ux, uy, widest = line_to_die(scene, disk)
     angle, grazing = math.atan2(ux * by - uy * bx, ux * bx + uy * by), math.asin(widest)
     beyond = max(abs(angle) - grazing, 0.0) / (math.pi - grazing)
-    wish[Component.AIM] = math.copysign(ON_THE_DIE + (1.0 - ON_THE_DIE) * beyond, angle)
-    wish[Component.POWER] = 2.0 * math.sqrt(length / full_run(world, disk)) - 1.0
+    target[Component.AIM] = math.copysign(ON_THE_DIE + (1.0 - ON_THE_DIE) * beyond, angle)
+    target[Component.POWER] = 2.0 * math.sqrt(length / full_run(root, disk)) - 1.0
 
 
 @kernel
-def _think_up(stream: Record, world: Record, squad: Record, wish: Array) -> None:
+def _sample_move(stream: Record, root: Record, squad: Record, target: Array) -> None:
     """A variation on the heuristic's move with some disk, a wholly new move, or a block."""
     index, kind = _draw_disk(stream, squad), rng.uniform(stream)
-    disk = body_of(world.seat, index + 1) if world.stage == Stage.DISK else int(world.chosen)
-    is_flick = not is_placing(world) and disk != DIE
-    copy(wish, squad.usual[index])
+    disk = body_of(root.seat, index + 1) if root.stage == Stage.DISK else int(root.chosen)
+    is_flick = not is_placing(root) and disk != DIE
+    copy(target, squad.usual[index])
     if kind < _VARIATIONS:
         aim, power = rng.normal_pair(stream)
-        wish[Component.AIM] += _AIM_SPREAD * aim
-        wish[Component.POWER] += _POWER_SPREAD * power
+        target[Component.AIM] += _AIM_SPREAD * aim
+        target[Component.POWER] += _POWER_SPREAD * power
     elif kind < 1.0 - _BLOCKS or not is_flick:
         widest = ON_THE_DIE if is_flick else 1.0
-        wish[Component.AIM] = _between(stream, -widest, widest)
-        wish[Component.POWER] = _between(stream, -1.0, 1.0)
+        target[Component.AIM] = _between(stream, -widest, widest)
+        target[Component.POWER] = _between(stream, -1.0, 1.0)
     else:
-        _block(stream, world, disk, wish)
-    if world.stage == Stage.POWER:  # spin is a finishing touch, once the aim is settled
-        wish[Component.SPIN] = rng.below(stream, 3) - 1
+        _block(stream, root, disk, target)
+    if root.stage == Stage.POWER:  # spin is a finishing touch, once the aim is settled
+        target[Component.SPIN] = rng.below(stream, 3) - 1
 
 
 @kernel
-def _enter_moves(race: Record, world: Record, tries: int, wish: Array) -> None:
+def _add_moves(candidates: Record, root: Record, tries: int, target: Array) -> None:
     """The heuristic's move, waiting, the heuristic's move with each other disk, then new ideas."""
-    squad, race.count = scratch(_SQUAD), 0
-    heuristic.choose(world, race, wish)
-    _enter(race, world, wish)
-    if may_wait(world):
-        wish[Component.WAIT] = 1.0
-        _enter(race, world, wish)
-    _survey(race, world, squad)
+    squad, candidates.count = scratch(_SQUAD), 0
+    heuristic.choose(root, candidates, target)
+    _add(candidates, root, target)
+    if may_wait(root):
+        target[Component.WAIT] = 1.0
+        _add(candidates, root, target)
+    _ask_heuristic(candidates, root, squad)
     for index in range(SQUAD):
         if squad.weights[index] > 0.0:
-            _enter(race, world, squad.usual[index])
-    for _ in range(min(tries, MAX_MOVES) - race.count):
-        _think_up(race, world, squad, wish)
-        _enter(race, world, wish)
+            _add(candidates, root, squad.usual[index])
+    for _ in range(min(tries, MAX_MOVES) - candidates.count):
+        _sample_move(candidates, root, squad, target)
+        _add(candidates, root, target)
 
 
 def decide(
     worlds: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
 ) -> int:
     """The action for the team to act in `worlds[0]`; or `Command.VECTOR`, with `vector` filled."""
-    race, world, wish = scratch(RACE), scratch(RECORD), scratch(_VECTOR).values
-    race.rng = seed
-    copy(world, worlds[0])
-    if world.phase == Phase.SET_UP:  # a flick or two say nothing about a formation
-        action = heuristic.choose(world, race, wish)
-        copy(vector, wish)
+    candidates, root, target = scratch(CANDIDATES), scratch(RECORD), scratch(_VECTOR).values
+    candidates.rng = seed
+    copy(root, worlds[0])
+    if root.phase == Phase.SET_UP:  # a flick or two say nothing about a formation
+        action = heuristic.choose(root, candidates, target)
+        copy(vector, target)
         return action
-    _enter_moves(race, world, settings.simulations // _SIMULATIONS_A_MOVE, wish)
-    world.continuous = True  # in the playouts, the heuristic then plans a flick once, not thrice
-    best = winner(race, world, settings, spares, wish)
+    _add_moves(candidates, root, settings.simulations // _SIMULATIONS_A_MOVE, target)
+    root.continuous = True  # in the playouts, the heuristic then plans a flick once, not thrice
+    best = sequential_halving(candidates, root, settings, spares, target)
     copy(vector, best.vector)
     return int(best.actions[0])

@@ -57,8 +57,10 @@ def test_the_policy_file_chooses_as_the_sb3_model_does(run):
     greedy, _ = model.predict(views.observation, action_masks=masks, deterministic=True)
     assert np.array_equal(load_agent(f"{run}/policy.npz,temperature=0", GAME)(views), greedy)
     policy = load_policy(run / "policy.npz", GAME)
-    menu = policy.read(views.observation, masks)
-    ours = torch.tensor(policy.logits(menu)).softmax(dim=1)[menu.actions != NO_ACTION]
+    legal_features = policy.read(views.observation, masks)
+    ours = torch.tensor(policy.logits(legal_features)).softmax(dim=1)[
+        legal_features.actions != NO_ACTION
+    ]
     with torch.no_grad():
         theirs = model.policy.get_distribution(torch.tensor(views.observation), masks)
     assert torch.allclose(ours, theirs.distribution.probs[masks], atol=1e-4)
@@ -68,11 +70,11 @@ def test_the_fast_forward_pass_agrees_with_sb3s(run):
     network, views = MaskablePPO.load(run / "model.zip").policy, some_views(GAME)
     seen, masks = torch.tensor(views.observation), views.action_mask.astype(bool)
     with torch.no_grad():
-        actions, values, log_odds = network(seen, action_masks=masks)
-        their_values, their_log_odds, _ = network.evaluate_actions(seen, actions, masks)
+        actions, values, log_probs = network(seen, action_masks=masks)
+        their_values, their_log_probs, _ = network.evaluate_actions(seen, actions, masks)
     assert masks[np.arange(len(masks)), actions].all()
     assert torch.allclose(values, their_values)
-    assert torch.allclose(log_odds, their_log_odds, atol=1e-4)
+    assert torch.allclose(log_probs, their_log_probs, atol=1e-4)
 
 
 def test_a_run_leaves_logs_and_a_curve(run):

@@ -4,6 +4,13 @@ import math
 
 import numpy as np
 
+from touchline.agents.games.fito_football.heuristic.discretize import (
+    bearing_action,
+    cut_step,
+    is_placing,
+    middle_of_band,
+    power_step,
+)
 from touchline.agents.games.fito_football.heuristic.geometry import (
     direction,
     has_open_shot,
@@ -15,13 +22,6 @@ from touchline.agents.games.fito_football.heuristic.plans import (
     nearest_disk,
     plan_flick,
     plan_lane,
-)
-from touchline.agents.games.fito_football.heuristic.spelling import (
-    bearing_action,
-    cut_step,
-    is_placing,
-    middle_of_band,
-    power_step,
 )
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from touchline.agents.games.fito_football.heuristic.discretize import nearest_bearing, power_step
 from touchline.agents.games.fito_football.heuristic.geometry import (
     direction,
     free_run,
@@ -13,7 +14,6 @@ from touchline.agents.games.fito_football.heuristic.geometry import (
     in_the_way,
     threat,
 )
-from touchline.agents.games.fito_football.heuristic.spelling import nearest_bearing, power_step
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.fito_football.actions import POWERS

@@ -8,6 +8,10 @@ import math
 
 import numpy as np
 
+from touchline.agents.games.fito_football.heuristic.discretize import (
+    cut_step,
+    nearest_bearing,
+)
 from touchline.agents.games.fito_football.heuristic.geometry import (
     ROUGHNESS,
     carry_ratio,
@@ -23,10 +27,6 @@ from touchline.agents.games.fito_football.heuristic.lanes import (
     find_lanes,
     measure,
     usual_run,
-)
-from touchline.agents.games.fito_football.heuristic.spelling import (
-    cut_step,
-    nearest_bearing,
 )
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
