@@ -2,7 +2,7 @@
 
 from touchline.arena.match import Match
 from touchline.arena.replay import Replay
-from touchline.arena.tournament.replays import tournament_replay
 from touchline.arena.tournament.run import run_tournament
+from touchline.arena.tournament.storage.replays import tournament_replay
 
 __all__ = ["Match", "Replay", "run_tournament", "tournament_replay"]

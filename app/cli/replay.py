@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from touchline.arena.replay import Replay
 from touchline.arena.text import printable
-from touchline.arena.tournament.folder import OUTPUTS
-from touchline.arena.tournament.replays import tournament_replay
+from touchline.arena.tournament.storage.folder import OUTPUTS
+from touchline.arena.tournament.storage.replays import tournament_replay
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
 from touchline.cli.terminal import print_json

@@ -10,9 +10,9 @@ from typing import Any
 
 from touchline.agents.loading import AGENT_FORMS
 from touchline.arena.text import printable
-from touchline.arena.tournament import folder as files
+from touchline.arena.tournament.execution.workers import MAX_WORKERS, dask_cluster
 from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
-from touchline.arena.tournament.workers import MAX_WORKERS, dask_cluster
+from touchline.arena.tournament.storage import folder as files
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.core.words import counted

@@ -12,18 +12,18 @@ from typing import Any
 
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
-from touchline.arena.tournament import folder as files
 from touchline.arena.tournament import lineups
-from touchline.arena.tournament.dispatch import Progress, play_missing, try_out
 from touchline.arena.tournament.entrants import Agents, enter, under
-from touchline.arena.tournament.games_csv import write_games
-from touchline.arena.tournament.jobs import Run, compile_ahead
-from touchline.arena.tournament.ledger import Ledger
+from touchline.arena.tournament.execution.dispatch import Progress, play_missing, try_out
+from touchline.arena.tournament.execution.jobs import Run, compile_ahead
+from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
 from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, Plan, release
-from touchline.arena.tournament.replays import write_samples
+from touchline.arena.tournament.reporting.games_csv import write_games
 from touchline.arena.tournament.schedule import Schedule
-from touchline.arena.tournament.store import opened
-from touchline.arena.tournament.workers import MAX_WORKERS, InProcess, LocalProcesses
+from touchline.arena.tournament.storage import folder as files
+from touchline.arena.tournament.storage.replays import write_samples
+from touchline.arena.tournament.storage.store import opened
+from touchline.arena.tournament.storage.tally import Ledger
 from touchline.envs.catalog import as_game
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.files import replacing
@@ -85,8 +85,8 @@ def _workers(
 
 def _write_results(folder: Path, ledger: Ledger, anchor: int | None) -> dict[str, Any]:
     # SciPy and Jinja are slow to import, and no worker needs them.
-    from touchline.arena.tournament.report import report_page
-    from touchline.arena.tournament.standings import standings_of
+    from touchline.arena.tournament.reporting.report import report_page
+    from touchline.arena.tournament.reporting.standings import standings_of
 
     standings = standings_of(ledger, anchor)
     files.write_text(folder / files.STANDINGS, json.dumps(standings, indent=2) + "\n")

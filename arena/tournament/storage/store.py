@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from touchline.arena.tournament.outcome import Outcome
 from touchline.arena.tournament.plan import Plan
 from touchline.arena.tournament.schedule import Lot
+from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.errors import OptionError
 
 RESULTS_FORMAT = 1

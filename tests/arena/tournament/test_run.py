@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 
 from tests.arena import contestants
-from tests.arena.folders import games_of
+from tests.arena.tournament.folders import games_of
 from tests.samples import SAMPLES
 from touchline.agents.runner import Runner
 from touchline.arena import Replay, run_tournament, tournament_replay
-from touchline.arena.tournament import folder as files
-from touchline.arena.tournament.outcome import Outcome
-from touchline.arena.tournament.report import Axis
-from touchline.arena.tournament.store import Store
+from touchline.arena.tournament.reporting.report import Axis
+from touchline.arena.tournament.storage import folder as files
+from touchline.arena.tournament.storage.outcome import Outcome
+from touchline.arena.tournament.storage.store import Store
 from touchline.cli.main import main
 from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
 from touchline.envs.core.errors import OptionError

@@ -7,12 +7,12 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from typing import Any
 
 from touchline.arena.text import printable
-from touchline.arena.tournament import blame
 from touchline.arena.tournament.entrants import Entrant
-from touchline.arena.tournament.jobs import PlayLot, Run, TryOut
-from touchline.arena.tournament.ledger import Ledger
+from touchline.arena.tournament.execution import forfeits
+from touchline.arena.tournament.execution.jobs import PlayLot, Run, TryOut
 from touchline.arena.tournament.plan import Entry
 from touchline.arena.tournament.schedule import Lot
+from touchline.arena.tournament.storage.tally import Ledger
 from touchline.envs.core.errors import TouchlineError
 
 Progress = Callable[[int, int], object]
@@ -31,7 +31,7 @@ def _workers_failures() -> Iterator[None]:
 
 def try_out(executor: Executor, run: Run, entrants: Sequence[Entrant], play: bool) -> list[Entry]:
     """Load each hosted agent where it is to play, and retire those that can finish no game."""
-    games, entries = blame.STRIKES if play else 0, [entrant.entry for entrant in entrants]
+    games, entries = forfeits.STRIKES if play else 0, [entrant.entry for entrant in entrants]
     with _workers_failures():
         trials = {
             number: executor.submit(TryOut(run, entrant, games))

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from touchline.arena.tournament.child import Child, DiedError
-from touchline.arena.tournament.host import Host
+from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.execution.child import Child, DiedError
 from touchline.envs.core.errors import OptionError, quoted
 
 MAX_WORKERS = 4096

@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from tests.arena.contestants import until, worker_stuck_at
-from tests.arena.test_tournament import POLICY, outputs
+from tests.arena.tournament.test_run import POLICY, outputs
 from touchline.cli.main import main
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[4]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 ISOLATED = [
     "unshare",
@@ -77,7 +77,7 @@ def test_a_dask_cluster_survives_the_loss_of_a_worker(reference):
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
         pytest.skip("Dask is only started in a network namespace, and none can be made here")
     arguments, gate, expected = reference
-    script = [sys.executable, "-m", "tests.arena.cluster_run", gate]
+    script = [sys.executable, "-m", "tests.arena.tournament.execution.cluster_run", gate]
     gate.touch()
     printed = subprocess.check_output(
         [*ISOLATED, *script, *arguments], env=ENVIRONMENT, text=True, timeout=300

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.runner import Runner
-from touchline.arena.tournament.faults import Failure, Failures, Fault
-from touchline.arena.tournament.host import Host
+from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.storage.faults import Failure, Failures, Fault
 
 STRIKES = 8
 """Hangs and crashes in a row, after which an agent is not waited for again."""

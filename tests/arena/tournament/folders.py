@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from touchline.arena.tournament import folder as files
+from touchline.arena.tournament.storage import folder as files
 
 
 def games_of(folder):

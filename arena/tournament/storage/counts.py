@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from touchline.agents.scores import seat_scores
 from touchline.arena.statistics.results import TableResults
-from touchline.arena.tournament.faults import Fault
-from touchline.arena.tournament.outcome import Outcome
 from touchline.arena.tournament.schedule import Lot, Schedule
+from touchline.arena.tournament.storage.faults import Fault
+from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.game import AnyGame
 
 _PARTS = 60

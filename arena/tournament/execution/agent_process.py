@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.arena.tournament import guests
-from touchline.arena.tournament.child import Child, DiedError, LateError
 from touchline.arena.tournament.entrants import Entrant
-from touchline.arena.tournament.faults import Failure, Fault
+from touchline.arena.tournament.execution import remote_agents
+from touchline.arena.tournament.execution.child import Child, DiedError, LateError
+from touchline.arena.tournament.storage.faults import Failure, Fault
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
@@ -55,22 +55,24 @@ class Host:
         yield
         if entrants and self._child is not None:
             with contextlib.suppress(DiedError, LateError):
-                self._child.call(guests.rest, seconds=_LOAD_SECONDS)
+                self._child.call(remote_agents.rest, seconds=_LOAD_SECONDS)
 
     def _start(self) -> Child:
         game, entrants, seed, folder = self._guests
         child = self._child
         if child is not None:
             with contextlib.suppress(DiedError, LateError):  # it may have left while idle
-                child.call(guests.admit, game, folder, seconds=_LOAD_SECONDS)
+                child.call(remote_agents.admit, game, folder, seconds=_LOAD_SECONDS)
         subject = "start the agents' process"
         try:
             if child is None or not child.kill.alive:
                 child = self._child = Child()
-                child.call(guests.admit, game, folder, seconds=_LOAD_SECONDS)
+                child.call(remote_agents.admit, game, folder, seconds=_LOAD_SECONDS)
             for number, entrant in entrants.items():
                 subject = f"load agent {quoted(entrant.entry.name)}"
-                child.call(guests.load, number, entrant, seed + number, seconds=_LOAD_SECONDS)
+                child.call(
+                    remote_agents.load, number, entrant, seed + number, seconds=_LOAD_SECONDS
+                )
         except DiedError as end:
             if end.from_outside and self.forgives_kills:
                 raise
@@ -88,7 +90,7 @@ class Host:
         """The agent's actions in the games whose records are the rows of bytes in `records`."""
         try:
             answer: NDArray[Any] | Failure = self.ready().call(
-                guests.answer, number, records.tobytes(), seeds, seconds=seconds
+                remote_agents.answer, number, records.tobytes(), seeds, seconds=seconds
             )
         except DiedError as end:
             if end.from_outside and self.forgives_kills:

@@ -12,7 +12,7 @@ from touchline.agents.scores import Tally
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import rate
 from touchline.arena.statistics.results import TableResults
-from touchline.arena.tournament.ledger import Ledger
+from touchline.arena.tournament.storage.tally import Ledger
 from touchline.envs.core.config import seat_name
 
 STANDINGS_FORMAT = 1

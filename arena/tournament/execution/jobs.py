@@ -14,15 +14,15 @@ from touchline.agents.builtin import random_agent
 from touchline.agents.drivers import NOBODY
 from touchline.agents.runner import Runner
 from touchline.agents.views import Agent, actions_of
-from touchline.arena.tournament import blame
-from touchline.arena.tournament.blame import Questioner
-from touchline.arena.tournament.child import DiedError
 from touchline.arena.tournament.entrants import Entrant, compiled_agent
-from touchline.arena.tournament.faults import Failure, Failures, Fault
-from touchline.arena.tournament.host import Host
-from touchline.arena.tournament.outcome import Outcome
+from touchline.arena.tournament.execution import forfeits
+from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.execution.child import DiedError
+from touchline.arena.tournament.execution.forfeits import Questioner
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Lot
+from touchline.arena.tournament.storage.faults import Failure, Failures, Fault
+from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
@@ -162,7 +162,7 @@ class TryOut:
             for row in range(self.games):
                 runner = lot.dealt(game, agents, slice(row, row + 1))
                 failure = _play(runner, [askers[0], None]).get(0)
-                if failure is None or failure.fault not in blame.STOPPAGES:
+                if failure is None or failure.fault not in forfeits.STOPPAGES:
                     return None
         return failure and f"{failure.detail}, in all {self.games} trial games"
 

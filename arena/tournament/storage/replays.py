@@ -8,11 +8,11 @@ from typing import Any
 from touchline.agents.views import Agent
 from touchline.arena.replay import Replay, ReplayError, catalog_game
 from touchline.arena.script import all_actions
-from touchline.arena.tournament import folder as files
 from touchline.arena.tournament.entrants import compiled_agent
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Schedule
-from touchline.arena.tournament.store import Store, opened
+from touchline.arena.tournament.storage import folder as files
+from touchline.arena.tournament.storage.store import Store, opened
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError, OptionError
 from touchline.envs.core.validation import path_of, whole_number

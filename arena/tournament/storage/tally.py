@@ -8,10 +8,10 @@ import itertools
 from collections.abc import Iterator
 
 from touchline.arena.statistics.sequential import decided
-from touchline.arena.tournament.counts import Counts
-from touchline.arena.tournament.outcome import Outcome
 from touchline.arena.tournament.schedule import Lot, Schedule
-from touchline.arena.tournament.store import Store
+from touchline.arena.tournament.storage.counts import Counts
+from touchline.arena.tournament.storage.outcome import Outcome
+from touchline.arena.tournament.storage.store import Store
 
 
 class Ledger:

@@ -7,10 +7,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from touchline.arena.tournament.counts import scores_by_winners
-from touchline.arena.tournament.ledger import Ledger
-from touchline.arena.tournament.outcome import Outcome
 from touchline.arena.tournament.schedule import Lot, Schedule
+from touchline.arena.tournament.storage.counts import scores_by_winners
+from touchline.arena.tournament.storage.outcome import Outcome
+from touchline.arena.tournament.storage.tally import Ledger
 from touchline.envs.core.config import seat_name
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from touchline.agents.views import Agent, Views, actions_of, look
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
-from touchline.arena.tournament.faults import Failure, Fault
+from touchline.arena.tournament.storage.faults import Failure, Fault
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
 

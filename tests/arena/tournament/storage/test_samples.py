@@ -8,12 +8,12 @@ from contextlib import closing
 
 import pytest
 
-from tests.arena.folders import games_of
+from tests.arena.tournament.folders import games_of
 from tests.samples import SAMPLES
 from touchline.agents.pretrained import pretrained_path
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.replay import catalog_game
-from touchline.arena.tournament import folder as files
+from touchline.arena.tournament.storage import folder as files
 from touchline.envs.catalog import find_game
 
 BASELINES = SAMPLES / "baseline_tournaments"

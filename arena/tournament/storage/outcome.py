@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.runner import Runner
 from touchline.arena.script import Script, action_dtype
-from touchline.arena.tournament.faults import Failures
+from touchline.arena.tournament.storage.faults import Failures
 from touchline.envs.core.game import AnyGame
 
 ROW = np.dtype(

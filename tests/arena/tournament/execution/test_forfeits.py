@@ -5,10 +5,9 @@ import os
 import pytest
 
 from touchline.arena import run_tournament, tournament_replay
-from touchline.arena.tournament import blame
 from touchline.arena.tournament.entrants import enter
-from touchline.arena.tournament.host import Host
-from touchline.arena.tournament.jobs import PlayLot, Run, compile_ahead
+from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.execution.jobs import PlayLot, Run, compile_ahead
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Lot
 from touchline.envs import card_battler_v0

@@ -1,0 +1,1 @@
+"""The files that a finished tournament writes for its reader."""
