@@ -85,7 +85,7 @@ class Match:
         return runner
 
     def play(self, games: int, progress: Callable[[int], object] | None = None) -> MatchResult:
-        """Play `games` games; `progress` gets the number of games in each lot that ends."""
+        """Play `games` games; `progress` gets the number of games in each chunk that ends."""
         games = whole_number("games", games, 1, MAX_GAMES)
         game, rotations = self.game, len(self.agents)
         tallies, endings, decisions = [Tally() for _ in self.agents], Counter[str](), 0

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, optimize, sparse
 
-from touchline.arena.statistics.results import TableResults
+from touchline.arena.statistics.results import PairingResults
 
 Floats = NDArray[np.float64]
 ELO = 400 / math.log(10)
@@ -33,11 +33,11 @@ class Ratings(NamedTuple):
 
 
 class _Likelihood:
-    """Points are (sides, tables, fits), and strengths (agents, fits) in natural units."""
+    """Points are (sides, pairings, fits), and strengths (agents, fits) in natural units."""
 
-    def __init__(self, tables: Sequence[TableResults], agents: int) -> None:
-        self.shape = len(tables[0].teams), len(tables)
-        teams = self._teams = np.array([table.teams for table in tables]).transpose(1, 0, 2)
+    def __init__(self, pairings: Sequence[PairingResults], agents: int) -> None:
+        self.shape = len(pairings[0].teams), len(pairings)
+        teams = self._teams = np.array([pairing.teams for pairing in pairings]).transpose(1, 0, 2)
         rows = np.arange(teams.size) // teams.shape[2]
         shares = np.full(teams.size, 1 / teams.shape[2])
         self.members = sparse.csr_array((shares, (rows, teams.ravel())), (rows[-1] + 1, agents))
@@ -95,34 +95,36 @@ class _Likelihood:
         return strengths(found.x)
 
 
-def _deals(tables: Sequence[TableResults]) -> tuple[Any, Floats, Floats]:
+def _deals(pairings: Sequence[PairingResults]) -> tuple[Any, Floats, Floats]:
     """A matrix from kinds of deal to points, and each kind's resampled and fixed weight.
 
-    Every agent gets about one virtual deal, spread over its tables, that each side sweeps in turn.
+    Every agent gets about one virtual deal, spread over its pairings, that each side wins in turn.
     """
-    sides = len(tables[0].teams)
-    seen = Counter(agent for table in tables for agent in table.agents())
+    sides = len(pairings[0].teams)
+    seen = Counter(agent for pairing in pairings for agent in pairing.agents())
     points, resampled, fixed, places = [], [], [], []
-    for number, table in enumerate(tables):
-        virtual = np.full(sides, 1 / (sides * min(seen[agent] for agent in table.agents())))
-        points += [table.points, table.games.max() * np.eye(sides)]
-        resampled += [table.repeats, (1 - _FIXED_SHARE) * virtual]
-        fixed += [np.zeros(len(table.repeats)), _FIXED_SHARE * virtual]
-        places.append(np.tile(number + len(tables) * np.arange(sides), len(table.repeats) + sides))
+    for number, pairing in enumerate(pairings):
+        virtual = np.full(sides, 1 / (sides * min(seen[agent] for agent in pairing.agents())))
+        points += [pairing.points, pairing.games.max() * np.eye(sides)]
+        resampled += [pairing.repeats, (1 - _FIXED_SHARE) * virtual]
+        fixed += [np.zeros(len(pairing.repeats)), _FIXED_SHARE * virtual]
+        places.append(
+            np.tile(number + len(pairings) * np.arange(sides), len(pairing.repeats) + sides)
+        )
     values = np.concatenate(points).ravel()
     matrix = sparse.csr_array((values, (np.concatenate(places), np.arange(len(values)) // sides)))
     return matrix, np.concatenate(resampled), np.concatenate(fixed)
 
 
 def rate(
-    tables: Sequence[TableResults],
+    pairings: Sequence[PairingResults],
     agents: int,
     seed: int,
     anchor: int | None = None,
     resamples: int = RESAMPLES,
 ) -> Ratings:
     """Elo ratings with 95% Bayesian bootstrap intervals; the mean, or else the `anchor`, is 0."""
-    model, (to_points, resampled, fixed) = _Likelihood(tables, agents), _deals(tables)
+    model, (to_points, resampled, fixed) = _Likelihood(pairings, agents), _deals(pairings)
 
     def points(weights: Floats) -> Floats:
         return np.asarray(to_points @ (weights + fixed[:, None])).reshape(*model.shape, -1)

@@ -1,4 +1,4 @@
-"""One table's results, as every statistic reads them."""
+"""One pairing's results, as every statistic reads them."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class TableResults(NamedTuple):
-    """The ways in which the table's deals came out, a row each. A deal is one sample."""
+class PairingResults(NamedTuple):
+    """The ways in which the pairing's deals came out, a row each. A deal is one sample."""
 
     teams: tuple[tuple[int, ...], ...]
     """The agents of each side."""

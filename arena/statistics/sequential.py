@@ -6,23 +6,25 @@ better, so by Ville's inequality the wealth then ever reaches 1/alpha with chanc
 
 import numpy as np
 
-from touchline.arena.statistics.results import TableResults
+from touchline.arena.statistics.results import PairingResults
 
 ERROR = 0.05
 STAKES = 0.9 * 0.5 ** np.arange(10)
 """Each starts with an equal purse. Small stakes find small margins."""
 
 
-def _is_better(table: TableResults, agent: int, rival: int, error: float) -> bool:
-    margins = (table.points_of(agent) - table.points_of(rival)) / table.games
-    log_wealth = np.log1p(STAKES[:, None] * margins) @ table.repeats
+def _is_better(pairing: PairingResults, agent: int, rival: int, error: float) -> bool:
+    margins = (pairing.points_of(agent) - pairing.points_of(rival)) / pairing.games
+    log_wealth = np.log1p(STAKES[:, None] * margins) @ pairing.repeats
     return bool(np.logaddexp.reduce(log_wealth) >= np.log(len(STAKES) / error))
 
 
-def decided(table: TableResults) -> bool:
-    """Whether all rivals at the table are told apart, with `ERROR` shared between the claims."""
+def decided(pairing: PairingResults) -> bool:
+    """Whether all rivals in the pairing are told apart, with `ERROR` shared between the claims."""
     # Partners have the same points, so one of them stands for both.
-    captains = {team[0] for team in table.teams}
-    pairs = [pair for pair in table.rivals() if captains.issuperset(pair)]
+    captains = {team[0] for team in pairing.teams}
+    pairs = [pair for pair in pairing.rivals() if captains.issuperset(pair)]
     error = ERROR / (2 * len(pairs))
-    return all(_is_better(table, a, b, error) or _is_better(table, b, a, error) for a, b in pairs)
+    return all(
+        _is_better(pairing, a, b, error) or _is_better(pairing, b, a, error) for a, b in pairs
+    )

@@ -15,13 +15,13 @@ from touchline.agents.loading import BASELINES, load_agent
 from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
-from touchline.arena.tournament.plan import MAX_AGENTS, MAX_LOT, Entry
+from touchline.arena.tournament.plan import MAX_AGENTS, MAX_CHUNK, Entry
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
 Named: TypeAlias = str | os.PathLike[str] | Agent
 Agents: TypeAlias = Sequence[Named] | Mapping[str, Named]
-_BULK_LOT, _SEARCH_LOT = 512, 16
+_BULK_CHUNK, _SEARCH_CHUNK = 512, 16
 _SETTINGS = re.compile(r"(?s)(.*?)((?:,\s*\w+\s*=[^,]*)*)")
 
 
@@ -32,7 +32,7 @@ class Entrant:
     entry: Entry
     spec: str | None
     content: bytes = field(default=b"", repr=False)
-    hosted: bool = False
+    remote: bool = False
     """Whether it plays in a process of its own, against the clock."""
 
     def load(self, game: AnyGame) -> Agent:
@@ -101,22 +101,22 @@ def _pickled(name: str, function: Agent) -> bytes:
 def _entrant(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Entrant:
     """Touchline's own agents are loaded here. A user's code never runs in this process."""
     if not isinstance(agent, str):
-        entry = Entry(name=name, agent=None, lot=_BULK_LOT)
-        return Entrant(entry, None, _pickled(name, agent), hosted=True)
-    entry, head = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_LOT), _split(agent)[0]
+        entry = Entry(name=name, agent=None, lot=_BULK_CHUNK)
+        return Entrant(entry, None, _pickled(name, agent), remote=True)
+    entry, head = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK), _split(agent)[0]
     if head.casefold().endswith(".npz"):
         load_agent(agent, game)  # so that a refusal names the path that was given
         content = Path(head).read_bytes()
         digest = hashlib.sha256(content).hexdigest()
         return Entrant(entry.model_copy(update={"sha256": digest}), agent, content)
     if ":" in head.partition(",")[0]:
-        return Entrant(entry, agent, hosted=True)
+        return Entrant(entry, agent, remote=True)
     loaded = load_agent(agent, game)
     if isinstance(loaded, BuiltIn):
-        update = {"compiled": loaded.player.name.lower(), "lot": MAX_LOT}
+        update = {"compiled": loaded.player.name.lower(), "lot": MAX_CHUNK}
         return Entrant(entry.model_copy(update=update), agent)
     if isinstance(loaded, Search):
-        return Entrant(entry.model_copy(update={"lot": _SEARCH_LOT}), agent, hosted=clocked)
+        return Entrant(entry.model_copy(update={"lot": _SEARCH_CHUNK}), agent, remote=clocked)
     return Entrant(entry, agent)
 
 

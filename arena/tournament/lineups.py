@@ -1,4 +1,4 @@
-"""Who meets whom. A lineup lists a table's agents; its place `k` plays for side `k % sides`."""
+"""Who meets whom. A lineup lists a pairing's agents; its place `k` plays for side `k % sides`."""
 
 import itertools
 import math
@@ -8,17 +8,17 @@ import numpy as np
 from touchline.envs.core.compiled import rng
 
 Lineup = tuple[int, ...]
-_FEW_TABLES = 70
+_FEW_PAIRINGS = 70
 _CANDIDATES = 200
 
 
 def round_robin(agents: int, sides: int) -> list[Lineup]:
-    """Tables at which all agents play equally often, and all pairs meet as evenly as they can."""
+    """Pairings at which all agents play equally often, and all pairs meet as evenly as they can."""
     if agents < sides:
         repeats, spare = divmod(sides, agents)
         extras = itertools.combinations(range(agents), spare)
         return [tuple(sorted([*range(agents)] * repeats + [*extra])) for extra in extras]
-    if math.comb(agents, sides) <= max(_FEW_TABLES, math.comb(agents, 2)):
+    if math.comb(agents, sides) <= max(_FEW_PAIRINGS, math.comb(agents, 2)):
         return list(itertools.combinations(range(agents), sides))
     return _cyclic(agents, sides)
 
@@ -30,13 +30,13 @@ def gauntlet(agents: int, sides: int, challengers: int) -> list[Lineup]:
 
 
 def partnerships(agents: int) -> list[Lineup]:
-    """Tables of four, each in its three divisions into two pairs."""
-    tables = round_robin(agents, 4)
-    return [one for a, b, c, d in tables for one in ((a, c, b, d), (a, b, c, d), (a, b, d, c))]
+    """Pairings of four, each in its three divisions into two pairs."""
+    pairings = round_robin(agents, 4)
+    return [one for a, b, c, d in pairings for one in ((a, c, b, d), (a, b, c, d), (a, b, d, c))]
 
 
 def _cyclic(agents: int, sides: int) -> list[Lineup]:
-    """About as many tables as pairs: some patterns, each turned round the circle of agents.
+    """About as many pairings as pairs: some patterns, each turned round the circle of agents.
 
     Two agents then meet as often as the patterns hold their distance, so patterns are exchanged
     while that evens the distances out. The project's own random numbers keep this fixed.

@@ -17,8 +17,8 @@ from touchline.envs.core.validation import Model
 PLAN_FILE = Document("tournament", version=1, megabytes=4)
 MAX_AGENTS = 128
 MAX_GAMES = 10**9
-"""At one table."""
-MAX_LOT = 4096
+"""In one pairing."""
+MAX_CHUNK = 4096
 _SETTINGS = ("game", "version", "seed", "games", "mixed_partners", "stop_early", "move_timeout")
 
 
@@ -36,8 +36,8 @@ class Entry(Model):
     sha256: str | None = None
     """Of a policy's file."""
     compiled: Literal["random", "heuristic"] | None = None
-    lot: int = Field(ge=1, le=MAX_LOT)
-    """The most games that it plays at once."""
+    lot: int = Field(ge=1, le=MAX_CHUNK)
+    """The most games in a chunk that it plays in."""
     retired: str | None = None
     """Why it forfeits every game without being asked."""
 
@@ -59,9 +59,14 @@ class Plan(Model):
 
     @model_validator(mode="after")
     def _everyone_is_seated(self) -> Self:
-        if {agent for table in self.tables for agent in table} != set(range(len(self.agents))):
-            raise ValueError("the tables do not hold the agents")
+        if {agent for pairing in self.tables for agent in pairing} != set(range(len(self.agents))):
+            raise ValueError("the pairings do not hold the agents")
         return self
+
+    @property
+    def pairings(self) -> tuple[tuple[int, ...], ...]:
+        """The agents that meet, by their numbers. The file's key for them is `tables`."""
+        return self.tables
 
     @property
     def names(self) -> list[str]:

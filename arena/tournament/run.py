@@ -23,7 +23,7 @@ from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
 from touchline.arena.tournament.storage.replays import write_samples
 from touchline.arena.tournament.storage.store import opened
-from touchline.arena.tournament.storage.tally import Ledger
+from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.catalog import as_game
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.files import replacing
@@ -36,7 +36,7 @@ EXECUTOR_WORKERS = 32
 _MOST_MOVE_SECONDS = 86_400
 
 
-def _tables(game: AnyGame, agents: int, challengers: int, mixed: bool) -> list[lineups.Lineup]:
+def _pairings(game: AnyGame, agents: int, challengers: int, mixed: bool) -> list[lineups.Lineup]:
     sides = game.config.sides
     if mixed and (sides, game.seats) != (2, 4):
         raise OptionError("mixed partners need a table of two against two")
@@ -72,7 +72,7 @@ def _anchor_number(anchor: str | None, names: list[str]) -> int | None:
 def _workers(
     workers: int | None, executor: Executor | None
 ) -> tuple[contextlib.AbstractContextManager[Executor], int]:
-    """Who plays, and how many lots may be under way."""
+    """Who plays, and how many chunks may be under way."""
     if workers is None:
         workers = 1 if executor is None else EXECUTOR_WORKERS
     workers = whole_number("workers", workers, 1, MAX_WORKERS)
@@ -83,17 +83,17 @@ def _workers(
     return contextlib.nullcontext(executor), 2 * workers
 
 
-def _write_results(folder: Path, ledger: Ledger, anchor: int | None) -> dict[str, Any]:
+def _write_results(folder: Path, tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
     # SciPy and Jinja are slow to import, and no worker needs them.
     from touchline.arena.tournament.reporting.report import report_page
     from touchline.arena.tournament.reporting.standings import standings_of
 
-    standings = standings_of(ledger, anchor)
+    standings = standings_of(tally, anchor)
     files.write_text(folder / files.STANDINGS, json.dumps(standings, indent=2) + "\n")
     with replacing(folder / files.GAMES) as file:
-        write_games(file, ledger)
-    samples = write_samples(folder, ledger.schedule, ledger.store, standings)
-    files.write_text(folder / files.REPORT, report_page(ledger.schedule, standings, samples))
+        write_games(file, tally)
+    samples = write_samples(folder, tally.schedule, tally.store, standings)
+    files.write_text(folder / files.REPORT, report_page(tally.schedule, standings, samples))
     return standings
 
 
@@ -114,7 +114,7 @@ def run_tournament(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Play `games` games at each table into the folder `out`; returns what `standings.json` holds.
+    """Play `games` games a pairing into the folder `out`; returns what `standings.json` holds.
 
     `agents` is a list, or a dict by name, of agents' names, paths and functions. An `executor` is
     kept busy as if it had `workers` workers, and is left open.
@@ -138,7 +138,7 @@ def run_tournament(
         stop_early=bool(stop_early),
         move_timeout=_checked_timeout(move_timeout),
         agents=tuple(entrant.entry for entrant in entrants),
-        tables=tuple(_tables(game, len(entrants), challengers, mixed_partners)),
+        tables=tuple(_pairings(game, len(entrants), challengers, mixed_partners)),
     )
     anchored = _anchor_number(anchor, plan.names)
     run = Run(secrets.token_hex(8), release(), game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
@@ -155,12 +155,12 @@ def run_tournament(
         else:
             files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
         store = held.enter_context(opened(folder / files.RESULTS, plan, create=True))
-        ledger, entrants = Ledger(Schedule(plan, game), store), under(entrants, plan.agents)
-        if not (is_new or ledger.finished):
+        tally, entrants = ChunkTally(Schedule(plan, game), store), under(entrants, plan.agents)
+        if not (is_new or tally.finished):
             try_out(players, run, entrants, play=False)
-        progress(ledger.games, ledger.most_games)
-        play_missing(players, at_once, run, entrants, ledger, progress)
-        return _write_results(folder, ledger, anchored)
+        progress(tally.games, tally.most_games)
+        play_missing(players, at_once, run, entrants, tally, progress)
+        return _write_results(folder, tally, anchored)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""A plan cut into lots: the games that are played together, and stored together.
+"""A plan cut into chunks: the games that are played together, and stored together.
 
 The cut depends on the plan alone. An agent's answers may depend on the shape of a batch in their
 last bits, so this is what keeps results the same on any workers.
@@ -23,11 +23,11 @@ from touchline.envs.core.seeding import Purpose
 
 _SEATING, _FIRST_SEED = Purpose.SEAT + MAX_SEATS, Purpose.SEAT + MAX_SEATS + 1
 _SEED_BITS = 48  # spreadsheets and JavaScript keep such numbers exact
-_LOOKS_A_TABLE = 16
-"""Of the sequential test, which looks after each lot."""
-_LOTS_TO_SHARE = 32
+_LOOKS_PER_PAIRING = 16
+"""Of the sequential test, which looks after each chunk."""
+_CHUNKS_TO_SHARE = 32
 """Even a small tournament of slow agents has about so many, for the workers to share."""
-_SMALLEST_LOT = 16
+_SMALLEST_CHUNK = 16
 
 
 @functools.cache
@@ -43,10 +43,10 @@ def _seatings(places: int, sides: int, seats: int) -> NDArray[np.int64]:
 
 
 @dataclass(frozen=True)
-class Lot:
-    """Consecutive games at one table, from the start of a deal."""
+class Chunk:
+    """Consecutive games in one pairing, from the start of a deal."""
 
-    table: int
+    pairing: int
     number: int
     lineup: Lineup
     size: int
@@ -79,41 +79,41 @@ class Lot:
 
 
 class Schedule:
-    """Game `g` of table `t` has the number `t * plan.games + g`."""
+    """Game `g` of pairing `t` has the number `t * plan.games + g`."""
 
     def __init__(self, plan: Plan, game: AnyGame) -> None:
         self.plan, self.game = plan, game
         self.rotations = game.seats if plan.mixed_partners else game.config.sides
-        if {len(lineup) for lineup in plan.tables} != {self.rotations}:
-            raise OptionError(f"the tournament's tables do not fit {game.seats} seats")
+        if {len(lineup) for lineup in plan.pairings} != {self.rotations}:
+            raise OptionError(f"the tournament's pairings do not fit {game.seats} seats")
         self._first_seed = int(rng.streams(plan.seed, 1, _FIRST_SEED)[0]) % 2**_SEED_BITS
-        self._sizes = [self._lot_size(lineup) for lineup in plan.tables]
+        self._sizes = [self._chunk_size(lineup) for lineup in plan.pairings]
 
-    def _lot_size(self, lineup: Lineup) -> int:
+    def _chunk_size(self, lineup: Lineup) -> int:
         entries = [self.plan.agents[agent] for agent in lineup]
         size = min(entry.lot for entry in entries)
         if self.plan.stop_early:
-            size = min(size, max(_SMALLEST_LOT, self.plan.games // _LOOKS_A_TABLE))
+            size = min(size, max(_SMALLEST_CHUNK, self.plan.games // _LOOKS_PER_PAIRING))
         elif not all(entry.compiled for entry in entries):
-            games = self.plan.games * len(self.plan.tables)
-            size = min(size, max(_SMALLEST_LOT, games // _LOTS_TO_SHARE))
+            games = self.plan.games * len(self.plan.pairings)
+            size = min(size, max(_SMALLEST_CHUNK, games // _CHUNKS_TO_SHARE))
         return max(1, size // self.rotations) * self.rotations
 
-    def lots_at(self, table: int) -> int:
-        return -(-self.plan.games // self._sizes[table])
+    def chunks_at(self, pairing: int) -> int:
+        return -(-self.plan.games // self._sizes[pairing])
 
-    def lot(self, table: int, number: int) -> Lot:
-        games, start = self.plan.games, number * self._sizes[table]
-        return Lot(
-            table=table,
+    def chunk(self, pairing: int, number: int) -> Chunk:
+        games, start = self.plan.games, number * self._sizes[pairing]
+        return Chunk(
+            pairing=pairing,
             number=number,
-            lineup=self.plan.tables[table],
-            size=min(self._sizes[table], games - start),
-            first_game=table * games + start,
-            first_deal=table * -(-games // self.rotations) + start // self.rotations,
+            lineup=self.plan.pairings[pairing],
+            size=min(self._sizes[pairing], games - start),
+            first_game=pairing * games + start,
+            first_deal=pairing * -(-games // self.rotations) + start // self.rotations,
             first_seed=self._first_seed,
         )
 
-    def lot_of(self, game_number: int) -> Lot:
-        table, index = divmod(game_number, self.plan.games)
-        return self.lot(table, index // self._sizes[table])
+    def chunk_of(self, game_number: int) -> Chunk:
+        pairing, index = divmod(game_number, self.plan.games)
+        return self.chunk(pairing, index // self._sizes[pairing])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from touchline.arena.statistics.ratings import ELO, RESAMPLES, rate
-from touchline.arena.statistics.results import TableResults
+from touchline.arena.statistics.results import PairingResults
 from touchline.arena.tournament import lineups
 
 
@@ -14,7 +14,7 @@ def play(rng, ratings, lineup, sides, deals, tied_together=0.0):
     winners = rng.choice(sides, (deals, sides), p=odds / odds.sum())
     winners = np.where(rng.random((deals, 1)) < tied_together, winners[:, :1], winners)
     points, repeats = np.unique(np.eye(sides)[winners].sum(axis=1), axis=0, return_counts=True)
-    return TableResults(teams, points, repeats)
+    return PairingResults(teams, points, repeats)
 
 
 def coverage(ratings, sides, deals, tied_together, trials, resamples=RESAMPLES):

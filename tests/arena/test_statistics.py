@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from tests.arena import synthetic
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import ELO, rate
-from touchline.arena.statistics.results import TableResults
+from touchline.arena.statistics.results import PairingResults
 from touchline.arena.statistics.sequential import decided
 from touchline.arena.tournament import lineups
 
@@ -24,7 +24,7 @@ def one_thread():
 
 def duel(won, split, lost):
     points = np.array([[2.0, 0], [1, 1], [0, 2]])
-    return TableResults(((0,), (1,)), points, np.array([won, split, lost]))
+    return PairingResults(((0,), (1,)), points, np.array([won, split, lost]))
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from touchline.envs.core.game import AnyGame
 _LOAD_SECONDS = 600
 
 
-class Host:
-    """One for each thread that plays lots. Its process starts when needed, and after a kill."""
+class AgentProcess:
+    """One for each thread that plays chunks. Its process starts when needed, and after a kill."""
 
     _own = threading.local()
 
@@ -30,12 +30,12 @@ class Host:
         """Whether a kill from outside raises `DiedError`, and is blamed on no agent."""
 
     @classmethod
-    def of(cls, run: str) -> "Host":
+    def of(cls, run: str) -> "AgentProcess":
         """Another run gets a new process, since the agents' code may have changed."""
         if getattr(cls._own, "host", None) is None or cls._own.host._run != run:
             cls.dismiss()
             cls._own.host = cls(run)
-        host: Host = cls._own.host
+        host: AgentProcess = cls._own.host
         return host
 
     @classmethod
@@ -48,7 +48,7 @@ class Host:
     def serving(
         self, game: AnyGame, entrants: Mapping[int, Entrant], seed: int, folder: str
     ) -> Iterator[None]:
-        """Make the agents anew, so that no lot depends on what this process played before."""
+        """Make the agents anew, so that no chunk depends on what this process played before."""
         self._guests = game, entrants, seed, folder
         if entrants:
             self._start()

@@ -9,10 +9,10 @@ from typing import Any
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import forfeits
-from touchline.arena.tournament.execution.jobs import PlayLot, Run, TryOut
+from touchline.arena.tournament.execution.jobs import PlayChunk, Run, TryOut
 from touchline.arena.tournament.plan import Entry
-from touchline.arena.tournament.schedule import Lot
-from touchline.arena.tournament.storage.tally import Ledger
+from touchline.arena.tournament.schedule import Chunk
+from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.errors import TouchlineError
 
 Progress = Callable[[int, int], object]
@@ -30,13 +30,13 @@ def _workers_failures() -> Iterator[None]:
 
 
 def try_out(executor: Executor, run: Run, entrants: Sequence[Entrant], play: bool) -> list[Entry]:
-    """Load each hosted agent where it is to play, and retire those that can finish no game."""
-    games, entries = forfeits.STRIKES if play else 0, [entrant.entry for entrant in entrants]
+    """Load each remote agent where it is to play, and retire those that can finish no game."""
+    games, entries = forfeits.MAX_STOPPAGES if play else 0, [entrant.entry for entrant in entrants]
     with _workers_failures():
         trials = {
             number: executor.submit(TryOut(run, entrant, games))
             for number, entrant in enumerate(entrants)
-            if entrant.hosted
+            if entrant.remote
         }
         for number, trial in trials.items():
             entries[number] = entries[number].model_copy(update={"retired": trial.result()})
@@ -48,27 +48,27 @@ def play_missing(
     at_once: int,
     run: Run,
     entrants: Sequence[Entrant],
-    ledger: Ledger,
+    tally: ChunkTally,
     progress: Progress,
 ) -> None:
-    """At most `at_once` lots are under way, so memory does not grow with the tournament."""
-    missing, running = ledger.missing(), dict[Future[Any], Lot]()
+    """At most `at_once` chunks are under way, so memory does not grow with the tournament."""
+    missing, running = tally.missing(), dict[Future[Any], Chunk]()
     try:
-        while not ledger.finished:
+        while not tally.finished:
             with _workers_failures():
-                for lot in itertools.islice(missing, at_once - len(running)):
-                    job = PlayLot(run, lot, {agent: entrants[agent] for agent in lot.lineup})
-                    running[executor.submit(job)] = lot
+                for chunk in itertools.islice(missing, at_once - len(running)):
+                    job = PlayChunk(run, chunk, {agent: entrants[agent] for agent in chunk.lineup})
+                    running[executor.submit(job)] = chunk
             done = wait(running, return_when=FIRST_COMPLETED).done
             good = [one for one in done if not one.cancelled() and one.exception() is None]
             for future in good:
-                ledger.store.add(running[future], future.result())
-            ledger.store.commit()
+                tally.store.add(running[future], future.result())
+            tally.store.commit()
             for future in done:
                 with _workers_failures():
                     future.result()
-                ledger.catch_up(running.pop(future).table)
-            progress(ledger.games, ledger.most_games)
+                tally.catch_up(running.pop(future).pairing)
+            progress(tally.games, tally.most_games)
     finally:
         for future in running:
             future.cancel()

@@ -1,4 +1,4 @@
-"""Asking a hosted agent for many moves at once, and finding the games that a failure is due to."""
+"""Asking a remote agent for many moves at once, and finding the games that a failure is due to."""
 
 import time
 from typing import Any
@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.runner import Runner
-from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.storage.faults import Failure, Failures, Fault
 
-STRIKES = 8
+MAX_STOPPAGES = 8
 """Hangs and crashes in a row, after which an agent is not waited for again."""
 STOPPAGES = (Fault.TIMEOUT, Fault.CRASH)
 
 
-class Questioner:
-    """Puts one agent's decisions to it, for the length of a lot."""
+class TimedAgent:
+    """Puts one agent's decisions to it, for the length of a chunk."""
 
-    def __init__(self, host: Host, number: int, seconds: float) -> None:
+    def __init__(self, host: AgentProcess, number: int, seconds: float) -> None:
         self._host, self._number, self._seconds = host, number, seconds
         self._too_slow_for_batches = False
 
@@ -48,7 +48,7 @@ class Questioner:
     ) -> tuple[list[NDArray[Any] | Failure], float]:
         """Each game's answer, and the time that the agent took for all."""
         answers: list[NDArray[Any] | Failure] = []
-        seconds, strikes = 0.0, 0
+        seconds, stoppages = 0.0, 0
         for row in range(len(records)):
             self._host.ready()
             start, one = time.perf_counter(), slice(row, row + 1)
@@ -56,9 +56,9 @@ class Questioner:
             seconds += time.perf_counter() - start
             answers.append(answer)
             if not isinstance(answer, Failure) or answer.fault not in STOPPAGES:
-                strikes = 0
-            elif (strikes := strikes + 1) == STRIKES:
-                detail = f"not asked, after {STRIKES} hangs or crashes in a row"
+                stoppages = 0
+            elif (stoppages := stoppages + 1) == MAX_STOPPAGES:
+                detail = f"not asked, after {MAX_STOPPAGES} hangs or crashes in a row"
                 answers += [Failure(answer.fault, detail)] * (len(records) - len(answers))
                 break
         return answers, seconds

@@ -1,4 +1,4 @@
-"""What a worker does: play one lot, or try an agent out. A job holds all that it needs."""
+"""What a worker does: play one chunk, or try an agent out. A job holds all that it needs."""
 
 import contextlib
 import functools
@@ -16,11 +16,11 @@ from touchline.agents.runner import Runner
 from touchline.agents.views import Agent, actions_of
 from touchline.arena.tournament.entrants import Entrant, compiled_agent
 from touchline.arena.tournament.execution import forfeits
-from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.execution.child import DiedError
-from touchline.arena.tournament.execution.forfeits import Questioner
+from touchline.arena.tournament.execution.forfeits import TimedAgent
 from touchline.arena.tournament.plan import release
-from touchline.arena.tournament.schedule import Lot
+from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.faults import Failure, Failures, Fault
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.errors import OptionError
@@ -72,16 +72,16 @@ class Run:
         """Who answers for each agent that is not compiled."""
         if self.release != release():
             raise OptionError(f"a worker has Touchline {release()}, not {self.release}")
-        host, hosted, askers = Host.of(self.token), {}, dict[int, Asker]()
+        host, remote, askers = AgentProcess.of(self.token), {}, dict[int, Asker]()
         for number, entrant in entrants.items():
             if entrant.entry.retired is not None:
                 askers[number] = functools.partial(_give_up, entrant.entry.retired)
-            elif entrant.hosted:
-                askers[number] = Questioner(host, number, self.move_seconds)
-                hosted[number] = entrant
+            elif entrant.remote:
+                askers[number] = TimedAgent(host, number, self.move_seconds)
+                remote[number] = entrant
             elif entrant.entry.compiled is None:
                 askers[number] = functools.partial(_ask_here, entrant.load(self.game))
-        with _one_thread, host.serving(self.game, hosted, seed, self.folder):
+        with _one_thread, host.serving(self.game, remote, seed, self.folder):
             yield askers
 
 
@@ -122,32 +122,34 @@ def _play(runner: Runner, askers: list[Asker | None]) -> Failures:
     return failures
 
 
-class PlayLot:
+class PlayChunk:
     """A plain class, since Dask takes tuples and dataclasses apart."""
 
-    def __init__(self, run: Run, lot: Lot, entrants: dict[int, Entrant]) -> None:
-        self.run, self.lot, self.entrants = run, lot, entrants
+    def __init__(self, run: Run, chunk: Chunk, entrants: dict[int, Entrant]) -> None:
+        self.run, self.chunk, self.entrants = run, chunk, entrants
 
     def __call__(self) -> Outcome:
-        """A kill from outside is no fault of an agent, unless it strikes the same games again."""
+        """A kill from outside is no fault of an agent, unless it hits the same games again."""
         with contextlib.suppress(DiedError):
             return self._attempt(forgiving=True)
         return self._attempt(forgiving=False)
 
     def _attempt(self, forgiving: bool) -> Outcome:
-        Host.of(self.run.token).forgives_kills = forgiving
+        AgentProcess.of(self.run.token).forgives_kills = forgiving
         agents: dict[int, Agent | None] = {
             number: compiled_agent(entrant.entry) for number, entrant in self.entrants.items()
         }
-        runner = self.lot.dealt(self.run.game, agents, slice(None))
+        runner = self.chunk.dealt(self.run.game, agents, slice(None))
         runner.log = []
-        with self.run.askers(self.entrants, self.lot.first_seed + self.lot.first_game) as askers:
+        with self.run.askers(
+            self.entrants, self.chunk.first_seed + self.chunk.first_game
+        ) as askers:
             failures = _play(runner, [askers.get(number) for number in agents])
         return Outcome.of(runner, failures)
 
 
 class TryOut:
-    """Loads a hosted agent and plays it against `random`, in at most `games` uncounted games."""
+    """Loads a remote agent and plays it against `random`, in at most `games` uncounted games."""
 
     def __init__(self, run: Run, entrant: Entrant, games: int) -> None:
         self.run, self.entrant, self.games = run, entrant, games
@@ -155,12 +157,12 @@ class TryOut:
     def __call__(self) -> str | None:
         """Why the agent is to be retired, if it hung or crashed in every one."""
         game, failure = self.run.game, None
-        Host.of(self.run.token).forgives_kills = False
+        AgentProcess.of(self.run.token).forgives_kills = False
         agents: dict[int, Agent | None] = {0: None, 1: random_agent(game)}
-        lot = Lot(0, 0, (0, *[1] * (game.config.sides - 1)), self.games, 0, 0, first_seed=0)
+        chunk = Chunk(0, 0, (0, *[1] * (game.config.sides - 1)), self.games, 0, 0, first_seed=0)
         with self.run.askers({0: self.entrant}, seed=0) as askers:
             for row in range(self.games):
-                runner = lot.dealt(game, agents, slice(row, row + 1))
+                runner = chunk.dealt(game, agents, slice(row, row + 1))
                 failure = _play(runner, [askers[0], None]).get(0)
                 if failure is None or failure.fault not in forfeits.STOPPAGES:
                     return None
@@ -176,5 +178,5 @@ def compile_ahead(game: AnyGame, entrants: list[Entrant]) -> None:
     runner.advance()
     views = runner.views(np.zeros(1, dtype=np.int64))
     for entrant in entrants:
-        if not (entrant.hosted or entrant.content or entrant.entry.compiled):
+        if not (entrant.remote or entrant.content or entrant.entry.compiled):
             entrant.load(game)(views)

@@ -1,4 +1,4 @@
-"""What runs in a `Host`'s process: users' agents, and nothing else."""
+"""What runs in a `AgentProcess`'s process: users' agents, and nothing else."""
 
 import os
 import random
@@ -47,7 +47,7 @@ def admit(game: AnyGame, folder: str) -> None:
 
 
 def _rehearse(entrant: Entrant) -> None:
-    """Imports and caches may draw or seed, once in a process, so no lot gets the first load."""
+    """Imports and caches may draw or seed, once in a process, so no chunk gets the first load."""
     if entrant.entry.name not in _Guests.rehearsed:
         _seed_globals(0)
         entrant.load(_Guests.game)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from touchline.arena.tournament.execution.agent_process import Host
+from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.execution.child import Child, DiedError
 from touchline.envs.core.errors import OptionError, quoted
 
@@ -25,7 +25,7 @@ class InProcess(Executor):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        Host.dismiss()
+        AgentProcess.dismiss()
 
 
 class LocalProcesses(Executor):

@@ -7,10 +7,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from touchline.arena.tournament.schedule import Lot, Schedule
+from touchline.arena.tournament.schedule import Chunk, Schedule
 from touchline.arena.tournament.storage.counts import scores_by_winners
 from touchline.arena.tournament.storage.outcome import Outcome
-from touchline.arena.tournament.storage.tally import Ledger
+from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.config import seat_name
 
 
@@ -35,37 +35,37 @@ class _Lines:
         scores = scores_by_winners(schedule.game).tolist()
         self._scores = [",".join(f"{score:.12g}" for score in row) for row in scores]
 
-    def of(self, lot: Lot, outcome: Outcome) -> str:
-        game, rows, places = self._game, outcome.rows(), lot.places(self._game)
+    def of(self, chunk: Chunk, outcome: Outcome) -> str:
+        game, rows, places = self._game, outcome.rows(), chunk.places(self._game)
         codes = places @ 8 ** np.arange(game.seats) << 16
         codes |= rows["winners"].astype(np.int64) << 8 | rows["ending"].view(np.uint8)
         _, examples, kinds = np.unique(codes, return_index=True, return_inverse=True)
         middles = [
-            ",".join(self._names[lot.lineup[place]] for place in places[row].tolist())
+            ",".join(self._names[chunk.lineup[place]] for place in places[row].tolist())
             + f",{self._scores[rows['winners'][row]]},{game.ending_name(rows['ending'][row])}"
             for row in examples
         ]
-        ends = [",,\n"] * lot.size
+        ends = [",,\n"] * chunk.size
         for row, reason in outcome.forfeits().items():
             ends[row] = f",{rows['seat'][row]},{_joined([reason])}\n"
-        table = str(lot.table)
+        pairing = str(chunk.pairing)
         lines = zip(
-            range(lot.first_game, lot.first_game + lot.size),
-            lot.seeds().tolist(),
+            range(chunk.first_game, chunk.first_game + chunk.size),
+            chunk.seeds().tolist(),
             kinds.tolist(),
             rows["steps"].tolist(),
             ends,
             strict=True,
         )
         return "".join(
-            [f"{n},{table},{seed},{middles[k]},{steps}{end}" for n, seed, k, steps, end in lines]
+            [f"{n},{pairing},{seed},{middles[k]},{steps}{end}" for n, seed, k, steps, end in lines]
         )
 
 
-def write_games(file: BinaryIO, ledger: Ledger) -> None:
-    seats, lines = range(ledger.schedule.game.seats), _Lines(ledger.schedule)
+def write_games(file: BinaryIO, tally: ChunkTally) -> None:
+    seats, lines = range(tally.schedule.game.seats), _Lines(tally.schedule)
     columns = ["game", "table", "seed", *map(seat_name, seats), *(f"score_{s}" for s in seats)]
     columns += ["ending", "decisions", "forfeit_seat", "forfeit_reason"]
     file.write(f"{','.join(columns)}\n".encode())
-    for lot, outcome in ledger.counted():
-        file.write(lines.of(lot, outcome).encode())
+    for chunk, outcome in tally.counted():
+        file.write(lines.of(chunk, outcome).encode())

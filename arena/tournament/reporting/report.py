@@ -33,7 +33,7 @@ class Axis:
         return f"{100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2f}%"
 
 
-def _heat(score: float) -> str:
+def _cell_style(score: float) -> str:
     """Blue for a winning score and orange for a losing one, which most eyes tell apart."""
     depth, end = abs(2 * score - 1) ** 0.8, _WINNING if score > 0.5 else _LOSING
     colour = bytes(round(a + depth * (b - a)) for a, b in zip(_EVEN, end, strict=True))
@@ -49,7 +49,12 @@ def _template() -> jinja2.Template:
     pages = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    pages.filters |= {"signed": _signed, "heat": _heat, "counted": counted, "json": json.dumps}
+    pages.filters |= {
+        "signed": _signed,
+        "cell_style": _cell_style,
+        "counted": counted,
+        "json": json.dumps,
+    }
     template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     return pages.from_string(template)
 

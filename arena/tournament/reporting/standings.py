@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from touchline.agents.scores import Tally
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import rate
-from touchline.arena.statistics.results import TableResults
-from touchline.arena.tournament.storage.tally import Ledger
+from touchline.arena.statistics.results import PairingResults
+from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.config import seat_name
 
 STANDINGS_FORMAT = 1
@@ -28,24 +28,24 @@ def _scored(tally: Tally) -> dict[str, float]:
     return {"score": _rounded(tally.score), "low": _rounded(low), "high": _rounded(high)}
 
 
-def _tallies(tables: Sequence[TableResults]) -> dict[int, Tally]:
+def _tallies(pairings: Sequence[PairingResults]) -> dict[int, Tally]:
     tallies = defaultdict[int, Tally](Tally)
-    for table in tables:
-        for agent in table.agents():
-            tallies[agent].add(table.points_of(agent), table.games, table.repeats)
+    for pairing in pairings:
+        for agent in pairing.agents():
+            tallies[agent].add(pairing.points_of(agent), pairing.games, pairing.repeats)
     return tallies
 
 
-def _pairs(tables: Sequence[TableResults]) -> Pairs:
-    """Each agent's share of the points that it and a rival won at the same tables."""
+def _pairs(pairings: Sequence[PairingResults]) -> Pairs:
+    """Each agent's share of the points that it and a rival won in the same pairings."""
     pairs = defaultdict[tuple[int, int], Tally](Tally)
-    for table in tables:
-        points = {agent: table.points_of(agent) for agent in table.agents()}
-        for one, other in table.rivals():
+    for pairing in pairings:
+        points = {agent: pairing.points_of(agent) for agent in pairing.agents()}
+        for one, other in pairing.rivals():
             both = points[one] + points[other]
             if (telling := both > 0).any():
                 for a, b in ((one, other), (other, one)):
-                    pairs[a, b].add(points[a][telling], both[telling], table.repeats[telling])
+                    pairs[a, b].add(points[a][telling], both[telling], pairing.repeats[telling])
     return pairs
 
 
@@ -57,11 +57,11 @@ def _mixture(pairs: Pairs, ratings: NDArray[np.float64]) -> NDArray[np.float64]:
     return nash_mixture(scores)
 
 
-def _standings(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
-    plan, game, counts = ledger.schedule.plan, ledger.schedule.game, ledger.counts
-    tables, names = [counts.at(table) for table in range(len(plan.tables))], plan.names
-    tallies, pairs = _tallies(tables), _pairs(tables)
-    ratings = rate(tables, len(names), plan.seed, anchor)
+def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
+    plan, game, counts = tally.schedule.plan, tally.schedule.game, tally.counts
+    pairings, names = [counts.at(pairing) for pairing in range(len(plan.pairings))], plan.names
+    tallies, pairs = _tallies(pairings), _pairs(pairings)
+    ratings = rate(pairings, len(names), plan.seed, anchor)
     mixture = _mixture(pairs, ratings.rating)
     order = sorted(range(len(names)), key=lambda agent: -_rounded(ratings.rating[agent], 2))
     agents = [
@@ -83,9 +83,9 @@ def _standings(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
         "game": game.versioned_name(),
         "options": plan.options,
         "seed": plan.seed,
-        "games": ledger.games,
-        "tables": len(tables),
-        "stopped_early": len(ledger.stopped),
+        "games": tally.games,
+        "tables": len(pairings),
+        "stopped_early": len(tally.stopped),
         "anchor": None if anchor is None else names[anchor],
         "agents": agents,
         "pairwise": [
@@ -101,7 +101,7 @@ def _standings(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
                 counts.endings.items(), key=lambda item: (-item[1], item[0])
             )
         },
-        "decisions_per_game": _rounded(counts.decisions / ledger.games),
+        "decisions_per_game": _rounded(counts.decisions / tally.games),
         "forfeits": [
             {
                 "name": names[agent],
@@ -115,6 +115,6 @@ def _standings(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
     }
 
 
-def standings_of(ledger: Ledger, anchor: int | None) -> dict[str, Any]:
+def standings_of(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
     with threadpool_limits(limits=1):  # BLAS's last bits depend on its threads
-        return _standings(ledger, anchor)
+        return _standings(tally, anchor)

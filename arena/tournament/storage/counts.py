@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.scores import seat_scores
-from touchline.arena.statistics.results import TableResults
-from touchline.arena.tournament.schedule import Lot, Schedule
+from touchline.arena.statistics.results import PairingResults
+from touchline.arena.tournament.schedule import Chunk, Schedule
 from touchline.arena.tournament.storage.faults import Fault
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.game import AnyGame
@@ -37,7 +37,7 @@ class Counts:
         self._schedule, self._sides = schedule, schedule.game.config.sides
         scores = scores_by_winners(schedule.game)[:, : self._sides]
         self._parts = np.rint(_PARTS * scores).astype(np.int64)
-        self._tables = [Counter[int]() for _ in schedule.plan.tables]
+        self._pairings = [Counter[int]() for _ in schedule.plan.pairings]
         self._seats = Counter[int]()
         self.endings = Counter[int]()
         self.decisions = 0
@@ -46,11 +46,11 @@ class Counts:
         self.first_forfeits: dict[tuple[int, Fault], tuple[int, str]] = {}
         """The lowest game number of each kind, and its reason."""
 
-    def add(self, lot: Lot, outcome: Outcome) -> None:
-        rows, places = outcome.rows(), lot.places(self._schedule.game)
-        parts, starts = self._parts[rows["winners"]], np.arange(0, lot.size, len(lot.lineup))
+    def add(self, chunk: Chunk, outcome: Outcome) -> None:
+        rows, places = outcome.rows(), chunk.places(self._schedule.game)
+        parts, starts = self._parts[rows["winners"]], np.arange(0, chunk.size, len(chunk.lineup))
         for counter, columns in (
-            (self._tables[lot.table], places[:, : self._sides] % self._sides),
+            (self._pairings[chunk.pairing], places[:, : self._sides] % self._sides),
             (self._seats, np.arange(self._sides)),
         ):
             by_deal = np.add.reduceat((parts << _BITS * columns).ravel(), starts * self._sides)
@@ -58,21 +58,21 @@ class Counts:
         _count(self.endings, rows["ending"])
         self.decisions += int(rows["steps"].sum())
         for row, reason in outcome.forfeits().items():
-            kind = lot.lineup[places[row, rows["seat"][row]]], Fault(rows["fault"][row])
-            example = lot.first_game + row, reason
+            kind = chunk.lineup[places[row, rows["seat"][row]]], Fault(rows["fault"][row])
+            example = chunk.first_game + row, reason
             self.forfeits[kind] += 1
             self.first_forfeits[kind] = min(example, self.first_forfeits.get(kind, example))
 
-    def _results(self, teams: list[tuple[int, ...]], deals: Counter[int]) -> TableResults:
+    def _results(self, teams: list[tuple[int, ...]], deals: Counter[int]) -> PairingResults:
         outcomes, repeats = np.array(sorted(deals.items()), dtype=np.int64).T
         parts = outcomes[:, None] >> _BITS * np.arange(self._sides) & 2**_BITS - 1
-        return TableResults(tuple(teams), parts / _PARTS, repeats)
+        return PairingResults(tuple(teams), parts / _PARTS, repeats)
 
-    def at(self, table: int) -> TableResults:
-        lineup = self._schedule.plan.tables[table]
+    def at(self, pairing: int) -> PairingResults:
+        lineup = self._schedule.plan.pairings[pairing]
         teams = [lineup[side :: self._sides] for side in range(self._sides)]
-        return self._results(teams, self._tables[table])
+        return self._results(teams, self._pairings[pairing])
 
-    def by_seat(self) -> TableResults:
+    def by_seat(self) -> PairingResults:
         """All deals, with each side of the table in the place of an agent."""
         return self._results([(side,) for side in range(self._sides)], self._seats)

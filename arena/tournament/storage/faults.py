@@ -25,4 +25,4 @@ class Failure(NamedTuple):
 
 
 Failures = dict[int, Failure]
-"""By the game's row in its lot."""
+"""By the game's row in its chunk."""

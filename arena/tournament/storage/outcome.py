@@ -1,4 +1,4 @@
-"""The results of one lot, as they travel and as they are stored."""
+"""The results of one chunk, as they travel and as they are stored."""
 
 import json
 import zlib
@@ -19,7 +19,7 @@ ROW = np.dtype(
         ("fault", "i1"),  # 0, or the `Fault` of a forfeit
         ("seat", "i1"),  # the last to act: in a forfeit, the offender
         ("steps", "<i4"),
-        ("scripted", "<i4"),  # how many of the lot's stored actions are this game's
+        ("scripted", "<i4"),  # how many of the chunk's stored actions are this game's
     ]
 )
 

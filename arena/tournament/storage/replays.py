@@ -17,21 +17,21 @@ from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError, OptionError
 from touchline.envs.core.validation import path_of, whole_number
 
-_SAMPLE_TABLES, _SAMPLE_FORFEITS = 4, 8
+_SAMPLE_PAIRINGS, _SAMPLE_FORFEITS = 4, 8
 _LONGEST_SAMPLE = 50_000
 
 
 def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
-    plan, game, lot = schedule.plan, schedule.game, schedule.lot_of(number)
-    if not store.holds(lot.table, lot.number):
+    plan, game, chunk = schedule.plan, schedule.game, schedule.chunk_of(number)
+    if not store.holds(chunk.pairing, chunk.number):
         raise OptionError(f"game {number} has not been played")
-    outcome, row = store.get(lot), number - lot.first_game
-    agents: dict[int, Agent | None] = {n: compiled_agent(plan.agents[n]) for n in lot.lineup}
-    table, seed = lot.dealt(game, agents, slice(row, row + 1)), int(lot.seeds()[row])
-    names = [plan.names[lot.lineup[place]] for place in lot.places(game)[row]]
+    outcome, row = store.get(chunk), number - chunk.first_game
+    agents: dict[int, Agent | None] = {n: compiled_agent(plan.agents[n]) for n in chunk.lineup}
+    pairing, seed = chunk.dealt(game, agents, slice(row, row + 1)), int(chunk.seeds()[row])
+    names = [plan.names[chunk.lineup[place]] for place in chunk.places(game)[row]]
     stored = outcome.rows()[row]
     try:
-        actions = all_actions(table, seed, outcome.script(game).of_game(row))
+        actions = all_actions(pairing, seed, outcome.script(game).of_game(row))
         replay = Replay.of(game, seed, actions, names, outcome.forfeits().get(row))
         found = replay.result and (list(replay.result.winners), replay.result.ending, len(actions))
     except (ActionError, ReplayError):
@@ -48,7 +48,7 @@ def tournament_replay(folder: str | os.PathLike[str], game: int) -> Replay:
     """The game with this number in the folder's `games.csv`. No agent's code or file is needed."""
     folder = path_of("a tournament's folder", folder)
     plan = files.read_plan(folder)
-    number = whole_number("game", game, 0, len(plan.tables) * plan.games - 1)
+    number = whole_number("game", game, 0, len(plan.pairings) * plan.games - 1)
     schedule = Schedule(plan, catalog_game(plan.game, plan.version, plan.options))
     with opened(folder / files.RESULTS, plan, create=False) as store:
         return _replay(schedule, store, number)
@@ -57,17 +57,21 @@ def tournament_replay(folder: str | os.PathLike[str], game: int) -> Replay:
 def write_samples(
     folder: Path, schedule: Schedule, store: Store, standings: Mapping[str, Any]
 ) -> dict[str, Replay]:
-    """Two games from each of the strongest tables, and some forfeits; by path in the folder."""
+    """Two games from each of the strongest pairings, and some forfeits; by path in the folder."""
     plan = schedule.plan
     rank = {agent["name"]: place for place, agent in enumerate(standings["agents"])}
     ranks = [rank[name] for name in plan.names]
-    tables = sorted(range(len(plan.tables)), key=lambda t: sorted(ranks[a] for a in plan.tables[t]))
-    numbers = [t * plan.games + g for t in tables[:_SAMPLE_TABLES] for g in range(plan.games)[:2]]
+    pairings = sorted(
+        range(len(plan.pairings)), key=lambda t: sorted(ranks[a] for a in plan.pairings[t])
+    )
+    numbers = [
+        t * plan.games + g for t in pairings[:_SAMPLE_PAIRINGS] for g in range(plan.games)[:2]
+    ]
     numbers += [forfeit["game"] for forfeit in standings["forfeits"][:_SAMPLE_FORFEITS]]
     samples = {}
     for number in dict.fromkeys(numbers):
-        lot, name = schedule.lot_of(number), f"{files.REPLAYS}/game-{number}.json"
-        if store.get(lot).rows()["steps"][number - lot.first_game] <= _LONGEST_SAMPLE:
+        chunk, name = schedule.chunk_of(number), f"{files.REPLAYS}/game-{number}.json"
+        if store.get(chunk).rows()["steps"][number - chunk.first_game] <= _LONGEST_SAMPLE:
             samples[name] = _replay(schedule, store, number)
             samples[name].write(folder / name)
     return samples

@@ -1,4 +1,4 @@
-"""`results.sqlite`: a row for each lot. SQLite makes a write whole or void, whatever stops it."""
+"""`results.sqlite`: a row for each chunk. SQLite makes a write whole or void, whatever stops it."""
 
 import contextlib
 import sqlite3
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from touchline.arena.tournament.plan import Plan
-from touchline.arena.tournament.schedule import Lot
+from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.errors import OptionError
 
@@ -31,24 +31,26 @@ class Store:
     def __init__(self, database: sqlite3.Connection, subject: str) -> None:
         self._database, self._subject = database, subject
 
-    def add(self, lot: Lot, outcome: Outcome) -> None:
-        row = lot.table, lot.number, *outcome
+    def add(self, chunk: Chunk, outcome: Outcome) -> None:
+        row = chunk.pairing, chunk.number, *outcome
         self._database.execute("INSERT INTO lots VALUES (?, ?, ?, ?, ?)", row)
 
     def commit(self) -> None:
         self._database.commit()
 
-    def holds(self, table: int, number: int) -> bool:
+    def holds(self, pairing: int, number: int) -> bool:
         query = "SELECT 1 FROM lots WHERE at_table = ? AND number = ?"
-        return bool(self._database.execute(query, (table, number)).fetchall())
+        return bool(self._database.execute(query, (pairing, number)).fetchall())
 
-    def get(self, lot: Lot) -> Outcome:
+    def get(self, chunk: Chunk) -> Outcome:
         query = "SELECT games, actions, reasons FROM lots WHERE at_table = ? AND number = ?"
         with contextlib.suppress(zlib.error, ValueError, TypeError):
-            outcome = Outcome(*self._database.execute(query, (lot.table, lot.number)).fetchone())
-            if len(outcome.rows()) == lot.size:
+            outcome = Outcome(
+                *self._database.execute(query, (chunk.pairing, chunk.number)).fetchone()
+            )
+            if len(outcome.rows()) == chunk.size:
                 return outcome
-        raise OptionError(f"{self._subject} is damaged at game {lot.first_game:,}")
+        raise OptionError(f"{self._subject} is damaged at game {chunk.first_game:,}")
 
 
 @contextlib.contextmanager

@@ -1,64 +1,64 @@
-"""Which lots count, and which are still to play.
+"""Which chunks count, and which are still to play.
 
-A table's lots are counted in their own order, whenever they arrive, so that the sequential test
-stops it at the same game in every run. Lots past that point may be stored, and never count.
+A pairing's chunks are counted in their own order, whenever they arrive, so that the sequential test
+stops it at the same game in every run. Chunks past that point may be stored, and never count.
 """
 
 import itertools
 from collections.abc import Iterator
 
 from touchline.arena.statistics.sequential import decided
-from touchline.arena.tournament.schedule import Lot, Schedule
+from touchline.arena.tournament.schedule import Chunk, Schedule
 from touchline.arena.tournament.storage.counts import Counts
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.arena.tournament.storage.store import Store
 
 
-class Ledger:
+class ChunkTally:
     def __init__(self, schedule: Schedule, store: Store) -> None:
         self.schedule, self.store, self.counts = schedule, store, Counts(schedule)
-        tables = range(len(schedule.plan.tables))
-        self._counted = [0 for _ in tables]
-        self._open = set(tables)
+        pairings = range(len(schedule.plan.pairings))
+        self._counted = [0 for _ in pairings]
+        self._open = set(pairings)
         self.stopped: set[int] = set()
-        """The tables that the sequential test ended."""
+        """The pairings that the sequential test ended."""
         self.games = 0
-        self.most_games = len(tables) * schedule.plan.games
-        for table in tables:
-            self.catch_up(table)
+        self.most_games = len(pairings) * schedule.plan.games
+        for pairing in pairings:
+            self.catch_up(pairing)
 
     @property
     def finished(self) -> bool:
         return not self._open
 
-    def catch_up(self, table: int) -> None:
-        """Count the table's stored lots, up to the first that is missing."""
+    def catch_up(self, pairing: int) -> None:
+        """Count the pairing's stored chunks, up to the first that is missing."""
         plan = self.schedule.plan
-        while table in self._open and self.store.holds(table, self._counted[table]):
-            lot = self.schedule.lot(table, self._counted[table])
-            self.counts.add(lot, self.store.get(lot))
-            self._counted[table] += 1
-            self.games += lot.size
-            left = (table + 1) * plan.games - lot.first_game - lot.size
+        while pairing in self._open and self.store.holds(pairing, self._counted[pairing]):
+            chunk = self.schedule.chunk(pairing, self._counted[pairing])
+            self.counts.add(chunk, self.store.get(chunk))
+            self._counted[pairing] += 1
+            self.games += chunk.size
+            left = (pairing + 1) * plan.games - chunk.first_game - chunk.size
             if not left:
-                self._open.remove(table)
-            elif plan.stop_early and decided(self.counts.at(table)):
-                self._open.remove(table)
-                self.stopped.add(table)
+                self._open.remove(pairing)
+            elif plan.stop_early and decided(self.counts.at(pairing)):
+                self._open.remove(pairing)
+                self.stopped.add(pairing)
                 self.most_games -= left
 
-    def missing(self) -> Iterator[Lot]:
-        """The tables take turns, so that few lots are under way at one that stops early."""
+    def missing(self) -> Iterator[Chunk]:
+        """The pairings take turns, so that few chunks are under way at one that stops early."""
         for number in itertools.count():
-            tables = [t for t in sorted(self._open) if number < self.schedule.lots_at(t)]
-            if not tables:
+            pairings = [t for t in sorted(self._open) if number < self.schedule.chunks_at(t)]
+            if not pairings:
                 return
-            for table in tables:
-                if table in self._open and not self.store.holds(table, number):
-                    yield self.schedule.lot(table, number)
+            for pairing in pairings:
+                if pairing in self._open and not self.store.holds(pairing, number):
+                    yield self.schedule.chunk(pairing, number)
 
-    def counted(self) -> Iterator[tuple[Lot, Outcome]]:
-        for table, lots in enumerate(self._counted):
-            for number in range(lots):
-                lot = self.schedule.lot(table, number)
-                yield lot, self.store.get(lot)
+    def counted(self) -> Iterator[tuple[Chunk, Outcome]]:
+        for pairing, chunks in enumerate(self._counted):
+            for number in range(chunks):
+                chunk = self.schedule.chunk(pairing, number)
+                yield chunk, self.store.get(chunk)

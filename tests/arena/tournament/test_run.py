@@ -117,9 +117,9 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_full_disk(unbroken, tmp_path, mo
         if done > 40:
             raise KeyboardInterrupt
 
-    def add_to_a_full_disk(store, lot, outcome):
+    def add_to_a_full_disk(store, chunk, outcome):
         store._database.execute("PRAGMA max_page_count = 1")
-        add(store, lot, outcome)
+        add(store, chunk, outcome)
 
     with pytest.raises(KeyboardInterrupt):
         run_tournament(GAME, FIELD, tmp_path, **SETTINGS, progress=interrupt)

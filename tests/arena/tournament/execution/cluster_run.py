@@ -1,4 +1,4 @@
-"""Runs the command on a scheduler with two workers, and kills one in the middle of a lot.
+"""Runs the command on a scheduler with two workers, and kills one in the middle of a chunk.
 
 Start it only in a network namespace with nothing but loopback: Dask looks for an outward address.
 """

@@ -1,4 +1,4 @@
-"""Lots are played directly, so that the tests share one process for the agents."""
+"""Chunks are played directly, so that the tests share one process for the agents."""
 
 import os
 
@@ -6,10 +6,11 @@ import pytest
 
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.tournament.entrants import enter
-from touchline.arena.tournament.execution.agent_process import Host
-from touchline.arena.tournament.execution.jobs import PlayLot, Run, compile_ahead
+from touchline.arena.tournament.execution import forfeits
+from touchline.arena.tournament.execution.agent_process import AgentProcess
+from touchline.arena.tournament.execution.jobs import PlayChunk, Run, compile_ahead
 from touchline.arena.tournament.plan import release
-from touchline.arena.tournament.schedule import Lot
+from touchline.arena.tournament.schedule import Chunk
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError
 
@@ -24,10 +25,10 @@ def play():
         entrants, _ = enter([f"{OWN}:{agent}", "random"], game, clocked=True)
         compile_ahead(game, entrants)
         run = Run("tests", release(), game, seconds, os.getcwd())
-        return PlayLot(run, Lot(0, 0, (0, 1), 16, 0, 0, 7), dict(enumerate(entrants)))()
+        return PlayChunk(run, Chunk(0, 0, (0, 1), 16, 0, 0, 7), dict(enumerate(entrants)))()
 
     yield play
-    Host.dismiss()
+    AgentProcess.dismiss()
 
 
 @pytest.mark.parametrize(
@@ -69,13 +70,13 @@ def test_the_timeout_is_for_each_move_and_not_for_a_batch(play):
 
 
 def test_an_agent_that_keeps_crashing_is_not_asked_game_after_game(play, monkeypatch):
-    monkeypatch.setattr(blame, "STRIKES", 1)
+    monkeypatch.setattr(forfeits, "MAX_STOPPAGES", 1)
     reasons = play("faulty,fault=crash", max_steps=1).forfeits().values()
     assert ["not asked" in reason for reason in reasons] == [False] + [True] * 7
 
 
 def test_an_agent_that_always_hangs_is_retired(tmp_path, monkeypatch):
-    monkeypatch.setattr(blame, "STRIKES", 1)
+    monkeypatch.setattr(forfeits, "MAX_STOPPAGES", 1)
     agents = {"stuck": f"{OWN}:faulty,fault=hang", "random": "random"}
     standings = run_tournament("card_battler", agents, tmp_path, games=2000, move_timeout=0.2)
     assert [(a["score"], a["forfeits"]) for a in standings["agents"]] == [(1, 0), (0, 2000)]
@@ -92,8 +93,8 @@ def test_an_agent_that_cannot_be_loaded_is_reported_before_any_game(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_lot_is_the_same_in_a_used_process_and_in_a_new_one(play):
+def test_a_chunk_is_the_same_in_a_used_process_and_in_a_new_one(play):
     play("cached")
     used = play("cached")
-    Host.dismiss()
+    AgentProcess.dismiss()
     assert play("cached") == used
