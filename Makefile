@@ -55,7 +55,7 @@ test-checked: $(TOOLS) $(INSTALLED)
 # What would take `make test` past 15 minutes on two slow cores.
 test-long: $(TOOLS) $(INSTALLED)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long --rules-only
-	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py tests/app/test_bench.py
+	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py tests/benchmarks/test_suite.py
 
 docs: $(TOOLS) $(INSTALLED)
 	$(BIN)/python -m docs.refresh --pictures

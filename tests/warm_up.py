@@ -15,7 +15,7 @@ from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import copy_of
-from touchline.play.compiled.single_move import apply_one
+from touchline.play.game_loop.single_move import apply_one
 
 
 def compile_game(name):

@@ -20,7 +20,7 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
 
 if TYPE_CHECKING:
-    from touchline.play.house import House
+    from touchline.play.rooms.registry import House
 
 EXAMPLE = "touchline play booked --agent mine=runs/first/policy.npz"
 _AGENT_NAME = re.compile(r"\w[\w .-]{0,19}")
@@ -75,7 +75,7 @@ def _check_playable(agent: str, games: list[AnyGame]) -> None:
 
 
 def _offered(settings: list[str], games: list[AnyGame]) -> dict[str, str]:
-    from touchline.play.menu import GUEST, YOU
+    from touchline.play.rooms.lobby import GUEST, YOU
 
     agents: dict[str, str] = {}
     for setting in settings:
@@ -100,8 +100,8 @@ async def _until_interrupted() -> None:
 
 
 async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
-    from touchline.play.guards import is_loopback
-    from touchline.play.server import serving
+    from touchline.play.server.application import serving
+    from touchline.play.server.guards import is_loopback
 
     async with contextlib.AsyncExitStack() as stack:
         try:
@@ -125,8 +125,8 @@ async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if importlib.util.find_spec("aiohttp") is None:
         raise OptionError('the browser table needs the extra "play": pip install ".[play]"')
-    from touchline.play.house import House
-    from touchline.play.menu import Menu
+    from touchline.play.rooms.lobby import Menu
+    from touchline.play.rooms.registry import House
 
     port = whole_number("--port", arguments.port, 0, 65535)
     if not arguments.host.strip():

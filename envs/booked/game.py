@@ -40,7 +40,7 @@ class Booked(Game[BookedConfig, BookedPosition]):
     config_model = BookedConfig
     position_model = BookedPosition
     agents = "touchline.agents.games.booked.settings:AGENTS"
-    presenter = "touchline.play.presenters.booked:PRESENTER"
+    presenter = "touchline.play.presenters.booked.presenter:PRESENTER"
 
     @cached_property
     def cards(self) -> Cards:

@@ -39,7 +39,7 @@ class FitoFootball(Game[Config, Position]):
     config_model = Config
     position_model = Position
     agents = "touchline.agents.games.fito_football.settings:AGENTS"
-    presenter = "touchline.play.presenters.fito_football:PRESENTER"
+    presenter = "touchline.play.presenters.fito_football.presenter:PRESENTER"
 
     @property
     def vector(self) -> Mapping[str, str]:

@@ -4,7 +4,7 @@ import { get, memory, openReplay } from "./api.js";
 import { cardElement } from "./cards.js";
 import { button, field, fill, html, toast } from "./dom.js";
 import { Pitch } from "./pitch.js";
-import { tableForm } from "./table_form.js";
+import { tableForm } from "./room_form.js";
 
 export function masthead() {
   return html(

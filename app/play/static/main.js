@@ -2,7 +2,7 @@
 
 import { memory } from "./api.js";
 import { toast } from "./dom.js";
-import { showDoor } from "./door.js";
+import { showDoor } from "./join.js";
 import { showLobby } from "./lobby.js";
 import { showReplay } from "./replay.js";
 import { showRoom } from "./room.js";

@@ -1,10 +1,10 @@
 // A live table: the socket, and what each message from the server does to the screen.
 
 import { download, memory, openReplay } from "./api.js";
-import { Asker } from "./asker.js";
+import { Asker } from "./question_bar.js";
 import { button, field, fill, html, select, toast } from "./dom.js";
 import { Screen } from "./screen.js";
-import { PACES } from "./table_form.js";
+import { PACES } from "./room_form.js";
 import { nameOf } from "./words.js";
 
 const RETRY_MS = 1500;

@@ -6,7 +6,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.agents.training.test_policy import GAME, SAMPLE, some_views
+from tests.agents.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
 from touchline.agents import load_agent
 from touchline.agents.network.features import NO_ACTION

@@ -10,9 +10,9 @@ import aiohttp
 
 from tests.games import NAMES
 from touchline.envs.catalog import find_game
-from touchline.play.house import House
-from touchline.play.menu import Menu
-from touchline.play.server import serving
+from touchline.play.rooms.lobby import Menu
+from touchline.play.rooms.registry import House
+from touchline.play.server.application import serving
 
 PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
 

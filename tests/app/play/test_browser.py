@@ -15,8 +15,8 @@ from tests.toy.high_card import HighCard
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
-from touchline.play import dealer
-from touchline.play.presenters.fito_football import FitoPresenter
+from touchline.play.game_loop import loop
+from touchline.play.presenters.fito_football.presenter import FitoPresenter
 
 SEVEN = {"goalkeepers": [8], "defenders": [9, 7], "midfielders": [9, 7], "forwards": [9, 7]}
 SMALL_DECK = {
@@ -153,7 +153,7 @@ def start_from(monkeypatch, position):
         env.reset(seed=seed, options={"position": position})
         return env
 
-    monkeypatch.setattr(dealer, "deal", deal)
+    monkeypatch.setattr(loop, "deal", deal)
 
 
 def test_a_corner_is_pulled_from_open_grass_with_the_die_in_sight(page, url, monkeypatch):

@@ -1,0 +1,157 @@
+"""One game, and what each viewer is shown of it, in an order that gives no card away.
+
+An env stops only where a seat has a choice, so its stops depend on the hidden cards. Here a step is
+taken apart into single moves. Viewers get every public event, and see the table only at the stops
+that play passes through whatever the hands hold, and at their own decisions.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.compiled.bits import members
+from touchline.envs.core.compiled.record import Event, Status, read_news
+from touchline.envs.core.errors import ActionError
+from touchline.envs.core.game import SeatView, copy_of
+from touchline.envs.core.seat_view import seat_view_of
+from touchline.play.game_loop.single_move import apply_one
+from touchline.play.presenters.base import Json, Presenter
+from touchline.play.presenters.news import news_between
+from touchline.play.requests import Move
+
+Viewer = int | None
+"""A seat, or `None` for all spectators."""
+Records = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One thing that happens, as each of the viewers who see it is told."""
+
+    kind: Literal["news", "motion", "table"]
+    told: dict[Viewer, Json]
+
+
+def table_of(presenter: Presenter, records: Records, viewer: Viewer, open_hands: bool) -> Json:
+    game = presenter.game
+    seat_view = seat_view_of(game, records, viewer)
+    if open_hands and not presenter.hides_nothing:
+        seats = [seat_view_of(game, records, seat) for seat in range(game.seats)]
+        table = presenter.open_table(seat_view, seats)
+    else:
+        table = presenter.table(seat_view)
+    return {**table, "viewer": viewer, "open": open_hands, "result": seat_view.result}
+
+
+def single_moves(presenter: Presenter, before: Records, action: Any) -> Iterator[Records]:
+    """The states after `action` in which the env made a forced move."""
+    if presenter.hides_nothing or action not in members(before[0]["legal"]):
+        return
+    records = copy_of(before)
+    while True:
+        presenter.game.rules.compiled(apply_one)(records, int(action))
+        legal = members(records[0]["legal"])
+        if len(legal) != 1:
+            return
+        yield copy_of(records)
+        action = legal[0]
+
+
+class Sitting:
+    """`env` is freshly reset. With no `people` at the table, spectators see every hand."""
+
+    def __init__(self, presenter: Presenter, env: GameEnv, people: list[int]) -> None:
+        self.presenter, self.env, self.people = presenter, env, people
+        self.viewers: list[Viewer] = [*people, None]
+        self.actions: list[Any] = []
+        self._shown: dict[Viewer, Json] = {}
+        self._earlier: list[Records] = []
+        """The states before the decisions since the last public event."""
+
+    @property
+    def seat(self) -> int:
+        """Who decides: a secret from all the others."""
+        return int(self.env.records[0]["seat"])
+
+    def seat_view(self) -> SeatView:
+        return seat_view_of(self.env.game, self.env.records, self.seat)
+
+    def opening(self) -> list[Beat]:
+        records = self.env.records
+        return [self._tables(records, self.viewers), *self._news(read_news(records[0]))]
+
+    def question(self) -> Json:
+        """What the seat to act is asked."""
+        seat_view = self.seat_view()
+        asked = self.presenter.ask(seat_view, members(self.env.records[0]["legal"]))
+        return {**asked, "take_back": self._may_take_back(seat_view)}
+
+    def actions_for(self, move: Move) -> list[Any]:
+        """A person's move as actions. It must be legal whatever `on_illegal` says."""
+        actions = self.presenter.actions(self.seat_view(), move)
+        if isinstance(actions[0], int) and actions[0] not in members(self.env.records[0]["legal"]):
+            raise ActionError(f"{self.env.action_name(actions[0])} is not legal now")
+        return actions
+
+    def play(self, action: Any) -> list[Beat]:
+        before = copy_of(self.env.records)
+        self.env.step(action)
+        self.actions.append(action)
+        self._earlier.append(before)
+        after = self.env.records
+        beats = self._motion(before, after)
+        for records in [*single_moves(self.presenter, before, action), after]:
+            if events := news_between(before, records):
+                self._earlier.clear()
+            beats += self._news(events)
+            beats.append(self._tables(records, self._who_sees(records, asked=records is after)))
+            before = records
+        return [beat for beat in beats if beat.told]
+
+    def take_back(self) -> list[Beat]:
+        if not self._may_take_back(self.seat_view()):
+            raise ActionError("there is nothing to take back")
+        self.env.resume(self._earlier.pop())
+        self.actions.pop()
+        return [self._tables(self.env.records, [self.seat])]
+
+    def _may_take_back(self, seat_view: SeatView) -> bool:
+        own = bool(self._earlier) and self._earlier[-1][0]["seat"] == self.seat
+        return bool(own) and self.presenter.may_take_back(seat_view)
+
+    def _who_sees(self, records: Records, asked: bool) -> list[Viewer]:
+        seat, presenter = int(records[0]["seat"]), self.presenter
+        if records[0]["status"] != Status.LIVE or not self.people or presenter.hides_nothing:
+            return self.viewers
+        if presenter.is_public_stop(seat_view_of(presenter.game, records, seat)):
+            return self.viewers
+        return [seat] if asked and seat in self.people else []
+
+    def _tables(self, records: Records, viewers: list[Viewer]) -> Beat:
+        """A table is never sent twice, or the repeats would count the unseen decisions."""
+        told = {}
+        for viewer in viewers:
+            table = table_of(self.presenter, records, viewer, open_hands=not self.people)
+            if table != self._shown.get(viewer):
+                told[viewer] = self._shown[viewer] = table
+        return Beat("table", told)
+
+    def _news(self, events: list[Event]) -> list[Beat]:
+        items = [(event.seat, self.presenter.news(event)) for event in events]
+        return [
+            Beat("news", {viewer: {**item, "seat": seat} for viewer in self.viewers})
+            for seat, item in items
+            if item is not None
+        ]
+
+    def _motion(self, before: Records, after: Records) -> list[Beat]:
+        if not self.presenter.hides_nothing:
+            return []
+        sights = {viewer: seat_view_of(self.env.game, before, viewer) for viewer in self.viewers}
+        moving = {
+            v: self.presenter.motion(before, after, seat_view) for v, seat_view in sights.items()
+        }
+        return [Beat("motion", {viewer: told for viewer, told in moving.items() if told})]

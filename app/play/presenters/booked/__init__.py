@@ -1,0 +1,1 @@
+"""Booked! in the browser."""

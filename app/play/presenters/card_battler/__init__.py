@@ -1,0 +1,1 @@
+"""Card Battler in the browser."""

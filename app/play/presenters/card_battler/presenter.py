@@ -1,0 +1,229 @@
+"""Card Battler in the browser."""
+
+from typing import ClassVar
+
+from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES, SPOT_NAMES
+from touchline.envs.card_battler.cards import FORMATIONS, LINE_NAMES, Card
+from touchline.envs.card_battler.positions.schema import formation_name
+from touchline.envs.card_battler.render import text
+from touchline.envs.card_battler.render.drawing import LINE_COLOURS
+from touchline.envs.card_battler.state import Choice, News, Period, Phase
+from touchline.envs.core.compiled.jit import Array
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.game import SeatView
+from touchline.envs.core.render.cards import Back
+from touchline.play.presenters.base import Json
+from touchline.play.presenters.card_battler import cards
+from touchline.play.presenters.card_battler.cards import face, foul_on, kinds_in
+from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
+
+_SHOWS_CARD = (News.PLAYS, News.CONVERTS, News.BUILDS_UP, News.LOSES, News.DISCARDS)
+_ASKED_IF_HOLDING = [Phase.HELD, Phase.BUILD_UP, Phase.FOULED]
+_CHOICES = {
+    Choice.SIGNAL: "Signal to your partner. The whole table sees it.",
+    Choice.SWITCH: "Choose a formation for the rest of this turn.",
+    Choice.VAR: "Keep one of the cards that VAR shows.",
+}
+_PROMPTS = {
+    Phase.ATTACK: "Your attack: lay cards, then launch it.",
+    Phase.DEFEND: "Defend against {attack}: you have {defence} so far.",
+    Phase.HELD: "They have {defence} against {attack}. Play an instant, or pass.",
+    Phase.COUNTER: "You stopped {attack}. Send it back with a Counter-Attack, or pass.",
+    Phase.BUILD_UP: "{situation}. Foul it, or pass.",
+    Phase.FOULED: "Your side was fouled. Play Penalty!, or pass.",
+    Phase.PENALTY: "Penalty! Only a Miraculous Save stops it.",
+    Phase.DISCARD: "Discard down to the hand limit.",
+    Phase.FORMATION: "Choose your formation. It caps the cards of each line that you play at once.",
+    Phase.PLACE_SAVE: "Hide your Save behind one of the three cards.",
+    Phase.KICK: "Take your kick: one of the three cards hides the Save.",
+}
+
+
+def _with_teams(words: str) -> str:
+    """Partners are known by their colour."""
+    for side, name in enumerate(("Red", "Blue")):
+        words = words.replace(text.side_name(side, 4), f"Team {name}")
+    return words
+
+
+def _lines(players: Array) -> list[Json]:
+    return [
+        {"name": name, "colour": colour, "players": int(count)}
+        for name, colour, count in zip(LINE_NAMES, LINE_COLOURS, players, strict=True)
+    ]
+
+
+def _team(seat_view: SeatView, place: int) -> list[Json]:
+    view = seat_view.view
+    label = formation_name(view["formation"][place]) if view["lasting"][place].any() else "Line-up"
+    if view["switched"][place]:
+        label += f", then {formation_name(view['lasting'][place])}"
+    return [
+        zone(label, [], "tokens", lines=_lines(view["formation"][place])),
+        zone("Bench", cards.bench(seat_view, place), "tokens"),
+    ]
+
+
+def _panel(seat_view: SeatView, place: int) -> Json:
+    view, notes = seat_view.view, []
+    hand = [face(kind) for kind in kinds_in(view["known"][place])]
+    hand += [card(Back())] * (int(view["held"][place]) - len(hand))
+    if place == 0 and seat_view.seat is not None:
+        hand = cards.hand(seat_view)
+    if seat_view.seats == 4:
+        signal = text.chosen(view["signal"][place])
+        said = [] if signal is None else [f"“{SIGNAL_NAMES[signal]}”"]
+        notes = ["leads"] if view["leads"][place] else said
+    if place < 2 and (role := text.chosen(view["role"][place])) is not None:
+        notes.append(f"midfield {('attacks', 'defends')[role]}")
+    if view["peeked"][place]:
+        notes.append(f"saw the top {view['peeked'][place]}")
+    shows_team = place < 2 and not view["period"][Period.SHOOTOUT]
+    return panel(
+        seat_view,
+        place,
+        view["active"][place],
+        notes,
+        hand,
+        _team(seat_view, place) if shows_team else [],
+    )
+
+
+def _played(seat_view: SeatView, place: int) -> Json:
+    """The cards that a side has on the table. The other side's may be fouled with a click."""
+    view, attacking = seat_view.view, seat_view.view["attacking"][place]
+    kinds = [kind for group in view["defence"] for kind in kinds_in(group)]
+    value = int(view["attack_value" if attacking else "defence_value"])
+    if attacking:
+        kinds = [Card.COUNTER] * bool(view["countered"]) + kinds_in(view["attack"])
+    if view["phase"][Phase.ATTACK if attacking else Phase.DEFEND]:
+        kinds += kinds_in(view["batch"])
+        value += int(view["batch_value"])
+    worth = "Save" if Card.SAVE in kinds else str(value)
+    if view["taker"][place::2].any():
+        waiting = text.chosen(view["build_up"])
+        kinds.append(Card.PENALTY if waiting is None else Card.NUTMEG + waiting)
+    laid = [face(kind, *(foul_on(kind) if place else ())) for kind in kinds]
+    label = f"{_with_teams(text.side_at(seat_view, place))}: {'attack' if attacking else 'defence'}"
+    return zone(label, laid, value=worth, wide=True)
+
+
+def _middle(seat_view: SeatView) -> list[Json]:
+    view = seat_view.view
+    if view["period"][Period.SHOOTOUT]:
+        spots = [
+            (move(ACTIONS.place_save + n, f"Save {name}"), move(ACTIONS.kick + n, f"Kick {name}"))
+            for n, name in enumerate(SPOT_NAMES)
+        ]
+        goal = [
+            face(Card.SAVE) if save else card(Back(label=name), moves)
+            for name, moves, save in zip(SPOT_NAMES, spots, view["save_spot"], strict=True)
+        ]
+        return [zone("The goal", goal, goal=True)]
+    seen = [
+        face(int(row.argmax()), move(ACTIONS.keep + depth, "Keep"))
+        for depth, row in enumerate(view["top"])
+        if row.any()
+    ]
+    return [
+        pile("To draw", card(Back()), int(view["drawable"])),
+        *([zone("Seen on top", seen)] if seen else []),
+        *(_played(seat_view, place) for place in (0, 1)),
+    ]
+
+
+def _score(seat_view: SeatView, place: int) -> Json:
+    view = seat_view.view
+    kicks = f"{view['kicks_scored'][place]} of {view['kicks'][place]} kicks"
+    return {
+        "seat": seat_view.seat_at(place),
+        "name": _with_teams(text.side_at(seat_view, place)),
+        "goals": int(view["goals"][place]),
+        "note": kicks if view["period"][Period.SHOOTOUT] else "",
+    }
+
+
+class CardBattlerPresenter(CardPresenter):
+    cover_cards = tuple(map(cards.look, (Card.CATENACCIO, Card.MAESTRO, Card.SCREAMER)))
+    rules: ClassVar = {
+        "The aim": "Score more goals in two halves. A half ends soon after its cards run out.",
+        "Formations": "Your five players stand in Defense (blue), Midfield (green) and Attack "
+        "(orange). You play no more cards of a colour at once than you have players there.",
+        "A turn": "Draw a card, then attack, or pass and draw another. Lay cards and launch them. "
+        "A defence that is at least equal holds; anything less is a goal.",
+        "Counters": "After a stop, Counter-Attack sends the same value back. Overlap doubles the "
+        "cards that it is played with.",
+        "Instants": "Tactical Foul cancels a card just played against you. Penalty! follows a "
+        "stop or a foul, and scores unless a Miraculous Save meets it.",
+        "The bench": "Each works once a match, before you lay cards: two Substitutions, a "
+        "Formation Switch for one turn, VAR to pick from the top three cards in defence, and Out "
+        "of Position to play attack cards in defence or the reverse.",
+        "Two against two": "Partners share a formation and a bench, but not their hands. One "
+        "signals, both prepare, then the lead lays cards and the other adds to them.",
+    }
+
+    def is_public_stop(self, seat_view: SeatView) -> bool:
+        return not seat_view.view["phase"][_ASKED_IF_HOLDING].any()
+
+    def hand(self, seat_view: SeatView) -> list[Json]:
+        return cards.hand(seat_view)
+
+    def table(self, seat_view: SeatView) -> Json:
+        spent = [
+            {**face(kind), "count": int(n)} for kind, n in enumerate(seat_view.view["spent"]) if n
+        ]
+        return {
+            "kind": "cards",
+            "status": text.clock(seat_view),
+            "waiting": _with_teams(text.situation(seat_view)),
+            "score": [_score(seat_view, place) for place in (0, 1)],
+            "seats": [_panel(seat_view, place) for place in range(seat_view.seats)],
+            "middle": _middle(seat_view),
+            "seen": spent,
+        }
+
+    def question(self, seat_view: SeatView) -> Json:
+        view, phase = seat_view.view, Phase(int(seat_view.view["phase"].argmax()))
+        if (choice := text.chosen(view["choice"])) is not None:
+            return {"prompt": _CHOICES[Choice(choice + 1)]}
+        saved = view["defence"][:, Card.SAVE].any() or view["batch"][Card.SAVE]
+        prompt = _PROMPTS[phase].format(
+            attack=view["attack_value"],
+            defence="a Save" if saved else int(view["defence_value"]) + int(view["batch_value"]),
+            situation=text.situation(seat_view),
+        )
+        if phase != Phase.PENALTY:
+            prompt = " ".join([prompt, *text._order_of_play(seat_view)])
+        return {"prompt": prompt, "window": Phase.HELD <= phase <= Phase.PENALTY}
+
+    def label(self, seat_view: SeatView, action: int) -> str:
+        view = seat_view.view
+        if action == ACTIONS.decline and view["phase"][Phase.ATTACK] and seat_view.seats == 2:
+            return "Pass and draw"
+        if action == ACTIONS.launch:
+            return f"Launch an attack of {view['batch_value']}"
+        return "Concede a goal" if action == ACTIONS.concede else super().label(seat_view, action)
+
+    def button(self, seat_view: SeatView, action: int) -> Json:
+        if 0 <= (index := action - ACTIONS.formation) < len(FORMATIONS):
+            players = FORMATIONS[index]
+            return {"action": action, "label": formation_name(players), "lines": _lines(players)}
+        main = action in (ACTIONS.launch, ACTIONS.defend)
+        return {**super().button(seat_view, action), "main": main}
+
+    def news(self, event: Event) -> Json:
+        told: Json = {"text": _with_teams(self.game.narrate(event))}
+        if event.kind in _SHOWS_CARD:
+            told["card"] = face(event.a)
+        elif event.kind == News.FOULS:
+            told["card"] = face(Card.FOUL)
+        elif event.kind == News.SPENDS:
+            told["card"] = cards.bench_card(event.a)
+        elif event.kind in (News.SCORES, News.KICKS):
+            told["banner"] = "Saved" if event.kind == News.KICKS and event.a == event.b else "Goal!"
+        elif event.kind == News.PERIOD and event.a != Period.FIRST_HALF:
+            told["banner"] = text.PERIOD_NAMES[event.a]
+        return told
+
+
+PRESENTER = CardBattlerPresenter

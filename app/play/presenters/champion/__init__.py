@@ -1,0 +1,1 @@
+"""Champion in the browser."""

@@ -1,0 +1,1 @@
+"""Fito Football in the browser."""

@@ -1,0 +1,195 @@
+"""Fito Football in the browser. Places are in cm, turned so that the viewer attacks right."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.views import Agent
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.compiled.bits import members
+from touchline.envs.core.compiled.record import Event
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.game import SeatView, copy_of, record_at
+from touchline.envs.fito_football import pitch
+from touchline.envs.fito_football.game import FitoFootball
+from touchline.envs.fito_football.physics.frames import poses
+from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, SQUAD, body_of
+from touchline.envs.fito_football.render.last_shot import last_shot
+from touchline.envs.fito_football.render.table import Table, minutes
+from touchline.envs.fito_football.render.text import _PHASE_NOTES
+from touchline.envs.fito_football.rules.formations import FORMATIONS
+from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
+from touchline.envs.fito_football.state import News, Phase, Stage, facing, in_words
+from touchline.play.presenters.base import Json, Presenter
+from touchline.play.presenters.fito_football import moves
+from touchline.play.presenters.fito_football.hint import whole_move
+from touchline.play.requests import Move
+
+_FRAMES_A_SECOND = 120  # the page draws straight lines between them
+_BANNERS = {
+    News.GOAL: "Goal!",
+    News.OWN_GOAL: "Own goal!",
+    News.FOUL: "Foul",
+    News.HALF_TIME: "Half time",
+}
+_MARKINGS = {
+    "half_length": HALF_LENGTH,
+    "half_width": HALF_WIDTH,
+    "half_goal": pitch.HALF_GOAL,
+    "small_area": pitch.SMALL_AREA_DEPTH,
+    "penalty_area": [pitch.PENALTY_AREA_DEPTH, pitch.PENALTY_AREA_WIDTH],
+}
+
+
+class FitoPresenter(Presenter):
+    game: FitoFootball
+    hides_nothing = True
+    rules: ClassVar = {
+        "The aim": "Flick your disks to knock the die into the goal. The teams take one flick "
+        "each in turn, and more goals after two halves wins.",
+        "Flicking": "Press a disk, pull back and let go. Pull further for more power. Strike off "
+        "centre for spin, which tells when pieces meet. Every shot strays a little. Short of "
+        "room to pull, click the disk and then pull from anywhere on the grass.",
+        "Kick-offs and corners": "Two flicks with different disks. The first cannot score.",
+        "Fouls": "Hitting an opposing disk before the die gives away a free kick.",
+        "Out of play": "Throw-ins and goal kicks are thrown, and cannot score. A die that stops "
+        "in a small area means a goal kick.",
+        "The keeper": "In goal, it has a barrier that stops shots. Flick it and the barrier is "
+        "gone, until it stops in its own small area again.",
+        "The clock": "A turn passes when its timer runs out. The match clock counts each flick as "
+        "the same few seconds plus its time in motion, however long you aim.",
+    }
+
+    def _read(self, seat_view: SeatView) -> Table:
+        return Table.seen_in(seat_view, self.game.config.half_seconds)
+
+    def _piece(self, body: int, spot: Sequence[float] | NDArray[np.float64]) -> Json:
+        x, y = (round(float(part), 3) for part in spot)
+        piece = {"id": body, "x": x, "y": y, "radius": moves.radius(self.game.config, body)}
+        if body == DIE:
+            return {**piece, "role": "die"}
+        number = pitch.number_of(body)
+        role = "keeper" if number == 1 else "defender" if number <= 5 else "attacker"
+        return {**piece, "role": role, "seat": pitch.team_of(body), "number": number}
+
+    def cover(self) -> Json:
+        pieces = [
+            self._piece(body_of(team, number), (way * x, way * y))
+            for team, way, name in ((0, 1, "4-3-3"), (1, -1, "diamond"))
+            for number, (x, y) in enumerate(FORMATIONS[name], 2)
+        ]
+        pieces.append(self._piece(DIE, (0, 0)))
+        colours = [self.colour(team) for team in range(2)]
+        return {"kind": "pitch", "markings": _MARKINGS, "pieces": pieces, "colours": colours}
+
+    def table(self, seat_view: SeatView) -> Json:
+        table, config = self._read(seat_view), self.game.config
+        pieces, barriers = [self._piece(DIE, table.die)], []
+        for team in range(2):
+            for number in table.numbers_on_table(team):
+                pieces.append(self._piece(body_of(team, number), table.disks[team, number - 1]))
+            if table.in_goal[team]:
+                keeper = self._piece(body_of(team, 1), table.disks[team, 0])
+                pieces.append(keeper)
+                line, width = (
+                    math.copysign(HALF_LENGTH, keeper["x"]),
+                    config.equipment.barrier_width,
+                )
+                barriers.append(
+                    {"keeper": keeper["id"], "seat": team, "x": line, "radius": width / 2}
+                )
+        clock = f"{minutes(table.seconds)} of {minutes(config.half_seconds)}"
+        chosen = table.stage in (Stage.PLACE, Stage.AIM, Stage.POWER)
+        return {
+            "kind": "pitch",
+            "status": f"Half {table.half}, {clock}",
+            "waiting": None
+            if table.phase is None
+            else f"{seat_name(table.to_act)}: {in_words(table.phase)}",
+            "score": [
+                {"seat": team, "name": seat_name(team), "goals": table.goals[team]}
+                for team in (table.viewer, 1 - table.viewer)
+            ],
+            "markings": _MARKINGS,
+            "pieces": pieces,
+            "barriers": barriers,
+            "chosen": moves.movable(seat_view, table)[0] if chosen else None,
+        }
+
+    def news(self, event: Event) -> Json | None:
+        if event.kind == News.PLACE:
+            return None
+        return {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
+
+    def motion(self, before: NDArray[Any], after: NDArray[Any], seat_view: SeatView) -> Json | None:
+        shot = last_shot(record_at(before), record_at(after))
+        if shot is None:
+            return None
+        scene, log = shot
+        seconds, turn = float(log["duration"]), facing(record_at(before), seat_view.seat or 0)
+        times = np.linspace(0, seconds, 2 + math.ceil(seconds * _FRAMES_A_SECOND))
+        frames = (poses(scene, log, times) * (turn, turn, 1, 1)).round(2)
+        moved = members(int(log["moved"]) & (DISKS | 1 << DIE))
+        return {"seconds": seconds, "paths": {body: frames[:, body].tolist() for body in moved}}
+
+    def _gesture(self, seat_view: SeatView, table: Table) -> tuple[str, Json]:
+        if table.phase == Phase.SET_UP:
+            disks = [self._piece(body_of(table.viewer, n), (0, 0)) for n in range(2, SQUAD + 1)]
+            area = [-HALF_LENGTH, -HALF_WIDTH, 0, HALF_WIDTH]
+            presets = [{"name": name, "spots": spots} for name, spots in FORMATIONS.items()]
+            return "Pick a formation, and drag any disk within your half.", {
+                "kind": "set_up",
+                "disks": disks,
+                "area": area,
+                "presets": presets,
+            }
+        pieces, config = moves.movable(seat_view, table), self.game.config
+        if moves.is_placing(table):
+            gap = OFFENDER_GAP if table.phase == Phase.FOUL else TAKER_GAP
+            gap += moves.radius(config, DIE)
+            which = "a disk" if len(pieces) > 1 else f"disk {table.chosen}"
+            where = ", off the pitch" if table.phase == Phase.CORNER else ""
+            return f"Drag {which} to the ring round the die{where}.", {
+                "kind": "place",
+                "pieces": pieces,
+                "distances": [gap + moves.radius(config, body) for body in pieces],
+            }
+        thrown = pieces == [DIE]
+        what = "the die" if thrown else "a disk" if len(pieces) > 1 else f"disk {table.chosen}"
+        gesture = {"kind": "shot", "pieces": pieces, "spin": not thrown}
+        return f"Press {what}, pull back and let go.", gesture
+
+    def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
+        table = self._read(seat_view)
+        assert table.phase is not None
+        words, gesture = self._gesture(seat_view, table)
+        prompt = (
+            f"{in_words(table.phase).capitalize()}. {words} {_PHASE_NOTES.get(table.phase, '')}"
+        )
+        return {"prompt": prompt.strip(), "gesture": gesture, "buttons": []}
+
+    def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
+        return moves.vectors_of(self.game.config, seat_view, move)
+
+    def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:
+        table = self._read(seat_view)
+        if table.phase == Phase.SET_UP or moves.is_placing(table):
+            return None
+        return self.game.config.turn_seconds, moves.vector(wait=1)
+
+    def hint(self, env: GameEnv, seat_view: SeatView, agent: Agent, seed: int) -> Json:
+        return whole_move(env, agent, seed)
+
+    def warm_up(self) -> None:
+        env = GameEnv(self.game.with_table({}))
+        env.reset(seed=0)
+        for _ in range(3):  # two set-ups and a flick
+            before = copy_of(env.records)
+            env.step(moves.vector())
+        last_shot(record_at(before), record_at(env.records))
+
+
+PRESENTER = FitoPresenter

@@ -1,0 +1,1 @@
+"""What the server holds: the lobby, the rooms and the open replays."""

@@ -1,0 +1,1 @@
+"""What faces the network: the web application, its routes, its sockets and its guards."""

@@ -1,0 +1,78 @@
+"""A browser's WebSocket to a room."""
+
+import asyncio
+import contextlib
+
+from aiohttp import WSMessage, WSMsgType, web
+
+from touchline.envs.core.errors import OptionError, TouchlineError
+from touchline.play.game_loop.loop import Dealer
+from touchline.play.requests import MAX_MESSAGE_BYTES, Hello, Order
+from touchline.play.rooms.room import Connection, Refusal
+from touchline.play.server.routes import HOUSE, dealer_of
+
+SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
+MAX_SOCKETS = 256
+HELLO_SECONDS = 10
+_HEARTBEAT_SECONDS = 30
+_CLOSING_SECONDS = 1
+
+
+def _text(message: WSMessage) -> str:
+    if message.type != WSMsgType.TEXT:
+        raise OptionError("a message must be JSON text")
+    return str(message.data)
+
+
+async def _write(socket: web.WebSocketResponse, connection: Connection) -> None:
+    with contextlib.suppress(ConnectionError):
+        while (message := await connection.outbox.get()) is not None:
+            await socket.send_json(message)
+        await socket.close()
+
+
+async def _read(request: web.Request, socket: web.WebSocketResponse, dealer: Dealer) -> None:
+    house, code = request.app[HOUSE], request.match_info["code"]
+    async with asyncio.timeout(HELLO_SECONDS):
+        hello = Hello.parse(_text(await socket.receive()))
+    dealer_of(request)  # the room may have closed meanwhile
+    connection = dealer.connect(hello.token)
+    writer = asyncio.create_task(_write(socket, connection))
+    try:
+        async for message in socket:
+            try:
+                order = Order.parse(_text(message))
+                if order.type == "close" and connection.is_host:
+                    house.close(code)
+                else:
+                    dealer.obey(connection, order)
+            except TouchlineError as refusal:
+                connection.send("refused", {"text": str(refusal)})
+            await asyncio.sleep(0)  # a flood from one browser must leave time for the rest
+    finally:
+        writer.cancel()
+        dealer.room.connections.remove(connection)
+        house.touch(code)
+
+
+async def room_socket(request: web.Request) -> web.WebSocketResponse:
+    dealer, sockets = dealer_of(request), request.app[SOCKETS]
+    if len(sockets) >= MAX_SOCKETS:
+        raise Refusal(503, "the server has too many connections")
+    socket = web.WebSocketResponse(
+        timeout=_CLOSING_SECONDS,
+        heartbeat=_HEARTBEAT_SECONDS,
+        compress=False,
+        max_msg_size=MAX_MESSAGE_BYTES,
+    )
+    sockets.add(socket)
+    try:
+        await socket.prepare(request)
+        await _read(request, socket, dealer)
+    except (TouchlineError, TimeoutError) as refusal:
+        with contextlib.suppress(ConnectionError):
+            await socket.send_json({"type": "closed", "text": str(refusal) or "no greeting came"})
+    finally:
+        sockets.discard(socket)
+    await socket.close()
+    return socket

@@ -1,0 +1,71 @@
+"""The features that policies read."""
+
+import numpy as np
+import pytest
+
+from tests.agents.test_policy import SAMPLE, some_views
+from tests.games import NAMES
+from touchline.agents.games.booked import features as booked
+from touchline.agents.games.champion import features as champion
+from touchline.agents.network.features import NO_ACTION, Reader
+from touchline.envs.catalog import find_game
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.errors import OptionError
+
+every_game = pytest.mark.parametrize("name", NAMES)
+
+
+def features_by_move(name, module, position):
+    env = GameEnv(find_game(name).with_options())
+    env.reset(seed=0, options={"position": position})
+    seen = env.observe(env.agent_selection)
+    legal_features = Reader(env.game)(seen["observation"][None], seen["action_mask"][None])
+    moves = legal_features.moves.view(module.MOVE_FEATURES)[:, 0].view(np.recarray)
+    return dict(zip(map(env.action_name, legal_features.actions[0]), moves, strict=True))
+
+
+@every_game
+def test_the_features_of_format_1_stay_as_saved_policies_learnt_them(name):
+    with np.load(SAMPLE.with_name("policy_facts_format_1.npz")) as pinned:
+        read = Reader(find_game(f"{name}_v0").with_options())
+        legal_features = read(pinned[f"{name}_observation"], pinned[f"{name}_mask"])
+        assert np.allclose(legal_features.views, pinned[f"{name}_views"], atol=1e-5)
+        assert np.allclose(legal_features.moves, pinned[f"{name}_moves"], atol=1e-5)
+
+
+@every_game
+def test_legal_features_list_the_legal_actions_and_a_row_depends_on_its_own_view(name):
+    game = find_game(name).with_options()
+    views, read = some_views(game, 32, 40), Reader(game)
+    legal_features = read(views.observation, views.action_mask)
+    for row, mask in enumerate(views.action_mask):
+        assert [*legal_features.actions[row][legal_features.actions[row] != NO_ACTION]] == [
+            *np.flatnonzero(mask)
+        ]
+        alone = read(views.observation[row : row + 1], mask[None])
+        assert np.array_equal(alone.views[0], legal_features.views[row])
+        assert np.array_equal(alone.moves, legal_features.moves[legal_features.rows == row])
+
+
+@every_game
+def test_features_are_finite_for_illegal_actions_too_and_wrong_shapes_are_refused(name):
+    game = find_game(name).with_options()
+    views = some_views(game, 32, 40)
+    assert np.isfinite(Reader(game)(views.observation, np.ones_like(views.action_mask)).moves).all()
+    with pytest.raises(OptionError, match="shapes"):
+        Reader(game)(views.observation[:, 1:], views.action_mask)
+
+
+def test_a_champion_card_is_told_with_the_run_that_it_starts():
+    hand = ["Eagles red 3", "Eagles yellow 6", "Foxes red 6"]
+    position = {"hands": [hand, None], "top": "Rams red 10"}
+    moves = features_by_move("champion", champion, position)
+    assert (moves["play Eagles red 3"].card.run, moves["play Eagles red 3"].card.goes_out) == (3, 1)
+
+
+def test_a_booked_player_is_told_with_its_place_in_the_seven():
+    me = {"hand": ["Spain GK 6", "Spain DEF 9"], "pitch": ["Spain GK 8", "Spain MID 9"]}
+    moves = features_by_move("booked", booked, {"managers": [me, {}]})
+    keeper, defender = moves["play Spain GK 6"].player, moves["play Spain DEF 9"].player
+    assert (keeper.wanted, keeper.surplus, defender.wanted, defender.surplus) == (0, 1, 1, 0)
+    assert (keeper.nation.filled, keeper.nation.reach, keeper.nation.spares) == (2, 3, 1)

@@ -1,0 +1,172 @@
+"""`touchline train`: its folder, its interruptions and its refusals."""
+
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.agents.test_policy import GAME, SAMPLE
+from touchline.agents.policy import read_origin
+from touchline.agents.training import run
+from touchline.agents.training.folder import CHECKPOINT_FILE, claimed
+from touchline.agents.training.plan import Progress
+from touchline.cli import train as command
+from touchline.cli.main import main
+
+TINY = "train card_battler --threads 1 --eval-games 2 --set layers=[8] --set tables=16 --out run"
+ROUND = 16 * 16
+KILLED_IN_ROUND_3 = """
+import os, signal, sys
+from touchline.agents.training import run
+from touchline.cli import main, train
+run.CHECKPOINT_SECONDS = 0
+train._Watcher.__call__ = lambda _, p: p.steps == 768 and os.kill(os.getpid(), signal.SIGKILL)
+main.main(sys.argv[1:])
+"""
+
+
+@pytest.fixture(autouse=True)
+def _one_evaluation(monkeypatch, touchline):
+    monkeypatch.setattr(run, "EVALUATIONS", 1)
+
+
+@pytest.fixture
+def refusal(capsys):
+    def refused(line):
+        capsys.readouterr()
+        assert main(shlex.split(line)) == 2
+        (message,) = capsys.readouterr().err.splitlines()
+        return message
+
+    return refused
+
+
+def checkpoint(folder="run"):
+    return CHECKPOINT_FILE.read(Path(folder, "checkpoint.npz"), Progress)
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path("run").rglob("[!.]*.*")}
+
+
+def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
+    for out, seed in (("a", 3), ("b", 3), ("c", 4)):
+        report = touchline(f"{TINY} --steps 1024 --seed {seed} --out {out} --json")
+    assert (report["steps"], report["policy"]) == (1024, "c/policy.npz")
+    assert [s["opponent"] for s in report["evaluations"][-1]["scores"]] == ["random", "heuristic"]
+    a, b, c = (checkpoint(out)[1]["network/value_net.weight"] for out in "abc")
+    assert np.array_equal(a, b)
+    assert not np.array_equal(a, c)
+    assert read_origin("c/policy.npz").command.endswith("--set tables=16 --threads 1 --seed 4")
+
+
+def test_a_timed_run_ends_with_an_evaluation_against_its_opponent(touchline):
+    report = touchline(f"{TINY} --minutes 0.002 --opponent {SAMPLE} --json")
+    assert report["seconds"] >= 0.12
+    assert report["evaluations"][-1]["scores"][-1]["opponent"] == str(SAMPLE)
+
+
+def test_a_timed_run_skips_the_evaluations_that_it_cannot_afford(touchline, monkeypatch):
+    monkeypatch.setattr(run, "EVALUATIONS", 1000)
+    monkeypatch.setattr(run, "MOST_EVALUATING", -1)
+    assert len(touchline(f"{TINY} --minutes 0.002 --json")["evaluations"]) == 1
+
+
+def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            command._Watcher,
+            "__call__",
+            lambda _, progress: progress.steps == 6 * ROUND and signal.raise_signal(signal.SIGINT),
+        )
+        assert main(shlex.split(f"{TINY} --steps {8 * ROUND}")) == 130
+    assert "Saved at 75%; add --resume" in capsys.readouterr().err
+    progress, saved = checkpoint()
+    assert progress.steps == 6 * ROUND
+    assert {name.split("/")[0] for name in saved} == {"network", "optimizer", "pool"}
+
+    touchline(f"{TINY} --steps {6 * ROUND} --resume")  # nothing is left to do
+    restored = checkpoint()[1]
+    assert restored.keys() == saved.keys()
+    assert all(np.array_equal(restored[name], saved[name]) for name in saved)
+
+    assert touchline(f"{TINY} --steps {8 * ROUND} --resume --json")["steps"] == 8 * ROUND
+    assert checkpoint()[1]["optimizer/value_net.weight/step"] == 8
+
+
+def test_a_killed_run_resumes_from_its_last_checkpoint(touchline):
+    line = f"{TINY} --steps {64 * ROUND}"
+    killed = subprocess.run([sys.executable, "-c", KILLED_IN_ROUND_3, *shlex.split(line)])
+    assert killed.returncode == -signal.SIGKILL
+    assert checkpoint()[0].steps == read_origin("run/policy.npz").steps == 3 * ROUND
+    Path("run/.checkpoint.npz.1.part").write_text("half a file")
+    assert touchline(f"{TINY} --steps {5 * ROUND} --resume --json")["steps"] == 5 * ROUND
+    assert checkpoint()[1]["optimizer/value_net.weight/step"] == 5
+    assert not list(Path("run").glob("*.part"))
+
+
+def test_a_checkpoint_of_format_1_is_resumed(touchline):
+    Path("run").mkdir()
+    shutil.copy(SAMPLE.with_name("checkpoint_format_1.npz"), "run/checkpoint.npz")
+    sizes = "--set layers=[4] --set move_layers=[4] --set tables=4 --eval-games 2 --threads 1"
+    report = touchline(f"train fito_football {sizes} --steps 320 --out run --resume --json")
+    assert [evaluation["steps"] for evaluation in report["evaluations"]] == [64, 128, 192, 256, 320]
+
+
+def test_another_run_is_never_overwritten(touchline, refusal):
+    line = f"{TINY} --steps 1"
+    touchline(line)
+    before = contents()
+    assert "already holds a run" in refusal(line)
+    for change, cause in {
+        "--seed 1": "seed=0, not 1",
+        "--option tiebreak=draw": "tiebreak='extra_time', not 'draw'",
+        "--set layers=[9]": "layers=(8,), not (9,)",
+        "--opponent random": "opponent=None, not 'random'",
+    }.items():
+        assert f"the run in 'run' has {cause}" in refusal(f"{line} --resume {change}")
+    with claimed(Path("run"), resume=True):
+        assert "another run is training" in refusal(f"{line} --resume")
+    assert contents() == before
+
+
+def test_a_damaged_checkpoint_is_refused(touchline, refusal):
+    line, path = f"{TINY} --steps 1", Path("run/checkpoint.npz")
+    touchline(line)
+    progress, arrays = checkpoint()
+    for lost in ("network/value_net.bias", "optimizer/value_net.bias/mean"):
+        CHECKPOINT_FILE.write(path, progress, {k: a for k, a in arrays.items() if k != lost})
+        assert "is damaged" in refusal(f"{line} --resume")
+    path.write_bytes(path.read_bytes()[:1000])
+    assert "cannot read checkpoint file" in refusal(f"{line} --resume")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (TINY, "--minutes --steps is required"),
+        (f"{TINY} --steps 0", "steps"),
+        (f"{TINY} --steps 1 --resume", "holds no checkpoint.npz"),
+        (f"{TINY} --steps 1 --threads 0", "threads"),
+        (f"{TINY} --steps 1 --seed -1", "seed"),
+        (f"{TINY} --steps 1 --opponent nobody", "unknown agent"),
+        (f"{TINY} --steps 1 --set entropi=1", "did you mean 'entropy'"),
+        (f"{TINY} --steps 1 --set entropy", "KEY=VALUE"),
+        (f"{TINY} --steps 1 --set layers=[1024,1024]", "over the limit of 2 MB"),
+        (f"{TINY} --steps 1 --out {SAMPLE}", "cannot write to"),
+        ("train fito_football --steps 1 --out run --option actions=continuous", "discrete"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(refusal, line, cause):
+    assert cause in refusal(line)
+    assert contents() == {}
+
+
+def test_without_the_extra_it_says_how_to_install_it(refusal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sb3_contrib", None)
+    assert 'pip install ".[train]"' in refusal(f"train {GAME.name} --minutes 1 --out run")
