@@ -31,10 +31,10 @@ def four_tables(page: Page, url: str) -> Image.Image:
     page.resize(WIDTH, HEIGHT)
     pictures = []
     for game, (players, moves) in CARD_TABLES.items():
-        page.open_table(url, game, *players)
+        page.open_room(url, game, *players)
         page.play(moves)
         pictures.append(photograph(page))
-    page.open_table(url, "fito_football", "you", "pretrained")
+    page.open_room(url, "fito_football", "you", "pretrained")
     page.click(".ready")
     page.one(".timer")
     x, y = page.spot("[data-piece='6']")

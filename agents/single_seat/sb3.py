@@ -34,7 +34,7 @@ class SingleSeatVecEnv(VecEnv):
         self._masks = np.zeros((size, 0), dtype=np.int8)
         self._actions: Any = None
         self._next_seed: int | None = None
-        self._born = time.monotonic()
+        self._start_time = time.monotonic()
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Takes effect at the next `reset`."""
@@ -59,7 +59,7 @@ class SingleSeatVecEnv(VecEnv):
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(over := np.flatnonzero(ended)):
-            truncated, age = seats.truncated, time.monotonic() - self._born
+            truncated, age = seats.truncated, time.monotonic() - self._start_time
             for row, last_view in zip(over, seats.look(over)[0], strict=True):
                 episode = {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": age}
                 infos[row] = {

@@ -1,4 +1,4 @@
-"""One seat at each of many tables, for a learner; other agents fill the rest."""
+"""One seat in each of many games, for a learner; other agents fill the rest."""
 
 from collections.abc import Sequence
 from typing import Any

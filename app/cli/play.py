@@ -20,7 +20,7 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
 
 if TYPE_CHECKING:
-    from touchline.play.rooms.registry import House
+    from touchline.play.rooms.registry import Rooms
 
 EXAMPLE = "touchline play booked --agent mine=runs/first/policy.npz"
 _AGENT_NAME = re.compile(r"\w[\w .-]{0,19}")
@@ -99,13 +99,13 @@ async def _until_interrupted() -> None:
     await asyncio.Event().wait()
 
 
-async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
+async def _serve(rooms: "Rooms", host: str, port: int, browse: bool) -> None:
     from touchline.play.server.application import serving
     from touchline.play.server.guards import is_loopback
 
     async with contextlib.AsyncExitStack() as stack:
         try:
-            port = await stack.enter_async_context(serving(house, host, port))
+            port = await stack.enter_async_context(serving(rooms, host, port))
         except (OSError, UnicodeError) as failure:
             number = getattr(failure, "errno", None) or 0
             cause = os.strerror(number) if number > 0 else failure
@@ -116,7 +116,7 @@ async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
         print(f"Touchline is at {_url(own, port)} (Ctrl-C stops it)", flush=True)
         if not is_loopback(host):
             shared_url = _url(host if own == host else socket.gethostname(), port)
-            print(f"Anyone who can reach {shared_url} can open a table.", file=sys.stderr)
+            print(f"Anyone who can reach {shared_url} can open a room.", file=sys.stderr)
         if browse:  # a text browser would not return
             threading.Thread(target=webbrowser.open, args=[_url(own, port)], daemon=True).start()
         await _until_interrupted()
@@ -125,13 +125,13 @@ async def _serve(house: "House", host: str, port: int, browse: bool) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if importlib.util.find_spec("aiohttp") is None:
         raise OptionError('the browser table needs the extra "play": pip install ".[play]"')
-    from touchline.play.rooms.lobby import Menu
-    from touchline.play.rooms.registry import House
+    from touchline.play.rooms.lobby import Lobby
+    from touchline.play.rooms.registry import Rooms
 
     port = whole_number("--port", arguments.port, 0, 65535)
     if not arguments.host.strip():
         raise OptionError("--host needs an address, such as 127.0.0.1")
     games = _games(arguments)
-    house = House(Menu(games, _offered(arguments.agent, games)), arguments.seed)
+    rooms = Rooms(Lobby(games, _offered(arguments.agent, games)), arguments.seed)
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_serve(house, arguments.host, port, not arguments.no_browser))
+        asyncio.run(_serve(rooms, arguments.host, port, not arguments.no_browser))

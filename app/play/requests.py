@@ -36,7 +36,7 @@ class Request(Model):
         return cls.checked(table, OptionError, "the request")
 
 
-class TableChoice(Request):
+class GameChoice(Request):
     game: StrictStr
     seats: StrictInt
     options: dict[str, StrictBool | StrictInt | StrictFloat | StrictStr] = Field(
@@ -44,7 +44,7 @@ class TableChoice(Request):
     )
 
 
-class NewRoom(TableChoice):
+class NewRoom(GameChoice):
     name: Name
     players: list[StrictStr] = Field(max_length=MAX_SEATS)
     """For each seat: `you`, `guest` or an agent's name."""
@@ -79,7 +79,7 @@ class Move(Model):
     spots: list[Point] | None = Field(None, max_length=32)
 
 
-class Order(Request):
+class Command(Request):
     """Any later message on a socket."""
 
     type: Literal["move", "take_back", "hint", "pace", "pause", "resume", "again", "close"]

@@ -1,4 +1,4 @@
-"""The task that runs a room's game: it asks people and agents in turn, and tells the table."""
+"""The task that runs a room's game: it asks people and agents in turn, and tells the viewers."""
 
 import asyncio
 import functools
@@ -17,9 +17,9 @@ from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.play.game_loop.pacing import Pacer
 from touchline.play.game_loop.question import TAKE_BACK, Question
-from touchline.play.game_loop.seated_player import Beat, Sitting, single_moves
-from touchline.play.requests import Order
-from touchline.play.rooms.lobby import Menu
+from touchline.play.game_loop.seated_player import SeatedPlayers, Update, single_moves
+from touchline.play.requests import Command
+from touchline.play.rooms.lobby import Lobby
 from touchline.play.rooms.room import Connection, Refusal, Room
 from touchline.play.threads import in_thread
 
@@ -32,14 +32,14 @@ def deal(game: AnyGame, seed: int) -> GameEnv:
     return env
 
 
-class Dealer:
-    def __init__(self, room: Room, menu: Menu, seeds: Iterator[int]) -> None:
-        self.room, self._menu, self._seeds = room, menu, seeds
+class GameLoop:
+    def __init__(self, room: Room, lobby: Lobby, seeds: Iterator[int]) -> None:
+        self.room, self._lobby, self._seeds = room, lobby, seeds
         self._game = room.presenter.game
         self._asked = Counter[int]()
         self._question: Question | None = None
-        self._sitting: Sitting | None = None
-        self._adviser = functools.cache(lambda name: menu.load(name, self._game))
+        self._seated: SeatedPlayers | None = None
+        self._hint_agent = functools.cache(lambda name: lobby.load(name, self._game))
         self._start()
 
     def _start(self) -> None:
@@ -51,7 +51,7 @@ class Dealer:
     def close(self) -> None:
         self._task.cancel()
         for connection in self.room.connections:
-            connection.send("closed", {"text": "This table has been closed."})
+            connection.send("closed", {"text": "This room has been closed."})
             connection.outbox.put_nowait(None)
 
     def connect(self, token: str | None) -> Connection:
@@ -66,44 +66,44 @@ class Dealer:
             return None
         return question
 
-    def obey(self, connection: Connection, order: Order) -> None:
-        if order.type in ("move", "take_back", "hint"):
-            self._answer(connection, order)
+    def handle(self, connection: Connection, command: Command) -> None:
+        if command.type in ("move", "take_back", "hint"):
+            self._answer(connection, command)
             return
         room = self.room
         if not connection.is_host:
-            raise Refusal(403, "only the person who opened the table can do that")
-        if order.type == "again":
+            raise Refusal(403, "only the person who opened the room can do that")
+        if command.type == "again":
             if room.status not in ("over", "failed"):
                 raise Refusal(409, "the game is not over yet")
             self._start()
             return
-        if order.type == "pace":
-            room.pace = order.pace
+        if command.type == "pace":
+            room.pace = command.pace
         else:
-            room.paused = order.type == "pause" and not room.people
+            room.paused = command.type == "pause" and not room.people
         room.announce()
 
-    def _answer(self, connection: Connection, order: Order) -> None:
+    def _answer(self, connection: Connection, command: Command) -> None:
         question = self._open_question(connection)
-        if question is None or question.number != order.ask or self._sitting is None:
+        if question is None or question.number != command.ask or self._seated is None:
             raise ActionError("it is not your move")
-        if order.type == "hint":
-            question.hint(order.agent, self._adviser)
-        elif order.type == "move":
-            question.answer.set_result(self._sitting.actions_for(order.move))
+        if command.type == "hint":
+            question.hint(command.agent, self._hint_agent)
+        elif command.type == "move":
+            question.answer.set_result(self._seated.actions_for(command.move))
         elif question.message()["take_back"]:
             question.answer.set_result(TAKE_BACK)
         else:
             raise ActionError("there is nothing to take back")
 
     async def replay(self) -> str:
-        if self.room.status != "over" or self._sitting is None:
+        if self.room.status != "over" or self._seated is None:
             raise Refusal(
                 409, "a replay gives every card away, so it waits for the end of the game"
             )
         names = [seat.name or "" for seat in self.room.seats]
-        replay = await in_thread(Replay.of, self._game, self._seed, self._sitting.actions, names)
+        replay = await in_thread(Replay.of, self._game, self._seed, self._seated.actions, names)
         return replay.to_json()
 
     def _prepare(self) -> dict[int, Agent]:
@@ -116,8 +116,8 @@ class Dealer:
         agents = {}
         for number, seat in enumerate(self.room.seats):
             if seat.agent is not None:
-                agents[number], views = self._menu.load(seat.agent, self._game), Views.of(env)
-                if self._menu.is_baseline(seat.agent):  # a user's agent might remember it
+                agents[number], views = self._lobby.load(seat.agent, self._game), Views.of(env)
+                if self._lobby.is_baseline(seat.agent):  # a user's agent might remember it
                     agents[number](views)
         return agents
 
@@ -142,32 +142,34 @@ class Dealer:
 
     async def _play(self, agents: dict[int, Agent]) -> None:
         room, pacer = self.room, Pacer(self.room)
-        sitting = self._sitting = Sitting(room.presenter, deal(self._game, self._seed), room.people)
-        luck = {seat: np.random.default_rng([self._seed, seat]) for seat in agents}
+        seated = self._seated = SeatedPlayers(
+            room.presenter, deal(self._game, self._seed), room.people
+        )
+        rngs = {seat: np.random.default_rng([self._seed, seat]) for seat in agents}
 
-        def agent_moves(seat: int) -> list[Beat]:
-            views = Views.of(sitting.env, int(luck[seat].integers(2**64, dtype=np.uint64)))
+        def agent_moves(seat: int) -> list[Update]:
+            views = Views.of(seated.env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
             action = actions_of(agents[seat], views)[0]
-            return sitting.play(action if self._game.vector else int(action))
+            return seated.play(action if self._game.vector else int(action))
 
-        def person_moves(actions: list[Any]) -> list[Beat]:
+        def person_moves(actions: list[Any]) -> list[Update]:
             if actions is TAKE_BACK:
-                return sitting.take_back()
-            return [b for action in actions if not sitting.env.over for b in sitting.play(action)]
+                return seated.take_back()
+            return [b for action in actions if not seated.env.over for b in seated.play(action)]
 
-        await pacer.tell(await in_thread(sitting.opening))
-        while not sitting.env.over:
+        await pacer.tell(await in_thread(seated.opening))
+        while not seated.env.over:
             await self._until(lambda: room.connections and not room.paused)
-            if sitting.seat in agents:
-                await pacer.tell(await in_thread(agent_moves, sitting.seat))
+            if seated.seat in agents:
+                await pacer.tell(await in_thread(agent_moves, seated.seat))
             else:
                 await pacer.wait()
-                await pacer.tell(await in_thread(person_moves, await self._ask(sitting)))
+                await pacer.tell(await in_thread(person_moves, await self._ask(seated)))
 
-    async def _ask(self, sitting: Sitting) -> list[Any]:
-        seat = sitting.seat
+    async def _ask(self, seated: SeatedPlayers) -> list[Any]:
+        seat = seated.seat
         self._asked[seat] += 1
-        self._question = Question(self.room, sitting, self._asked[seat])
+        self._question = Question(self.room, seated, self._asked[seat])
         self.room.send(seat, "ask", self._question.message())
         actions = await self._question.answered()
         self.room.send(seat, "answered", {})

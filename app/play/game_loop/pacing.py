@@ -1,4 +1,4 @@
-"""When each beat is told. The times follow from the public events alone.
+"""When each update is sent. The times follow from the public events alone.
 
 Agents think while the last event is on show, so a window in which one of them passes in less than
 `TABLE_DELAY` takes no time that anyone could notice.
@@ -7,7 +7,7 @@ Agents think while the last event is on show, so a window in which one of them p
 import asyncio
 import time
 
-from touchline.play.game_loop.seated_player import Beat
+from touchline.play.game_loop.seated_player import Update
 from touchline.play.rooms.room import Room
 
 SLOWNESS = {"slow": 1.8, "normal": 1.0, "fast": 0.4, "instant": 0.0}
@@ -26,21 +26,23 @@ class Pacer:
         due = self._last_event + delay * SLOWNESS[self._room.pace]
         await asyncio.sleep(max(due - time.monotonic(), 0))
 
-    async def tell(self, beats: list[Beat]) -> None:
+    async def tell(self, updates: list[Update]) -> None:
         just_moved = False
-        for beat in beats:
+        for update in updates:
             slowness = SLOWNESS[self._room.pace]
-            if beat.kind == "table":
+            if update.kind == "table":
                 await self.wait()
-            elif beat.kind == "news":
-                told = beat.told[None]
+            elif update.kind == "news":
+                told = update.messages[None]
                 brisk = just_moved or told["seat"] in self._room.people
                 await self.wait(PERSON_DELAY if brisk else AGENT_DELAY)
                 held = BANNER_SECONDS * slowness if told.get("banner") else 0
                 self._last_event = time.monotonic() + held
             else:
                 await self.wait(AGENT_DELAY)
-                seconds = beat.told[None]["seconds"] * MOTION_STRETCH * slowness
-                beat = Beat("motion", {v: {**m, "seconds": seconds} for v, m in beat.told.items()})
+                seconds = update.messages[None]["seconds"] * MOTION_STRETCH * slowness
+                update = Update(
+                    "motion", {v: {**m, "seconds": seconds} for v, m in update.messages.items()}
+                )
                 self._last_event, just_moved = time.monotonic() + seconds, True
-            self._room.tell(beat)
+            self._room.tell(update)

@@ -8,7 +8,7 @@ from typing import Any
 
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.play.game_loop.seated_player import Sitting
+from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters.base import Json
 from touchline.play.rooms.room import Room
 from touchline.play.threads import in_thread
@@ -22,11 +22,11 @@ _log = logging.getLogger(__name__)
 class Question:
     """`number` counts this seat's questions alone; a count of all would show the others'."""
 
-    def __init__(self, room: Room, sitting: Sitting, number: int) -> None:
-        self._room, self._sitting = room, sitting
-        self.seat, self.number = sitting.seat, number
-        self._asked = sitting.question()
-        self._limit = sitting.presenter.time_limit(sitting.seat_view())
+    def __init__(self, room: Room, seated: SeatedPlayers, number: int) -> None:
+        self._room, self._seated = room, seated
+        self.seat, self.number = seated.seat, number
+        self._asked = seated.question()
+        self._limit = seated.presenter.time_limit(seated.seat_view())
         self._started = time.monotonic()
         self._hints: dict[str, Json] = {}
         self._thinking: asyncio.Task[None] | None = None
@@ -59,8 +59,8 @@ class Question:
             self._thinking = asyncio.create_task(self._think(name, load))
 
     async def _think(self, name: str, load: Callable[[str], Agent]) -> None:
-        began, presenter = time.monotonic(), self._sitting.presenter
-        env, seat_view = self._sitting.env.clone(), self._sitting.seat_view()
+        began, presenter = time.monotonic(), self._seated.presenter
+        env, seat_view = self._seated.env.clone(), self._seated.seat_view()
         try:
             self._hints[name] = await in_thread(
                 lambda: {"agent": name, **presenter.hint(env, seat_view, load(name), self.number)},

@@ -28,11 +28,11 @@ Records = NDArray[Any]
 
 
 @dataclass(frozen=True)
-class Beat:
+class Update:
     """One thing that happens, as each of the viewers who see it is told."""
 
     kind: Literal["news", "motion", "table"]
-    told: dict[Viewer, Json]
+    messages: dict[Viewer, Json]
 
 
 def table_of(presenter: Presenter, records: Records, viewer: Viewer, open_hands: bool) -> Json:
@@ -60,7 +60,7 @@ def single_moves(presenter: Presenter, before: Records, action: Any) -> Iterator
         action = legal[0]
 
 
-class Sitting:
+class SeatedPlayers:
     """`env` is freshly reset. With no `people` at the table, spectators see every hand."""
 
     def __init__(self, presenter: Presenter, env: GameEnv, people: list[int]) -> None:
@@ -79,7 +79,7 @@ class Sitting:
     def seat_view(self) -> SeatView:
         return seat_view_of(self.env.game, self.env.records, self.seat)
 
-    def opening(self) -> list[Beat]:
+    def opening(self) -> list[Update]:
         records = self.env.records
         return [self._tables(records, self.viewers), *self._news(read_news(records[0]))]
 
@@ -96,22 +96,22 @@ class Sitting:
             raise ActionError(f"{self.env.action_name(actions[0])} is not legal now")
         return actions
 
-    def play(self, action: Any) -> list[Beat]:
+    def play(self, action: Any) -> list[Update]:
         before = copy_of(self.env.records)
         self.env.step(action)
         self.actions.append(action)
         self._earlier.append(before)
         after = self.env.records
-        beats = self._motion(before, after)
+        updates = self._motion(before, after)
         for records in [*single_moves(self.presenter, before, action), after]:
             if events := news_between(before, records):
                 self._earlier.clear()
-            beats += self._news(events)
-            beats.append(self._tables(records, self._who_sees(records, asked=records is after)))
+            updates += self._news(events)
+            updates.append(self._tables(records, self._who_sees(records, asked=records is after)))
             before = records
-        return [beat for beat in beats if beat.told]
+        return [update for update in updates if update.messages]
 
-    def take_back(self) -> list[Beat]:
+    def take_back(self) -> list[Update]:
         if not self._may_take_back(self.seat_view()):
             raise ActionError("there is nothing to take back")
         self.env.resume(self._earlier.pop())
@@ -130,28 +130,28 @@ class Sitting:
             return self.viewers
         return [seat] if asked and seat in self.people else []
 
-    def _tables(self, records: Records, viewers: list[Viewer]) -> Beat:
+    def _tables(self, records: Records, viewers: list[Viewer]) -> Update:
         """A table is never sent twice, or the repeats would count the unseen decisions."""
         told = {}
         for viewer in viewers:
             table = table_of(self.presenter, records, viewer, open_hands=not self.people)
             if table != self._shown.get(viewer):
                 told[viewer] = self._shown[viewer] = table
-        return Beat("table", told)
+        return Update("table", told)
 
-    def _news(self, events: list[Event]) -> list[Beat]:
+    def _news(self, events: list[Event]) -> list[Update]:
         items = [(event.seat, self.presenter.news(event)) for event in events]
         return [
-            Beat("news", {viewer: {**item, "seat": seat} for viewer in self.viewers})
+            Update("news", {viewer: {**item, "seat": seat} for viewer in self.viewers})
             for seat, item in items
             if item is not None
         ]
 
-    def _motion(self, before: Records, after: Records) -> list[Beat]:
+    def _motion(self, before: Records, after: Records) -> list[Update]:
         if not self.presenter.hides_nothing:
             return []
-        sights = {viewer: seat_view_of(self.env.game, before, viewer) for viewer in self.viewers}
+        views = {viewer: seat_view_of(self.env.game, before, viewer) for viewer in self.viewers}
         moving = {
-            v: self.presenter.motion(before, after, seat_view) for v, seat_view in sights.items()
+            v: self.presenter.motion(before, after, seat_view) for v, seat_view in views.items()
         }
-        return [Beat("motion", {viewer: told for viewer, told in moving.items() if told})]
+        return [Update("motion", {viewer: told for viewer, told in moving.items() if told})]

@@ -69,8 +69,8 @@ class CardPresenter(Presenter):
         """A `prompt`, and `window` if it is a chance to react."""
         raise NotImplementedError
 
-    def any_sight(self) -> SeatView:
-        """A spectator's sight of some fresh deal."""
+    def any_view(self) -> SeatView:
+        """A spectator's view of some fresh deal."""
         env = GameEnv(self.game)
         env.reset(seed=0)
         return seat_view_of(self.game, env.records, None)

@@ -12,10 +12,10 @@ from touchline.envs.core.errors import OptionError, TouchlineError, quoted, sugg
 from touchline.envs.core.game import AnyGame
 from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json
-from touchline.play.requests import TableChoice
+from touchline.play.requests import GameChoice
 
 YOU, GUEST = "you", "guest"
-"""What stands in a seat's place for the person who opens the table, and for one who joins it."""
+"""What stands in a seat's place for the person who opens the room, and for one who joins it."""
 _TABLES_REMEMBERED = 64
 _log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def _simple_options(game: AnyGame) -> dict[str, Json]:
     }
 
 
-class Menu:
+class Lobby:
     """`games` come with the options that a table starts from; `agents` add to the baselines."""
 
     def __init__(self, games: Sequence[AnyGame], agents: Mapping[str, str] | None = None) -> None:
@@ -59,7 +59,7 @@ class Menu:
             for name, game in self._games.items()
         ]
 
-    def game(self, choice: TableChoice) -> AnyGame:
+    def game(self, choice: GameChoice) -> AnyGame:
         if choice.game not in self._games:
             hint = suggestion(choice.game, self._games)
             raise OptionError(f"unknown game {quoted(choice.game)}; {hint}")

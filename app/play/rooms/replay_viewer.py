@@ -20,7 +20,7 @@ MAX_STEPS = 20_000
 _NEWS_SHOWN = 40
 
 
-class Review:
+class ReplayViewer:
     """Step `n` is the game after `n` decisions."""
 
     def __init__(self, text: bytes) -> None:

@@ -1,4 +1,4 @@
-"""A table's seats, the browsers that watch it, and what each of them has been told."""
+"""A room's seats, the browsers that watch it, and what each of them has been told."""
 
 import asyncio
 import secrets
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
-from touchline.play.game_loop.seated_player import Beat, Viewer
+from touchline.play.game_loop.seated_player import Update, Viewer
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.requests import NewRoom
 from touchline.play.rooms.lobby import GUEST, YOU
@@ -115,7 +115,7 @@ class Room:
             c for c in self.connections if (c.viewer, c.is_host) == (connection.viewer, is_host)
         ]
         if len(alike) >= (MAX_SPECTATORS if token is None else MAX_CONNECTIONS_A_SEAT):
-            raise Refusal(429, "this table is open in too many windows")
+            raise Refusal(429, "this room is open in too many windows")
         self.connections.append(connection)
         connection.send("room", self._description(connection))
         connection.send("history", {"news": list(self._news)})
@@ -129,13 +129,13 @@ class Room:
             if connection.viewer == viewer:
                 connection.send(kind, body)
 
-    def tell(self, beat: Beat) -> None:
-        if beat.kind == "table":
-            self._tables |= beat.told
-        elif beat.kind == "news":
-            self._news.append(beat.told[None])
-        for viewer, body in beat.told.items():
-            self.send(viewer, beat.kind, body)
+    def tell(self, update: Update) -> None:
+        if update.kind == "table":
+            self._tables |= update.messages
+        elif update.kind == "news":
+            self._news.append(update.messages[None])
+        for viewer, body in update.messages.items():
+            self.send(viewer, update.kind, body)
 
     def clear_table(self) -> None:
         self._tables.clear()

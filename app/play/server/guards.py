@@ -55,7 +55,7 @@ def _check(request: web.Request, bound: str) -> None:
     # Browsers leave the origin out only when they merely fetch something.
     only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in request.headers
     if (origin or "").lower() != f"http://{host.lower()}" and not (origin is None and only_reads):
-        raise Refusal(403, "requests must come from the table's own page")
+        raise Refusal(403, "requests must come from the server's own page")
 
 
 def guard(bound: str) -> Middleware:

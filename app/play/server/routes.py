@@ -7,19 +7,19 @@ from aiohttp import web
 
 from touchline.arena.replay import REPLAY_FILE
 from touchline.envs.core.files import MEGABYTE
-from touchline.play.game_loop.loop import Dealer
+from touchline.play.game_loop.loop import GameLoop
 from touchline.play.presenters import presenter_of
-from touchline.play.requests import MAX_MESSAGE_BYTES, Join, NewRoom, Step, TableChoice
-from touchline.play.rooms.registry import House
-from touchline.play.rooms.replay_viewer import Review
+from touchline.play.requests import MAX_MESSAGE_BYTES, GameChoice, Join, NewRoom, Step
+from touchline.play.rooms.registry import Rooms
+from touchline.play.rooms.replay_viewer import ReplayViewer
 from touchline.play.rooms.room import Refusal, Room
 from touchline.play.threads import in_thread
 
-HOUSE = web.AppKey("house", House)
+ROOMS = web.AppKey("rooms", Rooms)
 UPLOADING = web.AppKey("uploading", asyncio.Lock)
 BODY_SECONDS = 30
 _STATIC = Path(__file__).parents[1] / "static"
-# Some systems' own tables give scripts a type that browsers refuse to run.
+# Some systems' own lists give scripts a type that browsers refuse to run.
 _TYPES = {
     ".css": "text/css",
     ".html": "text/html",
@@ -42,8 +42,8 @@ async def _body(request: web.Request, limit: int = MAX_MESSAGE_BYTES) -> bytes:
     return bytes(body)
 
 
-def dealer_of(request: web.Request) -> Dealer:
-    return request.app[HOUSE].find(request.match_info["code"], request.remote or "")
+def game_loop_of(request: web.Request) -> GameLoop:
+    return request.app[ROOMS].find(request.match_info["code"], request.remote or "")
 
 
 @routes.get("/")
@@ -60,29 +60,29 @@ async def static(request: web.Request) -> web.Response:
 
 @routes.get("/api/games")
 async def games(request: web.Request) -> web.Response:
-    return web.json_response(request.app[HOUSE].menu.listing())
+    return web.json_response(request.app[ROOMS].lobby.listing())
 
 
 @routes.post("/api/agents")
 async def agents(request: web.Request) -> web.Response:
-    menu = request.app[HOUSE].menu
-    game = menu.game(TableChoice.parse(await _body(request)))
-    return web.json_response(await in_thread(menu.agents, game))
+    lobby = request.app[ROOMS].lobby
+    game = lobby.game(GameChoice.parse(await _body(request)))
+    return web.json_response(await in_thread(lobby.agents, game))
 
 
 @routes.post("/api/rooms")
 async def open_room(request: web.Request) -> web.Response:
-    house, wanted = request.app[HOUSE], NewRoom.parse(await _body(request))
-    game = house.menu.game(wanted)
+    rooms, wanted = request.app[ROOMS], NewRoom.parse(await _body(request))
+    game = rooms.lobby.game(wanted)
     room = Room(
-        await in_thread(presenter_of, game), wanted, await in_thread(house.menu.agents, game)
+        await in_thread(presenter_of, game), wanted, await in_thread(rooms.lobby.agents, game)
     )
-    return web.json_response({"code": house.open(room), "token": room.host_token})
+    return web.json_response({"code": rooms.open(room), "token": room.host_token})
 
 
 @routes.get("/api/rooms/{code}")
-async def look_in(request: web.Request) -> web.Response:
-    room = dealer_of(request).room
+async def describe_room(request: web.Request) -> web.Response:
+    room = game_loop_of(request).room
     names = [seat.name for seat in room.seats]
     return web.json_response({"title": room.presenter.game.title, "names": names})
 
@@ -90,12 +90,12 @@ async def look_in(request: web.Request) -> web.Response:
 @routes.post("/api/rooms/{code}/join")
 async def join(request: web.Request) -> web.Response:
     name = Join.parse(await _body(request)).name
-    return web.json_response({"token": dealer_of(request).room.join(name)})
+    return web.json_response({"token": game_loop_of(request).room.join(name)})
 
 
 @routes.get("/api/rooms/{code}/replay")
 async def save_replay(request: web.Request) -> web.Response:
-    return web.json_response(text=await dealer_of(request).replay())
+    return web.json_response(text=await game_loop_of(request).replay())
 
 
 @routes.post("/api/replays")
@@ -103,17 +103,21 @@ async def open_replay(request: web.Request) -> web.Response:
     if request.app[UPLOADING].locked():
         raise Refusal(429, "another replay is being opened; try again in a moment")
     async with request.app[UPLOADING]:
-        review = await in_thread(Review, await _body(request, REPLAY_FILE.megabytes * MEGABYTE))
-    return web.json_response({"key": request.app[HOUSE].keep(review)})
+        replay = await in_thread(
+            ReplayViewer, await _body(request, REPLAY_FILE.megabytes * MEGABYTE)
+        )
+    return web.json_response({"key": request.app[ROOMS].keep(replay)})
 
 
 @routes.get("/api/replays/{key}")
 async def describe_replay(request: web.Request) -> web.Response:
-    return web.json_response(request.app[HOUSE].review(request.match_info["key"]).description())
+    return web.json_response(
+        request.app[ROOMS].replay_viewer(request.match_info["key"]).description()
+    )
 
 
 @routes.post("/api/replays/{key}")
 async def replay_step(request: web.Request) -> web.Response:
-    review = request.app[HOUSE].review(request.match_info["key"])
+    replay = request.app[ROOMS].replay_viewer(request.match_info["key"])
     wanted = Step.parse(await _body(request))
-    return web.json_response(await in_thread(review.step, wanted.step, wanted.seat))
+    return web.json_response(await in_thread(replay.step, wanted.step, wanted.seat))

@@ -6,10 +6,10 @@ import contextlib
 from aiohttp import WSMessage, WSMsgType, web
 
 from touchline.envs.core.errors import OptionError, TouchlineError
-from touchline.play.game_loop.loop import Dealer
-from touchline.play.requests import MAX_MESSAGE_BYTES, Hello, Order
+from touchline.play.game_loop.loop import GameLoop
+from touchline.play.requests import MAX_MESSAGE_BYTES, Command, Hello
 from touchline.play.rooms.room import Connection, Refusal
-from touchline.play.server.routes import HOUSE, dealer_of
+from touchline.play.server.routes import ROOMS, game_loop_of
 
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
 MAX_SOCKETS = 256
@@ -31,32 +31,32 @@ async def _write(socket: web.WebSocketResponse, connection: Connection) -> None:
         await socket.close()
 
 
-async def _read(request: web.Request, socket: web.WebSocketResponse, dealer: Dealer) -> None:
-    house, code = request.app[HOUSE], request.match_info["code"]
+async def _read(request: web.Request, socket: web.WebSocketResponse, game_loop: GameLoop) -> None:
+    rooms, code = request.app[ROOMS], request.match_info["code"]
     async with asyncio.timeout(HELLO_SECONDS):
         hello = Hello.parse(_text(await socket.receive()))
-    dealer_of(request)  # the room may have closed meanwhile
-    connection = dealer.connect(hello.token)
+    game_loop_of(request)  # the room may have closed meanwhile
+    connection = game_loop.connect(hello.token)
     writer = asyncio.create_task(_write(socket, connection))
     try:
         async for message in socket:
             try:
-                order = Order.parse(_text(message))
-                if order.type == "close" and connection.is_host:
-                    house.close(code)
+                command = Command.parse(_text(message))
+                if command.type == "close" and connection.is_host:
+                    rooms.close(code)
                 else:
-                    dealer.obey(connection, order)
+                    game_loop.handle(connection, command)
             except TouchlineError as refusal:
                 connection.send("refused", {"text": str(refusal)})
             await asyncio.sleep(0)  # a flood from one browser must leave time for the rest
     finally:
         writer.cancel()
-        dealer.room.connections.remove(connection)
-        house.touch(code)
+        game_loop.room.connections.remove(connection)
+        rooms.touch(code)
 
 
 async def room_socket(request: web.Request) -> web.WebSocketResponse:
-    dealer, sockets = dealer_of(request), request.app[SOCKETS]
+    game_loop, sockets = game_loop_of(request), request.app[SOCKETS]
     if len(sockets) >= MAX_SOCKETS:
         raise Refusal(503, "the server has too many connections")
     socket = web.WebSocketResponse(
@@ -68,7 +68,7 @@ async def room_socket(request: web.Request) -> web.WebSocketResponse:
     sockets.add(socket)
     try:
         await socket.prepare(request)
-        await _read(request, socket, dealer)
+        await _read(request, socket, game_loop)
     except (TouchlineError, TimeoutError) as refusal:
         with contextlib.suppress(ConnectionError):
             await socket.send_json({"type": "closed", "text": str(refusal) or "no greeting came"})

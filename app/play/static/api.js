@@ -26,7 +26,7 @@ export async function openReplay(file) {
   location.hash = `#/replay/${(await post("replays", file)).key}`;
 }
 
-const TABLES_KEPT = 8;
+const ROOMS_KEPT = 8;
 
 export const memory = {
   get name() {
@@ -35,8 +35,8 @@ export const memory = {
   set name(name) {
     localStorage.setItem("name", name);
   },
-  /** The tables at which this browser has a token, newest first. */
-  get tables() {
+  /** The rooms for which this browser has a token, newest first. */
+  get rooms() {
     return JSON.parse(localStorage.getItem("tables") ?? "[]");
   },
   /** This tab's way into a room: a token, "" for a spectator, or null for none yet. */
@@ -44,12 +44,12 @@ export const memory = {
   enter(code, token, title) {
     sessionStorage.setItem(code, token);
     if (!token) return;
-    const others = this.tables.filter((table) => table.token !== token);
-    const tables = [{ code, token, title }, ...others].slice(0, TABLES_KEPT);
-    localStorage.setItem("tables", JSON.stringify(tables));
+    const others = this.rooms.filter((room) => room.token !== token);
+    const rooms = [{ code, token, title }, ...others].slice(0, ROOMS_KEPT);
+    localStorage.setItem("tables", JSON.stringify(rooms));
   },
   forget(code) {
     sessionStorage.removeItem(code);
-    localStorage.setItem("tables", JSON.stringify(this.tables.filter((t) => t.code !== code)));
+    localStorage.setItem("tables", JSON.stringify(this.rooms.filter((t) => t.code !== code)));
   },
 };

@@ -5,7 +5,7 @@ import { button, field, fill, html, toast } from "./dom.js";
 import { masthead } from "./lobby.js";
 import { nameInput, typedName } from "./room_form.js";
 
-export async function showDoor(root, code, signal, goIn) {
+export async function showJoin(root, code, signal, goIn) {
   const { title, names } = await get(`rooms/${code}`);
   signal.throwIfAborted();
   const enter = (token) => {
@@ -20,7 +20,7 @@ export async function showDoor(root, code, signal, goIn) {
       (failure) => toast(failure.message),
     );
   };
-  const own = memory.tables.find((table) => table.code === code);
+  const own = memory.rooms.find((room) => room.code === code);
   const free = names.includes(null);
   const form = html(
     "form.box",
@@ -36,5 +36,5 @@ export async function showDoor(root, code, signal, goIn) {
       button("Watch", () => enter(""), "watch"),
     ),
   );
-  fill(root, html("main.lobby.door", {}, masthead(), form));
+  fill(root, html("main.lobby.join", {}, masthead(), form));
 }

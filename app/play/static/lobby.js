@@ -1,10 +1,10 @@
-// The first page: pick a game and open a table, join one, or load a replay.
+// The first page: pick a game and open a room, join one, or load a replay.
 
 import { get, memory, openReplay } from "./api.js";
 import { cardElement } from "./cards.js";
 import { button, field, fill, html, toast } from "./dom.js";
 import { Pitch } from "./pitch.js";
-import { tableForm } from "./room_form.js";
+import { roomForm } from "./room_form.js";
 
 export function masthead() {
   return html(
@@ -12,7 +12,7 @@ export function masthead() {
     {},
     html("img", { src: "/static/logo.svg", alt: "" }),
     html("h1", {}, "Touchline"),
-    html("p", {}, "Four football tabletop games. Play an agent, play a friend, or watch."),
+    html("p", {}, "Football tabletop games. Play an agent, play a friend, or watch."),
   );
 }
 
@@ -44,7 +44,7 @@ function joinBox() {
   return html(
     "form.box",
     { onsubmit },
-    html("h2", {}, "Join a table"),
+    html("h2", {}, "Join a room"),
     html(".line", {}, field("Room code", code), html("button.button", {}, "Join")),
   );
 }
@@ -71,21 +71,21 @@ function replayBox() {
   );
 }
 
-async function listOwnTables(box) {
-  const stillOpen = async (table) => {
+async function listOwnRooms(box) {
+  const stillOpen = async (room) => {
     try {
-      return await get(`rooms/${table.code}`);
+      return await get(`rooms/${room.code}`);
     } catch (failure) {
-      if (failure.status === 404) memory.forget(table.code);
+      if (failure.status === 404) memory.forget(room.code);
     }
   };
-  for (const table of memory.tables) {
-    if (!(await stillOpen(table))) continue;
+  for (const room of memory.rooms) {
+    if (!(await stillOpen(room))) continue;
     const back = () => {
-      memory.enter(table.code, table.token, table.title);
-      location.hash = `#/room/${table.code}`;
+      memory.enter(room.code, room.token, room.title);
+      location.hash = `#/room/${room.code}`;
     };
-    box.append(button(`${table.title} · ${table.code}`, back));
+    box.append(button(`${room.title} · ${room.code}`, back));
     box.hidden = false;
   }
 }
@@ -96,12 +96,12 @@ export async function showLobby(root, signal) {
   const formPlace = html(".form-place");
   const choose = (game) => {
     tiles.forEach((tile, index) => tile.setAttribute("aria-pressed", games[index] === game));
-    fill(formPlace, tableForm(game));
+    fill(formPlace, roomForm(game));
   };
   const tiles = games.map((game) => gameTile(game, () => choose(game)));
-  const own = html("section.box", { hidden: true }, html("h2", {}, "Back to your table"));
+  const own = html("section.box", { hidden: true }, html("h2", {}, "Back to your room"));
   const side = html(".side", {}, own, joinBox(), replayBox());
   fill(root, html("main.lobby", {}, masthead(), html(".tiles", {}, tiles), formPlace, side));
   choose(games[0]);
-  listOwnTables(own);
+  listOwnRooms(own);
 }

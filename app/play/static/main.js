@@ -2,7 +2,7 @@
 
 import { memory } from "./api.js";
 import { toast } from "./dom.js";
-import { showDoor } from "./join.js";
+import { showJoin } from "./join.js";
 import { showLobby } from "./lobby.js";
 import { showReplay } from "./replay.js";
 import { showRoom } from "./room.js";
@@ -19,7 +19,7 @@ async function route() {
   try {
     if (page === "replay") await showReplay(root, key, signal);
     else if (page !== "room") await showLobby(root, signal);
-    else if (memory.entry(key) === null) await showDoor(root, key, signal, route);
+    else if (memory.entry(key) === null) await showJoin(root, key, signal, route);
     else showRoom(root, key, signal);
   } catch (failure) {
     if (signal.aborted) return;

@@ -8,13 +8,13 @@ import { usualAgent } from "./room_form.js";
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const LOW_SECONDS = 5;
 
-export class Asker {
+export class QuestionBar {
   constructor(screen, room, send, signal) {
-    Object.assign(this, { screen, send, adviser: usualAgent(room.agents) });
+    Object.assign(this, { screen, send, hintAgent: usualAgent(room.agents) });
     this.skips = html("input", { type: "checkbox" });
     this.skipField = html("label.check", { hidden: true }, this.skips, "Pass for me when nothing is at stake");
-    const advisers = select(room.agents.map((name) => [name, name]), this.adviser, (name) => (this.adviser = name));
-    this.settings = [this.skipField, field("Hints from", advisers)];
+    const hintAgents = select(room.agents.map((name) => [name, name]), this.hintAgent, (name) => (this.hintAgent = name));
+    this.settings = [this.skipField, field("Hints from", hintAgents)];
     addEventListener("keydown", (event) => this.onKey(event), { signal });
     addEventListener("pointerdown", () => (this.byKeyboard = false), { signal });
     signal.addEventListener("abort", () => this.close());
@@ -46,7 +46,7 @@ export class Asker {
     );
     screen.bar.dataset.ask = question.ask;
     this.runTimer(question.timer);
-    if (this.byKeyboard) this.movers()[0]?.focus();
+    if (this.byKeyboard) this.controls()[0]?.focus();
   }
 
   answer(order) {
@@ -85,22 +85,22 @@ export class Asker {
 
   askForHint() {
     this.runTimer(null);
-    fill(this.hintLine, `${this.adviser} is thinking…`);
-    this.send({ type: "hint", ask: this.question.ask, agent: this.adviser });
+    fill(this.hintLine, `${this.hintAgent} is thinking…`);
+    this.send({ type: "hint", ask: this.question.ask, agent: this.hintAgent });
   }
 
   showHint(hint) {
     if (hint.ask !== this.question?.ask) return;
     fill(this.hintLine, hint.agent && html("b", {}, `${hint.agent} says: `), this.screen.words(hint.text));
     this.runTimer(hint.timer);
-    for (const mover of this.movers()) {
-      mover.classList.toggle("hinted", mover.dataset.actions?.split(" ").includes(String(hint.action)) ?? false);
+    for (const control of this.controls()) {
+      control.classList.toggle("hinted", control.dataset.actions?.split(" ").includes(String(hint.action)) ?? false);
     }
     this.gesture?.hint(hint);
   }
 
   /** Everything that makes a move, the hand first. */
-  movers() {
+  controls() {
     const within = (selector) => [...this.screen.element.querySelectorAll(selector)];
     const menu = within(".menu button");
     return menu.length ? menu : [...new Set([...within(".own .hand .legal"), ...within(".legal, .move")])];
@@ -113,8 +113,8 @@ export class Asker {
     if (event.key.toLowerCase() === "h") this.askForHint();
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    const movers = this.movers();
-    const at = movers.indexOf(document.activeElement);
-    movers.at(at < 0 ? 0 : (at + ARROWS[event.key]) % movers.length)?.focus();
+    const controls = this.controls();
+    const at = controls.indexOf(document.activeElement);
+    controls.at(at < 0 ? 0 : (at + ARROWS[event.key]) % controls.length)?.focus();
   }
 }

@@ -1,7 +1,7 @@
-// A live table: the socket, and what each message from the server does to the screen.
+// A live room: the socket, and what each message from the server does to the screen.
 
 import { download, memory, openReplay } from "./api.js";
-import { Asker } from "./question_bar.js";
+import { QuestionBar } from "./question_bar.js";
 import { button, field, fill, html, select, toast } from "./dom.js";
 import { Screen } from "./screen.js";
 import { PACES } from "./room_form.js";
@@ -12,7 +12,7 @@ const NOTICES = {
   preparing: ["Setting the table…"],
   compiling: [
     "Compiling the game…",
-    "The first table of each game takes up to a minute. Later ones open at once.",
+    "The first room of each game takes up to a minute. Later ones open at once.",
   ],
 };
 
@@ -36,7 +36,7 @@ class Room {
   }
 
   async reconnect() {
-    this.asker?.close();
+    this.questionBar?.close();
     this.screen?.say("waiting", "The connection is lost. Trying again…");
     const failure = await download(`rooms/${this.code}`).then(() => null, (error) => error);
     if (failure?.status !== 404) return setTimeout(() => this.connect(), RETRY_MS);
@@ -61,7 +61,7 @@ class Room {
 
   on_refused({ text }) {
     toast(text);
-    this.asker.reopen();
+    this.questionBar.reopen();
   }
 
   on_room(room) {
@@ -69,7 +69,7 @@ class Room {
     this.room = room;
     if (!this.screen) {
       this.screen = new Screen(this.root, room);
-      this.asker = new Asker(this.screen, room, (order) => this.send(order), this.signal);
+      this.questionBar = new QuestionBar(this.screen, room, (order) => this.send(order), this.signal);
     }
     this.screen.seats = room.seats;
     this.screen.element.dataset.status = room.status;
@@ -80,7 +80,7 @@ class Room {
     }
     this.flush();
     // After a lost connection the final table has yet to come.
-    if (ends && this.table?.result) this.screen.shout(this.table.result.replace(/ \(.*\)\.$/, ""));
+    if (ends && this.table?.result) this.screen.showBanner(this.table.result.replace(/ \(.*\)\.$/, ""));
   }
 
   on_history({ news }) {
@@ -106,15 +106,15 @@ class Room {
 
   on_ask(question) {
     this.flush();
-    this.asker.open(question);
+    this.questionBar.open(question);
   }
 
   on_hint(hint) {
-    this.asker.showHint(hint);
+    this.questionBar.showHint(hint);
   }
 
   on_answered() {
-    this.asker.close();
+    this.questionBar.close();
     this.drawBar();
   }
 
@@ -129,7 +129,7 @@ class Room {
     if (this.news.length) this.screen.tell(this.news.splice(0), this.animated);
     if (this.stale && this.table) this.screen.draw(this.table, this.animated);
     this.stale = false;
-    if (!this.asker.question) this.drawBar();
+    if (!this.questionBar.question) this.drawBar();
   }
 
   drawBar() {
@@ -172,12 +172,12 @@ class Room {
     const pause = () => this.send({ type: paused ? "resume" : "pause" });
     fill(this.screen.tools, pausable && button(paused ? "Resume" : "Pause", pause, "pause"));
     const paces = select(PACES, pace, (chosen) => this.send({ type: "pace", pace: chosen }), { name: "pace" });
-    const close = () => confirm("Close this table for everyone?") && this.send({ type: "close" });
+    const close = () => confirm("Close this room for everyone?") && this.send({ type: "close" });
     fill(
       this.screen.settings,
-      you !== null && this.asker.settings,
+      you !== null && this.questionBar.settings,
       host && field("Pace", paces),
-      html(".line", {}, html("span.muted", {}, "Room ", html("b.code", {}, this.code)), host && button("Close table", close, "quiet")),
+      html(".line", {}, html("span.muted", {}, "Room ", html("b.code", {}, this.code)), host && button("Close room", close, "quiet")),
     );
   }
 }

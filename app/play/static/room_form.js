@@ -1,4 +1,4 @@
-// The lobby's form for a new table.
+// The lobby's form for a new room.
 
 import { memory, post } from "./api.js";
 import { field, fill, html, select, toast } from "./dom.js";
@@ -43,8 +43,8 @@ function optionField(name, option, set) {
   return field(name.replaceAll("_", " "), control, option.meaning);
 }
 
-export function tableForm(game) {
-  const table = { game: game.name, seats: game.seats, options: {} };
+export function roomForm(game) {
+  const choice = { game: game.name, seats: game.seats, options: {} };
   const seatList = html(".seat-list");
   const name = nameInput();
   let players = ["you"];
@@ -56,7 +56,7 @@ export function tableForm(game) {
     const notes = (agent) => (AGENT_NOTES[agent] ? `${agent} (${AGENT_NOTES[agent]})` : agent);
     const choices = [...PEOPLE, ...agents.map((agent) => [agent, notes(agent)])];
     const known = (player) => choices.some(([value]) => value === player);
-    players = Array.from({ length: table.seats }, (_, seat) =>
+    players = Array.from({ length: choice.seats }, (_, seat) =>
       known(players[seat]) ? players[seat] : usualAgent(agents),
     );
     const seatField = (player, seat) => {
@@ -73,7 +73,7 @@ export function tableForm(game) {
   /** Which agents can play depends on the table. */
   function refresh() {
     form.setAttribute("aria-busy", true);
-    const asked = post("agents", table).then(
+    const asked = post("agents", choice).then(
       (offered) => {
         if (asked !== latest) return;
         agents = offered;
@@ -90,7 +90,7 @@ export function tableForm(game) {
     start.disabled = true;
     try {
       await latest;
-      const { code, token } = await post("rooms", { ...table, players, pace, name: typedName(name, "Player") });
+      const { code, token } = await post("rooms", { ...choice, players, pace, name: typedName(name, "Player") });
       memory.enter(code, token, game.title);
       location.hash = `#/room/${code}`;
     } catch (failure) {
@@ -100,18 +100,18 @@ export function tableForm(game) {
   }
 
   const resize = (seats) => {
-    table.seats = Number(seats);
+    choice.seats = Number(seats);
     refresh();
   };
   const options = Object.entries(game.options).map(([key, option]) =>
     optionField(key, option, (value) => {
-      table.options[key] = value;
+      choice.options[key] = value;
       refresh();
     }),
   );
   const sizes = select(game.sizes.map((size) => [size, size]), game.seats, resize, { name: "seats" });
   const paces = select(PACES, pace, (chosen) => (pace = chosen), { name: "pace" });
-  const start = html("button.button.main.start", {}, "Open the table");
+  const start = html("button.button.main.start", {}, "Open the room");
   const form = html(
     "form.box",
     { onsubmit },

@@ -78,9 +78,9 @@ export class Screen {
     fill(this.score, (table.score ?? []).map(side));
   }
 
-  /** `mood` is "waiting", "yours", "window" or "over". */
-  say(mood, prompt, ...choices) {
-    this.bar.dataset.mood = mood;
+  /** `mode` is "waiting", "yours", "window" or "over". */
+  say(mode, prompt, ...choices) {
+    this.bar.dataset.mode = mode;
     fill(this.prompt, prompt);
     fill(this.choices, choices);
   }
@@ -100,10 +100,10 @@ export class Screen {
     if (!last || !animated) return;
     this.board?.notice?.(last);
     const loud = items.findLast((item) => item.banner);
-    if (loud) this.shout(loud.banner);
+    if (loud) this.showBanner(loud.banner);
   }
 
-  shout(text) {
+  showBanner(text) {
     fill(this.banner, html("span", {}, this.words(text)));
   }
 }

@@ -125,7 +125,7 @@ def test_bad_use_names_the_cause():
         toy().step(0)
     with pytest.raises(OptionError, match="seat must be"):
         toy(seat=3)
-    with pytest.raises(OptionError, match="high_card has no heuristic"):
+    with pytest.raises(OptionError, match="high_card_v0 has no heuristic"):
         toy(opponent="heuristic")
     with pytest.raises(OptionError, match="GiB of memory"):
         gymnasium.make_vec("touchline/Booked-v0", 2**31 - 1)

@@ -108,7 +108,7 @@ class Page:
         else:
             control.send_keys("\ue009a\ue000", str(value), "\t")  # Ctrl-A first
 
-    def open_table(self, url, game, *players, **fields):
+    def open_room(self, url, game, *players, **fields):
         self.driver.get(url)
         self.click(f"[data-game={game}]")
         seats = {f"seat-{seat}": player for seat, player in enumerate(players)}

@@ -10,8 +10,8 @@ import aiohttp
 
 from tests.games import NAMES
 from touchline.envs.catalog import find_game
-from touchline.play.rooms.lobby import Menu
-from touchline.play.rooms.registry import House
+from touchline.play.rooms.lobby import Lobby
+from touchline.play.rooms.registry import Rooms
 from touchline.play.server.application import serving
 
 PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
@@ -53,11 +53,11 @@ class Socket:
 
 
 class Client:
-    def __init__(self, session, house, port):
-        self.session, self.house, self.port = session, house, port
+    def __init__(self, session, rooms, port):
+        self.session, self.rooms, self.port = session, rooms, port
 
     async def request(self, method, path, **settings):
-        """The status, and the body: as a table if it is JSON."""
+        """The status, and the body: parsed if it is JSON."""
         async with self.session.request(method, path, **settings) as response:
             is_json = response.content_type == "application/json"
             return response.status, await (response.json() if is_json else response.text())
@@ -88,12 +88,12 @@ class Client:
 
 
 @contextlib.asynccontextmanager
-async def table_server(games=None, agents=None, seed=0):
-    house = House(Menu(games or all_games(), agents), seed)
-    async with serving(house, "127.0.0.1", 0) as port:
+async def play_server(games=None, agents=None, seed=0):
+    rooms = Rooms(Lobby(games or all_games(), agents), seed)
+    async with serving(rooms, "127.0.0.1", 0) as port:
         url = f"http://127.0.0.1:{port}"
         async with aiohttp.ClientSession(url, headers={"Origin": url}) as session:
-            yield Client(session, house, port)
+            yield Client(session, rooms, port)
 
 
 @contextlib.contextmanager
@@ -102,7 +102,7 @@ def served_in_a_thread(games):
     port, stop = concurrent.futures.Future(), threading.Event()
 
     async def serve():
-        async with table_server(games) as client:
+        async with play_server(games) as client:
             port.set_result(client.port)
             await asyncio.to_thread(stop.wait)
 

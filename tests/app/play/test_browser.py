@@ -66,7 +66,7 @@ def hand(page):
 
 
 def test_card_battler_by_keyboard_and_then_its_replay(page, url):
-    code = page.open_table(url, "card_battler", "you", "random", tiebreak="shootout")
+    code = page.open_room(url, "card_battler", "you", "random", tiebreak="shootout")
     page.one("[data-ask='1']")
     ActionChains(page.driver, 0).send_keys(Keys.RIGHT, Keys.RIGHT, Keys.ENTER).perform()
     page.one("[data-ask='2']")
@@ -96,7 +96,7 @@ def test_card_battler_by_keyboard_and_then_its_replay(page, url):
 
 def test_champion_on_a_phone_with_a_reload(page, url):
     page.resize(390, 760)
-    code = page.open_table(url, "champion", "you", "heuristic", "heuristic", rounds_to_win=1)
+    code = page.open_room(url, "champion", "you", "heuristic", "heuristic", rounds_to_win=1)
     page.play(limit=3)
     before = hand(page), page.one(".prompt").text
     page.driver.refresh()
@@ -109,7 +109,7 @@ def test_champion_on_a_phone_with_a_reload(page, url):
 
 
 def test_booked_with_a_card_played_from_its_menu(page, url):
-    code = page.open_table(url, "booked", "you", "heuristic")
+    code = page.open_room(url, "booked", "you", "heuristic")
     page.one("[data-ask='1']")
     name = hand(page)[0]
     page.click(".own .hand .legal")
@@ -121,7 +121,7 @@ def test_booked_with_a_card_played_from_its_menu(page, url):
 
 def test_fito_football_with_the_mouse(page, url):
     options = {"half_seconds": 10, "turn_seconds": 600}
-    code = page.open_table(url, "fito_football", "you", "heuristic", **options)
+    code = page.open_room(url, "fito_football", "you", "heuristic", **options)
     page.one(".ready")
     page.drag(page.spot("[data-piece='6']"), (-21.5, 18))
     page.click(".ready")
@@ -158,7 +158,7 @@ def start_from(monkeypatch, position):
 
 def test_a_corner_is_pulled_from_open_grass_with_the_die_in_sight(page, url, monkeypatch):
     start_from(monkeypatch, {"phase": "corner", "die": [80, 53]})
-    page.open_table(url, "fito_football", "you", "random", turn_seconds=600)
+    page.open_room(url, "fito_football", "you", "random", turn_seconds=600)
     page.one("[data-ask]")
     page.drag(page.spot("[data-piece='7']"), (83, 56))
     page.one(".timer")
@@ -173,7 +173,7 @@ def test_the_timer_on_the_page_stands_still_for_a_hint(page, url, monkeypatch):
     thought = threading.Event()
     monkeypatch.setattr(FitoPresenter, "hint", lambda *_: thought.wait() and {"text": "Shoot"})
     start_from(monkeypatch, {"die": [30, 9]})
-    page.open_table(url, "fito_football", "you", "random", turn_seconds=600)
+    page.open_room(url, "fito_football", "you", "random", turn_seconds=600)
     try:
         page.click(".hint")
         shown = page.one(".timer").text
@@ -196,7 +196,7 @@ WebSocket.prototype.send = function (text) {
 
 def test_a_game_that_ends_while_the_connection_is_lost(page, url, monkeypatch):
     start_from(monkeypatch, {"half": 2, "clock": 359, "score": [1, 0]})
-    page.open_table(url, "fito_football", "you", "random", turn_seconds=600)
+    page.open_room(url, "fito_football", "you", "random", turn_seconds=600)
     page.one("[data-ask]")
     page.driver.execute_script(KEEP_SOCKET)
     page.choose("pace", "slow")  # the last flick then outlasts the connection
@@ -208,14 +208,14 @@ def test_a_game_that_ends_while_the_connection_is_lost(page, url, monkeypatch):
 
 
 def test_a_game_without_a_presenter(page, url):
-    page.open_table(url, "high_card", "you", "random")
+    page.open_room(url, "high_card", "you", "random")
     assert page.one(".text-table").text.startswith("Hand: [")
     assert page.play() == 2
     assert "wins" in page.one(".prompt").text
 
 
 def test_two_browsers_in_one_room(page, url, tmp_path):
-    code = page.open_table(url, "booked", "you", "guest", name=MARKUP)
+    code = page.open_room(url, "booked", "you", "guest", name=MARKUP)
     page.until(lambda: page.one(".room-code").text == code)
     guest = start_chromium(tmp_path)
     try:

@@ -63,7 +63,7 @@ class BookedPresenter(CardPresenter):
     @cached_property
     def _bare(self) -> Table:
         """A table with no card booked or aimed at, for the cards of the news."""
-        return self._read(self.any_sight())
+        return self._read(self.any_view())
 
     def _read(self, seat_view: SeatView) -> Table:
         return Table(self.game.cards, seat_view)

@@ -52,7 +52,7 @@ class ChampionPresenter(CardPresenter):
 
     @cached_property
     def _painter(self) -> _Painter:
-        return _Painter(self.any_sight(), self.game.words)
+        return _Painter(self.any_view(), self.game.words)
 
     def _face(self, number: int, *moves: Json) -> Json:
         deck = self.game.deck

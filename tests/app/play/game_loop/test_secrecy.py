@@ -5,13 +5,13 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.app.play.client import in_a_loop, table_server
+from tests.app.play.client import in_a_loop, play_server
 from tests.play import legal_actions, random_action
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.play.game_loop import loop
-from touchline.play.game_loop.seated_player import Sitting
+from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters import presenter_of
 
 TABLES = [("booked", 3), ("card_battler", 2), ("champion", 3)]
@@ -23,15 +23,17 @@ def told(presenter, env, viewer, action):
     that they are asked. Also the news, with the last view.
     """
     game, stops = presenter.game, presenter_of(presenter.game)
-    sitting = Sitting(presenter, env, [viewer])
-    sitting.opening()
-    beats = sitting.play(action)
-    while not env.over and not stops.is_public_stop(sitting.seat_view()):
+    seated = SeatedPlayers(presenter, env, [viewer])
+    seated.opening()
+    updates = seated.play(action)
+    while not env.over and not stops.is_public_stop(seated.seat_view()):
         quiet = [a for a in legal_actions(env) if game.action_names[a] in ("pass", "end turn")]
-        if sitting.seat == viewer or not quiet:
+        if seated.seat == viewer or not quiet:
             break
-        beats += sitting.play(int(quiet[0]))
-    heard = [(beat.kind, beat.told[viewer]) for beat in beats if viewer in beat.told]
+        updates += seated.play(int(quiet[0]))
+    heard = [
+        (update.kind, update.messages[viewer]) for update in updates if viewer in update.messages
+    ]
     view = seat_view_of(game, env.records, viewer).view
     seen = [m["text"] for kind, m in heard if kind == "news"], [v.tolist() for v in view.values()]
     return heard, seen
@@ -105,7 +107,7 @@ async def messages(monkeypatch, name, position, move, asks):
 
     monkeypatch.setattr(loop, "deal", deal)
     game = find_game(name).with_options()
-    async with table_server([game], {"passer": "tests.app.play.own_agents:passer"}) as client:
+    async with play_server([game], {"passer": "tests.app.play.own_agents:passer"}) as client:
         code, token = await client.room(name, ["guest", "passer"])
         spectator = await client.connect(code)
         await spectator.until("room", status="waiting")
@@ -115,7 +117,7 @@ async def messages(monkeypatch, name, position, move, asks):
         await seat.until("hint", agent="random")
         await seat.move(ask, action=game.action_names.index(move))
         await seat.until("ask")
-        asks.append(len(client.house.dealers[code]._sitting.actions))
+        asks.append(len(client.rooms.loops[code]._seated.actions))
         latecomer, host = await client.connect(code), await client.connect(code, token)
         await latecomer.until("table")
         await host.send(type="close")
@@ -151,7 +153,7 @@ def faces(table, seat):
 
 @in_a_loop
 async def test_hands_are_open_only_to_their_seats_or_where_no_person_plays():
-    async with table_server() as client:
+    async with play_server() as client:
         code, token = await client.room()
         guest_token = await client.join(code)
         for key, counts in ((token, [7, 0]), (guest_token, [0, 7]), (None, [0, 0])):
@@ -164,7 +166,7 @@ async def test_hands_are_open_only_to_their_seats_or_where_no_person_plays():
 
 @in_a_loop
 async def test_the_seed_and_the_replay_wait_for_the_end():
-    async with table_server(seed=987654321987) as client:
+    async with play_server(seed=987654321987) as client:
         code, token = await client.room(players=["you", "random"])
         socket = await client.connect(code, token)
         await socket.until("ask")
@@ -176,7 +178,7 @@ async def test_the_seed_and_the_replay_wait_for_the_end():
 
 @in_a_loop
 async def test_a_failing_agent_stops_the_game_without_showing_its_hand(caplog):
-    async with table_server(agents={"mine": "tests.app.play.own_agents:broken"}) as client:
+    async with play_server(agents={"mine": "tests.app.play.own_agents:broken"}) as client:
         code, token = await client.room(players=["mine", "you"])
         socket = await client.connect(code, token)
         await socket.until("room", status="failed")

@@ -14,15 +14,15 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.moves import Freehand
 from touchline.play.game_loop.loop import deal
-from touchline.play.game_loop.seated_player import Sitting
+from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters import presenter_of
 from touchline.play.requests import Move
 
 
-def seated(env):
-    sitting = Sitting(presenter_of(env.game), env, [0, 1])
-    sitting.opening()
-    return sitting
+def seat_two(env):
+    seated = SeatedPlayers(presenter_of(env.game), env, [0, 1])
+    seated.opening()
+    return seated
 
 
 def moves_on_cards(table):
@@ -56,9 +56,9 @@ def test_every_legal_move_is_a_card_or_a_button(name, options, on_buttons):
         if kind in kinds:
             continue
         kinds.add(kind)
-        sitting = Sitting(presenter, env, [])
+        seated = SeatedPlayers(presenter, env, [])
         ask, table = json.loads(
-            json.dumps([sitting.question(), presenter.table(sitting.seat_view())])
+            json.dumps([seated.question(), presenter.table(seated.seat_view())])
         )
         buttons = {button["action"] for button in ask["buttons"]}
         assert buttons | (moves_on_cards(table) & set(ask["legal"])) == set(legal_actions(env))
@@ -71,24 +71,24 @@ def test_a_begun_move_can_be_taken_back_until_the_table_has_seen_it():
     env = start(
         booked_v0, {"managers": [{"hand": ["Red", "Yellow"]}, {"hand": [], "pitch": pitch}]}
     )
-    sitting, before = seated(env), env.position()
-    assert not sitting.question()["take_back"]
-    beats = sitting.play(env.parse_action("Red"))
-    assert sitting.question()["take_back"]
-    beats += sitting.take_back()
-    assert (env.position(), sitting.actions) == (before, [])
-    assert {viewer for beat in beats for viewer in beat.told} <= {0}
+    seated, before = seat_two(env), env.position()
+    assert not seated.question()["take_back"]
+    updates = seated.play(env.parse_action("Red"))
+    assert seated.question()["take_back"]
+    updates += seated.take_back()
+    assert (env.position(), seated.actions) == (before, [])
+    assert {viewer for update in updates for viewer in update.messages} <= {0}
     for move in ("Red", "target Spain GK 8"):
-        sitting.play(env.parse_action(move))
+        seated.play(env.parse_action(move))
     with pytest.raises(ActionError, match="nothing to take back"):
-        sitting.take_back()
+        seated.take_back()
 
 
 @pytest.mark.parametrize("backs", ["team", "colour", "plain"])
 def test_an_empty_pile_shows_no_back(backs):
     position = {"piles": [[], ["red Cup"]], "rest": "discards"}
-    sitting = seated(start(champion_v0, position, backs=backs))
-    empty, _, other = sitting._shown[0]["middle"]
+    seated = seat_two(start(champion_v0, position, backs=backs))
+    empty, _, other = seated._shown[0]["middle"]
     assert (empty["size"], empty["cards"]) == (0, [])
     assert [card["name"] for card in other["cards"]] == ["Pile B, plain back"]
 
@@ -96,19 +96,19 @@ def test_an_empty_pile_shows_no_back(backs):
 def test_a_prompt_names_a_save_which_has_no_value():
     hands = [["What a Screamer!", "Penalty!"], ["Miraculous Save", "Maestro"]]
     env = play(start(card_battler_v0, {"hands": hands}), "play What a Screamer!")
-    assert seated(env).question()["prompt"] == "Defend against 4: you have 0 so far."
+    assert seat_two(env).question()["prompt"] == "Defend against 4: you have 0 so far."
     play(env, "play Miraculous Save")
-    assert seated(env).question()["prompt"] == "Defend against 4: you have a Save so far."
+    assert seat_two(env).question()["prompt"] == "Defend against 4: you have a Save so far."
     play(env, "defend")
-    assert seated(env).question()["prompt"].startswith("They have a Save against 4.")
+    assert seat_two(env).question()["prompt"].startswith("They have a Save against 4.")
 
 
-def gesture(sitting, **move):
-    return [beat for a in sitting.actions_for(Move(**move)) for beat in sitting.play(a)]
+def gesture(seated, **move):
+    return [update for a in seated.actions_for(Move(**move)) for update in seated.play(a)]
 
 
-def pieces(sitting, seat):
-    table = sitting._shown[seat]
+def pieces(seated, seat):
+    table = seated._shown[seat]
     return {piece["id"]: np.array([piece["x"], piece["y"]]) for piece in table["pieces"]}
 
 
@@ -120,47 +120,47 @@ def test_a_flick_goes_exactly_where_it_is_aimed(actions, seat, half, degrees):
     disks = {"disks": {"9": [-20 * ahead, 0]}}
     position = {"half": half, "to_act": seat, "die": [0, 0], f"player_{seat}": disks}
     env = start(fito_football_v0, position, noise=0, actions=actions)
-    sitting, body = seated(env), 12 * seat + 8
+    seated, body = seat_two(env), 12 * seat + 8
     way = np.array([math.cos(math.radians(degrees)), math.sin(math.radians(degrees))])
-    start_spot = pieces(sitting, seat)[body]
-    motion = gesture(sitting, piece=body, direction=tuple(5 * way), power=0.137, spin=0.4)[0]
+    start_spot = pieces(seated, seat)[body]
+    motion = gesture(seated, piece=body, direction=tuple(5 * way), power=0.137, spin=0.4)[0]
     shot = env.records[0]["last_shot"]
     assert ahead * np.array([shot["vx"], shot["vy"]]) == pytest.approx(41.1 * way, abs=1e-3)
     assert shot["spin"] == pytest.approx(0.4 * 41.1 / 2.25, rel=1e-4)
     for viewer, turn in ((seat, 1), (1 - seat, -1)):
-        path = np.array(motion.told[viewer]["paths"][body])[:, :2]
+        path = np.array(motion.messages[viewer]["paths"][body])[:, :2]
         assert path[0] == pytest.approx(turn * start_spot, abs=0.01)
-        assert path[-1] == pytest.approx(pieces(sitting, viewer)[body], abs=0.01)
+        assert path[-1] == pytest.approx(pieces(seated, viewer)[body], abs=0.01)
 
 
 def test_a_set_up_lands_where_it_was_dragged_and_a_preset_keeps_its_name():
-    sitting = seated(start(fito_football_v0))
+    seated = seat_two(start(fito_football_v0))
     spots = [(-7.13 * n, 4.21 * n - 20) for n in range(1, 10)] + [(-79, 0)]
-    gesture(sitting, spots=spots)
-    placed = np.array([pieces(sitting, 0)[body] for body in range(1, 11)])
+    gesture(seated, spots=spots)
+    placed = np.array([pieces(seated, 0)[body] for body in range(1, 11)])
     assert placed[:9] == pytest.approx(np.array(spots[:9]), abs=0.002)
     assert placed[9, 0] >= -72 or abs(placed[9, 1]) >= 10  # out of the small area
-    preset = sitting.question()["gesture"]["presets"][6]
-    beats = gesture(sitting, spots=preset["spots"])
-    assert beats[0].told[0]["text"] == f"player_1 sets up in {preset['name']}."
+    preset = seated.question()["gesture"]["presets"][6]
+    updates = gesture(seated, spots=preset["spots"])
+    assert updates[0].messages[0]["text"] == f"player_1 sets up in {preset['name']}."
 
 
 def test_a_set_piece_is_placed_off_the_clock_and_then_flicked_on_it():
-    sitting = seated(start(fito_football_v0, {"phase": "corner", "die": [80, 53]}))
-    ring = sitting.question()["gesture"]
-    assert sitting.presenter.time_limit(sitting.seat_view()) is None
-    gesture(sitting, piece=7, direction=(3, 4))
+    seated = seat_two(start(fito_football_v0, {"phase": "corner", "die": [80, 53]}))
+    ring = seated.question()["gesture"]
+    assert seated.presenter.time_limit(seated.seat_view()) is None
+    gesture(seated, piece=7, direction=(3, 4))
     distance = ring["distances"][ring["pieces"].index(7)]
-    assert pieces(sitting, 0)[7] == pytest.approx((80 + 0.6 * distance, 53 + 0.8 * distance), 1e-4)
-    assert sitting.question()["gesture"] == {"kind": "shot", "pieces": [7], "spin": True}
-    assert sitting.presenter.time_limit(sitting.seat_view())[0] == 15
+    assert pieces(seated, 0)[7] == pytest.approx((80 + 0.6 * distance, 53 + 0.8 * distance), 1e-4)
+    assert seated.question()["gesture"] == {"kind": "shot", "pieces": [7], "spin": True}
+    assert seated.presenter.time_limit(seated.seat_view())[0] == 15
     for bad in (
         {"piece": 8, "direction": (1, 0)},
         {"piece": 7, "direction": (0, 0)},
         {"action": 3},
     ):
         with pytest.raises(ActionError):
-            sitting.actions_for(Move(**bad))
+            seated.actions_for(Move(**bad))
 
 
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
@@ -169,27 +169,27 @@ def test_a_set_piece_is_placed_off_the_clock_and_then_flicked_on_it():
 )
 def test_following_a_hint_plays_the_agents_own_shot(actions, position):
     env = start(fito_football_v0, position, noise=0, actions=actions)
-    sitting, before = seated(env.clone()), env.position()
+    seated, before = seat_two(env.clone()), env.position()
 
     def agent(views):  # the same choice whatever the seed
         views.seeds[:] = 1
         return load_agent("heuristic", env.game)(views)
 
-    hint = sitting.presenter.hint(sitting.env, sitting.seat_view(), agent, 1)
-    assert sitting.env.position() == before
-    gesture(sitting, **{key: hint[key] for key in ("piece", "direction", "power")})
+    hint = seated.presenter.hint(seated.env, seated.seat_view(), agent, 1)
+    assert seated.env.position() == before
+    gesture(seated, **{key: hint[key] for key in ("piece", "direction", "power")})
     while not env.records[0]["flicks"] + env.records[0]["throws"]:
         env.step(agent(Views.of(env, 0))[0])
-    own, hinted = (played.records[0]["last_shot"] for played in (env, sitting.env))
+    own, hinted = (played.records[0]["last_shot"] for played in (env, seated.env))
     assert own["body"] == hinted["body"]
     assert (hinted["vx"], hinted["vy"]) == pytest.approx((own["vx"], own["vy"]), abs=2)
 
 
 @pytest.mark.parametrize(("spin", "words"), [(0.6, "60% right"), (-1, "100% left")])
 def test_a_hint_gives_spin_as_the_strike_slider_does(spin, words):
-    sitting = seated(start(fito_football_v0, {"die": [30, 9]}, actions="continuous"))
+    seated = seat_two(start(fito_football_v0, {"die": [30, 9]}, actions="continuous"))
     vectors = np.array([[0, 0, 0, spin, 0]], dtype=np.float32)
-    hint = sitting.presenter.hint(sitting.env, sitting.seat_view(), lambda views: vectors, 1)
+    hint = seated.presenter.hint(seated.env, seated.seat_view(), lambda views: vectors, 1)
     assert hint["text"] == f"Flick disk 6 at 50%, struck {words} of centre"
 
 

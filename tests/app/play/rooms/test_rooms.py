@@ -1,4 +1,4 @@
-"""A table's life: reloads, agents, the timer, replays, and a game that has no presenter."""
+"""A room's life: reloads, agents, the timer, replays, and a game that has no presenter."""
 
 import asyncio
 import contextlib
@@ -8,13 +8,13 @@ import types
 import pytest
 
 from tests.app.play import own_agents
-from tests.app.play.client import in_a_loop, table_server
+from tests.app.play.client import in_a_loop, play_server
 from tests.toy.high_card import HighCard
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
 from touchline.envs.core.compiled import cache
 from touchline.play.game_loop import pacing
-from touchline.play.game_loop.seated_player import Beat
+from touchline.play.game_loop.seated_player import Update
 from touchline.play.presenters.base import Presenter
 from touchline.play.rooms import registry, replay_viewer
 
@@ -37,7 +37,7 @@ async def replay_of(client, code):
 
 @in_a_loop
 async def test_a_new_connection_returns_to_the_table_the_story_and_the_question():
-    async with table_server() as client:
+    async with play_server() as client:
         code, token = await client.room(players=["random", "you"])
         first = await client.connect(code, token)
         ask = await first.until("ask")
@@ -51,7 +51,7 @@ async def test_a_new_connection_returns_to_the_table_the_story_and_the_question(
 
 @in_a_loop
 async def test_a_game_without_a_presenter_is_played_from_its_text_and_played_again():
-    async with table_server([HighCard.with_options()]) as client:
+    async with play_server([HighCard.with_options()]) as client:
         socket = await client.connect(*await client.room("high_card", ["you", "random", "random"]))
         hands = []
         for _ in range(2):
@@ -67,7 +67,7 @@ async def test_a_game_without_a_presenter_is_played_from_its_text_and_played_aga
 
 @in_a_loop
 async def test_only_agents_that_load_at_a_table_are_offered():
-    async with table_server(agents={"trio": f"{AGENTS}:for_three"}) as client:
+    async with play_server(agents={"trio": f"{AGENTS}:for_three"}) as client:
         _, for_two = await client.post("agents", game="champion", seats=2)
         _, for_three = await client.post("agents", game="champion", seats=3)
         assert {"random", "heuristic", "search"} <= set(for_two)
@@ -77,7 +77,7 @@ async def test_only_agents_that_load_at_a_table_are_offered():
 
 @in_a_loop
 async def test_a_thinking_agent_holds_up_no_other_room():
-    async with table_server(agents={"slow": f"{AGENTS}:held_up"}) as client:
+    async with play_server(agents={"slow": f"{AGENTS}:held_up"}) as client:
         try:
             stuck = await client.connect(*await client.room(players=["slow", "you"]))
             await stuck.until("table")
@@ -99,7 +99,7 @@ async def test_the_page_is_told_of_compiling(monkeypatch):
             listener()
 
     monkeypatch.setattr(Presenter, "warm_up", compile_something)
-    async with table_server() as client:
+    async with play_server() as client:
         socket = await client.connect(*await client.room())
         await socket.until("room")
         connected.set()
@@ -110,7 +110,7 @@ async def test_the_page_is_told_of_compiling(monkeypatch):
 @in_a_loop
 async def test_the_server_runs_the_turn_timer_and_a_mixed_game_saves_and_steps():
     options = {"half_seconds": 3, "turn_seconds": 0.5, "think_seconds": 0.5}
-    async with table_server() as client:
+    async with play_server() as client:
         code, token = await client.room("fito_football", ["you", "random"], options=options)
         socket = await client.connect(code, token)
         while ask := await ask_or_end(socket):
@@ -134,7 +134,7 @@ async def test_the_server_runs_the_turn_timer_and_a_mixed_game_saves_and_steps()
 async def test_agents_pause_for_the_host_and_one_seed_gives_one_game():
     replays = []
     for _ in range(2):
-        async with table_server(seed=5) as client:
+        async with play_server(seed=5) as client:
             code, token = await client.room("card_battler", ["random", "random"], pace="slow")
             socket = await client.connect(code, token)
             await socket.send(type="pause")
@@ -142,7 +142,7 @@ async def test_agents_pause_for_the_host_and_one_seed_gives_one_game():
             await socket.until("room", paused=True, pace="instant")
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(ask_or_end(socket), 0.5)
-            assert client.house.dealers[code].room.status != "over"
+            assert client.rooms.loops[code].room.status != "over"
             await socket.send(type="resume")
             assert await ask_or_end(socket) is None
             replays.append(await replay_of(client, code))
@@ -154,7 +154,7 @@ async def test_agents_pause_for_the_host_and_one_seed_gives_one_game():
 async def test_a_replay_is_checked_and_only_the_latest_stay_open(monkeypatch):
     game = find_game("booked").with_options()
     text = Replay.of(game, 1, [0], forfeit="out of time").to_json()
-    async with table_server() as client:
+    async with play_server() as client:
 
         async def upload(text):
             return await client.request("POST", "/api/replays", data=text)
@@ -166,7 +166,7 @@ async def test_a_replay_is_checked_and_only_the_latest_stay_open(monkeypatch):
             assert (await client.post(path, **bad))[0] == 400
         for change in ({"actions": [373]}, {"options": {"config": "box.toml"}}, {"game": "os"}):
             assert (await upload(json.dumps(json.loads(text) | change)))[0] == 400
-        monkeypatch.setattr(registry, "MAX_REVIEWS", 1)
+        monkeypatch.setattr(registry, "MAX_REPLAYS", 1)
         await upload(text)
         assert (await client.post(path, step=0))[0] == 404
         monkeypatch.setattr(replay_viewer, "MAX_STEPS", 0)
@@ -184,8 +184,8 @@ async def test_a_quick_pass_in_a_window_moves_no_message_in_time(monkeypatch, th
     monkeypatch.setattr(pacing, "time", types.SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(pacing, "asyncio", types.SimpleNamespace(sleep=sleep))
     room = types.SimpleNamespace(pace="normal", people=[0], tell=lambda _: times.append(now[0]))
-    pacer, news = pacing.Pacer(room), Beat("news", {None: {"seat": 1}})
+    pacer, news = pacing.Pacer(room), Update("news", {None: {"seat": 1}})
     await pacer.tell([news])
     now[0] += thinking
-    await pacer.tell([Beat("table", {}), news])
+    await pacer.tell([Update("table", {}), news])
     assert times == pytest.approx([100, 100 + pacing.TABLE_DELAY, 100 + pacing.AGENT_DELAY])

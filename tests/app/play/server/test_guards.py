@@ -7,7 +7,7 @@ import socket as sockets_module
 import aiohttp
 import pytest
 
-from tests.app.play.client import in_a_loop, table_server
+from tests.app.play.client import in_a_loop, play_server
 from touchline.play.requests import MAX_MESSAGE_BYTES
 from touchline.play.rooms import registry, room
 from touchline.play.server import application, guards, routes, sockets
@@ -36,7 +36,7 @@ def test_the_server_answers_only_to_its_own_names(monkeypatch, header, on_loopba
 
 @in_a_loop
 async def test_another_sites_host_or_origin_is_refused():
-    async with table_server() as client:
+    async with play_server() as client:
         code, _ = await client.room()
         foreign = [{"Host": "elsewhere.test", "Origin": "http://elsewhere.test"}]
         foreign += [{"Origin": o} for o in ("http://elsewhere.test", "http://127.0.0.1:1", "null")]
@@ -56,7 +56,7 @@ async def test_another_sites_host_or_origin_is_refused():
 
 @in_a_loop
 async def test_only_the_pages_own_files_are_served_and_under_a_strict_policy():
-    async with table_server() as client:
+    async with play_server() as client:
         for path in ("/", "/static/main.js", "/no-such-page"):
             async with client.session.get(path) as response:
                 policy = response.headers["Content-Security-Policy"]
@@ -88,15 +88,15 @@ async def test_only_the_pages_own_files_are_served_and_under_a_strict_policy():
 )
 @in_a_loop
 async def test_a_bad_table_is_refused_with_the_cause(change, cause):
-    async with table_server() as client:
+    async with play_server() as client:
         status, body = await client.try_room(**change)
-        assert (status, client.house.dealers) == (400, {})
+        assert (status, client.rooms.loops) == (400, {})
         assert cause in body["error"]
 
 
 @in_a_loop
 async def test_malformed_and_oversized_bodies_are_refused(monkeypatch):
-    async with table_server() as client:
+    async with play_server() as client:
         for body in (b"", b"[]", b"{", b"\xff\xfe\xfd", b"[" * 4000, b'{"game": NaN}'):
             for path in ("/api/rooms", "/api/agents", "/api/replays"):
                 assert (await client.request("POST", path, data=body))[0] == 400
@@ -108,7 +108,7 @@ async def test_malformed_and_oversized_bodies_are_refused(monkeypatch):
 
 @in_a_loop
 async def test_a_seat_needs_its_own_token():
-    async with table_server() as client:
+    async with play_server() as client:
         (code, token), (_, other_rooms) = await client.room(), await client.room()
         guest_token = await client.join(code)
         assert (await client.post(f"rooms/{code}/join", name="Cy"))[0] == 409
@@ -129,7 +129,7 @@ async def test_a_seat_needs_its_own_token():
 
 @in_a_loop
 async def test_malformed_messages_leave_the_question_open():
-    async with table_server() as client:
+    async with play_server() as client:
         socket = await client.connect(*await client.room(players=["you", "random"]))
         ask = await socket.until("ask")
         illegal = min(set(range(300)) - set(ask["legal"]))
@@ -141,8 +141,8 @@ async def test_malformed_messages_leave_the_question_open():
         for action in (illegal, -1, 10**30, 0.5, True, "0", None, [0]):
             await socket.move(ask, action=action)
             await socket.until("refused")
-        for order in ({"type": "hint", "agent": "os:system"}, {"type": "take_back"}):
-            await socket.send(ask=ask["ask"], **order)
+        for command in ({"type": "hint", "agent": "os:system"}, {"type": "take_back"}):
+            await socket.send(ask=ask["ask"], **command)
             await socket.until("refused")
         await socket.send(type="again")
         assert "not over" in (await socket.until("refused"))["text"]
@@ -153,7 +153,7 @@ async def test_malformed_messages_leave_the_question_open():
 
 @in_a_loop
 async def test_an_oversized_message_or_silence_closes_the_socket(monkeypatch):
-    async with table_server() as client:
+    async with play_server() as client:
         code, token = await client.room()
         socket = await client.connect(code, token)
         await socket.socket.send_str(" " * (MAX_MESSAGE_BYTES + 1))
@@ -166,7 +166,7 @@ async def test_an_oversized_message_or_silence_closes_the_socket(monkeypatch):
 
 @in_a_loop
 async def test_connections_are_limited(monkeypatch):
-    async with table_server() as client:
+    async with play_server() as client:
         code, token = await client.room()
         kept = []
         for key, limit in ((None, room.MAX_SPECTATORS), (token, room.MAX_CONNECTIONS_A_SEAT)):
@@ -191,34 +191,34 @@ def test_a_browser_that_stops_reading_is_cut_off():
 @in_a_loop
 async def test_rooms_are_limited_and_a_game_with_people_never_makes_way(monkeypatch):
     monkeypatch.setattr(registry, "MAX_ROOMS", 2)
-    async with table_server() as client:
+    async with play_server() as client:
         first, _ = await client.room()
         await client.room(players=["random", "random"])
         third, _ = await client.room()
-        assert set(client.house.dealers) == {first, third}
+        assert set(client.rooms.loops) == {first, third}
         assert (await client.try_room())[0] == 503
 
 
 @in_a_loop
 async def test_a_room_expires_only_once_nobody_is_in_it(monkeypatch):
     monkeypatch.setattr(application, "SWEEP_SECONDS", 0.01)
-    async with table_server() as client:
+    async with play_server() as client:
         (empty, _), (attended, token) = await client.room(), await client.room()
         socket = await client.connect(attended, token)
         await socket.until("room")
         monkeypatch.setattr(registry, "IDLE_SECONDS", 0)
-        while empty in client.house.dealers:
+        while empty in client.rooms.loops:
             await asyncio.sleep(0.01)
         assert (await client.request("GET", f"/api/rooms/{empty}"))[0] == 404
         assert (await client.request("GET", f"/api/rooms/{attended}"))[0] == 200
         await socket.socket.close()
-        while client.house.dealers:
+        while client.rooms.loops:
             await asyncio.sleep(0.01)
 
 
 @in_a_loop
 async def test_guessing_codes_is_cut_short():
-    async with table_server() as client:
+    async with play_server() as client:
         code, _ = await client.room()
         for _ in range(registry.MAX_WRONG_CODES_A_MINUTE):
             assert (await client.request("GET", "/api/rooms/000000"))[0] == 404
