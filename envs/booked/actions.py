@@ -1,6 +1,6 @@
 """The actions. A Yellow, Red, Player Transfer or Tackle is a `use`, and then a `target`."""
 
-from touchline.envs.booked.codes import CARDS, MAX_PLAYERS, Move
+from touchline.envs.booked.cards import CARDS, MAX_PLAYERS, Move
 from touchline.envs.core.compiled.actions import Actions, Group
 
 ACTIONS = Actions(

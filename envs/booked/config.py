@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from touchline.envs.booked.codes import (
+from touchline.envs.booked.cards import (
     HAND_LIMIT,
     MAX_INSTANTS,
     MAX_NATIONS,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from touchline.envs.booked.codes import (
+from touchline.envs.booked.cards import (
     HAND_LIMIT,
     MAX_CARDS,
     MAX_NATIONS,

@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.cards import Cards
-from touchline.envs.booked.codes import MAX_CARDS, Ending
+from touchline.envs.booked.cards import MAX_CARDS, Cards
 from touchline.envs.booked.config import BookedConfig
 from touchline.envs.booked.determinize import determinize
 from touchline.envs.booked.observation import LAYOUT, observe
 from touchline.envs.booked.positions import load
 from touchline.envs.booked.positions.schema import BookedPosition, deck_of, dump
 from touchline.envs.booked.render import text
-from touchline.envs.booked.render.table import Table
-from touchline.envs.booked.rules.apply import apply, legal_actions
+from touchline.envs.booked.render.text import Table
+from touchline.envs.booked.rules.apply import apply
+from touchline.envs.booked.rules.legal import legal_actions
 from touchline.envs.booked.rules.setup import reset
-from touchline.envs.booked.state import RECORD
+from touchline.envs.booked.state import RECORD, Ending
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules

@@ -2,25 +2,22 @@
 
 import numpy as np
 
-from touchline.envs.booked.codes import (
-    ACTIONS_A_TURN,
+from touchline.envs.booked.cards import (
     HAND_LIMIT,
     MAX_CARDS,
     MAX_NATIONS,
     MAX_PLAYERS,
     MAX_RATING,
     MAX_SPECIALS,
-    MAX_STACK,
     NONE,
     ROLES,
     SEVEN,
     SPECIAL_KINDS,
     WORDS,
     Move,
-    Phase,
 )
 from touchline.envs.booked.rules import piles, pitch, stack
-from touchline.envs.booked.state import PLAYER_SET
+from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, PLAYER_SET, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section

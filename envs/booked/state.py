@@ -1,19 +1,62 @@
-"""The record of one game. What every decision touches comes first."""
+"""The record of one game, and its codes. What every decision touches comes first."""
 
 import numpy as np
 
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.codes import (
+from touchline.envs.booked.cards import (
     MAX_CARDS,
+    MAX_INSTANTS,
     MAX_NATIONS,
     MAX_PLAYERS,
     MAX_SPECIALS,
-    MAX_STACK,
     ROLES,
     SPECIAL_KINDS,
     WORDS,
 )
+from touchline.envs.core.compiled.jit import Code
 from touchline.envs.core.compiled.record import MAX_SEATS, game_record
+
+ACTIONS_A_TURN = 3
+MAX_STACK = MAX_INSTANTS + 1
+
+
+class Phase(Code):
+    """What goes on whenever the stack is empty."""
+
+    TURN = 0
+    HAND_LIMIT = 1
+    WINDOW = 2
+    CALL = 3
+
+
+class Ending(Code):
+    GOAL = 0
+    PENALTIES = 1
+
+
+class News(Code):
+    BURIED = 1
+    TURNED = 2
+    DREW_BLIND = 3
+    DREW_BURIED = 4
+    DREW_DISCARD = 5
+    PLAYED = 6
+    DISCARDED = 7
+    AIMED = 8
+    TACKLES = 9
+    ANSWERED = 10
+    CANCELLED = 11
+    MISSED = 12
+    BOOKED = 13
+    SENT_OFF = 14
+    TACKLED = 15
+    TRANSFERRED = 16
+    CALLED = 17
+    CALL_FAILED = 18
+    GOAL = 19
+    RESHUFFLED = 20
+    PENALTIES = 21
+
 
 _PLAYERS = ("i8", (WORDS,))
 _SPECIALS = ("i1", (SPECIAL_KINDS,))

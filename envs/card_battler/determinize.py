@@ -5,7 +5,7 @@ import numpy as np
 from touchline.envs.card_battler.actions import SPOTS
 from touchline.envs.card_battler.cards import COPIES, DECK_SIZE, KINDS
 from touchline.envs.card_battler.observation import knows_save_spot
-from touchline.envs.card_battler.rules.hands import add_card
+from touchline.envs.card_battler.rules.piles import add_card
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.jit import State, kernel
 from touchline.envs.core.compiled.memory import clear, scratch

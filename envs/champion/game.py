@@ -13,7 +13,8 @@ from touchline.envs.champion.observation import LAYOUT, observe
 from touchline.envs.champion.positions import load, schema
 from touchline.envs.champion.positions.schema import Position
 from touchline.envs.champion.render.text import Words
-from touchline.envs.champion.rules.apply import apply, legal_actions
+from touchline.envs.champion.rules.apply import apply
+from touchline.envs.champion.rules.legal import legal_actions
 from touchline.envs.champion.rules.setup import reset
 from touchline.envs.champion.state import MAX_PILE, RECORD, Ending
 from touchline.envs.core.compiled.jit import Record
@@ -77,6 +78,6 @@ class Champion(Game[Config, Position]):
         return self.words.describe(seat_view)
 
     def draw(self, seat_view: SeatView) -> "Image":
-        from touchline.envs.champion.render.drawing import draw_table  # PIL is slow to import
+        from touchline.envs.champion.render.drawing import draw  # PIL is slow to import
 
-        return draw_table(seat_view, self.words)
+        return draw(seat_view, self.words)

@@ -11,13 +11,15 @@ from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.game import Game, SeatView
 from touchline.envs.fito_football.actions import ACTIONS, action_name
 from touchline.envs.fito_football.config import Config
-from touchline.envs.fito_football.equipment import configure
+from touchline.envs.fito_football.determinize import determinize
 from touchline.envs.fito_football.observation import LAYOUT, observe
-from touchline.envs.fito_football.positions.schema import Position, dump, load
+from touchline.envs.fito_football.positions.load import load
+from touchline.envs.fito_football.positions.schema import Position, dump
 from touchline.envs.fito_football.render import text
-from touchline.envs.fito_football.rules.apply import apply, legal_actions
+from touchline.envs.fito_football.rules.apply import apply
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, apply_vector
-from touchline.envs.fito_football.rules.turn import determinize, reset
+from touchline.envs.fito_football.rules.legal import legal_actions
+from touchline.envs.fito_football.rules.setup import configure, reset
 from touchline.envs.fito_football.state import RECORD, Ending
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from touchline.envs.core.compiled.bits import spread
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record
+from touchline.envs.core.compiled.projection import project
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.fito_football.actions import COLUMN_X
-from touchline.envs.fito_football.lanes import project
 from touchline.envs.fito_football.physics.scene import NOBODY
 from touchline.envs.fito_football.pitch import (
     DIE,

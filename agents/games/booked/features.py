@@ -7,8 +7,7 @@ import numpy as np
 
 from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.codes import (
-    ACTIONS_A_TURN,
+from touchline.envs.booked.cards import (
     HAND_LIMIT,
     MAX_NATIONS,
     MAX_PLAYERS,
@@ -17,9 +16,9 @@ from touchline.envs.booked.codes import (
     SPECIAL_KINDS,
     SQUAD,
     Move,
-    Phase,
 )
 from touchline.envs.booked.observation import VIEW
+from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled.jit import Array, Code, Record, kernel
 from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 

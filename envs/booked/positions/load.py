@@ -1,64 +1,236 @@
-"""Loading a position: the turn and the stack over the cards that `laying` puts out."""
+"""A position read into a record: the cards, what all know of them, the turn and the stack."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.cards import MOVE_NAMES, Cards
-from touchline.envs.booked.codes import (
-    ACTIONS_A_TURN,
+from touchline.envs.booked.cards import (
     HAND_LIMIT,
     MAX_PLAYERS,
+    MOVE_NAMES,
     NONE,
     SEVEN,
+    SPECIAL_KINDS,
+    WORDS,
+    Cards,
     Move,
-    Phase,
 )
-from touchline.envs.booked.positions.laying import CardReader, Deal
-from touchline.envs.booked.positions.schema import BegunPosition, BookedPosition, PendingPosition
-from touchline.envs.booked.rules import apply, stack
+from touchline.envs.booked.positions.checks import (
+    check_action,
+    check_call,
+    check_hands,
+    check_transfer,
+    is_legal,
+)
+from touchline.envs.booked.positions.schema import (
+    BegunPosition,
+    BookedPosition,
+    ManagerPosition,
+    PendingPosition,
+)
+from touchline.envs.booked.rules import piles, pitch, stack
+from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Record, State
-from touchline.envs.core.compiled.memory import clear
+from touchline.envs.core.compiled.jit import Array, Record, State
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import seat_name
+from touchline.envs.core.errors import PositionError, quoted, suggestion
 from touchline.envs.core.position import require
+from touchline.envs.core.validation import folded
 
-_CANCELS = {Move.PLAY_ON: stack.PLAY_ON_CANCELS, Move.OVERTURNED: stack.OVERTURNED_CANCELS}
+_HAND, _PITCH, _DISCARDS = range(3)
+
+
+class CardReader:
+    """Reads cards by name, in any letter case."""
+
+    def __init__(self, cards: Cards) -> None:
+        self.cards = cards
+        self._numbers = {folded(name): card for card, name in cards.names.items()}
+
+    def any(self, names: Iterable[str]) -> list[int]:
+        for name in names:
+            if folded(name) not in self._numbers:
+                hint = suggestion(name, self.cards.names.values())
+                raise PositionError(f"position: no card is named {quoted(name)}; {hint}")
+        return [self._numbers[folded(name)] for name in names]
+
+    def players(self, names: Iterable[str], place: str) -> list[int]:
+        cards = self.any(names)
+        require(all(card < MAX_PLAYERS for card in cards), f"{place} must be players")
+        return cards
+
+    def specials(self, names: Iterable[str], place: str) -> list[int]:
+        cards = self.any(names)
+        require(all(card >= MAX_PLAYERS for card in cards), f"{place} cannot be players")
+        return cards
+
+
+@dataclass
+class _Holding:
+    name: str
+    given: ManagerPosition
+    hand: list[int]
+    pitch: list[int]
+    booked: list[int]
+    known: list[int]
+
+    @property
+    def unknown(self) -> Counter[int]:
+        return Counter(self.hand) - Counter(self.known)
+
+
+def _holding(read: CardReader, seat: int, given: ManagerPosition) -> _Holding:
+    name, known = seat_name(seat), read.any(given.known)
+    hand = list(known) if given.hand is None else read.any(given.hand)
+    fielded = read.players(given.pitch, f"the cards on {name}'s pitch")
+    booked = read.any(given.booked)
+    require(Counter(known) <= Counter(hand), f"a known card of {name} is not in its hand")
+    require(Counter(booked) <= Counter(fielded), f"a booked player of {name} is not on its pitch")
+    return _Holding(name, given, hand, fielded, booked, known)
+
+
+def _player_set(cards: Iterable[int]) -> Array:
+    return bits.words_of([card for card in cards if card < MAX_PLAYERS], WORDS)
+
+
+def _special_counts(cards: Iterable[int]) -> list[int]:
+    counts = Counter(cards)
+    return [counts[MAX_PLAYERS + kind] for kind in range(SPECIAL_KINDS)]
 
 
 @entry
-def _is_legal(state: State, action: int) -> bool:
-    clear(state.legal)
-    apply.legal_actions(state)
-    return bits.has(state.legal, action)
+def _place(state: State, placements: Array) -> None:
+    """Move cards as the rules do, so that all that they count on the way is right; unpaid."""
+    pays_score, state.pays_score = state.pays_score, False
+    for index in range(len(placements)):
+        where, seat, card = placements[index, 0], placements[index, 1], placements[index, 2]
+        if where == _HAND:
+            piles.add_to_hand(state, state.managers[seat], card)
+        elif where == _PITCH:
+            pitch.join_pitch(state, seat, card)
+        else:
+            piles.put_on_discards(state, card)
+    state.pays_score = pays_score
 
 
-@entry
-def _may_start(state: State, seat: int) -> bool:
-    return stack.may_start(state, seat)
+class Deal:
+    """Every card's place: as the position says, or else dealt at random."""
+
+    def __init__(
+        self, read: CardReader, seats: int, position: BookedPosition, rng: np.random.Generator
+    ) -> None:
+        require(len(position.managers) <= seats, f"the table has only {seats} managers")
+        given = position.managers + (ManagerPosition(),) * (seats - len(position.managers))
+        self.read, self.position = read, position
+        self.holdings = [_holding(read, seat, manager) for seat, manager in enumerate(given)]
+        self.deck, self.discards = read.any(position.deck), read.any(position.discards or ())
+        self.buried = read.specials(position.buried, "buried cards")
+        self.spent = read.specials(position.spent, "spent cards")
+        require(not (self.buried and position.second_deck), "the second deck has no buried cards")
+        self._deal(rng.permutation(self._unplaced()).tolist())
+        require(self.deck or self.buried, "the deck is empty, which it never is in play")
+
+    def _unplaced(self) -> list[int]:
+        placed = Counter(self.deck + self.discards + self.buried + self.spent)
+        moves = [MOVE_NAMES.index(pending.move) for pending in self.position.stack]
+        placed.update(MAX_PLAYERS + move for move in moves if move != Move.TACKLE)
+        for holding in self.holdings:
+            placed.update(holding.hand + holding.pitch)
+            placed[MAX_PLAYERS + Move.YELLOW] += len(holding.booked)
+        box = Counter(self.read.cards.all())
+        for card, count in placed.items():
+            name = self.read.cards.names[card]
+            require(count <= box[card], f"it uses {count} of {name}, and the box has {box[card]}")
+        return list((box - placed).elements())
+
+    def _deal(self, rest: list[int]) -> None:
+        if self.position.discards is None:
+            self.discards = [card for card in rest if card < MAX_PLAYERS][:1]
+            rest = [card for card in rest if card not in self.discards]
+        for holding in self.holdings:
+            while holding.given.hand is None and len(holding.hand) < HAND_LIMIT:
+                require(rest, f"too few cards are left to deal {holding.name} a hand")
+                holding.hand.append(rest.pop())
+        (self.deck if self.position.rest == "deck" else self.discards).extend(rest)
+
+    def write(self, record: Record) -> None:
+        placements = [(_DISCARDS, 0, card) for card in reversed(self.discards)]
+        for seat, holding in enumerate(self.holdings):
+            require(len(holding.hand) <= HAND_LIMIT + 1, f"{holding.name} is over the hand limit")
+            placements += [(_HAND, seat, card) for card in holding.hand]
+            placements += [(_PITCH, seat, card) for card in holding.pitch]
+            record.booked |= _player_set(holding.booked)
+        _place(record, np.array(placements, dtype=np.int64).reshape(-1, 3))
+        record.deck_size, record.buried_size = len(self.deck), len(self.buried)
+        record.deck[: len(self.deck)] = self.deck[::-1]
+        record.buried[: len(self.buried)] = [1 + card - MAX_PLAYERS for card in self.buried[::-1]]
+        record.spent = _special_counts(self.spent)
+        record.second_deck = self.position.second_deck
+        self._write_knowledge(record)
+
+    def _pool(self) -> Counter[int]:
+        """Unless the position says otherwise, every unseen card came from the present deck."""
+        unseen = sum((holding.unknown for holding in self.holdings), Counter(self.deck))
+        if self.position.pool is None:
+            return unseen
+        require(self.position.second_deck, "only the second deck has a pool to give")
+        pool = Counter(self.read.any(self.position.pool))
+        require(pool <= Counter(self.read.cards.all()), "the pool holds more cards than the box")
+        seen = [card for card in pool - unseen if card < MAX_PLAYERS]
+        require(not seen, "the pool holds a player that all have seen")
+        return pool
+
+    def _write_knowledge(self, record: Record) -> None:
+        pool = self._pool()
+        record.pool, record.pool_specials = _player_set(pool), _special_counts(pool.elements())
+        require(Counter(self.deck) <= pool, "the deck holds a card that is not in the pool")
+        left = pool - Counter(self.deck)
+        for holding, manager in zip(self.holdings, record.managers, strict=False):
+            drawn = self._specials_drawn(holding, left)
+            left -= drawn
+            manager["known"] = _player_set(holding.known)
+            manager["known_specials"] = _special_counts(holding.known)
+            manager["pool_specials_drawn"] = _special_counts(drawn.elements())
+            manager["unknown"] = holding.unknown.total()
+            manager["most_old"], manager["most_new"] = self._bounds(holding, pool, drawn)
+
+    def _specials_drawn(self, holding: _Holding, left: Counter[int]) -> Counter[int]:
+        names = holding.given.pool_specials_drawn
+        if names is None:
+            return Counter(c for c in (holding.unknown & left).elements() if c >= MAX_PLAYERS)
+        require(self.position.second_deck, "only the second deck has pool_specials_drawn")
+        drawn = Counter(self.read.specials(names, "pool_specials_drawn"))
+        require(drawn <= left, f"{holding.name} drew more special cards than the pool has")
+        return drawn
+
+    def _bounds(
+        self, holding: _Holding, pool: Counter[int], drawn: Counter[int]
+    ) -> tuple[int, int]:
+        given, unknown = holding.given, holding.unknown.total()
+        new_players = sum(card < MAX_PLAYERS and card in pool for card in holding.unknown)
+        old = unknown - new_players - (holding.unknown & drawn).total()
+        most_old = old if given.most_old is None else given.most_old
+        most_new = unknown - old if given.most_new is None else given.most_new
+        require(self.position.second_deck or most_old == 0, "no card predates the first deck")
+        require(
+            old <= most_old <= unknown <= most_old + most_new
+            and new_players <= most_new <= unknown,
+            f"most_old and most_new of {holding.name} do not fit its hand",
+        )
+        return most_old, most_new
+
+
+CANCELS = {Move.PLAY_ON: stack.PLAY_ON_CANCELS, Move.OVERTURNED: stack.OVERTURNED_CANCELS}
 
 
 def _seated(record: Record, seat: int) -> int:
     require(seat < record.seats, f"{seat_name(seat)} has no seat among {record.seats}")
     return seat
-
-
-def _check_hands(record: Record) -> None:
-    for seat, held in enumerate(record.managers["held"][: record.seats]):
-        if record.phase == Phase.HAND_LIMIT and seat == record.turn:
-            require(held > HAND_LIMIT, f"phase hand_limit needs {HAND_LIMIT + 1} cards in hand")
-        else:
-            require(held <= HAND_LIMIT, f"{seat_name(seat)} is over the hand limit")
-
-
-def _check_call(record: Record) -> None:
-    """Only a Player Transfer can break a seven once it is called (B15)."""
-    missing = SEVEN - record.managers["progress"][record.turn]
-    require(
-        missing <= record.spent[Move.PLAYER_TRANSFER],
-        "phase call needs a legal seven, or a spent Player Transfer for each place that it lacks",
-    )
 
 
 def _aim(read: CardReader, record: Record, pending: PendingPosition) -> tuple[int, int]:
@@ -72,46 +244,23 @@ def _aim(read: CardReader, record: Record, pending: PendingPosition) -> tuple[in
     return target, victim
 
 
-def _check_action(cards: Cards, record: Record, move: Move, seat: int, target: int) -> None:
-    """A Yellow, a Red or a Tackle."""
-    require(
-        record.depth == 0 and record.phase == Phase.TURN and seat == record.turn,
-        f"a {MOVE_NAMES[move]} lies at the bottom of the stack, in its manager's own turn",
-    )
-    require(record.actions_left < ACTIONS_A_TURN, f"the {MOVE_NAMES[move]} has cost an action")
-    if move == Move.TACKLE:
-        top = record.discards[record.discards_size - 1] if record.discards_size else MAX_PLAYERS
-        require(
-            top < MAX_PLAYERS and cards.players[top].nation == cards.players[target].nation,
-            "a Tackle's card is the top discard, and of its target's nation",
-        )
-
-
-def _check_transfer(record: Record, seat: int) -> None:
-    if record.depth == 0 and record.phase == Phase.TURN:
-        require(seat == record.turn, "outside a window, only the manager on turn starts an instant")
-    if record.depth == 0 and record.phase == Phase.WINDOW:
-        require(seat != record.turn, "a window goes round the other managers")
-    require(_may_start(record, seat), f"the call has passed {seat_name(seat)}, who can only answer")
-
-
 def _push(read: CardReader, record: Record, pending: PendingPosition) -> None:
     move, seat = Move(MOVE_NAMES.index(pending.move)), _seated(record, pending.by)
     beneath = record.stack[record.depth - 1] if record.depth else None
     require(record.phase != Phase.HAND_LIMIT, "the stack is empty in phase hand_limit")
-    if move in _CANCELS:
+    if move in CANCELS:
         target = victim = NONE
         require(pending.target is None and pending.victim is None, f"{pending.move} has no target")
         require(
-            beneath is not None and _CANCELS[move] >> int(beneath["move"]) & 1,
+            beneath is not None and CANCELS[move] >> int(beneath["move"]) & 1,
             f"{pending.move} has nothing beneath it that it can cancel",
         )
     else:
         target, victim = _aim(read, record, pending)
         if move == Move.PLAYER_TRANSFER:
-            _check_transfer(record, seat)
+            check_transfer(record, seat)
         else:
-            _check_action(read.cards, record, move, seat, target)
+            check_action(read.cards, record, move, seat, target)
     require(beneath is None or beneath["seat"] != seat, "nobody answers a move of their own")
     record.stack[record.depth] = move, seat, target, victim
     record.depth += 1
@@ -133,14 +282,14 @@ def _seat_to_act(record: Record, given: int | None) -> int:
 def _begin(read: CardReader, record: Record, begun: BegunPosition) -> None:
     move = Move(MOVE_NAMES.index(begun.move))
     require(
-        move not in _CANCELS and _is_legal(record, ACTIONS.use + move),
+        move not in CANCELS and is_legal(record, ACTIONS.use + move),
         f"{seat_name(record.seat)} cannot have begun a {begun.move}",
     )
     record.begun = move
     if begun.target is not None:
         require(move == Move.TACKLE, "only a Tackle is still unfinished once it has a target")
         [target] = read.players([begun.target], "targets")
-        require(_is_legal(record, ACTIONS.target + target), "that player cannot be tackled")
+        require(is_legal(record, ACTIONS.target + target), "that player cannot be tackled")
         record.begun_target = target
 
 
@@ -159,8 +308,8 @@ def load(cards: Cards, record: Record, position: BookedPosition, rng: np.random.
             f"phase {position.phase} follows an action, so actions_left is under {ACTIONS_A_TURN}",
         )
     if record.phase == Phase.CALL:
-        _check_call(record)
-    _check_hands(record)
+        check_call(record)
+    check_hands(record)
     for pending in reversed(position.stack):
         _push(read, record, pending)
     record.seat = _seat_to_act(record, position.to_act)

@@ -4,8 +4,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from touchline.envs.booked.cards import MOVE_NAMES, Cards, MoveName, kinds_in, specials_of
-from touchline.envs.booked.codes import ACTIONS_A_TURN, MAX_CARDS, MAX_STACK, NONE, Phase
+from touchline.envs.booked.cards import (
+    MAX_CARDS,
+    MOVE_NAMES,
+    NONE,
+    Cards,
+    MoveName,
+    kinds_in,
+    specials_of,
+)
+from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import MAX_SEATS

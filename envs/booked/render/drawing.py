@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from PIL.Image import Image
 
-from touchline.envs.booked.cards import MOVE_NAMES
-from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, Role
+from touchline.envs.booked.cards import MAX_PLAYERS, MOVE_NAMES, SEVEN, Move, Role
 from touchline.envs.booked.render import text
-from touchline.envs.booked.render.table import Manager, Table
+from touchline.envs.booked.render.text import Manager, Table
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.canvas import GOLD, INK, PAPER, Box, Canvas, ink_on
 from touchline.envs.core.render.cards import Back, Face, draw_pile, draw_row

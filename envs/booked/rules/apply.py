@@ -1,101 +1,11 @@
-"""A manager's decisions: which actions are legal, and what each does."""
+"""What each of a manager's actions does."""
 
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.codes import (
-    HAND_LIMIT,
-    MAX_NATIONS,
-    MAX_PLAYERS,
-    NONE,
-    SPECIAL_KINDS,
-    WORDS,
-    Move,
-    News,
-    Phase,
-)
-from touchline.envs.booked.rules import piles, pitch, setup, stack
-from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
+from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE, Move
+from touchline.envs.booked.rules import piles, pitch, stack, turn
+from touchline.envs.booked.state import News, Phase
+from touchline.envs.core.compiled.jit import State, kernel
 from touchline.envs.core.compiled.record import Status, announce, seat_after
-
-_DISCIPLINE = 1 << Move.YELLOW | 1 << Move.RED
-
-
-@inline_kernel
-def _kinds_held(manager: Record) -> int:
-    kinds = 0
-    for kind in range(SPECIAL_KINDS):
-        kinds |= (manager.specials[kind] > 0) << kind
-    return kinds
-
-
-@inline_kernel
-def _allow_discards(state: State, manager: Record) -> None:
-    for word in range(WORDS):
-        bits.add_word(state.legal, ACTIONS.discard + 64 * word, manager.hand[word])
-    bits.add_word(state.legal, ACTIONS.discard + MAX_PLAYERS, _kinds_held(manager))
-
-
-@inline_kernel
-def _allow_turn_actions(state: State, manager: Record) -> None:
-    """Draw, play a player, show a Yellow or Red, Tackle or discard (B2)."""
-    bits.add(state.legal, ACTIONS.draw_deck)
-    bits.add_word(state.legal, ACTIONS.draw_discard, 1 if state.discards_size > 0 else 0)
-    for word in range(WORDS):
-        bits.add_word(state.legal, ACTIONS.play + 64 * word, manager.hand[word])
-    _allow_discards(state, manager)
-    cards = (
-        _kinds_held(manager) & _DISCIPLINE if pitch.rivals_have_players(state, state.seat) else 0
-    )
-    bits.add_word(
-        state.legal, ACTIONS.use, cards | pitch.can_tackle(state, state.seat) << Move.TACKLE
-    )
-
-
-@inline_kernel
-def _allow_targets(state: State, manager: Record) -> None:
-    """Any opposing player (B6, B10); for a Tackle, one of a nation in hand (B5)."""
-    for word in range(WORDS):
-        targets = 0
-        for seat in range(state.seats):
-            targets |= state.managers[seat].pitch[word]
-        targets &= ~manager.pitch[word]
-        if state.begun == Move.TACKLE:
-            matching = 0
-            for nation in range(MAX_NATIONS):
-                matching |= state.box.nations[nation, word] * (manager.nations_held >> nation & 1)
-            targets &= matching
-        bits.add_word(state.legal, ACTIONS.target + 64 * word, targets)
-
-
-@inline_kernel
-def _allow_tacklers(state: State, manager: Record) -> None:
-    """A player in hand of the target's nation (B5)."""
-    nation = state.box.faces[state.begun_target].nation
-    for word in range(WORDS):
-        tacklers = manager.hand[word] & state.box.nations[nation, word]
-        bits.add_word(state.legal, ACTIONS.discard + 64 * word, tacklers)
-
-
-@kernel
-def legal_actions(state: State) -> None:
-    manager = state.managers[state.seat]
-    if state.begun_target != NONE:
-        _allow_tacklers(state, manager)
-    elif state.begun != NONE:
-        _allow_targets(state, manager)
-    elif state.phase == Phase.HAND_LIMIT:
-        _allow_discards(state, manager)
-    else:
-        bits.add_word(state.legal, ACTIONS.use, stack.playable_instants(state, state.seat))
-        if state.phase != Phase.TURN or state.depth > 0:
-            bits.add(state.legal, ACTIONS.decline)
-            return
-        if pitch.has_seven(manager):
-            bits.add(state.legal, ACTIONS.call)
-        if state.actions_left > 0:
-            _allow_turn_actions(state, manager)
-        else:
-            bits.add(state.legal, ACTIONS.end_turn)
 
 
 @kernel
@@ -105,7 +15,7 @@ def _draw(state: State, from_deck: bool) -> bool:
     if from_deck:
         piles.draw_from_deck(state)
         if piles.cards_in_deck(state) == 0:
-            setup.run_out(state)
+            turn.run_out(state)
     else:
         piles.draw_from_discards(state)
     if state.status != Status.LIVE:
@@ -178,7 +88,7 @@ def _call(state: State) -> None:
 def _decline(state: State) -> bool:
     """Pass. A caller who declines to mend a broken seven gives the call up (B15)."""
     if state.depth == 0 and state.seat == state.turn:
-        setup.fail_call(state)
+        turn.fail_call(state)
         return False
     return True
 
@@ -202,7 +112,7 @@ def apply(state: State, action: int) -> None:
     elif action == ACTIONS.decline:
         window = _decline(state)
     else:
-        setup.start_turn(state, seat_after(state, state.turn, 1))
+        turn.start_turn(state, seat_after(state, state.turn, 1))
         window = False
     if window:
-        setup.carry_on(state, state.seat)
+        turn.carry_on(state, state.seat)

@@ -9,7 +9,7 @@ keeps upper bounds: `most_old` and `most_new` for each hand, and `pool_specials`
 its owner knows `pool_specials_drawn`, the cards among `pool_specials` that it drew itself.
 """
 
-from touchline.envs.booked.codes import MAX_PLAYERS
+from touchline.envs.booked.cards import MAX_PLAYERS
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear

@@ -1,7 +1,8 @@
 """Cards moving between the hands, the deck and the discards."""
 
-from touchline.envs.booked.codes import MAX_PLAYERS, SPECIAL_KINDS, News
+from touchline.envs.booked.cards import MAX_PLAYERS, SPECIAL_KINDS
 from touchline.envs.booked.rules import knowledge
+from touchline.envs.booked.state import News
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear

@@ -1,8 +1,9 @@
 """The stack: who may play an instant, and what each move does when it resolves."""
 
-from touchline.envs.booked.codes import MAX_PLAYERS, NONE, Move, News, Phase
+from touchline.envs.booked.cards import MAX_PLAYERS, NONE, Move
 from touchline.envs.booked.rules import pitch
 from touchline.envs.booked.rules.piles import put_on_discards
+from touchline.envs.booked.state import News, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.record import announce, places_between, seat_after

@@ -14,7 +14,7 @@ from touchline.envs.card_battler.cards import (
 )
 from touchline.envs.card_battler.positions.schema import PAUSES, words
 from touchline.envs.card_battler.rules.exchange import defence_holds, role_now
-from touchline.envs.card_battler.rules.hands import hand_limit
+from touchline.envs.card_battler.rules.piles import hand_limit
 from touchline.envs.card_battler.rules.seating import (
     attacker,
     defender,

@@ -36,7 +36,7 @@ from touchline.envs.card_battler.positions.schema import (
     on_table,
 )
 from touchline.envs.card_battler.rules.exchange import defence_worth, worth
-from touchline.envs.card_battler.rules.hands import starting_hand
+from touchline.envs.card_battler.rules.piles import starting_hand
 from touchline.envs.card_battler.rules.seating import partner
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, NOBODY, Choice, Period, Phase

@@ -40,7 +40,7 @@ SHADE = "#00000040"
 ROW, TEAM_WIDTH, PILES_WIDTH, GAP = 150, 236, 236, 10
 
 
-def _entry_points(counts: Array) -> list[art.Card]:
+def _faces(counts: Array) -> list[art.Card]:
     return [FACES[card] for card, count in enumerate(counts) for _ in range(count)]
 
 
@@ -75,7 +75,7 @@ def _draw_team(canvas: Canvas, seat_view: SeatView, place: int, box: Box) -> Non
 def _draw_hand(canvas: Canvas, seat_view: SeatView, place: int, box: Box) -> None:
     view = seat_view.view
     own = place == 0 and seat_view.seat is not None
-    shown = _entry_points(view["hand"] if own else view["known"][place])
+    shown = _faces(view["hand"] if own else view["known"][place])
     notes = ["lead"] if seat_view.seats == 4 and view["leads"][place] else []
     signal = text.chosen(view["signal"][place])
     if signal is not None and not view["leads"][place]:
@@ -120,10 +120,10 @@ def _played(seat_view: SeatView, place: int) -> tuple[str, list[art.Card]]:
     view, attacking = seat_view.view, seat_view.view["attacking"][place]
     lays = view["phase"][Phase.ATTACK if attacking else Phase.DEFEND]
     if attacking:
-        cards = [FACES[Card.COUNTER]] * bool(view["countered"]) + _entry_points(view["attack"])
+        cards = [FACES[Card.COUNTER]] * bool(view["countered"]) + _faces(view["attack"])
     else:
-        cards = [face for group in view["defence"] for face in _entry_points(group)]
-    cards += _entry_points(view["batch"]) if lays else []
+        cards = [face for group in view["defence"] for face in _faces(group)]
+    cards += _faces(view["batch"]) if lays else []
     value = int(view["attack_value" if attacking else "defence_value"])
     value += int(view["batch_value"]) if lays else 0
     heading = f"{'Attack' if attacking else 'Defence'} {value}" if cards else ""

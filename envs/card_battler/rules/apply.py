@@ -2,7 +2,7 @@
 
 from touchline.envs.card_battler.actions import ACTIONS, GROUP_START
 from touchline.envs.card_battler.cards import Card
-from touchline.envs.card_battler.rules import bench, exchange, interrupts, setup, shootout
+from touchline.envs.card_battler.rules import bench, exchange, interrupts, shootout, turn
 from touchline.envs.card_battler.rules.seating import (
     has_partners,
     own_team,
@@ -22,7 +22,7 @@ def _decline(state: State) -> None:
     elif state.phase == Phase.HELD:
         exchange.after_held(state)
     elif state.phase == Phase.COUNTER:
-        setup.end_turn(state)
+        turn.end_turn(state)
     elif state.phase == Phase.BUILD_UP:
         interrupts.resolve_build_up(state)
     elif state.phase == Phase.FOULED:
@@ -30,7 +30,7 @@ def _decline(state: State) -> None:
     elif has_partners(state) and not state.batch.laying:
         state.batch.laying, state.seat = True, own_team(state).lead
     else:
-        setup.pass_turn(state)
+        turn.pass_turn(state)
 
 
 @kernel
@@ -41,13 +41,13 @@ def apply(state: State, action: int) -> None:
         _decline(state)
     elif group == ACTIONS.end_turn:
         announce(state, News.ENDS_TURN, state.active, 0, 0)
-        setup.end_turn(state)
+        turn.end_turn(state)
     elif group == ACTIONS.launch:
         exchange.launch(state)
     elif group == ACTIONS.defend:
         exchange.defend(state)
     elif group == ACTIONS.concede:
-        setup.concede(state, state.seat & 1)
+        turn.concede(state, state.seat & 1)
     elif group == ACTIONS.play:
         if state.phase == Phase.PENALTY:
             interrupts.save_penalty(state)
@@ -78,12 +78,12 @@ def apply(state: State, action: int) -> None:
     elif group == ACTIONS.signal:
         exchange.give_signal(state, index)
     elif group == ACTIONS.discard:
-        setup.discard(state, index)
+        turn.discard(state, index)
     elif group == ACTIONS.formation:
         if state.choice == Choice.SWITCH:
             bench.switch(state, index)
         else:
-            setup.line_up(state, index)
+            turn.line_up(state, index)
     elif group == ACTIONS.place_save:
         shootout.place_save(state, index)
     else:

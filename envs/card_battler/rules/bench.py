@@ -1,9 +1,9 @@
 """Substitution, Formation Switch and VAR Goal Check (C18, C19)."""
 
 from touchline.envs.card_battler.cards import SUBSTITUTIONS, VAR_CARDS, Bench
-from touchline.envs.card_battler.rules.hands import draw
+from touchline.envs.card_battler.rules.piles import draw
 from touchline.envs.card_battler.rules.seating import own_team
-from touchline.envs.card_battler.rules.setup import set_lines
+from touchline.envs.card_battler.rules.turn import set_lines
 from touchline.envs.card_battler.state import Choice, News
 from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy

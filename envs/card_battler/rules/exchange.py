@@ -10,7 +10,7 @@ from touchline.envs.card_battler.cards import (
     Card,
     Line,
 )
-from touchline.envs.card_battler.rules.hands import spend
+from touchline.envs.card_battler.rules.piles import spend
 from touchline.envs.card_battler.rules.seating import (
     ask,
     ask_after_signal,
@@ -19,7 +19,8 @@ from touchline.envs.card_battler.rules.seating import (
     own_team,
     side_kinds,
 )
-from touchline.envs.card_battler.rules.setup import clear_table, end_turn
+from touchline.envs.card_battler.rules.setup import clear_table
+from touchline.envs.card_battler.rules.turn import end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, News, Phase, Role
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy

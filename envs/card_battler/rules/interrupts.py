@@ -8,9 +8,10 @@ from touchline.envs.card_battler.rules.exchange import (
     move_cards,
     worth,
 )
-from touchline.envs.card_battler.rules.hands import blind_pick, draw, spend, take_blind
+from touchline.envs.card_battler.rules.piles import blind_pick, draw, spend, take_blind
 from touchline.envs.card_battler.rules.seating import ask, attacker, defender, side_kinds
-from touchline.envs.card_battler.rules.setup import clear_table, end_turn
+from touchline.envs.card_battler.rules.setup import clear_table
+from touchline.envs.card_battler.rules.turn import end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, News, Phase
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear

@@ -2,7 +2,7 @@
 
 from touchline.envs.card_battler.actions import SPOTS
 from touchline.envs.card_battler.cards import COPIES, KINDS
-from touchline.envs.card_battler.rules.hands import empty_hands
+from touchline.envs.card_battler.rules.piles import empty_hands
 from touchline.envs.card_battler.rules.seating import ask
 from touchline.envs.card_battler.state import Ending, News, Period, Phase
 from touchline.envs.core.compiled import bits, rng

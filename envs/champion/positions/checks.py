@@ -25,7 +25,7 @@ _EFFECTS = {
 }
 
 
-def check_position(record: Record, position: Position, deck: CardList) -> None:
+def check(record: Record, position: Position, deck: CardList) -> None:
     """`record` holds the position's cards, seats and phase, and none of its counters yet."""
     _check_seats(record, position)
     _check_opening(record)

@@ -10,7 +10,7 @@ from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES, PILES
 from touchline.envs.champion.cards import KINDS, NO_CARD, PLAYER_CARDS, TEAM_SIZE, WORDS, count_of
 from touchline.envs.champion.deck import CardList
-from touchline.envs.champion.positions.checks import ANSWERING, OPENING, check_position
+from touchline.envs.champion.positions.checks import ANSWERING, OPENING, check
 from touchline.envs.champion.positions.schema import Knowledge, Position, held_by_others
 from touchline.envs.champion.rules import piles
 from touchline.envs.champion.rules.matching import set_top
@@ -27,7 +27,7 @@ Item = TypeVar("Item")
 def load(record: Record, position: Position, deck: CardList, rng: np.random.Generator) -> None:
     _load_turn(record, position)
     _load_cards(record, position, deck, rng)
-    check_position(record, position, deck)
+    check(record, position, deck)
     for name in ("debt", "skips", "gifts", "passes"):
         record[name] = getattr(position, name)
     for seat, wins in enumerate(position.wins):

@@ -58,7 +58,7 @@ _GAP, _OWN_HEIGHT, _PILE_HEIGHT, _TEAM_STRIP = 10, 190, 84, 24
 _CARDS_IN_ONE_ROW = 16
 
 
-def draw_table(seat_view: SeatView, words: Words) -> Image.Image:
+def draw(seat_view: SeatView, words: Words) -> Image.Image:
     return _Painter(seat_view, words).paint()
 
 

@@ -86,7 +86,7 @@ def check_set_ups(state: State) -> None:
     _check_clear(scene, " in the set_up")
 
 
-def check_table(state: State) -> None:
+def check(state: State) -> None:
     scene = state.scene
     _check_die(state)
     if state.chosen != NOBODY and not scene.present >> int(state.chosen) & 1:

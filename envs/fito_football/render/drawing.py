@@ -6,29 +6,164 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import FRAMES_A_SECOND, SeatView
-from touchline.envs.core.render.canvas import GOLD, INK, MUTED, PAPER, SEAT_COLOURS, Canvas, mixed
+from touchline.envs.core.render.canvas import (
+    GOLD,
+    INK,
+    MUTED,
+    PAPER,
+    SEAT_COLOURS,
+    Box,
+    Canvas,
+    Colour,
+    Point,
+    ink_on,
+    mixed,
+)
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import (
     DIE,
     DISKS,
+    HALF_GOAL,
     HALF_LENGTH,
+    HALF_WIDTH,
+    PENALTY_AREA_DEPTH,
+    PENALTY_AREA_WIDTH,
+    SMALL_AREA_DEPTH,
     barrier_of,
     body_of,
     number_of,
     team_of,
 )
-from touchline.envs.fito_football.render import artwork
-from touchline.envs.fito_football.render.artwork import FIELD_HEIGHT, PIXELS_A_CM, WIDTH, pixel
-from touchline.envs.fito_football.render.last_shot import last_shot
-from touchline.envs.fito_football.render.table import Table, minutes
+from touchline.envs.fito_football.render.text import Table, minutes
+from touchline.envs.fito_football.rules.shots import last_shot
 from touchline.envs.fito_football.state import Phase, Stage, facing, in_words
+
+PIXELS_A_CM = 5.4
+WIDTH, FIELD_HEIGHT = 1000, 660
+_GRASS, _GRASS_STRIPE, _SURROUND, _CHALK = "#2f8a4f", "#359457", "#1d5c3a", "#e9f3ea"
+_STRIPES, _GOAL_DEPTH, _NET_MESH = 16, 7.0, 1.25
+_CIRCLE_RADIUS, _PENALTY_SPOT = 14.0, 17.0  # decoration, in a real pitch's proportions
+_LINE = 2
+_SPRITE_SCALE = 6
+
+
+def pixel(x: float, y: float) -> Point:
+    return WIDTH / 2 + x * PIXELS_A_CM, FIELD_HEIGHT / 2 - y * PIXELS_A_CM
+
+
+def _between(x: float, other_x: float, half_height: float, border: float = 0) -> Box:
+    left, top = pixel(min(x, other_x), half_height)
+    width, height = abs(x - other_x) * PIXELS_A_CM, 2 * half_height * PIXELS_A_CM
+    return left - border / 2, top - border / 2, width + border, height + border
+
+
+def _draw_end(canvas: Canvas, end: int, post_radius: float) -> None:
+    line, back = end * HALF_LENGTH, end * (HALF_LENGTH + _GOAL_DEPTH)
+    penalty_area = _between(line, line - end * PENALTY_AREA_DEPTH, PENALTY_AREA_WIDTH / 2, _LINE)
+    small_area = _between(line, line - end * SMALL_AREA_DEPTH, HALF_GOAL, _LINE)
+    canvas.box(penalty_area, None, _CHALK, _LINE)
+    canvas.box(small_area, None, _CHALK, _LINE)
+    spot, outward = pixel(line - end * _PENALTY_SPOT, 0), 90 + 90 * end
+    half_arc = math.degrees(math.acos((PENALTY_AREA_DEPTH - _PENALTY_SPOT) / _CIRCLE_RADIUS))
+    canvas.circle(spot, 2.5, _CHALK)
+    arc = (outward - half_arc, outward + half_arc)
+    canvas.arc(spot, _CIRCLE_RADIUS * PIXELS_A_CM, arc, _CHALK, _LINE)
+    for side in (-1, 1):
+        start = outward + 45 * (end * -side - 1)
+        canvas.arc(pixel(line, side * HALF_WIDTH), 14, (start, start + 90), _CHALK, _LINE)
+
+    canvas.box(_between(line, back, HALF_GOAL, _LINE), "#00000038", _CHALK, 1.5)
+    for cord in range(1, round(2 * HALF_GOAL / _NET_MESH)):
+        y = cord * _NET_MESH - HALF_GOAL
+        canvas.line([pixel(line, y), pixel(back, y)], "#ffffff50", 0.5)
+    for cord in range(1, math.ceil(_GOAL_DEPTH / _NET_MESH)):
+        x = line + end * cord * _NET_MESH
+        canvas.line([pixel(x, -HALF_GOAL), pixel(x, HALF_GOAL)], "#ffffff50", 0.5)
+    for side in (-1, 1):
+        post = pixel(line, side * (HALF_GOAL + post_radius))
+        canvas.circle(post, post_radius * PIXELS_A_CM + 1.5, "#ffffff", INK, 0.5)
+
+
+@functools.lru_cache(maxsize=4)
+def empty_pitch(post_radius: float) -> Image.Image:
+    canvas = Canvas(WIDTH, FIELD_HEIGHT, _SURROUND)
+    step = 2 * HALF_LENGTH / _STRIPES
+    for stripe in range(_STRIPES):
+        left = stripe * step - HALF_LENGTH
+        canvas.box(_between(left, left + step, HALF_WIDTH), _GRASS_STRIPE if stripe % 2 else _GRASS)
+    canvas.box(_between(-HALF_LENGTH, HALF_LENGTH, HALF_WIDTH, _LINE), None, _CHALK, _LINE)
+    canvas.line([pixel(0, -HALF_WIDTH), pixel(0, HALF_WIDTH)], _CHALK, _LINE)
+    canvas.circle(pixel(0, 0), _CIRCLE_RADIUS * PIXELS_A_CM, None, _CHALK, _LINE)
+    canvas.circle(pixel(0, 0), 2.5, _CHALK)
+    for end in (-1, 1):
+        _draw_end(canvas, end, post_radius)
+    return canvas.finished()
+
+
+@dataclass(frozen=True)
+class Sprite:
+    colours: Image.Image
+    mask: Image.Image
+
+    def paste(self, picture: Image.Image, centre: Point) -> None:
+        half = self.mask.width // 2
+        picture.paste(self.colours, (round(centre[0]) - half, round(centre[1]) - half), self.mask)
+
+
+def _square(radius: float, ground: Colour) -> tuple[Canvas, Point]:
+    half = math.ceil(radius) + 5  # room for a blur
+    return Canvas(2 * half, 2 * half, ground, _SPRITE_SCALE), (half, half)
+
+
+@functools.lru_cache(maxsize=256)
+def blob(radius: float, colour: Colour, opacity: float = 1, ring: float = 0) -> Sprite:
+    """A plain circle, or a ring of width `ring`. Sizes are in pixels."""
+    stencil, centre = _square(radius, "#000000")
+    grey = mixed("#000000", "#ffffff", opacity)
+    stencil.circle(centre, radius, None if ring else grey, grey, ring)
+    mask = stencil.finished().convert("L")
+    return Sprite(Image.new("RGB", mask.size, colour), mask)
+
+
+@functools.lru_cache(maxsize=256)
+def shadow(radius: float) -> Sprite:
+    sharp = blob(radius, "#000000", 0.45)
+    return Sprite(sharp.colours, sharp.mask.filter(ImageFilter.GaussianBlur(1.5)))
+
+
+@functools.lru_cache(maxsize=256)
+def disk(radius: float, team: int, number: int) -> Sprite:
+    """Attackers are plain, defenders dark with a light rim, and the keeper pale."""
+    colour = SEAT_COLOURS[team]
+    face, rim = colour, mixed(colour, INK, 0.5)
+    if number == 1:
+        face, rim = mixed(colour, PAPER, 0.75), colour
+    elif number <= 5:
+        face, rim = mixed(colour, INK, 0.45), mixed(colour, PAPER, 0.35)
+    canvas, centre = _square(radius, rim)
+    canvas.circle(centre, radius - 2, face)
+    canvas.text(centre, str(number), radius * 1.15, ink_on(face), "mm")
+    return Sprite(canvas.finished(), blob(radius, rim).mask)
+
+
+@functools.lru_cache(maxsize=64)
+def die(side: float) -> Sprite:
+    canvas, (middle, _) = _square(side, INK)
+    stencil, _ = _square(side, "#000000")
+    corner = middle - side / 2
+    canvas.box((corner, corner, side, side), "#ffffff", corner=side / 5)
+    for pip in (-1, 0, 1):
+        canvas.circle((middle + pip * side / 4, middle + pip * side / 4), side / 11, INK)
+    stencil.box((corner - 1, corner - 1, side + 2, side + 2), "#ffffff", corner=side / 4)
+    return Sprite(canvas.finished(), stencil.finished().convert("L"))
+
 
 _HEADING, _FOOTER = 52, 48
 _DIE_ENLARGED = 1.5  # at its true size the die is hard to find
@@ -63,12 +198,12 @@ class _Painter:
 
     def pitch(self, guarded_goals: dict[int, float]) -> Image.Image:
         """`guarded_goals` has the x of the goal line for each team whose keeper is in goal."""
-        field = artwork.empty_pitch(self.kit.post_radius).copy()
+        field = empty_pitch(self.kit.post_radius).copy()
         radius = self.kit.barrier_width / 2 * PIXELS_A_CM
         for team, x in guarded_goals.items():
             self._cast_shadow(field, pixel(x, 0), radius, self.kit.barrier_height)
-            artwork.blob(radius, mixed(SEAT_COLOURS[team], INK, 0.55)).paste(field, pixel(x, 0))
-            artwork.blob(radius, SEAT_COLOURS[team], ring=2.5).paste(field, pixel(x, 0))
+            blob(radius, mixed(SEAT_COLOURS[team], INK, 0.55)).paste(field, pixel(x, 0))
+            blob(radius, SEAT_COLOURS[team], ring=2.5).paste(field, pixel(x, 0))
             self.paste(field, _Piece(body_of(team, 1), x, 0))
         return field
 
@@ -77,21 +212,21 @@ class _Painter:
         field: Image.Image, centre: tuple[float, float], radius: float, height: float
     ) -> None:
         length = 1 + 0.7 * height
-        artwork.shadow(radius).paste(field, (centre[0] + length, centre[1] + length))
+        shadow(radius).paste(field, (centre[0] + length, centre[1] + length))
 
     def paste(self, field: Image.Image, piece: _Piece) -> None:
         centre, radius = pixel(piece.x, piece.y), self.radius(piece.body)
         if piece.body == DIE:
-            artwork.blob(radius + 7, GOLD, 0.3).paste(field, centre)
+            blob(radius + 7, GOLD, 0.3).paste(field, centre)
             self._cast_shadow(field, centre, radius, 3 * piece.height)
-            artwork.die(round(2 * radius + min(piece.height, 12) / 2)).paste(field, centre)
+            die(round(2 * radius + min(piece.height, 12) / 2)).paste(field, centre)
             return
         team, number = team_of(piece.body), number_of(piece.body)
         self._cast_shadow(field, centre, radius, self.disks[team][number - 1].height)
-        artwork.disk(radius, team, number).paste(field, centre)
+        disk(radius, team, number).paste(field, centre)
         if piece.angle is not None:
             x, y = (radius - 2) * math.cos(piece.angle), (radius - 2) * math.sin(piece.angle)
-            artwork.blob(1.5, PAPER).paste(field, (centre[0] + x, centre[1] - y))
+            blob(1.5, PAPER).paste(field, (centre[0] + x, centre[1] - y))
 
 
 @functools.lru_cache(maxsize=8)
@@ -136,12 +271,12 @@ def _turn(seat_view: SeatView, table: Table) -> int:
 
 
 def _mark_choice(field: Image.Image, table: Table, piece: _Piece, radius: float, turn: int) -> None:
-    artwork.blob(radius + 4, GOLD, ring=2.5).paste(field, pixel(piece.x, piece.y))
+    blob(radius + 4, GOLD, ring=2.5).paste(field, pixel(piece.x, piece.y))
     if table.stage == Stage.POWER:
         for dot in range(1, _AIM_DOTS + 1):
             distance = radius / PIXELS_A_CM + dot * _AIM_DOT_SPACING
             x, y = (piece.x, piece.y) + turn * distance * table.aim
-            artwork.blob(2.2, GOLD, 1 - 0.06 * dot).paste(field, pixel(x, y))
+            blob(2.2, GOLD, 1 - 0.06 * dot).paste(field, pixel(x, y))
 
 
 def draw(seat_view: SeatView, config: Config) -> Image.Image:

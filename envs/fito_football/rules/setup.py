@@ -1,13 +1,28 @@
-"""Set-ups, kick-offs and halves (F7, F8, F11, F12)."""
+"""The equipment (F2 to F6), set-ups, kick-offs and halves (F7, F8, F11, F12)."""
+
+import itertools
+import math
 
 import numpy as np
 
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import RANDOM_SEAT, announce, finish
-from touchline.envs.fito_football.physics.scene import NOBODY
-from touchline.envs.fito_football.pitch import DIE, OUTFIELD, POSTS, body_of
+from touchline.envs.fito_football.config import Config
+from touchline.envs.fito_football.physics.scene import FIXED, NOBODY, UPRIGHT
+from touchline.envs.fito_football.pitch import (
+    DIE,
+    FIRST_POST,
+    HALF_GOAL,
+    HALF_LENGTH,
+    HALF_WIDTH,
+    OUTFIELD,
+    POSTS,
+    barrier_of,
+    body_of,
+    keeper_of,
+)
 from touchline.envs.fito_football.rules.formations import FORMATION_SPOTS, FREE_SET_UP
 from touchline.envs.fito_football.rules.keeper import return_to_goal
 from touchline.envs.fito_football.rules.spots import Zone, is_free, put_near
@@ -141,3 +156,46 @@ def end_half(state: State) -> None:
     else:
         lead = state.goals[0] - state.goals[1]
         finish(state, int(lead > 0) | int(lead < 0) << 1, Ending.FULL_TIME)
+
+
+@kernel
+def reset(state: State) -> None:
+    clear(state.goals)
+    state.opener = NOBODY
+    start_half(state, 0)
+
+
+def configure(state: State, config: Config) -> None:
+    """Write the options into a record: the pieces (F2) and the coefficients (F3 to F6)."""
+    physics, scene = config.physics, state.scene
+    state.continuous = config.actions == "continuous"
+    state.half_seconds, state.turn_seconds = config.half_seconds, config.turn_seconds
+    state.think_seconds = config.think_seconds
+    state.flick_speed, state.throw_speed = physics.flick_speed, physics.throw_speed
+    state.strike_offset = physics.strike_offset
+    state.aim_error = config.noise * math.radians(physics.aim_error)
+    state.speed_error = config.noise * physics.speed_error
+    scene.bounce_noise = config.noise * math.radians(physics.bounce_error)
+    scene.deceleration, scene.spin_decay = physics.deceleration, physics.spin_decay
+    scene.restitution, scene.rim_friction = physics.restitution, physics.rim_friction
+    scene.gravity = physics.gravity
+    scene.left, scene.right = -HALF_LENGTH, HALF_LENGTH
+    scene.bottom, scene.top = -HALF_WIDTH, HALF_WIDTH
+    scene.noisy = scene.bounded = scene.liftable = 1 << DIE
+    _lay_out_pieces(scene, config)
+
+
+def _lay_out_pieces(scene: Record, config: Config) -> None:
+    def shape(body: int, width: float, height: float, mass: float, bevel: float = UPRIGHT) -> None:
+        scene.radius[body], scene.height[body] = width / 2, height
+        scene.mass[body], scene.bevel[body] = mass, bevel
+
+    kit = config.equipment
+    for team, squad in enumerate((config.squad_0, config.squad_1)):
+        for body, disk in enumerate(squad.disks(), keeper_of(team)):
+            shape(body, *disk)
+        shape(barrier_of(team), kit.barrier_width, kit.barrier_height, FIXED)
+    shape(DIE, 2 * kit.die_radius, kit.die_height, kit.die_mass)
+    for post, (end, side) in enumerate(itertools.product((-1, 1), repeat=2), FIRST_POST):
+        shape(post, 2 * kit.post_radius, kit.bar_height, FIXED)
+        scene.x[post], scene.y[post] = end * HALF_LENGTH, side * (HALF_GOAL + kit.post_radius)

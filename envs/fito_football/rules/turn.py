@@ -1,24 +1,10 @@
 """The steps of a move, which both forms of action go through."""
 
-from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear
-from touchline.envs.fito_football.physics.scene import NOBODY
+from touchline.envs.core.compiled.jit import State, inline_kernel
+from touchline.envs.fito_football.actions import BEARING_X, BEARING_Y
 from touchline.envs.fito_football.pitch import WHOLE_SQUAD, body_of, keeper_of, set_of
 from touchline.envs.fito_football.rules.keeper import take_up
-from touchline.envs.fito_football.rules.setup import start_half
-from touchline.envs.fito_football.state import Stage, has_placed_taker, is_throw
-
-
-@kernel
-def reset(state: State) -> None:
-    clear(state.goals)
-    state.opener = NOBODY
-    start_half(state, 0)
-
-
-@kernel
-def determinize(state: State, seat: int) -> None:
-    """Nothing is hidden but the errors to come, and the core gives those a new stream."""
+from touchline.envs.fito_football.state import Stage, facing, has_placed_taker, is_throw
 
 
 @inline_kernel
@@ -43,3 +29,10 @@ def choose_disk(state: State, number: int) -> None:
 @inline_kernel
 def take_aim(state: State, ux: float, uy: float) -> None:
     state.aim_x, state.aim_y, state.stage = ux, uy, Stage.POWER
+
+
+@inline_kernel
+def bearing_direction(state: State, bearing: int) -> tuple[float, float]:
+    """A bearing of the team to act, as a direction on the table."""
+    ahead = facing(state, state.seat)
+    return ahead * BEARING_X[bearing], ahead * BEARING_Y[bearing]

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.games.booked import helpers as booked
-from tests.games.card_battler import table as card_battler
-from tests.games.card_battler.table import BOX, CATENACCIO, CHANCE, SCREAMER, TACKLE
-from tests.games.champion import table as champion
-from tests.games.fito_football import table as fito
+from tests.games.card_battler import helpers as card_battler
+from tests.games.card_battler.helpers import BOX, CATENACCIO, CHANCE, SCREAMER, TACKLE
+from tests.games.champion import helpers as champion
+from tests.games.fito_football import helpers as fito
 from tests.play import play
 from touchline.agents import Views, load_agent
 from touchline.agents.search.agent import MAX_SIMULATIONS

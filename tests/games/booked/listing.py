@@ -4,15 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from touchline.envs.booked.codes import (
-    HAND_LIMIT,
-    MAX_PLAYERS,
-    SPECIAL_KINDS,
-    SQUAD,
-    WORDS,
-    Move,
-    Phase,
-)
+from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, SPECIAL_KINDS, SQUAD, WORDS, Move
+from touchline.envs.booked.state import Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import kernel

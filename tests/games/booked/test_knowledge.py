@@ -17,7 +17,7 @@ from tests.games.booked.helpers import (
 from tests.games.booked.listing import INSTANT_DECK, check_invariants
 from tests.play import legal, play, view
 from touchline.envs import booked_v0
-from touchline.envs.booked.codes import Move
+from touchline.envs.booked.cards import Move
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.game import copy_of
 

@@ -1,6 +1,6 @@
 """Substitution, Formation Switch and VAR Goal Check: C18 and C19."""
 
-from tests.games.card_battler.table import (
+from tests.games.card_battler.helpers import (
     BOX,
     CHANCE,
     COUNTER,

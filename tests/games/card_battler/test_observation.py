@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.games.card_battler.table import (
+from tests.games.card_battler.helpers import (
     CHANCE,
     COUNTER,
     FOUL,

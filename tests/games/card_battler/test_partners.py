@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.games.card_battler.table import (
+from tests.games.card_battler.helpers import (
     BOX,
     CATENACCIO,
     CHANCE,

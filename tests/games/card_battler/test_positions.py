@@ -7,8 +7,7 @@ import random
 import numpy as np
 import pytest
 
-from tests.games.card_battler.listing import check_invariants
-from tests.games.card_battler.table import (
+from tests.games.card_battler.helpers import (
     BOX,
     CHANCE,
     NUTMEG,
@@ -21,6 +20,7 @@ from tests.games.card_battler.table import (
     sizes,
     team,
 )
+from tests.games.card_battler.listing import check_invariants
 from tests.play import legal, play_randomly, random_action, start, view
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError, PositionError

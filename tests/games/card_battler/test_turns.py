@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.games.card_battler.table import (
+from tests.games.card_battler.helpers import (
     BOX,
     CATENACCIO,
     CHANCE,

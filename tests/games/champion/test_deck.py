@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.games.champion.helpers import playable, table
 from tests.games.champion.listing import BOX, LARGEST, teams_of
-from tests.games.champion.table import playable, table
 from tests.play import legal, play, start, view
 from touchline.envs import champion_v0
 from touchline.envs.champion.config import Config

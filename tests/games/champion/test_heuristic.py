@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.games.champion.helpers import table
 from tests.games.champion.listing import LARGEST
-from tests.games.champion.table import table
 from tests.play import legal, start
 from touchline.agents import Views, load_agent
 from touchline.agents import heuristic as heuristics

@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from tests.games.champion.helpers import stage, table
 from tests.games.champion.listing import SMALLEST
-from tests.games.champion.table import stage, table
 from tests.play import legal, play, random_action, start, view
 from touchline.envs import champion_v0
 from touchline.envs.champion.render.text import cards_in

@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
+from tests.games.champion.helpers import table
 from tests.games.champion.listing import SMALLEST, check_invariants
-from tests.games.champion.table import table
 from tests.play import legal, play, play_randomly, start, view
 from touchline.envs import champion_v0
 from touchline.envs.champion.state import Phase

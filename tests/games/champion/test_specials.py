@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.games.champion.table import DRAWS, hand, playable, stage, table, told
+from tests.games.champion.helpers import DRAWS, hand, playable, stage, table, told
 from tests.play import legal, play, view
 
 TOP = "Rams red 10"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.games.champion.table import DRAWS, hand, playable, stage, table, told
+from tests.games.champion.helpers import DRAWS, hand, playable, stage, table, told
 from tests.play import legal, play, start, view
 from touchline.envs import champion_v0
 

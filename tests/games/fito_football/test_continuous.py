@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.games.fito_football.table import clock, die, disk, gap_to_die, new_match, table, turn
+from tests.games.fito_football.helpers import clock, die, disk, gap_to_die, new_match, table, turn
 from tests.play import play, view
 
 CONTINUOUS = {"actions": "continuous"}

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.games.fito_football.table import (
+from tests.games.fito_football.helpers import (
     TOUCH,
     bearings,
     clock,

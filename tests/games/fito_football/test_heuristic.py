@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.games.fito_football.table import die, disk, new_match, score, table, turn
+from tests.games.fito_football.helpers import die, disk, new_match, score, table, turn
 from tests.play import play
 from touchline.agents import Views, load_agent
 

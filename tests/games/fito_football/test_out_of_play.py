@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.games.fito_football.table import (
+from tests.games.fito_football.helpers import (
     TOUCH,
     bearings,
     clock,

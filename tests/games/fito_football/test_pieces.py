@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.games.fito_football.table import TOUCH, clock, die, disk, score, table, turn
+from tests.games.fito_football.helpers import TOUCH, clock, die, disk, score, table, turn
 from tests.play import play
 from touchline.envs import fito_football_v0
 from touchline.envs.core.errors import OptionError

@@ -7,8 +7,8 @@ import random
 import numpy as np
 import pytest
 
+from tests.games.fito_football.helpers import die, disk, new_match, turn
 from tests.games.fito_football.listing import check_invariants
-from tests.games.fito_football.table import die, disk, new_match, turn
 from tests.play import play_randomly, start
 from touchline.envs import fito_football_v0
 from touchline.envs.core.errors import PositionError

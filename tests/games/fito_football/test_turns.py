@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.games.fito_football.table import clock, die, disk, new_match, score, table, turn
+from tests.games.fito_football.helpers import clock, die, disk, new_match, score, table, turn
 from tests.play import legal, play, start, view
 from touchline.envs import fito_football_v0
 from touchline.envs.fito_football.rules.formations import FORMATIONS

@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pytest
 
-from tests.games.fito_football.table import TOUCH, die, disk, new_match, table
+from tests.games.fito_football.helpers import TOUCH, die, disk, new_match, table
 from tests.play import legal, play, random_action, view
 from touchline.envs.core.game import copy_of, record_at
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE
-from touchline.envs.fito_football.render.last_shot import last_shot
+from touchline.envs.fito_football.rules.shots import last_shot
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import math
 
 from touchline.agents.games.booked.heuristic.players import count, either, players_in
-from touchline.envs.booked.codes import MAX_NATIONS, SPECIAL_KINDS, WORDS, Move
+from touchline.envs.booked.cards import MAX_NATIONS, SPECIAL_KINDS, WORDS, Move
 from touchline.envs.booked.rules import piles, pitch
 from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel

@@ -17,16 +17,9 @@ from touchline.agents.games.booked.heuristic.players import (
     worst,
 )
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.codes import (
-    ACTIONS_A_TURN,
-    HAND_LIMIT,
-    MAX_PLAYERS,
-    NONE,
-    SEVEN,
-    Move,
-    Phase,
-)
+from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE, SEVEN, Move
 from touchline.envs.booked.rules import piles, pitch, stack
+from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 

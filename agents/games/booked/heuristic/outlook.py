@@ -13,7 +13,7 @@ from touchline.agents.games.booked.heuristic.players import (
     short_of,
     without,
 )
-from touchline.envs.booked.codes import MAX_NATIONS, SEVEN
+from touchline.envs.booked.cards import MAX_NATIONS, SEVEN
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.record import seat_after
 

@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from touchline.envs.booked.codes import MAX_NATIONS, NONE, ROLES, SQUAD
+from touchline.envs.booked.cards import MAX_NATIONS, NONE, ROLES, SQUAD
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
 

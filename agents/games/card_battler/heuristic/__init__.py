@@ -12,7 +12,7 @@ from touchline.agents.games.card_battler.heuristic.batches import (
 )
 from touchline.envs.card_battler.actions import ACTIONS, SPOTS
 from touchline.envs.card_battler.cards import FORMATION_NAMES, KINDS, Card
-from touchline.envs.card_battler.rules.hands import add_card
+from touchline.envs.card_battler.rules.piles import add_card
 from touchline.envs.card_battler.rules.seating import partner
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.rules.shootout import REGULAR_KICKS

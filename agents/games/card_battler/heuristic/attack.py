@@ -20,8 +20,8 @@ from touchline.agents.games.card_battler.heuristic.defence import LAID, dearest_
 from touchline.envs.card_battler.actions import ACTIONS
 from touchline.envs.card_battler.cards import VALUE, Bench, Card, Line
 from touchline.envs.card_battler.rules.exchange import defence_holds
-from touchline.envs.card_battler.rules.hands import hand_limit
 from touchline.envs.card_battler.rules.legal import playable_alone
+from touchline.envs.card_battler.rules.piles import hand_limit
 from touchline.envs.card_battler.rules.seating import own_team
 from touchline.envs.card_battler.rules.setup import is_first_half
 from touchline.envs.card_battler.state import DEFENCE_GROUPS

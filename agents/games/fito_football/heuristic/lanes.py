@@ -28,8 +28,8 @@ from touchline.envs.fito_football.pitch import (
     keeper_of,
     set_of,
 )
-from touchline.envs.fito_football.rules.apply import bearing_direction
 from touchline.envs.fito_football.rules.referee import can_score
+from touchline.envs.fito_football.rules.turn import bearing_direction
 from touchline.envs.fito_football.state import facing, is_throw
 
 # Worth is counted in goals, and lengths in cm.

@@ -33,10 +33,9 @@ from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kerne
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.fito_football.actions import CUT_OFFSETS, CUTS_A_SIDE
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, keeper_of
-from touchline.envs.fito_football.rules.apply import bearing_direction
 from touchline.envs.fito_football.rules.restarts import may_aim
 from touchline.envs.fito_football.rules.shots import cut_direction, line_to_die
-from touchline.envs.fito_football.rules.turn import choosable_disks
+from touchline.envs.fito_football.rules.turn import bearing_direction, choosable_disks
 from touchline.envs.fito_football.state import Stage, facing
 
 # In goals.

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import ClassVar
 
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.cards import MOVE_NAMES
-from touchline.envs.booked.codes import MAX_PLAYERS, SEVEN, Move, News, Phase
+from touchline.envs.booked.cards import MAX_PLAYERS, MOVE_NAMES, SEVEN, Move
 from touchline.envs.booked.game import Booked
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.drawing import _face
-from touchline.envs.booked.render.table import Manager, Pending, Table
+from touchline.envs.booked.render.text import Manager, Pending, Table
+from touchline.envs.booked.state import News, Phase
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Back, Face

@@ -17,7 +17,7 @@ from touchline.envs.fito_football.pitch import (
     number_of,
     team_of,
 )
-from touchline.envs.fito_football.render.table import Table
+from touchline.envs.fito_football.render.text import Table
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, ON_THE_DIE
 from touchline.envs.fito_football.rules.formations import FORMATIONS, FREE_SET_UP
 from touchline.envs.fito_football.state import Phase, Stage

@@ -17,11 +17,10 @@ from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.game import FitoFootball
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, SQUAD, body_of
-from touchline.envs.fito_football.render.last_shot import last_shot
-from touchline.envs.fito_football.render.table import Table, minutes
-from touchline.envs.fito_football.render.text import _PHASE_NOTES
+from touchline.envs.fito_football.render.text import _PHASE_NOTES, Table, minutes
 from touchline.envs.fito_football.rules.formations import FORMATIONS
 from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
+from touchline.envs.fito_football.rules.shots import last_shot
 from touchline.envs.fito_football.state import News, Phase, Stage, facing, in_words
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.fito_football import moves

@@ -1,6 +1,6 @@
 """Cards moving between the pile, the hands and the table, and what each seat learns from it.
 
-`game.known` holds lower bounds by kind, so it never depends on which of two like cards moved.
+`state.known` holds lower bounds by kind, so it never depends on which of two like cards moved.
 """
 
 from touchline.envs.card_battler.cards import DECK, DECK_SIZE, KINDS
