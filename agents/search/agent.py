@@ -24,12 +24,12 @@ class Search:
     settings: SearchSettings
 
     def __call__(self, views: Views) -> NDArray[Any]:
-        worlds = views.worlds()
-        spares = np.empty(2, dtype=worlds.dtype)
+        roots = views.worlds()
+        spares = np.empty(2, dtype=roots.dtype)
         actions = np.empty(len(views), dtype=np.int64)
         vectors = np.empty((len(views), len(views.game.vector)), dtype=np.float32)
         for row, seed in enumerate(views.seeds):
-            actions[row] = self.decide(worlds[row:], seed, self.settings, spares, vectors[row])
+            actions[row] = self.decide(roots[row:], seed, self.settings, spares, vectors[row])
         return vectors if views.game.vector else actions
 
 

@@ -23,10 +23,10 @@ def _add_actions(candidates: Record, state: State, vector: Array) -> None:
 
 
 def decide(
-    worlds: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
+    roots: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
 ) -> int:
-    """The action for the seat to act in `worlds[0]`."""
-    candidates, root = scratch(CANDIDATES), worlds[0]
+    """The action for the seat to act in `roots[0]`."""
+    candidates, root = scratch(CANDIDATES), roots[0]
     candidates.rng = seed
     copy(spares[0], root)
     _add_actions(candidates, spares[0], vector)

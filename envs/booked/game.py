@@ -12,9 +12,9 @@ from touchline.envs.booked.config import BookedConfig
 from touchline.envs.booked.determinize import determinize
 from touchline.envs.booked.observation import LAYOUT, observe
 from touchline.envs.booked.positions import load
-from touchline.envs.booked.positions.schema import BookedPosition, deck_of, dump
+from touchline.envs.booked.positions.schema import Position, deck_of, dump
 from touchline.envs.booked.render import text
-from touchline.envs.booked.render.text import Table
+from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.rules.apply import apply
 from touchline.envs.booked.rules.legal import legal_actions
 from touchline.envs.booked.rules.setup import reset
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-class Booked(Game[BookedConfig, BookedPosition]):
+class Booked(Game[BookedConfig, Position]):
     name = "booked"
     title = "Booked!"
     summary = "Race to field seven players of one nation, through tackles, cards and instants."
@@ -38,7 +38,7 @@ class Booked(Game[BookedConfig, BookedPosition]):
     actions = ACTIONS
     endings = Ending
     config_model = BookedConfig
-    position_model = BookedPosition
+    position_model = Position
     agents = "touchline.agents.games.booked.settings:AGENTS"
     presenter = "touchline.play.presenters.booked.presenter:PRESENTER"
 
@@ -53,23 +53,21 @@ class Booked(Game[BookedConfig, BookedPosition]):
         return text.action_name(self.cards, group, index)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
-        return dump(self.cards, record)
+        return dump(record, self.cards)
 
-    def load_position(
-        self, record: Record, position: BookedPosition, rng: np.random.Generator
-    ) -> None:
-        load.load(self.cards, record, position, rng)
+    def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
+        load.load(record, position, self.cards, rng)
 
     def narrate(self, event: Event) -> str:
         return text.narrate(self.cards, self.seats, event)
 
     def describe(self, seat_view: SeatView) -> str:
-        return text.describe(Table(self.cards, seat_view))
+        return text.describe(DecodedView(self.cards, seat_view))
 
     def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.booked.render.drawing import draw  # Pillow is slow to import
 
-        return draw(Table(self.cards, seat_view), seat_view)
+        return draw(DecodedView(self.cards, seat_view), seat_view)
 
     def secrets(self, record: Record) -> NDArray[np.uint8]:
         """The deck from the top down, as 1 + each card."""

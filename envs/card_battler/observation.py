@@ -116,7 +116,7 @@ def _one_hot(section: Array, index: int, shown: bool) -> None:
 
 
 @inline_kernel
-def _observe_table(state: State, seat: int, view: Record) -> None:
+def _observe_exchange(state: State, seat: int, view: Record) -> None:
     phase = shown_phase(state, seat)
     _one_hot(view.phase, phase, state.status != Status.FINISHED)
     _one_hot(view.interrupted, state.pause.phase, Phase.BUILD_UP <= phase <= Phase.PENALTY)
@@ -177,7 +177,7 @@ def _observe_pause(state: State, chair: int, view: Record) -> None:
 @kernel
 def observe(state: State, seat: int, row: Array) -> None:
     view, chair = as_record(row, VIEW), max(seat, 0)
-    _observe_table(state, seat, view)
+    _observe_exchange(state, seat, view)
     _observe_secrets(state, seat, view)
     margin = state.teams[chair & 1].goals - state.teams[chair & 1 ^ 1].goals
     view.margin = max(-MOST_MARGIN, min(margin, MOST_MARGIN))

@@ -12,6 +12,7 @@ from touchline.envs.champion.cards import NO_NUMBER, PLAIN_BACK, TEAM_SIZE, Symb
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.errors import quoted, suggestion
+from touchline.envs.core.position import refusal
 from touchline.envs.core.validation import Model, folded
 
 Backs = Literal["team", "colour", "plain"]
@@ -108,9 +109,9 @@ class CardList:
 
     def _add_specials(self, symbol: Symbol, copies: Copies) -> None:
         title = symbol.name.title()
-        table = dict.fromkeys(self.colours, copies) if isinstance(copies, int) else copies
-        _refuse_repeats(f"{title} colour", table)
-        for colour, count in sorted((self._colour(title, key), n) for key, n in table.items()):
+        by_colour = dict.fromkeys(self.colours, copies) if isinstance(copies, int) else copies
+        _refuse_repeats(f"{title} colour", by_colour)
+        for colour, count in sorted((self._colour(title, key), n) for key, n in by_colour.items()):
             name = f"{self.colours[colour]} {title}"
             if not 0 <= count <= cards.MAX_COPIES:
                 raise ValueError(
@@ -153,7 +154,7 @@ class CardList:
     def find(self, name: str) -> int:
         if folded(name) not in self._by_name:
             hint = suggestion(name, self.names(self.cards))
-            raise ValueError(f"the deck has no card {quoted(name)}; {hint}")
+            raise refusal(f"the deck has no card {quoted(name)}; {hint}")
         return self._by_name[folded(name)]
 
     def back(self, card: int, backs: Backs) -> int:

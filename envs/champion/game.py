@@ -20,7 +20,6 @@ from touchline.envs.champion.state import MAX_PILE, RECORD, Ending
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
-from touchline.envs.core.errors import PositionError
 from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
@@ -58,10 +57,7 @@ class Champion(Game[Config, Position]):
         return schema.dump(record, self.deck)
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
-        try:
-            load.load(record, position, self.deck, rng)
-        except ValueError as cause:
-            raise PositionError(f"position: {cause}") from None
+        load.load(record, position, self.deck, rng)
 
     def secrets(self, record: Record) -> NDArray[np.uint8]:
         """Each pile from the top down, as card numbers plus one."""

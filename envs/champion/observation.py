@@ -85,7 +85,7 @@ def _phase_seen(state: State, deciding: bool) -> int:
 
 
 @inline_kernel
-def _observe_table(state: State, deciding: bool, view: Record) -> None:
+def _observe_play(state: State, deciding: bool, view: Record) -> None:
     bits.spread(view.discarded_players, state.discards.kinds)
     copy(view.discarded_specials, state.discards.copies)
     clear(view.top)
@@ -132,7 +132,7 @@ def observe(state: State, seat: int, row: Array) -> None:
     else:
         bits.spread(view.hand_players, state.managers[seat].hand.kinds)
         copy(view.hand_specials, state.managers[seat].hand.copies)
-    _observe_table(state, seat == state.seat, view)
+    _observe_play(state, seat == state.seat, view)
     held = scratch(CARD_SET)
     clear(held)
     for place in range(state.seats):

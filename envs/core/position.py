@@ -29,10 +29,15 @@ class _Envelope(Model):
     ended: str | None = None
 
 
+def refusal(cause: str) -> PositionError:
+    """The error for a position that cannot arise."""
+    return PositionError(f"position: {cause}")
+
+
 def require(condition: object, cause: str) -> None:
     """Refuse the position that is being loaded, unless `condition` holds."""
     if not condition:
-        raise PositionError(f"position: {cause}")
+        raise refusal(cause)
 
 
 def dump_position(game: AnyGame, records: NDArray[Any]) -> dict[str, Any]:

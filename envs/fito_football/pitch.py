@@ -1,4 +1,4 @@
-"""The table (F1) and the numbering of its pieces. Lengths are in cm from the centre spot."""
+"""The pitch (F1) and the numbering of its pieces. Lengths are in cm from the centre spot."""
 
 from touchline.envs.core.compiled.jit import inline_kernel
 

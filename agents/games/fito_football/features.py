@@ -1,6 +1,6 @@
 """Fito Football: the geometry of each disk, aim and power. No flick is simulated.
 
-The view is laid out on the blank table, with the viewer as team 0, so that the heuristic's rules
+The view is laid out on the blank record, with the viewer as team 0, so that the heuristic's rules
 of thumb can measure it.
 """
 

@@ -203,12 +203,12 @@ def _add_moves(candidates: Record, root: Record, tries: int, target: Array) -> N
 
 
 def decide(
-    worlds: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
+    roots: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
 ) -> int:
-    """The action for the team to act in `worlds[0]`; or `Command.VECTOR`, with `vector` filled."""
+    """The action for the team to act in `roots[0]`; or `Command.VECTOR`, with `vector` filled."""
     candidates, root, target = scratch(CANDIDATES), scratch(RECORD), scratch(_VECTOR).values
     candidates.rng = seed
-    copy(root, worlds[0])
+    copy(root, roots[0])
     if root.phase == Phase.SET_UP:  # a flick or two say nothing about a formation
         action = heuristic.choose(root, candidates, target)
         copy(vector, target)

@@ -27,19 +27,19 @@ from touchline.envs.booked.positions.checks import (
 )
 from touchline.envs.booked.positions.schema import (
     BegunPosition,
-    BookedPosition,
     ManagerPosition,
     PendingPosition,
+    Position,
 )
 from touchline.envs.booked.rules import piles, pitch, stack
 from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Array, Record, State
+from touchline.envs.core.compiled.jit import Array, State
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.errors import PositionError, quoted, suggestion
-from touchline.envs.core.position import require
+from touchline.envs.core.errors import quoted, suggestion
+from touchline.envs.core.position import refusal, require
 from touchline.envs.core.validation import folded
 
 _HAND, _PITCH, _DISCARDS = range(3)
@@ -56,7 +56,7 @@ class CardReader:
         for name in names:
             if folded(name) not in self._numbers:
                 hint = suggestion(name, self.cards.names.values())
-                raise PositionError(f"position: no card is named {quoted(name)}; {hint}")
+                raise refusal(f"no card is named {quoted(name)}; {hint}")
         return [self._numbers[folded(name)] for name in names]
 
     def players(self, names: Iterable[str], place: str) -> list[int]:
@@ -122,7 +122,7 @@ class Deal:
     """Every card's place: as the position says, or else dealt at random."""
 
     def __init__(
-        self, read: CardReader, seats: int, position: BookedPosition, rng: np.random.Generator
+        self, read: CardReader, seats: int, position: Position, rng: np.random.Generator
     ) -> None:
         require(len(position.managers) <= seats, f"the table has only {seats} managers")
         given = position.managers + (ManagerPosition(),) * (seats - len(position.managers))
@@ -158,20 +158,20 @@ class Deal:
                 holding.hand.append(rest.pop())
         (self.deck if self.position.rest == "deck" else self.discards).extend(rest)
 
-    def write(self, record: Record) -> None:
+    def write(self, state: State) -> None:
         placements = [(_DISCARDS, 0, card) for card in reversed(self.discards)]
         for seat, holding in enumerate(self.holdings):
             require(len(holding.hand) <= HAND_LIMIT + 1, f"{holding.name} is over the hand limit")
             placements += [(_HAND, seat, card) for card in holding.hand]
             placements += [(_PITCH, seat, card) for card in holding.pitch]
-            record.booked |= _player_set(holding.booked)
-        _place(record, np.array(placements, dtype=np.int64).reshape(-1, 3))
-        record.deck_size, record.buried_size = len(self.deck), len(self.buried)
-        record.deck[: len(self.deck)] = self.deck[::-1]
-        record.buried[: len(self.buried)] = [1 + card - MAX_PLAYERS for card in self.buried[::-1]]
-        record.spent = _special_counts(self.spent)
-        record.second_deck = self.position.second_deck
-        self._write_knowledge(record)
+            state.booked |= _player_set(holding.booked)
+        _place(state, np.array(placements, dtype=np.int64).reshape(-1, 3))
+        state.deck_size, state.buried_size = len(self.deck), len(self.buried)
+        state.deck[: len(self.deck)] = self.deck[::-1]
+        state.buried[: len(self.buried)] = [1 + card - MAX_PLAYERS for card in self.buried[::-1]]
+        state.spent = _special_counts(self.spent)
+        state.second_deck = self.position.second_deck
+        self._write_knowledge(state)
 
     def _pool(self) -> Counter[int]:
         """Unless the position says otherwise, every unseen card came from the present deck."""
@@ -185,12 +185,12 @@ class Deal:
         require(not seen, "the pool holds a player that all have seen")
         return pool
 
-    def _write_knowledge(self, record: Record) -> None:
+    def _write_knowledge(self, state: State) -> None:
         pool = self._pool()
-        record.pool, record.pool_specials = _player_set(pool), _special_counts(pool.elements())
+        state.pool, state.pool_specials = _player_set(pool), _special_counts(pool.elements())
         require(Counter(self.deck) <= pool, "the deck holds a card that is not in the pool")
         left = pool - Counter(self.deck)
-        for holding, manager in zip(self.holdings, record.managers, strict=False):
+        for holding, manager in zip(self.holdings, state.managers, strict=False):
             drawn = self._specials_drawn(holding, left)
             left -= drawn
             manager["known"] = _player_set(holding.known)
@@ -228,26 +228,26 @@ class Deal:
 CANCELS = {Move.PLAY_ON: stack.PLAY_ON_CANCELS, Move.OVERTURNED: stack.OVERTURNED_CANCELS}
 
 
-def _seated(record: Record, seat: int) -> int:
-    require(seat < record.seats, f"{seat_name(seat)} has no seat among {record.seats}")
+def _seated(state: State, seat: int) -> int:
+    require(seat < state.seats, f"{seat_name(seat)} has no seat among {state.seats}")
     return seat
 
 
-def _aim(read: CardReader, record: Record, pending: PendingPosition) -> tuple[int, int]:
+def _aim(read: CardReader, state: State, pending: PendingPosition) -> tuple[int, int]:
     require(pending.target is not None, f"the {pending.move} on the stack needs a target")
     [target] = read.players([pending.target or ""], "targets")
-    pitches = record.managers["pitch"][: record.seats]
+    pitches = state.managers["pitch"][: state.seats]
     owners = [seat for seat, pitch in enumerate(pitches) if target in bits.members(pitch)]
     require(owners, f"the target of the {pending.move} is on no pitch")
-    victim = owners[0] if pending.victim is None else _seated(record, pending.victim)
+    victim = owners[0] if pending.victim is None else _seated(state, pending.victim)
     require(victim != pending.by, f"a {pending.move} aims at an opponent's pitch")
     return target, victim
 
 
-def _push(read: CardReader, record: Record, pending: PendingPosition) -> None:
-    move, seat = Move(MOVE_NAMES.index(pending.move)), _seated(record, pending.by)
-    beneath = record.stack[record.depth - 1] if record.depth else None
-    require(record.phase != Phase.HAND_LIMIT, "the stack is empty in phase hand_limit")
+def _push(read: CardReader, state: State, pending: PendingPosition) -> None:
+    move, seat = Move(MOVE_NAMES.index(pending.move)), _seated(state, pending.by)
+    beneath = state.stack[state.depth - 1] if state.depth else None
+    require(state.phase != Phase.HAND_LIMIT, "the stack is empty in phase hand_limit")
     if move in CANCELS:
         target = victim = NONE
         require(pending.target is None and pending.victim is None, f"{pending.move} has no target")
@@ -256,62 +256,60 @@ def _push(read: CardReader, record: Record, pending: PendingPosition) -> None:
             f"{pending.move} has nothing beneath it that it can cancel",
         )
     else:
-        target, victim = _aim(read, record, pending)
+        target, victim = _aim(read, state, pending)
         if move == Move.PLAYER_TRANSFER:
-            check_transfer(record, seat)
+            check_transfer(state, seat)
         else:
-            check_action(read.cards, record, move, seat, target)
+            check_action(read.cards, state, move, seat, target)
     require(beneath is None or beneath["seat"] != seat, "nobody answers a move of their own")
-    record.stack[record.depth] = move, seat, target, victim
-    record.depth += 1
+    state.stack[state.depth] = move, seat, target, victim
+    state.depth += 1
 
 
-def _seat_to_act(record: Record, given: int | None) -> int:
-    if record.depth == 0 and record.phase in (Phase.TURN, Phase.HAND_LIMIT):
-        require(given in (None, record.turn), "outside a window, to_act is the manager on turn")
-        return int(record.turn)
-    opener = int(record.stack[record.depth - 1]["seat"] if record.depth else record.turn)
+def _seat_to_act(state: State, given: int | None) -> int:
+    if state.depth == 0 and state.phase in (Phase.TURN, Phase.HAND_LIMIT):
+        require(given in (None, state.turn), "outside a window, to_act is the manager on turn")
+        return int(state.turn)
+    opener = int(state.stack[state.depth - 1]["seat"] if state.depth else state.turn)
     if given is None:
-        return (opener + 1) % int(record.seats)
-    broken = record.managers["progress"][record.turn] < SEVEN
-    mending = record.phase == Phase.CALL and record.depth == 0 and broken
+        return (opener + 1) % int(state.seats)
+    broken = state.managers["progress"][state.turn] < SEVEN
+    mending = state.phase == Phase.CALL and state.depth == 0 and broken
     require(given != opener or mending, f"{seat_name(opener)} is not asked in its own window")
-    return _seated(record, given)
+    return _seated(state, given)
 
 
-def _begin(read: CardReader, record: Record, begun: BegunPosition) -> None:
+def _begin(read: CardReader, state: State, begun: BegunPosition) -> None:
     move = Move(MOVE_NAMES.index(begun.move))
     require(
-        move not in CANCELS and is_legal(record, ACTIONS.use + move),
-        f"{seat_name(record.seat)} cannot have begun a {begun.move}",
+        move not in CANCELS and is_legal(state, ACTIONS.use + move),
+        f"{seat_name(state.seat)} cannot have begun a {begun.move}",
     )
-    record.begun = move
+    state.begun = move
     if begun.target is not None:
         require(move == Move.TACKLE, "only a Tackle is still unfinished once it has a target")
         [target] = read.players([begun.target], "targets")
-        require(is_legal(record, ACTIONS.target + target), "that player cannot be tackled")
-        record.begun_target = target
+        require(is_legal(state, ACTIONS.target + target), "that player cannot be tackled")
+        state.begun_target = target
 
 
-def load(cards: Cards, record: Record, position: BookedPosition, rng: np.random.Generator) -> None:
+def load(state: State, position: Position, cards: Cards, rng: np.random.Generator) -> None:
     read = CardReader(cards)
-    Deal(read, int(record.seats), position, rng).write(record)
-    first = (
-        rng.integers(record.seats) if record.first_player == RANDOM_SEAT else record.first_player
-    )
-    record.turn = first if position.turn is None else _seated(record, position.turn)
-    record.phase, record.actions_left = Phase[position.phase.upper()], position.actions_left
-    record.begun = record.begun_target = NONE
-    if record.phase in (Phase.HAND_LIMIT, Phase.WINDOW):
+    Deal(read, int(state.seats), position, rng).write(state)
+    first = rng.integers(state.seats) if state.first_player == RANDOM_SEAT else state.first_player
+    state.turn = first if position.turn is None else _seated(state, position.turn)
+    state.phase, state.actions_left = Phase[position.phase.upper()], position.actions_left
+    state.begun = state.begun_target = NONE
+    if state.phase in (Phase.HAND_LIMIT, Phase.WINDOW):
         require(
-            record.actions_left < ACTIONS_A_TURN,
+            state.actions_left < ACTIONS_A_TURN,
             f"phase {position.phase} follows an action, so actions_left is under {ACTIONS_A_TURN}",
         )
-    if record.phase == Phase.CALL:
-        check_call(record)
-    check_hands(record)
+    if state.phase == Phase.CALL:
+        check_call(state)
+    check_hands(state)
     for pending in reversed(position.stack):
-        _push(read, record, pending)
-    record.seat = _seat_to_act(record, position.to_act)
+        _push(read, state, pending)
+    state.seat = _seat_to_act(state, position.to_act)
     if position.begun is not None:
-        _begin(read, record, position.begun)
+        _begin(read, state, position.begun)

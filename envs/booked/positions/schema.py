@@ -15,7 +15,7 @@ from touchline.envs.booked.cards import (
 )
 from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, Phase
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.validation import Model
@@ -45,7 +45,7 @@ class BegunPosition(Model):
     target: str | None = None
 
 
-class BookedPosition(Model):
+class Position(Model):
     turn: Seat | None = None
     actions_left: int = Field(ACTIONS_A_TURN, ge=0, le=ACTIONS_A_TURN)
     phase: Literal["turn", "hand_limit", "window", "call"] = "turn"
@@ -62,53 +62,51 @@ class BookedPosition(Model):
     pool: Names | None = None
 
 
-def deck_of(record: Record) -> list[int]:
+def deck_of(state: State) -> list[int]:
     """The deck without its buried cards, top first."""
-    cards: list[int] = record.deck[: record.deck_size].tolist()
+    cards: list[int] = state.deck[: state.deck_size].tolist()
     return cards[::-1]
 
 
-def _manager(cards: Cards, record: Record, manager: Record) -> dict[str, Any]:
-    table: dict[str, Any] = {
+def _manager(cards: Cards, state: State, manager: Record) -> dict[str, Any]:
+    entry: dict[str, Any] = {
         "hand": cards.named(bits.members(manager["hand"]) + specials_of(manager["specials"])),
         "pitch": cards.named(bits.members(manager["pitch"])),
-        "booked": cards.named(bits.members(manager["pitch"] & record.booked)),
+        "booked": cards.named(bits.members(manager["pitch"] & state.booked)),
         "known": cards.named(
             bits.members(manager["known"]) + specials_of(manager["known_specials"])
         ),
     }
-    if record.second_deck:
-        table["pool_specials_drawn"] = cards.named(specials_of(manager["pool_specials_drawn"]))
-        table |= {bound: int(manager[bound]) for bound in ("most_old", "most_new")}
-    return table
+    if state.second_deck:
+        entry["pool_specials_drawn"] = cards.named(specials_of(manager["pool_specials_drawn"]))
+        entry |= {bound: int(manager[bound]) for bound in ("most_old", "most_new")}
+    return entry
 
 
 def _pending(cards: Cards, pending: Record) -> dict[str, Any]:
-    table = {"move": MOVE_NAMES[pending["move"]], "by": seat_name(pending["seat"])}
+    entry = {"move": MOVE_NAMES[pending["move"]], "by": seat_name(pending["seat"])}
     if pending["target"] != NONE:
-        table |= {"target": cards.names[pending["target"]], "victim": seat_name(pending["victim"])}
-    return table
+        entry |= {"target": cards.names[pending["target"]], "victim": seat_name(pending["victim"])}
+    return entry
 
 
-def dump(cards: Cards, record: Record) -> dict[str, Any]:
+def dump(state: State, cards: Cards) -> dict[str, Any]:
     position = {
-        "turn": seat_name(record.turn),
-        "actions_left": int(record.actions_left),
-        "phase": Phase(record.phase).name.lower(),
-        "to_act": seat_name(record.seat),
-        "stack": [_pending(cards, pending) for pending in record.stack[: record.depth][::-1]],
-        "managers": [_manager(cards, record, each) for each in record.managers[: record.seats]],
-        "deck": cards.named(deck_of(record)),
-        "buried": cards.named(kinds_in(record.buried)[::-1]),
-        "discards": cards.named(record.discards[: record.discards_size][::-1]),
-        "spent": cards.named(specials_of(record.spent)),
-        "second_deck": bool(record.second_deck),
+        "turn": seat_name(state.turn),
+        "actions_left": int(state.actions_left),
+        "phase": Phase(state.phase).name.lower(),
+        "to_act": seat_name(state.seat),
+        "stack": [_pending(cards, pending) for pending in state.stack[: state.depth][::-1]],
+        "managers": [_manager(cards, state, each) for each in state.managers[: state.seats]],
+        "deck": cards.named(deck_of(state)),
+        "buried": cards.named(kinds_in(state.buried)[::-1]),
+        "discards": cards.named(state.discards[: state.discards_size][::-1]),
+        "spent": cards.named(specials_of(state.spent)),
+        "second_deck": bool(state.second_deck),
     }
-    if record.second_deck:
-        position["pool"] = cards.named(
-            bits.members(record.pool) + specials_of(record.pool_specials)
-        )
-    if record.begun != NONE:
-        target = cards.names.get(record.begun_target)
-        position["begun"] = {"move": MOVE_NAMES[record.begun], "target": target}
+    if state.second_deck:
+        position["pool"] = cards.named(bits.members(state.pool) + specials_of(state.pool_specials))
+    if state.begun != NONE:
+        target = cards.names.get(state.begun_target)
+        position["begun"] = {"move": MOVE_NAMES[state.begun], "target": target}
     return position

@@ -59,7 +59,7 @@ def _discards(heights: NDArray[Any], specials: list[int], size: int) -> list[int
     return [players[place] if place in players else next(others) for place in range(1, size + 1)]
 
 
-class Table:
+class DecodedView:
     """Managers run leftward from the viewer. Piles and the stack have their top card first."""
 
     def __init__(self, cards: Cards, seat_view: SeatView) -> None:
@@ -177,102 +177,102 @@ def narrate(cards: Cards, seats: int, event: Event) -> str:
     return sentence.format(seat=seat_name(event.seat), a=word(a, event.a), b=word(b, event.b))
 
 
-def _in_order(table: Table, cards: list[int]) -> str:
-    return ", ".join(table.cards.named(cards)) or "none"
+def _in_order(seen: DecodedView, cards: list[int]) -> str:
+    return ", ".join(seen.cards.named(cards)) or "none"
 
 
-def _tallied(table: Table, cards: list[int]) -> str:
-    tally = Counter(table.cards.named(cards))
+def _tallied(seen: DecodedView, cards: list[int]) -> str:
+    tally = Counter(seen.cards.named(cards))
     return ", ".join(name + f" x{count}" * (count > 1) for name, count in tally.items()) or "none"
 
 
-def pending_in_words(table: Table, pending: Pending) -> str:
+def pending_in_words(seen: DecodedView, pending: Pending) -> str:
     words = f"{pending.by.name}'s {MOVE_NAMES[pending.move]}"
     if pending.target is None or pending.victim is None:
         return words
-    return f"{words} at {pending.victim.name}'s {table.cards.names[pending.target]}"
+    return f"{words} at {pending.victim.name}'s {seen.cards.names[pending.target]}"
 
 
-def situation(table: Table) -> str:
+def situation(seen: DecodedView) -> str:
     """Whose turn it is, and what is going on in it."""
-    if table.over:
+    if seen.over:
         return "The game is over."
-    turn = f"{table.on_turn.name}'s turn, {counted(table.actions_left, 'action')} left"
-    if table.phase == Phase.CALL:
+    turn = f"{seen.on_turn.name}'s turn, {counted(seen.actions_left, 'action')} left"
+    if seen.phase == Phase.CALL:
         return f"{turn}: GOOOAL! is called."
-    if table.phase == Phase.HAND_LIMIT:
+    if seen.phase == Phase.HAND_LIMIT:
         return f"{turn}: over the hand limit."
-    if table.phase == Phase.WINDOW or table.stack:
+    if seen.phase == Phase.WINDOW or seen.stack:
         return f"{turn}: a window for instants is open."
     return f"{turn}."
 
 
-def prompt(table: Table) -> str:
+def prompt(seen: DecodedView) -> str:
     """What the deciding viewer is asked."""
-    if table.begun_target is not None:
-        return f"Discard the player who tackles {table.cards.names[table.begun_target]}."
-    if table.begun is not None:
-        return f"Choose the target of your {MOVE_NAMES[table.begun]}."
-    if table.phase == Phase.HAND_LIMIT:
+    if seen.begun_target is not None:
+        return f"Discard the player who tackles {seen.cards.names[seen.begun_target]}."
+    if seen.begun is not None:
+        return f"Choose the target of your {MOVE_NAMES[seen.begun]}."
+    if seen.phase == Phase.HAND_LIMIT:
         return f"Discard down to {HAND_LIMIT} cards; it costs no action."
-    if not table.may_start:
+    if not seen.may_start:
         return "Your go in this call is over: you may only cancel the top move, or pass."
-    if table.stack:
+    if seen.stack:
         return "Play an instant before the top move resolves, or pass."
-    if table.phase == Phase.TURN:
-        left = "Take an action." if table.actions_left else "No actions are left in your turn."
-        return left + " Your seven stands: calling GOOOAL! is free." * table.on_turn.has_seven
-    if table.phase == Phase.WINDOW:
+    if seen.phase == Phase.TURN:
+        left = "Take an action." if seen.actions_left else "No actions are left in your turn."
+        return left + " Your seven stands: calling GOOOAL! is free." * seen.on_turn.has_seven
+    if seen.phase == Phase.WINDOW:
         return "Play an instant, or pass."
-    if table.is_viewer(table.on_turn):
+    if seen.is_viewer(seen.on_turn):
         return "Mend your seven with an instant, or pass and give up the call."
-    if not table.on_turn.has_seven:
+    if not seen.on_turn.has_seven:
         return "The seven is broken, but the caller may yet mend it. Play an instant, or pass."
     return "Break the seven with an instant, or pass for the rest of this call."
 
 
-def _manager_lines(table: Table, manager: Manager) -> Iterator[str]:
-    you = " (you)" if table.is_viewer(manager) else ""
+def _manager_lines(seen: DecodedView, manager: Manager) -> Iterator[str]:
+    you = " (you)" if seen.is_viewer(manager) else ""
     hand = f"{counted(manager.held, 'card')} in hand"
     if manager.known:
-        hand += f" (all know of {_tallied(table, manager.known)})"
+        hand += f" (all know of {_tallied(seen, manager.known)})"
     yield f"{manager.name}{you}: {hand}, total rating {manager.rating}."
     if manager.most_old:
         yield (
             f"  Of its unknown cards at most {manager.most_old} predate the second deck, "
             f"and at most {manager.most_new} came from it."
         )
-    players = table.cards.players
+    players = seen.cards.players
     for nation, cards in groupby(manager.pitch, lambda card: players[card].nation):
-        labels = [players[card].label + " (booked)" * (card in table.booked) for card in cards]
-        name = table.cards.nations[nation]
+        labels = [players[card].label + " (booked)" * (card in seen.booked) for card in cards]
+        name = seen.cards.nations[nation]
         yield f"  {name}, {manager.squads[nation]} of {SEVEN}: {', '.join(labels)}"
 
 
-def _pile_lines(table: Table) -> Iterator[str]:
-    size = counted(table.deck_size, "card")
-    if not table.deck_size:
+def _pile_lines(seen: DecodedView) -> Iterator[str]:
+    size = counted(seen.deck_size, "card")
+    if not seen.deck_size:
         yield "The deck is empty."
-    elif table.second_deck:
-        yield f"Second deck: {size}, then penalties. They are among: {_tallied(table, table.pool)}."
-        if old := table.held_since_first_deck():
-            yield f"Unseen since the first deck, so in hands: {_tallied(table, old)}."
+    elif seen.second_deck:
+        yield f"Second deck: {size}, then penalties. They are among: {_tallied(seen, seen.pool)}."
+        if old := seen.held_since_first_deck():
+            yield f"Unseen since the first deck, so in hands: {_tallied(seen, old)}."
     else:
-        buried = f", ending in {_in_order(table, table.buried)}" if table.buried else ""
+        buried = f", ending in {_in_order(seen, seen.buried)}" if seen.buried else ""
         yield f"First deck: {size}{buried}."
-    yield f"Discards, top first: {_in_order(table, table.discards)}."
-    yield f"Spent: {_tallied(table, table.spent)}."
+    yield f"Discards, top first: {_in_order(seen, seen.discards)}."
+    yield f"Spent: {_tallied(seen, seen.spent)}."
 
 
-def describe(table: Table) -> str:
-    lines = [_OBJECT, situation(table), *_pile_lines(table)]
-    for manager in table.managers:
-        lines += _manager_lines(table, manager)
-    if table.seated:
-        lines.append(f"Your hand: {_tallied(table, table.hand)}.")
-    if table.stack:
-        moves = "; ".join(pending_in_words(table, pending) for pending in table.stack)
+def describe(seen: DecodedView) -> str:
+    lines = [_OBJECT, situation(seen), *_pile_lines(seen)]
+    for manager in seen.managers:
+        lines += _manager_lines(seen, manager)
+    if seen.seated:
+        lines.append(f"Your hand: {_tallied(seen, seen.hand)}.")
+    if seen.stack:
+        moves = "; ".join(pending_in_words(seen, pending) for pending in seen.stack)
         lines.append(f"Stack, newest first: {moves}.")
-    if table.deciding:
-        lines.append(prompt(table))
+    if seen.deciding:
+        lines.append(prompt(seen))
     return "\n".join(lines)

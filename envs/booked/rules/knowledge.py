@@ -1,10 +1,10 @@
-"""What the table knows of each hand. It changes only by what every seat sees.
+"""What all seats know of each hand. It changes only by what every seat sees.
 
 A card that was taken face up is *known*; the rest of a hand is *unknown*. The *pool* is what went
 into the present deck and has not been seen since, so the deck's cards all come from it. An unknown
 card is *new* if it came from the present deck, and *old* if it was held before the reshuffle.
 
-Where a shown player came from is plain, but a shown Yellow may have been old or new. So the table
+Where a shown player came from is plain, but a shown Yellow may have been old or new. So the state
 keeps upper bounds: `most_old` and `most_new` for each hand, and `pool_specials` for the pool. Only
 its owner knows `pool_specials_drawn`, the cards among `pool_specials` that it drew itself.
 """

@@ -26,7 +26,7 @@ def add_to_hand(state: State, manager: Record, card: int) -> None:
 
 @kernel
 def show_from_hand(state: State, manager: Record, card: int) -> None:
-    """Take a card out of a hand, in the sight of all."""
+    """Take a card out of a hand, in full view."""
     manager.held -= 1
     if card < MAX_PLAYERS:
         bits.remove(manager.hand, card)

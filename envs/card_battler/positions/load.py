@@ -32,94 +32,94 @@ from touchline.envs.card_battler.positions.schema import (
     Position,
     Team,
     cards_aside,
+    cards_in_play,
     cards_under,
-    on_table,
 )
 from touchline.envs.card_battler.rules.exchange import defence_worth, worth
 from touchline.envs.card_battler.rules.piles import starting_hand
 from touchline.envs.card_battler.rules.seating import partner
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, NOBODY, Choice, Period, Phase
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import State
 from touchline.envs.core.position import require
 
 USUAL_FORMATION = FORMATION_NAMES.index("2-1-2")
 
 
-def load(record: Record, position: Position, rng: np.random.Generator) -> None:
-    _load_turn(record, position)
+def load(state: State, position: Position, rng: np.random.Generator) -> None:
+    _load_turn(state, position)
     for side, team in enumerate(position.teams or (Team(), Team())):
-        _load_team(record, side, team)
-    _load_pause(record, position)
-    _load_table(record, position.batch or Batch(), position.duel or Duel())
-    _load_mover(record, position)
-    if record.period == Period.SHOOTOUT:
-        _load_shootout(record, position, rng)
+        _load_team(state, side, team)
+    _load_pause(state, position)
+    _load_exchange(state, position.batch or Batch(), position.duel or Duel())
+    _load_mover(state, position)
+    if state.period == Period.SHOOTOUT:
+        _load_shootout(state, position, rng)
     else:
         require(position.save is None, "a Save lies face down only in the shoot-out")
-        _load_cards(record, position, rng)
-        _load_knowledge(record, position)
-    _load_values(record)
-    checks.check(record)
+        _load_cards(state, position, rng)
+        _load_knowledge(state, position)
+    _load_values(state)
+    checks.check(state)
 
 
 def _counts(cards: Sequence[int], kinds: int = KINDS) -> NDArray[np.int64]:
     return np.bincount(np.array(cards, dtype=np.int64), minlength=kinds)
 
 
-def _seated(record: Record, seat: int) -> int:
-    require(seat < record.seats, f"there is no seat {seat} at a table of {record.seats}")
+def _seated(state: State, seat: int) -> int:
+    require(seat < state.seats, f"there is no seat {seat} at a table of {state.seats}")
     return seat
 
 
-def _load_turn(record: Record, position: Position) -> None:
+def _load_turn(state: State, position: Position) -> None:
     shootout = position.period == Period.SHOOTOUT
     usual = Phase.PLACE_SAVE if shootout else Phase.ATTACK
-    record.phase = usual if position.phase is None else position.phase
-    record.period, record.choice = position.period, position.choice
-    record.starter, record.last_turn = position.starter, position.last_turn
-    record.conceded = NOBODY if position.conceded is None else position.conceded
-    record.played = position.played
+    state.phase = usual if position.phase is None else position.phase
+    state.period, state.choice = position.period, position.choice
+    state.starter, state.last_turn = position.starter, position.last_turn
+    state.conceded = NOBODY if position.conceded is None else position.conceded
+    state.played = position.played
     require(
-        shootout == (record.phase in (Phase.PLACE_SAVE, Phase.KICK)),
+        shootout == (state.phase in (Phase.PLACE_SAVE, Phase.KICK)),
         "the phases 'place save' and 'kick' are those of the period 'shootout'",
     )
 
 
-def _load_team(record: Record, side: int, given: Team) -> None:
-    team = record.teams[side]
+def _load_team(state: State, side: int, given: Team) -> None:
+    team = state.teams[side]
     if given.formation is not None:
         team.lasting = FORMATIONS[given.formation]
-    elif record.phase != Phase.FORMATION:
+    elif state.phase != Phase.FORMATION:
         team.lasting = FORMATIONS[USUAL_FORMATION]
     team.switched = given.switched_to is not None
     team.lines = team.lasting if given.switched_to is None else FORMATIONS[given.switched_to]
     team.bench = FULL_BENCH if given.bench is None else _counts(given.bench, len(FULL_BENCH))
     for name, count, most in zip(BENCH_NAMES, team.bench, FULL_BENCH, strict=True):
         require(count <= most, f"a bench has {most} {name}, not {count}")
-    team.lead = side if given.lead is None else _seated(record, given.lead)
+    team.lead = side if given.lead is None else _seated(state, given.lead)
     require(team.lead & 1 == side, f"seat {team.lead} does not play for side {side}")
     team.role = np.arange(len(team.role)) == given.midfield
     team.signal = np.arange(len(team.signal)) == given.signal
     team.goals, team.kicks, team.kicks_scored = given.goals, given.kicks, given.kicks_scored
 
 
-def _load_pause(record: Record, position: Position) -> None:
-    given, pause = position.pause, record.pause
+def _load_pause(state: State, position: Position) -> None:
+    given, pause = position.pause, state.pause
     require(
-        (given is not None) == (record.phase in PAUSES),
+        (given is not None) == (state.phase in PAUSES),
         "a pause goes with the phases 'build up', 'fouled' and 'penalty'",
     )
     if given is None:
         return
-    pause.phase, pause.seat = given.phase, _seated(record, given.seat)
-    if record.phase == Phase.BUILD_UP:
+    pause.phase, pause.seat = given.phase, _seated(state, given.seat)
+    if state.phase == Phase.BUILD_UP:
         require(
             given.card in (Card.NUTMEG, Card.TIKI_TAKA) and given.victim is not None,
             "the pause of a build-up names Nutmeg or Tiki-Taka, and a victim",
         )
         require(given.claimant is None, "nobody claims a Penalty! before a foul")
-        pause.card, pause.victim = given.card, _seated(record, given.victim or 0)
+        pause.card, pause.victim = given.card, _seated(state, given.victim or 0)
     else:
         require(
             given.claimant is not None and given.card is None and given.victim is None,
@@ -134,10 +134,10 @@ def _laid(cards: Sequence[int]) -> NDArray[np.int64]:
     return _counts(cards, BATCH_KINDS)
 
 
-def _load_table(record: Record, batch: Batch, duel: Duel) -> None:
-    record.duel.attack, record.duel.countered = _laid(duel.attack), duel.countered
-    record.duel.swapped, record.duel.foul_run = duel.swapped, duel.foul_run
-    record.duel.no_counter = duel.no_counter
+def _load_exchange(state: State, batch: Batch, duel: Duel) -> None:
+    state.duel.attack, state.duel.countered = _laid(duel.attack), duel.countered
+    state.duel.swapped, state.duel.foul_run = duel.swapped, duel.foul_run
+    state.duel.no_counter = duel.no_counter
     groups, doubled = np.zeros((DEFENCE_GROUPS, BATCH_KINDS), dtype=np.int64), 0
     for cards in map(_laid, duel.defence):
         if cards[Card.OVERLAP]:
@@ -147,43 +147,43 @@ def _load_table(record: Record, batch: Batch, duel: Duel) -> None:
         groups[doubled if cards[Card.OVERLAP] else 0] += cards
     groups[0, Card.SAVE], groups[1:, Card.SAVE] = groups[:, Card.SAVE].sum(), 0
     _require_in_deck(np.pad(groups.sum(axis=0), (0, KINDS - BATCH_KINDS)))
-    record.duel.defence = groups
+    state.duel.defence = groups
 
-    countering = duel.countered > 0 and record.phase == Phase.ATTACK
+    countering = duel.countered > 0 and state.phase == Phase.ATTACK
     on_counter = batch.cards if countering else duel.attack if duel.countered else ()
     require(set(on_counter) <= {Card.OVERLAP}, "only Overlap adds to a counter")
-    record.batch.cards, record.batch.converting = _laid(batch.cards), batch.converting
-    record.batch.laying = batch.laying or bool(batch.cards) or countering
-    record.batch.used = _counts([LINE_OF[card] for card in batch.cards], LINES)
-    record.batch.used[Line.MIDFIELD] += batch.build_ups
-    record.batch.used[Line.ATTACK] += countering
-    record.played |= record.batch.used.any() or Phase.DEFEND <= record.phase <= Phase.PENALTY
+    state.batch.cards, state.batch.converting = _laid(batch.cards), batch.converting
+    state.batch.laying = batch.laying or bool(batch.cards) or countering
+    state.batch.used = _counts([LINE_OF[card] for card in batch.cards], LINES)
+    state.batch.used[Line.MIDFIELD] += batch.build_ups
+    state.batch.used[Line.ATTACK] += countering
+    state.played |= state.batch.used.any() or Phase.DEFEND <= state.phase <= Phase.PENALTY
 
 
-def _load_values(record: Record) -> None:
-    duel, countering = record.duel, record.phase == Phase.ATTACK
-    most = PLAYERS * VALUE.max() << record.spent[Card.OVERLAP] - on_table(record)[Card.OVERLAP]
+def _load_values(state: State) -> None:
+    duel, countering = state.duel, state.phase == Phase.ATTACK
+    most = PLAYERS * VALUE.max() << state.spent[Card.OVERLAP] - cards_in_play(state)[Card.OVERLAP]
     require(duel.countered <= most, f"no attack so far can have been worth {duel.countered}")
-    record.batch.value = worth(record.batch.cards, int(duel.countered) if countering else 0)
+    state.batch.value = worth(state.batch.cards, int(duel.countered) if countering else 0)
     duel.attack_value = worth(duel.attack, 0 if countering else int(duel.countered))
     duel.defence_value = defence_worth(duel)
 
 
-def _load_mover(record: Record, position: Position) -> None:
+def _load_mover(state: State, position: Position) -> None:
     if position.active is not None:
-        record.active = position.active
-    elif record.period == Period.SHOOTOUT:
-        record.active = record.starter ^ (record.teams[0].kicks != record.teams[1].kicks)
-    elif record.phase == Phase.FORMATION:
-        record.active = record.starter ^ (not is_first_half(record))
-    elif record.phase in (Phase.ATTACK, Phase.DISCARD) and position.to_act is not None:
-        record.active = position.to_act & 1 ^ record.duel.swapped
-    lead = record.teams[side_to_act(record)].lead
-    usual = partner(record, lead) if record.choice == Choice.SIGNAL else lead
-    record.seat = usual if position.to_act is None else _seated(record, position.to_act)
+        state.active = position.active
+    elif state.period == Period.SHOOTOUT:
+        state.active = state.starter ^ (state.teams[0].kicks != state.teams[1].kicks)
+    elif state.phase == Phase.FORMATION:
+        state.active = state.starter ^ (not is_first_half(state))
+    elif state.phase in (Phase.ATTACK, Phase.DISCARD) and position.to_act is not None:
+        state.active = position.to_act & 1 ^ state.duel.swapped
+    lead = state.teams[side_to_act(state)].lead
+    usual = partner(state, lead) if state.choice == Choice.SIGNAL else lead
+    state.seat = usual if position.to_act is None else _seated(state, position.to_act)
 
 
-def _load_shootout(record: Record, position: Position, rng: np.random.Generator) -> None:
+def _load_shootout(state: State, position: Position, rng: np.random.Generator) -> None:
     cards = (
         "hands",
         "pile",
@@ -196,9 +196,9 @@ def _load_shootout(record: Record, position: Position, rng: np.random.Generator)
     )
     for key in cards:
         require(not getattr(position, key), f"the shoot-out has no {key}: the cards are put away")
-    record.spent = COPIES
-    if record.phase == Phase.KICK:
-        record.save_spot = 1 << (rng.integers(SPOTS) if position.save is None else position.save)
+    state.spent = COPIES
+    if state.phase == Phase.KICK:
+        state.save_spot = 1 << (rng.integers(SPOTS) if position.save is None else position.save)
     else:
         require(position.save is None, "the Save is yet to be placed")
 
@@ -208,13 +208,13 @@ def _require_in_deck(counts: NDArray[Any]) -> None:
         require(count <= copies, f"the deck has {copies} {name}, and the position {count}")
 
 
-def _load_cards(record: Record, position: Position, rng: np.random.Generator) -> None:
+def _load_cards(state: State, position: Position, rng: np.random.Generator) -> None:
     """Cards that are named nowhere fill open hands and the pile; the rest are discards."""
-    hands = position.hands or [None] * record.seats
-    require(len(hands) == record.seats, f"give {record.seats} hands, not {len(hands)}")
+    hands = position.hands or [None] * state.seats
+    require(len(hands) == state.seats, f"give {state.seats} hands, not {len(hands)}")
     parts = [position.pile, position.under_half_time, position.set_aside]
     named = [card for cards in [*hands, *parts, position.discards] for card in cards or ()]
-    placed = _counts(named) + on_table(record)
+    placed = _counts(named) + cards_in_play(state)
     _require_in_deck(placed)
     pool = rng.permutation(np.repeat(np.arange(KINDS), COPIES - placed)).tolist()
 
@@ -224,30 +224,30 @@ def _load_cards(record: Record, position: Position, rng: np.random.Generator) ->
         return [*cards, *(pool.pop() for _ in range(size - len(cards)))]
 
     for seat, given in enumerate(hands):
-        cards = filled([], starting_hand(record), "a hand") if given is None else given
-        hand = record.hands[seat]
+        cards = filled([], starting_hand(state), "a hand") if given is None else given
+        hand = state.hands[seat]
         hand.cards, hand.held = _counts(cards), len(cards)
         hand.kinds = sum(1 << card for card in set(cards))
-    aside = filled(position.set_aside, cards_aside(record), "set_aside")
-    under = filled(position.under_half_time, cards_under(record), "under_half_time")
-    whole = half_size(record, record.period)
+    aside = filled(position.set_aside, cards_aside(state), "set_aside")
+    under = filled(position.under_half_time, cards_under(state), "under_half_time")
+    whole = half_size(state, state.period)
     usual = 0 if position.last_turn else min(whole, len(position.pile) + len(pool))
     drawable = usual if position.drawable is None else position.drawable
     require(drawable <= whole, f"this half has {whole} cards to draw, not {drawable}")
     pile = filled(position.pile, drawable, "pile") + under + aside
-    record.pile[: len(pile)], record.pile_size, record.drawable = pile[::-1], len(pile), drawable
-    record.spent = _counts([*position.discards, *pool]) + on_table(record)
+    state.pile[: len(pile)], state.pile_size, state.drawable = pile[::-1], len(pile), drawable
+    state.spent = _counts([*position.discards, *pool]) + cards_in_play(state)
 
 
-def _load_knowledge(record: Record, position: Position) -> None:
+def _load_knowledge(state: State, position: Position) -> None:
     for known in position.known:
-        seat, holder = _seated(record, known.seat), _seated(record, known.holder)
+        seat, holder = _seated(state, known.seat), _seated(state, known.holder)
         require(seat != holder, "known lists what a seat knows of another seat's hand")
-        counts = record.known[seat, holder] + _counts(known.cards)
+        counts = state.known[seat, holder] + _counts(known.cards)
         require(
-            (counts <= record.hands[holder].cards).all(),
+            (counts <= state.hands[holder].cards).all(),
             f"seat {seat} knows of a card that seat {holder} does not hold",
         )
-        record.known[seat, holder] = counts
+        state.known[seat, holder] = counts
     if position.peek is not None:
-        record.peeker, record.peeked = _seated(record, position.peek.seat), position.peek.cards
+        state.peeker, state.peeked = _seated(state, position.peek.seat), position.peek.cards

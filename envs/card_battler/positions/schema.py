@@ -23,7 +23,7 @@ from touchline.envs.card_battler.observation import MOST_ATTACK
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.rules.shootout import COUNTED_KICKS
 from touchline.envs.card_battler.state import NOBODY, SEATS, Choice, Period, Phase, Role
-from touchline.envs.core.compiled.jit import Code, Record
+from touchline.envs.core.compiled.jit import Code, Record, State
 from touchline.envs.core.config import Seat
 from touchline.envs.core.errors import quoted, suggestion
 from touchline.envs.core.validation import Model, folded
@@ -134,26 +134,26 @@ class Position(Model):
     save: Annotated[int, _one_of("place", SPOT_NAMES)] | None = None
 
 
-def cards_under(record: Record) -> int:
+def cards_under(state: State) -> int:
     """How many cards lie under the Half-Time card."""
-    return half_size(record, record.period + 1) if is_first_half(record) else 0
+    return half_size(state, state.period + 1) if is_first_half(state) else 0
 
 
-def cards_aside(record: Record) -> int:
+def cards_aside(state: State) -> int:
     """How many cards extra time leaves unseen."""
-    extra = record.period in (Period.EXTRA_FIRST_HALF, Period.EXTRA_SECOND_HALF)
-    return half_size(record, Period.SECOND_HALF) if extra else 0
+    extra = state.period in (Period.EXTRA_FIRST_HALF, Period.EXTRA_SECOND_HALF)
+    return half_size(state, Period.SECOND_HALF) if extra else 0
 
 
-def on_table(record: Record) -> np.ndarray[Any, Any]:
+def cards_in_play(state: State) -> np.ndarray[Any, Any]:
     """By kind, the spent cards that are still in play, which a position does not call discards."""
     counts = np.zeros(len(Card), dtype=np.int64)
-    duel = record.duel
-    laid = record.batch.cards + duel.attack.astype(np.int64) + duel.defence.sum(axis=0)
+    duel = state.duel
+    laid = state.batch.cards + duel.attack.astype(np.int64) + duel.defence.sum(axis=0)
     counts[: len(laid)] = laid
     counts[Card.COUNTER] = duel.countered > 0
-    counts[Card.PENALTY] = record.phase == Phase.PENALTY
-    counts[record.pause.card] += record.phase == Phase.BUILD_UP
+    counts[Card.PENALTY] = state.phase == Phase.PENALTY
+    counts[state.pause.card] += state.phase == Phase.BUILD_UP
     return counts
 
 
@@ -161,17 +161,17 @@ def _counted(counts: Iterable[int], names: Sequence[str] = CARD_NAMES) -> list[s
     return [name for name, count in zip(names, counts, strict=False) for _ in range(count)]
 
 
-def _given(table: dict[str, Any]) -> dict[str, Any]:
-    """A table without the keys that hold nothing."""
-    return {key: value for key, value in table.items() if value}
+def _given(keys: dict[str, Any]) -> dict[str, Any]:
+    """Without the keys that hold nothing."""
+    return {key: value for key, value in keys.items() if value}
 
 
 def formation_name(lines: Iterable[int]) -> str:
     return "-".join(map(str, lines))
 
 
-def _team(record: Record, side: int) -> dict[str, Any]:
-    team = record.teams[side]
+def _team(state: State, side: int) -> dict[str, Any]:
+    team = state.teams[side]
     now = {
         "switched_to": team.switched and formation_name(team.lines),
         "midfield": team.role.any() and words(Role(team.role.argmax())),
@@ -183,7 +183,7 @@ def _team(record: Record, side: int) -> dict[str, Any]:
         "formation": formation_name(team.lasting) if team.lasting.any() else None,
         "bench": _counted(team.bench, BENCH_NAMES),
         "goals": int(team.goals),
-        **({"lead": int(team.lead)} if record.seats == SEATS else {}),
+        **({"lead": int(team.lead)} if state.seats == SEATS else {}),
         **_given(now),
     }
 
@@ -209,57 +209,57 @@ def _duel(duel: Record) -> dict[str, Any]:
     }
 
 
-def _pause(record: Record) -> dict[str, Any]:
-    pause = record.pause
+def _pause(state: State) -> dict[str, Any]:
+    pause = state.pause
     resumes = {"phase": words(Phase(pause.phase)), "seat": int(pause.seat)}
-    if record.phase == Phase.BUILD_UP:
+    if state.phase == Phase.BUILD_UP:
         return {**resumes, "card": CARD_NAMES[pause.card], "victim": int(pause.victim)}
     return {**resumes, "claimant": int(pause.claimant)}
 
 
-def _cards(record: Record) -> dict[str, Any]:
-    seats, drawable = range(record.seats), int(record.drawable)
-    pile = [CARD_NAMES[card] for card in record.pile[: record.pile_size][::-1]]
-    aside = drawable + cards_under(record)
+def _cards(state: State) -> dict[str, Any]:
+    seats, drawable = range(state.seats), int(state.drawable)
+    pile = [CARD_NAMES[card] for card in state.pile[: state.pile_size][::-1]]
+    aside = drawable + cards_under(state)
     known = [
-        {"seat": seat, "holder": holder, "cards": _counted(record.known[seat, holder])}
+        {"seat": seat, "holder": holder, "cards": _counted(state.known[seat, holder])}
         for seat in seats
         for holder in seats
-        if record.known[seat, holder].any()
+        if state.known[seat, holder].any()
     ]
     rest = {
         "under_half_time": pile[drawable:aside],
         "set_aside": pile[aside:],
-        "discards": _counted(record.spent - on_table(record)),
+        "discards": _counted(state.spent - cards_in_play(state)),
         "known": known,
-        "peek": record.peeked and {"seat": int(record.peeker), "cards": int(record.peeked)},
+        "peek": state.peeked and {"seat": int(state.peeker), "cards": int(state.peeked)},
     }
     return {
-        "hands": [_counted(record.hands[seat].cards) for seat in seats],
+        "hands": [_counted(state.hands[seat].cards) for seat in seats],
         "pile": pile[:drawable],
         "drawable": drawable,
         **_given(rest),
     }
 
 
-def dump(record: Record) -> dict[str, Any]:
+def dump(state: State) -> dict[str, Any]:
     now = {
-        "choice": record.choice and words(Choice(record.choice)),
-        "played": bool(record.played),
-        "last_turn": bool(record.last_turn),
-        "batch": _given(_batch(record.batch)),
-        "duel": _given(_duel(record.duel)),
-        "pause": record.phase in PAUSES and _pause(record),
-        "save": record.save_spot and SPOT_NAMES[int(record.save_spot).bit_length() - 1],
+        "choice": state.choice and words(Choice(state.choice)),
+        "played": bool(state.played),
+        "last_turn": bool(state.last_turn),
+        "batch": _given(_batch(state.batch)),
+        "duel": _given(_duel(state.duel)),
+        "pause": state.phase in PAUSES and _pause(state),
+        "save": state.save_spot and SPOT_NAMES[int(state.save_spot).bit_length() - 1],
     }
     return {
-        "period": words(Period(record.period)),
-        "phase": words(Phase(record.phase)),
-        "to_act": int(record.seat),
-        "active": int(record.active),
-        "starter": int(record.starter),
-        **({} if record.conceded == NOBODY else {"conceded": int(record.conceded)}),
+        "period": words(Period(state.period)),
+        "phase": words(Phase(state.phase)),
+        "to_act": int(state.seat),
+        "active": int(state.active),
+        "starter": int(state.starter),
+        **({} if state.conceded == NOBODY else {"conceded": int(state.conceded)}),
         **_given(now),
-        "teams": [_team(record, side) for side in range(2)],
-        **({} if record.period == Period.SHOOTOUT else _cards(record)),
+        "teams": [_team(state, side) for side in range(2)],
+        **({} if state.period == Period.SHOOTOUT else _cards(state)),
     }

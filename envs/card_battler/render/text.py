@@ -144,39 +144,39 @@ def situation(seat_view: SeatView) -> str:
 
 def _side(seat_view: SeatView, place: int) -> str:
     view = seat_view.view
-    facts = [f"goals {view['goals'][place]}"]
+    notes = [f"goals {view['goals'][place]}"]
     if view["period"][Period.SHOOTOUT]:
-        facts.append(f"kicks scored {view['kicks_scored'][place]} of {view['kicks'][place]}")
-        return f"{side_at(seat_view, place)}: {'; '.join(facts)}."
+        notes.append(f"kicks scored {view['kicks_scored'][place]} of {view['kicks'][place]}")
+        return f"{side_at(seat_view, place)}: {'; '.join(notes)}."
     if view["lasting"][place].any():
-        facts.append(f"formation {formation_name(view['formation'][place])}")
+        notes.append(f"formation {formation_name(view['formation'][place])}")
     if view["switched"][place]:
-        facts.append(f"back to {formation_name(view['lasting'][place])} after this turn")
-    facts.append(f"bench: {listed(view['bench'][place], BENCH_NAMES)}")
+        notes.append(f"back to {formation_name(view['lasting'][place])} after this turn")
+    notes.append(f"bench: {listed(view['bench'][place], BENCH_NAMES)}")
     if (role := chosen(view["role"][place])) is not None:
-        facts.append(f"midfield bound to {('attack', 'defence')[role]}")
+        notes.append(f"midfield bound to {('attack', 'defence')[role]}")
     if (signal := chosen(view["signal"][place])) is not None:
-        facts.append(f'signal "{SIGNAL_NAMES[signal]}"')
+        notes.append(f'signal "{SIGNAL_NAMES[signal]}"')
     marks = {"started": "started the match", "active": "has the turn", "conceded": "just conceded"}
-    facts += [mark for key, mark in marks.items() if view[key][place]]
-    return f"{side_at(seat_view, place)}: {'; '.join(facts)}."
+    notes += [mark for key, mark in marks.items() if view[key][place]]
+    return f"{side_at(seat_view, place)}: {'; '.join(notes)}."
 
 
 def _seat(seat_view: SeatView, place: int) -> str:
     view = seat_view.view
-    facts = [f"holds {_cards(int(view['held'][place]))}"]
+    notes = [f"holds {_cards(int(view['held'][place]))}"]
     if seat_view.seats == 4 and view["leads"][place]:
-        facts.append("leads")
+        notes.append("leads")
     if view["known"][place].any():
-        facts.append(f"known to hold {listed(view['known'][place])}")
+        notes.append(f"known to hold {listed(view['known'][place])}")
     if view["exposed"][place].any():
-        facts.append(f"knows that you hold {listed(view['exposed'][place])}")
+        notes.append(f"knows that you hold {listed(view['exposed'][place])}")
     if view["peeked"][place]:
-        facts.append(f"has seen the top {_cards(int(view['peeked'][place]))}")
-    return f"  {seat_view.name_at(place)} {_closed('; '.join(facts))}"
+        notes.append(f"has seen the top {_cards(int(view['peeked'][place]))}")
+    return f"  {seat_view.name_at(place)} {_closed('; '.join(notes))}"
 
 
-def _table(seat_view: SeatView) -> list[str]:
+def _exchange(seat_view: SeatView) -> list[str]:
     view, lines = seat_view.view, []
     attack = [f"a counter from {view['countered']}"] if view["countered"] else []
     attack += [listed(view["attack"])] if view["attack"].any() else []
@@ -250,5 +250,5 @@ def describe(seat_view: SeatView) -> str:
             lines.append(f"You placed the Save {SPOT_NAMES[spot]}.")
         return "\n".join(lines)
     lines.append("A formation is Defense-Midfield-Attack: the most cards of each line in a batch.")
-    lines += [*_table(seat_view), _closed(f"Face up so far: {listed(view['spent'])}")]
+    lines += [*_exchange(seat_view), _closed(f"Face up so far: {listed(view['spent'])}")]
     return "\n".join(lines + ([] if seat_view.seat is None else _secrets(seat_view)))

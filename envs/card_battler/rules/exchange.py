@@ -19,7 +19,7 @@ from touchline.envs.card_battler.rules.seating import (
     own_team,
     side_kinds,
 )
-from touchline.envs.card_battler.rules.setup import clear_table
+from touchline.envs.card_battler.rules.setup import clear_exchange
 from touchline.envs.card_battler.rules.turn import end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, News, Phase, Role
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
@@ -148,7 +148,7 @@ def counter(state: State) -> None:
     stopped, swapped = state.duel.attack_value, state.duel.swapped
     spend(state, state.seat, Card.COUNTER)
     announce(state, News.PLAYS, state.seat, Card.COUNTER, 0)
-    clear_table(state)
+    clear_exchange(state)
     state.duel.countered, state.duel.swapped = stopped, swapped ^ 1
     state.batch.value, state.batch.laying = stopped, True
     state.batch.used[Line.ATTACK] = 1

@@ -10,7 +10,7 @@ from touchline.envs.card_battler.rules.exchange import (
 )
 from touchline.envs.card_battler.rules.piles import blind_pick, draw, spend, take_blind
 from touchline.envs.card_battler.rules.seating import ask, attacker, defender, side_kinds
-from touchline.envs.card_battler.rules.setup import clear_table
+from touchline.envs.card_battler.rules.setup import clear_exchange
 from touchline.envs.card_battler.rules.turn import end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, News, Phase
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
@@ -149,7 +149,7 @@ def penalty(state: State) -> None:
     spend(state, state.seat, Card.PENALTY)
     announce(state, News.PLAYS, state.seat, Card.PENALTY, 0)
     if state.phase == Phase.HELD or state.pause.phase == Phase.ATTACK:
-        clear_table(state)
+        clear_exchange(state)
         state.pause.phase, state.pause.seat = Phase.ATTACK, state.teams[state.active].lead
     state.pause.claimant, state.duel.no_counter = side, True
     ask(state, side ^ 1, Phase.PENALTY)

@@ -24,7 +24,7 @@ def half_size(state: State, period: int) -> int:
 
 
 @inline_kernel
-def clear_table(state: State) -> None:
+def clear_exchange(state: State) -> None:
     clear(state.batch)
     clear(state.duel)
     clear(state.pause)
@@ -51,7 +51,7 @@ def reset(state: State) -> None:
     state.starter, state.conceded, state.choice = first & 1, NOBODY, Choice.NONE
     state.played = state.last_turn = False
     state.save_spot = 0
-    clear_table(state)
+    clear_exchange(state)
     clear(state.teams)
     for side in range(2):
         state.teams[side].lead = first & 2 | side

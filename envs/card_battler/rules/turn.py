@@ -9,7 +9,7 @@ from touchline.envs.card_battler.rules.piles import (
     starting_hand,
 )
 from touchline.envs.card_battler.rules.seating import ask, ask_after_signal, own_team, partner
-from touchline.envs.card_battler.rules.setup import clear_table, is_first_half, start_half
+from touchline.envs.card_battler.rules.setup import clear_exchange, is_first_half, start_half
 from touchline.envs.card_battler.rules.shootout import start_shootout
 from touchline.envs.card_battler.state import NOBODY, Ending, News, Period, Phase, Tiebreak
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
@@ -100,7 +100,7 @@ def discard(state: State, card: int) -> None:
 @kernel
 def end_turn(state: State) -> None:
     """The exchange is over, and with it midfield roles (C7) and Formation Switches (C18)."""
-    clear_table(state)
+    clear_exchange(state)
     state.played = False
     for side in range(2):
         team = state.teams[side]

@@ -1,4 +1,4 @@
-"""Reading a position into a record. Each refusal is a `ValueError` that names the cause."""
+"""A position read into a record, with what it leaves out dealt or given its default."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,26 +20,27 @@ from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import SPECTATOR
 from touchline.envs.core.config import seat_name
+from touchline.envs.core.position import refusal, require
 
 Item = TypeVar("Item")
 
 
-def load(record: Record, position: Position, deck: CardList, rng: np.random.Generator) -> None:
-    _load_turn(record, position)
-    _load_cards(record, position, deck, rng)
-    check(record, position, deck)
+def load(state: State, position: Position, deck: CardList, rng: np.random.Generator) -> None:
+    _load_turn(state, position)
+    _load_cards(state, position, deck, rng)
+    check(state, position, deck)
     for name in ("debt", "skips", "gifts", "passes"):
-        record[name] = getattr(position, name)
+        state[name] = getattr(position, name)
     for seat, wins in enumerate(position.wins):
-        record.managers[seat]["wins"] = wins
-    _load_offer(record, position)
-    all_locate, all_know = _known_cards(record, deck, SPECTATOR, position.public)
-    _remember(record, SPECTATOR, all_locate, all_know)
-    for seat, known in enumerate(_per_seat(record, "knowledge", position.knowledge, Knowledge())):
-        located, in_hands = _known_cards(record, deck, seat, known)
-        own = Counter(cards.listed(record.managers[seat]["hand"]))
-        _remember(record, seat, located | (all_locate - set(own)), in_hands | (all_know - own))
-    _derive(record)
+        state.managers[seat]["wins"] = wins
+    _load_offer(state, position)
+    all_locate, all_know = _known_cards(state, deck, SPECTATOR, position.public)
+    _remember(state, SPECTATOR, all_locate, all_know)
+    for seat, known in enumerate(_per_seat(state, "knowledge", position.knowledge, Knowledge())):
+        located, in_hands = _known_cards(state, deck, seat, known)
+        own = Counter(cards.listed(state.managers[seat]["hand"]))
+        _remember(state, seat, located | (all_locate - set(own)), in_hands | (all_know - own))
+    _derive(state)
 
 
 @entry
@@ -56,34 +57,32 @@ def _derive(state: State) -> None:
         set_top(state, state.top)
 
 
-def _seated(record: Record, key: str, seat: int) -> int:
-    if seat >= record.seats:
-        raise ValueError(f"{key} is no seat at a table of {record.seats}")
+def _seated(state: State, key: str, seat: int) -> int:
+    require(seat < state.seats, f"{key} is no seat at a table of {state.seats}")
     return seat
 
 
-def _per_seat(record: Record, key: str, given: Sequence[Item], missing: Item) -> list[Item]:
-    if len(given) > record.seats:
-        raise ValueError(f"{key} has {len(given)} entries for {record.seats} seats")
-    return [*given, *[missing] * (int(record.seats) - len(given))]
+def _per_seat(state: State, key: str, given: Sequence[Item], missing: Item) -> list[Item]:
+    require(len(given) <= state.seats, f"{key} has {len(given)} entries for {state.seats} seats")
+    return [*given, *[missing] * (int(state.seats) - len(given))]
 
 
-def _load_turn(record: Record, position: Position) -> None:
-    record.phase = Phase[position.phase.upper()]
-    record.rightward = position.direction == "right"
-    record.seat = seat = _seated(record, "to_act", position.to_act)
-    previous = (seat + (1 if record.rightward else -1)) % int(record.seats)
-    turn = previous if record.phase in ANSWERING else seat
-    record.turn = _seated(record, "turn", turn if position.turn is None else position.turn)
-    record.dealer = _seated(record, "dealer", seat if position.dealer is None else position.dealer)
-    _per_seat(record, "wins", position.wins, 0)
+def _load_turn(state: State, position: Position) -> None:
+    state.phase = Phase[position.phase.upper()]
+    state.rightward = position.direction == "right"
+    state.seat = seat = _seated(state, "to_act", position.to_act)
+    previous = (seat + (1 if state.rightward else -1)) % int(state.seats)
+    turn = previous if state.phase in ANSWERING else seat
+    state.turn = _seated(state, "turn", turn if position.turn is None else position.turn)
+    state.dealer = _seated(state, "dealer", seat if position.dealer is None else position.dealer)
+    _per_seat(state, "wins", position.wins, 0)
 
 
-def _load_offer(record: Record, position: Position) -> None:
-    record.offer = NO_OFFER
+def _load_offer(state: State, position: Position) -> None:
+    state.offer = NO_OFFER
     if position.offer is not None:
-        places = (_seated(record, "offer.to", position.offer.to) - record.seat) % record.seats
-        record.offer = FACES * (places - 1) + (position.offer.face == "down")
+        places = (_seated(state, "offer.to", position.offer.to) - state.seat) % state.seats
+        state.offer = FACES * (places - 1) + (position.offer.face == "down")
 
 
 class _Box:
@@ -97,24 +96,21 @@ class _Box:
         for card in taken:
             if card not in self.left:
                 name, _, _, copies = self.deck.cards[card]
-                raise ValueError(f"the {name} is in too many places; the deck has {copies}")
+                raise refusal(f"the {name} is in too many places; the deck has {copies}")
             self.left.remove(card)
         return taken
 
     def deal(self, count: int, purpose: str) -> list[int]:
-        if count > len(self.left):
-            raise ValueError(f"too few cards are left for {purpose}")
+        require(count <= len(self.left), f"too few cards are left for {purpose}")
         return [self.left.pop() for _ in range(count)]
 
 
-def _load_cards(
-    record: Record, position: Position, deck: CardList, rng: np.random.Generator
-) -> None:
+def _load_cards(state: State, position: Position, deck: CardList, rng: np.random.Generator) -> None:
     box = _Box(deck)
-    given = _per_seat(record, "hands", position.hands, None)
+    given = _per_seat(state, "hands", position.hands, None)
     hands = [box.take(names or []) for names in given]
-    for seat, names in enumerate(_per_seat(record, "placed", position.placed, [])):
-        _place(record.managers[seat], box.take(names), deck)
+    for seat, names in enumerate(_per_seat(state, "placed", position.placed, [])):
+        _place(state.managers[seat], box.take(names), deck)
     top = box.take([] if position.top is None else [position.top])
     discards = box.take(position.discards)
     stacks = [box.take(names) for names in [*position.piles, [], []][:PILES]]
@@ -123,7 +119,7 @@ def _load_cards(
     for seat, hand in enumerate(hands):
         if given[seat] is None:
             hand += box.deal(HAND_SIZE, f"the hand of {seat_name(seat)}")
-    if not top and record.phase not in OPENING:
+    if not top and state.phase not in OPENING:
         top = box.deal(1, "a top card")
     if position.rest == "piles":
         for card in box.left:
@@ -131,42 +127,42 @@ def _load_cards(
     elif position.rest == "discards":
         discards += box.left
     else:
-        hands[_seated(record, "rest", position.rest)] += box.left
+        hands[_seated(state, "rest", position.rest)] += box.left
 
     for seat, hand in enumerate(hands):
-        cards.store(record.managers[seat]["hand"], hand)
-    cards.store(record.discards, discards)
-    record.top = top[0] if top else NO_CARD
+        cards.store(state.managers[seat]["hand"], hand)
+    cards.store(state.discards, discards)
+    state.top = top[0] if top else NO_CARD
     for pile, stack in enumerate(stacks):
         if len(stack) > MAX_PILE:
-            raise ValueError(f"a pile of {len(stack)} cards is over the limit of {MAX_PILE}")
-        record.piles[pile, : len(stack)], record.pile_sizes[pile] = stack[::-1], len(stack)
+            raise refusal(f"a pile of {len(stack)} cards is over the limit of {MAX_PILE}")
+        state.piles[pile, : len(stack)], state.pile_sizes[pile] = stack[::-1], len(stack)
 
 
 def _place(manager: Record, placed: list[int], deck: CardList) -> None:
     team = int(manager["team"])
     for card in placed:
         if card not in cards.team_cards(team):
-            raise ValueError(f"the owner of the {deck.teams[team]} cannot place {deck.name(card)}")
+            raise refusal(f"the owner of the {deck.teams[team]} cannot place {deck.name(card)}")
         manager["placed"] |= 1 << card % TEAM_SIZE
 
 
 def _known_cards(
-    record: Record, deck: CardList, viewer: int, known: Knowledge
+    state: State, deck: CardList, viewer: int, known: Knowledge
 ) -> tuple[set[int], Counter[int]]:
     """The cards whose holder a viewer knows, and all that it knows to be in other hands."""
     who = "the table" if viewer == SPECTATOR else seat_name(viewer)
     located = set(map(deck.find, known.located))
     in_hands = Counter(map(deck.find, known.in_hands)) | Counter(located)
-    if untrue := in_hands - Counter(held_by_others(record, viewer)):
-        raise ValueError(f"{who} knows of a {deck.name(min(untrue))} that is in no other hand")
+    if untrue := in_hands - Counter(held_by_others(state, viewer)):
+        raise refusal(f"{who} knows of a {deck.name(min(untrue))} that is in no other hand")
     if located and max(located) >= PLAYER_CARDS:
-        raise ValueError(f"only a player card can be located, not the {deck.name(max(located))}")
+        raise refusal(f"only a player card can be located, not the {deck.name(max(located))}")
     return located, in_hands
 
 
-def _remember(record: Record, viewer: int, located: set[int], in_hands: Counter[int]) -> None:
-    memory = memory_of(record, viewer)
+def _remember(state: State, viewer: int, located: set[int], in_hands: Counter[int]) -> None:
+    memory = memory_of(state, viewer)
     memory["located"] = bits.words_of(located, WORDS)
     memory["in_hands"] = bits.words_of(in_hands, WORDS) & cards.PLAYERS
     memory["specials"] = [in_hands[card] for card in range(PLAYER_CARDS, KINDS)]

@@ -5,17 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from touchline.envs.champion.actions import FACES, PILES
-from touchline.envs.champion.cards import (
-    MAX_CARDS,
-    NO_CARD,
-    PLAYER_CARDS,
-    TEAM_SIZE,
-    listed,
-)
+from touchline.envs.champion.cards import MAX_CARDS, NO_CARD, PLAYER_CARDS, TEAM_SIZE, listed
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.state import NO_OFFER, Phase, memory_of
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.validation import Model
@@ -72,24 +66,24 @@ class Position(Model):
     public: Knowledge = Field(default_factory=Knowledge)
 
 
-def dump(record: Record, deck: CardList) -> dict[str, Any]:
-    managers = record.managers[: record.seats]
+def dump(state: State, deck: CardList) -> dict[str, Any]:
+    managers = state.managers[: state.seats]
     return {
-        "phase": Phase(record.phase).name.lower(),
-        "to_act": seat_name(record.seat),
-        "turn": seat_name(record.turn),
-        "dealer": seat_name(record.dealer),
-        "direction": "right" if record.rightward else "left",
+        "phase": Phase(state.phase).name.lower(),
+        "to_act": seat_name(state.seat),
+        "turn": seat_name(state.turn),
+        "dealer": seat_name(state.dealer),
+        "direction": "right" if state.rightward else "left",
         "wins": managers["wins"].tolist(),
         "hands": [deck.names(listed(manager["hand"])) for manager in managers],
         "placed": [deck.names(placed_cards(manager)) for manager in managers],
-        "top": None if record.top == NO_CARD else deck.name(int(record.top)),
-        "discards": deck.names(listed(record.discards)),
-        "piles": [deck.names(pile_cards(record, pile)) for pile in range(PILES)],
-        **{name: int(record[name]) for name in ("debt", "skips", "gifts", "passes")},
-        "offer": _offer(record),
-        "knowledge": [_knowledge(record, deck, seat) for seat in range(record.seats)],
-        "public": _knowledge(record, deck, SPECTATOR),
+        "top": None if state.top == NO_CARD else deck.name(int(state.top)),
+        "discards": deck.names(listed(state.discards)),
+        "piles": [deck.names(pile_cards(state, pile)) for pile in range(PILES)],
+        **{name: int(state[name]) for name in ("debt", "skips", "gifts", "passes")},
+        "offer": _offer(state),
+        "knowledge": [_knowledge(state, deck, seat) for seat in range(state.seats)],
+        "public": _knowledge(state, deck, SPECTATOR),
     }
 
 
@@ -97,26 +91,26 @@ def placed_cards(manager: Record) -> list[int]:
     return [int(manager["team"]) * TEAM_SIZE + player for player in bits.members(manager["placed"])]
 
 
-def pile_cards(record: Record, pile: int) -> list[int]:
+def pile_cards(state: State, pile: int) -> list[int]:
     """A pile from the top down."""
-    return [int(card) for card in record.piles[pile, : record.pile_sizes[pile]][::-1]]
+    return [int(card) for card in state.piles[pile, : state.pile_sizes[pile]][::-1]]
 
 
-def held_by_others(record: Record, viewer: int) -> list[int]:
-    hands = [record.managers[seat]["hand"] for seat in range(record.seats) if seat != viewer]
+def held_by_others(state: State, viewer: int) -> list[int]:
+    hands = [state.managers[seat]["hand"] for seat in range(state.seats) if seat != viewer]
     return sorted(card for hand in hands for card in listed(hand))
 
 
-def _offer(record: Record) -> dict[str, str] | None:
-    if record.offer == NO_OFFER:
+def _offer(state: State) -> dict[str, str] | None:
+    if state.offer == NO_OFFER:
         return None
-    places, face_down = divmod(int(record.offer), FACES)
-    recipient = (record.seat + 1 + places) % record.seats
+    places, face_down = divmod(int(state.offer), FACES)
+    recipient = (state.seat + 1 + places) % state.seats
     return {"to": seat_name(recipient), "face": "down" if face_down else "up"}
 
 
-def _knowledge(record: Record, deck: CardList, viewer: int) -> dict[str, list[str]]:
-    memory, held = memory_of(record, viewer), set(held_by_others(record, viewer))
+def _knowledge(state: State, deck: CardList, viewer: int) -> dict[str, list[str]]:
+    memory, held = memory_of(state, viewer), set(held_by_others(state, viewer))
     located = held.intersection(bits.members(memory["located"]))
     players = held.intersection(bits.members(memory["in_hands"])) - located
     specials = [

@@ -18,13 +18,7 @@ from touchline.envs.fito_football.physics.checks import (
     checked_copy,
     unpacked,
 )
-from touchline.envs.fito_football.physics.scene import (
-    FIXED,
-    LOG,
-    MAX_BODIES,
-    SCENE,
-    UPRIGHT,
-)
+from touchline.envs.fito_football.physics.scene import FIXED, LOG, MAX_BODIES, SCENE, UPRIGHT
 from touchline.envs.fito_football.physics.simulate import EVENT_CAP, flick, flick_capped
 
 MAX_SCENES = 1_000_000

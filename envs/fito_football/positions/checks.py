@@ -1,4 +1,4 @@
-"""Refuse a loaded table that the rules could not have left."""
+"""Refuse a loaded position that the rules could not have left."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.errors import PositionError
+from touchline.envs.core.position import refusal, require
 from touchline.envs.fito_football.physics.scene import NOBODY, TOUCHING
 from touchline.envs.fito_football.pitch import (
     DIE,
@@ -44,7 +44,7 @@ def _disks_on(scene: Record) -> list[int]:
 
 
 def overlapping_pairs(scene: Record) -> list[tuple[int, int]]:
-    """Each disk or die on the table, with each body that it does more than touch."""
+    """Each disk or die in play, with each body that it does more than touch."""
     xs, ys, radii = scene.x, scene.y, scene.radius.astype(float)
     gaps = np.hypot(xs - xs[:, None], ys - ys[:, None]) - radii - radii[:, None]
     present = int(scene.present)
@@ -57,7 +57,7 @@ def overlapping_pairs(scene: Record) -> list[tuple[int, int]]:
 
 def _check_clear(scene: Record, where: str) -> None:
     for body, other in overlapping_pairs(scene):
-        raise PositionError(f"{piece_name(body)} overlaps {piece_name(other)}{where}")
+        raise refusal(f"{piece_name(body)} overlaps {piece_name(other)}{where}")
 
 
 def check_set_ups(state: State) -> None:
@@ -70,7 +70,7 @@ def check_set_ups(state: State) -> None:
             fewest = most = 0
         if not fewest <= state.placed[team] <= most:
             wanted = most if fewest == most else f"at most {most}"
-            raise PositionError(
+            raise refusal(
                 f"the set_up of {seat_name(team)} must have {wanted} spots at this point, "
                 f"not {state.placed[team]}"
             )
@@ -79,7 +79,7 @@ def check_set_ups(state: State) -> None:
         ahead = facing(state, team_of(disk))
         x, y, radius = ahead * scene.x[disk], ahead * scene.y[disk], float(scene.radius[disk])
         if not in_zone(Zone.LEFT_HALF, x, y, radius):
-            raise PositionError(
+            raise refusal(
                 f"the set_up must have {piece_name(disk)} wholly in its own half (x below 0), "
                 "on the pitch and out of the small area"
             )
@@ -90,11 +90,11 @@ def check(state: State) -> None:
     scene = state.scene
     _check_die(state)
     if state.chosen != NOBODY and not scene.present >> int(state.chosen) & 1:
-        raise PositionError("a keeper that is chosen is no longer in goal")
+        raise refusal("a keeper that is chosen is no longer in goal")
     if state.offender != NOBODY and not scene.present >> int(state.offender) & 1:
-        raise PositionError("a keeper that is the offender is not in goal")
+        raise refusal("a keeper that is the offender is not in goal")
     if state.stage == Stage.POWER and not may_aim(state, state.aim_y):
-        raise PositionError("a throw-in must be aimed into the pitch")
+        raise refusal("a throw-in must be aimed into the pitch")
     gaps = {int(state.offender): OFFENDER_GAP}
     if has_placed_taker(state.phase) and state.stage >= Stage.AIM:
         gaps[int(state.chosen)] = TAKER_GAP
@@ -106,9 +106,8 @@ def check(state: State) -> None:
 def _check_die(state: State) -> None:
     x, y, radius = state.scene.x[DIE], state.scene.y[DIE], float(state.scene.radius[DIE])
     if abs(x) > HALF_LENGTH + radius or abs(y) > HALF_WIDTH + radius:
-        raise PositionError("the die is off the pitch")
-    if in_small_area(x, y):
-        raise PositionError("the die cannot rest in a small area")
+        raise refusal("the die is off the pitch")
+    require(not in_small_area(x, y), "the die cannot rest in a small area")
     ahead = facing(state, state.seat)
     on_centre_spot = (x == 0 and y == 0, "on the centre spot")
     within_lines = (on_pitch(x, y), "within the lines")
@@ -127,8 +126,7 @@ def _check_die(state: State) -> None:
         Phase.FOUL: within_lines,
         Phase.FREE_KICK: within_lines,
     }.get(Phase(state.phase), (True, ""))
-    if not fits:
-        raise PositionError(f"in this phase the die must be {place}")
+    require(fits, f"in this phase the die must be {place}")
 
 
 def _check_disk(state: State, disk: int, gap: float | None) -> None:
@@ -136,14 +134,13 @@ def _check_disk(state: State, disk: int, gap: float | None) -> None:
     scene, name = state.scene, piece_name(disk)
     x, y, radius = scene.x[disk], scene.y[disk], float(scene.radius[disk])
     outside = wholly_outside(x, y, radius)
-    if gap is None and outside:
-        raise PositionError(f"{name} is off the pitch")
+    require(gap is not None or not outside, f"{name} is off the pitch")
     if gap is not None:
         distance = math.hypot(x - scene.x[DIE], y - scene.y[DIE])
         if abs(distance - radius - float(scene.radius[DIE]) - gap) > _GAP_TOLERANCE:
-            raise PositionError(f"{name} must have a gap of {gap:g} cm to the die")
+            raise refusal(f"{name} must have a gap of {gap:g} cm to the die")
         if state.phase == Phase.CORNER and not outside:
-            raise PositionError(f"{name} must take the corner from outside the pitch")
+            raise refusal(f"{name} must take the corner from outside the pitch")
     in_play = disk in (state.chosen, state.offender)
     if in_small_area(x, y) and not (in_play and is_keeper_at_home(state, disk, x, y)):
-        raise PositionError(f"{name} cannot rest in a small area")
+        raise refusal(f"{name} cannot rest in a small area")

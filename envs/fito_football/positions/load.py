@@ -7,7 +7,7 @@ import numpy as np
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record, State
 from touchline.envs.core.compiled.record import RANDOM_SEAT
-from touchline.envs.core.errors import PositionError
+from touchline.envs.core.position import refusal, require
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.physics.scene import NOBODY, SCENE
 from touchline.envs.fito_football.pitch import (
@@ -57,13 +57,13 @@ def load(state: State, position: Position, rng: np.random.Generator) -> None:
 
 def _load_match(state: State, position: Position, rng: np.random.Generator) -> None:
     if position.clock >= state.half_seconds:
-        raise PositionError(f"the clock must be under the half's {state.half_seconds:g} seconds")
+        raise refusal(f"the clock must be under the half's {state.half_seconds:g} seconds")
     state.half, state.clock, state.goals = position.half - 1, position.clock, position.score
     before_kick_off = position.phase == Phase.SET_UP and position.half == 1
     if position.phase == Phase.SET_UP and position.clock > 0:
-        raise PositionError("the clock is at 0 during a set-up")
+        raise refusal("the clock is at 0 during a set-up")
     if before_kick_off and (position.opener is not None or any(position.score)):
-        raise PositionError("there is no opener and no score before the first kick-off")
+        raise refusal("there is no opener and no score before the first kick-off")
     if position.opener is not None:
         state.opener = position.opener
     elif before_kick_off:
@@ -77,7 +77,7 @@ def _load_move(state: State, position: Position) -> None:
     stage = _STAGES[phase][0] if position.stage is None else position.stage
     if stage not in _STAGES[phase]:
         stages = ", ".join(map(in_words, _STAGES[phase]))
-        raise PositionError(f"the stages of {in_words(phase)} are {stages}; not {in_words(stage)}")
+        raise refusal(f"the stages of {in_words(phase)} are {stages}; not {in_words(stage)}")
     begin(state, phase, team)
     state.stage = stage
     needed = {
@@ -91,24 +91,22 @@ def _load_move(state: State, position: Position) -> None:
         given = getattr(position, name) is not None
         if (given and not is_allowed) or (not given and needed.get(name)):
             verb = "has no" if given else "needs"
-            raise PositionError(f"{in_words(phase)} at the stage {in_words(stage)} {verb} {name!r}")
+            raise refusal(f"{in_words(phase)} at the stage {in_words(stage)} {verb} {name!r}")
     if position.loses_turn and phase != Phase.GOAL_KICK:
-        raise PositionError("loses_turn belongs to a goal kick")
+        raise refusal("loses_turn belongs to a goal kick")
     if position.chosen is not None and position.chosen == position.barred:
-        raise PositionError(f"disk {position.chosen} is barred from the second flick")
+        raise refusal(f"disk {position.chosen} is barred from the second flick")
     state.loses_turn = position.loses_turn
     for name, owner in (("chosen", team), ("barred", team), ("offender", 1 - team)):
         if getattr(position, name) is not None:
             state[name] = body_of(owner, getattr(position, name))
     if position.aim is not None:
         length = float(np.hypot(*position.aim))
-        if length < 1e-6:
-            raise PositionError("the aim needs a direction")
+        require(length >= 1e-6, "the aim needs a direction")
         # A dumped aim must come back to the last bit.
         state.aim_x, state.aim_y = np.divide(position.aim, 1 if abs(length - 1) < 1e-9 else length)
     if position.column is not None:
-        if position.column not in COLUMN_X:
-            raise PositionError("column must be one of -77.5, -72.5, ..., -2.5")
+        require(position.column in COLUMN_X, "column must be one of -77.5, -72.5, ..., -2.5")
         state.column = COLUMN_X.tolist().index(position.column)
 
 
@@ -133,12 +131,12 @@ def _usual_die_spot(state: State) -> tuple[float, float]:
 def _move_disks(state: State, team: int, given: Team) -> int:
     """Returns the set of the disks that the position places itself."""
     if given.disks and state.phase == Phase.SET_UP:
-        raise PositionError("during a set-up, give the disks' spots under set_up")
+        raise refusal("during a set-up, give the disks' spots under set_up")
     scene, moved = state.scene, 0
     for number, spot in given.disks.items():
         body = body_of(team, number)
         if spot is None and number != 1:
-            raise PositionError(f"{checks.piece_name(body)} needs a spot: only a keeper is in goal")
+            raise refusal(f"{checks.piece_name(body)} needs a spot: only a keeper is in goal")
         if spot is not None:
             scene.x[body], scene.y[body] = spot
             moved |= 1 << body

@@ -1,4 +1,4 @@
-"""A match as readable JSON, in the table's own coordinates."""
+"""A match as readable JSON, in the pitch's own coordinates."""
 
 from typing import Annotated, Any, Literal
 

@@ -41,7 +41,7 @@ from touchline.envs.fito_football.pitch import (
     number_of,
     team_of,
 )
-from touchline.envs.fito_football.render.text import Table, minutes
+from touchline.envs.fito_football.render.text import DecodedView, minutes
 from touchline.envs.fito_football.rules.shots import last_shot
 from touchline.envs.fito_football.state import Phase, Stage, facing, in_words
 
@@ -139,7 +139,7 @@ def shadow(radius: float) -> Sprite:
 
 
 @functools.lru_cache(maxsize=256)
-def disk(radius: float, team: int, number: int) -> Sprite:
+def disk_sprite(radius: float, team: int, number: int) -> Sprite:
     """Attackers are plain, defenders dark with a light rim, and the keeper pale."""
     colour = SEAT_COLOURS[team]
     face, rim = colour, mixed(colour, INK, 0.5)
@@ -154,7 +154,7 @@ def disk(radius: float, team: int, number: int) -> Sprite:
 
 
 @functools.lru_cache(maxsize=64)
-def die(side: float) -> Sprite:
+def die_sprite(side: float) -> Sprite:
     canvas, (middle, _) = _square(side, INK)
     stencil, _ = _square(side, "#000000")
     corner = middle - side / 2
@@ -219,11 +219,11 @@ class _Painter:
         if piece.body == DIE:
             blob(radius + 7, GOLD, 0.3).paste(field, centre)
             self._cast_shadow(field, centre, radius, 3 * piece.height)
-            die(round(2 * radius + min(piece.height, 12) / 2)).paste(field, centre)
+            die_sprite(round(2 * radius + min(piece.height, 12) / 2)).paste(field, centre)
             return
         team, number = team_of(piece.body), number_of(piece.body)
         self._cast_shadow(field, centre, radius, self.disks[team][number - 1].height)
-        disk(radius, team, number).paste(field, centre)
+        disk_sprite(radius, team, number).paste(field, centre)
         if piece.angle is not None:
             x, y = (radius - 2) * math.cos(piece.angle), (radius - 2) * math.sin(piece.angle)
             blob(1.5, PAPER).paste(field, (centre[0] + x, centre[1] - y))
@@ -252,49 +252,53 @@ def _footer(news: tuple[str, ...]) -> Image.Image:
     return canvas.finished()
 
 
-def _framed(field: Image.Image, seat_view: SeatView, table: Table, config: Config) -> Image.Image:
-    clock = f"Half {table.half}  |  {minutes(table.seconds)} / {minutes(config.half_seconds)}"
+def _framed(
+    field: Image.Image, seat_view: SeatView, seen: DecodedView, config: Config
+) -> Image.Image:
+    clock = f"Half {seen.half}  |  {minutes(seen.seconds)} / {minutes(config.half_seconds)}"
     status = seat_view.result or ""
-    if table.phase is not None:
-        status = f"{seat_name(table.to_act)}: {in_words(table.phase)}"
-    left = table.viewer if _turn(seat_view, table) > 0 else 1 - table.viewer
+    if seen.phase is not None:
+        status = f"{seat_name(seen.to_act)}: {in_words(seen.phase)}"
+    left = seen.viewer if _turn(seat_view, seen) > 0 else 1 - seen.viewer
     picture = Image.new("RGB", (WIDTH, _HEADING + FIELD_HEIGHT + _FOOTER))
-    picture.paste(_heading(table.goals, left, clock, status), (0, 0))
+    picture.paste(_heading(seen.goals, left, clock, status), (0, 0))
     picture.paste(field, (0, _HEADING))
     picture.paste(_footer(seat_view.news), (0, _HEADING + FIELD_HEIGHT))
     return picture
 
 
-def _turn(seat_view: SeatView, table: Table) -> int:
+def _turn(seat_view: SeatView, seen: DecodedView) -> int:
     """A team always attacks to the right, but a spectator sees the teams change ends."""
-    return -1 if seat_view.seat is None and table.half == 2 else 1
+    return -1 if seat_view.seat is None and seen.half == 2 else 1
 
 
-def _mark_choice(field: Image.Image, table: Table, piece: _Piece, radius: float, turn: int) -> None:
+def _mark_choice(
+    field: Image.Image, seen: DecodedView, piece: _Piece, radius: float, turn: int
+) -> None:
     blob(radius + 4, GOLD, ring=2.5).paste(field, pixel(piece.x, piece.y))
-    if table.stage == Stage.POWER:
+    if seen.stage == Stage.POWER:
         for dot in range(1, _AIM_DOTS + 1):
             distance = radius / PIXELS_A_CM + dot * _AIM_DOT_SPACING
-            x, y = (piece.x, piece.y) + turn * distance * table.aim
+            x, y = (piece.x, piece.y) + turn * distance * seen.aim
             blob(2.2, GOLD, 1 - 0.06 * dot).paste(field, pixel(x, y))
 
 
 def draw(seat_view: SeatView, config: Config) -> Image.Image:
-    table, painter = Table.seen_in(seat_view, config.half_seconds), _Painter(config)
-    turn = _turn(seat_view, table)
-    goals = {table.viewer: -turn * HALF_LENGTH, 1 - table.viewer: turn * HALF_LENGTH}
-    field = painter.pitch({team: x for team, x in goals.items() if table.in_goal[team]})
+    seen, painter = DecodedView.seen_in(seat_view, config.half_seconds), _Painter(config)
+    turn = _turn(seat_view, seen)
+    goals = {seen.viewer: -turn * HALF_LENGTH, 1 - seen.viewer: turn * HALF_LENGTH}
+    field = painter.pitch({team: x for team, x in goals.items() if seen.in_goal[team]})
     pieces = {
-        body_of(team, number): turn * table.disks[team, number - 1]
+        body_of(team, number): turn * seen.disks[team, number - 1]
         for team in range(2)
-        for number in table.numbers_on_table(team)
-    } | {DIE: turn * table.die}
+        for number in seen.numbers_in_play(team)
+    } | {DIE: turn * seen.die}
     for body, spot in pieces.items():
         painter.paste(field, _Piece(body, *spot))
-    if table.phase not in (None, Phase.SET_UP) and table.stage != Stage.DISK:
-        body = DIE if table.chosen is None else body_of(table.to_act, table.chosen)
-        _mark_choice(field, table, _Piece(body, *pieces[body]), painter.radius(body), turn)
-    return _framed(field, seat_view, table, config)
+    if seen.phase not in (None, Phase.SET_UP) and seen.stage != Stage.DISK:
+        body = DIE if seen.chosen is None else body_of(seen.to_act, seen.chosen)
+        _mark_choice(field, seen, _Piece(body, *pieces[body]), painter.radius(body), turn)
+    return _framed(field, seat_view, seen, config)
 
 
 def animate(
@@ -304,7 +308,7 @@ def animate(
     if shot is None:
         return
     scene, log = shot
-    table, painter = Table.seen_in(seat_view, config.half_seconds), _Painter(config)
+    seen, painter = DecodedView.seen_in(seat_view, config.half_seconds), _Painter(config)
     turn = 1.0 if seat_view.seat is None else facing(before, seat_view.seat)
     present, moved = int(scene["present"]), int(log["moved"]) | 1 << DIE
     guarded = [team for team in range(2) if present >> barrier_of(team) & 1]
@@ -317,4 +321,4 @@ def animate(
         for body in members(moved & (DISKS | 1 << DIE)):
             x, y, height, angle = pose[body]
             painter.paste(field, _Piece(body, turn * x, turn * y, height, angle))
-        yield _framed(field, seat_view, table, config)
+        yield _framed(field, seat_view, seen, config)

@@ -21,8 +21,8 @@ from touchline.envs.fito_football.state import News, Phase, Stage, in_words
 
 
 @dataclass(frozen=True)
-class Table:
-    """The table as the viewer sees it, attacking to the right. Teams are indexed by seat."""
+class DecodedView:
+    """The match as the viewer sees it, attacking to the right. Teams are indexed by seat."""
 
     viewer: int
     to_act: int
@@ -62,7 +62,7 @@ class Table:
             aim=view["aim"].astype(float),
         )
 
-    def numbers_on_table(self, team: int) -> range:
+    def numbers_in_play(self, team: int) -> range:
         """The team's disks that are set up, without a keeper that is in goal."""
         return range(1 + self.in_goal[team], SQUAD - OUTFIELD + self.placed[team] + 1)
 
@@ -120,14 +120,14 @@ def _degrees(x: float, y: float) -> int:
     return round(math.degrees(math.atan2(y, x))) % 360
 
 
-def _squad_line(table: Table, team: int) -> str:
-    keeper = ["1 in goal"] if table.in_goal[team] else []
-    disks = [f"{n} {_point(table.disks[team, n - 1])}" for n in table.numbers_on_table(team)]
+def _squad_line(seen: DecodedView, team: int) -> str:
+    keeper = ["1 in goal"] if seen.in_goal[team] else []
+    disks = [f"{n} {_point(seen.disks[team, n - 1])}" for n in seen.numbers_in_play(team)]
     return f"{seat_name(team)}: {', '.join(keeper + disks)}"
 
 
-def _next_choice(table: Table, column: float) -> str:
-    piece = "the throw" if table.chosen is None else f"disk {table.chosen}"
+def _next_choice(seen: DecodedView, column: float) -> str:
+    piece = "the throw" if seen.chosen is None else f"disk {seen.chosen}"
     return {
         Stage.FORMATION: "choose a set-up",
         Stage.COLUMN: f"choose a spot for {piece}",
@@ -137,7 +137,7 @@ def _next_choice(table: Table, column: float) -> str:
         Stage.AIM: f"aim {piece}",
         Stage.POWER: f"choose the power of {piece}",
         None: "",
-    }[table.stage]
+    }[seen.stage]
 
 
 def _sizes(config: Config) -> str:
@@ -148,65 +148,65 @@ def _sizes(config: Config) -> str:
     )
 
 
-def _how_to_move(table: Table, config: Config) -> list[str]:
+def _how_to_move(seen: DecodedView, config: Config) -> list[str]:
     """What the names or the numbers of the viewer's move mean."""
     if config.actions == "continuous":
         return [f"{name}: {meaning}" for name, meaning in COMPONENTS.items()]
-    if table.stage == Stage.AIM and table.chosen is not None:
+    if seen.stage == Stage.AIM and seen.chosen is not None:
         return ["A cut sends the die left or right of that bearing, by about 5° a step."]
-    if table.stage != Stage.POWER:
+    if seen.stage != Stage.POWER:
         return []
     piece, speed = "the die", config.physics.throw_speed
-    if table.chosen is not None:
-        mass = (config.squad_0, config.squad_1)[table.viewer].disks()[table.chosen - 1].mass
+    if seen.chosen is not None:
+        mass = (config.squad_0, config.squad_1)[seen.viewer].disks()[seen.chosen - 1].mass
         piece, speed = "the disk", config.physics.flick_speed * math.sqrt(REFERENCE_MASS / mass)
     run = speed**2 / (2 * config.physics.deceleration)
     return [f"With nothing in its way, {piece} slides {run:.0f} cm at 100%, {run / 4:.0f} at 50%."]
 
 
 def _lines_of_play(
-    table: Table, goal_way: Sequence[float], choosable: Sequence[float]
+    seen: DecodedView, goal_way: Sequence[float], choosable: Sequence[float]
 ) -> list[str]:
     """The geometry that the viewer needs for its own move."""
     lines = []
-    if table.stage == Stage.DISK:
-        distances = np.linalg.norm(table.disks[table.viewer] - table.die, axis=1)
+    if seen.stage == Stage.DISK:
+        distances = np.linalg.norm(seen.disks[seen.viewer] - seen.die, axis=1)
         indices = [index for index in distances.argsort(kind="stable") if choosable[index]]
         nearest = [f"{index + 1} ({distances[index]:.0f} cm)" for index in indices[:3]]
         lines.append(f"Nearest to the die: disks {', '.join(nearest)}.")
-    elif table.stage in (Stage.AIM, Stage.POWER) and table.chosen is not None:
-        way = table.die - table.disks[table.viewer, table.chosen - 1]
+    elif seen.stage in (Stage.AIM, Stage.POWER) and seen.chosen is not None:
+        way = seen.die - seen.disks[seen.viewer, seen.chosen - 1]
         turn = (_degrees(*goal_way) + 180) % 360 - 180
         lines.append(
             f"The die is {np.linalg.norm(way):.1f} cm away on bearing {_degrees(*way)}. From the "
             f"die, the goal's centre is {abs(turn)}° {'left' if turn >= 0 else 'right'} of that."
         )
-    if table.stage == Stage.POWER:
-        lines.append(f"The aim is on bearing {_degrees(*table.aim)}.")
+    if seen.stage == Stage.POWER:
+        lines.append(f"The aim is on bearing {_degrees(*seen.aim)}.")
     return lines
 
 
 def describe(seat_view: SeatView, config: Config) -> str:
-    table, view = Table.seen_in(seat_view, config.half_seconds), seat_view.view
+    seen, view = DecodedView.seen_in(seat_view, config.half_seconds), seat_view.view
     lines = [
-        f"player_0 {table.goals[0]}, player_1 {table.goals[1]}. Half {table.half}, "
-        f"{minutes(table.seconds)} of {minutes(config.half_seconds)}.",
-        f"Places are (x, y) in cm, to ±80 and ±53. {seat_name(table.viewer)} attacks the goal at "
+        f"player_0 {seen.goals[0]}, player_1 {seen.goals[1]}. Half {seen.half}, "
+        f"{minutes(seen.seconds)} of {minutes(config.half_seconds)}.",
+        f"Places are (x, y) in cm, to ±80 and ±53. {seat_name(seen.viewer)} attacks the goal at "
         "(80, 0), on bearing 0; bearing 90 is +y.",
         _sizes(config),
-        f"Die: {_point(table.die)}",
-        _squad_line(table, table.viewer),
-        _squad_line(table, 1 - table.viewer),
+        f"Die: {_point(seen.die)}",
+        _squad_line(seen, seen.viewer),
+        _squad_line(seen, 1 - seen.viewer),
     ]
-    if table.phase is not None:
-        choice = _next_choice(table, round(float(view["column"]) * PLACE_UNIT, 1))
-        move = f"{in_words(table.phase).capitalize()}: {seat_name(table.to_act)} to {choice}."
-        notes = [_PHASE_NOTES[table.phase]] if table.phase in _PHASE_NOTES else []
+    if seen.phase is not None:
+        choice = _next_choice(seen, round(float(view["column"]) * PLACE_UNIT, 1))
+        move = f"{in_words(seen.phase).capitalize()}: {seat_name(seen.to_act)} to {choice}."
+        notes = [_PHASE_NOTES[seen.phase]] if seen.phase in _PHASE_NOTES else []
         notes += ["The other team flicks next."] if view["loses_turn"] else []
-        if table.phase == Phase.SECOND_FLICK and table.stage == Stage.DISK:
+        if seen.phase == Phase.SECOND_FLICK and seen.stage == Stage.DISK:
             notes.append(f"Disk {view['choosable'].argmin() + 1} made the first.")
         lines.append(" ".join([move, *notes]))
-        if table.to_act == table.viewer:
-            lines += _lines_of_play(table, view["goal_way"].tolist(), view["choosable"].tolist())
-            lines += _how_to_move(table, config)
+        if seen.to_act == seen.viewer:
+            lines += _lines_of_play(seen, view["goal_way"].tolist(), view["choosable"].tolist())
+            lines += _how_to_move(seen, config)
     return "\n".join(lines)

@@ -33,6 +33,6 @@ def take_aim(state: State, ux: float, uy: float) -> None:
 
 @inline_kernel
 def bearing_direction(state: State, bearing: int) -> tuple[float, float]:
-    """A bearing of the team to act, as a direction on the table."""
+    """A bearing of the team to act, as a direction on the pitch."""
     ahead = facing(state, state.seat)
     return ahead * BEARING_X[bearing], ahead * BEARING_Y[bearing]

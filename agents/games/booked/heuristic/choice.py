@@ -67,7 +67,7 @@ def _can_finish(state: State, look: Outlook, plays: int) -> bool:
 
 @kernel
 def _target(state: State, look: Outlook) -> int:
-    """Each line narrows the choice if it can, so the earlier wishes come first."""
+    """Each line narrows the choice if it can, so the earlier preferences come first."""
     targets, booked = look.opposing, players_in(state.booked)
     if state.begun == Move.TACKLE:
         targets = both(targets, countrymen(state, look.hand))

@@ -1,4 +1,4 @@
-"""How the seat to act sizes up the table, from its own hand and the public pitches."""
+"""How the seat to act sizes up the position, from its own hand and the public pitches."""
 
 from typing import NamedTuple
 

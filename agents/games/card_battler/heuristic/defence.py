@@ -20,14 +20,7 @@ from touchline.agents.games.card_battler.heuristic.batches import (
     room_in,
 )
 from touchline.envs.card_battler.actions import ACTIONS
-from touchline.envs.card_battler.cards import (
-    BATCH_KINDS,
-    COPIES,
-    SUBSTITUTIONS,
-    Bench,
-    Card,
-    Line,
-)
+from touchline.envs.card_battler.cards import BATCH_KINDS, COPIES, SUBSTITUTIONS, Bench, Card, Line
 from touchline.envs.card_battler.rules.exchange import defence_holds, worth
 from touchline.envs.card_battler.rules.legal import only_if
 from touchline.envs.card_battler.rules.seating import own_team, partner_follows

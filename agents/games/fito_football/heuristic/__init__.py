@@ -11,11 +11,7 @@ from touchline.agents.games.fito_football.heuristic.discretize import (
     middle_of_band,
     power_step,
 )
-from touchline.agents.games.fito_football.heuristic.geometry import (
-    direction,
-    has_open_shot,
-    threat,
-)
+from touchline.agents.games.fito_football.heuristic.geometry import direction, has_open_shot, threat
 from touchline.agents.games.fito_football.heuristic.lanes import BLOCKED, PROGRESS, flicks_next
 from touchline.agents.games.fito_football.heuristic.plans import (
     PLAN,
@@ -156,7 +152,7 @@ def choose(state: State, stream: Record, vector: Array) -> int:
 
 @kernel
 def _goals_at_hand(state: State) -> float:
-    """What the table is worth to the team to act."""
+    """What the position is worth to the team to act."""
     if state.phase == Phase.SET_UP:
         return 0.0
     team = 1 - state.seat if state.phase == Phase.FOUL else int(state.seat)

@@ -41,7 +41,7 @@ def power_step(power: float) -> int:
 
 @inline_kernel
 def nearest_bearing(state: State, ux: float, uy: float, allowed: int) -> int:
-    """Of a set of bearings, the one nearest to a direction on the table."""
+    """Of a set of bearings, the one nearest to a direction on the pitch."""
     ahead, best, best_cos = facing(state, state.seat), 0, -2.0
     for bearing in range(BEARINGS):
         cos = ahead * (ux * BEARING_X[bearing] + uy * BEARING_Y[bearing])
@@ -52,7 +52,7 @@ def nearest_bearing(state: State, ux: float, uy: float, allowed: int) -> int:
 
 @kernel
 def bearing_action(state: State, ux: float, uy: float) -> int:
-    """The legal bearing nearest to a direction on the table, as an action."""
+    """The legal bearing nearest to a direction on the pitch, as an action."""
     legal = 0
     for bearing in range(BEARINGS):
         legal |= bits.has(state.legal, ACTIONS.bearing + bearing) << bearing

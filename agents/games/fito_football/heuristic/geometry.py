@@ -1,4 +1,4 @@
-"""Rules of thumb about the table: free lanes, how a cut sends the die, and the odds of a shot."""
+"""Rules of thumb about the pitch: free lanes, how a cut sends the die, and the odds of a shot."""
 
 import math
 

@@ -8,10 +8,7 @@ import math
 
 import numpy as np
 
-from touchline.agents.games.fito_football.heuristic.discretize import (
-    cut_step,
-    nearest_bearing,
-)
+from touchline.agents.games.fito_football.heuristic.discretize import cut_step, nearest_bearing
 from touchline.agents.games.fito_football.heuristic.geometry import (
     ROUGHNESS,
     carry_ratio,
@@ -194,7 +191,7 @@ def _pick_disk(state: State, found: Record, disks: int, plan: Record) -> None:
 
 @kernel
 def plan_flick(state: State, plan: Record) -> None:
-    """Play the die if any disk can. A keeper in goal is not on the table, and so stays there."""
+    """Play the die if any disk can. A keeper in goal is not on the pitch, and so stays there."""
     found, disk = scratch(LANES), int(state.chosen)
     find_lanes(state, found)
     plan.worth = -math.inf

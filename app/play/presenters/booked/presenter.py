@@ -10,7 +10,7 @@ from touchline.envs.booked.cards import MAX_PLAYERS, MOVE_NAMES, SEVEN, Move
 from touchline.envs.booked.game import Booked
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.drawing import _face
-from touchline.envs.booked.render.text import Manager, Pending, Table
+from touchline.envs.booked.render.text import DecodedView, Manager, Pending
 from touchline.envs.booked.state import News, Phase
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import SeatView
@@ -61,20 +61,20 @@ class BookedPresenter(CardPresenter):
     }
 
     @cached_property
-    def _bare(self) -> Table:
+    def _bare(self) -> DecodedView:
         """A table with no card booked or aimed at, for the cards of the news."""
         return self._read(self.any_view())
 
-    def _read(self, seat_view: SeatView) -> Table:
-        return Table(self.game.cards, seat_view)
+    def _read(self, seat_view: SeatView) -> DecodedView:
+        return DecodedView(self.game.cards, seat_view)
 
-    def _card(self, table: Table, number: int, *moves: Json) -> Json:
+    def _card(self, table: DecodedView, number: int, *moves: Json) -> Json:
         face, name = _face(table, number), table.cards.names[number]
         if number >= MAX_PLAYERS:
             return card(replace(face, footer=_EFFECTS[number - MAX_PLAYERS]), moves, name=name)
         return card(face, moves, name=name + ", booked" * bool(face.marker))
 
-    def _move_card(self, table: Table, kind: int) -> Json:
+    def _move_card(self, table: DecodedView, kind: int) -> Json:
         return card(_TACKLE) if kind == Move.TACKLE else self._card(table, MAX_PLAYERS + kind)
 
     def is_public_stop(self, seat_view: SeatView) -> bool:
@@ -98,7 +98,7 @@ class BookedPresenter(CardPresenter):
             cards.append(self._card(table, number, use, discard))
         return cards
 
-    def _pitch(self, table: Table, manager: Manager, crowded: bool) -> list[Json]:
+    def _pitch(self, table: DecodedView, manager: Manager, crowded: bool) -> list[Json]:
         """A zone for each nation, the most complete first."""
         names = [name[:3].upper() if crowded else name for name in table.cards.nations]
         nations = [nation for nation, filled in enumerate(manager.squads) if filled]
@@ -117,7 +117,7 @@ class BookedPresenter(CardPresenter):
             for nation in sorted(nations, key=lambda nation: -manager.squads[nation])
         ]
 
-    def _panel(self, seat_view: SeatView, table: Table, place: int) -> Json:
+    def _panel(self, seat_view: SeatView, table: DecodedView, place: int) -> Json:
         manager = table.managers[place]
         hand = [self._card(table, number) for number in manager.known]
         hand += [card(Back())] * (manager.held - len(hand))
@@ -128,10 +128,10 @@ class BookedPresenter(CardPresenter):
         notes = [f"rating {manager.rating}"]
         return panel(seat_view, place, manager is table.on_turn, notes, hand, pitch)
 
-    def _pending(self, table: Table, pending: Pending) -> Json:
+    def _pending(self, table: DecodedView, pending: Pending) -> Json:
         return {**self._move_card(table, pending.move), "footer": pending.by.name}
 
-    def _middle(self, table: Table) -> list[Json]:
+    def _middle(self, table: DecodedView) -> list[Json]:
         deck = card(Back(), [move(ACTIONS.draw_deck, "Draw from the deck")], name="Deck")
         draw = move(ACTIONS.draw_discard, "Draw from the discards")
         top = self._card(table, table.discards[0], draw) if table.discards else None

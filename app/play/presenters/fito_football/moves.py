@@ -17,7 +17,7 @@ from touchline.envs.fito_football.pitch import (
     number_of,
     team_of,
 )
-from touchline.envs.fito_football.render.text import Table
+from touchline.envs.fito_football.render.text import DecodedView
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, ON_THE_DIE
 from touchline.envs.fito_football.rules.formations import FORMATIONS, FREE_SET_UP
 from touchline.envs.fito_football.state import Phase, Stage
@@ -39,7 +39,7 @@ def radius(config: Config, body: int) -> float:
     return (config.squad_0, config.squad_1)[team_of(body)].disks()[number_of(body) - 1][0] / 2
 
 
-def movable(seat_view: SeatView, table: Table) -> list[int]:
+def movable(seat_view: SeatView, table: DecodedView) -> list[int]:
     """The bodies that the team to act may flick, throw or place now."""
     if table.stage == Stage.DISK:
         free = seat_view.view["choosable"].nonzero()[0].tolist()
@@ -47,7 +47,7 @@ def movable(seat_view: SeatView, table: Table) -> list[int]:
     return [DIE if table.chosen is None else body_of(table.to_act, table.chosen)]
 
 
-def is_placing(table: Table) -> bool:
+def is_placing(table: DecodedView) -> bool:
     takes_set_piece = table.phase in (Phase.CORNER, Phase.FREE_KICK) and table.stage == Stage.DISK
     return takes_set_piece or table.stage == Stage.PLACE
 
@@ -62,7 +62,7 @@ def _set_up(spots: Sequence[Point] | None) -> list[Freehand]:
     return [vector(disk=_band(FREE_SET_UP, FREE_SET_UP + 1)), *disks]
 
 
-def _flick_aim(config: Config, table: Table, body: int, bearing: float) -> float:
+def _flick_aim(config: Config, table: DecodedView, body: int, bearing: float) -> float:
     """The inverse of `flick_direction`, which measures an aim from the line to the die."""
     x, y = table.die - table.disks[team_of(body), number_of(body) - 1]
     widest = min((radius(config, body) + radius(config, DIE)) / math.hypot(x, y), 1.0)
@@ -74,7 +74,7 @@ def _flick_aim(config: Config, table: Table, body: int, bearing: float) -> float
 
 
 def vectors_of(config: Config, seat_view: SeatView, move: Move) -> list[Freehand]:
-    table = Table.seen_in(seat_view, config.half_seconds)
+    table = DecodedView.seen_in(seat_view, config.half_seconds)
     if table.phase == Phase.SET_UP:
         return _set_up(move.spots)
     if move.piece is None or move.piece not in movable(seat_view, table):

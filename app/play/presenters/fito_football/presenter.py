@@ -17,7 +17,7 @@ from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.game import FitoFootball
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, SQUAD, body_of
-from touchline.envs.fito_football.render.text import _PHASE_NOTES, Table, minutes
+from touchline.envs.fito_football.render.text import _PHASE_NOTES, DecodedView, minutes
 from touchline.envs.fito_football.rules.formations import FORMATIONS
 from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
 from touchline.envs.fito_football.rules.shots import last_shot
@@ -62,8 +62,8 @@ class FitoPresenter(Presenter):
         "the same few seconds plus its time in motion, however long you aim.",
     }
 
-    def _read(self, seat_view: SeatView) -> Table:
-        return Table.seen_in(seat_view, self.game.config.half_seconds)
+    def _read(self, seat_view: SeatView) -> DecodedView:
+        return DecodedView.seen_in(seat_view, self.game.config.half_seconds)
 
     def _piece(self, body: int, spot: Sequence[float] | NDArray[np.float64]) -> Json:
         x, y = (round(float(part), 3) for part in spot)
@@ -88,7 +88,7 @@ class FitoPresenter(Presenter):
         table, config = self._read(seat_view), self.game.config
         pieces, barriers = [self._piece(DIE, table.die)], []
         for team in range(2):
-            for number in table.numbers_on_table(team):
+            for number in table.numbers_in_play(team):
                 pieces.append(self._piece(body_of(team, number), table.disks[team, number - 1]))
             if table.in_goal[team]:
                 keeper = self._piece(body_of(team, 1), table.disks[team, 0])
@@ -134,7 +134,7 @@ class FitoPresenter(Presenter):
         moved = members(int(log["moved"]) & (DISKS | 1 << DIE))
         return {"seconds": seconds, "paths": {body: frames[:, body].tolist() for body in moved}}
 
-    def _gesture(self, seat_view: SeatView, table: Table) -> tuple[str, Json]:
+    def _gesture(self, seat_view: SeatView, table: DecodedView) -> tuple[str, Json]:
         if table.phase == Phase.SET_UP:
             disks = [self._piece(body_of(table.viewer, n), (0, 0)) for n in range(2, SQUAD + 1)]
             area = [-HALF_LENGTH, -HALF_WIDTH, 0, HALF_WIDTH]
