@@ -15,10 +15,10 @@ PIP := -m pip install --quiet --no-compile --constraint .ci/constraints.txt
 FILES := $(sort $(shell find app envs agents arena benchmarks -type f -not -path '*/__pycache__/*'))
 INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(FILES) | cksum))
 TOOLS := $(VENV)/tools
-SOAK := tests/contract/test_soak.py
+CONTRACTS := $(wildcard tests/games/*/test_contract.py) tests/toy
 
 .PHONY: demo test lint docs browser warm-up test-main test-checked
-.PHONY: test-long test-frameworks test-floors test-newest
+.PHONY: test-fast test-long test-frameworks test-floors test-newest
 
 demo: $(INSTALLED)
 	rm -rf out/demo
@@ -46,16 +46,24 @@ browser:
 	$(GET_BROWSER)
 
 test-main: browser warm-up $(TOOLS)
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --ignore $(SOAK)
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --no-soak
 
-# An index past a record's field silently overwrites the next, so the soak runs with checks.
+# An index past a record's field silently overwrites the next, so the rules are tested with checks.
 test-checked: $(TOOLS) $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider $(SOAK)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider --rules-only tests/games tests/toy
 
-# What would take `make test` past 15 minutes on two slow cores.
+# The rules, the core and the layout, for use between edits. It leaves out what is slow to run.
+test-fast: $(TOOLS) $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/pytest -q -n 2 --no-soak tests/games tests/toy tests/envs tests/test_layout.py \
+		tests/test_samples.py --ignore-glob '*/physics/*' --ignore-glob '*/test_heuristic.py' \
+		--ignore tests/envs/core/test_cache.py -k 'not TestContract or golden or same_games'
+
+# What would take `make test` past 25 minutes on two slow cores.
 test-long: $(TOOLS) $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long --rules-only
-	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py tests/benchmarks/test_suite.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long --rules-only tests/games tests/toy
+	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py \
+		tests/benchmarks/test_suite.py
 
 docs: $(TOOLS) $(INSTALLED)
 	$(BIN)/python -m docs.refresh --pictures
@@ -88,7 +96,7 @@ define contract
 	$(VENVS)/$(1)/bin/python $(PIP) --editable . pytest $(3)
 	$(VENVS)/$(1)/bin/python --version
 	$(VENVS)/$(1)/bin/python -m pip freeze --exclude-editable
-	NUMBA_CACHE_DIR=$(VENVS)/$(1)/numba $(VENVS)/$(1)/bin/pytest -q tests/contract
+	NUMBA_CACHE_DIR=$(VENVS)/$(1)/numba $(VENVS)/$(1)/bin/pytest -q $(CONTRACTS)
 endef
 
 test-floors:

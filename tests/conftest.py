@@ -1,34 +1,31 @@
 import gc
 import os
+import re
 
 import gymnasium
 import pettingzoo
 import pytest
 
 import touchline
-from tests.games import NAMES
 from tests.toy import high_card, high_card_v1
 from touchline.envs import catalog
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 gc.set_threshold(100_000)  # by default it searches numba's and torch's objects over and over
 
-GAME_TESTS = tuple(f"tests/games/{name}/test_" for name in NAMES)
-RULE_TESTS = (
-    *GAME_TESTS,
-    "tests/contract/test_golden.py",  # so both builds must play the same games
-    "tests/contract/test_episodes.py::test_observe_writes_its_whole_row_and_nothing_past_it",
-    "tests/contract/test_leaks.py::test_a_determinized_copy_can_be_played_to_the_end",
-    "tests/contract/test_soak.py",
-    "tests/games/fito_football/physics/test_closed_form.py",
+# The rule tests of each game, and the parts of its contract that would show a wrong index.
+_IN_CONTRACT = "golden_playthrough|observe_writes|played_to_the_end|heuristic_plays"
+RULE_TEST = re.compile(
+    rf"tests/games/\w+/test_(?!contract|heuristic)|test_closed_form|::.*({_IN_CONTRACT})"
 )
+SOAK = re.compile("::test_(invariants_hold|every_action_and_every_ending_occurs)")
 
 collect_ignore = ["frameworks"]  # `make test-frameworks` names it, in a venv that has them
 
 
 def pytest_addoption(parser):
-    parser.addoption("--update-golden", action="store_true", help="rewrite the golden playthroughs")
     parser.addoption("--rules-only", action="store_true", help="run the rule tests and the soak")
+    parser.addoption("--no-soak", action="store_true", help="leave the soak out")
     parser.addoption("--long", action="store_true", help="run the slowest tests at their full size")
 
 
@@ -51,15 +48,11 @@ def toy_versions(monkeypatch):
             del registry[added]
 
 
-def pytest_ignore_collect(collection_path, config):
-    """The rule tests need not wait for the others' imports, torch among them."""
-    if config.getoption("--rules-only") and collection_path.parent == config.rootpath / "tests":
-        return collection_path.name not in {path.split("/")[1] for path in RULE_TESTS} or None
-    return None
-
-
 def pytest_collection_modifyitems(config, items):
+    """`make test` runs the soak once, in the build with bounds checks."""
     if config.getoption("--rules-only"):
-        items[:] = [item for item in items if item.nodeid.startswith(RULE_TESTS)]
+        items[:] = [i for i in items if RULE_TEST.search(i.nodeid) or SOAK.search(i.nodeid)]
+    if config.getoption("--no-soak"):
+        items[:] = [item for item in items if not SOAK.search(item.nodeid)]
     # The games' own tests are many and quick, so at the end they keep every worker busy.
-    items.sort(key=lambda item: item.nodeid.startswith(GAME_TESTS))
+    items.sort(key=lambda item: "tests/games/" in item.nodeid and "contract" not in item.nodeid)

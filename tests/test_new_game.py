@@ -50,8 +50,9 @@ def follow_the_guide():
 
 def try_the_game(commands, examples):
     """Runs in a process that imports the copy."""
-    from tests.contract import tables, test_episodes
+    from tests import tables
     from touchline.cli.main import main
+    from touchline.testing import episodes
 
     for example in examples:
         exec(example, {})
@@ -64,7 +65,7 @@ def try_the_game(commands, examples):
     assert match["endings"] == {"hands empty": 100}
     assert with_heuristic["agents"][0]["low"] > 0.5
     assert tables.Table("last_card", 0) in tables.MAIN_TABLES
-    test_episodes.test_a_game_fits_in_two_kilobytes_and_documents_itself("last_card")
+    episodes.test_a_game_fits_in_two_kilobytes_and_documents_itself("last_card")
 
 
 def test_the_guide_adds_a_game(tmp_path, monkeypatch):

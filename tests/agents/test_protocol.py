@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from tests.contract.moments import late_moments
-from tests.contract.tables import main_tables
+from tests.tables import main_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import ActionError, OptionError
+from touchline.testing.moments import late_moments
 
 OWN = "tests.agents.own_agents"
 

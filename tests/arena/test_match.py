@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from tests.arena import contestants
-from tests.contract.tables import main_tables
+from tests.tables import main_tables
 from tests.toy import high_card
 from touchline.agents.scores import Tally, seat_scores
 from touchline.arena import Replay

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from tests.contract.tables import MAIN_TABLES
 from tests.games import NAMES
 from tests.samples import SAMPLES
+from tests.tables import MAIN_TABLES
 from touchline.arena import Replay, tournament_replay
 from touchline.envs import card_battler_v0, fito_football_v0
 from touchline.envs.core.aec import GameEnv

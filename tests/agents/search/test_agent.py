@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.contract.moments import key_moments, moments, records_of
-from tests.contract.tables import heuristic_tables
+from tests.tables import heuristic_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.agents.search.agent import MAX_SIMULATIONS
@@ -14,6 +13,7 @@ from touchline.arena.match import Match
 from touchline.envs import card_battler_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
+from touchline.testing.moments import key_moments, moments, records_of
 
 
 def lowest_likely_score(game, agent, opponent, games):

@@ -4,9 +4,9 @@ import threading
 import numpy as np
 import pytest
 
-from tests.contract.test_same_game import digest
 from tests.toy import high_card
 from touchline.envs.core.errors import OptionError
+from touchline.testing.same_game import digest
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

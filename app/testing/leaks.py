@@ -1,35 +1,33 @@
 """No seat is shown a card that it could not know: deal those again, and it sees no change."""
 
-import functools
 import itertools
+from typing import Any
 
 import numpy as np
 import pytest
 
-from tests.contract.moments import moments, numbers_seen_by, phase_moments, records_of
-from tests.contract.tables import MAIN_TABLES, every_table, main_tables
-from tests.play import play_randomly
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import copy_of
 from touchline.envs.core.seat_view import view_of
+from touchline.testing.moments import moments, numbers_seen_by, phase_moments, records_of
+from touchline.testing.play import play_randomly
+from touchline.testing.tables import (
+    Table,
+    at,
+    every_table,
+)
 
 
-def cards_of(env):
+def cards_of(env: GameEnv) -> dict[str, Any]:
     """The position without what determinizing always changes."""
     return {key: value for key, value in env.position().items() if key not in ("rng", "steps")}
 
 
-@functools.cache
-def hides_cards(table):
-    env = table.started()
-    return cards_of(env.determinize("player_0", seed=0)) != cards_of(env)
-
-
-def spectators_view(env):
+def spectators_view(env: GameEnv) -> bytes:
     return view_of(env.game, copy_of(env.records), None).tobytes()
 
 
-def assert_no_leak(env, agent, seed, picture=False):
+def assert_no_leak(env: GameEnv, agent: str, seed: int, picture: bool = False) -> GameEnv:
     twin = env.determinize(agent, seed)
     assert numbers_seen_by(twin, agent) == numbers_seen_by(env, agent)
     assert twin.describe(agent) == env.describe(agent)
@@ -40,32 +38,31 @@ def assert_no_leak(env, agent, seed, picture=False):
 
 
 @every_table
-def test_a_determinized_copy_looks_the_same_to_every_seat_in_every_phase(table):
+def test_a_determinized_copy_looks_the_same_to_every_seat_in_every_phase(table: Table) -> None:
     for number, env in enumerate(moments(table)):
         before = env.records.tobytes()
         twins = [assert_no_leak(env, agent, number) for agent in env.agents]
-        table.listing.check_invariants(env.game, records_of(twins))
+        table.contract.check_invariants(env.game, records_of(twins))
         assert env.records.tobytes() == before
 
 
 @every_table
-def test_a_determinized_copy_is_drawn_the_same(table):
+def test_a_determinized_copy_is_drawn_the_same(table: Table) -> None:
     """Pictures are slow, and made from the same `SeatView` as the text, so only some are compared.
 
     At the default table every seat's in every phase, at the largest each seat's once, else one.
     """
     envs, agents = phase_moments(table), table.env().possible_agents
-    if table.number == 0:
-        pairs = itertools.product(envs, agents)
-    else:
+    pairs = list(itertools.product(envs, agents))
+    if table.number:
         pairs = [(envs[n % len(envs)], agent) for n, agent in enumerate(agents, table.number)]
-        pairs = pairs if table in MAIN_TABLES else pairs[-1:]
+        pairs = pairs if table.is_main else pairs[-1:]
     for seed, (env, agent) in enumerate(pairs):
         assert assert_no_leak(env, agent, seed, picture=True).describe() == env.describe()
 
 
 @every_table
-def test_a_determinized_copy_keeps_no_trace_of_the_hidden_cards(table):
+def test_a_determinized_copy_keeps_no_trace_of_the_hidden_cards(table: Table) -> None:
     for env in moments(table):
         for agent in env.agents:
             direct = env.determinize(agent, seed=2)
@@ -75,13 +72,13 @@ def test_a_determinized_copy_keeps_no_trace_of_the_hidden_cards(table):
 
 
 @every_table
-def test_a_determinized_copy_can_be_played_to_the_end(table):
+def test_a_determinized_copy_can_be_played_to_the_end(table: Table) -> None:
     rng, twins = np.random.default_rng(0), []
     for seed, env in enumerate(moments(table)):
         twins += [env.determinize(agent, seed) for agent in env.agents]
     assert all(play_randomly(twin, rng, 1) for twin in twins)
     records = records_of([twin for twin in twins if not twin.over])
-    batch, check_invariants = table.batch(len(records)), table.listing.check_invariants
+    batch, check_invariants = table.batch(len(records)), table.contract.check_invariants
     batch.resume(records)
     for decisions in itertools.chain([1] * 12, [100] * (batch.game.config.max_steps // 100 + 1)):
         batch.playout(decisions)
@@ -92,18 +89,20 @@ def test_a_determinized_copy_can_be_played_to_the_end(table):
 
 
 @every_table
-def test_hidden_cards_and_chance_vary(table):
+def test_hidden_cards_and_chance_vary(table: Table) -> None:
     env = table.started()
+    dealt_again = any(cards_of(env.determinize("player_0", n)) != cards_of(env) for n in range(3))
+    assert dealt_again == table.contract.hides_cards
     play_randomly(env, np.random.default_rng(0), 3)
     for agent in env.agents:
         twins = [env.determinize(agent, seed) for seed in range(12)]
         assert len(set(records_of([env, *twins])["rng"].tolist())) == 13
         for other in env.agents:
             views = {numbers_seen_by(twin, other)["observation"] for twin in twins}
-            assert (len(views) > 1) == (other != agent and hides_cards(table))
+            assert (len(views) > 1) == (other != agent and table.contract.hides_cards)
 
 
-def _peek(env, agent):
+def _peek(env: GameEnv, agent: str) -> int:
     """A number that depends on the next seat's hand."""
     other = env.agents[(env.agents.index(agent) + 1) % env.num_agents]
     return hash(tuple(GameEnv.observe(env, other)["observation"].tolist()))
@@ -112,7 +111,7 @@ def _peek(env, agent):
 class LeakyObservation(GameEnv):
     leaks_in = "observation"
 
-    def observe(self, agent):
+    def observe(self, agent: str) -> Any:
         observed = super().observe(agent)
         observed[self.leaks_in][-1] = _peek(self, agent) % 2
         return observed
@@ -123,28 +122,26 @@ class LeakyMask(LeakyObservation):
 
 
 class LeakyInfo(GameEnv):
-    def observe(self, agent):
+    def observe(self, agent: str) -> Any:
         self.infos[agent] = {"hint": _peek(self, agent)}
         return super().observe(agent)
 
 
 class LeakyText(GameEnv):
-    def describe(self, agent=None):
+    def describe(self, agent: str | None = None) -> str:
         return f"{super().describe(agent)} {agent and _peek(self, agent)}"
 
 
 class LeakyPicture(GameEnv):
-    def picture(self, agent=None):
+    def picture(self, agent: str | None = None) -> Any:
         picture = super().picture(agent)
-        picture[0, 0, 0] = _peek(self, agent) % 256
+        picture[0, 0, 0] = _peek(self, str(agent)) % 256
         return picture
 
 
-@main_tables
+@at(lambda table: table.is_main and table.contract.hides_cards)
 @pytest.mark.parametrize("leaky", [LeakyObservation, LeakyMask, LeakyInfo, LeakyText, LeakyPicture])
-def test_a_planted_leak_is_caught(table, leaky):
-    if not hides_cards(table):
-        pytest.skip("the game hides nothing")
+def test_a_planted_leak_is_caught(table: Table, leaky: type[GameEnv]) -> None:
     env = leaky(table.game)
     env.resume(copy_of(table.started().records))
     with pytest.raises(AssertionError):  # noqa: PT012

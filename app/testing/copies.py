@@ -3,16 +3,21 @@
 import copy
 import json
 import pickle
+from typing import Any
 
 import numpy as np
 import pytest
 
-from tests.contract.moments import future, key_moments, late_moments, snapshot
-from tests.contract.tables import every_table, main_tables
-from tests.play import play_randomly
 from touchline.envs.core.errors import PositionError
+from touchline.testing.moments import future, key_moments, late_moments, snapshot
+from touchline.testing.play import play_randomly
+from touchline.testing.tables import (
+    Table,
+    every_table,
+    main_tables,
+)
 
-COPIERS = {
+COPIERS: dict[str, Any] = {
     "clone": lambda env: env.clone(),
     "deepcopy": copy.deepcopy,
     "pickle": lambda env: pickle.loads(pickle.dumps(env)),
@@ -21,7 +26,7 @@ COPIERS = {
 
 @main_tables
 @pytest.mark.parametrize("how", COPIERS)
-def test_a_copy_has_the_same_future_and_leaves_the_original_alone(table, how):
+def test_a_copy_has_the_same_future_and_leaves_the_original_alone(table: Table, how: str) -> None:
     for env in late_moments(table, 3):
         before, twin = snapshot(env), COPIERS[how](env)
         expected = future(twin)
@@ -31,7 +36,7 @@ def test_a_copy_has_the_same_future_and_leaves_the_original_alone(table, how):
 
 @main_tables
 @pytest.mark.parametrize("how", ["deepcopy", "pickle"])
-def test_a_copied_batch_goes_on_alike(table, how):
+def test_a_copied_batch_goes_on_alike(table: Table, how: str) -> None:
     batch = table.batch(4, threads=2)
     batch.reset()
     batch.playout(30)
@@ -42,7 +47,7 @@ def test_a_copied_batch_goes_on_alike(table, how):
 
 
 @every_table
-def test_a_position_restores_the_game_in_every_phase(table):
+def test_a_position_restores_the_game_in_every_phase(table: Table) -> None:
     loaded = table.env()
     for env in key_moments(table):
         position = json.loads(json.dumps(env.position(), allow_nan=False))
@@ -64,7 +69,9 @@ def test_a_position_restores_the_game_in_every_phase(table):
         ({"ended": "forfeit"}, "already ended"),
     ],
 )
-def test_a_bad_position_is_refused_and_changes_nothing(table, change, cause):
+def test_a_bad_position_is_refused_and_changes_nothing(
+    table: Table, change: dict[str, Any], cause: str
+) -> None:
     env = table.started()
     play_randomly(env, np.random.default_rng(0), 3)
     before = snapshot(env)

@@ -1,20 +1,25 @@
-"""A seed and the actions fix a game, whichever face, process or thread plays it."""
+"""A seed and the actions fix a game, whichever env, process or thread plays it."""
 
 import hashlib
 import os
+import pickle
 import subprocess
 import sys
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
 
-from tests.contract.tables import MAIN_TABLES, every_table, main_tables
+from touchline.envs.core.batch import Batch
+from touchline.testing.tables import (
+    Table,
+    default_table,
+    every_table,
+    main_tables,
+)
 
-ROOT = Path(__file__).parents[2]
 
-
-def digest(batch, games=4, steps=300):
+def digest(batch: Batch, games: int = 4, steps: int = 300) -> str:
     """A hash of all that the first `games` of a batch show in random play."""
     total, step = hashlib.sha256(), batch.reset()
     for _ in range(steps):
@@ -26,13 +31,13 @@ def digest(batch, games=4, steps=300):
     return total.hexdigest()
 
 
-def flat(observed):
+def flat(observed: Any) -> Any:
     return observed["observation"] if isinstance(observed, dict) else observed
 
 
 @every_table
 @pytest.mark.parametrize("reward", ["outcome", "score"])
-def test_aec_and_batch_play_the_same_games(table, reward):
+def test_aec_and_batch_play_the_same_games(table: Table, reward: str) -> None:
     batch, env = table.batch(3, seed=5, reward=reward), table.started(seed=7, reward=reward)
     step, finished = batch.reset(), 0
     while finished < 2:
@@ -55,7 +60,7 @@ def test_aec_and_batch_play_the_same_games(table, reward):
 
 
 @main_tables
-def test_threads_and_batch_size_change_no_game(table):
+def test_threads_and_batch_size_change_no_game(table: Table) -> None:
     expected = digest(table.batch(37), games=37)
     for size, threads in ((37, 2), (37, 5), (100, 3)):
         with table.batch(size, threads=threads) as batch:
@@ -63,20 +68,26 @@ def test_threads_and_batch_size_change_no_game(table):
     assert digest(table.batch(37, seed=1), games=37) != expected
 
 
-def digests():
-    return [f"{table}:{digest(table.batch(4))}" for table in MAIN_TABLES]
+_REPLAY = """
+import pickle, sys
+from touchline.testing.same_game import Batch, digest
+print(*(digest(Batch(game, 4, seed=0)) for game in pickle.load(sys.stdin.buffer)))
+"""
 
 
-def test_another_process_plays_the_same_games():
-    script = "from tests.contract.test_same_game import digests; print(*digests())"
-    expected, environment = digests(), {**os.environ, "PYTHONHASHSEED": "123"}
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
+@default_table
+def test_another_process_plays_the_same_games(table: Table) -> None:
+    tables = table.contract.main_tables
+    expected, games = [digest(one.batch(4)) for one in tables], [one.game for one in tables]
+    environment = os.environ | {"PYTHONHASHSEED": "123", "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-c", _REPLAY]
+    printed = subprocess.check_output(command, input=pickle.dumps(games), env=environment)
     assert printed.decode().splitlines()[-1].split() == expected
 
 
 @main_tables
 @pytest.mark.parametrize("threads", [1, 2])
-def test_a_playout_is_random_steps_without_the_observations(table, threads):
+def test_a_playout_is_random_steps_without_the_observations(table: Table, threads: int) -> None:
     stepped, unobserved = table.batch(5, max_steps=150), table.batch(5, 0, threads, max_steps=150)
     stepped.reset()
     reached, ended = unobserved.reset(), 0
@@ -89,7 +100,7 @@ def test_a_playout_is_random_steps_without_the_observations(table, threads):
 
 
 @main_tables
-def test_nothing_of_an_earlier_game_shows_in_the_next(table):
+def test_nothing_of_an_earlier_game_shows_in_the_next(table: Table) -> None:
     used = table.batch(8)
     used.reset()
     used.playout(333)

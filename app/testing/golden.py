@@ -1,16 +1,19 @@
 """One whole game for each main table, in words, so that a change of rules shows as a diff."""
 
 import random
-from pathlib import Path
 
-from tests.contract.tables import main_tables
-from tests.play import legal
+import pytest
 
-GOLDEN = Path(__file__).parents[1] / "golden"
+from touchline.testing.play import legal
+from touchline.testing.tables import (
+    Table,
+    main_tables,
+)
+
 DESCRIBE_EVERY = 240
 
 
-def playthrough(table):
+def playthrough(table: Table) -> str:
     env, chooser = table.started(seed=1), random.Random(1)
     lines, decisions = [f"# {env} {table.options}, seed 1"], 0
     while not env.over:
@@ -29,10 +32,12 @@ def playthrough(table):
 
 
 @main_tables
-def test_golden_playthrough(table, request):
+def test_golden_playthrough(table: Table) -> None:
     game = table.game
     form = "_continuous" if game.vector else ""
-    path = GOLDEN / f"{game.versioned_name()}_{game.seats}_seats{form}.txt"
-    if request.config.getoption("--update-golden"):
+    path = table.contract.golden / f"{game.versioned_name()}_{game.seats}_seats{form}.txt"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(playthrough(table), encoding="utf-8")
+        pytest.fail(f"wrote {path}; read it, and keep it with the tests")
     assert playthrough(table).splitlines() == path.read_text(encoding="utf-8").splitlines()

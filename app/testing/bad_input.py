@@ -1,17 +1,24 @@
 """Bad input gets an error that names the cause, and leaves the game as it was."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pytest
 
-from tests.contract.moments import snapshot
-from tests.contract.tables import continuous_tables, main_discrete_tables, main_tables
-from tests.play import legal_actions, play_randomly
+from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
+from touchline.testing.moments import snapshot
+from touchline.testing.play import legal_actions, play_randomly
+from touchline.testing.tables import (
+    Table,
+    continuous_tables,
+    main_discrete_tables,
+    main_tables,
+)
 
 
-def illegal_action(env):
+def illegal_action(env: GameEnv) -> int:
     return int(np.argmin(env.observe(env.agent_selection)["action_mask"]))
 
 
@@ -30,13 +37,13 @@ def illegal_action(env):
         ({"config": "no/such.toml"}, "cannot read config file 'no/such.toml'"),
     ],
 )
-def test_bad_options(table, options, cause):
+def test_bad_options(table: Table, options: dict[str, Any], cause: str) -> None:
     with pytest.raises(OptionError, match=cause):
         table.env(**options)
 
 
 @main_discrete_tables
-def test_bad_actions(table):
+def test_bad_actions(table: Table) -> None:
     env = table.started()
     before, illegal, total = snapshot(env), illegal_action(env), env.game.actions.total
     names = [re.escape(env.action_name(action)) for action in (illegal, legal_actions(env)[0])]
@@ -51,7 +58,7 @@ def test_bad_actions(table):
 
 
 @continuous_tables
-def test_bad_vectors(table):
+def test_bad_vectors(table: Table) -> None:
     env, batch = table.started(), table.batch(2)
     batch.reset()
     before, records, size = snapshot(env), batch.records.tobytes(), len(env.game.vector)
@@ -72,7 +79,7 @@ def test_bad_vectors(table):
 
 
 @main_discrete_tables
-def test_one_bad_action_changes_no_game_of_a_batch(table):
+def test_one_bad_action_changes_no_game_of_a_batch(table: Table) -> None:
     batch = table.batch(4)
     step = batch.reset()
     before, good = batch.records.tobytes(), batch.sample()
@@ -91,7 +98,7 @@ def test_one_bad_action_changes_no_game_of_a_batch(table):
 
 
 @main_discrete_tables
-def test_an_illegal_action_can_forfeit(table):
+def test_an_illegal_action_can_forfeit(table: Table) -> None:
     env, batch = table.started(on_illegal="forfeit"), table.batch(1, on_illegal="forfeit")
     offender, action = env.agent_selection, illegal_action(env)
     batch.reset()
@@ -104,7 +111,7 @@ def test_an_illegal_action_can_forfeit(table):
 
 
 @main_discrete_tables
-def test_an_illegal_action_can_become_a_random_one(table):
+def test_an_illegal_action_can_become_a_random_one(table: Table) -> None:
     env, batch = table.started(on_illegal="random"), table.batch(1, on_illegal="random")
     batch.reset()
     action = illegal_action(env)
@@ -116,7 +123,7 @@ def test_an_illegal_action_can_become_a_random_one(table):
 
 
 @main_tables
-def test_calls_out_of_order(table):
+def test_calls_out_of_order(table: Table) -> None:
     env, batch = table.env(max_steps=2), table.batch(2)
     for early in (
         lambda: env.step(0),
@@ -153,6 +160,6 @@ def test_calls_out_of_order(table):
         ({"num_envs": 1, "seed": "1"}, "seed"),
     ],
 )
-def test_bad_batches(table, arguments, cause):
+def test_bad_batches(table: Table, arguments: dict[str, Any], cause: str) -> None:
     with pytest.raises(OptionError, match=cause):
         table.batch(**arguments)

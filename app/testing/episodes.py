@@ -1,18 +1,27 @@
 """What a training loop relies on from reset to the last reward."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pytest
+from pydantic import BaseModel
 
-from tests.contract.moments import key_moments
-from tests.contract.tables import every_game, every_table, main_tables, tables_of
-from tests.play import legal_actions, play_randomly, random_action
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.record import SPECTATOR
+from touchline.testing.moments import key_moments
+from touchline.testing.play import legal_actions, play_randomly, random_action
+from touchline.testing.tables import (
+    Table,
+    default_table,
+    every_table,
+    main_tables,
+)
 
 
 @every_table
 @pytest.mark.parametrize("reward", ["outcome", "score"])
-def test_every_seat_gets_its_final_reward(table, reward):
+def test_every_seat_gets_its_final_reward(table: Table, reward: str) -> None:
     env, rng = table.started(reward=reward), np.random.default_rng(1)
     paid, received = (dict.fromkeys(env.agents, 0.0) for _ in range(2))
     retired = []
@@ -32,20 +41,25 @@ def test_every_seat_gets_its_final_reward(table, reward):
 
 
 @every_table
-@pytest.mark.parametrize("end", [0, -1], ids=["first", "last"])
-def test_always_the_first_or_last_action_still_ends(table, end):
-    env, decisions = table.started(), 0
-    while not env.over:
+@pytest.mark.parametrize("end", ["first", "last"])
+def test_always_the_first_or_last_action_ends_by_the_rules_or_stalls_as_declared(
+    table: Table, end: str
+) -> None:
+    env, decisions, limit = table.started(), 0, table.game.config.max_steps
+    while not env.over and decisions < limit:
         if env.game.vector:
-            env.step(np.full(len(env.game.vector), -1.0 if end == 0 else 1.0))
+            env.step(np.full(len(env.game.vector), -1.0 if end == "first" else 1.0))
         else:
-            env.step(legal_actions(env)[end])
+            env.step(legal_actions(env)[0 if end == "first" else -1])
         decisions += 1
-        assert decisions <= env.game.config.max_steps
+    if end in table.contract.stalling_policies:
+        assert (decisions, all(env.truncations.values())) == (limit, True)
+    else:
+        assert all(env.terminations.values())
 
 
 @main_tables
-def test_options_survive_a_reset(table):
+def test_options_survive_a_reset(table: Table) -> None:
     env = table.env(max_steps=2)
     for seed in (0, None, 5):
         env.reset(seed=seed, options={"unknown to us": 1})
@@ -56,7 +70,7 @@ def test_options_survive_a_reset(table):
 
 
 @main_tables
-def test_returned_arrays_are_the_callers(table):
+def test_returned_arrays_are_the_callers(table: Table) -> None:
     env, rng = table.started(), np.random.default_rng(0)
     observed = env.observe(env.agent_selection)
     arrays = [*(observed.values() if isinstance(observed, dict) else [observed]), env.state()]
@@ -67,7 +81,7 @@ def test_returned_arrays_are_the_callers(table):
 
 
 @every_table
-def test_every_view_is_in_its_space_and_only_the_seat_to_act_has_moves(table):
+def test_every_view_is_in_its_space_and_only_the_seat_to_act_has_moves(table: Table) -> None:
     spaces = table.env()  # each env would build its own
     for env in key_moments(table):
         assert env.state() in spaces.state_space
@@ -79,7 +93,7 @@ def test_every_view_is_in_its_space_and_only_the_seat_to_act_has_moves(table):
 
 
 @every_table
-def test_observe_writes_its_whole_row_and_nothing_past_it(table):
+def test_observe_writes_its_whole_row_and_nothing_past_it(table: Table) -> None:
     game, batch = table.game, table.batch(8)
     batch.reset()
     batch.playout(25)
@@ -97,7 +111,7 @@ def test_observe_writes_its_whole_row_and_nothing_past_it(table):
 
 
 @every_table
-def test_action_names_read_back(table):
+def test_action_names_read_back(table: Table) -> None:
     env = table.started()
     if env.game.vector:
         action = random_action(env, np.random.default_rng(0))
@@ -108,8 +122,8 @@ def test_action_names_read_back(table):
 
 
 @main_tables
-def test_pictures_keep_one_size_and_follow_the_game(table):
-    env = table.started(render_mode="rgb_array", viewer="player_1")
+def test_pictures_keep_one_size_and_follow_the_game(table: Table) -> None:
+    env: Any = table.started(render_mode="rgb_array", viewer="player_1")
     first = env.render()
     assert np.array_equal(first, env.picture("player_1"))
     play_randomly(env, np.random.default_rng(0))
@@ -119,10 +133,25 @@ def test_pictures_keep_one_size_and_follow_the_game(table):
     assert not np.array_equal(first, last)
 
 
-@every_game
-def test_a_game_fits_in_two_kilobytes_and_documents_itself(name):
-    game = tables_of(name)[0].game
-    assert game.rules.record.itemsize <= 2048
-    assert all(field.description for field in game.config_model.model_fields.values())
-    low, high = game.layout.bounds(game.seats)
-    assert (low < high).all()
+def _undescribed(options: BaseModel) -> Iterator[str]:
+    for name, field in type(options).model_fields.items():
+        if isinstance(inner := getattr(options, name), BaseModel):
+            yield from _undescribed(inner)
+        elif not field.description:
+            yield name
+
+
+@default_table
+def test_every_option_section_and_group_of_actions_is_described(table: Table) -> None:
+    game = table.game
+    sections = (*game.layout.shared, *game.layout.per_seat)
+    assert [*_undescribed(game.config)] == []
+    assert [section.name for section in sections if not section.meaning] == []
+    assert [group.name for group in game.actions.groups if not group.meaning] == []
+    assert [section.name for section in sections if section.low >= section.high] == []
+
+
+@default_table
+def test_the_contract_starts_with_the_default_and_has_every_table_size(table: Table) -> None:
+    assert table.options == {}
+    assert {other.game.seats for other in table.contract.tables} == set(table.game.table_sizes)

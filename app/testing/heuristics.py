@@ -1,0 +1,59 @@
+"""What every heuristic owes: legal play and no peeking."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents import Views, drivers
+from touchline.agents.drivers import Player
+from touchline.agents.game_agents import with_heuristic
+from touchline.agents.runner import Runner
+from touchline.envs.core.game import AnyGame, copy_of
+from touchline.testing.moments import moments, records_of
+from touchline.testing.tables import (
+    Table,
+    heuristic_tables,
+)
+
+
+def choices(game: AnyGame, records: NDArray[Any], seeds: NDArray[Any]) -> Any:
+    actions = np.empty(len(records), dtype=np.int64)
+    vectors = np.zeros((len(records), len(game.vector)), dtype=np.float32)
+    with_heuristic(game, drivers.choose)(records, int(Player.HEURISTIC), seeds, actions, vectors)
+    return vectors if game.vector else actions
+
+
+def assert_legal_and_blind(views: Views, records: NDArray[Any]) -> Any:
+    """The heuristic gets true records inside the drivers, so that is where it must not peek."""
+    before = records.tobytes()
+    chosen = choices(views.game, records, views.seeds)
+    assert records.tobytes() == before
+    assert np.array_equal(chosen, choices(views.game, views.worlds(), views.seeds))
+    if views.game.vector:
+        assert (np.abs(chosen) <= 1).all()
+    else:
+        assert views.action_mask[np.arange(len(views)), chosen].all()
+    return chosen
+
+
+@heuristic_tables
+def test_the_heuristic_plays_legally_and_blind_from_every_kind_of_decision(table: Table) -> None:
+    records = records_of(moments(table))
+    rows = np.arange(len(records))
+    assert_legal_and_blind(Views(table.game, records, rows, rows.astype(np.uint64)), records)
+
+
+@heuristic_tables
+def test_the_heuristic_plays_legally_and_blind_against_itself_and_ends_the_game(
+    table: Table,
+) -> None:
+    def checked(views: Views) -> Any:
+        rows = np.flatnonzero(runner.arrays.waiting == 0)
+        return assert_legal_and_blind(views, copy_of(runner.arrays.states[rows]))
+
+    runner, seeds = Runner(table.game, [checked], 48), np.arange(48, dtype=np.uint64)
+    runner.seed(seeds, seeds)
+    runner.deal(slice(None), np.zeros((48, table.game.seats), dtype=np.int64))
+    runner.run()
+    assert (runner.arrays.states["ending"] >= 0).all()
