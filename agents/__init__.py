@@ -1,11 +1,11 @@
 """Agents: whatever turns views into actions; and one seat of a game as an env for a learner."""
 
-import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from touchline.agents.loading import load_agent
 from touchline.agents.single_seat.seats import LearnerSeats, Opponents, lenient_game
 from touchline.agents.views import Agent, Views
+from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ def make_vec_env(
     **options: Any,
 ) -> "SingleSeatVecEnv":
     """A stable-baselines3 `VecEnv` of single-seat games, with the opponents stepped in bulk."""
-    if importlib.util.find_spec("stable_baselines3") is None:
-        raise ImportError('make_vec_env needs the extra "train": pip install ".[train]"')
+    require_extra("train", "make_vec_env", "stable_baselines3")
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
     env = SingleSeatVecEnv(

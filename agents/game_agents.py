@@ -39,7 +39,7 @@ class GameAgents:
     planner: Callable[..., int] | None = None
     """A driver that `search` uses in place of trying each legal action."""
     features: Mapping[str, ModuleType] = field(default_factory=dict)
-    """The feature sets that a policy file may name. Training uses the last."""
+    """The feature sets that a policy file may name. `touchline train` uses `features_v0`."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where the settings of `touchline train` depart from the defaults."""
     weights: Path | None = None

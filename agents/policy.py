@@ -3,21 +3,23 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.network.archive import Archive, Arrays
-from touchline.agents.network.features import Floats, LegalFeatures, Reader
+from touchline.agents.game_agents import agents_of
+from touchline.agents.network.archive import Archive, Arrays, Contents
+from touchline.agents.network.features import OBSERVATION, Floats, LegalFeatures, Reader
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import Model
 
-POLICY_FILE = Archive("policy", version=1, megabytes=2)
+NETWORK = "move_scorer_v0"
+"""The name of the network that `Policy` computes."""
 Layers = tuple[tuple[Floats, Floats], ...]
 """The weights of each, as (inputs, outputs), and its biases."""
 _MOST_TEMPERATURE = 1000
@@ -46,6 +48,20 @@ class Origin(Model):
             return f"{quoted(f'{self.game}_v{self.version}')}, not {game.versioned_name()}"
         options = game.config.model_dump(mode="json", exclude=set(GameConfig.model_fields))
         return None if any_options else difference(self.options, options)
+
+
+class _Header(Origin):
+    features: str | None
+    """`None` stands for the only set that format 1 knew."""
+    network: str
+
+
+def _from_format_1(contents: Contents) -> Contents:
+    header, arrays = contents
+    return header | {"features": None, "network": "move_scorer_v0"}, arrays
+
+
+POLICY_FILE = Archive("policy", 2 * MEGABYTE, _from_format_1)
 
 
 def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
@@ -113,18 +129,19 @@ class Policy:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, game: AnyGame, subject: str) -> Self:
-        """The inverse of `arrays`, if they make a network from the game's features to a logit."""
-        read = Reader(game)
+    def from_arrays(cls, arrays: Arrays, read: Reader, subject: str) -> Self:
+        """The inverse of `arrays`, if they make a network from the features to a logit."""
         views, moves = (_layers(arrays, side, subject) for side in ("view", "move"))
         if len(views[-1][1]) != len(moves[0][1]) or len(moves[-1][1]) != 1:
             raise OptionError(f"{subject} is damaged: its layers do not lead to one logit")
-        if (len(views[0][0]), len(moves[0][0])) != (read.view_size, read.move_size) or game.vector:
+        inputs = len(views[0][0]), len(moves[0][0])
+        if inputs != (read.view_size, read.move_size) or read.game.vector:
             raise OptionError(f"{subject} does not fit this table's observation and actions")
         return cls(read, views, moves)
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
-        POLICY_FILE.write(path, origin, self.arrays())
+        header = _Header(**dict(origin), features=self.read.name, network=NETWORK)
+        POLICY_FILE.write(path, header, self.arrays())
 
 
 def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
@@ -149,15 +166,22 @@ def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:
     """A policy file's `game`, `version`, `options`, `command`, `seed` and `steps`."""
-    return POLICY_FILE.read(path, Origin)[0]
+    return Origin(**POLICY_FILE.read(path, _Header)[0].model_dump(exclude={"features", "network"}))
 
 
 def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool = False) -> Policy:
-    origin, arrays = POLICY_FILE.read(path, Origin)
-    subject = POLICY_FILE.subject(Path(path))
-    if cause := origin.mismatch(game, any_options):
+    (header, arrays), subject = POLICY_FILE.read(path, _Header), POLICY_FILE.subject(path)
+    if cause := header.mismatch(game, any_options):
         raise OptionError(f"{subject} was trained for {cause}")
-    return Policy.from_arrays(arrays, game, subject)
+    for part, name, known in (
+        ("feature set", header.features, [OBSERVATION, *agents_of(game).features]),
+        ("network", header.network, [NETWORK]),
+    ):
+        if name is not None and name not in known:
+            raise OptionError(
+                f"{subject} needs the {part} {quoted(name)}; this release has {', '.join(known)}"
+            )
+    return Policy.from_arrays(arrays, Reader(game, header.features), subject)
 
 
 def policy_agent(

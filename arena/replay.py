@@ -18,12 +18,12 @@ from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
-from touchline.envs.core.files import replacing
+from touchline.envs.core.files import MEGABYTE, replacing
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model, folded, whole_number
 
-REPLAY_FILE = Document("replay", version=1, megabytes=4)
+REPLAY_FILE = Document("replay", 4 * MEGABYTE)
 MAX_TEXT = 300
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
@@ -111,7 +111,7 @@ def _stored(game: AnyGame, action: Any) -> int | tuple[float, ...]:
 class Replay(Model):
     """One game, whole or up to some decision. The game is that of `reset(seed=seed)`."""
 
-    format: int = REPLAY_FILE.version
+    format: int = REPLAY_FILE.format.version
     game: Text
     version: int = Field(ge=0, le=999)
     options: dict[str, Any]
@@ -135,7 +135,7 @@ class Replay(Model):
         game, seed = as_game(game), whole_number("seed", seed, 0, MAX_SEED)
         stored = [_stored(game, action) for action in actions]
         *_, env = play_through(GameEnv(game), seed, stored, forfeit is not None)
-        table = {
+        document = {
             "game": game.name,
             "version": game.version,
             "options": changed_options(game),
@@ -144,21 +144,21 @@ class Replay(Model):
             "result": Result.of(env, forfeit) if env.over else None,
             "actions": stored,
         }
-        return cls.checked(table, ReplayError, "the replay")._seated_at(game)
+        return cls.checked(document, ReplayError, "the replay")._seated_at(game)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Checks the form, the game and its options; `verify` checks the play."""
-        return cls._from_table(REPLAY_FILE.parse(text, "the replay"), "the replay")
+        return cls._from_document(REPLAY_FILE.parse(text, "the replay"), "the replay")
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         """A replay file, checked as `from_json` checks its text."""
-        return cls._from_table(REPLAY_FILE.read(path), REPLAY_FILE.subject(path))
+        return cls._from_document(REPLAY_FILE.read(path), REPLAY_FILE.subject(path))
 
     @classmethod
-    def _from_table(cls, table: dict[str, Any], subject: str) -> Self:
-        replay = cls.checked(table, ReplayError, subject)
+    def _from_document(cls, document: dict[str, Any], subject: str) -> Self:
+        replay = cls.checked(document, ReplayError, subject)
         try:
             return replay._seated_at(replay.load_game())
         except TouchlineError as refusal:
@@ -171,11 +171,11 @@ class Replay(Model):
 
     def to_json(self) -> str:
         """The text of its file."""
-        table = self.model_dump(mode="json", exclude={"format"})
-        table["result"] = self.result and self.result.model_dump(mode="json", exclude_none=True)
+        document = self.model_dump(mode="json", exclude={"format"})
+        document["result"] = self.result and self.result.model_dump(mode="json", exclude_none=True)
         if self.names is None:
-            del table["names"]
-        return REPLAY_FILE.dumps(table)
+            del document["names"]
+        return REPLAY_FILE.dumps(document)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Replace the file whole, or not at all."""

@@ -11,32 +11,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import MEGABYTE, FileKind, replacing
+from touchline.envs.core.files import FileKind, replacing
 from touchline.envs.core.validation import Model
 
 Arrays = dict[str, NDArray[Any]]
+Contents = tuple[dict[str, Any], Arrays]
+"""A header without its `kind` and `format`, and the arrays."""
 Header = TypeVar("Header", bound=Model)
 
 
-class Archive(FileKind):
+class Archive(FileKind[Contents]):
     """A kind of `.npz` file. Its size limit holds packed and unpacked."""
 
     def write(
         self, path: str | os.PathLike[str], header: Model, arrays: Mapping[str, NDArray[Any]]
     ) -> None:
-        fields = {"kind": self.kind, "format": self.version, **header.model_dump(mode="json")}
+        fields = {
+            "kind": self.kind,
+            "format": self.format.version,
+            **header.model_dump(mode="json"),
+        }
         text = np.frombuffer(json.dumps(fields).encode(), dtype=np.uint8)
         members: dict[str, Any] = {"header": text, **arrays}
         with replacing(path) as file:
             np.savez(file, **members)
-            self._check_size(Path(path), file.tell())
+            self.check_size(file.tell(), self.subject(path))
 
     def read(self, path: str | os.PathLike[str], model: type[Header]) -> tuple[Header, Arrays]:
         path = self.checked_path(path)
         subject = self.subject(path)
         if not path.is_file():
             raise OptionError(f"there is no {subject}")
-        self._check_size(path, path.stat().st_size)
+        self.check_size(path.stat().st_size, subject)
         try:
             arrays = self._unpacked(path)
             fields = dict(json.loads(arrays.pop("header").tobytes()))
@@ -47,8 +53,8 @@ class Archive(FileKind):
             raise OptionError(f"cannot read {subject}: {cause}") from None
         if (kind := fields.pop("kind", None)) != self.kind:
             raise OptionError(f"{str(path)!r} is no {self.kind} file: its kind is {quoted(kind)}")
-        if (version := fields.pop("format", None)) != self.version:
-            raise self.wrong_format(subject, version)
+        version = fields.pop("format", None)
+        fields, arrays = self.format.migrated((fields, arrays), version, subject)
         for name, array in arrays.items():
             if array.dtype not in (np.float32, np.int64) or not np.isfinite(array).all():
                 raise OptionError(f"{subject} is damaged: {quoted(name)} has invalid numbers")
@@ -57,15 +63,9 @@ class Archive(FileKind):
     def _unpacked(self, path: Path) -> Arrays:
         arrays = {}
         with zipfile.ZipFile(path) as packed:
-            self._check_size(path, sum(member.file_size for member in packed.infolist()))
+            self.check_size(sum(one.file_size for one in packed.infolist()), self.subject(path))
             for name in packed.namelist():
                 with packed.open(name) as member:
                     array = np.lib.format.read_array(member, allow_pickle=False)
                 arrays[name.removesuffix(".npy")] = array
         return arrays
-
-    def _check_size(self, path: Path, size: int) -> None:
-        if size > self.megabytes * MEGABYTE:
-            raise OptionError(
-                f"{self.subject(path)} is over the limit of {self.megabytes} MB: {size:,} bytes"
-            )

@@ -13,6 +13,8 @@ from touchline.envs.core.game import AnyGame, copy_of
 
 Floats = NDArray[np.float32]
 NO_ACTION = -1
+OBSERVATION = "observation"
+"""The feature set that every game has: its observation, and each action one-hot."""
 
 
 class LegalFeatures(NamedTuple):
@@ -43,11 +45,12 @@ def _write_features(
 
 
 class Reader:
-    """Computes features. Without a feature set they are the observation and one-hot actions."""
+    """Computes a feature set. Without a name it is `features_v0`, or else the observation."""
 
-    def __init__(self, game: AnyGame) -> None:
-        self.game, self._blank = game, game.new_records(1)
-        module = agents_of(game).features.get("features_v0")
+    def __init__(self, game: AnyGame, name: str | None = None) -> None:
+        self.game, self._blank, modules = game, game.new_records(1), agents_of(game).features
+        self.name = name or ("features_v0" if "features_v0" in modules else OBSERVATION)
+        module = None if self.name == OBSERVATION else modules[self.name]
         self.has_feature_set = module is not None
         self.view_size, self.move_size = game.layout.size(game.seats), game.actions.total
         if module is not None:

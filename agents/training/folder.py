@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
 import torch
 
 from touchline.agents.network.archive import Archive, Arrays
@@ -13,35 +12,26 @@ from touchline.agents.training.plan import Plan, Progress
 from touchline.agents.training.ppo import GuidedPPO
 from touchline.agents.training.soap import blank_state
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.files import MEGABYTE, locked
 
 POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
 CHECKPOINT, LOGS, SNAPSHOTS = "checkpoint.npz", "tensorboard", "snapshots"
-CHECKPOINT_FILE = Archive("checkpoint", version=1, megabytes=200)
+CHECKPOINT_FILE = Archive("checkpoint", 200 * MEGABYTE)
 _OUTPUTS = (CHECKPOINT, POLICY, MODEL, CURVE, LOGS, SNAPSHOTS)
 
 
 @contextlib.contextmanager
 def claimed(folder: Path, resume: bool) -> Iterator[None]:
-    """Keep other runs out of the folder. The lock ends with the process, however that ends."""
+    """Keep other runs out of the folder. Without `resume`, it must hold no run."""
     if resume and not (folder / CHECKPOINT).exists():
         raise OptionError(f"{str(folder)!r} holds no {CHECKPOINT} to resume from")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(folder / ".lock").acquire(timeout=0)
-    except filelock.Timeout:
-        raise OptionError(f"another run is training in {str(folder)!r} now") from None
-    except OSError as failure:
-        raise OptionError(f"cannot write to {str(folder)!r}: {failure.strerror}") from None
-    with lock:
+    with locked(folder / ".lock", "another run is training", (*_OUTPUTS, f"{SNAPSHOTS}/*.npz")):
         taken = [name for name in _OUTPUTS if (folder / name).exists()]
         if taken and not resume:
             raise OptionError(
                 f"{str(folder)!r} already holds a run's {taken[0]}; "
                 "choose another folder, or go on with --resume"
             )
-        for pattern in (*(f".{name}.*.part" for name in _OUTPUTS), f"{SNAPSHOTS}/.*.npz.*.part"):
-            for draft in folder.glob(pattern):  # left by a kill
-                draft.unlink()
         yield
 
 
@@ -86,5 +76,5 @@ def read_checkpoint(folder: Path, plan: Plan, model: GuidedPPO) -> Progress:
         model.policy.optimizer.state[parameter] = state
     for place in range(min(league.places, progress.snapshots)):
         stored = _under(f"pool/{place}/", arrays)
-        league.admit(place, Policy.from_arrays(stored, league.game, subject))
+        league.admit(place, Policy.from_arrays(stored, model.policy.read, subject))
     return progress.model_copy(update={"plan": plan})

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import importlib.util
 from pathlib import Path
 
 from touchline.cli import arguments as shared
@@ -10,6 +9,7 @@ from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.catalog import loadable_games
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.extras import require_extra
 from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
@@ -57,8 +57,7 @@ def _chart_format(path: str) -> str:
     image_format = Path(path).suffix.removeprefix(".").lower()
     if image_format not in _CHART_FORMATS:
         raise OptionError(f"--chart writes .png, .svg or .pdf, not {quoted(path)}")
-    if importlib.util.find_spec("matplotlib") is None:
-        raise OptionError("--chart needs matplotlib: pip install matplotlib")
+    require_extra("bench", "--chart", "matplotlib")
     return image_format
 
 

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import contextlib
-import importlib.util
 import os
 import re
 import socket
@@ -16,6 +15,7 @@ from touchline.agents.loading import BASELINES, load_agent
 from touchline.cli import arguments as shared
 from touchline.envs.catalog import find_game, game_names
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted
+from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
 
@@ -123,8 +123,7 @@ async def _serve(rooms: "Rooms", host: str, port: int, browse: bool) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if importlib.util.find_spec("aiohttp") is None:
-        raise OptionError('the browser table needs the extra "play": pip install ".[play]"')
+    require_extra("play", "the browser table", "aiohttp")
     from touchline.play.rooms.lobby import Lobby
     from touchline.play.rooms.registry import Rooms
 

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import importlib.util
 import os
 import shlex
 import signal
@@ -18,10 +17,10 @@ from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
 from touchline.envs.core.config_file import value_of
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 
 EXAMPLE = "touchline train card_battler --minutes 2 --out runs/first"
-_EXTRA = ("torch", "sb3_contrib", "tensorboard", "matplotlib", "threadpoolctl", "filelock")
 _THREADS = min(4, os.cpu_count() or 1)
 
 
@@ -144,8 +143,7 @@ def _print_result(game: AnyGame, progress: Progress, policy: Path) -> None:
 def run(arguments: argparse.Namespace) -> None:
     game = shared.chosen_game(arguments)
     plan = _plan(game, arguments)
-    if not all(map(importlib.util.find_spec, _EXTRA)):
-        raise OptionError('training needs the extra "train": pip install ".[train]"')
+    require_extra("train", "training", "torch", "sb3_contrib", "tensorboard", "matplotlib")
     from touchline.agents.training.folder import POLICY
     from touchline.agents.training.run import train
 

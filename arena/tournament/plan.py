@@ -11,10 +11,11 @@ from pydantic import Field, model_validator
 from touchline.agents.policy import difference
 from touchline.arena.documents import Document
 from touchline.envs.core.errors import quoted
+from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model
 
-PLAN_FILE = Document("tournament", version=1, megabytes=4)
+PLAN_FILE = Document("tournament", 4 * MEGABYTE)
 MAX_AGENTS = 128
 MAX_GAMES = 10**9
 """In one pairing."""

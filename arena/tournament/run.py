@@ -148,7 +148,7 @@ def run_tournament(
         compile_ahead(game, entrants)
         if is_new:
             plan = plan.model_copy(update={"agents": tuple(try_out(players, run, entrants, True))})
-        held.enter_context(files.locked(folder))
+        held.enter_context(files.claimed(folder))
         held.enter_context(_resumable())
         if stored := files.stored_plan(folder, plan, resume):  # again, now that it cannot change
             plan = stored

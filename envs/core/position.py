@@ -9,17 +9,17 @@ from pydantic import Field
 
 from touchline.envs.core.compiled.record import NEWS_KEPT, Event, Status, read_news, write_news
 from touchline.envs.core.errors import PositionError, quoted
+from touchline.envs.core.files import Format, split_format
 from touchline.envs.core.game import AnyGame, record_at
 from touchline.envs.core.validation import Model, folded
 
-POSITION_FORMAT = 1
+POSITION_FORMAT = Format[dict[str, Any]](error=PositionError)
 _Byte = Annotated[int, Field(ge=0, le=255)]
 
 
 class _Envelope(Model):
     """The keys that mean the same in every game's positions."""
 
-    format: int = POSITION_FORMAT
     game: str | None = None
     rng: str | None = Field(None, pattern="^[0-9a-fA-F]{16}$")  # JSON numbers stop at 53 bits
     steps: int = Field(0, ge=0)
@@ -44,7 +44,7 @@ def dump_position(game: AnyGame, records: NDArray[Any]) -> dict[str, Any]:
     record = record_at(records)
     ended = {} if record.status == Status.LIVE else {"ended": game.ending_name(record.ending)}
     return {
-        "format": POSITION_FORMAT,
+        "format": POSITION_FORMAT.version,
         "game": game.versioned_name(),
         **game.dump_position(record),
         **ended,
@@ -58,6 +58,7 @@ def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray
     """A new record at `position`, with what it leaves out dealt from `stream`."""
     if not isinstance(position, Mapping):
         raise PositionError(f"a position must be a dict, not {quoted(position)}")
+    position = POSITION_FORMAT.migrated(*split_format(position, default=1), "the position")
     shared = {k: v for k, v in position.items() if folded(str(k)) in _Envelope.model_fields}
     envelope = _Envelope.checked(shared, PositionError, "position")
     _check_envelope(game, envelope)
@@ -74,10 +75,6 @@ def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray
 
 
 def _check_envelope(game: AnyGame, envelope: _Envelope) -> None:
-    if envelope.format != POSITION_FORMAT:
-        raise PositionError(
-            f"the position has format {envelope.format}; this release reads {POSITION_FORMAT}"
-        )
     if envelope.game is not None and folded(envelope.game) not in (
         game.name,
         game.versioned_name(),

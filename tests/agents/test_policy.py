@@ -10,14 +10,17 @@ import pytest
 
 from tests.samples import SAMPLES
 from touchline.agents import load_agent
+from touchline.agents.game_agents import agents_of
 from touchline.agents.network.features import Reader
 from touchline.agents.policy import Origin, Policy, load_policy, read_origin
+from touchline.agents.pretrained import pretrained_path
 from touchline.agents.single_seat.seats import LearnerSeats
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 
 SAMPLE = SAMPLES / "policy_format_1.npz"
+FORMAT_2 = {"format": 2, "features": "observation", "network": "move_scorer_v0"}
 GAME = find_game("card_battler").with_options()
 
 
@@ -54,6 +57,38 @@ def test_a_file_of_format_1_still_plays_well_and_says_where_it_came_from():
     assert (origin.game, origin.version, origin.seed) == ("card_battler", 0, 1)
     assert origin.options["players"] == 2
     assert origin.command.startswith("touchline train card_battler --steps")
+
+
+def test_the_sample_of_format_2_plays_as_the_file_of_format_1_that_it_was_saved_from():
+    newer, views = SAMPLES / "policy_format_2.npz", some_views(GAME)
+    with np.load(newer) as arrays:
+        assert json.loads(arrays["header"].tobytes()).items() >= FORMAT_2.items()
+    assert np.array_equal(load_policy(newer, GAME)(views), load_policy(SAMPLE, GAME)(views))
+    assert read_origin(newer) == read_origin(SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("name", "features"), [("card_battler", "observation"), ("champion", "features_v0")]
+)
+def test_a_file_keeps_its_feature_set_when_the_game_gains_another(
+    name, features, tmp_path, monkeypatch
+):
+    game = find_game(name).with_options()
+    old, saved = pretrained_path(game), tmp_path / "saved.npz"
+    load_policy(old, game).save(saved, read_origin(old))
+    known = agents_of(game).features
+    monkeypatch.setitem(
+        known, "features_v1", agents_of(find_game("booked")).features["features_v0"]
+    )
+    assert [load_policy(path, game).read.name for path in (old, saved)] == [features] * 2
+
+    read = Reader(game, "features_v1")
+    layers = [
+        ((np.zeros((size, 1), np.float32), np.zeros(1, np.float32)),)
+        for size in (read.view_size, read.move_size)
+    ]
+    Policy(read, *layers).save(saved, read_origin(old))
+    assert load_policy(saved, game).read.name == "features_v1"
 
 
 def test_the_command_line_plays_a_policy_without_torch(tmp_path):
@@ -103,7 +138,10 @@ def test_bad_settings_are_refused(setting):
 @pytest.mark.parametrize(
     ("header", "changes", "cause"),
     [
-        ({"format": 2}, {}, "has format 2; this release reads 1"),
+        ({"format": 3}, {}, "has format 3; this release reads 1 to 2"),
+        ({"format": 2}, {}, "features: is required"),
+        (FORMAT_2 | {"features": "features_v9"}, {}, "needs the feature set 'features_v9'"),
+        (FORMAT_2 | {"network": "resnet_v0"}, {}, "needs the network 'resnet_v0'"),
         ({"kind": "checkpoint"}, {}, "is no policy file"),
         ({"game": "booked"}, {}, "'booked_v0', not card_battler_v0"),
         ({"version": 7}, {}, "'card_battler_v7', not card_battler_v0"),

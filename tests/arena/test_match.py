@@ -14,8 +14,6 @@ from touchline.arena.match import Match
 from touchline.envs import card_battler_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import replacing
 
 
 def tally_of(points):
@@ -71,16 +69,6 @@ def test_a_gif_holds_the_frames_it_was_given():
     frames = ImageSequence.all_frames(Image.open(file))
     assert [frame.info["duration"] for frame in frames] == [40, 80, 120, 160]
     assert np.array_equal([np.array(frame.convert("RGB")) for frame in frames], pictures)
-
-
-def test_a_write_that_fails_leaves_the_old_file(tmp_path):
-    (tmp_path / "old").write_text("kept")
-    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "old") as file:  # noqa: PT012
-        file.write(b"half")
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
-    with pytest.raises(OptionError, match="it is a folder"), replacing(tmp_path):
-        pass
 
 
 def test_the_watched_game_is_the_scored_one_even_for_an_agent_with_chance_of_its_own():

@@ -1,7 +1,6 @@
 """Where jobs run: in this process, in local processes, or on a Dask cluster."""
 
 import contextlib
-import importlib.util
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
@@ -10,6 +9,7 @@ from typing import Any
 from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.execution.child import Child, DiedError
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.extras import require_extra
 
 MAX_WORKERS = 4096
 _ATTEMPTS = 3
@@ -70,8 +70,7 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     """The scheduler at `address` as an executor, and the threads that its workers have now."""
     if not address.strip():  # Dask would start a cluster of its own
         raise OptionError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    if importlib.util.find_spec("distributed") is None:
-        raise OptionError('--scheduler needs the extra "cluster": pip install ".[cluster]"')
+    require_extra("cluster", "--scheduler", "distributed")
     from distributed import Client
 
     try:

@@ -1,16 +1,14 @@
 """A tournament's folder: what it holds, and who may write to it."""
 
 import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 
 from touchline.arena.tournament.plan import PLAN_FILE, Plan
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import replacing
+from touchline.envs.core.files import locked, replacing
 
 PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
 STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"
-_LOCK = ".tournament.lock"
 OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
 
 
@@ -44,20 +42,6 @@ def stored_plan(folder: Path, wanted: Plan, resume: bool) -> Plan | None:
     return stored
 
 
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. The lock ends with the process, however that ends."""
-    import filelock
-
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(folder / _LOCK).acquire(timeout=0)
-    except filelock.Timeout:
-        raise OptionError(f"another tournament is running in {str(folder)!r} now") from None
-    except OSError as failure:
-        raise OptionError(f"cannot write to {str(folder)!r}: {failure.strerror}") from None
-    with lock:
-        for pattern in (*(f".{name}" for name in OUTPUTS), f"{REPLAYS}/.game-*"):
-            for draft in folder.glob(f"{pattern}.*.part"):  # left by a kill
-                draft.unlink()
-        yield
+def claimed(folder: Path) -> contextlib.AbstractContextManager[None]:
+    outputs = *OUTPUTS, f"{REPLAYS}/game-*"
+    return locked(folder / ".tournament.lock", "another tournament is running", outputs)

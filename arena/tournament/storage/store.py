@@ -10,8 +10,9 @@ from touchline.arena.tournament.plan import Plan
 from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.files import Format
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = Format[sqlite3.Connection]()
 _BUSY_SECONDS = 60
 _SCHEMA = """
     BEGIN;
@@ -21,8 +22,8 @@ _SCHEMA = """
         games BLOB NOT NULL, actions BLOB NOT NULL, reasons BLOB NOT NULL,
         PRIMARY KEY (at_table, number)
     );
-    INSERT INTO plan VALUES ('{fingerprint}');
-    PRAGMA user_version = {format};
+    INSERT INTO plan VALUES ('{}');
+    PRAGMA user_version = {};
     COMMIT;
 """
 
@@ -63,15 +64,9 @@ def opened(path: Path, plan: Plan, create: bool) -> Iterator[Store]:
         with contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database:
             database.execute("PRAGMA trusted_schema = OFF")
             if create and not database.execute("SELECT 1 FROM sqlite_master").fetchall():
-                fingerprint = plan.fingerprint()
-                database.executescript(
-                    _SCHEMA.format(fingerprint=fingerprint, format=RESULTS_FORMAT)
-                )
+                database.executescript(_SCHEMA.format(plan.fingerprint(), RESULTS_FORMAT.version))
             [(version,)] = database.execute("PRAGMA user_version")
-            if version != RESULTS_FORMAT:
-                raise OptionError(
-                    f"{subject} has format {version}; this release reads {RESULTS_FORMAT}"
-                )
+            RESULTS_FORMAT.migrated(database, version, subject)
             if [*database.execute("SELECT fingerprint FROM plan")] != [(plan.fingerprint(),)]:
                 raise OptionError(f"{subject} does not belong to the tournament.json beside it")
             yield Store(database, subject)

@@ -209,7 +209,7 @@ def test_a_replay_overwrites_nothing_that_it_needs(targets, cause, tmp_path, mon
 
 
 def test_a_folder_in_use_or_with_strangers_files_is_refused(unbroken, tmp_path):
-    with files.locked(tmp_path), pytest.raises(OptionError, match="is running in"):
+    with files.claimed(tmp_path), pytest.raises(OptionError, match="is running in"):
         run_tournament(GAME, FIELD, tmp_path)
     (tmp_path / files.REPORT).write_text("mine")
     with pytest.raises(OptionError, match=r"already holds report\.html"):
