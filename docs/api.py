@@ -1,11 +1,17 @@
 """The public API, as the tables of api.md."""
 
+import ast
 import inspect
+import itertools
 import pkgutil
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 _PHYSICS = "touchline.envs.fito_football.physics"
+_DECLARATIONS = "Rules game_record Actions Group Layout Section Code Event Model seat_name require"
+_KERNEL_NAMES = "kernel finish score announce first_seat seat_after as_record clear copy scratch"
+FIELDS = "*"
 # For each part of the page: what to import, and the members of a class that are public.
 PUBLIC = {
     "games": {
@@ -13,6 +19,15 @@ PUBLIC = {
         "touchline.envs.booked_v0.batch": "",
         "touchline.envs.booked_v0.GAME": "with_options",
         "touchline.envs.catalog.find_game": "",
+        "touchline.register": "",
+    },
+    "errors": {
+        "touchline.TouchlineError": "",
+        **{
+            f"touchline.envs.core.errors.{kind}Error": ""
+            for kind in ("Option", "Action", "Position", "Order")
+        },
+        "touchline.arena.replay.ReplayError": "",
     },
     "env": {
         "touchline.envs.core.aec.GameEnv": (
@@ -21,7 +36,10 @@ PUBLIC = {
         ),
         "touchline.envs.core.moves.Freehand": "",
     },
-    "batch": {"touchline.envs.core.batch.Batch": "reset step sample playout env resume close"},
+    "batch": {
+        "touchline.envs.core.batch.Batch": "reset step sample playout env resume close",
+        "touchline.envs.core.batch.Step": FIELDS,
+    },
     "agents": {
         "touchline.agents.load_agent": "",
         "touchline.agents.Views": "of decode describe determinize worlds",
@@ -31,6 +49,7 @@ PUBLIC = {
     "training": {
         "touchline.agents.training.plan.make_plan": "",
         "touchline.agents.training.run.train": "",
+        "touchline.agents.training.plan.Progress": "plan steps seconds snapshots evaluations done",
     },
     "arena": {
         "touchline.arena.Match": "play watch",
@@ -45,31 +64,80 @@ PUBLIC = {
         f"{_PHYSICS}.batch.Flicked": "positions events",
         f"{_PHYSICS}.frames.poses": "",
     },
+    "authoring": {
+        f"touchline.authoring.{name}": members
+        for name, members in {
+            "Game": (
+                "name version title summary table_sizes rules layout actions endings config_model "
+                "position_model agents configure action_name narrate dump_position "
+                "load_position describe draw secrets animate components vector"
+            ),
+            "GameConfig": "seats sides",
+            "SeatView": "view seat seats news result seat_at name_at",
+            "GameAgents": "heuristic search training weights strongest",
+            "SearchSettings": FIELDS,
+            "EntryPoints": "",
+            **dict.fromkeys(_DECLARATIONS.split(), ""),
+        }.items()
+    },
+    "kernels": {
+        **{f"touchline.authoring.{name}": "" for name in _KERNEL_NAMES.split()},
+        "touchline.authoring.bits": (
+            "popcount lowest nth_bit has add remove add_word count nth spread members words_of"
+        ),
+        "touchline.authoring.rng": "below uniform shuffle",
+    },
+    "contract": {"touchline.testing.Contract": f"{FIELDS} tests"},
 }
-CONSTRUCTED = ("Freehand", "Match")
+CONSTRUCTED = {"Freehand", "Match", "EntryPoints", "Rules", "Actions", "Group", "Layout", "Section"}
 """Users get the other classes from a function, so their constructors are not public."""
 
 
 def _call(name: str, thing: Any) -> str:
-    if isinstance(thing, property | type) and name not in CONSTRUCTED:
+    if not callable(thing) or (isinstance(thing, type) and name not in CONSTRUCTED):
         return name
-    signature = inspect.signature(thing)
+    # An intrinsic's first parameter is numba's own.
+    parameters = inspect.signature(thing).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name not in ("self", "typing")]
     bare = [
-        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+        p.replace(default=None) if callable(p.default) and p.default is not p.empty else p
+        for p in bare
     ]
     return f"{name}{inspect.Signature(bare)}"
 
 
-def _row(name: str, thing: Any) -> tuple[str, str]:
-    return f"`{_call(name, thing)}`", " ".join(inspect.getdoc(thing).split())
+def _field_docs(owner: Any) -> dict[str, str]:
+    """The strings that stand under the fields of a class."""
+    if not isinstance(owner, type):
+        return {}
+    body = ast.parse(inspect.getsource(owner)).body[0].body
+    return {
+        field.target.id: below.value.value
+        for field, below in itertools.pairwise(body)
+        if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr)
+    }
+
+
+def _row(call: str, meaning: str) -> tuple[str, str]:
+    return f"`{call}`", " ".join(meaning.split())
 
 
 def rows_of(part: str) -> Iterator[tuple[str, str]]:
     for path, members in PUBLIC[part].items():
         thing = pkgutil.resolve_name(path)
-        yield _row(path.rpartition(".")[2], thing)
-        for member in members.split():
-            yield _row(f".{member}", getattr(thing, member))
+        yield _row(
+            _call(path.rpartition(".")[2], thing),
+            inspect.getdoc(thing).split("\n\n")[0]
+            if inspect.ismodule(thing)
+            else inspect.getdoc(thing),
+        )
+        fields = _field_docs(thing) if members else {}
+        for member in members.replace(FIELDS, " ".join(fields)).split():
+            if member in fields:
+                yield _row(f".{member}", fields[member])
+            else:
+                method = getattr(thing, member)
+                yield _row(_call(f".{member}", method), inspect.getdoc(method))
 
 
 def imports_of(part: str) -> str:
@@ -77,4 +145,10 @@ def imports_of(part: str) -> str:
     for path in PUBLIC[part]:
         module, _, name = path.rpartition(".")
         modules.setdefault(module, []).append(name)
-    return "\n".join(f"from {m} import {', '.join(sorted(n))}" for m, n in sorted(modules.items()))
+    lines = (f"from {m} import {', '.join(sorted(names))}" for m, names in sorted(modules.items()))
+    return "\n".join(line if len(line) <= 100 else _wrapped(line) for line in lines)
+
+
+def _wrapped(line: str) -> str:
+    start, _, names = line.partition(" import ")
+    return f"{start} import (\n{textwrap.indent(textwrap.fill(names, 96), '    ')}\n)"

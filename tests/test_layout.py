@@ -1,20 +1,24 @@
 """Imports run one way, and generic code names no game."""
 
 import ast
+import importlib.metadata
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from tests.games import NAMES
+from touchline.envs.catalog import BUILT_IN, split_version
+from touchline.testing import Contract
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["envs", "agents", "arena", "benchmarks"]
 
 
-def own_imports(folder):
+def imports(folder):
     for path in (ROOT / folder).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
@@ -24,12 +28,13 @@ def own_imports(folder):
                 names = [f"{node.module}.{alias.name}" for alias in node.names]
             else:
                 continue
-            yield from (name for name in names if name.split(".")[0] == "touchline")
+            yield from names
 
 
 def imports_outside(folder, allowed):
     prefixes = tuple(f"touchline.{package}." for package in allowed)
-    return [name for name in own_imports(folder) if not name.startswith(prefixes)]
+    own = [name for name in imports(folder) if name.split(".")[0] == "touchline"]
+    return [name for name in own if not name.startswith(prefixes)]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -55,10 +60,48 @@ def test_the_physics_knows_no_football():
     )
 
 
-@pytest.mark.parametrize("folder", ["envs/core", "arena"])
+GAME_NAME = re.compile("|".join(name.replace("_", ".") for name in NAMES), re.IGNORECASE)
+
+
+def is_about_one_game(path):
+    """A game's own folders and entry module, the catalog, and the peers of the flick physics."""
+    place = path.relative_to(ROOT).as_posix()
+    return GAME_NAME.search(place) or place.startswith(("envs/catalog", "benchmarks/flick_"))
+
+
+def code_of(path):
+    """Its source without the docstrings, comments and example commands, which may show a game."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    for node in ast.walk(tree):
+        is_example = isinstance(node, ast.Assign) and ast.unparse(node.targets) == "EXAMPLE"
+        if is_example or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+            node.value = ast.Constant(None)
+    return ast.unparse(tree)
+
+
+@pytest.mark.parametrize("folder", [*LAYERS, "app"])
 def test_generic_code_names_no_game(folder):
-    names = re.compile("|".join(name.replace("_", ".") for name in NAMES), re.IGNORECASE)
-    assert [path for path in (ROOT / folder).rglob("*.py") if names.search(path.read_text())] == []
+    generic = [path for path in (ROOT / folder).rglob("*.py") if not is_about_one_game(path)]
+    assert len(generic) > 5
+    assert {p: found for p in generic if (found := GAME_NAME.findall(code_of(p)))} == {}
+
+
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_every_version_of_our_games_is_under_the_contract_suite(game):
+    tests = importlib.import_module(f"tests.games.{split_version(game)[0]}.test_contract")
+    contracts = [value for value in vars(tests).values() if isinstance(value, Contract)]
+    assert game in [contract.game.versioned_name() for contract in contracts]
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    wanted = [*project["dependencies"], *(r for e in extras if e != "dev" for r in extras[e])]
+    declared = {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in wanted}
+    packages = importlib.metadata.packages_distributions()
+    libraries = {name.split(".")[0] for f in (*LAYERS, "app") for name in imports(f)}
+    for library in libraries - sys.stdlib_module_names - {"touchline"}:
+        assert declared & {name.lower().replace("-", "_") for name in packages[library]}, library
 
 
 def test_one_game_is_imported_without_the_others_or_anything_heavy(tmp_path):

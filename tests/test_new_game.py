@@ -1,82 +1,73 @@
-"""The steps of docs/new_game.md, followed in a copy of the source."""
+"""The example package, installed and used as docs/new_game.md says."""
 
-import contextlib
-import io
-import json
+import ast
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-PACKAGES = ("envs", "agents", "arena", "benchmarks")
+import pytest
+
+from tests.test_docs import ROOT, code_blocks, commands
+from touchline import authoring
+
+EXAMPLE, GUIDE = ROOT / "examples" / "last_card", ROOT / "docs" / "new_game.md"
+# One process runs them all, so that torch is imported and the rules are lowered once.
+USE_IT = """
+import asyncio
+from touchline.cli import main, play
+
+async def stop_at_once(): pass
+play._until_interrupted = stop_at_once
+smaller = {{"play": "--port 0 --no-browser", "bench": "--rounds 1 --seconds 0.001"}}
+for words in {commands!r}:
+    assert main.main([*words, *smaller.get(words[0], "").split()]) == 0, words
+for example in {examples!r}:
+    exec(example, {{}})
+"""
 
 
-def apply_diff(text):
-    """Each paragraph replaces the one place that has its unmarked and `-` lines."""
-    header, body = text.split("\n", 1)
-    path = Path(header.removeprefix("--- "))
-    source = path.read_text(encoding="utf-8")
-    for paragraph in body.split("\n\n"):
-        old, new = (
-            "".join(f"{line[1:]}\n" for line in paragraph.splitlines() if line[0] != other)
-            for other in "+-"
-        )
-        assert source.count(old) == 1, old
-        source = source.replace(old, new)
-    path.write_text(source, encoding="utf-8")
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Runs Python in an empty folder, with the example installed."""
+    source, site, work = (tmp_path_factory.mktemp(name) for name in ("source", "site", "work"))
+    shutil.copytree(EXAMPLE, source, dirs_exist_ok=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, "--target", site, source], check=True)
+    shutil.rmtree(source / "last_card")
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        command = [sys.executable, *arguments]
+        done = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    python.source, python.work = source, work
+    return python
 
 
-def follow_the_guide():
-    """Make the page's edits in the current folder; returns its commands and its examples."""
-    page = (ROOT / "docs" / "new_game.md").read_text(encoding="utf-8")
-    commands, examples = [], []
-    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):
-        if language == "diff":
-            apply_diff(text)
-        elif text.startswith("touchline "):
-            commands += [shlex.split(line)[1:] for line in text.splitlines()]
-        elif language == "sh":
-            subprocess.run(["sh", "-ec", text], check=True)
-        elif file := re.match(r"# (\S+\.py)\n", text):
-            Path(file[1]).write_text(text[file.end() :], encoding="utf-8")
-        else:
-            examples.append(text)
-    return commands, examples
+def test_its_own_tests_and_the_contract_suite_pass(run):
+    summary = run("-m", "pytest", "-q", run.source).splitlines()[-1]
+    assert int(re.search(r"(\d+) passed", summary)[1]) > 150
 
 
-def try_the_game(commands, examples):
-    """Runs in a process that imports the copy."""
-    from tests import tables
-    from touchline.cli.main import main
-    from touchline.testing import episodes
-
-    for example in examples:
-        exec(example, {})
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
-        assert [main([*command, "--json"]) for command in commands] == [0, 0, 0]
-    listing, match, with_heuristic = (
-        json.loads(report) for report in re.split(r"(?m)^(?=\{)", printed.getvalue())[1:]
-    )
-    assert "last_card" in [game["name"] for game in listing["games"]]
-    assert match["endings"] == {"hands empty": 100}
-    assert with_heuristic["agents"][0]["low"] > 0.5
-    assert tables.Table("last_card", 0) in tables.MAIN_TABLES
-    episodes.test_a_game_fits_in_two_kilobytes_and_documents_itself("last_card")
+def test_the_guides_commands_and_code_run(run):
+    printed = run("-c", USE_IT.format(commands=commands(GUIDE), examples=code_blocks(GUIDE)))
+    assert "Last Card: you are player_0." in printed
+    made = {path.relative_to(run.work) for path in run.work.rglob("*")}
+    assert {Path("out/last_card/report.html"), Path("runs/last_card/policy.npz")} <= made
 
 
-def test_the_guide_adds_a_game(tmp_path, monkeypatch):
-    caches = shutil.ignore_patterns("__pycache__")
-    for folder in ("app", "tests", *PACKAGES):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=caches)
-    monkeypatch.chdir(tmp_path)
-    steps = follow_the_guide()
-    package = Path("app").rename("touchline")  # as an install lays the folders out
-    for folder in PACKAGES:
-        Path(folder).rename(package / folder)
-    script = f"from tests.test_new_game import try_the_game; try_the_game(*{steps!r})"
-    environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+def test_it_imports_only_what_is_public_and_all_of_that_is_documented():
+    modules = {
+        node.module
+        for path in (EXAMPLE / "last_card").glob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("touchline")
+    }
+    assert modules == {"touchline.authoring"}
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in authoring.__all__ if not re.search(rf"[|,] `{name}\b", page)] == []

@@ -9,26 +9,23 @@ from concurrent.futures import ProcessPoolExecutor
 
 from docs.refresh import random_games
 from tests.games import NAMES
-from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.arena.match import Match
-from touchline.envs.catalog import find_game
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import copy_of
 from touchline.play.game_loop.single_move import apply_one
 
 
-def compile_game(name):
+def compile_game(package):
     gc.set_threshold(100_000)
-    game = (high_card.GAME if name == "toy" else find_game(name)).with_options()
+    contract = importlib.import_module(f"{package}.test_contract").CONTRACT
+    game = contract.game.with_options()
     batch = Batch(game, 2, seed=0)
     batch.reset()
     batch.playout(1)
     batch.sample()  # only a second sample has an entry point of its own
     batch.step(batch.sample())
-    importlib.import_module(
-        f"tests.{'' if name == 'toy' else 'games.'}{name}.listing"
-    ).check_invariants(game, batch.records)
+    contract.check_invariants(game, batch.records)
     env = batch.env(0).determinize("player_0")
     env.reset(seed=0)
     env.reset(options={"position": env.position()})
@@ -36,7 +33,7 @@ def compile_game(name):
     action = load_agent("random", game)(Views.of(env, 0))[0]
     load_agent("search,simulations=1", game)(Views.of(env, 0))
     Match(game, [lambda views: views.action_mask.argmax(axis=1)] * game.seats).play(1)
-    if name in NAMES:
+    if game.name in NAMES:
         game.rules.compiled(apply_one)(copy_of(env.records), int(action))
         random_games(game, 1)
         load_agent("pretrained", game)(Views.of(env, 0))
@@ -44,4 +41,8 @@ def compile_game(name):
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(compile_game, [*reversed(NAMES), "toy"]))
+        list(
+            pool.map(
+                compile_game, [*(f"tests.games.{name}" for name in reversed(NAMES)), "tests.toy"]
+            )
+        )

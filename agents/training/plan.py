@@ -60,16 +60,22 @@ class Evaluation(Model):
 
 
 class Progress(Model):
-    """The header of a checkpoint."""
+    """How far a run has come: what `train` returns, and what `watch` is given."""
 
     plan: Plan
+    """What `make_plan` gave."""
     steps: Annotated[int, Field(ge=0)] = 0
+    """The decisions learned from."""
     seconds: Annotated[float, Field(ge=0)] = 0
+    """The time spent, over all starts."""
     snapshots: Annotated[int, Field(ge=0)] = 0
+    """How many snapshots of the policy have been saved."""
     evaluations: tuple[Evaluation, ...] = ()
+    """Each has `steps`, `seconds` and `scores` (`opponent`, `games`, `score`, `low`, `high`)."""
 
     @property
     def done(self) -> float:
+        """The share of the budget that is used, from 0 to 1."""
         return self.share(self.steps, self.seconds)
 
     def share(self, steps: int, seconds: float) -> float:

@@ -32,10 +32,13 @@ class Step(NamedTuple):
     action_mask: NDArray[np.int8]
     """(N, actions); no columns with continuous actions."""
     seat: NDArray[np.int64]
+    """(N,): the seat to act."""
     rewards: NDArray[np.float64]
     """(N, seats): what this step paid."""
     terminated: NDArray[np.bool_]
+    """(N,): whether this step ended the game by its rules."""
     truncated: NDArray[np.bool_]
+    """(N,): whether it reached `max_steps`."""
     final_observation: NDArray[Any]
     """(N, seats, observation): every seat's last view."""
     winners: NDArray[np.bool_]

@@ -8,6 +8,7 @@ from touchline.envs.core.validation import Model
 
 
 def seat_name(seat: int) -> str:
+    """The name of the agent in a seat, such as `player_0`."""
     return f"player_{seat}"
 
 
@@ -39,6 +40,7 @@ class GameConfig(Model):
 
     @property
     def seats(self) -> int:
+        """How many seats these options make."""
         return 2
 
     @property

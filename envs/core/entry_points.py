@@ -8,6 +8,8 @@ from touchline.envs.core.game import AnyGame
 
 
 class EntryPoints:
+    """Its `env` and `batch` are the functions of those names for a subclass of `Game`."""
+
     def __init__(self, game: type[AnyGame]) -> None:
         self.game = game
 

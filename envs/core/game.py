@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.actions import Actions
-from touchline.envs.core.compiled.jit import Code, Record
+from touchline.envs.core.compiled.jit import Code, State
 from touchline.envs.core.compiled.layout import Layout, View
 from touchline.envs.core.compiled.record import RANDOM_SEAT, Event, OnIllegal, SharedEnding
 from touchline.envs.core.compiled.rules import Rules
@@ -33,9 +33,11 @@ class SeatView:
     """All that text and pictures are made from, so they cannot show more than the observation."""
 
     view: View
+    """The decoded observation: an array for each section."""
     seat: int | None
     """Who is looking; `None` for a spectator, whose view is turned as seat 0's."""
     seats: int
+    """How many seats the table has."""
     news: tuple[str, ...]
     """The latest public events in words, oldest first."""
     result: str | None
@@ -46,6 +48,7 @@ class SeatView:
         return ((self.seat or 0) + place) % self.seats
 
     def name_at(self, place: int) -> str:
+        """The name of that seat."""
         return seat_name(self.seat_at(place))
 
 
@@ -53,14 +56,23 @@ class Game(ABC, Generic[Config, Position]):
     """One game under one set of options. It holds no game in progress; records do."""
 
     name: ClassVar[str]
+    """In lower case, as commands take it."""
     version: ClassVar[int] = 0
+    """Raise it for any change that would teach an agent something else."""
     title: ClassVar[str]
+    """As people write it."""
     summary: ClassVar[str]
+    """One sentence."""
     table_sizes: ClassVar[tuple[int, ...]]
+    """The numbers of seats, the default first. With several, the option `players` chooses."""
     rules: ClassVar[Rules]
+    """Its record type and kernels."""
     layout: ClassVar[Layout]
+    """Its observation."""
     actions: ClassVar[Actions]
+    """Its discrete actions."""
     endings: ClassVar[type[Code]]
+    """The ways in which it can end, counted from 0."""
     tallies: ClassVar[tuple[str, ...]] = ()
     """Record fields that count events over all the games of a record, for benchmarks."""
     seconds_a_decision: ClassVar[float] = 0.8
@@ -68,11 +80,13 @@ class Game(ABC, Generic[Config, Position]):
     components: ClassVar[tuple[str, ...]] = ()
     """The names in a vector of the game's continuous form, whichever form the options select."""
     config_model: type[Config]
+    """Its options: a subclass of `GameConfig`."""
     position_model: type[Position]
+    """The keys of its positions: a subclass of `Model`."""
     agents: ClassVar[str | None] = None
     """Where its `GameAgents` are, as `module:name`. Another version does not inherit them."""
     presenter: ClassVar[str | None] = None
-    """Likewise for a subclass of `Presenter`, which lays out its table in the browser."""
+    """Likewise for the `Presenter` that lays out the browser's table of one of our own games."""
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -104,7 +118,7 @@ class Game(ABC, Generic[Config, Position]):
         return attributes + sorted(cls.__abstractmethods__)
 
     @abstractmethod
-    def configure(self, record: Record) -> None:
+    def configure(self, state: State) -> None:
         """Write the game's own options into a zeroed record."""
 
     @abstractmethod
@@ -112,11 +126,11 @@ class Game(ABC, Generic[Config, Position]):
         """Words for action `index` of a group, unlike those of any other action."""
 
     @abstractmethod
-    def dump_position(self, record: Record) -> dict[str, Any]:
+    def dump_position(self, state: State) -> dict[str, Any]:
         """The game's own part of a position, for JSON; `position_model` reads it."""
 
     @abstractmethod
-    def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
+    def load_position(self, state: State, position: Position, rng: np.random.Generator) -> None:
         """Fill a configured record, dealing the rest with `rng`, or raise `PositionError`."""
 
     @abstractmethod
@@ -131,11 +145,11 @@ class Game(ABC, Generic[Config, Position]):
     def draw(self, seat_view: SeatView) -> "Image":
         """The view as an RGB picture, always of the same size."""
 
-    def animate(self, before: Record, after: Record, seat_view: SeatView) -> Iterator["Image"]:
+    def animate(self, before: State, after: State, seat_view: SeatView) -> Iterator["Image"]:
         """The pictures between two decisions, at `FRAMES_A_SECOND`; `seat_view` is of `before`."""
         return iter(())
 
-    def secrets(self, record: Record) -> NDArray[np.uint8]:
+    def secrets(self, state: State) -> NDArray[np.uint8]:
         """What no seat's observation holds, such as the order of a pile; of one fixed length."""
         return np.zeros(0, dtype=np.uint8)
 
@@ -162,21 +176,19 @@ class Game(ABC, Generic[Config, Position]):
         """Records that hold the options and no game yet."""
         config = self.config
         blank = np.zeros(1, dtype=self.rules.record).view(np.recarray)
-        record = blank[0]
-        record.seats, record.sides, record.max_steps = config.seats, config.sides, config.max_steps
-        record.first_player = (
-            RANDOM_SEAT if config.first_player == "random" else config.first_player
-        )
-        record.pays_score = config.reward == "score"
-        record.on_illegal = OnIllegal[config.on_illegal.upper()]
-        self.configure(record)
+        state = blank[0]
+        state.seats, state.sides, state.max_steps = config.seats, config.sides, config.max_steps
+        state.first_player = RANDOM_SEAT if config.first_player == "random" else config.first_player
+        state.pays_score = config.reward == "score"
+        state.on_illegal = OnIllegal[config.on_illegal.upper()]
+        self.configure(state)
         return np.tile(blank.view(np.ndarray).view(np.uint8), count).view(self.rules.record)
 
 
 AnyGame = Game[Any, Any]
 
 
-def record_at(records: NDArray[Any], index: int = 0) -> Record:
+def record_at(records: NDArray[Any], index: int = 0) -> State:
     """One record, with its fields as attributes; writing to it changes the array."""
     return records.view(np.recarray)[index]
 

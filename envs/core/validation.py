@@ -55,9 +55,9 @@ def _tidied(name: str, value: Any, parts: list[Any]) -> Any:
 
 
 class Model(BaseModel):
-    """A frozen table that refuses unknown keys, and reads keys and choices in any letter case.
+    """Frozen settings: a pydantic model that refuses unknown keys.
 
-    A validator reports a problem by raising `ValueError`.
+    It reads keys and choices in any letter case. A validator refuses by raising `ValueError`.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)

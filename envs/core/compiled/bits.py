@@ -127,16 +127,19 @@ def spread_sum(typing: Any, target: Any, bits: Any, more: Any) -> Any:
 
 @inline_kernel
 def has(words: Array, member: int) -> bool:
+    """Whether an array of words holds a member."""
     return bool(words[member >> 6] >> (member & 63) & 1)
 
 
 @inline_kernel
 def add(words: Array, member: int) -> None:
+    """Put a member into an array of words."""
     words[member >> 6] |= 1 << (member & 63)
 
 
 @inline_kernel
 def remove(words: Array, member: int) -> None:
+    """Take a member out of an array of words."""
     words[member >> 6] &= ~(1 << (member & 63))
 
 
@@ -151,6 +154,7 @@ def add_word(words: Array, first: int, word: int) -> None:
 
 @inline_kernel
 def count(words: Array) -> int:
+    """How many members an array of words has."""
     total = 0
     for index in range(len(words)):
         total += popcount(words[index])

@@ -48,7 +48,10 @@ class Fingerprints:
     def _parts(self, function: Any) -> list[Any]:
         names = list(dict.fromkeys(_names(function.__code__)))
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        parts = [function.__code__, function.__defaults__, vars(function), cells]
+        code = function.__code__
+        if function.__doc__ is not None and code.co_consts[:1] == (function.__doc__,):
+            code = code.replace(co_consts=(None, *code.co_consts[1:]))
+        parts = [code, function.__defaults__, vars(function), cells]
         # Loading machine code imports the modules of its kernels, so their names count too.
         parts += [function.__module__, self.bindings.get(function)]
         # Any name may be an attribute of any module that the function uses, as in `bits.count`.

@@ -138,7 +138,7 @@ def finish(state: State, winners: int, ending: int) -> None:
 
 @inline_kernel
 def announce(state: State, kind: int, seat: int, a: int, b: int) -> None:
-    """Tell the table of an `Event`: `kind` is 1 to 127, the others 0 to 255.
+    """Tell every seat of an `Event`: `kind` is 1 to 127, the others 0 to 255.
 
     Every seat reads the news, so it must hold no hidden card and no pass in a reaction window.
     """

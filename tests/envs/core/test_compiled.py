@@ -7,6 +7,7 @@ from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import clear, copy, scratch
+from touchline.envs.core.compiled.record import game_record
 
 LENGTHS = (1, 7, 31, 32, 64, 75, 191)
 FLAGS = np.dtype([(f"of_{n}", "i1", (n,)) for n in LENGTHS] + [("floats", "f4", (70,))])
@@ -103,3 +104,9 @@ def test_a_layout_decodes_what_its_record_holds():
     assert view["b"] == record["b"] == 6
     assert view["c"].tolist() == record["seats"]["c"][:3].tolist() == [[7, 8], [9, 10], [11, 12]]
     assert layout.decode(np.zeros((5, layout.size(3))), seats=3)["c"].shape == (5, 3, 2)
+
+
+def test_a_record_over_two_kilobytes_is_refused():
+    assert game_record(1, [("cards", "i1", (1900,))]).itemsize <= 2048
+    with pytest.raises(TypeError, match="over 2048"):
+        game_record(1, [("cards", "i1", (2000,))])
