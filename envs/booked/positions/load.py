@@ -36,10 +36,10 @@ from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, State
-from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import quoted, suggestion
 from touchline.envs.core.position import refusal, require
+from touchline.envs.core.position_seats import per_seat, seated, starting_seat
 from touchline.envs.core.validation import folded
 
 _HAND, _PITCH, _DISCARDS = range(3)
@@ -122,10 +122,9 @@ class Deal:
     """Every card's place: as the position says, or else dealt at random."""
 
     def __init__(
-        self, read: CardReader, seats: int, position: Position, rng: np.random.Generator
+        self, read: CardReader, state: State, position: Position, rng: np.random.Generator
     ) -> None:
-        require(len(position.managers) <= seats, f"the table has only {seats} managers")
-        given = position.managers + (ManagerPosition(),) * (seats - len(position.managers))
+        given = per_seat(state, "managers", position.managers, ManagerPosition())
         self.read, self.position = read, position
         self.holdings = [_holding(read, seat, manager) for seat, manager in enumerate(given)]
         self.deck, self.discards = read.any(position.deck), read.any(position.discards or ())
@@ -228,24 +227,19 @@ class Deal:
 CANCELS = {Move.PLAY_ON: stack.PLAY_ON_CANCELS, Move.OVERTURNED: stack.OVERTURNED_CANCELS}
 
 
-def _seated(state: State, seat: int) -> int:
-    require(seat < state.seats, f"{seat_name(seat)} has no seat among {state.seats}")
-    return seat
-
-
 def _aim(read: CardReader, state: State, pending: PendingPosition) -> tuple[int, int]:
     require(pending.target is not None, f"the {pending.move} on the stack needs a target")
     [target] = read.players([pending.target or ""], "targets")
     pitches = state.managers["pitch"][: state.seats]
     owners = [seat for seat, pitch in enumerate(pitches) if target in bits.members(pitch)]
     require(owners, f"the target of the {pending.move} is on no pitch")
-    victim = owners[0] if pending.victim is None else _seated(state, pending.victim)
+    victim = owners[0] if pending.victim is None else seated(state, "victim", pending.victim)
     require(victim != pending.by, f"a {pending.move} aims at an opponent's pitch")
     return target, victim
 
 
 def _push(read: CardReader, state: State, pending: PendingPosition) -> None:
-    move, seat = Move(MOVE_NAMES.index(pending.move)), _seated(state, pending.by)
+    move, seat = Move(MOVE_NAMES.index(pending.move)), seated(state, "by", pending.by)
     beneath = state.stack[state.depth - 1] if state.depth else None
     require(state.phase != Phase.HAND_LIMIT, "the stack is empty in phase hand_limit")
     if move in CANCELS:
@@ -276,7 +270,7 @@ def _seat_to_act(state: State, given: int | None) -> int:
     broken = state.managers["progress"][state.turn] < SEVEN
     mending = state.phase == Phase.CALL and state.depth == 0 and broken
     require(given != opener or mending, f"{seat_name(opener)} is not asked in its own window")
-    return _seated(state, given)
+    return seated(state, "to_act", given)
 
 
 def _begin(read: CardReader, state: State, begun: BegunPosition) -> None:
@@ -295,9 +289,9 @@ def _begin(read: CardReader, state: State, begun: BegunPosition) -> None:
 
 def load(state: State, position: Position, cards: Cards, rng: np.random.Generator) -> None:
     read = CardReader(cards)
-    Deal(read, int(state.seats), position, rng).write(state)
-    first = rng.integers(state.seats) if state.first_player == RANDOM_SEAT else state.first_player
-    state.turn = first if position.turn is None else _seated(state, position.turn)
+    Deal(read, state, position, rng).write(state)
+    first = starting_seat(state, rng)
+    state.turn = first if position.turn is None else seated(state, "turn", position.turn)
     state.phase, state.actions_left = Phase[position.phase.upper()], position.actions_left
     state.begun = state.begun_target = NONE
     if state.phase in (Phase.HAND_LIMIT, Phase.WINDOW):

@@ -42,6 +42,7 @@ from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, NOBODY, Choice, Period, Phase
 from touchline.envs.core.compiled.jit import State
 from touchline.envs.core.position import require
+from touchline.envs.core.position_seats import seated
 
 USUAL_FORMATION = FORMATION_NAMES.index("2-1-2")
 
@@ -65,11 +66,6 @@ def load(state: State, position: Position, rng: np.random.Generator) -> None:
 
 def _counts(cards: Sequence[int], kinds: int = KINDS) -> NDArray[np.int64]:
     return np.bincount(np.array(cards, dtype=np.int64), minlength=kinds)
-
-
-def _seated(state: State, seat: int) -> int:
-    require(seat < state.seats, f"there is no seat {seat} at a table of {state.seats}")
-    return seat
 
 
 def _load_turn(state: State, position: Position) -> None:
@@ -97,7 +93,7 @@ def _load_team(state: State, side: int, given: Team) -> None:
     team.bench = FULL_BENCH if given.bench is None else _counts(given.bench, len(FULL_BENCH))
     for name, count, most in zip(BENCH_NAMES, team.bench, FULL_BENCH, strict=True):
         require(count <= most, f"a bench has {most} {name}, not {count}")
-    team.lead = side if given.lead is None else _seated(state, given.lead)
+    team.lead = side if given.lead is None else seated(state, "lead", given.lead)
     require(team.lead & 1 == side, f"seat {team.lead} does not play for side {side}")
     team.role = np.arange(len(team.role)) == given.midfield
     team.signal = np.arange(len(team.signal)) == given.signal
@@ -112,14 +108,14 @@ def _load_pause(state: State, position: Position) -> None:
     )
     if given is None:
         return
-    pause.phase, pause.seat = given.phase, _seated(state, given.seat)
+    pause.phase, pause.seat = given.phase, seated(state, "pause.seat", given.seat)
     if state.phase == Phase.BUILD_UP:
         require(
             given.card in (Card.NUTMEG, Card.TIKI_TAKA) and given.victim is not None,
             "the pause of a build-up names Nutmeg or Tiki-Taka, and a victim",
         )
         require(given.claimant is None, "nobody claims a Penalty! before a foul")
-        pause.card, pause.victim = given.card, _seated(state, given.victim or 0)
+        pause.card, pause.victim = given.card, seated(state, "pause.victim", given.victim or 0)
     else:
         require(
             given.claimant is not None and given.card is None and given.victim is None,
@@ -180,7 +176,7 @@ def _load_mover(state: State, position: Position) -> None:
         state.active = position.to_act & 1 ^ state.duel.swapped
     lead = state.teams[side_to_act(state)].lead
     usual = partner(state, lead) if state.choice == Choice.SIGNAL else lead
-    state.seat = usual if position.to_act is None else _seated(state, position.to_act)
+    state.seat = usual if position.to_act is None else seated(state, "to_act", position.to_act)
 
 
 def _load_shootout(state: State, position: Position, rng: np.random.Generator) -> None:
@@ -241,7 +237,10 @@ def _load_cards(state: State, position: Position, rng: np.random.Generator) -> N
 
 def _load_knowledge(state: State, position: Position) -> None:
     for known in position.known:
-        seat, holder = _seated(state, known.seat), _seated(state, known.holder)
+        seat, holder = (
+            seated(state, "known.seat", known.seat),
+            seated(state, "known.holder", known.holder),
+        )
         require(seat != holder, "known lists what a seat knows of another seat's hand")
         counts = state.known[seat, holder] + _counts(known.cards)
         require(
@@ -250,4 +249,7 @@ def _load_knowledge(state: State, position: Position) -> None:
         )
         state.known[seat, holder] = counts
     if position.peek is not None:
-        state.peeker, state.peeked = _seated(state, position.peek.seat), position.peek.cards
+        state.peeker, state.peeked = (
+            seated(state, "peek.seat", position.peek.seat),
+            position.peek.cards,
+        )

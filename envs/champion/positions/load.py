@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -21,8 +20,7 @@ from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import SPECTATOR
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.position import refusal, require
-
-Item = TypeVar("Item")
+from touchline.envs.core.position_seats import per_seat, seated
 
 
 def load(state: State, position: Position, deck: CardList, rng: np.random.Generator) -> None:
@@ -36,7 +34,7 @@ def load(state: State, position: Position, deck: CardList, rng: np.random.Genera
     _load_offer(state, position)
     all_locate, all_know = _known_cards(state, deck, SPECTATOR, position.public)
     _remember(state, SPECTATOR, all_locate, all_know)
-    for seat, known in enumerate(_per_seat(state, "knowledge", position.knowledge, Knowledge())):
+    for seat, known in enumerate(per_seat(state, "knowledge", position.knowledge, Knowledge())):
         located, in_hands = _known_cards(state, deck, seat, known)
         own = Counter(cards.listed(state.managers[seat]["hand"]))
         _remember(state, seat, located | (all_locate - set(own)), in_hands | (all_know - own))
@@ -57,31 +55,21 @@ def _derive(state: State) -> None:
         set_top(state, state.top)
 
 
-def _seated(state: State, key: str, seat: int) -> int:
-    require(seat < state.seats, f"{key} is no seat at a table of {state.seats}")
-    return seat
-
-
-def _per_seat(state: State, key: str, given: Sequence[Item], missing: Item) -> list[Item]:
-    require(len(given) <= state.seats, f"{key} has {len(given)} entries for {state.seats} seats")
-    return [*given, *[missing] * (int(state.seats) - len(given))]
-
-
 def _load_turn(state: State, position: Position) -> None:
     state.phase = Phase[position.phase.upper()]
     state.rightward = position.direction == "right"
-    state.seat = seat = _seated(state, "to_act", position.to_act)
+    state.seat = seat = seated(state, "to_act", position.to_act)
     previous = (seat + (1 if state.rightward else -1)) % int(state.seats)
     turn = previous if state.phase in ANSWERING else seat
-    state.turn = _seated(state, "turn", turn if position.turn is None else position.turn)
-    state.dealer = _seated(state, "dealer", seat if position.dealer is None else position.dealer)
-    _per_seat(state, "wins", position.wins, 0)
+    state.turn = seated(state, "turn", turn if position.turn is None else position.turn)
+    state.dealer = seated(state, "dealer", seat if position.dealer is None else position.dealer)
+    per_seat(state, "wins", position.wins, 0)
 
 
 def _load_offer(state: State, position: Position) -> None:
     state.offer = NO_OFFER
     if position.offer is not None:
-        places = (_seated(state, "offer.to", position.offer.to) - state.seat) % state.seats
+        places = (seated(state, "offer.to", position.offer.to) - state.seat) % state.seats
         state.offer = FACES * (places - 1) + (position.offer.face == "down")
 
 
@@ -107,9 +95,9 @@ class _Box:
 
 def _load_cards(state: State, position: Position, deck: CardList, rng: np.random.Generator) -> None:
     box = _Box(deck)
-    given = _per_seat(state, "hands", position.hands, None)
+    given = per_seat(state, "hands", position.hands, None)
     hands = [box.take(names or []) for names in given]
-    for seat, names in enumerate(_per_seat(state, "placed", position.placed, [])):
+    for seat, names in enumerate(per_seat(state, "placed", position.placed, [])):
         _place(state.managers[seat], box.take(names), deck)
     top = box.take([] if position.top is None else [position.top])
     discards = box.take(position.discards)
@@ -127,7 +115,7 @@ def _load_cards(state: State, position: Position, deck: CardList, rng: np.random
     elif position.rest == "discards":
         discards += box.left
     else:
-        hands[_seated(state, "rest", position.rest)] += box.left
+        hands[seated(state, "rest", position.rest)] += box.left
 
     for seat, hand in enumerate(hands):
         cards.store(state.managers[seat]["hand"], hand)

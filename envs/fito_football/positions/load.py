@@ -6,8 +6,8 @@ import numpy as np
 
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record, State
-from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.position import refusal, require
+from touchline.envs.core.position_seats import starting_seat
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.physics.scene import NOBODY, SCENE
 from touchline.envs.fito_football.pitch import (
@@ -69,7 +69,7 @@ def _load_match(state: State, position: Position, rng: np.random.Generator) -> N
     elif before_kick_off:
         state.opener = NOBODY
     else:
-        state.opener = rng.integers(2) if state.first_player == RANDOM_SEAT else state.first_player
+        state.opener = starting_seat(state, rng)
 
 
 def _load_move(state: State, position: Position) -> None:

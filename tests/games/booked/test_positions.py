@@ -62,7 +62,7 @@ def test_a_window_starts_to_the_left_of_the_top_move():
         ({"pool": [], "second_deck": True}, "not in the pool"),
         ({"phase": "hand_limit", "actions_left": 2}, "needs 8 cards"),
         ({"phase": "window"}, "follows an action"),
-        ({"turn": 2}, "player_2 has no seat"),
+        ({"turn": 2}, "turn is no seat at a table of 2"),
         ({"to_act": 1}, "to_act is the manager on turn"),
         ({"stack": [RED]}, "has cost an action"),
         ({"stack": [RED], "actions_left": 2, "to_act": 0}, "not asked in its own window"),

@@ -69,8 +69,12 @@ def test_b2_three_actions_in_any_mix_then_play_passes_left():
 
 
 def test_b2_cards_and_tackles_need_an_opposing_player():
-    env = game(manager("Germany MID 6", "Yellow", "Red", TRANSFER, pitch=[KEEPER]), manager())
-    assert not legal(env) & {"Yellow", "Red", "Tackle", TRANSFER}
+    hand, aimed = (
+        ["Germany MID 6", "Yellow", "Red", TRANSFER],
+        {"Yellow", "Red", "Tackle", TRANSFER},
+    )
+    assert not legal(game(manager(*hand, pitch=[KEEPER]), manager())) & aimed
+    assert legal(game(manager(*hand), manager(pitch=[KEEPER]))) >= aimed
 
 
 def test_b3_a_pitch_takes_any_player_and_all_see_it():

@@ -82,7 +82,10 @@ def test_b15_an_opponent_plays_any_number_of_instants_one_stack_at_a_time():
 
 def test_b15_a_broken_seven_can_be_rebuilt_and_called_again():
     env = game(manager("Germany FWD 6", pitch=SEVEN), manager(TRANSFER))
-    play(env, CALL, *TAKE_STRIKER, "play Germany FWD 6", CALL)
+    play(env, CALL, *TAKE_STRIKER)
+    assert not env.over
+    assert CALL not in legal(env)
+    play(env, "play Germany FWD 6", CALL)
     assert rewards(env) == [1, -1]
 
 

@@ -188,6 +188,12 @@ def test_c12_a_counter_and_its_overlap_share_the_attack_cap():
     assert (now(env), view(env)["attack_value"]) == (("defend", 0), 2)
 
 
+def test_c12_a_second_attacker_leaves_room_to_overlap_a_counter():
+    env = table([CHANCE], [TACKLE, COUNTER, OVERLAP], away="2-1-2")
+    lay(defend(attack(env, CHANCE), TACKLE), COUNTER)
+    assert playable(env) == {OVERLAP}
+
+
 def test_c12_counters_go_back_and_forth_and_a_save_can_lead_to_one():
     env = table([SCREAMER, CATENACCIO, COUNTER], [SAVE, COUNTER])
     lay(attack(env, SCREAMER), SAVE, COUNTER, CATENACCIO, COUNTER)

@@ -55,7 +55,7 @@ NUTMEG_WAITS = {"phase": "attack", "seat": 0, "card": NUTMEG, "victim": 1}
         ({"hands": [[PENALTY], [PENALTY]]}, "the deck has 1 Penalty!"),
         ({"hands": [[]]}, "give 2 hands"),
         ({"hands": [[], [BOX] * 8]}, "at most 7 cards"),
-        ({"to_act": 2}, "no seat 2"),
+        ({"to_act": 2}, "to_act is no seat at a table of 2"),
         ({"to_act": 1, "active": 0}, "asks side 0"),
         ({"drawable": 26}, "25 cards to draw"),
         ({"pile": [BOX, BOX], "drawable": 1}, "room for 1"),

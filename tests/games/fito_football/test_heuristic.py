@@ -49,7 +49,8 @@ def test_it_does_not_flick_through_an_opponent(actions):
 @both_forms
 def test_it_clears_from_its_own_goal_and_keeps_the_keeper_in(actions):
     env = move(table((-60, 0), {4: (-68, 4)}, {9: (-52, -6)}, {"actions": actions}))
-    assert die(env)[0] > -30 or score(env) == (1, 0)
+    assert score(env)[1] == 0  # after an own goal too, the die lies on the centre spot
+    assert die(env)[0] > -30
     assert disk(env, 0, 1) == "in goal"
 
 
