@@ -2,26 +2,18 @@
 
 import numpy as np
 
-from touchline.envs.booked.cards import (
-    HAND_LIMIT,
-    MAX_CARDS,
-    MAX_NATIONS,
-    MAX_PLAYERS,
-    NONE,
-    SPECIAL_KINDS,
-    WORDS,
-)
+from touchline.envs.booked import cards
 from touchline.envs.booked.observation import is_deciding
 from touchline.envs.booked.rules import knowledge, piles
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 
-_PILE = np.dtype([("count", "i8"), ("cards", "i1", (MAX_CARDS,))], align=True)
-_UNSEEN = np.dtype([("players", "i8", (WORDS,)), ("specials", "i8", (SPECIAL_KINDS,))])
+_PILE = np.dtype([("count", "i8"), ("cards", "i1", (cards.MAX_CARDS,))], align=True)
+_UNSEEN = np.dtype([("players", "i8", (cards.WORDS,)), ("specials", "i8", (cards.SPECIAL_KINDS,))])
 _GAPS = np.dtype([("old", "i8"), ("new", "i8"), ("either", "i8")])
 """The gaps in the other hands, a bit each, by the cards that can fill them."""
-_GAPS_A_SEAT = HAND_LIMIT + 1
+_GAPS_A_SEAT = cards.HAND_LIMIT + 1
 
 
 @kernel
@@ -32,16 +24,16 @@ def _add(pile: Record, card: int) -> None:
 
 @kernel
 def _take_back_hand(state: State, manager: Record, unseen: Record) -> None:
-    for word in range(WORDS):
+    for word in range(cards.WORDS):
         unseen.players[word] |= manager.hand[word] & ~manager.known[word]
-    for kind in range(SPECIAL_KINDS):
+    for kind in range(cards.SPECIAL_KINDS):
         unseen.specials[kind] += manager.specials[kind] - manager.known_specials[kind]
     copy(manager.hand, manager.known)
     copy(manager.specials, manager.known_specials)
     clear(manager.pool_specials_drawn)
     manager.held -= manager.unknown
     manager.nations_held = 0
-    for nation in range(MAX_NATIONS):
+    for nation in range(cards.MAX_NATIONS):
         manager.nations_held |= piles.overlap(manager.hand, state.box.nations[nation]) << nation
 
 
@@ -61,16 +53,17 @@ def _mark_gaps(manager: Record, seat: int, gaps: Record) -> None:
 def _sort_out(state: State, drawn: Array, unseen: Record, pool: Record, old: Record) -> None:
     """Split the unseen cards into those that may be in the deck and those that cannot."""
     pool.count = old.count = 0
-    for word in range(WORDS):
+    for word in range(cards.WORDS):
         players = unseen.players[word]
         while players:
             player = 64 * word + bits.lowest(players)
             _add(pool if bits.has(state.pool, player) else old, player)
             players = bits.without_lowest(players)
-    for kind in range(SPECIAL_KINDS):
+    for kind in range(cards.SPECIAL_KINDS):
         for index in range(unseen.specials[kind]):
             _add(
-                pool if index < state.pool_specials[kind] - drawn[kind] else old, MAX_PLAYERS + kind
+                pool if index < state.pool_specials[kind] - drawn[kind] else old,
+                cards.MAX_PLAYERS + kind,
             )
 
 
@@ -85,7 +78,7 @@ def _fill_deck(state: State, pool: Record, room: int, players: Record, specials:
         card = pool.cards[index]
         if players.count + specials.count == wanted:
             piles.put_on_deck(state, card)
-        elif card >= MAX_PLAYERS:
+        elif card >= cards.MAX_PLAYERS:
             _add(specials, card)
         elif players.count < room:
             _add(players, card)
@@ -118,13 +111,13 @@ def _fill_hands(state: State, gaps: Record, old: Record, players: Record, specia
     for index in range(specials.count):
         card = specials.cards[index]
         manager = _fill_gap(state, gaps, gaps.old | gaps.new | gaps.either, card)
-        manager.pool_specials_drawn[card - MAX_PLAYERS] += 1
+        manager.pool_specials_drawn[card - cards.MAX_PLAYERS] += 1
 
 
 @kernel
 def determinize(state: State, seat: int) -> None:
     if not is_deciding(state, seat):
-        state.begun = state.begun_target = NONE
+        state.begun = state.begun_target = cards.NONE
     unseen, gaps = scratch(_UNSEEN), scratch(_GAPS)
     clear(unseen)
     clear(gaps)

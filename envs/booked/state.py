@@ -2,22 +2,13 @@
 
 import numpy as np
 
+from touchline.envs.booked import cards
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.cards import (
-    MAX_CARDS,
-    MAX_INSTANTS,
-    MAX_NATIONS,
-    MAX_PLAYERS,
-    MAX_SPECIALS,
-    ROLES,
-    SPECIAL_KINDS,
-    WORDS,
-)
 from touchline.envs.core.compiled.jit import Code
 from touchline.envs.core.compiled.record import MAX_SEATS, game_record
 
 ACTIONS_A_TURN = 3
-MAX_STACK = MAX_INSTANTS + 1
+MAX_STACK = cards.MAX_INSTANTS + 1
 
 
 class Phase(Code):
@@ -58,15 +49,15 @@ class News(Code):
     PENALTIES = 21
 
 
-_PLAYERS = ("i8", (WORDS,))
-_SPECIALS = ("i1", (SPECIAL_KINDS,))
+_PLAYERS = ("i8", (cards.WORDS,))
+_SPECIALS = ("i1", (cards.SPECIAL_KINDS,))
 
 MANAGER = np.dtype(
     [
         ("hand", *_PLAYERS),
         ("pitch", *_PLAYERS),
         ("known", *_PLAYERS),  # the part of the hand that all saw it take
-        ("squads", "u1", (MAX_NATIONS,)),  # places of a seven filled, by nation
+        ("squads", "u1", (cards.MAX_NATIONS,)),  # places of a seven filled, by nation
         ("rating", "i2"),
         ("progress", "i1"),  # its best squad
         ("nations_held", "u1"),  # a bit a nation
@@ -92,9 +83,9 @@ FACE = np.dtype([("nation", "i1"), ("role", "i1"), ("rating", "i1")])
 
 BOX = np.dtype(
     [
-        ("nations", "i8", (MAX_NATIONS, WORDS)),
-        ("roles", "i8", (ROLES, WORDS)),
-        ("faces", FACE, (MAX_PLAYERS,)),
+        ("nations", "i8", (cards.MAX_NATIONS, cards.WORDS)),
+        ("roles", "i8", (cards.ROLES, cards.WORDS)),
+        ("faces", FACE, (cards.MAX_PLAYERS,)),
         ("players", "i1"),
         ("specials", *_SPECIALS),
     ],
@@ -123,13 +114,13 @@ RECORD = game_record(
         ("booked", *_PLAYERS),
         ("nations_fielded", "i8"),  # a byte a seat, in it a bit a nation
         # These three are kept as the observation shows them. Piles run from the bottom up.
-        ("discard_heights", "u1", (MAX_PLAYERS,)),
-        ("discarded_specials", "u1", (MAX_SPECIALS,)),  # 1 + the kind
-        ("buried", "u1", (MAX_SPECIALS,)),  # 1 + the kind
+        ("discard_heights", "u1", (cards.MAX_PLAYERS,)),
+        ("discarded_specials", "u1", (cards.MAX_SPECIALS,)),  # 1 + the kind
+        ("buried", "u1", (cards.MAX_SPECIALS,)),  # 1 + the kind
         ("managers", MANAGER, (MAX_SEATS,)),
         ("box", BOX),
-        ("discards", "i1", (MAX_CARDS,)),
-        ("deck", "i1", (MAX_CARDS,)),
+        ("discards", "i1", (cards.MAX_CARDS,)),
+        ("deck", "i1", (cards.MAX_CARDS,)),
         ("stack", PENDING, (MAX_STACK,)),
     ],
 )

@@ -6,18 +6,9 @@ back, the cards known to be in some hand go to the hands, and random others fill
 
 import numpy as np
 
+from touchline.envs.champion import cards
 from touchline.envs.champion.actions import PILES
-from touchline.envs.champion.cards import (
-    BACKS,
-    CARDS,
-    KINDS,
-    PLAYER_CARDS,
-    SPECIAL_KINDS,
-    add_card,
-    count_of,
-    is_special,
-    remove_card,
-)
+from touchline.envs.champion.cards import BACKS, CARDS, KINDS, PLAYER_CARDS, SPECIAL_KINDS
 from touchline.envs.champion.rules import piles
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
@@ -57,14 +48,14 @@ def determinize(state: State, seat: int) -> None:
 def _take_back_unseen(state: State, seat: int, redeal: Record) -> None:
     for pile in range(PILES):
         for depth in range(state.pile_sizes[pile]):
-            add_card(redeal.unseen, state.piles[pile, depth])
+            cards.add_card(redeal.unseen, state.piles[pile, depth])
     for other in range(state.seats):
         for card in range(KINDS):
             if other == seat or bits.has(memory_of(state, seat).located, card):
                 continue
-            for _ in range(count_of(state.managers[other].hand, card)):
+            for _ in range(cards.count_of(state.managers[other].hand, card)):
                 piles.remove_from_hand(state, other, card)
-                add_card(redeal.unseen, card)
+                cards.add_card(redeal.unseen, card)
                 redeal.gaps[other, state.deck.faces[card].back] += 1
                 redeal.wanted[state.deck.faces[card].back] += 1
 
@@ -73,12 +64,12 @@ def _take_back_unseen(state: State, seat: int, redeal: Record) -> None:
 def _set_aside_held(state: State, memory: Record, redeal: Record) -> None:
     """The unseen cards that are known to be in some hand."""
     for card in range(KINDS):
-        if is_special(card):
+        if cards.is_special(card):
             held = int(memory.specials[card - PLAYER_CARDS])
         else:
             held = int(bits.has(memory.in_hands, card) and bits.has(redeal.unseen.kinds, card))
         for _ in range(held):
-            remove_card(redeal.unseen, card)
+            cards.remove_card(redeal.unseen, card)
             piles.push(redeal.for_hands, card)
             redeal.wanted[state.deck.faces[card].back] -= 1
 

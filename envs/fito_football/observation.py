@@ -10,18 +10,10 @@ from touchline.envs.core.compiled.layout import Layout, Section
 from touchline.envs.core.compiled.memory import as_record
 from touchline.envs.core.compiled.projection import project
 from touchline.envs.core.compiled.record import Status
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.physics.scene import NOBODY
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    HALF_LENGTH,
-    OUTFIELD,
-    SQUAD,
-    WHOLE_SQUAD,
-    keeper_of,
-    number_of,
-    set_of,
-)
+from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, OUTFIELD, SQUAD, WHOLE_SQUAD
 from touchline.envs.fito_football.rules.setup import next_to_set_up
 from touchline.envs.fito_football.rules.turn import choosable_disks
 from touchline.envs.fito_football.state import Phase, Stage, facing, in_words, keeper_in_goal
@@ -92,10 +84,10 @@ def _write_move(state: State, team: int, view: Record) -> None:
     spread(view.phase, live << state.phase)
     spread(view.stage, live << stage)
     spread(view.choosable, choosable_disks(state) * (live & (stage == Stage.DISK)))
-    spread(view.chosen, set_of(chosen) >> keeper_of(state.seat) & WHOLE_SQUAD)
+    spread(view.chosen, pitch.set_of(chosen) >> pitch.keeper_of(state.seat) & WHOLE_SQUAD)
     view.your_move = live & (state.seat == team)
     view.loses_turn = state.loses_turn
-    view.offender = number_of(state.offender) * (1.0 / SQUAD)  # NOBODY has the number 0
+    view.offender = pitch.number_of(state.offender) * (1.0 / SQUAD)  # NOBODY has the number 0
     view.column = COLUMN_X[state.column] * (1.0 / PLACE_UNIT) if stage == Stage.ROW else 0.0
 
 
@@ -152,7 +144,7 @@ def observe(state: State, seat: int, row: Array) -> None:
     ux, uy = ux * (1.0 / RANGE_UNIT), uy * (1.0 / RANGE_UNIT)
     for place in range(2):
         other, side = team ^ place, view.seats[place]
-        first, turn = keeper_of(other), (1 - 2 * place) / PLACE_UNIT
+        first, turn = pitch.keeper_of(other), (1 - 2 * place) / PLACE_UNIT
         project(side.x, scene.x, scene.x, first, (scale, 0.0, 0.0))
         project(side.y, scene.y, scene.y, first, (scale, 0.0, 0.0))
         project(side.along, scene.x, scene.y, first, (ux, uy, -x * ux - y * uy))

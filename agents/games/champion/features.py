@@ -2,12 +2,8 @@
 
 import numpy as np
 
-from touchline.agents.games.champion.heuristic.runs import (
-    NO_TEAM,
-    PLAYERS_HELD,
-    list_players,
-    run_from,
-)
+from touchline.agents.games.champion.heuristic import runs
+from touchline.agents.games.champion.heuristic.runs import NO_TEAM, PLAYERS_HELD
 from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.champion.actions import ACTIONS, FACES, PILES
 from touchline.envs.champion.cards import (
@@ -123,7 +119,7 @@ def _summarize_cards(blank: Record, seen: Record, summary: Record) -> None:
                 bits.remove(summary.unseen[deck.faces[card].back], card)
     summary.team = first_set(seen.seats[0].team) if collecting else NO_TEAM
     summary.their_team = first_set(seen.seats[summary.follower].team) if collecting else NO_TEAM
-    list_players(deck, summary.hand, summary.team, summary.players)
+    runs.list_players(deck, summary.hand, summary.team, summary.players)
 
 
 @kernel
@@ -156,10 +152,10 @@ def _write_runs(blank: Record, seen: Record, summary: Record, card: int, out: Re
     players = summary.players
     for first in range(bits.popcount(players.every)):
         if players.cards[first] == card:
-            run, stranded, _ = run_from(players, first, players.every)
+            run, stranded, _ = runs.run_from(players, first, players.every)
             out.run, out.stranded = bits.popcount(run), bits.popcount(stranded)
             out.goes_out = out.run == seen.seats[0].cards
-            run, stranded, last = run_from(players, first, players.every & ~players.own)
+            run, stranded, last = runs.run_from(players, first, players.every & ~players.own)
             out.free_run, out.free_stranded = bits.popcount(run), bits.popcount(stranded)
             out.links_held = bits.popcount(players.links[first])
             out.run_followed = _chance_to_follow(blank, seen, summary, players.cards[last])
@@ -225,7 +221,7 @@ def _write_manager(blank: Record, seen: Record, place: int, out: Record) -> None
 def _write_hand(blank: Record, seen: Record, summary: Record, view: Record) -> None:
     players, left = summary.players, summary.players.every
     while left:
-        run = run_from(players, bits.lowest(left), left)[0]
+        run = runs.run_from(players, bits.lowest(left), left)[0]
         view.runs += 1
         view.singles += bits.popcount(run) == 1
         view.longest, left = max(view.longest, bits.popcount(run)), left & ~run

@@ -24,6 +24,7 @@ from touchline.agents.games.fito_football.heuristic.geometry import (
 from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import as_record, copy, scratch
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import (
     ACTIONS,
     BEARING_X,
@@ -36,17 +37,7 @@ from touchline.envs.fito_football.actions import (
     STRIKE_SPIN,
 )
 from touchline.envs.fito_football.observation import PLACE_UNIT, VIEW
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    DISKS,
-    HALF_LENGTH,
-    HALF_WIDTH,
-    POSTS,
-    SQUAD,
-    bodies_of,
-    in_small_area,
-    keeper_of,
-)
+from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, POSTS, SQUAD
 from touchline.envs.fito_football.rules.keeper import return_to_goal
 from touchline.envs.fito_football.rules.shots import cut_direction, line_to_die
 from touchline.envs.fito_football.state import Phase, Stage
@@ -86,8 +77,8 @@ def _lay_out(blank: Record, seen: Record, geometry: Record) -> None:
     x, y = scene.x[DIE], scene.y[DIE] = seen.die[0] * PLACE_UNIT, seen.die[1] * PLACE_UNIT
     for team in range(2):
         for index in range(SQUAD):
-            scene.x[keeper_of(team) + index] = seen.seats[team].x[index] * PLACE_UNIT
-            scene.y[keeper_of(team) + index] = seen.seats[team].y[index] * PLACE_UNIT
+            scene.x[pitch.keeper_of(team) + index] = seen.seats[team].x[index] * PLACE_UNIT
+            scene.y[pitch.keeper_of(team) + index] = seen.seats[team].y[index] * PLACE_UNIT
         if seen.seats[team].in_goal:
             return_to_goal(blank, team)
     geometry.goal_x, geometry.goal_y, geometry.to_goal = direction(HALF_LENGTH - x, -y)
@@ -117,7 +108,7 @@ def _write_disk(blank: Record, geometry: Record, disk: int, out: Record) -> None
     out.keeper, out.heavy, out.x = disk == 0, scene.mass[disk] / 30, x / HALF_LENGTH
     out.nearness, out.distance = 8 / (distance + 5), distance / HALF_LENGTH
     out.behind = ux * geometry.goal_x + uy * geometry.goal_y
-    out.clear, out.fouls = met == 0, met & bodies_of(1) != 0
+    out.clear, out.fouls = met == 0, met & pitch.bodies_of(1) != 0
     carry = max(full_run(blank, disk) - distance, 0.0) * carry_ratio(scene, disk)
     out.range = min(carry * max(out.behind, 0.0) ** 2 / (geometry.to_goal + 1), 2.0)
     for side in range(2):
@@ -160,7 +151,7 @@ def _write_aim(blank: Record, geometry: Record, ux: float, uy: float, out: Recor
     distance, offset = (scene.radius[disk] + scene.radius[DIE]) / widest, to_x * uy - to_y * ux
     touches = abs(offset) < widest and to_x * ux + to_y * uy > 0
     met = in_the_way(scene, disk, x, y, ux, uy, max(distance - 2.0, 0.0) if touches else 30.0)
-    out.fouls = met & bodies_of(1) != 0
+    out.fouls = met & pitch.bodies_of(1) != 0
     if not touches or met & DISKS:
         geometry.carry, out.forward = 0.0, ux
         out.to_goal = ux * to_x + uy * to_y
@@ -178,7 +169,7 @@ def _write_aim(blank: Record, geometry: Record, ux: float, uy: float, out: Recor
 
 @kernel
 def _write_spot(blank: Record, x: float, y: float, out: Record) -> None:
-    out.x, out.wide, out.in_area = (x / HALF_LENGTH, abs(y) / HALF_WIDTH, in_small_area(x, y))
+    out.x, out.wide, out.in_area = (x / HALF_LENGTH, abs(y) / HALF_WIDTH, pitch.in_small_area(x, y))
     out.threat, out.danger = threat(blank, 0, x, y, 0), threat(blank, 1, x, y, 0)
     out.openness = out.threat * has_open_shot(blank, 0, x, y)
     out.exposure = out.danger * has_open_shot(blank, 1, x, y)

@@ -10,13 +10,7 @@ import numpy as np
 
 from touchline.agents import heuristic
 from touchline.agents.game_agents import SearchSettings
-from touchline.agents.games.fito_football.heuristic.discretize import (
-    bearing_action,
-    cut_step,
-    is_placing,
-    middle_of_band,
-    power_step,
-)
+from touchline.agents.games.fito_football.heuristic import discretize
 from touchline.agents.games.fito_football.heuristic.geometry import direction, full_run
 from touchline.agents.search.sequential_halving import CANDIDATES, MAX_MOVES, sequential_halving
 from touchline.envs.core.compiled import bits, rng, rules, transition
@@ -25,21 +19,16 @@ from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, SQUAD, body_of
-from touchline.envs.fito_football.rules.continuous import (
-    COMPONENTS,
-    ON_THE_DIE,
-    WAIT_ABOVE,
-    Component,
-    flick_direction,
-)
+from touchline.envs.fito_football.rules import continuous
+from touchline.envs.fito_football.rules.continuous import Component
 from touchline.envs.fito_football.rules.shots import line_to_die
 from touchline.envs.fito_football.rules.turn import choosable_disks, choose_disk, may_wait
 from touchline.envs.fito_football.state import RECORD, Phase, Stage, facing, has_placed_taker
 
-_VECTOR = np.dtype([("values", "f4", (len(COMPONENTS),))])
+_VECTOR = np.dtype([("values", "f4", (len(continuous.COMPONENTS),))])
 _SQUAD = np.dtype(
     [
-        ("usual", "f4", (SQUAD, len(COMPONENTS))),  # the heuristic's move with each disk
+        ("usual", "f4", (SQUAD, len(continuous.COMPONENTS))),  # the heuristic's move with each disk
         ("weights", "f8", (SQUAD,)),  # how often each disk is tried
     ],
     align=True,
@@ -60,22 +49,22 @@ def _between(stream: Record, low: float, high: float) -> float:
 def _nearest_action(state: State, target: Array) -> int:
     """The legal action of this stage that is most like the vector."""
     aim, spin = np.float64(target[Component.AIM]), target[Component.SPIN]
-    if target[Component.WAIT] > WAIT_ABOVE:
+    if target[Component.WAIT] > continuous.WAIT_ABOVE:
         return int(ACTIONS.wait)
     if state.stage == Stage.DISK:
         return int(ACTIONS.disk + int(0.5 * (target[Component.DISK] + 1.0) * SQUAD))
     if state.stage == Stage.POWER:
-        step = power_step(0.5 * (target[Component.POWER] + 1.0))
+        step = discretize.power_step(0.5 * (target[Component.POWER] + 1.0))
         kind = 0 if state.chosen == DIE or abs(spin) < 0.5 else 1 if spin > 0.0 else 2
         return int(ACTIONS.power + kind * POWERS + step - 1)
     if state.stage == Stage.PLACE or state.chosen == DIE:
         ahead, angle = facing(state, state.seat), math.pi * aim
-        return bearing_action(state, ahead * math.cos(angle), ahead * math.sin(angle))
-    if abs(aim) <= ON_THE_DIE:
-        cut = cut_step(aim / ON_THE_DIE)
+        return discretize.bearing_action(state, ahead * math.cos(angle), ahead * math.sin(angle))
+    if abs(aim) <= continuous.ON_THE_DIE:
+        cut = discretize.cut_step(aim / continuous.ON_THE_DIE)
         return int(ACTIONS.cut + CUTS_A_SIDE - min(max(cut, -CUTS_A_SIDE), CUTS_A_SIDE))
-    ux, uy = flick_direction(state, aim)
-    return bearing_action(state, ux, uy)
+    ux, uy = continuous.flick_direction(state, aim)
+    return discretize.bearing_action(state, ux, uy)
 
 
 @kernel
@@ -133,7 +122,7 @@ def _ask_heuristic(candidates: Record, root: Record, squad: Record) -> None:
         if choosing:
             choose_disk(state, index + 1)
         heuristic.choose(state, candidates, squad.usual[index])
-        squad.usual[index, Component.DISK] = middle_of_band(index, SQUAD)
+        squad.usual[index, Component.DISK] = discretize.middle_of_band(index, SQUAD)
         dx, dy = scene.x[state.chosen] - scene.x[DIE], scene.y[state.chosen] - scene.y[DIE]
         distance = 0.0 if has_placed_taker(root.phase) else dx * dx + dy * dy
         squad.weights[index] = 1.0 / (distance + _NEAR * _NEAR)
@@ -159,7 +148,9 @@ def _block(stream: Record, root: Record, disk: int, target: Array) -> None:
     ux, uy, widest = line_to_die(scene, disk)
     angle, grazing = math.atan2(ux * by - uy * bx, ux * bx + uy * by), math.asin(widest)
     beyond = max(abs(angle) - grazing, 0.0) / (math.pi - grazing)
-    target[Component.AIM] = math.copysign(ON_THE_DIE + (1.0 - ON_THE_DIE) * beyond, angle)
+    target[Component.AIM] = math.copysign(
+        continuous.ON_THE_DIE + (1.0 - continuous.ON_THE_DIE) * beyond, angle
+    )
     target[Component.POWER] = 2.0 * math.sqrt(length / full_run(root, disk)) - 1.0
 
 
@@ -168,14 +159,14 @@ def _sample_move(stream: Record, root: Record, squad: Record, target: Array) -> 
     """A variation on the heuristic's move with some disk, a wholly new move, or a block."""
     index, kind = _draw_disk(stream, squad), rng.uniform(stream)
     disk = body_of(root.seat, index + 1) if root.stage == Stage.DISK else int(root.chosen)
-    is_flick = not is_placing(root) and disk != DIE
+    is_flick = not discretize.is_placing(root) and disk != DIE
     copy(target, squad.usual[index])
     if kind < _VARIATIONS:
         aim, power = rng.normal_pair(stream)
         target[Component.AIM] += _AIM_SPREAD * aim
         target[Component.POWER] += _POWER_SPREAD * power
     elif kind < 1.0 - _BLOCKS or not is_flick:
-        widest = ON_THE_DIE if is_flick else 1.0
+        widest = continuous.ON_THE_DIE if is_flick else 1.0
         target[Component.AIM] = _between(stream, -widest, widest)
         target[Component.POWER] = _between(stream, -1.0, 1.0)
     else:

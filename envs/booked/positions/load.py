@@ -18,13 +18,7 @@ from touchline.envs.booked.cards import (
     Cards,
     Move,
 )
-from touchline.envs.booked.positions.checks import (
-    check_action,
-    check_call,
-    check_hands,
-    check_transfer,
-    is_legal,
-)
+from touchline.envs.booked.positions import checks
 from touchline.envs.booked.positions.schema import (
     BegunPosition,
     ManagerPosition,
@@ -252,9 +246,9 @@ def _push(read: CardReader, state: State, pending: PendingPosition) -> None:
     else:
         target, victim = _aim(read, state, pending)
         if move == Move.PLAYER_TRANSFER:
-            check_transfer(state, seat)
+            checks.check_transfer(state, seat)
         else:
-            check_action(read.cards, state, move, seat, target)
+            checks.check_action(read.cards, state, move, seat, target)
     require(beneath is None or beneath["seat"] != seat, "nobody answers a move of their own")
     state.stack[state.depth] = move, seat, target, victim
     state.depth += 1
@@ -276,14 +270,14 @@ def _seat_to_act(state: State, given: int | None) -> int:
 def _begin(read: CardReader, state: State, begun: BegunPosition) -> None:
     move = Move(MOVE_NAMES.index(begun.move))
     require(
-        move not in CANCELS and is_legal(state, ACTIONS.use + move),
+        move not in CANCELS and checks.is_legal(state, ACTIONS.use + move),
         f"{seat_name(state.seat)} cannot have begun a {begun.move}",
     )
     state.begun = move
     if begun.target is not None:
         require(move == Move.TACKLE, "only a Tackle is still unfinished once it has a target")
         [target] = read.players([begun.target], "targets")
-        require(is_legal(state, ACTIONS.target + target), "that player cannot be tackled")
+        require(checks.is_legal(state, ACTIONS.target + target), "that player cannot be tackled")
         state.begun_target = target
 
 
@@ -300,8 +294,8 @@ def load(state: State, position: Position, cards: Cards, rng: np.random.Generato
             f"phase {position.phase} follows an action, so actions_left is under {ACTIONS_A_TURN}",
         )
     if state.phase == Phase.CALL:
-        check_call(state)
-    check_hands(state)
+        checks.check_call(state)
+    checks.check_hands(state)
     for pending in reversed(position.stack):
         _push(read, state, pending)
     state.seat = _seat_to_act(state, position.to_act)

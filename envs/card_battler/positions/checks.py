@@ -13,15 +13,9 @@ from touchline.envs.card_battler.cards import (
     Line,
 )
 from touchline.envs.card_battler.positions.schema import PAUSES, words
+from touchline.envs.card_battler.rules import seating
 from touchline.envs.card_battler.rules.exchange import defence_holds, role_now
 from touchline.envs.card_battler.rules.piles import hand_limit
-from touchline.envs.card_battler.rules.seating import (
-    attacker,
-    defender,
-    has_partners,
-    own_team,
-    partner,
-)
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.rules.shootout import COUNTED_KICKS, chance_places_save, is_decided
 from touchline.envs.card_battler.state import NOBODY, Choice, Period, Phase, Tiebreak
@@ -33,10 +27,10 @@ def side_to_act(state: State) -> int:
     """The side that the phase asks."""
     has_chosen = state.teams[state.active].lasting.any()
     sides = {
-        Phase.ATTACK: attacker(state),
-        Phase.DEFEND: defender(state),
-        Phase.HELD: attacker(state),
-        Phase.COUNTER: defender(state),
+        Phase.ATTACK: seating.attacker(state),
+        Phase.DEFEND: seating.defender(state),
+        Phase.HELD: seating.attacker(state),
+        Phase.COUNTER: seating.defender(state),
         Phase.BUILD_UP: state.pause.seat & 1 ^ 1,
         Phase.FOULED: state.pause.claimant,
         Phase.PENALTY: state.pause.claimant ^ 1,
@@ -53,7 +47,7 @@ def check(state: State) -> None:
     side = side_to_act(state)
     require(state.seat & 1 == side, f"the phase '{words(phase)}' asks side {side} here")
     if phase >= Phase.FORMATION:
-        require(state.seat == own_team(state).lead, "this choice is the lead's")
+        require(state.seat == seating.own_team(state).lead, "this choice is the lead's")
     _check_clock(state)
     _check_hands(state)
     _check_choice(state)
@@ -106,9 +100,9 @@ def _check_hands(state: State) -> None:
 
 
 def _check_choice(state: State) -> None:
-    team, phase, preparing = own_team(state), state.phase, not state.batch.laying
+    team, phase, preparing = seating.own_team(state), state.phase, not state.batch.laying
     if state.choice == Choice.SIGNAL:
-        second = has_partners(state) and state.seat == partner(state, team.lead)
+        second = seating.has_partners(state) and state.seat == seating.partner(state, team.lead)
         require(
             second and preparing and phase <= Phase.DEFEND and not team.signal.any(),
             "a signal is the second partner's, once, before an attack or a defence",
@@ -137,7 +131,7 @@ def _check_choice(state: State) -> None:
 def _check_teams(state: State) -> None:
     for team in state.teams:
         require(not (team.switched and team.bench[Bench.SWITCH]), "a switch spends its card")
-        require(has_partners(state) or not team.signal.any(), "only partners signal")
+        require(seating.has_partners(state) or not team.signal.any(), "only partners signal")
 
 
 def _is_blank(part: Record) -> bool:
@@ -153,7 +147,7 @@ def _check_no_exchange(state: State) -> None:
 
 
 def _check_batch(state: State) -> None:
-    batch, team, attacking = state.batch, own_team(state), state.phase == Phase.ATTACK
+    batch, team, attacking = state.batch, seating.own_team(state), state.phase == Phase.ATTACK
     phase = state.pause.phase if state.phase in PAUSES else state.phase
     require(phase <= Phase.DEFEND or _is_blank(batch), "no batch is being made up in this phase")
     kinds = sum(1 << card for card in range(BATCH_KINDS) if batch.cards[card])
@@ -162,11 +156,13 @@ def _check_batch(state: State) -> None:
     if not batch.laying:
         return
     require(state.phase <= Phase.DEFEND, "nothing interrupts a batch that is being laid")
-    require(has_partners(state) or batch.used.any(), "a lone player lays when it lays a card")
+    require(
+        seating.has_partners(state) or batch.used.any(), "a lone player lays when it lays a card"
+    )
     require(not (converted and team.bench[Bench.OUT_OF_POSITION]), "converting spends its card")
     require(not (attacking and batch.cards[Card.SAVE]), "a Save cannot attack")
     require(
-        batch.value or has_partners(state) or not batch.cards[Card.OVERLAP],
+        batch.value or seating.has_partners(state) or not batch.cards[Card.OVERLAP],
         "an Overlap follows a card with a value",
     )
     require(
@@ -208,7 +204,7 @@ def _check_pause(state: State) -> None:
     require(
         pause.phase <= latest, f"the phase '{words(Phase(pause.phase))}' cannot be interrupted so"
     )
-    side = defender(state) if pause.phase == Phase.DEFEND else attacker(state)
+    side = seating.defender(state) if pause.phase == Phase.DEFEND else seating.attacker(state)
     require(pause.seat & 1 == side, f"play would go on with side {side}, not seat {pause.seat}")
     if state.phase == Phase.BUILD_UP:
         require(

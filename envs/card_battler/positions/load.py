@@ -23,18 +23,9 @@ from touchline.envs.card_battler.cards import (
     Card,
     Line,
 )
-from touchline.envs.card_battler.positions import checks
+from touchline.envs.card_battler.positions import checks, schema
 from touchline.envs.card_battler.positions.checks import side_to_act
-from touchline.envs.card_battler.positions.schema import (
-    PAUSES,
-    Batch,
-    Duel,
-    Position,
-    Team,
-    cards_aside,
-    cards_in_play,
-    cards_under,
-)
+from touchline.envs.card_battler.positions.schema import PAUSES, Batch, Duel, Position, Team
 from touchline.envs.card_battler.rules.exchange import defence_worth, worth
 from touchline.envs.card_battler.rules.piles import starting_hand
 from touchline.envs.card_battler.rules.seating import partner
@@ -158,7 +149,10 @@ def _load_exchange(state: State, batch: Batch, duel: Duel) -> None:
 
 def _load_values(state: State) -> None:
     duel, countering = state.duel, state.phase == Phase.ATTACK
-    most = PLAYERS * VALUE.max() << state.spent[Card.OVERLAP] - cards_in_play(state)[Card.OVERLAP]
+    most = (
+        PLAYERS * VALUE.max()
+        << state.spent[Card.OVERLAP] - schema.cards_in_play(state)[Card.OVERLAP]
+    )
     require(duel.countered <= most, f"no attack so far can have been worth {duel.countered}")
     state.batch.value = worth(state.batch.cards, int(duel.countered) if countering else 0)
     duel.attack_value = worth(duel.attack, 0 if countering else int(duel.countered))
@@ -210,7 +204,7 @@ def _load_cards(state: State, position: Position, rng: np.random.Generator) -> N
     require(len(hands) == state.seats, f"give {state.seats} hands, not {len(hands)}")
     parts = [position.pile, position.under_half_time, position.set_aside]
     named = [card for cards in [*hands, *parts, position.discards] for card in cards or ()]
-    placed = _counts(named) + cards_in_play(state)
+    placed = _counts(named) + schema.cards_in_play(state)
     _require_in_deck(placed)
     pool = rng.permutation(np.repeat(np.arange(KINDS), COPIES - placed)).tolist()
 
@@ -224,15 +218,15 @@ def _load_cards(state: State, position: Position, rng: np.random.Generator) -> N
         hand = state.hands[seat]
         hand.cards, hand.held = _counts(cards), len(cards)
         hand.kinds = sum(1 << card for card in set(cards))
-    aside = filled(position.set_aside, cards_aside(state), "set_aside")
-    under = filled(position.under_half_time, cards_under(state), "under_half_time")
+    aside = filled(position.set_aside, schema.cards_aside(state), "set_aside")
+    under = filled(position.under_half_time, schema.cards_under(state), "under_half_time")
     whole = half_size(state, state.period)
     usual = 0 if position.last_turn else min(whole, len(position.pile) + len(pool))
     drawable = usual if position.drawable is None else position.drawable
     require(drawable <= whole, f"this half has {whole} cards to draw, not {drawable}")
     pile = filled(position.pile, drawable, "pile") + under + aside
     state.pile[: len(pile)], state.pile_size, state.drawable = pile[::-1], len(pile), drawable
-    state.spent = _counts([*position.discards, *pool]) + cards_in_play(state)
+    state.spent = _counts([*position.discards, *pool]) + schema.cards_in_play(state)
 
 
 def _load_knowledge(state: State, position: Position) -> None:

@@ -2,16 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from touchline.envs.card_battler import cards
 from touchline.envs.card_battler.actions import SIGNAL_NAMES, SPOT_NAMES
-from touchline.envs.card_battler.cards import (
-    BENCH_NAMES,
-    CARD_NAMES,
-    FORMATION_NAMES,
-    LINE_NAMES,
-    LINE_OF,
-    SUBSTITUTIONS,
-    Card,
-)
+from touchline.envs.card_battler.cards import Card
 from touchline.envs.card_battler.positions.schema import formation_name
 from touchline.envs.card_battler.state import Choice, News, Period, Phase
 from touchline.envs.core.compiled.jit import Array
@@ -56,27 +49,27 @@ def narrate(event: Event, seats: int) -> str:
     who, side = seat_name(seat), side_name(seat & 1, seats)
     names = [seat_name(other) for other in range(seats)]
     sentences = {
-        News.LINES_UP: lambda: f"{side} lines up {FORMATION_NAMES[a]}.",
+        News.LINES_UP: lambda: f"{side} lines up {cards.FORMATION_NAMES[a]}.",
         News.TURN: lambda: f"{side} starts a turn and draws {_cards(a)}.",
         News.PASSES: lambda: f"{side} passes and draws {_cards(a)}.",
         News.ENDS_TURN: lambda: f"{side} ends the turn without an attack.",
-        News.PLAYS: lambda: f"{who} plays {_closed(CARD_NAMES[a])}",
-        News.CONVERTS: lambda: f"{who} plays {CARD_NAMES[a]} out of position.",
-        News.BUILDS_UP: lambda: f"{who} plays {CARD_NAMES[a]} on {names[b]}.",
+        News.PLAYS: lambda: f"{who} plays {_closed(cards.CARD_NAMES[a])}",
+        News.CONVERTS: lambda: f"{who} plays {cards.CARD_NAMES[a]} out of position.",
+        News.BUILDS_UP: lambda: f"{who} plays {cards.CARD_NAMES[a]} on {names[b]}.",
         News.TAKES: lambda: f"{who} takes a card from {names[a]}.",
-        News.LOSES: lambda: f"{who} loses {_closed(CARD_NAMES[a])}",
-        News.FOULS: lambda: f"{who} negates {CARD_NAMES[a]} with a Tactical Foul.",
+        News.LOSES: lambda: f"{who} loses {_closed(cards.CARD_NAMES[a])}",
+        News.FOULS: lambda: f"{who} negates {cards.CARD_NAMES[a]} with a Tactical Foul.",
         News.LAUNCHES: lambda: f"{side} attacks with {a}.",
         News.STOPS: lambda: f"{side} stops the attack.",
         News.SCORES: lambda: f"Goal! {side} makes it {a}-{b}.",
         News.SUBSTITUTES: lambda: "{} moves a player from {} to {}.".format(
-            who, *(LINE_NAMES[line] for line in SUBSTITUTIONS[a])
+            who, *(cards.LINE_NAMES[line] for line in cards.SUBSTITUTIONS[a])
         ),
-        News.SWITCHES: lambda: f"{who} switches to {FORMATION_NAMES[a]} for this turn.",
-        News.SPENDS: lambda: f"{who} plays {BENCH_NAMES[a]}.",
+        News.SWITCHES: lambda: f"{who} switches to {cards.FORMATION_NAMES[a]} for this turn.",
+        News.SPENDS: lambda: f"{who} plays {cards.BENCH_NAMES[a]}.",
         News.KEEPS: lambda: f"{who} keeps a card from the top of the pile.",
         News.SIGNALS: lambda: f'{who} signals "{SIGNAL_NAMES[a]}".',
-        News.DISCARDS: lambda: f"{who} discards {_closed(CARD_NAMES[a])}",
+        News.DISCARDS: lambda: f"{who} discards {_closed(cards.CARD_NAMES[a])}",
         News.PERIOD: lambda: f"{PERIOD_NAMES[a]}.",
         News.KICKS: lambda: (
             f"{who} kicks {SPOT_NAMES[a]}: "
@@ -90,7 +83,7 @@ def _closed(sentence: str) -> str:
     return sentence if sentence.endswith("!") else f"{sentence}."
 
 
-def listed(counts: Iterable[int], names: Sequence[str] = CARD_NAMES) -> str:
+def listed(counts: Iterable[int], names: Sequence[str] = cards.CARD_NAMES) -> str:
     pairs = zip(names, counts, strict=False)
     return ", ".join(f"{n} x {name}" if n > 1 else name for name, n in pairs if n) or "none"
 
@@ -125,7 +118,7 @@ def situation(seat_view: SeatView) -> str:
     attacker, defender = side_at(seat_view, attacking), side_at(seat_view, attacking + 1)
     choosing = active + int(view["lasting"][active].any())
     holds = view["defence"][0, Card.SAVE] or view["defence_value"] >= view["attack_value"]
-    card = CARD_NAMES[Card.NUTMEG + view["build_up"].argmax()]
+    card = cards.CARD_NAMES[Card.NUTMEG + view["build_up"].argmax()]
     victim = seat_view.name_at(int(view["victim"].argmax()))
     return {
         Phase.ATTACK: f"{attacker} {'counters' if view['countered'] else 'may attack'}",
@@ -152,7 +145,7 @@ def _side(seat_view: SeatView, place: int) -> str:
         notes.append(f"formation {formation_name(view['formation'][place])}")
     if view["switched"][place]:
         notes.append(f"back to {formation_name(view['lasting'][place])} after this turn")
-    notes.append(f"bench: {listed(view['bench'][place], BENCH_NAMES)}")
+    notes.append(f"bench: {listed(view['bench'][place], cards.BENCH_NAMES)}")
     if (role := chosen(view["role"][place])) is not None:
         notes.append(f"midfield bound to {('attack', 'defence')[role]}")
     if (signal := chosen(view["signal"][place])) is not None:
@@ -186,7 +179,7 @@ def _exchange(seat_view: SeatView) -> list[str]:
         groups = " + ".join(f"({listed(group)})" for group in view["defence"] if group.any())
         lines.append(f"Defence {view['defence_value']}: {groups}.")
     if view["used"].any():
-        used = listed(view["used"], LINE_NAMES)
+        used = listed(view["used"], cards.LINE_NAMES)
         converting = "; Out of Position covers it" if view["converting"] else ""
         lines.append(
             f"Batch so far, worth {view['batch_value']}: {listed(view['batch'])}; "
@@ -223,9 +216,9 @@ def _secrets(seat_view: SeatView) -> list[str]:
     lines = ["Your hand:" if view["hand"].any() else "Your hand is empty."]
     for card, count in enumerate(view["hand"]):
         if count:
-            line = LINE_NAMES[LINE_OF[card]]
-            lines.append(f"  {count} x {CARD_NAMES[card]} ({line}: {EFFECTS[card]})")
-    if top := [CARD_NAMES[row.argmax()] for row in view["top"] if row.any()]:
+            line = cards.LINE_NAMES[cards.LINE_OF[card]]
+            lines.append(f"  {count} x {cards.CARD_NAMES[card]} ({line}: {EFFECTS[card]})")
+    if top := [cards.CARD_NAMES[row.argmax()] for row in view["top"] if row.any()]:
         lines.append(f"Top of the pile, first card first: {_closed(', '.join(top))}")
     return lines
 

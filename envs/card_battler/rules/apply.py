@@ -2,13 +2,7 @@
 
 from touchline.envs.card_battler.actions import ACTIONS, GROUP_START
 from touchline.envs.card_battler.cards import Card
-from touchline.envs.card_battler.rules import bench, exchange, interrupts, shootout, turn
-from touchline.envs.card_battler.rules.seating import (
-    has_partners,
-    own_team,
-    partner,
-    partner_follows,
-)
+from touchline.envs.card_battler.rules import bench, exchange, interrupts, seating, shootout, turn
 from touchline.envs.card_battler.state import Choice, News, Phase
 from touchline.envs.core.compiled.jit import State, kernel
 from touchline.envs.core.compiled.record import announce
@@ -17,8 +11,8 @@ from touchline.envs.core.compiled.record import announce
 @kernel
 def _decline(state: State) -> None:
     """Hand over to the partner (C27), or close what was open. A pass in a window is no news."""
-    if partner_follows(state):
-        state.seat = partner(state, state.seat)
+    if seating.partner_follows(state):
+        state.seat = seating.partner(state, state.seat)
     elif state.phase == Phase.HELD:
         exchange.after_held(state)
     elif state.phase == Phase.COUNTER:
@@ -27,8 +21,8 @@ def _decline(state: State) -> None:
         interrupts.resolve_build_up(state)
     elif state.phase == Phase.FOULED:
         interrupts.resume(state)
-    elif has_partners(state) and not state.batch.laying:
-        state.batch.laying, state.seat = True, own_team(state).lead
+    elif seating.has_partners(state) and not state.batch.laying:
+        state.batch.laying, state.seat = True, seating.own_team(state).lead
     else:
         turn.pass_turn(state)
 

@@ -10,15 +10,8 @@ from touchline.envs.card_battler.cards import (
     Card,
     Line,
 )
+from touchline.envs.card_battler.rules import seating
 from touchline.envs.card_battler.rules.piles import spend
-from touchline.envs.card_battler.rules.seating import (
-    ask,
-    ask_after_signal,
-    attacker,
-    defender,
-    own_team,
-    side_kinds,
-)
 from touchline.envs.card_battler.rules.setup import clear_exchange
 from touchline.envs.card_battler.rules.turn import end_turn
 from touchline.envs.card_battler.state import DEFENCE_GROUPS, Choice, News, Phase, Role
@@ -61,15 +54,15 @@ def role_now(state: State) -> int:
 @kernel
 def give_signal(state: State, signal: int) -> None:
     """C27."""
-    own_team(state).signal[signal] = 1
+    seating.own_team(state).signal[signal] = 1
     announce(state, News.SIGNALS, state.seat, signal, 0)
-    state.choice, state.seat = Choice.NONE, own_team(state).lead
+    state.choice, state.seat = Choice.NONE, seating.own_team(state).lead
 
 
 @kernel
 def lay(state: State, card: int, news: int) -> None:
     """Add a card to the batch. It counts against its own line (C6) and may fix a role (C7)."""
-    batch, team = state.batch, own_team(state)
+    batch, team = state.batch, seating.own_team(state)
     spend(state, state.seat, card)
     announce(state, news, state.seat, card, 0)
     batch.cards[card] += 1
@@ -83,7 +76,7 @@ def lay(state: State, card: int, news: int) -> None:
 def convert(state: State, card: int) -> None:
     """A batch's first converted card uses up Out of Position (C11)."""
     if not state.batch.converting:
-        own_team(state).bench[Bench.OUT_OF_POSITION] -= 1
+        seating.own_team(state).bench[Bench.OUT_OF_POSITION] -= 1
         state.batch.converting = True
     lay(state, card, News.CONVERTS)
 
@@ -95,8 +88,8 @@ def launch(state: State) -> None:
     copy(duel.attack, state.batch.cards)
     duel.attack_value = state.batch.value
     clear(state.batch)
-    announce(state, News.LAUNCHES, attacker(state), duel.attack_value, 0)
-    ask_after_signal(state, defender(state), Phase.DEFEND)
+    announce(state, News.LAUNCHES, seating.attacker(state), duel.attack_value, 0)
+    seating.ask_after_signal(state, seating.defender(state), Phase.DEFEND)
 
 
 @kernel
@@ -111,11 +104,11 @@ def after_held(state: State) -> None:
     """The attacker plays no more instants: the defence goes on (C15), counters or rests (C12)."""
     state.duel.foul_run = 0
     if not defence_holds(state):
-        ask_after_signal(state, defender(state), Phase.DEFEND)
+        seating.ask_after_signal(state, seating.defender(state), Phase.DEFEND)
     elif state.duel.no_counter:
         end_turn(state)
     else:
-        ask(state, defender(state), Phase.COUNTER)
+        seating.ask(state, seating.defender(state), Phase.COUNTER)
 
 
 @kernel
@@ -123,9 +116,9 @@ def hold(state: State) -> None:
     """The defence succeeds, and the attacker chooses first (C17)."""
     clear(state.batch)
     state.duel.foul_run = 0
-    announce(state, News.STOPS, defender(state), 0, 0)
-    if side_kinds(state, attacker(state)) & (1 << Card.FOUL | 1 << Card.PENALTY):
-        ask(state, attacker(state), Phase.HELD)
+    announce(state, News.STOPS, seating.defender(state), 0, 0)
+    if seating.side_kinds(state, seating.attacker(state)) & (1 << Card.FOUL | 1 << Card.PENALTY):
+        seating.ask(state, seating.attacker(state), Phase.HELD)
     else:
         after_held(state)
 
@@ -152,4 +145,4 @@ def counter(state: State) -> None:
     state.duel.countered, state.duel.swapped = stopped, swapped ^ 1
     state.batch.value, state.batch.laying = stopped, True
     state.batch.used[Line.ATTACK] = 1
-    ask(state, attacker(state), Phase.ATTACK)
+    seating.ask(state, seating.attacker(state), Phase.ATTACK)

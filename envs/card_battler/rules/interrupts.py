@@ -1,13 +1,7 @@
 """Cards that interrupt: the build-up cards, Tactical Foul and Penalty! (C13–C17)."""
 
 from touchline.envs.card_battler.cards import Card, Line
-from touchline.envs.card_battler.rules.exchange import (
-    defence_holds,
-    defence_worth,
-    hold,
-    move_cards,
-    worth,
-)
+from touchline.envs.card_battler.rules import exchange
 from touchline.envs.card_battler.rules.piles import blind_pick, draw, spend, take_blind
 from touchline.envs.card_battler.rules.seating import ask, attacker, defender, side_kinds
 from touchline.envs.card_battler.rules.setup import clear_exchange
@@ -75,8 +69,8 @@ def resume(state: State) -> None:
     elif state.phase == Phase.DEFEND and state.duel.attack_value == 0:
         announce(state, News.STOPS, defender(state), 0, 0)
         end_turn(state)
-    elif state.phase == Phase.DEFEND and defence_holds(state):
-        hold(state)
+    elif state.phase == Phase.DEFEND and exchange.defence_holds(state):
+        exchange.hold(state)
 
 
 @kernel
@@ -107,9 +101,9 @@ def _dearest_group(duel: Record, card: int) -> int:
     for group in range(DEFENCE_GROUPS):
         cards = duel.defence[group]
         if cards[card]:
-            loss = worth(cards, 0)
+            loss = exchange.worth(cards, 0)
             cards[card] -= 1
-            loss -= worth(cards, 0)
+            loss -= exchange.worth(cards, 0)
             cards[card] += 1
             if loss > most:
                 dearest, most = group, loss
@@ -121,10 +115,10 @@ def _negate_defence(duel: Record, card: int) -> None:
     group = _dearest_group(duel, card)
     duel.defence[group, card] -= 1
     if card == Card.OVERLAP and duel.defence[group, card] == 0:
-        move_cards(duel.defence[group], duel.defence[0])
+        exchange.move_cards(duel.defence[group], duel.defence[0])
         if group == 1:
-            move_cards(duel.defence[2], duel.defence[1])
-    duel.defence_value = defence_worth(duel)
+            exchange.move_cards(duel.defence[2], duel.defence[1])
+    duel.defence_value = exchange.defence_worth(duel)
 
 
 @kernel
@@ -133,7 +127,7 @@ def foul(state: State, card: int) -> None:
     duel = state.duel
     if state.phase == Phase.DEFEND:
         duel.attack[card] -= 1
-        duel.attack_value = worth(duel.attack, duel.countered)
+        duel.attack_value = exchange.worth(duel.attack, duel.countered)
     else:
         _negate_defence(duel, card)
     duel.foul_run += 1

@@ -1,13 +1,7 @@
 """Formations, turns, the end of a half and the result (C2–C5, C20–C24)."""
 
 from touchline.envs.card_battler.cards import FORMATIONS, LINES
-from touchline.envs.card_battler.rules.piles import (
-    draw,
-    hand_limit,
-    side_draws,
-    spend,
-    starting_hand,
-)
+from touchline.envs.card_battler.rules import piles
 from touchline.envs.card_battler.rules.seating import ask, ask_after_signal, own_team, partner
 from touchline.envs.card_battler.rules.setup import clear_exchange, is_first_half, start_half
 from touchline.envs.card_battler.rules.shootout import start_shootout
@@ -21,7 +15,7 @@ from touchline.envs.core.compiled.record import announce, finish, score, side_se
 def _start_turn(state: State, side: int, draws: int) -> None:
     """C3."""
     state.active = side
-    announce(state, News.TURN, side, side_draws(state, side, draws), 0)
+    announce(state, News.TURN, side, piles.side_draws(state, side, draws), 0)
     ask_after_signal(state, side, Phase.ATTACK)
 
 
@@ -40,7 +34,7 @@ def line_up(state: State, formation: int) -> None:
     announce(state, News.LINES_UP, state.seat & 1, formation, 0)
     for seat in range(state.seat, state.seat + state.seats, 2):
         hand = seat % state.seats
-        draw(state, hand, max(starting_hand(state) - state.hands[hand].held, 0))
+        piles.draw(state, hand, max(piles.starting_hand(state) - state.hands[hand].held, 0))
     if state.seat & 1 == state.active:
         ask(state, state.active ^ 1, Phase.FORMATION)
     else:
@@ -83,8 +77,8 @@ def _next_turn(state: State) -> None:
 def _trim_hands(state: State) -> None:
     """The active side discards down to the limit before the next turn (C4)."""
     lead = state.teams[state.active].lead
-    seat = lead if state.hands[lead].held > hand_limit(state) else partner(state, lead)
-    if state.hands[seat].held > hand_limit(state):
+    seat = lead if state.hands[lead].held > piles.hand_limit(state) else partner(state, lead)
+    if state.hands[seat].held > piles.hand_limit(state):
         state.phase, state.seat = Phase.DISCARD, seat
     else:
         _next_turn(state)
@@ -92,7 +86,7 @@ def _trim_hands(state: State) -> None:
 
 @kernel
 def discard(state: State, card: int) -> None:
-    spend(state, state.seat, card)
+    piles.spend(state, state.seat, card)
     announce(state, News.DISCARDS, state.seat, card, 0)
     _trim_hands(state)
 
@@ -114,7 +108,7 @@ def end_turn(state: State) -> None:
 @kernel
 def pass_turn(state: State) -> None:
     """A side that plays nothing draws again (C3)."""
-    announce(state, News.PASSES, state.active, side_draws(state, state.active, 1), 0)
+    announce(state, News.PASSES, state.active, piles.side_draws(state, state.active, 1), 0)
     end_turn(state)
 
 

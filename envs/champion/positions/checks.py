@@ -1,13 +1,7 @@
 """Whether a position's phase, counters and cards fit together."""
 
-from touchline.envs.champion.cards import (
-    FULL_TEAM,
-    NO_CARD,
-    PLAYER_CARDS,
-    Symbol,
-    listed,
-    symbol_cards,
-)
+from touchline.envs.champion import cards
+from touchline.envs.champion.cards import FULL_TEAM, NO_CARD, PLAYER_CARDS, Symbol
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.positions.schema import Position
 from touchline.envs.champion.state import GOOOAL_DRAWS, Phase
@@ -39,7 +33,7 @@ def check(state: State, position: Position, deck: CardList) -> None:
 
 def _check_seats(state: State, position: Position) -> None:
     for seat in range(state.seats):
-        hand = listed(state.managers[seat]["hand"])
+        hand = cards.listed(state.managers[seat]["hand"])
         require(hand, f"{seat_name(seat)} has no cards, so the round would be over")
     require(
         max(position.wins, default=0) < state.rounds_to_win,
@@ -59,7 +53,7 @@ def _check_opening(state: State) -> None:
     if state.phase not in OPENING:
         return
     require(
-        state.top == NO_CARD and not listed(state.discards),
+        state.top == NO_CARD and not cards.listed(state.discards),
         "there is no top card or discard before the turn-up",
     )
     require(state.pile_sizes.all(), "a round opens with two piles")
@@ -76,11 +70,11 @@ def _check_history(state: State, position: Position) -> None:
         "the first full team has earned a round win, so wins cannot all be 0",
     )
     require(
-        state.phase != Phase.MUST_PLAY or int(state.top) in symbol_cards(Symbol.GOOOAL),
+        state.phase != Phase.MUST_PLAY or int(state.top) in cards.symbol_cards(Symbol.GOOOAL),
         "the phase must_play needs the top card to be a Goooal",
     )
     require(
-        state.phase != Phase.DRAW_ONE or not listed(state.discards),
+        state.phase != Phase.DRAW_ONE or not cards.listed(state.discards),
         "the phase draw_one follows a reshuffle, which leaves no discards",
     )
     require(
@@ -92,7 +86,7 @@ def _check_history(state: State, position: Position) -> None:
 def _check_effects(state: State, position: Position, deck: CardList) -> None:
     for key, (symbol, step, phases) in _EFFECTS.items():
         count, title = getattr(position, key), symbol.name.title()
-        on_top = int(state.top) in symbol_cards(symbol)
+        on_top = int(state.top) in cards.symbol_cards(symbol)
         if state.phase != Phase.COMBINE and state.phase in phases:
             require(on_top, f"the phase {position.phase} needs the top card to be a {title}")
         if not (on_top and state.phase in phases):
@@ -102,7 +96,9 @@ def _check_effects(state: State, position: Position, deck: CardList) -> None:
         if state.phase == Phase.DRAW_DEBT:  # a reshuffle may have taken the cards laid
             laid = deck.count(symbol)
         else:
-            laid = 1 + sum(card in symbol_cards(symbol) for card in listed(state.discards))
+            laid = 1 + sum(
+                card in cards.symbol_cards(symbol) for card in cards.listed(state.discards)
+            )
             require(count % step == 0, f"{key} must be a multiple of {step} until it is accepted")
         require(
             count <= step * laid,
@@ -128,7 +124,7 @@ def _check_offer(state: State, position: Position) -> None:
     require(position.gifts, "an offer needs an unused Agent: gifts above 0")
     require(position.offer.to != state.seat, "a card is offered to another seat")
     require(
-        listed(state.managers[state.seat]["hand"])[0] < PLAYER_CARDS,
+        cards.listed(state.managers[state.seat]["hand"])[0] < PLAYER_CARDS,
         "an offer needs a player card to give",
     )
 
@@ -139,6 +135,6 @@ def _check_drawing(state: State, position: Position) -> None:
     require(position.passes < state.seats, "when every seat has passed the round is void")
     require(
         not position.passes
-        or (state.phase == Phase.TURN and not in_piles and not listed(state.discards)),
+        or (state.phase == Phase.TURN and not in_piles and not cards.listed(state.discards)),
         "passes are counted only in the phase turn, with nothing to draw",
     )

@@ -1,14 +1,6 @@
 """Which cards go on which, and what a hand can do. A set of cards is read a word at a time."""
 
-from touchline.envs.champion.cards import (
-    CUPS,
-    FAMILY,
-    FULL_TEAM,
-    NUMBER_BITS,
-    PLAYERS,
-    TEAM_SIZE,
-    WORDS,
-)
+from touchline.envs.champion import cards
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel
 
@@ -16,8 +8,8 @@ from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel
 @inline_kernel
 def with_number(deck: Record, number: int, word: int) -> int:
     """The player cards that agree with `number` in every bit; none agrees with `NO_NUMBER`."""
-    alike = PLAYERS[word]
-    for bit in range(NUMBER_BITS):
+    alike = cards.PLAYERS[word]
+    for bit in range(cards.NUMBER_BITS):
         alike &= deck.by_number_bit[bit, word] ^ ((number >> bit & 1) - 1)
     return int(alike)
 
@@ -25,20 +17,20 @@ def with_number(deck: Record, number: int, word: int) -> int:
 @inline_kernel
 def links_to(deck: Record, card: int, word: int) -> int:
     """What may follow `card` in the same turn: its number, team or symbol (H6)."""
-    return int(FAMILY[card, word] | with_number(deck, deck.faces[card].number, word))
+    return int(cards.FAMILY[card, word] | with_number(deck, deck.faces[card].number, word))
 
 
 @inline_kernel
 def matches_to(deck: Record, card: int, word: int) -> int:
     """What may start a turn on `card`: a link, its colour (H5) or a Cup (H12)."""
     same_colour = deck.by_colour[deck.faces[card].colour, word]
-    return int(links_to(deck, card, word) | same_colour | CUPS[word])
+    return int(links_to(deck, card, word) | same_colour | cards.CUPS[word])
 
 
 @inline_kernel
 def set_top(state: State, card: int) -> None:
     state.top = card
-    for word in range(WORDS):
+    for word in range(cards.WORDS):
         links, matches = links_to(state.deck, card, word), matches_to(state.deck, card, word)
         state.links[word], state.matches[word] = links, matches
 
@@ -46,7 +38,7 @@ def set_top(state: State, card: int) -> None:
 @inline_kernel
 def holds_any(manager: Record, wanted: Array) -> bool:
     held = 0
-    for word in range(WORDS):
+    for word in range(cards.WORDS):
         held |= manager.hand.kinds[word] & wanted[word]
     return held != 0
 
@@ -54,11 +46,11 @@ def holds_any(manager: Record, wanted: Array) -> bool:
 @inline_kernel
 def placeable(manager: Record) -> int:
     """The players of its own team that a seat holds, a bit each (H13)."""
-    kinds, first = manager.hand.kinds, manager.team * TEAM_SIZE
+    kinds, first = manager.hand.kinds, manager.team * cards.TEAM_SIZE
     if first < 32:
-        return int(kinds[0] >> first & FULL_TEAM)
+        return int(kinds[0] >> first & cards.FULL_TEAM)
     # A team may straddle the two words.
-    return int((bits.shift_down(kinds[0], 32) | kinds[1] << 32) >> (first - 32) & FULL_TEAM)
+    return int((bits.shift_down(kinds[0], 32) | kinds[1] << 32) >> (first - 32) & cards.FULL_TEAM)
 
 
 @inline_kernel
@@ -70,4 +62,4 @@ def can_play(state: State, manager: Record) -> bool:
 @inline_kernel
 def can_give(state: State, manager: Record) -> bool:
     """Whether an Agent is still unused and there is a player card to give (H11)."""
-    return state.gifts > 0 and holds_any(manager, PLAYERS)
+    return state.gifts > 0 and holds_any(manager, cards.PLAYERS)

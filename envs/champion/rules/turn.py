@@ -1,15 +1,8 @@
 """What a seat does in its turn: lay, place, give, draw and pass."""
 
+from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES
-from touchline.envs.champion.cards import (
-    CUPS,
-    FULL_TEAM,
-    TEAM_SIZE,
-    Symbol,
-    add_card,
-    is_special,
-    symbol_of,
-)
+from touchline.envs.champion.cards import CUPS, FULL_TEAM, TEAM_SIZE, Symbol
 from touchline.envs.champion.rules import knowledge, piles, setup
 from touchline.envs.champion.rules.matching import can_give, holds_any, set_top
 from touchline.envs.champion.rules.setup import opponent, start_turn
@@ -25,13 +18,13 @@ def lay(state: State, card: int) -> None:
         _announce_skipped(state, _turns_to_asked(state) - 1)
     manager = state.managers[state.seat]
     piles.remove_from_hand(state, state.seat, card)
-    add_card(state.discards, state.top)
+    cards.add_card(state.discards, state.top)
     set_top(state, card)
     state.turn, state.phase, state.passes = state.seat, Phase.COMBINE, 0
     announce(state, News.PLAYED, state.seat, card, 0)
-    if is_special(card):
+    if cards.is_special(card):
         knowledge.see_special_laid(state, card)
-        _take_effect(state, symbol_of(card))
+        _take_effect(state, cards.symbol_of(card))
     if manager.held == 0:
         setup.win_by_empty_hand(state)
     elif not (holds_any(manager, state.links) or can_give(state, manager)):

@@ -8,17 +8,10 @@ from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record, State
 from touchline.envs.core.position import refusal, require
 from touchline.envs.core.position_seats import starting_seat
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.physics.scene import NOBODY, SCENE
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    HALF_LENGTH,
-    HALF_WIDTH,
-    SMALL_AREA_FRONT,
-    barrier_of,
-    body_of,
-    keeper_of,
-)
+from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH, SMALL_AREA_FRONT
 from touchline.envs.fito_football.positions import checks
 from touchline.envs.fito_football.positions.schema import Position, Team
 from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FORMATIONS
@@ -50,7 +43,9 @@ def load(state: State, position: Position, rng: np.random.Generator) -> None:
     state.scene.x[DIE], state.scene.y[DIE] = position.die or _usual_die_spot(state)
     given = sum(_move_disks(state, team, teams[team]) for team in range(2))
     if _is_keeper_needed(state, teams[state.seat]):
-        state.scene.present ^= 1 << keeper_of(int(state.seat)) | 1 << barrier_of(int(state.seat))
+        state.scene.present ^= 1 << pitch.keeper_of(int(state.seat)) | 1 << pitch.barrier_of(
+            int(state.seat)
+        )
     _make_way(state.scene, given | 1 << DIE)
     checks.check(state)
 
@@ -99,7 +94,7 @@ def _load_move(state: State, position: Position) -> None:
     state.loses_turn = position.loses_turn
     for name, owner in (("chosen", team), ("barred", team), ("offender", 1 - team)):
         if getattr(position, name) is not None:
-            state[name] = body_of(owner, getattr(position, name))
+            state[name] = pitch.body_of(owner, getattr(position, name))
     if position.aim is not None:
         length = float(np.hypot(*position.aim))
         require(length >= 1e-6, "the aim needs a direction")
@@ -134,20 +129,20 @@ def _move_disks(state: State, team: int, given: Team) -> int:
         raise refusal("during a set-up, give the disks' spots under set_up")
     scene, moved = state.scene, 0
     for number, spot in given.disks.items():
-        body = body_of(team, number)
+        body = pitch.body_of(team, number)
         if spot is None and number != 1:
             raise refusal(f"{checks.piece_name(body)} needs a spot: only a keeper is in goal")
         if spot is not None:
             scene.x[body], scene.y[body] = spot
             moved |= 1 << body
-    if moved >> keeper_of(team) & 1:
-        scene.present ^= 1 << keeper_of(team) | 1 << barrier_of(team)
+    if moved >> pitch.keeper_of(team) & 1:
+        scene.present ^= 1 << pitch.keeper_of(team) | 1 << pitch.barrier_of(team)
     return moved
 
 
 def _is_keeper_needed(state: State, given: Team) -> bool:
     """Whether the keeper is chosen but left out of the position, and so has just come out."""
-    return bool(state.chosen == keeper_of(int(state.seat)) and 1 not in given.disks)
+    return bool(state.chosen == pitch.keeper_of(int(state.seat)) and 1 not in given.disks)
 
 
 @entry

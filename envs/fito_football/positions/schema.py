@@ -9,17 +9,11 @@ from touchline.envs.core.compiled.jit import State
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.errors import quoted, suggestion
 from touchline.envs.core.validation import Model, folded
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.observation import MOST_GOALS_SHOWN
 from touchline.envs.fito_football.physics.scene import NOBODY
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    OUTFIELD,
-    SQUAD,
-    barrier_of,
-    keeper_of,
-    number_of,
-)
+from touchline.envs.fito_football.pitch import DIE, OUTFIELD, SQUAD
 from touchline.envs.fito_football.rules.formations import FORMATIONS
 from touchline.envs.fito_football.state import Phase, Stage, in_words, keeper_in_goal
 
@@ -93,7 +87,7 @@ def dump(state: State) -> dict[str, Any]:
     }
     for name in ("chosen", "barred", "offender"):
         if state[name] not in (NOBODY, DIE):
-            position[name] = number_of(int(state[name]))
+            position[name] = pitch.number_of(int(state[name]))
     if state.stage == Stage.POWER:
         position["aim"] = _pair(state.aim_x, state.aim_y)
     if state.stage == Stage.ROW:
@@ -114,7 +108,7 @@ def _dump_team(state: State, team: int) -> dict[str, Any]:
     presets = [name for name, spots in FORMATIONS.items() if np.array_equal(spots, set_up)]
     dumped: dict[str, Any] = {"set_up": presets[0] if presets else set_up}
     if state.phase != Phase.SET_UP:
-        bodies = range(keeper_of(team), barrier_of(team))
-        disks = {str(number_of(body)): _pair(scene.x[body], scene.y[body]) for body in bodies}
+        bodies = range(pitch.keeper_of(team), pitch.barrier_of(team))
+        disks = {str(pitch.number_of(body)): _pair(scene.x[body], scene.y[body]) for body in bodies}
         dumped["disks"] = disks | ({"1": IN_GOAL} if keeper_in_goal(state, team) else {})
     return dumped

@@ -3,25 +3,11 @@
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 from touchline.envs.core.compiled.record import announce
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.physics.scene import LOG, Kind, Side
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    FIRST_POST,
-    HALF_GOAL,
-    bodies_of,
-    in_small_area,
-    number_of,
-    set_of,
-    team_of,
-)
+from touchline.envs.fito_football.pitch import DIE, FIRST_POST, HALF_GOAL
+from touchline.envs.fito_football.rules import restarts
 from touchline.envs.fito_football.rules.keeper import tidy_disks
-from touchline.envs.fito_football.rules.restarts import (
-    award_corner,
-    award_free_kick,
-    award_goal,
-    award_goal_kick,
-    award_throw_in,
-)
 from touchline.envs.fito_football.rules.setup import end_half
 from touchline.envs.fito_football.rules.shots import shoot
 from touchline.envs.fito_football.state import News, Phase, begin, defender_at, is_throw
@@ -33,13 +19,13 @@ NO_FOUL = -1
 def _touching(event: Record) -> int:
     """The set of the two bodies that touch in an event; empty if none do."""
     touch = (event.kind == Kind.CONTACT) | (event.kind == Kind.PERCH)
-    return set_of(event.body) | set_of(event.other) if touch else 0
+    return pitch.set_of(event.body) | pitch.set_of(event.other) if touch else 0
 
 
 @inline_kernel
 def first_touches(log: Record, disk: int) -> tuple[bool, int]:
     """Whether the flicked disk touched the die, and the event in which it fouled first (F21)."""
-    opponents, foul = bodies_of(1 - team_of(disk)), NO_FOUL
+    opponents, foul = pitch.bodies_of(1 - pitch.team_of(disk)), NO_FOUL
     for index in range(1, log.count if log.exit < 0 else log.exit):
         pair = _touching(log.events[index])
         if pair >> disk & 1:
@@ -56,8 +42,8 @@ def last_touch(state: State, log: Record) -> int:
     if not is_throw(state.phase):
         for index in range(log.exit - 1, 0, -1):
             pair = _touching(log.events[index])
-            if pair >> DIE & 1 and pair & (bodies_of(0) | bodies_of(1)):
-                return int(pair & bodies_of(1) != 0)
+            if pair >> DIE & 1 and pair & (pitch.bodies_of(0) | pitch.bodies_of(1)):
+                return int(pair & pitch.bodies_of(1) != 0)
     return int(state.seat)
 
 
@@ -81,17 +67,17 @@ def _die_went_out(state: State, log: Record) -> None:
     defender, toucher = defender_at(state, leaving.x), last_touch(state, log)
     in_goal = is_in_goal(state.scene, leaving)
     if in_goal and can_score(state.phase):
-        award_goal(state, 1 - defender, toucher)
+        restarts.award_goal(state, 1 - defender, toucher)
     elif in_goal and defender == team:  # F20
-        award_corner(state, 1 - team)
+        restarts.award_corner(state, 1 - team)
     elif in_goal or state.phase == Phase.CORNER:  # F10, F17, F18
-        award_goal_kick(state, 1 - team)
+        restarts.award_goal_kick(state, 1 - team)
     elif leaving.side > Side.RIGHT:  # F14
-        award_throw_in(state, 1 - toucher)
+        restarts.award_throw_in(state, 1 - toucher)
     elif toucher == defender:  # F15
-        award_corner(state, 1 - defender)
+        restarts.award_corner(state, 1 - defender)
     else:
-        award_goal_kick(state, defender)
+        restarts.award_goal_kick(state, defender)
 
 
 @kernel
@@ -100,9 +86,9 @@ def _die_stopped_in_small_area(state: State) -> None:
     defender = defender_at(state, state.scene.x[DIE])
     own_doing = defender == state.seat
     if own_doing and state.phase == Phase.GOAL_KICK:
-        award_corner(state, 1 - defender)
+        restarts.award_corner(state, 1 - defender)
     else:
-        award_goal_kick(state, defender)
+        restarts.award_goal_kick(state, defender)
         state.loses_turn = own_doing
 
 
@@ -136,15 +122,17 @@ def play_shot(state: State, power: float, spin: float) -> None:
         announce(state, News.THROW, state.seat, 0, per_cent)
     else:
         touched, foul = first_touches(log, body)
-        announce(state, News.HIT if touched else News.MISS, state.seat, number_of(body), per_cent)
+        announce(
+            state, News.HIT if touched else News.MISS, state.seat, pitch.number_of(body), per_cent
+        )
     tidy_disks(state, log)
     if state.phase == Phase.CORNER and not touched:  # F18: a miss is never a foul
-        award_goal_kick(state, 1 - state.seat)
+        restarts.award_goal_kick(state, 1 - state.seat)
     elif foul != NO_FOUL:
-        award_free_kick(state, body, log.events[foul].x, log.events[foul].y)
+        restarts.award_free_kick(state, body, log.events[foul].x, log.events[foul].y)
     elif log.exit >= 0:
         _die_went_out(state, log)
-    elif in_small_area(state.scene.x[DIE], state.scene.y[DIE]):
+    elif pitch.in_small_area(state.scene.x[DIE], state.scene.y[DIE]):
         _die_stopped_in_small_area(state)
     else:
         _play_on(state)
@@ -158,14 +146,14 @@ def run_out_of_time(state: State) -> None:
     # The time that a leader wastes is added on; otherwise it would wait out the match.
     leads = state.goals[state.seat] > state.goals[other]
     announce(state, News.WAIT, state.seat, 0, 0)
-    log.count, log.moved = 0, set_of(state.chosen)  # placed disks may stand off the pitch
+    log.count, log.moved = 0, pitch.set_of(state.chosen)  # placed disks may stand off the pitch
     tidy_disks(state, log)
     if state.phase == Phase.THROW_IN:
-        award_throw_in(state, other)
+        restarts.award_throw_in(state, other)
     elif state.phase == Phase.GOAL_KICK:
-        award_corner(state, other)
+        restarts.award_corner(state, other)
     elif state.phase == Phase.CORNER:
-        award_goal_kick(state, other)
+        restarts.award_goal_kick(state, other)
     else:
         begin(state, Phase.OPEN_PLAY, other)
     _spend(state, state.think_seconds if leads else state.turn_seconds)

@@ -9,20 +9,9 @@ from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import RANDOM_SEAT, announce, finish
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.physics.scene import FIXED, NOBODY, UPRIGHT
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    FIRST_POST,
-    HALF_GOAL,
-    HALF_LENGTH,
-    HALF_WIDTH,
-    OUTFIELD,
-    POSTS,
-    barrier_of,
-    body_of,
-    keeper_of,
-)
 from touchline.envs.fito_football.rules.formations import FORMATION_SPOTS, FREE_SET_UP
 from touchline.envs.fito_football.rules.keeper import return_to_goal
 from touchline.envs.fito_football.rules.spots import Zone, is_free, put_near
@@ -35,13 +24,13 @@ _FIRST_OUTFIELD_NUMBER = 2
 def line_up(state: State) -> None:
     """The keepers in goal, the die on the centre spot, and the disks as set up so far (F11)."""
     scene = state.scene
-    scene.present = POSTS | 1 << DIE
-    scene.x[DIE], scene.y[DIE] = 0.0, 0.0
+    scene.present = pitch.POSTS | 1 << pitch.DIE
+    scene.x[pitch.DIE], scene.y[pitch.DIE] = 0.0, 0.0
     for team in range(2):
         return_to_goal(state, team)
-        first = body_of(team, _FIRST_OUTFIELD_NUMBER)
+        first = pitch.body_of(team, _FIRST_OUTFIELD_NUMBER)
         scene.present |= (1 << int(state.placed[team])) - 1 << first
-        for index in range(OUTFIELD):
+        for index in range(pitch.OUTFIELD):
             scene.x[first + index] = facing(state, team) * state.set_up_x[team, index]
             # Adding zero keeps -0.0 out of positions.
             scene.y[first + index] = facing(state, team) * state.set_up_y[team, index] + 0.0
@@ -85,7 +74,7 @@ def _roll_for_kick_off(state: State) -> int:
 @kernel
 def _finish_set_up(state: State) -> None:
     other = 1 - state.seat
-    if state.placed[other] < OUTFIELD:
+    if state.placed[other] < pitch.OUTFIELD:
         line_up(state)
         _ask_for_set_up(state, other, Stage.FORMATION)
         return
@@ -102,16 +91,16 @@ def choose_formation(state: State, formation: int) -> None:
     if formation == FREE_SET_UP:
         state.stage = Stage.COLUMN
         return
-    for index in range(OUTFIELD):
+    for index in range(pitch.OUTFIELD):
         state.set_up_x[team, index] = FORMATION_SPOTS[formation, index, 0]
         state.set_up_y[team, index] = FORMATION_SPOTS[formation, index, 1]
-    state.placed[team] = OUTFIELD
+    state.placed[team] = pitch.OUTFIELD
     _finish_set_up(state)
 
 
 @inline_kernel
 def next_to_set_up(state: State) -> int:
-    return body_of(state.seat, _FIRST_OUTFIELD_NUMBER + state.placed[state.seat])
+    return pitch.body_of(state.seat, _FIRST_OUTFIELD_NUMBER + state.placed[state.seat])
 
 
 @inline_kernel
@@ -141,7 +130,7 @@ def set_up_disk(state: State, x: float, y: float) -> None:
     state.placed[team] += 1
     line_up(state)
     announce(state, News.PLACE, team, _FIRST_OUTFIELD_NUMBER + index, 0)
-    if state.placed[team] == OUTFIELD:
+    if state.placed[team] == pitch.OUTFIELD:
         _finish_set_up(state)
     else:
         _ask_for_set_up(state, team, Stage.COLUMN)
@@ -179,9 +168,9 @@ def configure(state: State, config: Config) -> None:
     scene.deceleration, scene.spin_decay = physics.deceleration, physics.spin_decay
     scene.restitution, scene.rim_friction = physics.restitution, physics.rim_friction
     scene.gravity = physics.gravity
-    scene.left, scene.right = -HALF_LENGTH, HALF_LENGTH
-    scene.bottom, scene.top = -HALF_WIDTH, HALF_WIDTH
-    scene.noisy = scene.bounded = scene.liftable = 1 << DIE
+    scene.left, scene.right = -pitch.HALF_LENGTH, pitch.HALF_LENGTH
+    scene.bottom, scene.top = -pitch.HALF_WIDTH, pitch.HALF_WIDTH
+    scene.noisy = scene.bounded = scene.liftable = 1 << pitch.DIE
     _lay_out_pieces(scene, config)
 
 
@@ -192,10 +181,13 @@ def _lay_out_pieces(scene: Record, config: Config) -> None:
 
     kit = config.equipment
     for team, squad in enumerate((config.squad_0, config.squad_1)):
-        for body, disk in enumerate(squad.disks(), keeper_of(team)):
+        for body, disk in enumerate(squad.disks(), pitch.keeper_of(team)):
             shape(body, *disk)
-        shape(barrier_of(team), kit.barrier_width, kit.barrier_height, FIXED)
-    shape(DIE, 2 * kit.die_radius, kit.die_height, kit.die_mass)
-    for post, (end, side) in enumerate(itertools.product((-1, 1), repeat=2), FIRST_POST):
+        shape(pitch.barrier_of(team), kit.barrier_width, kit.barrier_height, FIXED)
+    shape(pitch.DIE, 2 * kit.die_radius, kit.die_height, kit.die_mass)
+    for post, (end, side) in enumerate(itertools.product((-1, 1), repeat=2), pitch.FIRST_POST):
         shape(post, 2 * kit.post_radius, kit.bar_height, FIXED)
-        scene.x[post], scene.y[post] = end * HALF_LENGTH, side * (HALF_GOAL + kit.post_radius)
+        scene.x[post], scene.y[post] = (
+            end * pitch.HALF_LENGTH,
+            side * (pitch.HALF_GOAL + kit.post_radius),
+        )

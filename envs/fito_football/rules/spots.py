@@ -11,15 +11,9 @@ import numpy as np
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Code, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.physics.scene import MAX_BODIES
-from touchline.envs.fito_football.pitch import (
-    HALF_GOAL,
-    HALF_LENGTH,
-    HALF_WIDTH,
-    SMALL_AREA_FRONT,
-    in_small_area,
-    on_pitch,
-)
+from touchline.envs.fito_football.pitch import HALF_GOAL, HALF_LENGTH, HALF_WIDTH, SMALL_AREA_FRONT
 
 CLEARANCE = 1e-3
 """The gap left beside an obstacle, so that rounding never makes an overlap."""
@@ -56,7 +50,7 @@ def overlapping(scene: Record, x: float, y: float, radius: float) -> int:
 def in_zone(zone: int, x: float, y: float, radius: float) -> bool:
     if (zone == Zone.LEFT_HALF and x > -radius) or (zone == Zone.RIGHT_HALF and x < radius):
         return False
-    return on_pitch(x, y) and (zone == Zone.WHOLE_PITCH or not in_small_area(x, y))
+    return pitch.on_pitch(x, y) and (zone == Zone.WHOLE_PITCH or not pitch.in_small_area(x, y))
 
 
 @inline_kernel

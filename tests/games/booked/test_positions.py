@@ -52,7 +52,7 @@ def test_a_window_starts_to_the_left_of_the_top_move():
         ({"spent": ["Spain GK 6"]}, "spent cards cannot be players"),
         ({"buried": ["Red"], "second_deck": True}, "no buried cards"),
         ({"rest": "discards"}, "the deck is empty"),
-        ({"managers": [{}] * 3}, "only 2 managers"),
+        ({"managers": [{}] * 3}, "managers has 3 entries for 2 seats"),
         ({"managers": [{"pitch": ["Red"]}]}, "pitch must be players"),
         ({"managers": [{"booked": [KEEPER]}]}, "not on its pitch"),
         ({"managers": [manager(known=["Red"])]}, "not in its hand"),

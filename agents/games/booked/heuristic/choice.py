@@ -11,7 +11,7 @@ from touchline.agents.games.booked.heuristic.players import (
     of_nation,
     only_if,
     players_in,
-    rather,
+    prefer,
     some,
     without,
     worst,
@@ -72,16 +72,16 @@ def _target(state: State, look: Outlook) -> int:
     if state.begun == Move.TACKLE:
         targets = both(targets, countrymen(state, look.hand))
     if state.phase == Phase.CALL and state.seat != state.turn:
-        targets = rather(players_in(state.managers[state.turn].pitch), targets)
+        targets = prefer(players_in(state.managers[state.turn].pitch), targets)
     elif state.begun == Move.PLAYER_TRANSFER and _can_finish(state, look, 0):
-        targets = rather(look.missing, targets)
-    targets = rather(look.threats, targets)
+        targets = prefer(look.missing, targets)
+    targets = prefer(look.threats, targets)
     if state.begun == Move.TACKLE:
-        targets = rather(countrymen(state, look.spares), targets)
+        targets = prefer(countrymen(state, look.spares), targets)
     if state.begun != Move.YELLOW and not _ends_within(state, _LAST_CARDS):
-        targets = rather(look.missing, targets)
-    targets = rather(look.leaders, targets)
-    targets = rather(booked if state.begun == Move.YELLOW else without(targets, booked), targets)
+        targets = prefer(look.missing, targets)
+    targets = prefer(look.leaders, targets)
+    targets = prefer(booked if state.begun == Move.YELLOW else without(targets, booked), targets)
     return best(state, targets)
 
 
@@ -228,7 +228,7 @@ def _build(state: State, look: Outlook) -> int:
         return action
     if plays and some(look.hand):
         kept = only_if(look.danger >= _WATCHED and not late, look.guarded)
-        return ACTIONS.play + best(state, rather(without(look.hand, kept), look.hand))
+        return ACTIONS.play + best(state, prefer(without(look.hand, kept), look.hand))
     return _draw(state, look)
 
 
@@ -263,7 +263,7 @@ def _on_turn(state: State, stream: Record) -> int:
 @kernel
 def _tackler(state: State, look: Outlook) -> int:
     nation = state.box.faces[state.begun_target].nation
-    return worst(state, rather(look.spares, both(look.hand, of_nation(state, nation))))
+    return worst(state, prefer(look.spares, both(look.hand, of_nation(state, nation))))
 
 
 @kernel

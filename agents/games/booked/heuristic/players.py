@@ -51,7 +51,7 @@ def among(players: Players, card: int) -> bool:
 
 
 @inline_kernel
-def rather(preferred: Players, players: Players) -> Players:
+def prefer(preferred: Players, players: Players) -> Players:
     """The preferred ones among the players, or all the players if there are none."""
     narrowed = both(players, preferred)
     return narrowed if some(narrowed) else players

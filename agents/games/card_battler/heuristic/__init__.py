@@ -4,12 +4,7 @@ import math
 
 import numpy as np
 
-from touchline.agents.games.card_battler.heuristic import attack, defence
-from touchline.agents.games.card_battler.heuristic.batches import (
-    best_formation,
-    fitting_kinds,
-    is_legal,
-)
+from touchline.agents.games.card_battler.heuristic import attack, batches, defence
 from touchline.envs.card_battler.actions import ACTIONS, SPOTS
 from touchline.envs.card_battler.cards import FORMATION_NAMES, KINDS, Card
 from touchline.envs.card_battler.rules.piles import add_card
@@ -78,7 +73,9 @@ def _small_choice(state: State) -> int:
         return int(ACTIONS.keep + _keep(state))
     if attacking:
         return int(ACTIONS.formation + attack.switch_to(state))
-    return int(ACTIONS.formation + best_formation(state, fitting_kinds(state, False))[0])
+    return int(
+        ACTIONS.formation + batches.best_formation(state, batches.fitting_kinds(state, False))[0]
+    )
 
 
 @kernel
@@ -93,7 +90,7 @@ def choose(state: State, stream: Record, vector: Array) -> int:
     if phase == Phase.HELD:
         return attack.answer_stop(state)
     if phase == Phase.COUNTER:
-        counters = is_legal(state, ACTIONS.counter) and not attack.has_won(state)
+        counters = batches.is_legal(state, ACTIONS.counter) and not attack.has_won(state)
         return int(ACTIONS.counter if counters else ACTIONS.decline)
     if phase in (Phase.BUILD_UP, Phase.FOULED):  # the foul or the Penalty!, whichever is on offer
         return bits.nth(state.legal, bits.count(state.legal) - 1)

@@ -15,7 +15,7 @@ PLACED_STRENGTH = np.array([0.0, 0.05, 0.12, 0.27, 0.62])
 
 @inline_kernel
 def _strength(state: State, seat: int, collecting: bool) -> float:
-    """A seat's odds in the race. A round counts for less, the more wins it still needs."""
+    """A seat's odds of the match. A round counts for less, the more wins it still needs."""
     manager = state.managers[seat]
     distance = math.sqrt(state.rounds_to_win - manager.wins)
     start = 0.25 * (math.sqrt(HAND_SIZE) - math.sqrt(manager.held)) + 0.1 * (seat == state.turn)

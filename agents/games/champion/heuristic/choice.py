@@ -4,24 +4,11 @@ It sheds first the cards that are hard to play, and saves long runs and what nee
 end. Of other hands it reads only the sizes and the backs.
 """
 
-from touchline.agents.games.champion.heuristic.runs import (
-    NO_TEAM,
-    PLAYERS_HELD,
-    list_players,
-    run_from,
-)
+from touchline.agents.games.champion.heuristic import runs
+from touchline.agents.games.champion.heuristic.runs import NO_TEAM, PLAYERS_HELD
+from touchline.envs.champion import cards
 from touchline.envs.champion.actions import ACTIONS, FACES
-from touchline.envs.champion.cards import (
-    FULL_TEAM,
-    MAX_COLOURS,
-    PLAIN_BACK,
-    PLAYER_CARDS,
-    PLAYERS,
-    TEAM_SIZE,
-    WORDS,
-    Symbol,
-    symbol_of,
-)
+from touchline.envs.champion.cards import Symbol
 from touchline.envs.champion.rules.matching import can_give, links_to, placeable
 from touchline.envs.champion.rules.setup import full_teams, opponent
 from touchline.envs.champion.state import NO_OFFER, Phase
@@ -64,7 +51,7 @@ class Worth(Constants):
 
 WORTH = Worth()
 NEVER = -(1 << 20)
-SPECIALS_SHIFT = PLAYER_CARDS - 64
+SPECIALS_SHIFT = cards.PLAYER_CARDS - 64
 """The special cards are the second word of a card set from this bit on."""
 
 
@@ -77,7 +64,7 @@ def _is_legal_play(state: State, card: int) -> bool:
 def _count_held(manager: Record, wanted: Array) -> int:
     """How many kinds of card a hand holds among the `wanted`."""
     total = 0
-    for word in range(WORDS):
+    for word in range(cards.WORDS):
         total += bits.popcount(manager.hand.kinds[word] & wanted[word])
     return total
 
@@ -92,8 +79,8 @@ def _colour_mates(state: State, card: int) -> int:
 @inline_kernel
 def _backs_show_teams(state: State) -> bool:
     team, alike = state.managers[0].team, True
-    for player in range(TEAM_SIZE):
-        alike &= state.deck.faces[team * TEAM_SIZE + player].back == team
+    for player in range(cards.TEAM_SIZE):
+        alike &= state.deck.faces[team * cards.TEAM_SIZE + player].back == team
     return alike
 
 
@@ -113,11 +100,11 @@ def _nearest_rival(state: State) -> int:
 def _run_worth(state: State, held: Record, first: int) -> int:
     """Laying player cards from `first` on. Own players join a run only if it wins the round."""
     only_players = bits.popcount(held.every) == state.managers[state.seat].held
-    if only_players and run_from(held, first, held.every)[0] == held.every:
+    if only_players and runs.run_from(held, first, held.every)[0] == held.every:
         return WORTH.win
     if held.own >> first & 1:
         return NEVER
-    run, stranded, last = run_from(held, first, held.every & ~held.own)
+    run, stranded, last = runs.run_from(held, first, held.every & ~held.own)
     back = state.deck.faces[held.cards[last]].back
     card_worth = WORTH.run_card_laid if state.phase == Phase.COMBINE else WORTH.run_card
     follower = state.managers[opponent(state, state.seat, 1)]
@@ -126,19 +113,19 @@ def _run_worth(state: State, held: Record, first: int) -> int:
         + card_worth * bits.popcount(run)
         + WORTH.stranded_card * bits.popcount(stranded)
         + WORTH.colour_kept * (_colour_mates(state, held.cards[last]) > 0)
-        + WORTH.back_shown * ((back != PLAIN_BACK) & (follower.backs[back] > 0))
+        + WORTH.back_shown * ((back != cards.PLAIN_BACK) & (follower.backs[back] > 0))
     )
 
 
 @inline_kernel
 def _special_worth(state: State, card: int) -> int:
     """Laying `card` and then all others with its symbol."""
-    manager, symbol, alike = state.managers[state.seat], symbol_of(card), 0
-    for colour in range(MAX_COLOURS):
-        alike += manager.hand.copies[symbol * MAX_COLOURS + colour]
+    manager, symbol, alike = state.managers[state.seat], cards.symbol_of(card), 0
+    for colour in range(cards.MAX_COLOURS):
+        alike += manager.hand.copies[symbol * cards.MAX_COLOURS + colour]
     gifts = 0
     if symbol == Symbol.AGENT:
-        gifts = min(alike + state.gifts, _count_held(manager, PLAYERS))
+        gifts = min(alike + state.gifts, _count_held(manager, cards.PLAYERS))
     if alike + gifts == manager.held:
         return WORTH.win
     mates = _colour_mates(state, card) > 0
@@ -159,14 +146,14 @@ def _best_play(state: State) -> tuple[int, int]:
     action, best = 0, NEVER
     specials = state.managers[state.seat].hand.kinds[1] >> SPECIALS_SHIFT
     while specials:
-        card = PLAYER_CARDS + bits.lowest(specials)
+        card = cards.PLAYER_CARDS + bits.lowest(specials)
         worth = _special_worth(state, card) if _is_legal_play(state, card) else NEVER
         if worth > best:
             action, best = ACTIONS.play + card, worth
         specials = bits.without_lowest(specials)
     held = scratch(PLAYERS_HELD)
     manager = state.managers[state.seat]
-    list_players(
+    runs.list_players(
         state.deck, manager.hand.kinds, NO_TEAM if full_teams(state) else manager.team, held
     )
     for index in range(bits.popcount(held.every)):
@@ -182,7 +169,7 @@ def _placing_worth(state: State) -> int:
     """Placing needs no match (H13), so unless it wins, it waits for a turn without one."""
     manager = state.managers[state.seat]
     own = placeable(manager)
-    if full_teams(state) == 0 and own | manager.placed == FULL_TEAM:
+    if full_teams(state) == 0 and own | manager.placed == cards.FULL_TEAM:
         return 2 * WORTH.win
     if bits.popcount(own) == manager.held:
         return WORTH.win + 1
@@ -202,8 +189,8 @@ def _team_worth(state: State, team: int) -> int:
     if (team != manager.team and team != follower.team) or full_teams(state):
         return 0
     if team == follower.team:
-        return int(WORTH.denied + WORTH.denied_fifth * (_gathered(follower) == TEAM_SIZE - 1))
-    if _gathered(manager) == TEAM_SIZE - 1:
+        return int(WORTH.denied + WORTH.denied_fifth * (_gathered(follower) == cards.TEAM_SIZE - 1))
+    if _gathered(manager) == cards.TEAM_SIZE - 1:
         return 2 * WORTH.win
     return int(WORTH.collected + WORTH.collected_before * _gathered(manager))
 
@@ -214,7 +201,7 @@ def _drawing_worth(state: State, pile: int) -> int:
     back = state.pile_backs[pile]
     if state.pile_sizes[pile] == 0:
         return NEVER
-    if back == PLAIN_BACK:
+    if back == cards.PLAIN_BACK:
         return WORTH.draw_plain
     worth = WORTH.draw + WORTH.fits_top * (back == state.deck.faces[state.top].back)
     if _backs_show_teams(state):
@@ -258,7 +245,7 @@ def _offer_or_end(state: State) -> int:
     manager = state.managers[state.seat]
     if not can_give(state, manager):
         return ACTIONS.end_turn
-    players = _count_held(manager, PLAYERS)
+    players = _count_held(manager, cards.PLAYERS)
     kept = 0 if full_teams(state) else bits.popcount(placeable(manager))
     if players == kept and not players == manager.held <= state.gifts:
         return ACTIONS.end_turn
@@ -271,17 +258,17 @@ def _best_gift(state: State) -> int:
     manager = state.managers[state.seat]
     receiver = state.managers[seat_after(state, state.seat, 1 + state.offer // FACES)]
     gift, least = 0, -NEVER
-    for word in range(WORDS):
-        kinds = manager.hand.kinds[word] & PLAYERS[word]
+    for word in range(cards.WORDS):
+        kinds = manager.hand.kinds[word] & cards.PLAYERS[word]
         while kinds:
             card, linked = 64 * word + bits.lowest(kinds), 0
-            for other in range(WORDS):
+            for other in range(cards.WORDS):
                 linked += bits.popcount(
                     links_to(state.deck, card, other) & manager.hand.kinds[other]
                 )
-            team, back = card // TEAM_SIZE, state.deck.faces[card].back
+            team, back = card // cards.TEAM_SIZE, state.deck.faces[card].back
             use = 16 * (team == manager.team) + 4 * (team == receiver.team) + 2 * min(linked, 3)
-            use += (back != PLAIN_BACK) & (receiver.backs[back] > 0)
+            use += (back != cards.PLAIN_BACK) & (receiver.backs[back] > 0)
             if use < least:
                 gift, least = card, use
             kinds = bits.without_lowest(kinds)
@@ -294,7 +281,7 @@ def _opening_worth(state: State, pile: int) -> int:
     back, manager = state.pile_backs[pile], state.managers[state.seat]
     if back == manager.team and _backs_show_teams(state):
         return -2
-    return -1 if back == PLAIN_BACK else int(manager.backs[back])
+    return -1 if back == cards.PLAIN_BACK else int(manager.backs[back])
 
 
 @inline_kernel

@@ -4,25 +4,15 @@ import math
 
 import numpy as np
 
-from touchline.agents.games.fito_football.heuristic.discretize import (
-    bearing_action,
-    cut_step,
-    is_placing,
-    middle_of_band,
-    power_step,
-)
+from touchline.agents.games.fito_football.heuristic import discretize, plans
 from touchline.agents.games.fito_football.heuristic.geometry import direction, has_open_shot, threat
 from touchline.agents.games.fito_football.heuristic.lanes import BLOCKED, PROGRESS, flicks_next
-from touchline.agents.games.fito_football.heuristic.plans import (
-    PLAN,
-    nearest_disk,
-    plan_flick,
-    plan_lane,
-)
+from touchline.agents.games.fito_football.heuristic.plans import PLAN
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.transition import Command
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import (
     ACTIONS,
     COLUMN_X,
@@ -31,15 +21,7 @@ from touchline.envs.fito_football.actions import (
     ROW_Y,
     ROWS,
 )
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    HALF_LENGTH,
-    HALF_WIDTH,
-    SQUAD,
-    body_of,
-    number_of,
-    set_of,
-)
+from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH, SQUAD
 from touchline.envs.fito_football.rules.continuous import ON_THE_DIE, Component
 from touchline.envs.fito_football.rules.formations import (
     FORMATION_NAMES,
@@ -71,7 +53,7 @@ def _set_up(state: State, stream: Record, vector: Array) -> int:
         formation = _FORMATIONS[rng.below(stream, len(_FORMATIONS))]
         if not state.continuous:
             return int(ACTIONS.formation + formation)
-        vector[Component.DISK] = middle_of_band(formation, FREE_SET_UP + 1)
+        vector[Component.DISK] = discretize.middle_of_band(formation, FREE_SET_UP + 1)
         return Command.VECTOR
     x = FORMATION_SPOTS[_FORMATIONS[0], state.placed[state.seat], 0]
     y = FORMATION_SPOTS[_FORMATIONS[0], state.placed[state.seat], 1]
@@ -92,22 +74,24 @@ def _plan_placing(state: State, plan: Record) -> None:
         plan.body, plan.cuts, plan.power = state.chosen, False, 0.0
         plan.ux, plan.uy, _ = direction(own_goal - scene.x[DIE], -scene.y[DIE])
         return
-    plan_lane(state, plan)
+    plans.plan_lane(state, plan)
     plan.ux, plan.uy = -plan.ux, -plan.uy
     if state.stage == Stage.DISK:  # an attacker from that wing, which leaves the middle manned
-        attackers = _ATTACKERS << body_of(team, _FIRST_ATTACKER)
-        plan.body = nearest_disk(scene, attackers, 0.0, math.copysign(HALF_WIDTH, scene.y[DIE]))
+        attackers = _ATTACKERS << pitch.body_of(team, _FIRST_ATTACKER)
+        plan.body = plans.nearest_disk(
+            scene, attackers, 0.0, math.copysign(HALF_WIDTH, scene.y[DIE])
+        )
 
 
 @kernel
 def _as_action(state: State, plan: Record) -> int:
     if state.stage == Stage.DISK:
-        return int(ACTIONS.disk + number_of(plan.body) - 1)
+        return int(ACTIONS.disk + pitch.number_of(plan.body) - 1)
     if state.stage == Stage.POWER:
-        return int(ACTIONS.power + power_step(plan.power) - 1)
+        return int(ACTIONS.power + discretize.power_step(plan.power) - 1)
     if plan.cuts:
-        return int(ACTIONS.cut + CUTS_A_SIDE - cut_step(plan.offset))
-    return bearing_action(state, plan.ux, plan.uy)
+        return int(ACTIONS.cut + CUTS_A_SIDE - discretize.cut_step(plan.offset))
+    return discretize.bearing_action(state, plan.ux, plan.uy)
 
 
 @kernel
@@ -133,18 +117,18 @@ def choose(state: State, stream: Record, vector: Array) -> int:
     if state.phase == Phase.SET_UP:
         return _set_up(state, stream, vector)
     plan = scratch(PLAN)
-    placing = is_placing(state)
+    placing = discretize.is_placing(state)
     is_flick = not placing and not is_throw(state.phase)
     if is_flick:
-        plan_flick(state, plan)
+        plans.plan_flick(state, plan)
     elif placing:
         _plan_placing(state, plan)
     else:
-        plan_lane(state, plan)
+        plans.plan_lane(state, plan)
     if not state.continuous:
         return _as_action(state, plan)
     if state.stage == Stage.DISK:
-        vector[Component.DISK] = middle_of_band(number_of(plan.body) - 1, SQUAD)
+        vector[Component.DISK] = discretize.middle_of_band(pitch.number_of(plan.body) - 1, SQUAD)
     vector[Component.AIM] = _aim_component(state, plan, is_flick)
     vector[Component.POWER] = 2.0 * min(plan.power, 1.0) - 1.0
     return Command.VECTOR
@@ -161,7 +145,7 @@ def _goals_at_hand(state: State) -> float:
     if flicks_next(state):
         worth += _FREE_PASS
     elif state.phase != Phase.GOAL_KICK:
-        chance = threat(state, team, x, y, set_of(state.barred))
+        chance = threat(state, team, x, y, pitch.set_of(state.barred))
         worth += chance * (1.0 if has_open_shot(state, team, x, y) else BLOCKED)
     return float(worth if team == state.seat else -worth)
 

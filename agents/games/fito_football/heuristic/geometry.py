@@ -6,18 +6,10 @@ import numpy as np
 
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
+from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.physics.scene import UPRIGHT
 from touchline.envs.fito_football.physics.sweep import swept
-from touchline.envs.fito_football.pitch import (
-    DIE,
-    DISKS,
-    FIRST_POST,
-    HALF_GOAL,
-    HALF_LENGTH,
-    SQUAD,
-    barrier_of,
-    keeper_of,
-)
+from touchline.envs.fito_football.pitch import DIE, DISKS, FIRST_POST, HALF_GOAL, HALF_LENGTH, SQUAD
 from touchline.envs.fito_football.rules.shots import full_speed, turned
 from touchline.envs.fito_football.state import facing, keeper_in_goal
 
@@ -109,7 +101,9 @@ def gap_in_goal(
     gx, gy, to_centre = direction(goal_x - x, -y)
     px, py, to_post = direction(goal_x - x, side * facing(state, team) * (HALF_GOAL + post) - y)
     guarded = keeper_in_goal(state, 1 - team)
-    covered = die + scene.radius[barrier_of(1 - team)] if guarded else -0.6 * HALF_GOAL * abs(gx)
+    covered = (
+        die + scene.radius[pitch.barrier_of(1 - team)] if guarded else -0.6 * HALF_GOAL * abs(gx)
+    )
     inner_x, inner_y = turned_by(gx, gy, side * covered / to_centre)
     outer_x, outer_y = turned_by(px, py, -side * (die + post) / to_post)
     ux, uy, both = direction(inner_x + outer_x, inner_y + outer_y)
@@ -129,7 +123,7 @@ def has_open_shot(state: State, team: int, x: float, y: float) -> bool:
 @kernel
 def threat(state: State, team: int, x: float, y: float, ignored: int) -> float:
     """The rough chance that `team` scores with one flick at a die on (x, y), if nothing blocks."""
-    scene, first = state.scene, keeper_of(team)
+    scene, first = state.scene, pitch.keeper_of(team)
     gx, gy, to_goal = direction(facing(state, team) * HALF_LENGTH - x, -y)
     # An error of aim grows with the disk's distance over the cosine of the cut: this is 1 / that.
     leverage, disks = 1e-3, (scene.present & ~ignored) >> first

@@ -4,16 +4,8 @@ import math
 
 import numpy as np
 
+from touchline.agents.games.fito_football.heuristic import geometry
 from touchline.agents.games.fito_football.heuristic.discretize import nearest_bearing, power_step
-from touchline.agents.games.fito_football.heuristic.geometry import (
-    direction,
-    free_run,
-    full_run,
-    gap_in_goal,
-    has_open_shot,
-    in_the_way,
-    threat,
-)
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.fito_football.actions import POWERS
@@ -67,9 +59,9 @@ def spot_worth(state: State, x: float, y: float) -> float:
     team = int(state.seat)
     ground = PROGRESS * facing(state, team) * x
     if not flicks_next(state):
-        return ground - CAUTION * threat(state, 1 - team, x, y, 0)
-    chance = threat(state, team, x, y, set_of(state.chosen))
-    return ground + chance * (1.0 if has_open_shot(state, team, x, y) else BLOCKED)
+        return ground - CAUTION * geometry.threat(state, 1 - team, x, y, 0)
+    chance = geometry.threat(state, team, x, y, set_of(state.chosen))
+    return ground + chance * (1.0 if geometry.has_open_shot(state, team, x, y) else BLOCKED)
 
 
 @inline_kernel
@@ -94,10 +86,10 @@ def measure(state: State, lane: Record) -> None:
         room = line - MARGIN - place * math.copysign(1.0, heading)
         if abs(heading) > 1e-6 and abs(heading) * length > room:
             length = room / abs(heading)
-    length = free_run(scene, DIE, ux, uy, length, set_of(state.chosen))
+    length = geometry.free_run(scene, DIE, ux, uy, length, set_of(state.chosen))
     cramped, length = length < SHORTEST, max(length, SHORTEST)
     if is_throw(state.phase):
-        longest = full_run(state, DIE)
+        longest = geometry.full_run(state, DIE)
         length = min(length, longest)
         if not state.continuous:
             length = longest * (power_step(math.sqrt(length / longest)) / POWERS) ** 2
@@ -110,10 +102,12 @@ def measure(state: State, lane: Record) -> None:
 def _add_shots(state: State, found: Record) -> None:
     scene, team = state.scene, int(state.seat)
     x, y = scene.x[DIE], scene.y[DIE]
-    _, _, to_goal = direction(facing(state, team) * HALF_LENGTH - x, y)
+    _, _, to_goal = geometry.direction(facing(state, team) * HALF_LENGTH - x, y)
     for side in (-1.0, 1.0):
-        ux, uy, gap = gap_in_goal(state, team, x, y, side)
-        blockers = in_the_way(scene, DIE, x, y, ux, uy, to_goal) & DISKS & ~set_of(state.chosen)
+        ux, uy, gap = geometry.gap_in_goal(state, team, x, y, side)
+        blockers = (
+            geometry.in_the_way(scene, DIE, x, y, ux, uy, to_goal) & DISKS & ~set_of(state.chosen)
+        )
         if gap > 0.0 and not blockers:
             add_lane(found, ux, uy, to_goal + FOLLOW_THROUGH, gap)
 
@@ -125,9 +119,9 @@ def _add_passes(state: State, found: Record) -> None:
     disks = scene.present & WHOLE_SQUAD << keeper_of(state.seat) & ~set_of(state.chosen)
     while disks:
         disk, disks = lowest(disks), without_lowest(disks)
-        gx, gy, _ = direction(goal_x - scene.x[disk], -scene.y[disk])
+        gx, gy, _ = geometry.direction(goal_x - scene.x[disk], -scene.y[disk])
         x, y = scene.x[disk] + LEAD * gx, scene.y[disk] + LEAD * gy
-        ux, uy, length = direction(x - scene.x[DIE], y - scene.y[DIE])
+        ux, uy, length = geometry.direction(x - scene.x[DIE], y - scene.y[DIE])
         if is_throw(state.phase) and not state.continuous:
             ux, uy = bearing_direction(state, nearest_bearing(state, ux, uy, -1))
         if length < HALF_LENGTH:

@@ -8,23 +8,10 @@ import math
 
 import numpy as np
 
+from touchline.agents.games.fito_football.heuristic import geometry, lanes
 from touchline.agents.games.fito_football.heuristic.discretize import cut_step, nearest_bearing
-from touchline.agents.games.fito_football.heuristic.geometry import (
-    ROUGHNESS,
-    carry_ratio,
-    chance_within,
-    cut_offset,
-    direction,
-    free_run,
-    full_run,
-)
-from touchline.agents.games.fito_football.heuristic.lanes import (
-    LANES,
-    add_lane,
-    find_lanes,
-    measure,
-    usual_run,
-)
+from touchline.agents.games.fito_football.heuristic.geometry import ROUGHNESS
+from touchline.agents.games.fito_football.heuristic.lanes import LANES
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
@@ -73,9 +60,9 @@ def _worth(state: State, lane: Record, variance: float, travel: float) -> float:
     """Of a lane that is played with this error, in radians², after a disk's run of `travel`."""
     variance += state.scene.bounce_noise * state.scene.bounce_noise + ROUGHNESS * ROUGHNESS
     if lane.gap > 0.0:
-        return MISSED_SHOT + (1.0 - MISSED_SHOT) * chance_within(lane.gap, variance)
+        return MISSED_SHOT + (1.0 - MISSED_SHOT) * geometry.chance_within(lane.gap, variance)
     if not lane.measured:
-        measure(state, lane)
+        lanes.measure(state, lane)
     return float(lane.worth - STRAY * math.sqrt(variance) * (lane.length + travel))
 
 
@@ -85,21 +72,21 @@ def _weigh_cuts(state: State, found: Record, disk: int, plan: Record) -> None:
     scene = state.scene
     ux, uy, widest = line_to_die(scene, disk)
     distance = (scene.radius[disk] + scene.radius[DIE]) / widest
-    longest, per_carry = full_run(state, disk), 1.0 / carry_ratio(scene, disk)
+    longest, per_carry = geometry.full_run(state, disk), 1.0 / geometry.carry_ratio(scene, disk)
     wobble, aimed = (state.aim_error / widest) ** 2, (state.aim_y * ux - state.aim_x * uy) / widest
     guarding = facing(state, state.seat) * scene.x[disk] < GUARDING - HALF_LENGTH
-    add_lane(found, ux, uy, usual_run(state), 0.0)
+    lanes.add_lane(found, ux, uy, lanes.usual_run(state), 0.0)
     straight, has_lane = found.count - 1, False
     for index in range(found.count):
         lane = found.lanes[index]
         if ux * lane.ux + uy * lane.uy < THINNEST or (index == straight and has_lane):
             continue
         # The disk's way to where it must touch the die.
-        wx, wy, share = direction(ux - widest * lane.ux, uy - widest * lane.uy)
+        wx, wy, share = geometry.direction(ux - widest * lane.ux, uy - widest * lane.uy)
         cos, sin = wx * lane.ux + wy * lane.uy, wx * lane.uy - wy * lane.ux
         if cos < THINNEST:
             continue
-        wanted = cut_offset(scene, cos, sin)
+        wanted = geometry.cut_offset(scene, cos, sin)
         offset = _playable(state, wanted)
         if state.stage == Stage.POWER and abs(offset - aimed) > SAME_AIM:
             continue
@@ -122,7 +109,8 @@ def _has_way_to_die(state: State, disk: int, offset: float) -> bool:
     reach = np.float64(scene.radius[disk]) + scene.radius[DIE]
     length = ahead - reach * math.sqrt(1.0 - offset * offset) + 0.05
     return bool(
-        length < full_run(state, disk) and free_run(scene, disk, ux, uy, length, 1 << DIE) >= length
+        length < geometry.full_run(state, disk)
+        and geometry.free_run(scene, disk, ux, uy, length, 1 << DIE) >= length
     )
 
 
@@ -140,17 +128,19 @@ def nearest_disk(scene: Record, disks: int, x: float, y: float) -> int:
 def _cover(state: State, disks: int, plan: Record) -> None:
     """Move the disk that can get nearest to a spot between the die and its own goal."""
     scene = state.scene
-    gx, gy, _ = direction(-facing(state, state.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
+    gx, gy, _ = geometry.direction(
+        -facing(state, state.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE]
+    )
     x, y = scene.x[DIE] + COVER * gx, scene.y[DIE] + COVER * gy
     while disks:
         disk, disks = lowest(disks), without_lowest(disks)
-        ux, uy, length = direction(x - scene.x[disk], y - scene.y[disk])
+        ux, uy, length = geometry.direction(x - scene.x[disk], y - scene.y[disk])
         if state.stage == Stage.POWER:
             ux, uy = state.aim_x, state.aim_y
         elif not state.continuous:
             ux, uy = bearing_direction(state, nearest_bearing(state, ux, uy, -1))
-        longest = full_run(state, disk)
-        run = min(length, longest, 0.7 * free_run(scene, disk, ux, uy, 1.5 * length, 0))
+        longest = geometry.full_run(state, disk)
+        run = min(length, longest, 0.7 * geometry.free_run(scene, disk, ux, uy, 1.5 * length, 0))
         worth = run - length - HALF_LENGTH * (run < 2.0)  # even the softest flick goes that far
         if worth > plan.worth:
             plan.worth, plan.body, plan.cuts = worth, disk, False
@@ -193,7 +183,7 @@ def _pick_disk(state: State, found: Record, disks: int, plan: Record) -> None:
 def plan_flick(state: State, plan: Record) -> None:
     """Play the die if any disk can. A keeper in goal is not on the pitch, and so stays there."""
     found, disk = scratch(LANES), int(state.chosen)
-    find_lanes(state, found)
+    lanes.find_lanes(state, found)
     plan.worth = -math.inf
     if state.stage == Stage.DISK:
         disks = choosable_disks(state) << keeper_of(state.seat) & state.scene.present
@@ -213,7 +203,7 @@ def plan_flick(state: State, plan: Record) -> None:
 def plan_lane(state: State, plan: Record) -> None:
     """The best lane where the direction is free: for a throw, or for a taker to stand behind."""
     found = scratch(LANES)
-    find_lanes(state, found)
+    lanes.find_lanes(state, found)
     plan.worth, plan.body, plan.cuts, plan.power = -math.inf, state.chosen, False, FIRM
     plan.ux, plan.uy = state.aim_x, state.aim_y
     for index in range(found.count):
@@ -224,4 +214,4 @@ def plan_lane(state: State, plan: Record) -> None:
         worth = _worth(state, lane, 0.0, 0.0)
         if worth > plan.worth:
             plan.worth, plan.ux, plan.uy = worth, lane.ux, lane.uy
-            plan.power = math.sqrt(lane.length / full_run(state, DIE))
+            plan.power = math.sqrt(lane.length / geometry.full_run(state, DIE))
