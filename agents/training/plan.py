@@ -8,12 +8,14 @@ from pydantic import Field, model_validator
 from touchline.agents.game_agents import has_heuristic
 from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
+from touchline.envs.core.config_file import overridden
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import Model
 
 EVALUATION_GAMES = 400
+_HEURISTIC_SETTINGS = ("warm_start", "guidance", "final_guidance", "heuristics")
 
 
 class Plan(Model):
@@ -107,10 +109,11 @@ def make_plan(
     """A checked plan, with `settings` over the game's recipe."""
     if game.vector:
         raise OptionError("MaskablePPO needs discrete actions; train PPO or SAC on make_vec_env")
-    recipe = recipe_for(game, settings or {})
-    if not has_heuristic(game):
-        untaught = {"warm_start": 0, "guidance": 0, "final_guidance": 0, "heuristics": 0}
-        recipe = recipe.model_copy(update=untaught | {"randoms": max(1, recipe.randoms)})
+    needs_heuristic = () if has_heuristic(game) else _HEURISTIC_SETTINGS
+    recipe = recipe_for(game, overridden(dict.fromkeys(needs_heuristic, 0), settings or {}))
+    if chosen := [name for name in needs_heuristic if getattr(recipe, name)]:
+        cause = f"{game.versioned_name()} has no heuristic"
+        raise OptionError(f"training settings: {', '.join(chosen)} must be 0, because {cause}")
     plan = {
         "origin": Origin.of(training_game(game), command, checked_seed(seed)),
         "recipe": recipe,

@@ -28,6 +28,8 @@ def test_an_illegal_answer_is_handled_as_the_option_says():
         outcome(f"{OWN}:ignoring_the_mask", "random")
     _, score, endings = outcome(f"{OWN}:ignoring_the_mask", "random", on_illegal="forfeit")
     assert (score, endings) == (0, {"forfeit": 20})
+    _, _, endings = outcome(f"{OWN}:ignoring_the_mask", "random", on_illegal="random")
+    assert (sum(endings.values()), "forfeit" in endings) == (20, False)
 
 
 @pytest.mark.parametrize(

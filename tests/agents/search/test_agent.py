@@ -76,7 +76,7 @@ def test_more_budget_beats_less():
 
 def test_in_a_game_without_a_heuristic_it_plays_to_the_end():
     result = Match(high_card.GAME.with_options(players=3), ["search"] * 3).play(30)
-    assert not {"forfeit", "max_steps"} & set(result.endings)
+    assert dict(result.endings) == {"hands empty": 30}
 
 
 @pytest.mark.parametrize("budget", [0, -5, MAX_SIMULATIONS + 1, 2.5, "true", "many", ""])

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.distributions import MaskableCategorical
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.agents.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
+from tests.toy import high_card
 from touchline.agents import load_agent
 from touchline.agents.network.features import NO_ACTION
 from touchline.agents.policy import Origin, load_policy, read_origin
@@ -20,6 +22,7 @@ from touchline.agents.training.run import train
 from touchline.agents.training.soap import Soap
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
+from touchline.envs.core.errors import OptionError
 
 SMALL = {"layers": [32], "move_layers": [32], "tables": 256, "batch": 512, "warm_batch": 256}
 
@@ -66,15 +69,24 @@ def test_the_policy_file_chooses_as_the_sb3_model_does(run):
     assert torch.allclose(ours, theirs.distribution.probs[masks], atol=1e-4)
 
 
-def test_the_fast_forward_pass_agrees_with_sb3s(run):
+def test_scoring_the_legal_moves_alone_agrees_with_sb3s_masking_of_all_moves(run):
     network, views = MaskablePPO.load(run / "model.zip").policy, some_views(GAME)
     seen, masks = torch.tensor(views.observation), views.action_mask.astype(bool)
     with torch.no_grad():
         actions, values, log_probs = network(seen, action_masks=masks)
-        their_values, their_log_probs, _ = network.evaluate_actions(seen, actions, masks)
+        theirs = MaskableCategorical(logits=network.get_distribution(seen).distribution.logits)
+        theirs.apply_masking(masks)
+        assert torch.allclose(values, network.predict_values(seen))
     assert masks[np.arange(len(masks)), actions].all()
-    assert torch.allclose(values, their_values)
-    assert torch.allclose(log_probs, their_log_probs, atol=1e-4)
+    assert torch.allclose(log_probs, theirs.log_prob(actions), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_released_model_zip_loads_and_predicts_legal_actions(name):
+    model = MaskablePPO.load(SAMPLE.with_name(f"{name}_model_format_1.zip"))
+    views = some_views(find_game(f"{name}_v0").with_options(), 32)
+    actions, _ = model.predict(views.observation, action_masks=views.action_mask.astype(bool))
+    assert views.action_mask[np.arange(32), actions].all()
 
 
 def test_a_run_leaves_logs_and_a_curve(run):
@@ -93,19 +105,42 @@ def test_a_run_keeps_snapshots_in_the_order_of_their_steps(run):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_recipe_learns_and_fits_a_policy_file_at_the_largest_table(name, tmp_path):
+def test_each_recipe_learns_the_heuristics_moves_and_fits_a_policy_file_at_the_largest_table(
+    name, tmp_path
+):
     kind = find_game(name)
     game = kind.with_options(**{"players": max(kind.table_sizes)} if kind.table_sizes[1:] else {})
-    plan = make_plan(game, steps=1, settings={"tables": 8})
-    model = GuidedPPO(League(game, plan, None), plan.recipe)
-    before = model.policy.parameters_to_vector()
-    assert model.play_round(0.5, lambda: True)
-    assert not np.array_equal(before, model.policy.parameters_to_vector())
-    views = some_views(game, 16)
+    torch.manual_seed(0)
+    plan = make_plan(game, steps=1, settings={"tables": 32, "warm_batch": 64})
+    model, views = GuidedPPO(League(game, plan, None), plan.recipe), some_views(game, 128)
+    model.league.seed(1000)  # other games than those of `views`
+    model.policy.calibrate(model.policy.read(views.observation, views.action_mask))
+    seen, taught = torch.tensor(views.observation), load_agent("heuristic", game)(views)
+
+    def imitation_loss():
+        distribution = model.policy.get_distribution(seen, views.action_mask)
+        return -distribution.log_prob(torch.tensor(taught)).mean().item()
+
+    before = imitation_loss()
+    for share in (0, 0, 0, 0, 0.5):  # the warm start, then a round of PPO
+        assert model.play_round(share, lambda: True)
+    print("LOSS", before, imitation_loss())
+    assert imitation_loss() < 0.9 * before
     greedy, _ = model.predict(views.observation, action_masks=views.action_mask, deterministic=True)
     assert np.array_equal(model.policy.as_policy()(views, temperature=0), greedy)
     model.policy.as_policy().save(tmp_path / "p.npz", Origin.of(game, "", 0))
     assert (tmp_path / "p.npz").stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize("setting", ["warm_start", "guidance", "Final_Guidance", "heuristics"])
+def test_a_setting_that_needs_a_heuristic_is_refused_in_a_game_without_one(setting):
+    with pytest.raises(OptionError, match=f"{setting.lower()} must be 0, because high_card_v0 has"):
+        make_plan(high_card.GAME.with_options(), steps=1, settings={setting: 1})
+
+
+def test_without_a_heuristic_the_defaults_need_none_and_chosen_settings_stay():
+    recipe = make_plan(high_card.GAME.with_options(), steps=1, settings={"randoms": 0}).recipe
+    assert (recipe.warm_start, recipe.guidance, recipe.heuristics, recipe.randoms) == (0, 0, 0, 0)
 
 
 def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():

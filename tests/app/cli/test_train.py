@@ -59,9 +59,9 @@ def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
         report = touchline(f"{TINY} --steps 1024 --seed {seed} --out {out} --json")
     assert (report["steps"], report["policy"]) == (1024, "c/policy.npz")
     assert [s["opponent"] for s in report["evaluations"][-1]["scores"]] == ["random", "heuristic"]
-    a, b, c = (checkpoint(out)[1]["network/value_net.weight"] for out in "abc")
-    assert np.array_equal(a, b)
-    assert not np.array_equal(a, c)
+    a, b, c = (checkpoint(out)[1] for out in "abc")
+    assert all(np.array_equal(a[name], b[name]) for name in a)
+    assert not np.array_equal(a["network/value_net.weight"], c["network/value_net.weight"])
     assert read_origin("c/policy.npz").command.endswith("--set tables=16 --threads 1 --seed 4")
 
 
