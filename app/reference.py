@@ -1,5 +1,6 @@
 """A game's options, observation and actions as tables, read from its declarations."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, get_args, get_origin
@@ -47,11 +48,6 @@ def _allowed(field: Any) -> str:
     )
 
 
-def options(game: AnyGame) -> Reference:
-    columns = ("Option", "Default", "Allowed", "Meaning")
-    return Reference("", columns, list(_option_rows(game.config)))
-
-
 def _section_rows(sections: tuple[Section, ...], prefix: str) -> Iterator[tuple[str, ...]]:
     first = 0
     for section in sections:
@@ -61,7 +57,7 @@ def _section_rows(sections: tuple[Section, ...], prefix: str) -> Iterator[tuple[
         first += section.size
 
 
-def observation(game: AnyGame) -> Reference:
+def _observation(game: AnyGame) -> Reference:
     layout = game.layout
     note = f"{layout.size(game.seats)} numbers of type {layout.dtype} with {game.seats} seats."
     if layout.per_seat:
@@ -73,30 +69,24 @@ def observation(game: AnyGame) -> Reference:
     return Reference(note, ("Section", "Index", "Shape", "Values", "Meaning"), rows)
 
 
-def actions(game: AnyGame) -> Reference:
+def _actions(game: AnyGame) -> Iterator[Reference]:
     rows: list[tuple[str, ...]] = []
     for group in game.actions.groups:
         first = getattr(game.actions, group.name)
         rows.append((group.name, _span(first, group.size), game.action_names[first], group.meaning))
     columns = ("Group", "Index", "First name", "Meaning")
-    return Reference(f"{game.actions.total} discrete actions.", columns, rows)
-
-
-def components(game: AnyGame) -> Reference | None:
-    """The continuous form's action, for a game that has one."""
-    try:
+    yield Reference(f"{game.actions.total} discrete actions.", columns, rows)
+    with contextlib.suppress(OptionError):  # the game has no continuous form
         vector = game.with_options(actions="continuous").vector
-    except OptionError:
-        return None
-    note = f'With `actions="continuous"`, {len(vector)} numbers from -1 to 1.'
-    rows = [(name, str(index), vector[name]) for index, name in enumerate(vector)]
-    return Reference(note, ("Component", "Index", "Meaning"), list(rows))
+        note = f'With `actions="continuous"`, {len(vector)} numbers from -1 to 1.'
+        rows = [(name, str(index), vector[name]) for index, name in enumerate(vector)]
+        yield Reference(note, ("Component", "Index", "Meaning"), rows)
 
 
 def references(game: AnyGame) -> dict[str, list[Reference]]:
-    continuous = components(game)
+    columns = ("Option", "Default", "Allowed", "Meaning")
     return {
-        "options": [options(game)],
-        "observation": [observation(game)],
-        "actions": [actions(game), *([continuous] if continuous else [])],
+        "options": [Reference("", columns, list(_option_rows(game.config)))],
+        "observation": [_observation(game)],
+        "actions": list(_actions(game)),
     }

@@ -4,11 +4,14 @@ Both get an easier job than Touchline's kernel: no spin, no rim friction, and fe
 keep one world built for each, in which only the bodies that moved are put back. Sliding friction
 is a force-limited joint on each body. A flick ends as soon as all are still, without the wait for
 the engine's sleep timer, and speeds are read only when the fastest body could have stopped.
+
+A table holds one scene, in cm. `flick` launches a body and runs until all are still, and `restore`
+puts back what it moved.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,25 +32,12 @@ _STILL = 0.1  # cm/s
 _SLEEP_SECONDS = 0.5  # fixed in Box2D; a body that moved is awake for at least this long
 
 
-class Table(Protocol):
-    """One scene in a peer's engine, in cm."""
-
-    def flick(self, body: int, vx: float, vy: float) -> None:
-        """Launch a body and run until all are still."""
-
-    def positions(self) -> NDArray[np.float64]:
-        """Where the movable bodies are."""
-
-    def restore(self) -> None:
-        """Put back what the last flick moved."""
-
-
 def _steps_to_stop(speed: float, hertz: int) -> range:
     return range(math.ceil(min(speed / DECELERATION, 0.9 * _SLEEP_SECONDS) * hertz))
 
 
 class Box2DTable:
-    """A `Table` with continuous collision."""
+    """One scene in Box2D, with continuous collision."""
 
     # Box2D moves a body at most 2 units a step, and makes contacts under 1 unit/s inelastic.
     UNIT = 4.0
@@ -97,7 +87,7 @@ class Box2DTable:
 
 
 class PymunkTable:
-    """A `Table` on Chipmunk."""
+    """One scene in pymunk."""
 
     def __init__(self, places: Sequence[Sequence[float]], hertz: int = PYMUNK_HERTZ) -> None:
         import pymunk
@@ -148,7 +138,7 @@ class PymunkTable:
         self._moved.clear()
 
 
-def _workload(make_table: Callable[[Any], Table], seed: int) -> Callable[[], int]:
+def workload(make_table: type[Box2DTable | PymunkTable], seed: int) -> Callable[[], int]:
     flicks = random_flicks(seed)
     tables = [make_table(places) for places in flicks.positions[:_WORLDS].tolist()]
     shots = list(zip(tables, flicks.body.tolist(), flicks.velocity.tolist(), strict=False))
@@ -161,13 +151,3 @@ def _workload(make_table: Callable[[Any], Table], seed: int) -> Callable[[], int
 
     work()
     return work
-
-
-def box2d_workload(seed: int) -> Callable[[], int]:
-    """Raises `ImportError` without Box2D."""
-    return _workload(Box2DTable, seed)
-
-
-def pymunk_workload(seed: int) -> Callable[[], int]:
-    """Raises `ImportError` without pymunk."""
-    return _workload(PymunkTable, seed)

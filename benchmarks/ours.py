@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.benchmarks.timing import Key, Workload, run_for
+from touchline.envs.catalog import distinct_name
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import AnyGame, copy_of
@@ -44,8 +45,8 @@ def aec_loop(env: Any, seed: int, decisions: int = 500) -> Callable[[], int]:
     return run
 
 
-def _totals(game: AnyGame, owner: Batch | GameEnv) -> Callable[[], dict[str, int]]:
-    fields = {"games": "deals", **{name: name for name in game.tallies[:1]}}
+def _totals(owner: Batch | GameEnv) -> Callable[[], dict[str, int]]:
+    fields = {"games": "deals", **{name: name for name in owner.game.tallies[:1]}}
     return lambda: {unit: int(owner.records[name].sum()) for unit, name in fields.items()}
 
 
@@ -71,8 +72,8 @@ def _stepping(batch: Batch, threads: int) -> Workload:
             batch.step(batch.sample())
         return steps * batch.num_envs
 
-    key = Key(batch.game.name, "batch", batch.num_envs, threads)
-    return Workload(key, run, totals=_totals(batch.game, batch))
+    key = Key(distinct_name(batch.game), "batch", batch.num_envs, threads)
+    return Workload(key, run, totals=_totals(batch))
 
 
 def _playouts(batch: Batch) -> Workload:
@@ -80,7 +81,7 @@ def _playouts(batch: Batch) -> Workload:
         batch.playout(500)
         return 500 * batch.num_envs
 
-    return Workload(Key(batch.game.name, "playouts"), run, totals=_totals(batch.game, batch))
+    return Workload(Key(distinct_name(batch.game), "playouts"), run, totals=_totals(batch))
 
 
 def _side_by_side(batches: Sequence[Batch]) -> Workload:
@@ -91,7 +92,7 @@ def _side_by_side(batches: Sequence[Batch]) -> Workload:
         with ThreadPoolExecutor(len(runs)) as pool:
             return sum(pool.map(lambda playouts: run_for(playouts, _SIDE_BY_SIDE_SECONDS)[0], runs))
 
-    return Workload(Key(batches[0].game.name, "playouts", threads=len(batches)), run)
+    return Workload(Key(distinct_name(batches[0].game), "playouts", threads=len(batches)), run)
 
 
 def _floor(game: AnyGame) -> Workload:
@@ -105,14 +106,14 @@ def _floor(game: AnyGame) -> Workload:
             buffer.fill(value)
         return 100 * STANDARD_SIZE
 
-    return Workload(Key(game.name, "floor", STANDARD_SIZE), run)
+    return Workload(Key(distinct_name(game), "floor", STANDARD_SIZE), run)
 
 
 def workloads(
     game: AnyGame, sizes: Sequence[int], threads: Sequence[int], seed: int
 ) -> Iterator[Workload]:
     env, under_way = GameEnv(game), _games_under_way(game, seed)
-    yield Workload(Key(game.name, "AEC loop"), aec_loop(env, seed), totals=_totals(game, env))
+    yield Workload(Key(distinct_name(game), "AEC loop"), aec_loop(env, seed), totals=_totals(env))
 
     def resumed(size: int) -> Batch:
         batch = Batch(game, size, seed)

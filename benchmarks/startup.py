@@ -5,10 +5,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from typing import Any
 
-from touchline.benchmarks.timing import Figure
+from touchline.benchmarks.timing import spread
 from touchline.envs.core.game import AnyGame
 
 WARM_STARTS = 5
@@ -29,10 +28,8 @@ def _start(game: AnyGame, cache: str) -> float:
     return time.perf_counter() - start
 
 
-def start_seconds(game: AnyGame, progress: Callable[[int], object]) -> dict[str, Any]:
+def start_seconds(game: AnyGame) -> dict[str, Any]:
     """One start with an empty compile cache, then several with the cache that it left."""
     with tempfile.TemporaryDirectory() as cache:
         cold = _start(game, cache)
-        warm = Figure.of([_start(game, cache) for _ in range(WARM_STARTS)])
-    progress(1)
-    return {"cold": cold, "warm": warm._asdict()}
+        return {"cold": cold, "warm": spread([_start(game, cache) for _ in range(WARM_STARTS)])}

@@ -4,24 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from touchline.benchmarks import flick_scene, ours
+from touchline.benchmarks import flick_scene, ours, ratios
 from touchline.benchmarks.machine import describe_machine, usable_cores
-from touchline.benchmarks.peers import PEERS, Peer
-from touchline.benchmarks.ratios import (
-    KERNEL,
-    LARGE_SIZE,
-    SMALL_SIZE,
-    THREADED_SIZE,
-    has_flicks,
-    ratios,
-)
+from touchline.benchmarks.peers import PEERS
 from touchline.benchmarks.startup import start_seconds
-from touchline.benchmarks.timing import Workload, measure
+from touchline.benchmarks.timing import Workload, measure, spread
+from touchline.envs.catalog import distinct_name
 from touchline.envs.core.buffers import bytes_a_game
 from touchline.envs.core.game import AnyGame
 
 REPORT_FORMAT = 1
-SIZES = (1, 16, 256, ours.STANDARD_SIZE, THREADED_SIZE, SMALL_SIZE, 16384, LARGE_SIZE)
+SIZES = (1, 16, 256, 1024, ratios.THREADED_SIZE, ratios.SMALL_SIZE, 16384, ratios.LARGE_SIZE)
 
 
 def thread_counts() -> tuple[int, ...]:
@@ -41,14 +34,10 @@ class Plan:
     seed: int = 0
 
 
-def _peers_of(games: Sequence[AnyGame], plan: Plan) -> list[Peer]:
-    flicks = any(map(has_flicks, games))
-    return [peer for peer in PEERS if plan.peers and (flicks or peer.unit != "flicks")]
-
-
 def _sizes(game: AnyGame) -> dict[str, Any]:
     return {
-        "name": game.name,
+        "name": distinct_name(game),
+        "version": game.version,
         "seats": game.seats,
         "observation": game.layout.size(game.seats),
         "observation_bytes": game.layout.size(game.seats) * game.layout.dtype.itemsize,
@@ -62,26 +51,31 @@ def run_benchmark(
     games: Sequence[AnyGame], plan: Plan, progress: Callable[..., object] = lambda *_: None
 ) -> dict[str, Any]:
     """`progress` takes how many more parts are done and, once it is known, their total."""
-    peers = _peers_of(games, plan)
+    flicks = any(map(ratios.has_flicks, games))
+    peers = [peer for peer in PEERS if plan.peers and (flicks or peer.unit != "flicks")]
     workloads: list[Workload] = []
     for game in games:
         workloads += ours.workloads(game, plan.sizes, plan.threads, plan.seed)
-    if any(map(has_flicks, games)):
-        workloads.append(Workload(KERNEL, flick_scene.kernel_workload(plan.seed), "flicks"))
+    if flicks:
+        workloads.append(Workload(ratios.KERNEL, flick_scene.kernel_workload(plan.seed), "flicks"))
     workloads += [Workload(p.key, p.prepare(plan.seed), p.unit) for p in peers if p.installed]
     progress(0, len(workloads) * plan.rounds + len(games) * plan.starts)
 
     measured = measure(workloads, plan.rounds, plan.seconds, progress)
-    facts = [_sizes(game) for game in games]
-    for game, about in zip(games, facts, strict=True):
-        about["start_seconds"] = start_seconds(game, progress) if plan.starts else None
+    sizes = [_sizes(game) for game in games]
+    for game, about in zip(games, sizes, strict=True):
+        about["start_seconds"] = start_seconds(game) if plan.starts else None
+        progress(int(plan.starts))
     return {
         "format": REPORT_FORMAT,
         "machine": describe_machine(plan.peers),
         "plan": asdict(plan),
-        "games": facts,
-        "measurements": [measurement.as_json() for measurement in measured.values()],
-        "ratios": ratios(games, measured),
+        "games": sizes,
+        "measurements": [
+            {**key._asdict(), "per_second": {unit: spread(each) for unit, each in rates.items()}}
+            for key, rates in measured.items()
+        ],
+        "ratios": list(ratios.ratios(games, measured)),
         "skipped": [
             {"peer": f"{peer.key.subject} {peer.key}", "missing": peer.module}
             for peer in peers

@@ -27,13 +27,12 @@ def key_of(row: Report) -> Key:
 def short(number: float) -> str:
     """Three significant digits, as `12.3M`."""
     number = float(f"{number:.3g}")
-    scale, suffix = next(
-        ((s, x) for s, x in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if number >= s), (1, "")
-    )
+    scales = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
+    scale, suffix = next((pair for pair in scales if number >= pair[0]), (1, ""))
     return f"{number / scale:#.3g}".rstrip(".") + suffix
 
 
-def _with_spread(figure: Report | None, sign: str = "") -> str:
+def with_spread(figure: Report | None, sign: str = "") -> str:
     if figure is None:
         return ""
     return f"{short(figure['median'])}{sign} ({short(figure['low'])}–{short(figure['high'])})"
@@ -44,7 +43,7 @@ def _throughput(heading: str, measurements: list[Report], named: bool) -> Table:
     rows = [
         (
             f"{row['subject']} {key_of(row)}" if named else str(key_of(row)),
-            *(_with_spread(row["per_second"].get(unit)) for unit in units),
+            *(with_spread(row["per_second"].get(unit)) for unit in units),
         )
         for row in measurements
     ]
@@ -58,7 +57,7 @@ def _sizes(report: Report) -> Table:
         numbers = ("observation", "actions", "state_bytes", "batch_bytes")
         row = [game["name"], *(f"{game[name]:,}" for name in numbers)]
         if starts := game["start_seconds"]:
-            row += [short(starts["cold"]), _with_spread(starts["warm"])]
+            row += [short(starts["cold"]), with_spread(starts["warm"])]
         rows.append(tuple(row))
     columns += ["Cold start, s", "Warm start, s"] * report["plan"]["starts"]
     return Table("Sizes", tuple(columns), rows, 1)
@@ -67,13 +66,10 @@ def _sizes(report: Report) -> Table:
 def _ratios(report: Report) -> Table:
     rows = []
     for row in report["ratios"]:
-        ours, other, target = key_of(row), key_of(row["against"]), row["target"]
+        ours, other = key_of(row), key_of(row["against"])
         against = str(other) if other.subject == ours.subject else f"{other.subject} {other}"
-        verdict = "" if target is None else f"{target:.2g}×" if target < 10 else f"{target:g}×"
-        if target is not None and row["ratio"]["median"] < target:
-            verdict = f"missed: {verdict}"
-        rows.append((f"{ours.subject} {ours}", against, _with_spread(row["ratio"], "×"), verdict))
-    return Table("Ratios", ("Touchline", "Against", "Ratio", "Target"), list(rows), 2)
+        rows.append((f"{ours.subject} {ours}", against, with_spread(row["ratio"], "×")))
+    return Table("Ratios", ("Touchline", "Against", "Ratio"), list(rows), 2)
 
 
 def tables_of(report: Report) -> Iterator[Table]:

@@ -3,8 +3,11 @@
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Rates = dict[str, list[float]]
+"""For each unit, the workload's own first, how many a second in each round."""
 
 
 class Key(NamedTuple):
@@ -30,27 +33,8 @@ class Workload:
     """Running totals of further units, read while the clock is stopped."""
 
 
-class Figure(NamedTuple):
-    """The median and the spread of repeated runs."""
-
-    median: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, values: Sequence[float]) -> "Figure":
-        return cls(statistics.median(values), min(values), max(values))
-
-
-@dataclass
-class Measurement:
-    key: Key
-    rates: dict[str, list[float]] = field(default_factory=dict)
-    """For each unit, how many a second in each round."""
-
-    def as_json(self) -> dict[str, Any]:
-        rates = {unit: Figure.of(rates)._asdict() for unit, rates in self.rates.items()}
-        return {**self.key._asdict(), "per_second": rates}
+def spread(values: Sequence[float]) -> dict[str, float]:
+    return {"median": statistics.median(values), "low": min(values), "high": max(values)}
 
 
 def run_for(run: Callable[[], int], seconds: float) -> tuple[int, float]:
@@ -72,12 +56,12 @@ def _rates(workload: Workload, seconds: float) -> dict[str, float]:
 
 def measure(
     workloads: Sequence[Workload], rounds: int, seconds: float, progress: Callable[[int], object]
-) -> dict[Key, Measurement]:
+) -> dict[Key, Rates]:
     """Run each workload for `seconds` of wall-clock time, all in turn, `rounds` times over."""
-    measurements = {workload.key: Measurement(workload.key) for workload in workloads}
+    measurements: dict[Key, Rates] = {workload.key: {} for workload in workloads}
     for _ in range(rounds):
         for workload in workloads:
             for unit, rate in _rates(workload, seconds).items():
-                measurements[workload.key].rates.setdefault(unit, []).append(rate)
+                measurements[workload.key].setdefault(unit, []).append(rate)
             progress(1)
     return measurements

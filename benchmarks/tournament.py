@@ -3,16 +3,14 @@
 python -m touchline.benchmarks.tournament [speed | memory]
 """
 
-import functools
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 
 from touchline.arena import run_tournament
-from touchline.benchmarks.timing import Figure
+from touchline.benchmarks.timing import spread
 from touchline.envs.catalog import BUILT_IN, find_game
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.game import AnyGame
@@ -20,44 +18,31 @@ from touchline.envs.core.game import AnyGame
 ROUNDS = 5
 SECONDS = 4
 """Of raw playouts, whose number of games the tournament then plays."""
-_CLOCKS = {"CPU time": time.process_time, "wall clock": time.perf_counter}
 
 
-def _rates(work: Callable[[], float]) -> dict[str, float]:
-    starts = {name: clock() for name, clock in _CLOCKS.items()}
-    decisions = work()
-    return {name: decisions / (clock() - starts[name]) for name, clock in _CLOCKS.items()}
-
-
-def _tournament(game: AnyGame, games: int) -> float:
-    """The whole call, with the store, the ratings and every file."""
+def _tournament_rate(game: AnyGame, games: int) -> float:
+    """Decisions a second of the whole call, with the store, the ratings and every file."""
+    start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         standings = run_tournament(game, ["random", "random"], folder, games=games)
-    return float(standings["games"] * standings["decisions_per_game"])
-
-
-def _playouts(batch: Batch, ended: list[int]) -> float:
-    decisions, until = 0, time.process_time() + SECONDS
-    while time.process_time() < until:
-        ended.append(batch.playout(20_000))
-        decisions += 20_000 * batch.num_envs
-    return decisions
+    decisions: float = standings["games"] * standings["decisions_per_game"]
+    return decisions / (time.perf_counter() - start)
 
 
 def speed(name: str) -> str:
     game = find_game(name).with_options()
-    batch, rounds = Batch(game, 16, seed=0), []
+    batch, ratios = Batch(game, 16, seed=0), []
     batch.reset()
     batch.playout(1)
-    _tournament(game, 2)  # compiles and imports
+    _tournament_rate(game, 2)  # compiles and imports
     for _ in range(ROUNDS):
-        ended: list[int] = []
-        raw = _rates(functools.partial(_playouts, batch, ended))
-        ours = _rates(functools.partial(_tournament, game, sum(ended)))
-        rounds.append({clock: ours[clock] / raw[clock] for clock in _CLOCKS})
-    figures = {clock: Figure.of([ratios[clock] for ratios in rounds]) for clock in _CLOCKS}
-    ratios = (f"{c} {f.median:.2f} ({f.low:.2f} to {f.high:.2f})" for c, f in figures.items())
-    return f"{name}, about {sum(ended):,} games: {', '.join(ratios)}"
+        games, decisions, start = 0, 0, time.perf_counter()
+        while (seconds := time.perf_counter() - start) < SECONDS:
+            games += batch.playout(20_000)
+            decisions += 20_000 * batch.num_envs
+        ratios.append(_tournament_rate(game, games) / (decisions / seconds))
+    ratio = "{median:.2f} ({low:.2f} to {high:.2f})".format(**spread(ratios))
+    return f"{name}, about {games:,} games: {ratio}"
 
 
 def memory(name: str, games: int) -> str:

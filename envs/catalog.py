@@ -119,6 +119,12 @@ def loadable_games() -> "list[type[AnyGame]]":
     return games
 
 
+def distinct_name(game: "AnyGame") -> str:
+    """The bare name, or the versioned one if another version of the game is installed."""
+    versions = {other for other in _games if split_version(other)[0] == game.name}
+    return game.name if versions <= {game.versioned_name()} else game.versioned_name()
+
+
 def as_game(game: "str | AnyGame") -> "AnyGame":
     """A game with options as it is; a name stands for its game with the default options."""
     from touchline.envs.core.game import Game

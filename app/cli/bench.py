@@ -2,16 +2,16 @@
 
 import argparse
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from touchline.cli import arguments as shared
+from touchline.cli.games import named_game, usable_games
 from touchline.cli.terminal import print_json, print_table, progress_bar
-from touchline.envs.catalog import loadable_games
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
 from touchline.envs.core.files import replacing
-from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import whole_number
 
@@ -39,18 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_json(parser)
 
 
-def _games(arguments: argparse.Namespace) -> list[AnyGame]:
-    if arguments.game is not None:
-        return [shared.chosen_game(arguments)]
-    if arguments.option or arguments.config is not None:
-        raise OptionError("--option and --config need a GAME")
-    return [game.with_options() for game in loadable_games()]
-
-
-def _counts(
-    name: str, given: list[int] | None, usual: tuple[int, ...], most: int
-) -> tuple[int, ...]:
-    return tuple(sorted({whole_number(name, count, 1, most) for count in given or usual}))
+def _counts(name: str, given: Sequence[int], most: int) -> tuple[int, ...]:
+    return tuple(sorted({whole_number(name, count, 1, most) for count in given}))
 
 
 def _chart_format(path: str) -> str:
@@ -66,12 +56,12 @@ def run(arguments: argparse.Namespace) -> None:
     from touchline.benchmarks.suite import SIZES, Plan, run_benchmark, thread_counts
     from touchline.benchmarks.tables import notes_of, tables_of
 
-    games = _games(arguments)
+    games = named_game(arguments) or list(usable_games())
     usual = Plan() if arguments.quick else Plan(SIZES, thread_counts(), rounds=15, starts=True)
     rounds = usual.rounds if arguments.rounds is None else arguments.rounds
     plan = Plan(
-        sizes=_counts("--sizes", arguments.sizes, usual.sizes, MAX_ENVS),
-        threads=_counts("--threads", arguments.threads, usual.threads, MAX_THREADS),
+        sizes=_counts("--sizes", arguments.sizes or usual.sizes, MAX_ENVS),
+        threads=_counts("--threads", arguments.threads or usual.threads, MAX_THREADS),
         rounds=whole_number("--rounds", rounds, 1, 1000),
         seconds=arguments.seconds,
         starts=usual.starts,

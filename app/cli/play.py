@@ -11,15 +11,14 @@ import threading
 import webbrowser
 from typing import TYPE_CHECKING
 
-from touchline.agents.loading import BASELINES, load_agent
 from touchline.cli import arguments as shared
-from touchline.envs.catalog import find_game, game_names
-from touchline.envs.core.errors import OptionError, TouchlineError, quoted
+from touchline.cli.games import named_game, usable_games
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
-from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
 
 if TYPE_CHECKING:
+    from touchline.play.rooms.lobby import Lobby
     from touchline.play.rooms.registry import Rooms
 
 EXAMPLE = "touchline play booked --agent mine=runs/first/policy.npz"
@@ -50,45 +49,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _games(arguments: argparse.Namespace) -> list[AnyGame]:
-    """Every game, the chosen one first."""
-    if arguments.game is None and (arguments.option or arguments.config is not None):
-        raise OptionError("--option and --config need a GAME")
-    first = [] if arguments.game is None else [shared.chosen_game(arguments)]
-    others = [name for name in game_names() if name not in [game.name for game in first]]
-    return [*first, *(find_game(name).with_table({}) for name in others)]
+def _lobby(arguments: argparse.Namespace) -> "Lobby":
+    """Every game, the chosen one first, and the agents that the command adds."""
+    from touchline.play.presenters import presenter_of
+    from touchline.play.rooms.lobby import Lobby
 
-
-def _check_playable(agent: str, games: list[AnyGame]) -> None:
-    """An agent must load at some table, or the lobby would silently leave it out."""
-    refusals = []
-    for game in games:
-        for seats in sorted(game.table_sizes, key=lambda seats: seats != game.seats):
-            resized = {} if seats == game.seats else {"players": seats}
-            try:
-                load_agent(agent, game.with_table(game.config.model_dump() | resized))
-            except TouchlineError as refusal:
-                refusals.append(refusal)
-            else:
-                return
-    raise refusals[0]
-
-
-def _offered(settings: list[str], games: list[AnyGame]) -> dict[str, str]:
-    from touchline.play.rooms.lobby import GUEST, YOU
-
-    agents: dict[str, str] = {}
-    for setting in settings:
+    first = named_game(arguments)
+    others = [game for game in usable_games(presenter_of) if type(game) not in map(type, first)]
+    lobby = Lobby(first + others)
+    for setting in arguments.agent:
         name, _, agent = (part.strip() for part in setting.partition("="))
         if not agent or not _AGENT_NAME.fullmatch(name):
             raise OptionError(
                 f"--agent takes NAME=AGENT, with a name of up to 20 letters, not {quoted(setting)}"
             )
-        if name.casefold() in map(str.casefold, [YOU, GUEST, *BASELINES, *agents]):
-            raise OptionError(f"--agent: the name {quoted(name)} is taken")
-        _check_playable(agent, games)
-        agents[name] = agent
-    return agents
+        lobby.offer(name, agent)
+    return lobby
 
 
 def _url(host: str, port: int) -> str:
@@ -124,13 +100,11 @@ async def _serve(rooms: "Rooms", host: str, port: int, browse: bool) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     require_extra("play", "the browser table", "aiohttp")
-    from touchline.play.rooms.lobby import Lobby
     from touchline.play.rooms.registry import Rooms
 
     port = whole_number("--port", arguments.port, 0, 65535)
     if not arguments.host.strip():
         raise OptionError("--host needs an address, such as 127.0.0.1")
-    games = _games(arguments)
-    rooms = Rooms(Lobby(games, _offered(arguments.agent, games)), arguments.seed)
+    rooms = Rooms(_lobby(arguments), arguments.seed)
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_serve(rooms, arguments.host, port, not arguments.no_browser))

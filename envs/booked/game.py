@@ -40,7 +40,7 @@ class Booked(Game[BookedConfig, Position]):
     config_model = BookedConfig
     position_model = Position
     agents = "touchline.agents.games.booked.settings:AGENTS"
-    presenter = "touchline.play.presenters.booked.presenter:PRESENTER"
+    presenter = "touchline.play.presenters.booked.presenter:BookedPresenter"
 
     @cached_property
     def cards(self) -> Cards:

@@ -35,7 +35,7 @@ class CardBattler(Game[Config, Position]):
     layout, actions, endings = LAYOUT, ACTIONS, Ending
     config_model, position_model = Config, Position
     agents = "touchline.agents.games.card_battler.settings:AGENTS"
-    presenter = "touchline.play.presenters.card_battler.presenter:PRESENTER"
+    presenter = "touchline.play.presenters.card_battler.presenter:CardBattlerPresenter"
 
     def configure(self, record: Record) -> None:
         record.tiebreak = Tiebreak[self.config.tiebreak.upper()]

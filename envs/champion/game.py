@@ -38,7 +38,7 @@ class Champion(Game[Config, Position]):
     config_model = Config
     position_model = Position
     agents = "touchline.agents.games.champion.settings:AGENTS"
-    presenter = "touchline.play.presenters.champion.presenter:PRESENTER"
+    presenter = "touchline.play.presenters.champion.presenter:ChampionPresenter"
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)

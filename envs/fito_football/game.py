@@ -41,7 +41,7 @@ class FitoFootball(Game[Config, Position]):
     config_model = Config
     position_model = Position
     agents = "touchline.agents.games.fito_football.settings:AGENTS"
-    presenter = "touchline.play.presenters.fito_football.presenter:PRESENTER"
+    presenter = "touchline.play.presenters.fito_football.presenter:FitoPresenter"
 
     @property
     def vector(self) -> Mapping[str, str]:

@@ -1,19 +1,22 @@
 """What the benchmark counts and reports. No test here depends on how fast anything is."""
 
+import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from tests.benchmarks.test_chart import REPORT
 from tests.toy import high_card
 from touchline.benchmarks import ours, suite
 from touchline.benchmarks.peers import PEERS, PGX_LEDUC, RLCARD
 from touchline.benchmarks.ratios import ratios
 from touchline.benchmarks.startup import start_seconds
-from touchline.benchmarks.timing import Key, Measurement
+from touchline.benchmarks.timing import Key
 from touchline.envs import champion_v0, fito_football_v0
 
 BRIEF = "--quick --rounds 2 --seconds 0.001"
@@ -34,6 +37,19 @@ def test_decisions_flicks_and_matches_are_reported_apart(touchline):
     assert report["games"][0]["state_bytes"] == fito_football_v0.GAME.rules.record.itemsize
     with Image.open("a.png") as chart:
         assert np.array(chart).std() > 0
+
+
+def test_two_versions_of_a_game_are_measured_apart_under_the_released_keys(toy_versions):
+    games = [kind.with_options() for kind in toy_versions]
+    report = suite.run_benchmark(games, suite.Plan(threads=(1, 2), rounds=1, seconds=0.001))
+    names = ["high_card_v0", "high_card_v1"]
+    assert [game["name"] for game in report["games"]] == names
+    assert [row["subject"] for row in report["measurements"] if row["work"] == "AEC loop"] == names
+    assert [row["subject"] for row in report["ratios"]] == names
+    released = json.loads(REPORT.read_text(encoding="utf-8"))
+    assert report.keys() == released.keys()
+    for part in ("games", "measurements", "ratios"):
+        assert report[part][0].keys() >= released[part][0].keys()
 
 
 def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monkeypatch):
@@ -72,15 +88,19 @@ def test_workloads_count_what_the_engine_did():
 
 def test_a_ratio_is_the_median_of_the_rounds_ratios():
     rates = {Key("champion", "AEC loop"): [60, 20, 90], RLCARD: [20, 10, 10]}
-    measured = {key: Measurement(key, {"decisions": rounds}) for key, rounds in rates.items()}
+    measured = {key: {"decisions": rounds} for key, rounds in rates.items()}
     (row,) = ratios([champion_v0.GAME.with_options()], measured)
-    assert (row["ratio"], row["target"]) == ({"median": 3, "low": 2, "high": 9}, 3)
+    assert row["ratio"] == {"median": 3, "low": 2, "high": 9}
 
 
 def test_a_cold_start_gets_an_empty_cache_that_the_warm_ones_share(monkeypatch):
     caches = []
-    monkeypatch.setattr(
-        "subprocess.run", lambda command, env, check: caches.append(env["NUMBA_CACHE_DIR"])
-    )
-    assert start_seconds(champion_v0.GAME.with_options(), bool).keys() == {"cold", "warm"}
-    assert (len(caches), len(set(caches))) == (6, 1)
+
+    def start(command, env, check):
+        cache = Path(env["NUMBA_CACHE_DIR"])
+        caches.append(len(list(cache.iterdir())))
+        (cache / "compiled").touch()
+
+    monkeypatch.setattr("subprocess.run", start)
+    assert start_seconds(champion_v0.GAME.with_options()).keys() == {"cold", "warm"}
+    assert caches == [0, 1, 1, 1, 1, 1]

@@ -99,9 +99,7 @@ class GameLoop:
 
     async def replay(self) -> str:
         if self.room.status != "over" or self._seated is None:
-            raise Refusal(
-                409, "a replay gives every card away, so it waits for the end of the game"
-            )
+            raise Refusal(409, "a replay gives every card away, so it waits for the game's end")
         names = [seat.name or "" for seat in self.room.seats]
         replay = await in_thread(Replay.of, self._game, self._seed, self._seated.actions, names)
         return replay.to_json()
@@ -142,23 +140,22 @@ class GameLoop:
 
     async def _play(self, agents: dict[int, Agent]) -> None:
         room, pacer = self.room, Pacer(self.room)
-        seated = self._seated = SeatedPlayers(
-            room.presenter, deal(self._game, self._seed), room.people
-        )
+        env = deal(self._game, self._seed)
+        seated = self._seated = SeatedPlayers(room.presenter, env, room.people)
         rngs = {seat: np.random.default_rng([self._seed, seat]) for seat in agents}
 
         def agent_moves(seat: int) -> list[Update]:
-            views = Views.of(seated.env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
+            views = Views.of(env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
             action = actions_of(agents[seat], views)[0]
             return seated.play(action if self._game.vector else int(action))
 
         def person_moves(actions: list[Any]) -> list[Update]:
             if actions is TAKE_BACK:
                 return seated.take_back()
-            return [b for action in actions if not seated.env.over for b in seated.play(action)]
+            return [u for action in actions if not env.over for u in seated.play(action)]
 
         await pacer.tell(await in_thread(seated.opening))
-        while not seated.env.over:
+        while not env.over:
             await self._until(lambda: room.connections and not room.paused)
             if seated.seat in agents:
                 await pacer.tell(await in_thread(agent_moves, seated.seat))

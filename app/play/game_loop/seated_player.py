@@ -150,8 +150,6 @@ class SeatedPlayers:
     def _motion(self, before: Records, after: Records) -> list[Update]:
         if not self.presenter.hides_nothing:
             return []
-        views = {viewer: seat_view_of(self.env.game, before, viewer) for viewer in self.viewers}
-        moving = {
-            v: self.presenter.motion(before, after, seat_view) for v, seat_view in views.items()
-        }
-        return [Update("motion", {viewer: told for viewer, told in moving.items() if told})]
+        game, motion = self.env.game, self.presenter.motion
+        moving = {v: motion(before, after, seat_view_of(game, before, v)) for v in self.viewers}
+        return [Update("motion", {viewer: paths for viewer, paths in moving.items() if paths})]

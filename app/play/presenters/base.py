@@ -1,11 +1,14 @@
-"""The presenter of a game that has none of its own: its text, and a button for each legal move."""
+"""The presenter of a game that has none of its own: its picture, and a button for each move."""
 
+import base64
+import io
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
 from touchline.agents.views import Agent, Views, actions_of
+from touchline.envs.catalog import distinct_name
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
@@ -28,13 +31,14 @@ class Presenter:
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
+        self.title = game.title + f" v{game.version}" * (distinct_name(game) != game.name)
 
     def colour(self, seat: int) -> str:
         return SEAT_COLOURS[seat % self.game.config.sides]
 
     def cover(self) -> Json:
         """The game's picture in the lobby. It must need nothing compiled."""
-        return {"kind": "text"}
+        return {"kind": "plain"}
 
     def is_public_stop(self, seat_view: SeatView) -> bool:
         """Whether play passes through the decision of this seat whatever the hands hold.
@@ -45,15 +49,19 @@ class Presenter:
         return False
 
     def table(self, seat_view: SeatView) -> Json:
-        return {
-            "kind": "text",
-            "status": seat_view.result or "",
-            "text": self.game.describe(seat_view),
-        }
+        return {"kind": "plain", "pictures": [self._picture(seat_view)]}
 
     def open_table(self, seat_view: SeatView, seats: Sequence[SeatView]) -> Json:
         """A spectator's table with the hands that the `seats` see, where they are no secret."""
-        return self.table(seat_view)
+        table = self.table(seat_view)
+        if table["kind"] == "plain":
+            table["pictures"] = [self._picture(view) for view in seats]
+        return table
+
+    def _picture(self, seat_view: SeatView) -> Json:
+        self.game.draw(seat_view).save(png := io.BytesIO(), "PNG")
+        encoded = base64.b64encode(png.getvalue()).decode()
+        return {"seat": seat_view.seat, "png": encoded, "text": self.game.describe(seat_view)}
 
     def news(self, event: Event) -> Json | None:
         """`text`, and perhaps a `card` to show or a `banner`; `None` for what needs no telling."""
@@ -65,8 +73,10 @@ class Presenter:
 
     def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
         """The question to the seat that decides."""
-        buttons = [{"action": action, "label": self.label(seat_view, action)} for action in legal]
-        return {"prompt": "Your move.", "buttons": buttons}
+        return {"prompt": "", "buttons": [self.button(seat_view, action) for action in legal]}
+
+    def button(self, seat_view: SeatView, action: int) -> Json:
+        return {"action": action, "label": self.label(seat_view, action)}
 
     def label(self, seat_view: SeatView, action: int) -> str:
         name = self.game.action_names[action]

@@ -75,9 +75,6 @@ class CardPresenter(Presenter):
         env.reset(seed=0)
         return seat_view_of(self.game, env.records, None)
 
-    def button(self, seat_view: SeatView, action: int) -> Json:
-        return {"action": action, "label": self.label(seat_view, action)}
-
     def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
         """A legal action that no card stands for gets a button, so that none is out of reach."""
         on_cards = set(_clickable(self.table(seat_view)))

@@ -16,7 +16,7 @@ from touchline.play.requests import GameChoice
 
 YOU, GUEST = "you", "guest"
 """What stands in a seat's place for the person who opens the room, and for one who joins it."""
-_TABLES_REMEMBERED = 64
+_CHOICES_REMEMBERED = 64
 _log = logging.getLogger(__name__)
 
 
@@ -35,29 +35,52 @@ def _simple_options(game: AnyGame) -> dict[str, Json]:
     }
 
 
+def _description(game: AnyGame) -> Json:
+    presenter = presenter_of(game)
+    return {
+        "name": game.name,
+        "versioned_name": game.versioned_name(),
+        "title": presenter.title,
+        "summary": game.summary,
+        "sizes": game.table_sizes,
+        "seats": game.seats,
+        "options": _simple_options(game),
+        "cover": presenter.cover(),
+        "rules": presenter.rules,
+    }
+
+
+def _at_size(game: AnyGame, seats: int, options: Mapping[str, Any]) -> AnyGame:
+    size = {} if seats == game.seats else {"players": seats}
+    return game.with_table({**game.config.model_dump(), **options, **size})
+
+
 class Lobby:
-    """`games` come with the options that a table starts from; `agents` add to the baselines."""
+    """`games` come with the options that a room starts from."""
 
-    def __init__(self, games: Sequence[AnyGame], agents: Mapping[str, str] | None = None) -> None:
-        self._games = {game.name: game for game in games}
-        self._options = {game.name: _simple_options(game) for game in games}
-        self._agents = {name: name for name in BASELINE_NAMES} | dict(agents or {})
-        self._fitting = functools.lru_cache(_TABLES_REMEMBERED)(self._agents_that_load)
+    def __init__(self, games: Sequence[AnyGame]) -> None:
+        by_version = sorted(games, key=lambda game: game.version)
+        self._games = {game.versioned_name(): game for game in games}
+        self._games |= {game.name: game for game in by_version}  # a bare name is the newest
+        self._agents = {name: name for name in BASELINE_NAMES}
+        self._fitting = functools.lru_cache(_CHOICES_REMEMBERED)(self._agents_that_load)
+        self.listing = [_description(game) for game in games]
 
-    def listing(self) -> list[Json]:
-        return [
-            {
-                "name": name,
-                "title": game.title,
-                "summary": game.summary,
-                "sizes": game.table_sizes,
-                "seats": game.seats,
-                "options": self._options[name],
-                "cover": presenter_of(game).cover(),
-                "rules": presenter_of(game).rules,
-            }
-            for name, game in self._games.items()
-        ]
+    def offer(self, name: str, agent: str) -> None:
+        """Add an agent. It must load at some table, or the page would silently leave it out."""
+        if name.casefold() in map(str.casefold, [YOU, GUEST, *BASELINES, *self._agents]):
+            raise OptionError(f"the agent name {quoted(name)} is taken")
+        refusals = []
+        for game in self._games.values():
+            for seats in sorted(game.table_sizes, key=lambda seats: seats != game.seats):
+                try:
+                    load_agent(agent, _at_size(game, seats, {}))
+                except TouchlineError as refusal:
+                    refusals.append(refusal)
+                else:
+                    self._agents[name] = agent
+                    return
+        raise refusals[0]
 
     def game(self, choice: GameChoice) -> AnyGame:
         if choice.game not in self._games:
@@ -66,29 +89,24 @@ class Lobby:
         start = self._games[choice.game]
         if choice.seats not in start.table_sizes:
             raise OptionError(f"{start.title} has no table of {quoted(choice.seats)}")
-        for name in choice.options.keys() - self._options[choice.game].keys():
+        for name in choice.options.keys() - _simple_options(start).keys():
             raise OptionError(f"the page cannot set the option {quoted(name)}")
-        table: dict[str, Any] = {**start.config.model_dump(), **choice.options}
-        if choice.seats != start.seats:
-            table["players"] = choice.seats
-        return start.with_table(table)
+        return _at_size(start, choice.seats, choice.options)
 
     def agents(self, game: AnyGame) -> tuple[str, ...]:
         """The names of the agents that can play at this table."""
-        return self._fitting(game.name, game.config.model_dump_json())
+        return tuple(self._fitting(game.versioned_name(), game.config.model_dump_json()))
 
-    def _agents_that_load(self, name: str, options: str) -> tuple[str, ...]:
-        start = self._games[name]
-        game = type(start)(start.config_model.model_validate_json(options))
-        return tuple(agent for agent in self._agents if self._loads(agent, game))
-
-    def _loads(self, name: str, game: AnyGame) -> bool:
-        try:
-            self.load(name, game)
-        except TouchlineError as refusal:  # it may name a path, so it is not for the page
-            _log.info("%s is not offered at a table of %s: %s", name, game.name, refusal)
-            return False
-        return True
+    def _agents_that_load(self, versioned_name: str, options: str) -> list[str]:
+        start = self._games[versioned_name]
+        game, names = type(start)(start.config_model.model_validate_json(options)), []
+        for name in self._agents:
+            try:
+                self.load(name, game)
+                names.append(name)
+            except TouchlineError as refusal:  # it may name a path, so it is not for the page
+                _log.info("%s is not offered in %s: %s", name, versioned_name, refusal)
+        return names
 
     def load(self, name: str, game: AnyGame) -> Agent:
         return load_agent(self._agents[name], game)

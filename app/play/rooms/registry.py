@@ -32,7 +32,6 @@ class Rooms:
     def __init__(self, lobby: Lobby, seed: int | None = None) -> None:
         self.lobby, self._seeds = lobby, _seeds(seed)
         self.loops: dict[str, GameLoop] = {}
-        self._last_used: dict[str, float] = {}
         self._replays: dict[str, ReplayViewer] = {}
         self._wrong_codes: deque[tuple[float, str]] = deque(maxlen=100 * MAX_WRONG_CODES_A_MINUTE)
 
@@ -44,12 +43,11 @@ class Rooms:
         while code is None or code in self.loops:
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(CODE_LENGTH))
         self.loops[code] = GameLoop(room, self.lobby, self._seeds)
-        self.touch(code)
         return code
 
     def _close_one_unused(self) -> None:
         """Close the stalest room that nobody is in and nobody has a game to return to."""
-        for code in sorted(self.loops, key=self._last_used.__getitem__):
+        for code in sorted(self.loops, key=lambda code: self.loops[code].room.last_used):
             room = self.loops[code].room
             if not room.connections and (room.status in ("over", "failed") or not room.people):
                 self.close(code)
@@ -67,21 +65,13 @@ class Rooms:
             raise Refusal(404, "no room has this code; it may have been closed")
         return self.loops[code]
 
-    def touch(self, code: str) -> None:
-        if code in self.loops:
-            self._last_used[code] = time.monotonic()
-
     def close(self, code: str) -> None:
         if code in self.loops:
             self.loops.pop(code).close()
-            del self._last_used[code]
 
     def close_idle_rooms(self) -> None:
-        for code, game_loop in list(self.loops.items()):
-            if (
-                not game_loop.room.connections
-                and time.monotonic() - self._last_used[code] > IDLE_SECONDS
-            ):
+        for code, loop in list(self.loops.items()):
+            if not loop.room.connections and time.monotonic() - loop.room.last_used > IDLE_SECONDS:
                 self.close(code)
 
     def keep(self, replay: ReplayViewer) -> str:

@@ -1,10 +1,8 @@
 """A replay, opened to be stepped through."""
 
 import bisect
-from typing import Any
 
 from touchline.arena.replay import Replay, ReplayError
-from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event, read_news
 from touchline.envs.core.config import seat_name
@@ -48,15 +46,10 @@ class ReplayViewer:
         return events + news_between(before, env.records)
 
     def description(self) -> Json:
-        game = self._presenter.game
-        names = self._names or [seat_name(seat) for seat in range(game.seats)]
-        seats = [{"name": n, "colour": self._presenter.colour(s)} for s, n in enumerate(names)]
-        return {
-            "title": game.title,
-            "rules": self._presenter.rules,
-            "seats": seats,
-            "steps": len(self._states) - 1,
-        }
+        presenter, steps = self._presenter, len(self._states) - 1
+        names = self._names or map(seat_name, range(presenter.game.seats))
+        seats = [{"name": name, "colour": presenter.colour(n)} for n, name in enumerate(names)]
+        return {"title": presenter.title, "rules": presenter.rules, "seats": seats, "steps": steps}
 
     def _decision(self, step: int) -> str:
         if step == 0:
@@ -64,11 +57,8 @@ class ReplayViewer:
         seat = seat_name(int(self._states[step - 1][0]["seat"]))
         if step > len(self._actions):
             return f"{seat} forfeits"
-        action: Any = self._actions[step - 1]
-        is_listed = isinstance(action, int)
-        return (
-            f"{seat}: {moves.action_name(self._presenter.game, action) if is_listed else 'a move'}"
-        )
+        action, names = self._actions[step - 1], self._presenter.game.action_names
+        return f"{seat}: {names[action] if isinstance(action, int) else 'a move'}"
 
     def step(self, step: int, viewer: Viewer) -> Json:
         """The table as a seat saw it, or with every hand open."""

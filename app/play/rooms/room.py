@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -73,9 +74,8 @@ def _seats(request: NewRoom, agents: Sequence[str], host_token: str) -> list[Sea
             number = f" {copies[player]}" * (players.count(player) > 1)
             seats.append(Seat(player + number, agent=player))
         else:
-            raise OptionError(
-                f"no agent {quoted(player)} is on offer; {suggestion(player, agents)}"
-            )
+            hint = suggestion(player, agents)
+            raise OptionError(f"no agent {quoted(player)} is on offer; {hint}")
     return seats
 
 
@@ -84,7 +84,9 @@ class Room:
         self.presenter, self.agents, self.host_token = presenter, agents, new_token()
         self.seats = _seats(request, agents, self.host_token)
         self.people = [number for number, seat in enumerate(self.seats) if seat.agent is None]
-        self.pace, self.paused = request.pace, False
+        if self.people and presenter.game.vector and type(presenter).ask is Presenter.ask:
+            raise OptionError("a person needs named moves, and these options give continuous ones")
+        self.pace, self.paused, self.last_used = request.pace, False, time.monotonic()
         self.status: Status = "preparing"
         self.connections: list[Connection] = []
         self.changed = asyncio.Event()
@@ -124,6 +126,10 @@ class Room:
         self.changed.set()
         return connection
 
+    def disconnect(self, connection: Connection) -> None:
+        self.connections.remove(connection)
+        self.last_used = time.monotonic()
+
     def send(self, viewer: Viewer, kind: str, body: Json) -> None:
         for connection in self.connections:
             if connection.viewer == viewer:
@@ -155,7 +161,7 @@ class Room:
             for number, seat in enumerate(self.seats)
         ]
         return {
-            "title": self.presenter.game.title,
+            "title": self.presenter.title,
             "game": self.presenter.game.name,
             "rules": self.presenter.rules,
             "seats": seats,

@@ -60,7 +60,7 @@ async def static(request: web.Request) -> web.Response:
 
 @routes.get("/api/games")
 async def games(request: web.Request) -> web.Response:
-    return web.json_response(request.app[ROOMS].lobby.listing())
+    return web.json_response(request.app[ROOMS].lobby.listing)
 
 
 @routes.post("/api/agents")
@@ -74,9 +74,7 @@ async def agents(request: web.Request) -> web.Response:
 async def open_room(request: web.Request) -> web.Response:
     rooms, wanted = request.app[ROOMS], NewRoom.parse(await _body(request))
     game = rooms.lobby.game(wanted)
-    room = Room(
-        await in_thread(presenter_of, game), wanted, await in_thread(rooms.lobby.agents, game)
-    )
+    room = await in_thread(lambda: Room(presenter_of(game), wanted, rooms.lobby.agents(game)))
     return web.json_response({"code": rooms.open(room), "token": room.host_token})
 
 
@@ -84,7 +82,7 @@ async def open_room(request: web.Request) -> web.Response:
 async def describe_room(request: web.Request) -> web.Response:
     room = game_loop_of(request).room
     names = [seat.name for seat in room.seats]
-    return web.json_response({"title": room.presenter.game.title, "names": names})
+    return web.json_response({"title": room.presenter.title, "names": names})
 
 
 @routes.post("/api/rooms/{code}/join")
@@ -103,17 +101,15 @@ async def open_replay(request: web.Request) -> web.Response:
     if request.app[UPLOADING].locked():
         raise Refusal(429, "another replay is being opened; try again in a moment")
     async with request.app[UPLOADING]:
-        replay = await in_thread(
-            ReplayViewer, await _body(request, REPLAY_FILE.megabytes * MEGABYTE)
-        )
+        text = await _body(request, REPLAY_FILE.megabytes * MEGABYTE)
+        replay = await in_thread(ReplayViewer, text)
     return web.json_response({"key": request.app[ROOMS].keep(replay)})
 
 
 @routes.get("/api/replays/{key}")
 async def describe_replay(request: web.Request) -> web.Response:
-    return web.json_response(
-        request.app[ROOMS].replay_viewer(request.match_info["key"]).description()
-    )
+    replay = request.app[ROOMS].replay_viewer(request.match_info["key"])
+    return web.json_response(replay.description())
 
 
 @routes.post("/api/replays/{key}")

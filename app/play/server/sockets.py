@@ -32,7 +32,6 @@ async def _write(socket: web.WebSocketResponse, connection: Connection) -> None:
 
 
 async def _read(request: web.Request, socket: web.WebSocketResponse, game_loop: GameLoop) -> None:
-    rooms, code = request.app[ROOMS], request.match_info["code"]
     async with asyncio.timeout(HELLO_SECONDS):
         hello = Hello.parse(_text(await socket.receive()))
     game_loop_of(request)  # the room may have closed meanwhile
@@ -43,7 +42,7 @@ async def _read(request: web.Request, socket: web.WebSocketResponse, game_loop: 
             try:
                 command = Command.parse(_text(message))
                 if command.type == "close" and connection.is_host:
-                    rooms.close(code)
+                    request.app[ROOMS].close(request.match_info["code"])
                 else:
                     game_loop.handle(connection, command)
             except TouchlineError as refusal:
@@ -51,8 +50,7 @@ async def _read(request: web.Request, socket: web.WebSocketResponse, game_loop: 
             await asyncio.sleep(0)  # a flood from one browser must leave time for the rest
     finally:
         writer.cancel()
-        game_loop.room.connections.remove(connection)
-        rooms.touch(code)
+        game_loop.room.disconnect(connection)
 
 
 async def room_socket(request: web.Request) -> web.WebSocketResponse:

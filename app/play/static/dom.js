@@ -1,8 +1,10 @@
 // Building elements. Text only ever becomes text nodes, so nothing that a user types is markup.
 
-const SVG = "http://www.w3.org/2000/svg";
-
-function filled(element, settings, children) {
+/** `tag` may carry classes, as in "button.main". */
+function build(namespace, tag, settings = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElementNS(`http://www.w3.org/${namespace}`, name || "div");
+  element.classList.add(...classes.filter(Boolean));
   for (const [key, value] of Object.entries(settings)) {
     if (value === false || value == null) continue;
     if (key.startsWith("--")) element.style.setProperty(key, value);
@@ -12,24 +14,12 @@ function filled(element, settings, children) {
   return fill(element, ...children);
 }
 
+export const html = (...parts) => build("1999/xhtml", ...parts);
+export const svg = (...parts) => build("2000/svg", ...parts);
+
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((c) => c != null && c !== false));
   return element;
-}
-
-/** `tag` may carry classes, as in "button.main". */
-export function html(tag, settings = {}, ...children) {
-  const [name, ...classes] = tag.split(".");
-  const element = document.createElement(name || "div");
-  element.classList.add(...classes.filter(Boolean));
-  return filled(element, settings, children);
-}
-
-export function svg(tag, settings = {}, ...children) {
-  const [name, ...classes] = tag.split(".");
-  const element = document.createElementNS(SVG, name);
-  element.classList.add(...classes.filter(Boolean));
-  return filled(element, settings, children);
 }
 
 export function button(label, onclick, kind = "", settings = {}) {

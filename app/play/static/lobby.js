@@ -17,7 +17,8 @@ export function masthead() {
 }
 
 function cover(picture) {
-  if (picture.kind !== "pitch") return html("span.cover.felt", {}, (picture.cards ?? []).map((card) => cardElement(card)));
+  if (picture.kind === "plain") return html("span.cover.felt", {}, html("img", { src: "/static/logo.svg", alt: "", width: 64 }));
+  if (picture.kind === "cards") return html("span.cover.felt", {}, picture.cards.map((card) => cardElement(card)));
   const pitch = new Pitch(picture.colours.map((colour) => ({ colour })));
   pitch.draw(picture);
   return html("span.cover.felt", {}, pitch.element);
@@ -28,7 +29,7 @@ function gameTile(game, onclick) {
   const sizes = game.sizes.length > 2 ? `${least} to ${most}` : game.sizes.join(" or ");
   return html(
     "button.tile",
-    { type: "button", "data-game": game.name, onclick },
+    { type: "button", "data-game": game.versioned_name, onclick },
     cover(game.cover),
     html("strong", {}, game.title, html("small", {}, `${sizes} players`)),
     html("span.muted", {}, game.summary),
@@ -72,15 +73,10 @@ function replayBox() {
 }
 
 async function listOwnRooms(box) {
-  const stillOpen = async (room) => {
-    try {
-      return await get(`rooms/${room.code}`);
-    } catch (failure) {
-      if (failure.status === 404) memory.forget(room.code);
-    }
-  };
   for (const room of memory.rooms) {
-    if (!(await stillOpen(room))) continue;
+    const failure = await get(`rooms/${room.code}`).then(() => null, (error) => error);
+    if (failure?.status === 404) memory.forget(room.code);
+    if (failure) continue;
     const back = () => {
       memory.enter(room.code, room.token, room.title);
       location.hash = `#/room/${room.code}`;

@@ -5,7 +5,7 @@ import { toast } from "./dom.js";
 import { showJoin } from "./join.js";
 import { showLobby } from "./lobby.js";
 import { showReplay } from "./replay.js";
-import { showRoom } from "./room.js";
+import { Room } from "./room.js";
 
 const root = document.getElementById("app");
 let visit;
@@ -20,7 +20,7 @@ async function route() {
     if (page === "replay") await showReplay(root, key, signal);
     else if (page !== "room") await showLobby(root, signal);
     else if (memory.entry(key) === null) await showJoin(root, key, signal, route);
-    else showRoom(root, key, signal);
+    else new Room(root, key, signal);
   } catch (failure) {
     if (signal.aborted) return;
     toast(failure.message);

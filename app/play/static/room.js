@@ -16,7 +16,7 @@ const NOTICES = {
   ],
 };
 
-class Room {
+export class Room {
   constructor(root, code, signal) {
     Object.assign(this, { root, code, signal, news: [] });
     signal.addEventListener("abort", () => this.socket.close());
@@ -180,8 +180,4 @@ class Room {
       html(".line", {}, html("span.muted", {}, "Room ", html("b.code", {}, this.code)), host && button("Close room", close, "quiet")),
     );
   }
-}
-
-export function showRoom(root, code, signal) {
-  new Room(root, code, signal);
 }

@@ -16,7 +16,7 @@ const AGENT_NOTES = {
   pretrained: "trained by self-play",
 };
 
-export const usualAgent = (agents) => (agents.includes("heuristic") ? "heuristic" : agents[0]);
+export const usualAgent = (agents) => ["heuristic", "search"].find((name) => agents.includes(name)) ?? agents[0];
 
 export function nameInput() {
   return html("input", { name: "name", maxlength: 24, value: memory.name, placeholder: "Player" });
@@ -44,7 +44,7 @@ function optionField(name, option, set) {
 }
 
 export function roomForm(game) {
-  const choice = { game: game.name, seats: game.seats, options: {} };
+  const choice = { game: game.versioned_name, seats: game.seats, options: {} };
   const seatList = html(".seat-list");
   const name = nameInput();
   let players = ["you"];
@@ -56,6 +56,8 @@ export function roomForm(game) {
     const notes = (agent) => (AGENT_NOTES[agent] ? `${agent} (${AGENT_NOTES[agent]})` : agent);
     const choices = [...PEOPLE, ...agents.map((agent) => [agent, notes(agent)])];
     const known = (player) => choices.some(([value]) => value === player);
+    const lost = players.slice(0, choice.seats).find((player) => !known(player));
+    if (lost) toast(`${lost} cannot play at this table, so ${usualAgent(agents)} takes its seat`);
     players = Array.from({ length: choice.seats }, (_, seat) =>
       known(players[seat]) ? players[seat] : usualAgent(agents),
     );

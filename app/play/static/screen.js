@@ -4,21 +4,12 @@ import { CardTable } from "./card_table.js";
 import { cardElement } from "./cards.js";
 import { button, fill, html } from "./dom.js";
 import { Pitch } from "./pitch.js";
+import { PlainTable } from "./plain_table.js";
 import { named, rulesList } from "./words.js";
 
 const STORY_LINES = 300;
 
-class TextTable {
-  constructor(seats) {
-    this.seats = seats;
-    this.element = html("pre.text-table");
-  }
-  draw(table) {
-    fill(this.element, named(this.seats, table.text));
-  }
-}
-
-const BOARDS = { cards: CardTable, pitch: Pitch, text: TextTable };
+const BOARDS = { cards: CardTable, pitch: Pitch, plain: PlainTable };
 
 export class Screen {
   constructor(root, { title, rules, seats }) {

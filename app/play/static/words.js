@@ -16,9 +16,5 @@ export function named(seats, text) {
 export function rulesList(rules) {
   const entries = Object.entries(rules);
   if (!entries.length) return html("p.muted", {}, "This game has no summary of its rules.");
-  return html(
-    "dl.rules",
-    {},
-    entries.map(([heading, text]) => [html("dt", {}, heading), html("dd", {}, text)]),
-  );
+  return html("dl.rules", {}, entries.map(([heading, text]) => [html("dt", {}, heading), html("dd", {}, text)]));
 }

@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.games import NAMES
 from touchline.cli.main import COMMANDS, _parser, main
+from touchline.envs import catalog
 
 every_game = pytest.mark.parametrize("name", NAMES)
 
@@ -15,6 +16,30 @@ every_game = pytest.mark.parametrize("name", NAMES)
 def test_list_names_every_game(touchline):
     assert [game["name"] for game in touchline("list --json")["games"]] == list(NAMES)
     assert all(name in touchline("list") for name in NAMES)
+
+
+def test_list_tells_versions_apart_and_names_the_baselines_that_each_has(touchline, toy_versions):
+    games = {(game["name"], game["version"]): game for game in touchline("list --json")["games"]}
+    assert games["high_card", 0]["baselines"] == ["random_v0", "search_v0"]
+    assert games["high_card", 1]["baselines"] == ["random_v0", "heuristic_v0", "search_v0"]
+    assert games["booked", 0]["baselines"][-1] == games["booked", 0]["strongest"] == "pretrained_v0"
+    rows = [line.split() for line in touchline("list").splitlines()]
+    assert ["high_card_v0", "random_v0,", "search_v0", "search_v0"] in rows
+    assert touchline("list high_card --json")["id"] == "touchline/high_card-v1"
+
+
+@pytest.mark.parametrize("broken", ["module", "agents"])
+def test_list_and_bench_go_on_without_a_game_that_fails_to_load(
+    touchline, toy_versions, monkeypatch, broken
+):
+    monkeypatch.setattr(catalog, "_games", {k.versioned_name(): k for k in toy_versions})
+    if broken == "module":
+        catalog._games["high_card_v1"] = "no_such_module:GAME"
+    else:
+        monkeypatch.setattr(toy_versions[1], "agents", "no_such_module:AGENTS")
+    for line in ("list --json", "bench --quick --rounds 1 --seconds 0.001 --json"):
+        with pytest.warns(UserWarning, match="high_card_v1.*No module named 'no_such_module'"):
+            assert [game["version"] for game in touchline(line)["games"]] == [0]
 
 
 @every_game

@@ -11,7 +11,8 @@ import urllib.request
 import pytest
 
 from touchline.cli import play
-from touchline.cli.main import main
+from touchline.cli.main import _parser, main
+from touchline.envs import catalog
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,20 @@ from touchline.cli.main import main
 def test_bad_arguments_are_refused_before_serving(capsys, line, cause):
     assert main(shlex.split(line)) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_the_lobby_starts_on_the_chosen_version_and_leaves_out_a_broken_presenter(
+    toy_versions, monkeypatch
+):
+    def offered(*words):
+        lobby = play._lobby(_parser().parse_args(["play", *words]))
+        return [game["versioned_name"] for game in lobby.listing]
+
+    assert offered("high_card_v0") == ["high_card_v0", *catalog.BUILT_IN, "high_card_v1"]
+    assert offered("high_card") == ["high_card_v1", *catalog.BUILT_IN, "high_card_v0"]
+    monkeypatch.setattr(toy_versions[1], "presenter", "no_such_module:Presenter")
+    with pytest.warns(UserWarning, match="high_card_v1 is left out: cannot load the presenter"):
+        assert offered() == [*catalog.BUILT_IN, "high_card_v0"]
 
 
 def test_a_missing_extra_and_a_taken_port_are_explained(capsys, monkeypatch):

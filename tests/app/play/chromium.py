@@ -10,6 +10,8 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+from touchline.envs.catalog import find_game
+
 PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
 FLAGS = (
     "--headless",
@@ -110,7 +112,7 @@ class Page:
 
     def open_room(self, url, game, *players, **fields):
         self.driver.get(url)
-        self.click(f"[data-game={game}]")
+        self.click(f"[data-game={find_game(game).versioned_name()}]")
         seats = {f"seat-{seat}": player for seat, player in enumerate(players)}
         size = {"seats": len(players)} if len(players) != 2 else {}
         for name, value in {"pace": "instant", **fields, **size, **seats}.items():

@@ -89,7 +89,9 @@ class Client:
 
 @contextlib.asynccontextmanager
 async def play_server(games=None, agents=None, seed=0):
-    rooms = Rooms(Lobby(games or all_games(), agents), seed)
+    rooms = Rooms(Lobby(games or all_games()), seed)
+    for name, agent in (agents or {}).items():
+        rooms.lobby.offer(name, agent)
     async with serving(rooms, "127.0.0.1", 0) as port:
         url = f"http://127.0.0.1:{port}"
         async with aiohttp.ClientSession(url, headers={"Origin": url}) as session:

@@ -11,7 +11,6 @@ from selenium.webdriver import ActionChains, Keys
 
 from tests.app.play.chromium import start_chromium
 from tests.app.play.client import served_in_a_thread
-from tests.toy.high_card import HighCard
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
@@ -29,7 +28,7 @@ MARKUP = "<img src=x onerror=a()>"
 @pytest.fixture(scope="module")
 def url():
     games = [find_game(name).with_options() for name in ("card_battler", "champion")]
-    games += [find_game("booked").with_options(deck=SMALL_DECK), HighCard.with_options()]
+    games += [find_game("booked").with_options(deck=SMALL_DECK)]
     games += [find_game("fito_football").with_options(first_player=0)]
     with served_in_a_thread(games) as address:
         yield address
@@ -207,11 +206,37 @@ def test_a_game_that_ends_while_the_connection_is_lost(page, url, monkeypatch):
     page.until(lambda: page.one(".prompt").text == "Player wins (full time).")
 
 
-def test_a_game_without_a_presenter(page, url):
-    page.open_room(url, "high_card", "you", "random")
-    assert page.one(".text-table").text.startswith("Hand: [")
-    assert page.play() == 2
-    assert "wins" in page.one(".prompt").text
+def test_two_versions_of_a_game_without_a_presenter_from_the_lobby_to_the_replay(
+    page, toy_versions
+):
+    def pictures():
+        return [image.get_attribute("alt") for image in page.all(".plain-table img")]
+
+    with served_in_a_thread([kind.with_options() for kind in toy_versions]) as address:
+        code = page.open_room(address, "high_card_v0", "you", "random")
+        page.one("[data-ask='1']")
+        assert page.one("h1").text == "High Card v0"
+        assert page.one(".plain-table img").get_property("naturalWidth") == 200
+        cards = [int(button.text.removeprefix("Play ")) for button in page.all(".move")]
+        assert pictures()[0].startswith(f"Hand: {cards}")
+        page.click(".hint")
+        assert page.one(".hinted").text in page.one(".hint-line").text
+        assert page.play() == 2
+        assert Replay.read(saved_replay(page, "high_card", code)).version == 0
+        page.click(".review")
+        page.one("[data-step='0']")
+        assert len(set(pictures())) == 2
+        page.choose("view", 0)
+        page.until(lambda: len(pictures()) == 1)
+        assert pictures()[0].startswith(f"Hand: {cards}")
+
+        page.driver.get(address)
+        page.click("[data-game=high_card_v1]")
+        page.choose("seat-1", "heuristic")
+        page.click("[data-game=high_card_v0]")
+        page.until(lambda: not page.all("[aria-busy=true]"))
+        offered = [option.get_attribute("value") for option in page.all("[name=seat-1] option")]
+        assert offered == ["you", "guest", "random", "search"]
 
 
 def test_two_browsers_in_one_room(page, url, tmp_path):

@@ -183,6 +183,3 @@ class BookedPresenter(CardPresenter):
         elif event.kind in _SHOWS_MOVE:
             told["card"] = self._move_card(self._bare, event.a)
         return told
-
-
-PRESENTER = BookedPresenter

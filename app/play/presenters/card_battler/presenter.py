@@ -79,14 +79,8 @@ def _panel(seat_view: SeatView, place: int) -> Json:
     if view["peeked"][place]:
         notes.append(f"saw the top {view['peeked'][place]}")
     shows_team = place < 2 and not view["period"][Period.SHOOTOUT]
-    return panel(
-        seat_view,
-        place,
-        view["active"][place],
-        notes,
-        hand,
-        _team(seat_view, place) if shows_team else [],
-    )
+    zones = _team(seat_view, place) if shows_team else []
+    return panel(seat_view, place, view["active"][place], notes, hand, zones)
 
 
 def _played(seat_view: SeatView, place: int) -> Json:
@@ -224,6 +218,3 @@ class CardBattlerPresenter(CardPresenter):
         elif event.kind == News.PERIOD and event.a != Period.FIRST_HALF:
             told["banner"] = text.PERIOD_NAMES[event.a]
         return told
-
-
-PRESENTER = CardBattlerPresenter

@@ -103,10 +103,7 @@ class ChampionPresenter(CardPresenter):
         ]
         own = place == 0 and seat_view.seat is not None
         hand = self.hand(seat_view) if own else self._hidden_hand(seat_view, place)
-        notes = [
-            *["dealer"] * int(view["dealer"][place]),
-            counted(view["cards"][place], "card"),
-        ]
+        notes = ["dealer"] * int(view["dealer"][place]) + [counted(view["cards"][place], "card")]
         zones = [zone(self.game.deck.teams[team], players, "chips")]
         shown = panel(seat_view, place, view["turn"][place], notes, hand, zones)
         return {**shown, "stars": [wins, int(view["rounds_to_win"])], "backs_matter": True}
@@ -167,6 +164,3 @@ class ChampionPresenter(CardPresenter):
         elif event.kind in _SHOWS_BACK:
             told["card"] = self._back(event.a)
         return told
-
-
-PRESENTER = ChampionPresenter

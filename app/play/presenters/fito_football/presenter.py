@@ -93,21 +93,16 @@ class FitoPresenter(Presenter):
             if table.in_goal[team]:
                 keeper = self._piece(body_of(team, 1), table.disks[team, 0])
                 pieces.append(keeper)
-                line, width = (
-                    math.copysign(HALF_LENGTH, keeper["x"]),
-                    config.equipment.barrier_width,
-                )
-                barriers.append(
-                    {"keeper": keeper["id"], "seat": team, "x": line, "radius": width / 2}
-                )
+                line = math.copysign(HALF_LENGTH, keeper["x"])
+                radius = config.equipment.barrier_width / 2
+                barriers.append({"keeper": keeper["id"], "seat": team, "x": line, "radius": radius})
         clock = f"{minutes(table.seconds)} of {minutes(config.half_seconds)}"
+        to_act = seat_name(table.to_act)
         chosen = table.stage in (Stage.PLACE, Stage.AIM, Stage.POWER)
         return {
             "kind": "pitch",
             "status": f"Half {table.half}, {clock}",
-            "waiting": None
-            if table.phase is None
-            else f"{seat_name(table.to_act)}: {in_words(table.phase)}",
+            "waiting": None if table.phase is None else f"{to_act}: {in_words(table.phase)}",
             "score": [
                 {"seat": team, "name": seat_name(team), "goals": table.goals[team]}
                 for team in (table.viewer, 1 - table.viewer)
@@ -139,25 +134,18 @@ class FitoPresenter(Presenter):
             disks = [self._piece(body_of(table.viewer, n), (0, 0)) for n in range(2, SQUAD + 1)]
             area = [-HALF_LENGTH, -HALF_WIDTH, 0, HALF_WIDTH]
             presets = [{"name": name, "spots": spots} for name, spots in FORMATIONS.items()]
-            return "Pick a formation, and drag any disk within your half.", {
-                "kind": "set_up",
-                "disks": disks,
-                "area": area,
-                "presets": presets,
-            }
+            gesture = {"kind": "set_up", "disks": disks, "area": area, "presets": presets}
+            return "Pick a formation, and drag any disk within your half.", gesture
         pieces, config = moves.movable(seat_view, table), self.game.config
+        thrown = pieces == [DIE]
+        what = "the die" if thrown else "a disk" if len(pieces) > 1 else f"disk {table.chosen}"
         if moves.is_placing(table):
             gap = OFFENDER_GAP if table.phase == Phase.FOUL else TAKER_GAP
             gap += moves.radius(config, DIE)
-            which = "a disk" if len(pieces) > 1 else f"disk {table.chosen}"
             where = ", off the pitch" if table.phase == Phase.CORNER else ""
-            return f"Drag {which} to the ring round the die{where}.", {
-                "kind": "place",
-                "pieces": pieces,
-                "distances": [gap + moves.radius(config, body) for body in pieces],
-            }
-        thrown = pieces == [DIE]
-        what = "the die" if thrown else "a disk" if len(pieces) > 1 else f"disk {table.chosen}"
+            distances = [gap + moves.radius(config, body) for body in pieces]
+            gesture = {"kind": "place", "pieces": pieces, "distances": distances}
+            return f"Drag {what} to the ring round the die{where}.", gesture
         gesture = {"kind": "shot", "pieces": pieces, "spin": not thrown}
         return f"Press {what}, pull back and let go.", gesture
 
@@ -165,9 +153,8 @@ class FitoPresenter(Presenter):
         table = self._read(seat_view)
         assert table.phase is not None
         words, gesture = self._gesture(seat_view, table)
-        prompt = (
-            f"{in_words(table.phase).capitalize()}. {words} {_PHASE_NOTES.get(table.phase, '')}"
-        )
+        note = _PHASE_NOTES.get(table.phase, "")
+        prompt = f"{in_words(table.phase).capitalize()}. {words} {note}"
         return {"prompt": prompt.strip(), "gesture": gesture, "buttons": []}
 
     def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
@@ -189,6 +176,3 @@ class FitoPresenter(Presenter):
             before = copy_of(env.records)
             env.step(moves.vector())
         last_shot(record_at(before), record_at(env.records))
-
-
-PRESENTER = FitoPresenter

@@ -1,11 +1,14 @@
 """A room's life: reloads, agents, the timer, replays, and a game that has no presenter."""
 
 import asyncio
-import contextlib
+import base64
+import io
 import json
 import types
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.app.play import own_agents
 from tests.app.play.client import in_a_loop, play_server
@@ -13,7 +16,7 @@ from tests.toy.high_card import HighCard
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
 from touchline.envs.core.compiled import cache
-from touchline.play.game_loop import pacing
+from touchline.play.game_loop import loop, pacing
 from touchline.play.game_loop.seated_player import Update
 from touchline.play.presenters.base import Presenter
 from touchline.play.rooms import registry, replay_viewer
@@ -50,13 +53,13 @@ async def test_a_new_connection_returns_to_the_table_the_story_and_the_question(
 
 
 @in_a_loop
-async def test_a_game_without_a_presenter_is_played_from_its_text_and_played_again():
+async def test_a_game_without_a_presenter_is_played_by_its_named_moves_and_played_again():
     async with play_server([HighCard.with_options()]) as client:
         socket = await client.connect(*await client.room("high_card", ["you", "random", "random"]))
         hands = []
         for _ in range(2):
             while ask := await ask_or_end(socket):
-                hands.append(socket.last("table")["text"].splitlines()[0])
+                hands.append(socket.last("table")["pictures"][0]["text"].splitlines()[0])
                 cards = [int(button["label"].removeprefix("Play ")) for button in ask["buttons"]]
                 assert hands[-1] == f"Hand: {cards}"
                 await socket.move(ask, action=ask["buttons"][0]["action"])
@@ -66,12 +69,49 @@ async def test_a_game_without_a_presenter_is_played_from_its_text_and_played_aga
 
 
 @in_a_loop
+async def test_a_plain_table_is_the_picture_of_the_viewers_own_view_alone():
+    game = HighCard.with_options()
+    async with play_server([game], seed=3) as client:
+        code, token = await client.room("high_card", ["guest", "you"])
+        keys = {"player_0": await client.join(code), "player_1": token, None: None}
+        for viewer, key in keys.items():
+            (shown,) = (await (await client.connect(code, key)).until("table"))["pictures"]
+            picture = Image.open(io.BytesIO(base64.b64decode(shown["png"])))
+            assert np.array_equal(picture, loop.deal(game, 3).picture(viewer))
+            assert shown["text"] in loop.deal(game, 3).describe(viewer)
+
+
+@in_a_loop
+async def test_each_version_has_its_own_baselines_and_a_bare_name_is_the_newest(toy_versions):
+    async with play_server([kind.with_options() for kind in reversed(toy_versions)]) as client:
+        _, games = await client.request("GET", "/api/games")
+        assert [game["title"] for game in games] == ["High Card v1", "High Card v0"]
+        names = ("high_card_v0", "high_card_v1", "high_card")
+        old, new, bare = [(await client.post("agents", game=name, seats=2))[1] for name in names]
+        assert old == ["random", "search"]
+        assert new == bare == ["random", "heuristic", "search"]
+        status, body = await client.try_room("high_card_v0", ["you", "heuristic"])
+        assert status == 400
+        assert "no agent 'heuristic' is on offer" in body["error"]
+
+
+@in_a_loop
+async def test_a_person_is_refused_a_plain_table_that_would_have_no_buttons(monkeypatch):
+    game = find_game("fito_football").with_options(actions="continuous")
+    monkeypatch.setattr(type(game), "presenter", None)
+    async with play_server([game]) as client:
+        status, body = await client.try_room("fito_football", ["you", "random"])
+        assert status == 400
+        assert "a person needs named moves" in body["error"]
+
+
+@in_a_loop
 async def test_only_agents_that_load_at_a_table_are_offered():
     async with play_server(agents={"trio": f"{AGENTS}:for_three"}) as client:
         _, for_two = await client.post("agents", game="champion", seats=2)
         _, for_three = await client.post("agents", game="champion", seats=3)
-        assert {"random", "heuristic", "search"} <= set(for_two)
-        assert ("trio" in for_two, "trio" in for_three) == (False, True)
+        assert for_two == ["random", "heuristic", "search", "pretrained"]
+        assert for_three == ["random", "heuristic", "search", "trio"]
         assert (await client.try_room("champion", ["you", "trio"]))[0] == 400
 
 
@@ -140,9 +180,10 @@ async def test_agents_pause_for_the_host_and_one_seed_gives_one_game():
             await socket.send(type="pause")
             await socket.send(type="pace", pace="instant")
             await socket.until("room", paused=True, pace="instant")
-            with contextlib.suppress(TimeoutError):
+            while client.rooms.loops[code].room.status != "playing":
+                await asyncio.sleep(0.01)
+            with pytest.raises(TimeoutError):
                 await asyncio.wait_for(ask_or_end(socket), 0.5)
-            assert client.rooms.loops[code].room.status != "over"
             await socket.send(type="resume")
             assert await ask_or_end(socket) is None
             replays.append(await replay_of(client, code))

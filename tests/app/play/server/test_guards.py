@@ -57,8 +57,9 @@ async def test_another_sites_host_or_origin_is_refused():
 @in_a_loop
 async def test_only_the_pages_own_files_are_served_and_under_a_strict_policy():
     async with play_server() as client:
-        for path in ("/", "/static/main.js", "/no-such-page"):
+        for path, status in (("/", 200), ("/static/main.js", 200), ("/no-such-page", 404)):
             async with client.session.get(path) as response:
+                assert response.status == status
                 policy = response.headers["Content-Security-Policy"]
                 assert policy.startswith("default-src 'none'")
                 assert not re.search(r"unsafe|http|\*", policy)
@@ -87,7 +88,7 @@ async def test_only_the_pages_own_files_are_served_and_under_a_strict_policy():
     ],
 )
 @in_a_loop
-async def test_a_bad_table_is_refused_with_the_cause(change, cause):
+async def test_a_bad_room_is_refused_with_the_cause(change, cause):
     async with play_server() as client:
         status, body = await client.try_room(**change)
         assert (status, client.rooms.loops) == (400, {})
