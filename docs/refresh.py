@@ -8,8 +8,8 @@ from signatures and docstrings.
 import json
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from touchline.agents.game_agents import has_heuristic
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match
-from touchline.benchmarks.tables import notes_of, tables_of
+from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
 from touchline.envs.catalog import BUILT_IN, find_game, split_version
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
@@ -34,6 +34,7 @@ from touchline.reference import Reference, references
 DOCS = Path(__file__).parent
 NAMES = [split_version(game)[0] for game in BUILT_IN]
 GAMES_SAMPLED = 2000
+HEADLINE_WORK = ("AEC loop", "batch of 1,024", "playouts")
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -102,14 +103,31 @@ def game_parts(name: str) -> dict[str, str]:
     return parts
 
 
+def _by_game(heading: str, cells: Mapping[str, Mapping[str, str]]) -> str:
+    return markdown(
+        (heading, *NAMES), [(row, *(cell[name] for name in NAMES)) for row, cell in cells.items()]
+    )
+
+
 def speed_parts() -> dict[str, str]:
     report = json.loads((DOCS / "bench.json").read_text(encoding="utf-8"))
+    rates: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    scaling: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for row in report["measurements"]:
+        if (work := str(key_of(row))) in HEADLINE_WORK:
+            rates[work][row["subject"]] = with_spread(row["per_second"]["decisions"])
+    own = [row for row in report["ratios"] if row["subject"] == row["against"]["subject"]]
+    for row in own:
+        comparison = f"{key_of(row)}, against {key_of(row['against'])}"
+        scaling[comparison][row["subject"]] = f"{row['ratio']['median']:.2f}×"
+    report["ratios"] = [row for row in report["ratios"] if row not in own]
     tables = {t.heading: markdown(t.columns, t.rows) for t in tables_of(report)}
     return {
         "machine": "\n".join(notes_of(report)),
-        "ratios": tables.pop("Ratios"),
-        "sizes": tables.pop("Sizes"),
-        "throughput": "\n\n".join(f"### {heading}\n\n{text}" for heading, text in tables.items()),
+        "throughput": _by_game("Decisions a second", rates),
+        "ratios": tables["Ratios"],
+        "scaling": _by_game("Median ratio", scaling),
+        "sizes": tables["Sizes"],
     }
 
 
