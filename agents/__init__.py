@@ -28,7 +28,7 @@ def make_vec_env(
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
     env = SingleSeatVecEnv(
-        LearnerSeats(lenient_game(game, options), num_envs, opponent, seat), render_mode
+        LearnerSeats(lenient_game(game, options, opponent), num_envs, opponent, seat), render_mode
     )
     env.seed(seed)
     return env

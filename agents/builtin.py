@@ -20,12 +20,18 @@ class BuiltIn:
 
     player: Player
 
+    def player_in(self, game: AnyGame) -> Player:
+        """The drivers would move at random for a heuristic that the game lacks."""
+        if self.player == Player.HEURISTIC and not has_heuristic(game):
+            raise OptionError(f"{game.versioned_name()} has no heuristic; choose random or search")
+        return self.player
+
     def __call__(self, views: Views) -> NDArray[Any]:
         game = views.game
         actions = np.empty(len(views), dtype=np.int64)
         vectors = np.empty((len(views), len(game.vector)), dtype=np.float32)
         choose = with_heuristic(game, drivers.choose)
-        choose(views.worlds(), int(self.player), views.seeds, actions, vectors)
+        choose(views.worlds(), int(self.player_in(game)), views.seeds, actions, vectors)
         return vectors if game.vector else actions
 
 
@@ -36,6 +42,4 @@ def random_agent(game: AnyGame) -> BuiltIn:
 
 def heuristic_agent(game: AnyGame) -> BuiltIn:
     """Rules of thumb, as a sensible person would play."""
-    if not has_heuristic(game):
-        raise OptionError(f"{game.versioned_name()} has no heuristic; choose random or search")
-    return BuiltIn(Player.HEURISTIC)
+    return BuiltIn(BuiltIn(Player.HEURISTIC).player_in(game))

@@ -25,7 +25,7 @@ class Player(Code):
 
 
 class RunnerArrays(NamedTuple):
-    """The arrays of a set of tables; all but `players` have a row for each game."""
+    """The arrays of a `Runner`; all but `players` have a row for each game."""
 
     states: Array
     seating: Array  # the agent in each seat

@@ -3,9 +3,11 @@
 import functools
 import importlib
 import inspect
+import os
 import re
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from touchline.agents.builtin import heuristic_agent, random_agent
 from touchline.agents.policy import policy_agent
@@ -32,14 +34,58 @@ _SETTING_COMMA = re.compile(r",(?![^=]*\.npz\s*(?:,|$))", re.IGNORECASE)
 """A comma that is not inside the path of a policy."""
 
 
+class AgentSpec(NamedTuple):
+    """An agent as a user writes it: a baseline, a path or a factory, and then settings."""
+
+    name: str
+    settings: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str | os.PathLike[str]) -> Self:
+        parts = _SETTING_COMMA.split(os.fspath(text).strip())
+        end = 1 + max((n for n, part in enumerate(parts) if "=" not in part), default=0)
+        end = end if os.path.isdir(",".join(parts[:end]).strip()) else 1  # a folder may have commas
+        return cls(",".join(parts[:end]).strip(), tuple(parts[end:]))
+
+    def __str__(self) -> str:
+        return ",".join([self.name, *self.settings])
+
+    @property
+    def kind(self) -> str:
+        """One of `baseline`, `folder`, `policy`, `factory` and `unknown`."""
+        if self.name.casefold() in BASELINES:
+            return "baseline"
+        if os.path.isdir(self.name):
+            return "folder"
+        if self.name.casefold().endswith(".npz"):
+            return "policy"
+        return "factory" if ":" in self.name else "unknown"
+
+    def policy_files(self) -> list[Path]:
+        """The file itself; a run's snapshots and last policy; or another folder's `.npz` files."""
+        path = Path(self.name)
+        if self.kind != "folder":
+            return [path] if self.kind == "policy" else []
+        snapshots, last = sorted(path.glob("snapshots/[!.]*.npz")), path / "policy.npz"
+        if not last.is_file():
+            return snapshots or sorted(path.glob("[!.]*.npz"))
+        repeated = snapshots and snapshots[-1].read_bytes() == last.read_bytes()
+        return snapshots if repeated else [*snapshots, last]
+
+
+def without_v0(text: str | None) -> str | None:
+    """For comparing names: `search_v0,depth=2` is `search,depth=2`."""
+    return text and re.sub(rf"(?i)^({'|'.join(BASELINE_NAMES)})_v0(?=$|[ ,])", r"\1", text)
+
+
 def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
     """The agent that a name stands for; an agent is returned as it is."""
     if callable(agent):
         return agent
     if not isinstance(agent, str):
         raise OptionError(f"an agent is a name or a function, not {quoted(agent)}")
-    name, *pairs = (part.strip() for part in _SETTING_COMMA.split(agent))
-    factory, settings = _factory(name), _settings(name, pairs)
+    spec = AgentSpec.parse(agent)
+    name, factory, settings = spec.name, _factory(spec), _settings(spec)
     try:
         inspect.signature(factory).bind(game, **settings)
     except TypeError as mismatch:
@@ -55,23 +101,24 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
     return made
 
 
-def _settings(name: str, pairs: list[str]) -> dict[str, Any]:
+def _settings(spec: AgentSpec) -> dict[str, Any]:
     settings = {}
-    for pair in pairs:
+    for pair in spec.settings:
         key, equals, value = pair.partition("=")
         if not equals or key.strip() in settings:
-            raise OptionError(f"agent {quoted(name)}: give each setting once, as key=value")
+            raise OptionError(f"agent {quoted(spec.name)}: give each setting once, as key=value")
         settings[key.strip()] = value_of(value)
     return settings
 
 
-def _factory(name: str) -> Factory:
-    if name.casefold() in BASELINES:
+def _factory(spec: AgentSpec) -> Factory:
+    name, kind = spec.name, spec.kind
+    if kind == "baseline":
         return BASELINES[name.casefold()]
-    if name.casefold().endswith(".npz"):
-        return functools.partial(policy_agent, name)
-    module, colon, attribute = name.partition(":")
-    if not colon:
+    if kind in ("policy", "folder"):
+        return functools.partial(policy_agent, name if kind == "policy" else f"{name}/policy.npz")
+    module, _, attribute = name.partition(":")
+    if kind == "unknown":
         hint = suggestion(name, [*BASELINE_NAMES, "DIR/policy.npz", "package.module:factory"])
         raise OptionError(f"unknown agent {quoted(name)}; {hint}")
     try:

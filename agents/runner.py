@@ -1,7 +1,7 @@
 """Many games at once, with an agent in each seat."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,12 @@ from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import Purpose
 
+Turn = Callable[["Runner", NDArray[np.int64]], object]
+"""Queues an action or a forfeit in each of the rows that wait for one agent."""
 
-def _player_of(agent: Agent | None) -> Player:
-    return agent.player if isinstance(agent, BuiltIn) else Player.PYTHON
+
+def _player_of(agent: Agent | None, game: AnyGame) -> Player:
+    return agent.player_in(game) if isinstance(agent, BuiltIn) else Player.PYTHON
 
 
 class Runner:
@@ -34,7 +37,7 @@ class Runner:
         self.arrays = RunnerArrays(
             states=game.new_records(size),
             seating=np.zeros((size, game.seats), dtype=np.int64),
-            players=np.array([_player_of(agent) for agent in agents], dtype=np.int64),
+            players=np.array([_player_of(agent, game) for agent in agents], dtype=np.int64),
             streams=np.zeros((size, game.seats), dtype=rng.STREAM),
             actions=np.full(size, NO_MOVE, dtype=np.int64),
             vectors=np.zeros((size, len(game.vector)), dtype=np.float32),
@@ -45,9 +48,24 @@ class Runner:
         """Set to a list, it gets the rows and the actions of each `submit`."""
         self._go_on = with_heuristic(game, drivers.go_on)
 
+    @classmethod
+    def dealt(
+        cls,
+        game: AnyGame,
+        agents: Sequence[Agent | None],
+        seating: NDArray[np.int64],
+        deals: NDArray[np.uint64],
+        luck: NDArray[np.uint64],
+    ) -> Self:
+        """A game for each row of `seating`, ready to run."""
+        runner = cls(game, agents, len(seating))
+        runner.seed(deals, luck)
+        runner.deal(slice(None), seating)
+        return runner
+
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""
-        self.agents[number], self.arrays.players[number] = agent, _player_of(agent)
+        self.agents[number], self.arrays.players[number] = agent, _player_of(agent, self.game)
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64]) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""
@@ -72,7 +90,7 @@ class Runner:
         return Views(self.game, games, rows, seeds)
 
     def submit(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> None:
-        """Queue actions from inside the action space for the next `advance`."""
+        """Queue actions from inside the action space for the next `run`."""
         arrays = self.arrays
         if self.game.config.on_illegal == "raise" and (illegal := self.illegal(rows, actions)):
             raise ActionError(next(iter(illegal.values())))
@@ -98,19 +116,19 @@ class Runner:
         """Queue the loss of these games by the seats that are to act."""
         self.arrays.actions[rows] = Command.FORFEIT
 
-    def advance(self) -> bool:
-        """Play what is queued, then ask each agent that is waited for; false once none is."""
-        self._go_on(self.arrays)
-        asked = False
-        for number, agent in enumerate(self.agents):
-            if agent is None or isinstance(agent, BuiltIn):
-                continue
-            rows = np.flatnonzero(self.arrays.waiting == number)
-            if len(rows):
-                self.submit(rows, actions_of(agent, self.views(rows)))
-                asked = True
-        return asked
-
-    def run(self) -> None:
-        while self.advance():
-            pass
+    def run(self, turns: Mapping[int, Turn] | None = None) -> None:
+        """Play until each game is over or waits for the caller, who may give `turns` by agent."""
+        asked = True
+        while asked:
+            self._go_on(self.arrays)
+            asked = False
+            for number, agent in enumerate(self.agents):
+                turn = turns.get(number) if turns else None
+                if turn is None and (agent is None or isinstance(agent, BuiltIn)):
+                    continue
+                if len(rows := np.flatnonzero(self.arrays.waiting == number)):
+                    asked = True
+                    if turn is not None:
+                        turn(self, rows)
+                    elif agent is not None:
+                        self.submit(rows, actions_of(agent, self.views(rows)))

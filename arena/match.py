@@ -5,19 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.loading import load_agent
-from touchline.agents.runner import Runner
-from touchline.agents.scores import Tally, seat_scores
+from touchline.agents.rotation import Rotation
+from touchline.agents.scores import Tally
+from touchline.agents.versions import game_for
 from touchline.agents.views import Agent
 from touchline.arena.replay import play_through
 from touchline.arena.script import Script, all_actions
-from touchline.envs.catalog import as_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import whole_number
 
@@ -44,13 +43,7 @@ class MatchResult:
             "seed": self.seed,
             "games": games,
             "agents": [
-                dict(
-                    zip(
-                        ("name", "score", "low", "high"),
-                        (name, t.score, *t.interval()),
-                        strict=True,
-                    )
-                )
+                {"name": name, "score": t.score, "low": t.interval()[0], "high": t.interval()[1]}
                 for name, t in zip(self.names, self.tallies, strict=True)
             ],
             "decisions_per_game": self.decisions / games,
@@ -64,7 +57,7 @@ class Match:
     def __init__(
         self, game: str | AnyGame, agents: Sequence[str | Agent], seed: int | None = 0
     ) -> None:
-        game = as_game(game)
+        game = game if isinstance(game, Game) else game_for(game, agents).with_options()
         sizes = sorted({game.config.sides, game.seats})
         if len(agents) not in sizes:
             needed = " or ".join(map(str, sizes))
@@ -74,46 +67,28 @@ class Match:
         self.agents = [load_agent(name, game) for name in agents]
         self._first_script: NDArray[Any] | None = None
 
-    def _dealt(self, numbers: NDArray[np.int64]) -> Runner:
-        """The match's games with these numbers, ready to run."""
-        rotations, seed = len(self.agents), np.uint64(self.seed)
-        seating = (np.arange(self.game.seats) - numbers[:, None]) % rotations
-        deals = (numbers // rotations).astype(np.uint64)
-        runner = Runner(self.game, self.agents, len(numbers))
-        runner.seed(seed + deals, luck=seed + numbers.astype(np.uint64))
-        runner.deal(slice(None), seating)
-        return runner
+    def _rotation(self) -> Rotation:
+        return Rotation(self.game, self.agents, range(len(self.agents)), self.seed)
 
     def play(self, games: int, progress: Callable[[int], object] | None = None) -> MatchResult:
         """Play `games` games; `progress` gets the number of games in each chunk that ends."""
         games = whole_number("games", games, 1, MAX_GAMES)
-        game, rotations = self.game, len(self.agents)
-        tallies, endings, decisions = [Tally() for _ in self.agents], Counter[str](), 0
-        for first in range(0, games, _DEALS_AT_ONCE * rotations):
-            numbers = np.arange(first, min(games, first + _DEALS_AT_ONCE * rotations))
-            runner = self._dealt(numbers)
-            runner.log = None if first else []
-            runner.run()
-            if not first:
+        game, rotation, endings, decisions = self.game, self._rotation(), Counter[str](), 0
+        for runner in rotation.play(games, _DEALS_AT_ONCE):
+            if runner.log is not None:
                 self._first_script = Script.of(runner).of_game(0)
-            records, deals = runner.arrays.states, (numbers - first) // rotations
-            scores = seat_scores(game, records)
-            for number, tally in enumerate(tallies):
-                own = scores[
-                    np.arange(len(numbers)), (runner.arrays.seating == number).argmax(axis=1)
-                ]
-                tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
-            for ending, count in Counter(records["ending"].tolist()).items():
+            states = runner.arrays.states
+            for ending, count in Counter(states["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
-            decisions += int(records["steps"].sum())
+            decisions += int(states["steps"].sum())
             if progress is not None:
-                progress(len(numbers))
-        return MatchResult(game, self.seed, self.names, tuple(tallies), endings, decisions)
+                progress(len(states))
+        return MatchResult(game, self.seed, self.names, tuple(rotation.tallies), endings, decisions)
 
     def watch(self, env: GameEnv) -> Iterator[GameEnv]:
         """The first game in `env`, at the start and after each decision, as `play` scored it."""
         if self._first_script is None:
             self.play(1)
         assert self._first_script is not None
-        actions = all_actions(self._dealt(np.array([0])), self.seed, self._first_script)
+        actions = all_actions(self._rotation().dealt(0, 1), self.seed, self._first_script)
         return play_through(env, self.seed, actions)

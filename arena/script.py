@@ -28,7 +28,7 @@ class Script(NamedTuple):
 
     @classmethod
     def of(cls, runner: Runner) -> Self:
-        """From the `log` of tables that were dealt once."""
+        """From the `log` of games that were dealt once."""
         nothing = np.empty(0, dtype=np.int64), np.empty(0, dtype=action_dtype(runner.game))
         rows, actions = map(np.concatenate, zip(nothing, *runner.log or (), strict=True))
         lengths = np.bincount(rows, minlength=len(runner.arrays.states))
@@ -39,20 +39,17 @@ class Script(NamedTuple):
         return self.actions[start : start + self.lengths[row]].copy()
 
 
-def all_actions(table: Runner, seed: int, script: NDArray[Any]) -> list[Any]:
-    """Every action of the one game that `table` was dealt, until it or the script ends."""
-    game, arrays, scripted = table.game, table.arrays, iter(script)
-    choose, row = (
-        with_heuristic(game, drivers.choose),
-        np.zeros(1, dtype=np.int64),
-    )
+def all_actions(runner: Runner, seed: int, script: NDArray[Any]) -> list[Any]:
+    """Every action of the one game that `runner` was dealt, until it or the script ends."""
+    game, arrays, scripted = runner.game, runner.arrays, iter(script)
+    choose, row = with_heuristic(game, drivers.choose), np.zeros(1, dtype=np.int64)
     env, actions = GameEnv(game), []
     env.reset(seed=seed)
     while not env.over:
         seat = env.possible_agents.index(env.agent_selection)
         player = int(arrays.players[arrays.seating[0, seat]])
         if player != Player.PYTHON:
-            seeds = table.draw_seeds(row, row + seat)
+            seeds = runner.draw_seeds(row, row + seat)
             choose(copy_of(env.records), player, seeds, arrays.actions, arrays.vectors)
             action = arrays.vectors[0].copy() if game.vector else int(arrays.actions[0])
         elif (action := next(scripted, None)) is None:

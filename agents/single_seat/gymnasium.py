@@ -31,7 +31,7 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.game = lenient_game(game, options)
+        self.game = lenient_game(game, options, opponent)
         self._seats = LearnerSeats(self.game, 1, opponent, seat)
         self.observation_space = spaces.view_space(self.game)
         self.action_space = spaces.action_space(self.game)
@@ -100,7 +100,7 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
     ) -> None:
         if render_mode not in (None, "ansi", "rgb_array"):
             raise OptionError(f"a vector env renders as ansi or rgb_array, not {render_mode!r}")
-        self.game = lenient_game(game, options)
+        self.game = lenient_game(game, options, opponent)
         self._seats = LearnerSeats(self.game, num_envs, opponent, seat)
         self.num_envs, self.render_mode = num_envs, render_mode
         self.single_observation_space = spaces.view_space(self.game)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from touchline.agents.drivers import NOBODY
 from touchline.agents.loading import load_agent
 from touchline.agents.runner import Runner
+from touchline.agents.versions import game_for
 from touchline.agents.views import Agent, checked_actions, look
-from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import MAX_ENVS
 from touchline.envs.core.buffers import check_memory
@@ -29,7 +29,7 @@ _LEARNER = 0
 _MOST_REDEALS = 100
 
 
-def lenient_game(game: str | AnyGame, options: dict[str, Any]) -> AnyGame:
+def lenient_game(game: str | AnyGame, options: dict[str, Any], opponent: Opponents) -> AnyGame:
     """The game for a single-seat env, where an illegal action is by default a random one.
 
     Gymnasium's checker and most algorithms know nothing of masks.
@@ -38,7 +38,8 @@ def lenient_game(game: str | AnyGame, options: dict[str, Any]) -> AnyGame:
         if options:
             raise OptionError(f"give a game's name with options such as {next(iter(options))}")
         return game
-    made = find_game(game).with_options(**options)
+    opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
+    made = game_for(game, opponents).with_options(**options)
     if "on_illegal" in made.config.model_fields_set:
         return made
     return type(made)(made.config.model_copy(update={"on_illegal": "random"}))

@@ -11,6 +11,7 @@ from touchline.agents.policy import Policy
 from touchline.agents.training.plan import Plan, Progress
 from touchline.agents.training.ppo import GuidedPPO
 from touchline.agents.training.soap import blank_state
+from touchline.agents.versions import StoredGames
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.files import MEGABYTE, locked
 
@@ -33,6 +34,14 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
                 "choose another folder, or go on with --resume"
             )
         yield
+
+
+def stored_game(folder: Path, resume: bool) -> StoredGames:
+    """The game of the run that is to go on, if there is one."""
+    if not (resume and (folder / CHECKPOINT).is_file()):
+        return {}
+    origin = CHECKPOINT_FILE.read(folder / CHECKPOINT, Progress)[0].plan.origin
+    return {str(folder): (origin.game, origin.version)}
 
 
 def write_checkpoint(folder: Path, progress: Progress, model: GuidedPPO) -> None:

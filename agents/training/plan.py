@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from touchline.agents.game_agents import has_heuristic
+from touchline.agents.loading import without_v0
 from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
 from touchline.envs.core.config_file import overridden
@@ -42,7 +43,8 @@ class Plan(Model):
 
     def _identity(self) -> dict[str, Any]:
         origin = {"game", "version", "options", "seed"}
-        return self.model_dump(include={"origin": origin, "recipe": True, "opponent": True})
+        identity = self.model_dump(include={"origin": origin, "recipe": True})
+        return identity | {"opponent": without_v0(self.opponent)}
 
 
 class Score(Model):

@@ -2,9 +2,11 @@
 
 import argparse
 import math
+from collections.abc import Iterable
 from typing import Any
 
-from touchline.envs.catalog import find_game, game_names
+from touchline.agents.versions import StoredGames, game_for
+from touchline.envs.catalog import game_names
 from touchline.envs.core.config_file import overridden, read_config, value_of
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -42,22 +44,27 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
 
 
-def _option_table(setting: str) -> dict[str, Any]:
-    path, equals, text = setting.partition("=")
-    if not equals or not path.strip():
-        raise OptionError(f"--option takes KEY=VALUE, not {quoted(setting)}")
-    table = value_of(text)
-    for key in reversed(path.split(".")):
-        table = {key: table}
-    return dict(table)
+def setting_of(flag: str, text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise OptionError(f"{flag} takes KEY=VALUE, not {quoted(text)}")
+    return key, value_of(value)
 
 
-def chosen_game(arguments: argparse.Namespace, seats: int | None = None) -> AnyGame:
-    """The game that the arguments name; `seats` is its table size where they give none."""
-    game = find_game(arguments.game)
-    table = {} if arguments.config is None else read_config(arguments.config)
+def chosen_game(
+    arguments: argparse.Namespace,
+    agents: Iterable[object] = (),
+    stored: StoredGames | None = None,
+    seats: int | None = None,
+) -> AnyGame:
+    """The game that the arguments and files name; `seats` is its table size where none is given."""
+    game = game_for(arguments.game, agents, stored)
+    options = {} if arguments.config is None else read_config(arguments.config)
     for setting in arguments.option:
-        table = overridden(table, _option_table(setting))
-    if seats in game.table_sizes[1:] and "players" not in map(folded, table):
-        table["players"] = seats
-    return game.with_table(table)
+        path, value = setting_of("--option", setting)
+        for key in reversed(path.split(".")):
+            value = {key: value}
+        options = overridden(options, value)
+    if seats in game.table_sizes[1:] and "players" not in map(folded, options):
+        options["players"] = seats
+    return game.with_table(options)

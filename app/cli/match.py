@@ -47,7 +47,7 @@ def _print_result(title: str, report: dict[str, Any]) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    game = shared.chosen_game(arguments, seats=len(arguments.agents))
+    game = shared.chosen_game(arguments, arguments.agents, seats=len(arguments.agents))
     match = Match(game, arguments.agents, arguments.seed)
     env = GameEnv(game, "rgb_array", arguments.viewer)
     with replacing(arguments.gif) if arguments.gif is not None else contextlib.nullcontext() as gif:

@@ -23,7 +23,7 @@ _SWITCHES = {
     "--resume": "go on with the tournament in DIR, or start it if there is none",
     "--gauntlet": "the first AGENT meets each of the others, and they do not meet",
     "--mixed-partners": "in two against two, pair different agents, not each with itself",
-    "--stop-early": "end a pairing or table once a sequential test has decided it",
+    "--stop-early": "end a pairing once a sequential test has decided it",
 }
 
 
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
     parser.add_argument(
-        "--games", type=int, default=100, metavar="N", help="a pairing or table (default: 100)"
+        "--games", type=int, default=100, metavar="N", help="a pairing (default: 100)"
     )
     parser.add_argument(
         "--workers",
@@ -122,7 +122,9 @@ def _print_standings(title: str, standings: dict[str, Any]) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    game, workers, executor = shared.chosen_game(arguments), arguments.workers, None
+    stored = files.stored_game(Path(arguments.out), arguments.resume)
+    game = shared.chosen_game(arguments, arguments.agents, stored)
+    workers, executor = arguments.workers, None
     with contextlib.ExitStack() as stack:
         if arguments.scheduler is not None:
             executor, threads = stack.enter_context(dask_cluster(arguments.scheduler))

@@ -15,8 +15,6 @@ from touchline.agents.loading import AGENT_FORMS
 from touchline.agents.training.plan import EVALUATION_GAMES, Plan, Progress, make_plan
 from touchline.cli import arguments as shared
 from touchline.cli.terminal import print_json, print_table, progress_bar
-from touchline.envs.core.config_file import value_of
-from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 
@@ -71,12 +69,6 @@ def _command(arguments: argparse.Namespace) -> str:
 
 
 def _plan(game: AnyGame, arguments: argparse.Namespace) -> Plan:
-    settings = {}
-    for setting in arguments.set:
-        key, equals, text = setting.partition("=")
-        if not equals:
-            raise OptionError(f"--set takes KEY=VALUE, not {quoted(setting)}")
-        settings[key] = value_of(text)
     return make_plan(
         game,
         minutes=arguments.minutes,
@@ -84,7 +76,7 @@ def _plan(game: AnyGame, arguments: argparse.Namespace) -> Plan:
         seed=arguments.seed,
         opponent=arguments.opponent,
         evaluation_games=arguments.eval_games,
-        settings=settings,
+        settings=dict(shared.setting_of("--set", setting) for setting in arguments.set),
         command=_command(arguments),
     )
 
@@ -141,12 +133,13 @@ def _print_result(game: AnyGame, progress: Progress, policy: Path) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    game = shared.chosen_game(arguments)
-    plan = _plan(game, arguments)
     require_extra("train", "training", "torch", "sb3_contrib", "tensorboard", "matplotlib")
-    from touchline.agents.training.folder import POLICY
+    from touchline.agents.training.folder import POLICY, stored_game
     from touchline.agents.training.run import train
 
+    stored = stored_game(Path(arguments.out), arguments.resume)
+    game = shared.chosen_game(arguments, [arguments.opponent], stored)
+    plan = _plan(game, arguments)
     with _gentle_interrupt() as pressed, progress_bar("Training", 1) as advance:
         progress = train(
             game,

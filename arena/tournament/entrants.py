@@ -2,16 +2,16 @@
 
 import hashlib
 import os
-import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import cloudpickle
+
 from touchline.agents.builtin import BuiltIn
-from touchline.agents.drivers import Player
-from touchline.agents.loading import BASELINES, load_agent
+from touchline.agents.loading import AgentSpec, load_agent
 from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
@@ -22,7 +22,6 @@ from touchline.envs.core.game import AnyGame
 Named: TypeAlias = str | os.PathLike[str] | Agent
 Agents: TypeAlias = Sequence[Named] | Mapping[str, Named]
 _BULK_CHUNK, _SEARCH_CHUNK = 512, 16
-_SETTINGS = re.compile(r"(?s)(.*?)((?:,\s*\w+\s*=[^,]*)*)")
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,6 @@ class Entrant:
 
     def load(self, game: AnyGame) -> Agent:
         if self.spec is None:
-            import cloudpickle
-
             function: Agent = cloudpickle.loads(self.content)
             return function
         if not self.content:
@@ -46,27 +43,7 @@ class Entrant:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "policy.npz")
             path.write_bytes(self.content)
-            return load_agent(f"{path}{_split(self.spec)[1]}", game)
-
-
-def compiled_agent(entry: Entry) -> BuiltIn | None:
-    return None if entry.compiled is None else BuiltIn(Player[entry.compiled.upper()])
-
-
-def _split(spec: str) -> tuple[str, str]:
-    """The name or path, and the settings with their leading comma."""
-    match = _SETTINGS.fullmatch(spec)
-    assert match is not None
-    return match[1].strip(), match[2]
-
-
-def _policies_in(folder: Path) -> list[Path]:
-    """A run's snapshots and its last policy; or, in any other folder, the `.npz` files."""
-    snapshots, last = sorted(folder.glob("snapshots/[!.]*.npz")), folder / "policy.npz"
-    if not last.is_file():
-        return snapshots or sorted(folder.glob("[!.]*.npz"))
-    repeated = snapshots and snapshots[-1].read_bytes() == last.read_bytes()
-    return snapshots if repeated else [*snapshots, last]
+            return load_agent(str(AgentSpec.parse(self.spec)._replace(name=str(path))), game)
 
 
 def _expanded(label: str | None, agent: Any) -> Iterator[tuple[str, str | Agent]]:
@@ -75,20 +52,18 @@ def _expanded(label: str | None, agent: Any) -> Iterator[tuple[str, str | Agent]
         return
     if not isinstance(agent, str | os.PathLike):
         raise OptionError(f"an agent is a name, a path or a function, not {quoted(agent)}")
-    spec = os.fspath(agent).strip()
-    name, settings = _split(spec)
-    if name.casefold() in BASELINES or not os.path.isdir(name):
-        yield label or spec, spec
+    spec, text = AgentSpec.parse(agent), os.fspath(agent).strip()
+    if spec.kind != "folder":
+        yield label or text, text
         return
-    if not (paths := _policies_in(Path(name))):
-        raise OptionError(f"the folder {name!r} holds no snapshots and no policy")
+    if not (paths := spec.policy_files()):
+        raise OptionError(f"the folder {spec.name!r} holds no snapshots and no policy")
     for path in paths:
-        yield f"{label}/{path.stem}" if label else f"{path}{settings}", f"{path}{settings}"
+        text = str(spec._replace(name=str(path)))
+        yield f"{label}/{path.stem}" if label else text, text
 
 
 def _pickled(name: str, function: Agent) -> bytes:
-    import cloudpickle
-
     try:
         return bytes(cloudpickle.dumps(function))
     except Exception as failure:  # pickling runs the user's code
@@ -98,18 +73,18 @@ def _pickled(name: str, function: Agent) -> bytes:
         ) from failure
 
 
-def _entrant(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Entrant:
+def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Entrant:
     """Touchline's own agents are loaded here. A user's code never runs in this process."""
     if not isinstance(agent, str):
         entry = Entry(name=name, agent=None, lot=_BULK_CHUNK)
         return Entrant(entry, None, _pickled(name, agent), remote=True)
-    entry, head = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK), _split(agent)[0]
-    if head.casefold().endswith(".npz"):
+    entry = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK)
+    if (spec := AgentSpec.parse(agent)).kind == "policy":
         load_agent(agent, game)  # so that a refusal names the path that was given
-        content = Path(head).read_bytes()
-        digest = hashlib.sha256(content).hexdigest()
-        return Entrant(entry.model_copy(update={"sha256": digest}), agent, content)
-    if ":" in head.partition(",")[0]:
+        content = Path(spec.name).read_bytes()
+        sha256 = hashlib.sha256(content).hexdigest()
+        return Entrant(entry.model_copy(update={"sha256": sha256}), agent, content)
+    if spec.kind == "factory":
         return Entrant(entry, agent, remote=True)
     loaded = load_agent(agent, game)
     if isinstance(loaded, BuiltIn):
@@ -120,14 +95,17 @@ def _entrant(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Ent
     return Entrant(entry, agent)
 
 
+def labelled(agents: Agents) -> list[tuple[str | None, Named]]:
+    if isinstance(agents, Mapping):
+        return [(str(label), agent) for label, agent in agents.items()]
+    if isinstance(agents, str) or not isinstance(agents, Sequence):
+        raise OptionError(f"agents must be a list, or a dict by name, not {quoted(agents)}")
+    return [(None, agent) for agent in agents]
+
+
 def enter(agents: Agents, game: AnyGame, clocked: bool) -> tuple[list[Entrant], int]:
     """The entrants under distinct names, and how many of them the first agent stands for."""
-    if isinstance(agents, str) or not isinstance(agents, Sequence | Mapping):
-        raise OptionError(f"agents must be a list, or a dict by name, not {quoted(agents)}")
-    if isinstance(agents, Mapping):
-        groups = [[*_expanded(str(label), agent)] for label, agent in agents.items()]
-    else:
-        groups = [[*_expanded(None, agent)] for agent in agents]
+    groups = [[*_expanded(label, agent)] for label, agent in labelled(agents)]
     if not 2 <= (count := sum(map(len, groups))) <= MAX_AGENTS:
         raise OptionError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {count}")
     entrants: dict[str, Entrant] = {}
@@ -136,10 +114,5 @@ def enter(agents: Agents, game: AnyGame, clocked: bool) -> tuple[list[Entrant], 
         while name in entrants:
             copy += 1
             name = f"{printable(label)} #{copy}"
-        entrants[name] = _entrant(name, agent, game, clocked)
+        entrants[name] = entrant_of(name, agent, game, clocked)
     return list(entrants.values()), len(groups[0])
-
-
-def under(entrants: Sequence[Entrant], entries: Sequence[Entry]) -> list[Entrant]:
-    """The entrants as a stored plan has them."""
-    return [replace(one, entry=entry) for one, entry in zip(entrants, entries, strict=True)]

@@ -13,7 +13,7 @@ _CANDIDATES = 200
 
 
 def round_robin(agents: int, sides: int) -> list[Lineup]:
-    """Pairings at which all agents play equally often, and all pairs meet as evenly as they can."""
+    """Pairings in which all agents play equally often, and all pairs meet as evenly as they can."""
     if agents < sides:
         repeats, spare = divmod(sides, agents)
         extras = itertools.combinations(range(agents), spare)

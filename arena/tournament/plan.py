@@ -8,6 +8,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from touchline.agents.builtin import BuiltIn
+from touchline.agents.drivers import Player
+from touchline.agents.loading import without_v0
 from touchline.agents.policy import difference
 from touchline.arena.documents import Document
 from touchline.envs.core.errors import quoted
@@ -41,6 +44,9 @@ class Entry(Model):
     """The most games in a chunk that it plays in."""
     retired: str | None = None
     """Why it forfeits every game without being asked."""
+
+    def built_in(self) -> BuiltIn | None:
+        return None if self.compiled is None else BuiltIn(Player[self.compiled.upper()])
 
 
 class Plan(Model):
@@ -88,9 +94,9 @@ class Plan(Model):
         if len(self.agents) != len(wanted.agents):
             return f"{len(self.agents)} agents, not {len(wanted.agents)}"
         for old, new in zip(self.agents, wanted.agents, strict=True):
-            if (old.name, old.agent) != (new.name, new.agent):
-                was, now = (old.name, new.name) if old.name != new.name else (old.agent, new.agent)
-                return f"the agent {quoted(was)}, not {quoted(now)}"
+            for was, now in ((old.name, new.name), (old.agent, new.agent)):
+                if without_v0(was) != without_v0(now):
+                    return f"the agent {quoted(was)}, not {quoted(now)}"
             if old.sha256 != new.sha256:
                 return f"another policy as {quoted(old.name)}: the file has changed since"
         if self.challengers != wanted.challengers:

@@ -6,16 +6,20 @@ import numbers
 import os
 import secrets
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from touchline.agents.loading import without_v0
+from touchline.agents.versions import game_for
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
 from touchline.arena.tournament import lineups
-from touchline.arena.tournament.entrants import Agents, enter, under
+from touchline.arena.tournament.entrants import Agents, enter, labelled
+from touchline.arena.tournament.execution.agent_process import Run
 from touchline.arena.tournament.execution.dispatch import Progress, play_missing, try_out
-from touchline.arena.tournament.execution.jobs import Run, compile_ahead
+from touchline.arena.tournament.execution.jobs import compile_ahead
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
 from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, Plan, release
 from touchline.arena.tournament.reporting.games_csv import write_games
@@ -24,10 +28,9 @@ from touchline.arena.tournament.storage import folder as files
 from touchline.arena.tournament.storage.replays import write_samples
 from touchline.arena.tournament.storage.store import opened
 from touchline.arena.tournament.storage.tally import ChunkTally
-from touchline.envs.catalog import as_game
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.files import replacing
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import path_of, whole_number
 
@@ -64,9 +67,21 @@ def _checked_timeout(seconds: Any) -> float | None:
 def _anchor_number(anchor: str | None, names: list[str]) -> int | None:
     if anchor is None:
         return None
-    if (name := printable(str(anchor))) not in names:
+    name, bare = printable(str(anchor)), [*map(without_v0, names)]
+    if without_v0(name) not in bare:
         raise OptionError(f"the anchor {quoted(anchor)} is no agent; {suggestion(name, names)}")
-    return names.index(name)
+    return names.index(name) if name in names else bare.index(without_v0(name))
+
+
+def _check_importable(game: AnyGame) -> None:
+    """Other processes import a game by its module's name, as its kernels cannot be pickled."""
+    places = [f"{part.__module__}:{part.__qualname__}" for part in (type(game), type(game.config))]
+    for place in (*places, game.agents or ""):
+        if place.startswith("__main__") or "<locals>" in place:
+            raise OptionError(
+                f"workers and your own agents run in other processes, which cannot import {place}; "
+                f"define {game.versioned_name()} at the top of a module, and import it from there"
+            )
 
 
 def _workers(
@@ -119,8 +134,10 @@ def run_tournament(
     `agents` is a list, or a dict by name, of agents' names, paths and functions. An `executor` is
     kept busy as if it had `workers` workers, and is left open.
     """
-    game = as_game(game)
     folder = path_of("a folder for the tournament", out)
+    if not isinstance(game, Game):
+        named = [agent for _, agent in labelled(agents)]
+        game = game_for(game, named, files.stored_game(folder, resume)).with_options()
     if progress is not None and not callable(progress):
         raise OptionError(f"progress must be a function, not {quoted(progress)}")
     progress = progress or (lambda done, total: None)
@@ -143,6 +160,9 @@ def run_tournament(
     anchored = _anchor_number(anchor, plan.names)
     run = Run(secrets.token_hex(8), release(), game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
     pool, at_once = _workers(workers, executor)
+    in_this_process = isinstance(pool, InProcess) or isinstance(executor, ThreadPoolExecutor)
+    if not in_this_process or any(entrant.remote for entrant in entrants):
+        _check_importable(game)
     is_new = files.stored_plan(folder, plan, resume) is None
     with contextlib.ExitStack() as held, pool as players:
         compile_ahead(game, entrants)
@@ -155,7 +175,8 @@ def run_tournament(
         else:
             files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
         store = held.enter_context(opened(folder / files.RESULTS, plan, create=True))
-        tally, entrants = ChunkTally(Schedule(plan, game), store), under(entrants, plan.agents)
+        tally = ChunkTally(Schedule(plan, game), store)
+        entrants = [replace(e, entry=entry) for e, entry in zip(entrants, plan.agents, strict=True)]
         if not (is_new or tally.finished):
             try_out(players, run, entrants, play=False)
         progress(tally.games, tally.most_games)

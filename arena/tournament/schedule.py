@@ -72,14 +72,12 @@ class Chunk:
         """Some of the games, ready to run. The runner numbers the agents in the order given."""
         numbers = np.array([list(agents).index(agent) for agent in self.lineup])
         luck = np.arange(self.size, dtype=np.uint64) + np.uint64(self.first_seed + self.first_game)
-        runner = Runner(game, list(agents.values()), len(luck[rows]))
-        runner.seed(self.seeds()[rows], luck[rows])
-        runner.deal(slice(None), numbers[self.places(game)[rows]])
-        return runner
+        seating, deals = numbers[self.places(game)[rows]], self.seeds()[rows]
+        return Runner.dealt(game, list(agents.values()), seating, deals, luck[rows])
 
 
 class Schedule:
-    """Game `g` of pairing `t` has the number `t * plan.games + g`."""
+    """Game `g` of pairing `p` has the number `p * plan.games + g`."""
 
     def __init__(self, plan: Plan, game: AnyGame) -> None:
         self.plan, self.game = plan, game
@@ -99,7 +97,7 @@ class Schedule:
             size = min(size, max(_SMALLEST_CHUNK, games // _CHUNKS_TO_SHARE))
         return max(1, size // self.rotations) * self.rotations
 
-    def chunks_at(self, pairing: int) -> int:
+    def chunk_count(self, pairing: int) -> int:
         return -(-self.plan.games // self._sizes[pairing])
 
     def chunk(self, pairing: int, number: int) -> Chunk:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -20,7 +21,11 @@ def test_a_tournament_prints_its_table_and_its_speed(touchline):
     line = "tournament card_battler random heuristic '[bold]\x1b:smile:.npz' --games 9 --out cup"
     printed = touchline(line)
     assert "[bold]\\x1b:smile:.npz" in printed
-    assert "Played 27 games in" in printed
+    assert re.search(r"Played 27 games in .* games and [\d,]+ decisions a second", printed)
+    rows = printed.splitlines()
+    for agent in json.loads(Path("cup/standings.json").read_text())["agents"]:
+        cells = agent["name"], f"{round(agent['rating']):+,}", f"{agent['score']:.3f}"
+        assert any(all(cell in row for cell in cells) for row in rows)
     assert "no new games" in touchline(f"{line} --resume")
     standings = touchline(f"{line} --resume --anchor random --json")
     assert standings == json.loads(Path("cup/standings.json").read_text())

@@ -52,6 +52,13 @@ def test_each_deal_is_replayed_with_the_seats_rotated():
     assert report["endings"] == {"hands empty": 600}
 
 
+def test_each_agent_is_credited_with_the_games_of_its_own_seats():
+    game = card_battler_v0.GAME.with_options(on_illegal="forfeit")
+    loser = contestants.faulty(game, "mask")
+    for agents, scores in (([loser, "random"], [0, 1]), (["random", loser], [1, 0])):
+        assert [tally.score for tally in Match(game, agents).play(6).tallies] == scores
+
+
 @main_tables
 def test_the_game_that_is_watched_is_the_game_that_was_played(table):
     match = Match(table.game, ["random"] * table.game.seats, seed=5)
@@ -77,6 +84,8 @@ def test_the_watched_game_is_the_scored_one_even_for_an_agent_with_chance_of_its
     ends = [[*match.watch(GameEnv(match.game))][-1].position() for _ in range(2)]
     assert ends[0] == ends[1]
     assert ends[0]["steps"] == result.decisions
+    *_, env = match.watch(GameEnv(match.game))
+    assert seat_scores(match.game, env.records)[0].tolist() == [t.score for t in result.tallies]
 
 
 def test_a_name_stands_for_the_game_with_its_default_options():

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.loading import BASELINE_NAMES, BASELINES, load_agent
+from touchline.agents.loading import BASELINE_NAMES, AgentSpec, load_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -112,4 +112,4 @@ class Lobby:
         return load_agent(self._agents[name], game)
 
     def is_baseline(self, name: str) -> bool:
-        return self._agents[name].partition(",")[0].strip().casefold() in BASELINES
+        return AgentSpec.parse(self._agents[name]).kind == "baseline"

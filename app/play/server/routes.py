@@ -6,7 +6,6 @@ from pathlib import Path
 from aiohttp import web
 
 from touchline.arena.replay import REPLAY_FILE
-from touchline.envs.core.files import MEGABYTE
 from touchline.play.game_loop.loop import GameLoop
 from touchline.play.presenters import presenter_of
 from touchline.play.requests import MAX_MESSAGE_BYTES, GameChoice, Join, NewRoom, Step
@@ -101,7 +100,7 @@ async def open_replay(request: web.Request) -> web.Response:
     if request.app[UPLOADING].locked():
         raise Refusal(429, "another replay is being opened; try again in a moment")
     async with request.app[UPLOADING]:
-        text = await _body(request, REPLAY_FILE.megabytes * MEGABYTE)
+        text = await _body(request, REPLAY_FILE.limit)
         replay = await in_thread(ReplayViewer, text)
     return web.json_response({"key": request.app[ROOMS].keep(replay)})
 

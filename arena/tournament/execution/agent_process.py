@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,68 +12,73 @@ from numpy.typing import NDArray
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import remote_agents
 from touchline.arena.tournament.execution.child import Child, DiedError, LateError
-from touchline.arena.tournament.storage.faults import Failure, Fault
+from touchline.arena.tournament.storage.outcome import Failure, Fault
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
 _LOAD_SECONDS = 600
+_thread = threading.local()
+"""Each thread that plays chunks keeps one `child`, and the `token` of the run that it serves."""
 
 
+@dataclass(frozen=True)
+class Run:
+    """What all the jobs of one start of a tournament share."""
+
+    token: str
+    release: str
+    game: AnyGame
+    move_seconds: float
+    folder: str
+    """Where to look last for users' modules."""
+
+
+def end_process() -> None:
+    if child := vars(_thread).pop("child", None):
+        child.kill()
+
+
+def _running() -> Child | None:
+    child: Child | None = getattr(_thread, "child", None)
+    return child if child is not None and child.kill.alive else None
+
+
+@dataclass(frozen=True)
 class AgentProcess:
-    """One for each thread that plays chunks. Its process starts when needed, and after a kill."""
+    """The remote agents of one chunk. Their process starts when needed, and after a kill."""
 
-    _own = threading.local()
-
-    def __init__(self, run: str) -> None:
-        self._run = run
-        self._child: Child | None = None
-        self.forgives_kills = False
-        """Whether a kill from outside raises `DiedError`, and is blamed on no agent."""
-
-    @classmethod
-    def of(cls, run: str) -> "AgentProcess":
-        """Another run gets a new process, since the agents' code may have changed."""
-        if getattr(cls._own, "host", None) is None or cls._own.host._run != run:
-            cls.dismiss()
-            cls._own.host = cls(run)
-        host: AgentProcess = cls._own.host
-        return host
-
-    @classmethod
-    def dismiss(cls) -> None:
-        host, cls._own.host = getattr(cls._own, "host", None), None
-        if host is not None and host._child is not None:
-            host._child.kill()
+    run: Run
+    entrants: Mapping[int, Entrant]
+    seed: int
+    forgives_kills: bool
+    """Whether a kill from outside raises `DiedError`, and counts against no agent."""
 
     @contextlib.contextmanager
-    def serving(
-        self, game: AnyGame, entrants: Mapping[int, Entrant], seed: int, folder: str
-    ) -> Iterator[None]:
+    def serving(self) -> Iterator[None]:
         """Make the agents anew, so that no chunk depends on what this process played before."""
-        self._guests = game, entrants, seed, folder
-        if entrants:
-            self._start()
+        if getattr(_thread, "token", None) != self.run.token:  # the agents' code may have changed
+            end_process()
+            _thread.token = self.run.token
+        if self.entrants:
+            self._load()
         yield
-        if entrants and self._child is not None:
+        if self.entrants and (child := _running()):
             with contextlib.suppress(DiedError, LateError):
-                self._child.call(remote_agents.rest, seconds=_LOAD_SECONDS)
+                child.call(remote_agents.exit_when_idle, seconds=_LOAD_SECONDS)
 
-    def _start(self) -> Child:
-        game, entrants, seed, folder = self._guests
-        child = self._child
-        if child is not None:
+    def _load(self) -> Child:
+        begin = remote_agents.begin, self.run.game, self.run.folder
+        if child := _running():
             with contextlib.suppress(DiedError, LateError):  # it may have left while idle
-                child.call(remote_agents.admit, game, folder, seconds=_LOAD_SECONDS)
+                child.call(*begin, seconds=_LOAD_SECONDS)
         subject = "start the agents' process"
         try:
-            if child is None or not child.kill.alive:
-                child = self._child = Child()
-                child.call(remote_agents.admit, game, folder, seconds=_LOAD_SECONDS)
-            for number, entrant in entrants.items():
-                subject = f"load agent {quoted(entrant.entry.name)}"
-                child.call(
-                    remote_agents.load, number, entrant, seed + number, seconds=_LOAD_SECONDS
-                )
+            if (child := _running()) is None:
+                child = _thread.child = Child()
+                child.call(*begin, seconds=_LOAD_SECONDS)
+            for number, entrant in self.entrants.items():
+                subject, seed = f"load agent {quoted(entrant.entry.name)}", self.seed + number
+                child.call(remote_agents.load, number, entrant, seed, seconds=_LOAD_SECONDS)
         except DiedError as end:
             if end.from_outside and self.forgives_kills:
                 raise
@@ -82,20 +88,20 @@ class AgentProcess:
         return child
 
     def ready(self) -> Child:
-        return self._child if self._child is not None and self._child.kill.alive else self._start()
+        return _running() or self._load()
 
     def ask(
-        self, number: int, records: NDArray[Any], seeds: NDArray[np.uint64], seconds: float
+        self, number: int, states: NDArray[Any], seeds: NDArray[np.uint64]
     ) -> NDArray[Any] | Failure:
-        """The agent's actions in the games whose records are the rows of bytes in `records`."""
+        """The agent's actions in the games whose states are the rows of bytes in `states`."""
         try:
             answer: NDArray[Any] | Failure = self.ready().call(
-                remote_agents.answer, number, records.tobytes(), seeds, seconds=seconds
+                remote_agents.answer, number, states.tobytes(), seeds, seconds=self.run.move_seconds
             )
         except DiedError as end:
             if end.from_outside and self.forgives_kills:
                 raise
             return Failure(Fault.CRASH, f"its process ended with {end}")
         except LateError:
-            return Failure(Fault.TIMEOUT, f"no move within {seconds:g} s")
+            return Failure(Fault.TIMEOUT, f"no move within {self.run.move_seconds:g} s")
         return answer

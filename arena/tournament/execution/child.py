@@ -1,7 +1,6 @@
 """A Python process that runs calls for its parent, can be killed, and never outlives it.
 
-`multiprocessing` will not do: Dask's workers may have no such children, and starting one runs the
-user's script again.
+docs/tournaments.md says why `multiprocessing`, loky and pebble will not do.
 """
 
 import contextlib

@@ -1,6 +1,7 @@
 """Keeping an executor busy, and storing what comes back."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -9,7 +10,8 @@ from typing import Any
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import forfeits
-from touchline.arena.tournament.execution.jobs import PlayChunk, Run, TryOut
+from touchline.arena.tournament.execution.agent_process import Run
+from touchline.arena.tournament.execution.jobs import play_chunk, try_agent
 from touchline.arena.tournament.plan import Entry
 from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.tally import ChunkTally
@@ -34,7 +36,7 @@ def try_out(executor: Executor, run: Run, entrants: Sequence[Entrant], play: boo
     games, entries = forfeits.MAX_STOPPAGES if play else 0, [entrant.entry for entrant in entrants]
     with _workers_failures():
         trials = {
-            number: executor.submit(TryOut(run, entrant, games))
+            number: executor.submit(functools.partial(try_agent, run, entrant, games))
             for number, entrant in enumerate(entrants)
             if entrant.remote
         }
@@ -57,7 +59,9 @@ def play_missing(
         while not tally.finished:
             with _workers_failures():
                 for chunk in itertools.islice(missing, at_once - len(running)):
-                    job = PlayChunk(run, chunk, {agent: entrants[agent] for agent in chunk.lineup})
+                    playing = {agent: entrants[agent] for agent in chunk.lineup}
+                    # Dask would take the arguments of `submit` apart.
+                    job = functools.partial(play_chunk, run, chunk, playing)
                     running[executor.submit(job)] = chunk
             done = wait(running, return_when=FIRST_COMPLETED).done
             good = [one for one in done if not one.cancelled() and one.exception() is None]

@@ -1,4 +1,4 @@
-"""Asking a remote agent for many moves at once, and finding the games that a failure is due to."""
+"""An agent's turn in many games at once, and finding the games that a failure costs."""
 
 import time
 from typing import Any
@@ -8,33 +8,53 @@ from numpy.typing import NDArray
 
 from touchline.agents.runner import Runner
 from touchline.arena.tournament.execution.agent_process import AgentProcess
-from touchline.arena.tournament.storage.faults import Failure, Failures, Fault
+from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault
 
 MAX_STOPPAGES = 8
 """Hangs and crashes in a row, after which an agent is not waited for again."""
 STOPPAGES = (Fault.TIMEOUT, Fault.CRASH)
 
 
-class TimedAgent:
-    """Puts one agent's decisions to it, for the length of a chunk."""
+def forfeit(failures: Failures, why: Failure, runner: Runner, rows: NDArray[np.int64]) -> None:
+    """The turn of a retired agent."""
+    failures |= dict.fromkeys(rows.tolist(), why)
+    runner.forfeit(rows)
 
-    def __init__(self, host: AgentProcess, number: int, seconds: float) -> None:
-        self._host, self._number, self._seconds = host, number, seconds
+
+class RemoteTurn:
+    """The turns of one remote agent in one chunk. The games that it loses go into `failures`."""
+
+    def __init__(self, failures: Failures, process: AgentProcess, number: int) -> None:
+        self._failures, self._process, self._number = failures, process, number
         self._too_slow_for_batches = False
 
-    def __call__(self, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
+    def __call__(self, runner: Runner, rows: NDArray[np.int64]) -> None:
+        actions, failures = self._ask(runner, rows)
+        if failures:
+            rows = rows[~np.isin(rows, list(failures))]
+        if runner.game.config.on_illegal != "random" and (illegal := runner.illegal(rows, actions)):
+            failures |= {row: Failure(Fault.ILLEGAL, cause) for row, cause in illegal.items()}
+            kept = ~np.isin(rows, list(illegal))
+            rows, actions = rows[kept], actions[kept]
+        if failures:
+            runner.forfeit(np.array(list(failures)))
+            self._failures |= failures
+        if len(rows):
+            runner.submit(rows, actions)
+
+    def _ask(self, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
         """The actions of the rows that did not fail, and the failures by row."""
         games = runner.arrays.states
         seeds = runner.draw_seeds(rows, games["seat"][rows].astype(np.int64))
-        records = games.view(np.uint8).reshape(len(games), -1)[rows]
+        states = games.view(np.uint8).reshape(len(games), -1)[rows]
         together = None
         if len(rows) > 1 and not self._too_slow_for_batches:
-            together = self._host.ask(self._number, records, seeds, self._seconds)
+            together = self._process.ask(self._number, states, seeds)
             if not isinstance(together, Failure):
                 return together, {}
-        answers, seconds = self._one_by_one(records, seeds)
+        answers, seconds = self._one_by_one(states, seeds)
         if isinstance(together, Failure) and not any(isinstance(one, Failure) for one in answers):
-            if together.fault == Fault.TIMEOUT and seconds > self._seconds / 2:
+            if together.fault == Fault.TIMEOUT and seconds > self._process.run.move_seconds / 2:
                 self._too_slow_for_batches = True
             else:  # a failure that no game repeats alone still costs one
                 answers[0] = together
@@ -44,21 +64,21 @@ class TimedAgent:
         return np.array(actions), failures
 
     def _one_by_one(
-        self, records: NDArray[Any], seeds: NDArray[np.uint64]
+        self, states: NDArray[Any], seeds: NDArray[np.uint64]
     ) -> tuple[list[NDArray[Any] | Failure], float]:
         """Each game's answer, and the time that the agent took for all."""
         answers: list[NDArray[Any] | Failure] = []
         seconds, stoppages = 0.0, 0
-        for row in range(len(records)):
-            self._host.ready()
+        for row in range(len(states)):
+            self._process.ready()
             start, one = time.perf_counter(), slice(row, row + 1)
-            answer = self._host.ask(self._number, records[one], seeds[one], self._seconds)
+            answer = self._process.ask(self._number, states[one], seeds[one])
             seconds += time.perf_counter() - start
             answers.append(answer)
             if not isinstance(answer, Failure) or answer.fault not in STOPPAGES:
                 stoppages = 0
             elif (stoppages := stoppages + 1) == MAX_STOPPAGES:
                 detail = f"not asked, after {MAX_STOPPAGES} hangs or crashes in a row"
-                answers += [Failure(answer.fault, detail)] * (len(records) - len(answers))
+                answers += [Failure(answer.fault, detail)] * (len(states) - len(answers))
                 break
         return answers, seconds

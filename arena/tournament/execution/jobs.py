@@ -4,29 +4,21 @@ import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from touchline.agents.builtin import random_agent
-from touchline.agents.drivers import NOBODY
-from touchline.agents.runner import Runner
-from touchline.agents.views import Agent, actions_of
-from touchline.arena.tournament.entrants import Entrant, compiled_agent
+from touchline.agents.runner import Runner, Turn
+from touchline.agents.views import Agent
+from touchline.arena.tournament.entrants import Entrant, entrant_of
 from touchline.arena.tournament.execution import forfeits
-from touchline.arena.tournament.execution.agent_process import AgentProcess
+from touchline.arena.tournament.execution.agent_process import AgentProcess, Run
 from touchline.arena.tournament.execution.child import DiedError
-from touchline.arena.tournament.execution.forfeits import TimedAgent
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Chunk
-from touchline.arena.tournament.storage.faults import Failure, Failures, Fault
-from touchline.arena.tournament.storage.outcome import Outcome
+from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault, Outcome
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-
-Asker = Callable[[Runner, NDArray[np.int64]], tuple[NDArray[Any], Failures]]
 
 
 class _OneThread:
@@ -56,126 +48,64 @@ class _OneThread:
 _one_thread = _OneThread()
 
 
-@dataclass(frozen=True)
-class Run:
-    """What all the jobs of one start of a tournament share."""
+@contextlib.contextmanager
+def _playing(
+    run: Run, chunk: Chunk, entrants: dict[int, Entrant], forgives_kills: bool
+) -> Iterator[Callable[[slice], tuple[Runner, Failures]]]:
+    """Load the agents; yields a function that plays some of the chunk's games."""
+    if run.release != release():
+        raise OptionError(f"a worker has Touchline {release()}, not {run.release}")
+    active = {number: one for number, one in entrants.items() if one.entry.retired is None}
+    remote = {number: one for number, one in active.items() if one.remote}
+    process = AgentProcess(run, remote, chunk.first_seed + chunk.first_game, forgives_kills)
+    agents: dict[int, Agent | None] = dict.fromkeys(entrants)
+    for number in active.keys() - remote.keys():
+        agents[number] = entrants[number].entry.built_in() or entrants[number].load(run.game)
 
-    token: str
-    release: str
-    game: AnyGame
-    move_seconds: float
-    folder: str
-    """Where to look last for users' modules."""
-
-    @contextlib.contextmanager
-    def askers(self, entrants: dict[int, Entrant], seed: int) -> Iterator[dict[int, Asker]]:
-        """Who answers for each agent that is not compiled."""
-        if self.release != release():
-            raise OptionError(f"a worker has Touchline {release()}, not {self.release}")
-        host, remote, askers = AgentProcess.of(self.token), {}, dict[int, Asker]()
-        for number, entrant in entrants.items():
+    def play(rows: slice) -> tuple[Runner, Failures]:
+        runner, failures, turns = chunk.dealt(run.game, agents, rows), Failures(), dict[int, Turn]()
+        for place, (number, entrant) in enumerate(entrants.items()):
             if entrant.entry.retired is not None:
-                askers[number] = functools.partial(_give_up, entrant.entry.retired)
+                why = Failure(Fault.RETIRED, entrant.entry.retired)
+                turns[place] = functools.partial(forfeits.forfeit, failures, why)
             elif entrant.remote:
-                askers[number] = TimedAgent(host, number, self.move_seconds)
-                remote[number] = entrant
-            elif entrant.entry.compiled is None:
-                askers[number] = functools.partial(_ask_here, entrant.load(self.game))
-        with _one_thread, host.serving(self.game, remote, seed, self.folder):
-            yield askers
-
-
-def _give_up(why: str, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
-    return np.empty(0), dict.fromkeys(rows.tolist(), Failure(Fault.RETIRED, why))
-
-
-def _ask_here(
-    agent: Agent, runner: Runner, rows: NDArray[np.int64]
-) -> tuple[NDArray[Any], Failures]:
-    return actions_of(agent, runner.views(rows)), {}
-
-
-def _take_turn(runner: Runner, rows: NDArray[np.int64], asker: Asker) -> Failures:
-    actions, failures = asker(runner, rows)
-    if failures:
-        rows = rows[~np.isin(rows, list(failures))]
-    lenient = runner.game.config.on_illegal == "random"
-    if not lenient and (illegal := runner.illegal(rows, actions)):
-        failures |= {row: Failure(Fault.ILLEGAL, cause) for row, cause in illegal.items()}
-        kept = ~np.isin(rows, list(illegal))
-        rows, actions = rows[kept], actions[kept]
-    if failures:
-        runner.forfeit(np.array(list(failures)))
-    if len(rows):
-        runner.submit(rows, actions)
-    return failures
-
-
-def _play(runner: Runner, askers: list[Asker | None]) -> Failures:
-    failures: Failures = {}
-    runner.advance()
-    while (waiting := runner.arrays.waiting).max() != NOBODY:
-        for number, asker in enumerate(askers):
-            if asker is not None and len(rows := np.flatnonzero(waiting == number)):
-                failures |= _take_turn(runner, rows, asker)
-        runner.advance()
-    return failures
-
-
-class PlayChunk:
-    """A plain class, since Dask takes tuples and dataclasses apart."""
-
-    def __init__(self, run: Run, chunk: Chunk, entrants: dict[int, Entrant]) -> None:
-        self.run, self.chunk, self.entrants = run, chunk, entrants
-
-    def __call__(self) -> Outcome:
-        """A kill from outside is no fault of an agent, unless it hits the same games again."""
-        with contextlib.suppress(DiedError):
-            return self._attempt(forgiving=True)
-        return self._attempt(forgiving=False)
-
-    def _attempt(self, forgiving: bool) -> Outcome:
-        AgentProcess.of(self.run.token).forgives_kills = forgiving
-        agents: dict[int, Agent | None] = {
-            number: compiled_agent(entrant.entry) for number, entrant in self.entrants.items()
-        }
-        runner = self.chunk.dealt(self.run.game, agents, slice(None))
+                turns[place] = forfeits.RemoteTurn(failures, process, number)
         runner.log = []
-        with self.run.askers(
-            self.entrants, self.chunk.first_seed + self.chunk.first_game
-        ) as askers:
-            failures = _play(runner, [askers.get(number) for number in agents])
-        return Outcome.of(runner, failures)
+        runner.run(turns)
+        return runner, failures
+
+    with _one_thread, process.serving():
+        yield play
 
 
-class TryOut:
-    """Loads a remote agent and plays it against `random`, in at most `games` uncounted games."""
+def play_chunk(run: Run, chunk: Chunk, entrants: dict[int, Entrant]) -> Outcome:
+    """A kill from outside is no fault of an agent, unless it hits the same games again."""
+    with contextlib.suppress(DiedError), _playing(run, chunk, entrants, True) as play:
+        return Outcome.of(*play(slice(None)))
+    with _playing(run, chunk, entrants, forgives_kills=False) as play:
+        return Outcome.of(*play(slice(None)))
 
-    def __init__(self, run: Run, entrant: Entrant, games: int) -> None:
-        self.run, self.entrant, self.games = run, entrant, games
 
-    def __call__(self) -> str | None:
-        """Why the agent is to be retired, if it hung or crashed in every one."""
-        game, failure = self.run.game, None
-        AgentProcess.of(self.run.token).forgives_kills = False
-        agents: dict[int, Agent | None] = {0: None, 1: random_agent(game)}
-        chunk = Chunk(0, 0, (0, *[1] * (game.config.sides - 1)), self.games, 0, 0, first_seed=0)
-        with self.run.askers({0: self.entrant}, seed=0) as askers:
-            for row in range(self.games):
-                runner = chunk.dealt(game, agents, slice(row, row + 1))
-                failure = _play(runner, [askers[0], None]).get(0)
-                if failure is None or failure.fault not in forfeits.STOPPAGES:
-                    return None
-        return failure and f"{failure.detail}, in all {self.games} trial games"
+def try_agent(run: Run, entrant: Entrant, games: int) -> str | None:
+    """Why a remote agent is to be retired: it hung or crashed in all `games` against `random`."""
+    chunk = Chunk(0, 0, (0, *[1] * (run.game.config.sides - 1)), games, 0, 0, first_seed=0)
+    failure, entrants = (
+        None,
+        {0: entrant, 1: entrant_of("random", "random", run.game, clocked=False)},
+    )
+    with _playing(run, chunk, entrants, forgives_kills=False) as play:
+        for row in range(games):
+            failure = play(slice(row, row + 1))[1].get(0)
+            if failure is None or failure.fault not in forfeits.STOPPAGES:
+                return None
+    return failure and f"{failure.detail}, in all {games} trial games"
 
 
 def compile_ahead(game: AnyGame, entrants: list[Entrant]) -> None:
     """Fill the compile cache once, where every new worker would otherwise compile for itself."""
     seed = np.zeros(1, dtype=np.uint64)
-    runner = Runner(game, [None], 1)
-    runner.seed(seed, seed)
-    runner.deal(slice(None), np.zeros((1, game.seats), dtype=np.int64))
-    runner.advance()
+    runner = Runner.dealt(game, [None], np.zeros((1, game.seats), dtype=np.int64), seed, seed)
+    runner.run()
     views = runner.views(np.zeros(1, dtype=np.int64))
     for entrant in entrants:
         if not (entrant.remote or entrant.content or entrant.entry.compiled):

@@ -1,4 +1,4 @@
-"""What runs in a `AgentProcess`'s process: users' agents, and nothing else."""
+"""What runs in an `AgentProcess`: users' agents, and nothing else."""
 
 import os
 import random
@@ -13,20 +13,20 @@ from numpy.typing import NDArray
 from touchline.agents.views import Agent, Views, actions_of, look
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
-from touchline.arena.tournament.storage.faults import Failure, Fault
+from touchline.arena.tournament.storage.outcome import Failure, Fault
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
 
 _IDLE_SECONDS = 60
 
 
-class _Guests:
+class _Process:
     """The state of the child process."""
 
     game: AnyGame
     agents: dict[int, Agent]
-    rehearsed: frozenset[str] = frozenset()
-    farewell: threading.Timer | None = None
+    preloaded: frozenset[str] = frozenset()
+    idle_timer: threading.Timer | None = None
 
 
 def _seed_globals(seed: int) -> None:
@@ -36,29 +36,29 @@ def _seed_globals(seed: int) -> None:
         sys.modules["torch"].manual_seed(seed)
 
 
-def admit(game: AnyGame, folder: str) -> None:
-    if _Guests.farewell is not None:
-        _Guests.farewell.cancel()
+def begin(game: AnyGame, folder: str) -> None:
+    if _Process.idle_timer is not None:
+        _Process.idle_timer.cancel()
     if folder not in sys.path:
         sys.path.append(folder)
-    _Guests.game, _Guests.agents = game, {}
+    _Process.game, _Process.agents = game, {}
     no_rows = np.empty(0, dtype=np.int64)
     look(game, game.new_records(1), no_rows, no_rows)  # loads compiled code, off the clock
 
 
-def _rehearse(entrant: Entrant) -> None:
+def _preload(entrant: Entrant) -> None:
     """Imports and caches may draw or seed, once in a process, so no chunk gets the first load."""
-    if entrant.entry.name not in _Guests.rehearsed:
+    if entrant.entry.name not in _Process.preloaded:
         _seed_globals(0)
-        entrant.load(_Guests.game)
-        _Guests.rehearsed |= {entrant.entry.name}
+        entrant.load(_Process.game)
+        _Process.preloaded |= {entrant.entry.name}
 
 
 def load(number: int, entrant: Entrant, seed: int) -> None:
     try:
-        _rehearse(entrant)
+        _preload(entrant)
         _seed_globals(seed)
-        _Guests.agents[number] = entrant.load(_Guests.game)
+        _Process.agents[number] = entrant.load(_Process.game)
     except TouchlineError as refusal:
         raise OptionError(printable(str(refusal), 1000)) from None
     except BaseException as failure:  # the user's code may even call `exit`
@@ -66,19 +66,19 @@ def load(number: int, entrant: Entrant, seed: int) -> None:
         raise OptionError(f"cannot load agent {quoted(entrant.entry.name)}: {cause}") from None
 
 
-def answer(number: int, records: bytes, seeds: NDArray[np.uint64]) -> NDArray[Any] | Failure:
-    game = _Guests.game
-    games = np.frombuffer(bytearray(records), dtype=game.rules.record)
+def answer(number: int, content: bytes, seeds: NDArray[np.uint64]) -> NDArray[Any] | Failure:
+    game = _Process.game
+    games = np.frombuffer(bytearray(content), dtype=game.rules.record)
     views = Views(game, games, np.arange(len(games)), seeds.copy())
     try:
-        return actions_of(_Guests.agents[number], views)
+        return actions_of(_Process.agents[number], views)
     except ActionError as refusal:
         return Failure(Fault.ILLEGAL, str(refusal))
     except BaseException as failure:
         return Failure(Fault.ERROR, "".join(traceback.format_exception_only(failure)).strip())
 
 
-def rest() -> None:
-    """Nobody tells a cluster's workers that a tournament is over, so an idle host leaves."""
-    _Guests.farewell = threading.Timer(_IDLE_SECONDS, os._exit, [0])
-    _Guests.farewell.start()
+def exit_when_idle() -> None:
+    """Nobody tells a cluster's workers that a tournament is over, so an idle process leaves."""
+    _Process.idle_timer = threading.Timer(_IDLE_SECONDS, os._exit, [0])
+    _Process.idle_timer.start()

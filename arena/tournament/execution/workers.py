@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from touchline.arena.tournament.execution.agent_process import AgentProcess
+from touchline.arena.tournament.execution.agent_process import end_process
 from touchline.arena.tournament.execution.child import Child, DiedError
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
@@ -25,7 +25,7 @@ class InProcess(Executor):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        AgentProcess.dismiss()
+        end_process()
 
 
 class LocalProcesses(Executor):

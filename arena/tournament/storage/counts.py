@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from touchline.agents.scores import seat_scores
 from touchline.arena.statistics.results import PairingResults
 from touchline.arena.tournament.schedule import Chunk, Schedule
-from touchline.arena.tournament.storage.faults import Fault
-from touchline.arena.tournament.storage.outcome import Outcome
+from touchline.arena.tournament.storage.outcome import Fault, Outcome
 from touchline.envs.core.game import AnyGame
 
 _PARTS = 60

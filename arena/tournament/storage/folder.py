@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from touchline.agents.versions import StoredGames
 from touchline.arena.tournament.plan import PLAN_FILE, Plan
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.files import locked, replacing
@@ -15,6 +16,14 @@ OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
 def read_plan(folder: Path) -> Plan:
     path = folder / PLAN
     return Plan.checked(PLAN_FILE.read(path), OptionError, PLAN_FILE.subject(path))
+
+
+def stored_game(folder: Path, resume: bool) -> StoredGames:
+    """The game of the tournament that is to go on, if there is one."""
+    if not (resume and (folder / PLAN).is_file()):
+        return {}
+    plan = read_plan(folder)
+    return {str(folder): (plan.game, plan.version)}
 
 
 def write_text(path: Path, text: str) -> None:

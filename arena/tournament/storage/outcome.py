@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from enum import IntEnum
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.runner import Runner
 from touchline.arena.script import Script, action_dtype
-from touchline.arena.tournament.storage.faults import Failures
+from touchline.arena.text import printable
 from touchline.envs.core.game import AnyGame
 
 ROW = np.dtype(
@@ -24,6 +25,28 @@ ROW = np.dtype(
 )
 
 
+class Fault(IntEnum):
+    """Why an agent lost a game. The numbers are stored."""
+
+    ERROR = 1
+    ILLEGAL = 2
+    TIMEOUT = 3
+    CRASH = 4
+    RETIRED = 5
+
+
+class Failure(NamedTuple):
+    fault: Fault
+    detail: str
+
+    def __str__(self) -> str:
+        return printable(f"{self.fault.name.lower()}: {self.detail}")
+
+
+Failures = dict[int, Failure]
+"""By the game's row in its chunk."""
+
+
 class Outcome(NamedTuple):
     """Each part is compressed, which also gives it a checksum."""
 
@@ -33,10 +56,10 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, runner: Runner, failures: Failures) -> Self:
-        records, script = runner.arrays.states, Script.of(runner)
-        rows = np.zeros(len(records), dtype=ROW)
+        states, script = runner.arrays.states, Script.of(runner)
+        rows = np.zeros(len(states), dtype=ROW)
         for name in ("winners", "ending", "seat", "steps"):
-            rows[name] = records[name]
+            rows[name] = states[name]
         rows["scripted"] = script.lengths
         rows["fault"][list(failures)] = [failure.fault for failure in failures.values()]
         reasons = json.dumps({row: str(failure) for row, failure in sorted(failures.items())})

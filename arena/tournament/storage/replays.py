@@ -8,7 +8,6 @@ from typing import Any
 from touchline.agents.views import Agent
 from touchline.arena.replay import Replay, ReplayError, catalog_game
 from touchline.arena.script import all_actions
-from touchline.arena.tournament.entrants import compiled_agent
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
@@ -26,12 +25,12 @@ def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
     if not store.holds(chunk.pairing, chunk.number):
         raise OptionError(f"game {number} has not been played")
     outcome, row = store.get(chunk), number - chunk.first_game
-    agents: dict[int, Agent | None] = {n: compiled_agent(plan.agents[n]) for n in chunk.lineup}
-    pairing, seed = chunk.dealt(game, agents, slice(row, row + 1)), int(chunk.seeds()[row])
+    agents: dict[int, Agent | None] = {n: plan.agents[n].built_in() for n in chunk.lineup}
+    runner, seed = chunk.dealt(game, agents, slice(row, row + 1)), int(chunk.seeds()[row])
     names = [plan.names[chunk.lineup[place]] for place in chunk.places(game)[row]]
     stored = outcome.rows()[row]
     try:
-        actions = all_actions(pairing, seed, outcome.script(game).of_game(row))
+        actions = all_actions(runner, seed, outcome.script(game).of_game(row))
         replay = Replay.of(game, seed, actions, names, outcome.forfeits().get(row))
         found = replay.result and (list(replay.result.winners), replay.result.ending, len(actions))
     except (ActionError, ReplayError):

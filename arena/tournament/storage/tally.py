@@ -50,7 +50,7 @@ class ChunkTally:
     def missing(self) -> Iterator[Chunk]:
         """The pairings take turns, so that few chunks are under way at one that stops early."""
         for number in itertools.count():
-            pairings = [t for t in sorted(self._open) if number < self.schedule.chunks_at(t)]
+            pairings = [p for p in sorted(self._open) if number < self.schedule.chunk_count(p)]
             if not pairings:
                 return
             for pairing in pairings:

@@ -5,23 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from html.parser import HTMLParser
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from tests.arena import contestants
 from tests.arena.tournament.folders import games_of
 from tests.samples import SAMPLES
-from touchline.agents.runner import Runner
 from touchline.arena import Replay, run_tournament, tournament_replay
-from touchline.arena.tournament.reporting.report import Axis
 from touchline.arena.tournament.storage import folder as files
-from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.arena.tournament.storage.store import Store
 from touchline.cli.main import main
-from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
+from touchline.envs import booked_v0, card_battler_v0, champion_v0
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.position import dump_position
 
 POLICY = SAMPLES / "policy_format_1.npz"
 GAME = "card_battler"
@@ -106,9 +101,10 @@ def test_only_decided_pairings_stop_early(unbroken):
     assert set(games["player_0"]) == {*FIELD, "random #2"}
 
 
-def test_any_executor_gives_the_same_files(unbroken, tmp_path):
+def test_a_thread_pool_gives_the_same_files(unbroken, tmp_path):
     with ThreadPoolExecutor(3) as threads:
         run_tournament(GAME, FIELD, tmp_path, **SETTINGS, executor=threads)
+        assert threads.submit(int).result() == 0  # it is left open
     assert outputs(tmp_path) == outputs(unbroken)
 
 
@@ -208,12 +204,13 @@ def test_a_replay_overwrites_nothing_that_it_needs(targets, cause, tmp_path, mon
     tournament_replay(folder, 0).verify()
 
 
-def test_a_folder_in_use_or_with_strangers_files_is_refused(unbroken, tmp_path):
+def test_a_folder_in_use_or_with_strangers_files_is_refused(tmp_path):
     with files.claimed(tmp_path), pytest.raises(OptionError, match="is running in"):
         run_tournament(GAME, FIELD, tmp_path)
     (tmp_path / files.REPORT).write_text("mine")
     with pytest.raises(OptionError, match=r"already holds report\.html"):
         run_tournament(GAME, FIELD, tmp_path, resume=True)
+    assert (tmp_path / files.REPORT).read_text() == "mine"
 
 
 def test_foreign_and_damaged_results_are_refused(unbroken, unruly, tmp_path):
@@ -258,7 +255,9 @@ def test_at_a_large_table_every_agent_takes_every_seat_of_a_deal(players, agents
     assert set(games.groupby("seed").size()) == {players, 1}
     for _, deal in games.groupby("seed"):
         if len(deal) == players:
-            assert len({tuple(sorted(deal[seat])) for seat in seats}) == 1
+            assert {tuple(sorted(deal[seat])) for seat in seats} == {
+                tuple(sorted(deal[seats].iloc[0]))
+            }
 
 
 @pytest.mark.parametrize("mixed", [False, True])
@@ -268,23 +267,7 @@ def test_partners_sit_opposite(mixed, tmp_path):
     games = games_of(tmp_path)
     pairs = {frozenset(pair) for pair in zip(games["player_0"], games["player_2"], strict=True)}
     assert [len(pair) for pair in pairs] == ([2] * 6 if mixed else [1] * 4)
+    assert games["score_0"].equals(games["score_2"])
+    assert games["player_1"].eq(games["player_3"]).tolist() == [not mixed] * len(games)
     assert standings["agents"][0]["name"] == "heuristic"
     assert standings["agents"][0]["low"] > standings["agents"][1]["high"]
-
-
-def test_continuous_games_are_stored_exactly():
-    game = fito_football_v0.GAME.with_options(actions="continuous", max_steps=30)
-    runner, seed = Runner(game, [lambda views: rng.uniform(-1, 1, (len(views), 5))], 3), 5
-    rng, runner.log = np.random.default_rng(0), []
-    runner.seed(np.full(3, seed, dtype=np.uint64), np.zeros(3, dtype=np.uint64))
-    runner.deal(slice(None), np.zeros((3, 2), dtype=np.int64))
-    runner.run()
-    *_, env = Replay.of(game, seed, Outcome.of(runner, {}).script(game).of_game(2)).steps()
-    assert env.position() == dump_position(game, runner.arrays.states[2:])
-
-
-@pytest.mark.parametrize(("low", "high"), [(0.484, 0.516), (0.5, 0.5), (0, 1), (0.1666, 0.1667)])
-def test_an_axis_holds_its_values_and_has_room_for_its_labels(low, high):
-    ticks = Axis(low, high, 0.001, 4).ticks
-    assert 2 <= len(ticks) <= 4
-    assert ticks[0] <= low <= high <= ticks[-1]

@@ -7,8 +7,8 @@ import pytest
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.tournament.entrants import enter
 from touchline.arena.tournament.execution import forfeits
-from touchline.arena.tournament.execution.agent_process import AgentProcess
-from touchline.arena.tournament.execution.jobs import PlayChunk, Run, compile_ahead
+from touchline.arena.tournament.execution.agent_process import Run, end_process
+from touchline.arena.tournament.execution.jobs import compile_ahead, play_chunk
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Chunk
 from touchline.envs import card_battler_v0
@@ -25,10 +25,10 @@ def play():
         entrants, _ = enter([f"{OWN}:{agent}", "random"], game, clocked=True)
         compile_ahead(game, entrants)
         run = Run("tests", release(), game, seconds, os.getcwd())
-        return PlayChunk(run, Chunk(0, 0, (0, 1), 16, 0, 0, 7), dict(enumerate(entrants)))()
+        return play_chunk(run, Chunk(0, 0, (0, 1), 16, 0, 0, 7), dict(enumerate(entrants)))
 
     yield play
-    AgentProcess.dismiss()
+    end_process()
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,7 @@ def test_a_fault_costs_only_the_games_in_which_it_happens(play, fault, reason):
 
 
 def test_the_option_to_replace_illegal_actions_holds(play):
+    assert len(play("faulty,fault=mask").forfeits()) == 16
     assert play("faulty,fault=mask", on_illegal="random").forfeits() == {}
 
 
@@ -62,7 +63,10 @@ def test_a_failure_that_does_not_repeat_costs_one_game(play, tmp_path):
 
 def test_a_kill_from_outside_costs_nothing(play, tmp_path):
     agent = f"once,marker={tmp_path / 'a'},fault=kill"
-    assert play(agent) == play(agent)
+    killed = play(agent)
+    assert (tmp_path / "a").exists()
+    assert killed.forfeits() == {}
+    assert killed == play(agent)
 
 
 def test_the_timeout_is_for_each_move_and_not_for_a_batch(play):
@@ -96,5 +100,5 @@ def test_an_agent_that_cannot_be_loaded_is_reported_before_any_game(tmp_path):
 def test_a_chunk_is_the_same_in_a_used_process_and_in_a_new_one(play):
     play("cached")
     used = play("cached")
-    AgentProcess.dismiss()
+    end_process()
     assert play("cached") == used

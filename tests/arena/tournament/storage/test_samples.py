@@ -31,7 +31,8 @@ def has_the_games_of(sample, folder):
 
 def test_a_tournament_of_format_1_resumes(tmp_path):
     sample = SAMPLES / "tournament_format_1"
-    folder = shutil.copytree(sample, tmp_path / "cup")
+    written = shutil.ignore_patterns(files.GAMES, files.STANDINGS)
+    folder = shutil.copytree(sample, tmp_path / "cup", ignore=written)
     stored = json.loads((sample / files.STANDINGS).read_text())
     agents = {"random": "random", "raising": "tests.arena.contestants:faulty,fault=raise,one_in=90"}
     standings = run_tournament("card_battler", agents, folder, games=6, resume=True)
