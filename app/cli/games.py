@@ -35,11 +35,11 @@ def usable_games(check: Callable[[AnyGame], object] = bool) -> Iterator[AnyGame]
             yield game
 
 
-def named_game(arguments: argparse.Namespace) -> list[AnyGame]:
+def named_game(arguments: argparse.Namespace, *agents: str) -> list[AnyGame]:
     """The game of a command in which GAME may be left out, or none."""
     if arguments.game is None and (arguments.option or arguments.config is not None):
         raise OptionError("--option and --config need a GAME")
-    return [] if arguments.game is None else [chosen_game(arguments)]
+    return [] if arguments.game is None else [chosen_game(arguments, agents)]
 
 
 def _summary(game: AnyGame) -> dict[str, Any]:

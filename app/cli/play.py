@@ -54,7 +54,7 @@ def _lobby(arguments: argparse.Namespace) -> "Lobby":
     from touchline.play.presenters import presenter_of
     from touchline.play.rooms.lobby import Lobby
 
-    first = named_game(arguments)
+    first = named_game(arguments, *(setting.partition("=")[2] for setting in arguments.agent))
     others = [game for game in usable_games(presenter_of) if type(game) not in map(type, first)]
     lobby = Lobby(first + others)
     for setting in arguments.agent:

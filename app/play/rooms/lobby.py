@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.loading import BASELINE_NAMES, AgentSpec, load_agent
+from touchline.agents.loading import BASELINE_NAMES, BASELINES, AgentSpec, load_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
