@@ -105,9 +105,7 @@ def test_a_run_keeps_snapshots_in_the_order_of_their_steps(run):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_recipe_learns_the_heuristics_moves_and_fits_a_policy_file_at_the_largest_table(
-    name, tmp_path
-):
+def test_each_recipe_learns_to_imitate_and_fits_a_policy_file_at_the_largest_table(name, tmp_path):
     kind = find_game(name)
     game = kind.with_options(**{"players": max(kind.table_sizes)} if kind.table_sizes[1:] else {})
     torch.manual_seed(0)
@@ -122,9 +120,8 @@ def test_each_recipe_learns_the_heuristics_moves_and_fits_a_policy_file_at_the_l
         return -distribution.log_prob(torch.tensor(taught)).mean().item()
 
     before = imitation_loss()
-    for share in (0, 0, 0, 0, 0.5):  # the warm start, then a round of PPO
+    for share in [0] * 12 + [0.5]:  # the warm start, then a round of PPO
         assert model.play_round(share, lambda: True)
-    print("LOSS", before, imitation_loss())
     assert imitation_loss() < 0.9 * before
     greedy, _ = model.predict(views.observation, action_masks=views.action_mask, deterministic=True)
     assert np.array_equal(model.policy.as_policy()(views, temperature=0), greedy)

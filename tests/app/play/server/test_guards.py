@@ -8,6 +8,7 @@ import aiohttp
 import pytest
 
 from tests.app.play.client import in_a_loop, play_server
+from touchline.arena.documents import Document
 from touchline.play.requests import MAX_MESSAGE_BYTES
 from touchline.play.rooms import registry, room
 from touchline.play.server import application, guards, routes, sockets
@@ -103,7 +104,7 @@ async def test_malformed_and_oversized_bodies_are_refused(monkeypatch):
                 assert (await client.request("POST", path, data=body))[0] == 400
         too_long = b" " * (MAX_MESSAGE_BYTES + 1)
         assert (await client.request("POST", "/api/rooms", data=too_long))[0] == 413
-        monkeypatch.setattr(routes, "MEGABYTE", 1000)
+        monkeypatch.setattr(routes, "REPLAY_FILE", Document("replay", MAX_MESSAGE_BYTES))
         assert (await client.request("POST", "/api/replays", data=too_long))[0] == 413
 
 
