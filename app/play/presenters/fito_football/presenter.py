@@ -134,7 +134,7 @@ class FitoPresenter(Presenter):
             disks = [self._piece(body_of(table.viewer, n), (0, 0)) for n in range(2, SQUAD + 1)]
             area = [-HALF_LENGTH, -HALF_WIDTH, 0, HALF_WIDTH]
             presets = [{"name": name, "spots": spots} for name, spots in FORMATIONS.items()]
-            gesture = {"kind": "set_up", "disks": disks, "area": area, "presets": presets}
+            gesture: Json = {"kind": "set_up", "disks": disks, "area": area, "presets": presets}
             return "Pick a formation, and drag any disk within your half.", gesture
         pieces, config = moves.movable(seat_view, table), self.game.config
         thrown = pieces == [DIE]
