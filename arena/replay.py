@@ -58,14 +58,14 @@ class Result(Model):
 
 def changed_options(game: AnyGame) -> dict[str, Any]:
     """The options that differ from the defaults, which are part of a game's version."""
-    defaults = game.with_table({}).config.model_dump(mode="json")
+    defaults = game.from_dict({}).config.model_dump(mode="json")
     options = game.config.model_dump(mode="json")
     return {key: value for key, value in options.items() if not same_in_order(value, defaults[key])}
 
 
 def catalog_game(name: str, version: int, options: dict[str, Any]) -> AnyGame:
-    """The game that a file names. Unlike `with_options`, `with_table` opens no other file."""
-    return find_version(name, version).with_table(options)
+    """The game that a file names. Unlike `with_options`, `from_dict` opens no other file."""
+    return find_version(name, version).from_dict(options)
 
 
 def play_through(

@@ -67,4 +67,4 @@ def chosen_game(
         options = overridden(options, value)
     if seats in game.table_sizes[1:] and "players" not in map(folded, options):
         options["players"] = seats
-    return game.with_table(options)
+    return game.from_dict(options)

@@ -100,12 +100,12 @@ class Game(ABC, Generic[Config, Position]):
     @classmethod
     def with_options(cls, config: str | os.PathLike[str] | None = None, **options: Any) -> Self:
         """The game under the options in the TOML file `config`, overridden by `options`."""
-        table = options if config is None else overridden(read_config(config), options)
-        return cls.with_table(table)
+        options = options if config is None else overridden(read_config(config), options)
+        return cls.from_dict(options)
 
     @classmethod
-    def with_table(cls, table: Mapping[str, Any]) -> Self:
-        return cls(cls.config_model.checked(table, OptionError, f"{cls.name} options"))
+    def from_dict(cls, options: Mapping[str, Any]) -> Self:
+        return cls(cls.config_model.checked(options, OptionError, f"{cls.name} options"))
 
     @classmethod
     def versioned_name(cls) -> str:

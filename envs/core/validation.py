@@ -64,11 +64,11 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy(cls, table: Any) -> Any:
-        if not isinstance(table, Mapping):
-            return table
+    def _tidy(cls, settings: Any) -> Any:
+        if not isinstance(settings, Mapping):
+            return settings
         tidy = {}
-        for key, value in table.items():
+        for key, value in settings.items():
             name = folded(str(key))
             if name not in cls.model_fields:
                 raise ValueError(f"unknown key {quoted(key)}; {suggestion(name, cls.model_fields)}")
@@ -78,10 +78,10 @@ class Model(BaseModel):
         return tidy
 
     @classmethod
-    def checked(cls, table: object, error: type[TouchlineError], subject: str) -> Self:
-        """Validate `table`, or raise `error` with one line that starts with `subject`."""
+    def checked(cls, settings: object, error: type[TouchlineError], subject: str) -> Self:
+        """Validate `settings`, or raise `error` with one line that starts with `subject`."""
         try:
-            return cls.model_validate(table)
+            return cls.model_validate(settings)
         except ValidationError as failure:
             problems = [_in_words(problem) for problem in failure.errors()[:3]]
             raise error(f"{subject}: {'; '.join(problems)}") from None

@@ -52,7 +52,7 @@ def _description(game: AnyGame) -> Json:
 
 def _at_size(game: AnyGame, seats: int, options: Mapping[str, Any]) -> AnyGame:
     size = {} if seats == game.seats else {"players": seats}
-    return game.with_table({**game.config.model_dump(), **options, **size})
+    return game.from_dict({**game.config.model_dump(), **options, **size})
 
 
 class Lobby:

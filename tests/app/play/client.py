@@ -26,7 +26,7 @@ def in_a_loop(test):
 
 
 def all_games():
-    return [find_game(name).with_table({}) for name in NAMES]
+    return [find_game(name).from_dict({}) for name in NAMES]
 
 
 class Socket:

@@ -170,7 +170,7 @@ class FitoPresenter(Presenter):
         return whole_move(env, agent, seed)
 
     def warm_up(self) -> None:
-        env = GameEnv(self.game.with_table({}))
+        env = GameEnv(self.game.from_dict({}))
         env.reset(seed=0)
         for _ in range(3):  # two set-ups and a flick
             before = copy_of(env.records)
