@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from touchline.agents import drivers
 from touchline.agents.drivers import Player
 from touchline.agents.game_agents import has_heuristic, with_heuristic
-from touchline.agents.views import Views
+from touchline.agents.views import Views, determinized_states
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
@@ -31,7 +31,8 @@ class BuiltIn:
         actions = np.empty(len(views), dtype=np.int64)
         vectors = np.empty((len(views), len(game.vector)), dtype=np.float32)
         choose = with_heuristic(game, drivers.choose)
-        choose(views.worlds(), int(self.player_in(game)), views.seeds, actions, vectors)
+        worlds, seeds = determinized_states(views)
+        choose(worlds, int(self.player_in(game)), seeds, actions, vectors)
         return vectors if game.vector else actions
 
 

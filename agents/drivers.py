@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from touchline.agents import heuristic
-from touchline.envs.core.compiled import rng, rules, single_step, transition
-from touchline.envs.core.compiled.bits import spread
+from touchline.agents.move_log import MoveArrays
+from touchline.envs.core.compiled import rng, single_step, transition
 from touchline.envs.core.compiled.jit import Array, Code, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.rng import STREAM
+from touchline.envs.core.compiled.transition import Command
 
 NOBODY = -1
 """Whom a finished game waits for."""
@@ -47,12 +48,25 @@ def _choose(state: State, player: int, seed: Array, vector: Array) -> int:
 
 
 @inline_kernel
-def _go_on(arrays: RunnerArrays, index: int) -> None:
+def _logged(log: MoveArrays, index: int, state: State, action: int, vector: Array) -> bool:
+    """Note a move that is about to be played; false if there is no room for it."""
+    if action == Command.DEAL:
+        log.deal_streams[index], log.deals[index] = state.rng, state.deals + 1
+    elif action >= 0 or action == Command.VECTOR:
+        if state.steps >= log.actions.shape[1]:
+            return False
+        log.actions[index, state.steps] = max(action, 0)
+        copy(log.vectors[index, state.steps], vector)
+    return True
+
+
+@inline_kernel
+def _go_on(arrays: RunnerArrays, log: MoveArrays, index: int) -> bool:
     state, action, vector = arrays.states[index], arrays.actions[index], arrays.vectors[index]
     arrays.actions[index] = NO_MOVE
-    if transition.is_illegal(state, action):
-        action = transition.instead_of_illegal(state)
-    while True:
+    while len(log.actions) == 0 or _logged(log, index, state, action, vector):
+        if transition.is_illegal(state, action):
+            action = transition.instead_of_illegal(state)
         transition.advance(state, action, vector)
         if state.paid:
             for seat in range(state.seats):
@@ -60,24 +74,23 @@ def _go_on(arrays: RunnerArrays, index: int) -> None:
         agent = arrays.seating[index, state.seat] if state.status == Status.LIVE else NOBODY
         if agent == NOBODY or arrays.players[agent] == Player.PYTHON:
             arrays.waiting[index] = agent
-            return
+            return True
         seed = rng.next_word(arrays.streams[index, state.seat])
         action = _choose(state, arrays.players[agent], seed, vector)
+    arrays.actions[index] = action
+    return False
 
 
-def go_on(arrays: RunnerArrays) -> None:
-    """Play each game's pending action or command, then the built-in players' moves."""
+def go_on(arrays: RunnerArrays, log: MoveArrays) -> bool:
+    """Play each game's pending action or command, then the built-in players' moves.
+
+    Returns false if it must be called again with a longer `log`.
+    """
+    done = True
     for index in range(len(arrays.states)):
         if arrays.actions[index] != NO_MOVE:
-            _go_on(arrays, index)
-
-
-def look(states: Array, rows: Array, seats: Array, observation: Array, masks: Array) -> None:
-    """Write the view of `seats[i]` in game `rows[i]`, and the mask of that game's seat to act."""
-    for index in range(len(rows)):
-        state = states[rows[index]]
-        rules.observe(state, seats[index], observation[index])
-        spread(masks[index].legal, state.legal)
+            done &= _go_on(arrays, log, index)
+    return done
 
 
 def draw_seeds(streams: Array, rows: Array, seats: Array, seeds: Array) -> None:
@@ -85,11 +98,11 @@ def draw_seeds(streams: Array, rows: Array, seats: Array, seeds: Array) -> None:
         seeds[index] = rng.next_word(streams[rows[index], seats[index]])
 
 
-def determinize(states: Array, rows: Array, seeds: Array, worlds: Array) -> None:
+def determinize(states: Array, seeds: Array, worlds: Array) -> None:
     """Copy the games with all that the seat to act cannot see dealt again."""
-    for index in range(len(rows)):
+    for index in range(len(states)):
         world = worlds[index]
-        copy(world, states[rows[index]])
+        copy(world, states[index])
         world.rng = ~seeds[index]  # not the stream that the agent itself starts from this seed
         single_step.determinize(world, world.seat)
 

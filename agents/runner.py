@@ -10,13 +10,15 @@ from touchline.agents import drivers
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
 from touchline.agents.game_agents import with_heuristic
+from touchline.agents.move_log import MoveArrays, MoveLog, Question
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.seeding import Purpose
+from touchline.envs.core.records import as_bytes, take
+from touchline.envs.core.seeding import Purpose, episode_keys
 
 Turn = Callable[["Runner", NDArray[np.int64]], object]
 """Queues an action or a forfeit in each of the rows that wait for one agent."""
@@ -46,7 +48,13 @@ class Runner:
         )
         self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
         """Set to a list, it gets the rows and the actions of each `submit`."""
-        self._go_on = with_heuristic(game, drivers.go_on)
+        self._episode_keys, self._moves = episode_keys(size), MoveLog(MoveArrays.empty(game, 0))
+        if any(agent is not None and not isinstance(agent, BuiltIn) for agent in agents):
+            self.keep_histories()
+
+    def keep_histories(self) -> None:
+        """Log every move from the next deal on, for agents that may ask for a history."""
+        self._moves = MoveLog(MoveArrays.empty(self.game, len(self.arrays.states)))
 
     @classmethod
     def dealt(
@@ -84,10 +92,27 @@ class Runner:
         self.game.rules.compiled(drivers.draw_seeds)(self.arrays.streams, rows, seats, seeds)
         return seeds
 
+    def start_at(self, states: NDArray[Any]) -> None:
+        """Queue the one game of a runner from a loaded position, in place of its deal."""
+        self.arrays.states[:], self.arrays.actions[:] = states, Command.SETTLE
+        self._episode_keys = episode_keys(1)
+        if len(self._moves.arrays.deals):
+            self.keep_histories()
+            self._moves.positions[int(self._episode_keys[0])] = states
+            self._moves.arrays.deals[:] = states["deals"]
+
+    def seeds_to_act(self, rows: NDArray[np.int64]) -> NDArray[np.uint64]:
+        return self.draw_seeds(rows, self.arrays.states["seat"][rows].astype(np.int64))
+
     def views(self, rows: NDArray[np.int64]) -> Views:
-        games = self.arrays.states
-        seeds = self.draw_seeds(rows, games["seat"][rows].astype(np.int64))
-        return Views(self.game, games, rows, seeds)
+        log, seeds = self._moves if len(self._moves.arrays.deals) else None, self.seeds_to_act(rows)
+        return Views(self.game, self.arrays.states, rows, seeds, self._episode_keys, log)
+
+    def question(self, rows: NDArray[np.int64], seeds: NDArray[np.uint64]) -> Question:
+        """What `views` would hold, for an agent in another process."""
+        states = take(self.arrays.states, rows)
+        log = self._moves.part(rows, int(states["steps"].max()))
+        return Question(as_bytes(states), seeds, self._episode_keys[rows], log)
 
     def submit(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> None:
         """Queue actions from inside the action space for the next `run`."""
@@ -118,9 +143,10 @@ class Runner:
 
     def run(self, turns: Mapping[int, Turn] | None = None) -> None:
         """Play until each game is over or waits for the caller, who may give `turns` by agent."""
-        asked = True
+        asked, go_on = True, with_heuristic(self.game, drivers.go_on)
         while asked:
-            self._go_on(self.arrays)
+            while not go_on(self.arrays, self._moves.arrays):
+                self._moves.lengthen()
             asked = False
             for number, agent in enumerate(self.agents):
                 turn = turns.get(number) if turns else None

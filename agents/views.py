@@ -1,5 +1,6 @@
 """The agent protocol: views and masks in, actions out."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -7,21 +8,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents import drivers
+from touchline.agents.move_log import MoveLog
 from touchline.envs.core import moves, seat_view
-from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.aec import GameEnv, env_at
+from touchline.envs.core.batch import Batch, determinized
+from touchline.envs.core.compiled import gather, single_step
 from touchline.envs.core.compiled.layout import View
+from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame, copy_of
-from touchline.envs.core.seeding import Purpose, streams
+from touchline.envs.core.history import Recall
+from touchline.envs.core.records import as_bytes, exported, take
+from touchline.envs.core.seeding import Purpose, episode_keys, episode_numbers, streams
+from touchline.envs.core.validation import array_of, flags, whole_number
 
 
 def look(
-    game: AnyGame, records: NDArray[Any], rows: NDArray[np.int64], seats: NDArray[np.int64]
+    game: AnyGame, states: NDArray[Any], seats: NDArray[np.int64]
 ) -> tuple[NDArray[Any], NDArray[np.int8]]:
-    """The views of `seats` in the games `rows`, and the masks of those games' seats to act."""
-    observation = np.empty((len(rows), game.layout.size(game.seats)), dtype=game.layout.dtype)
-    masks = np.empty((len(rows), game.actions.total), dtype=np.int8)
+    """The views of `seats` in `states`, and the masks of those games' seats to act."""
+    observation = np.empty((len(states), game.layout.size(game.seats)), dtype=game.layout.dtype)
+    masks = np.empty((len(states), game.actions.total), dtype=np.int8)
     as_records = masks.reshape(-1).view(game.mask_dtype)
-    game.rules.compiled(drivers.look)(records, rows, seats, observation, as_records)
+    game.rules.compiled(gather.observe)(0, len(states), states, seats, observation, as_records)
     return observation, masks[:, :0] if game.vector else masks
 
 
@@ -38,42 +47,154 @@ class Views:
         records: NDArray[Any],
         rows: NDArray[np.int64],
         seeds: NDArray[np.uint64],
+        keys: NDArray[np.uint64] | None = None,
+        recall: Callable[[int], Recall] | MoveLog | None = None,
     ) -> None:
-        self.game, self.seeds = game, seeds
-        self.seat: NDArray[np.int64] = records["seat"][rows].astype(np.int64)
-        self.observation, self.action_mask = look(game, records, rows, self.seat)
-        self.__records, self.__rows = records, rows
+        # The public arrays are the agent's to change, so the methods work from private copies.
+        self.__game, self.__states = game, take(records, rows)
+        self.__rows, self.__keys, self.__past_of = np.array(rows), keys, recall
+        self.seeds = seeds
+        self.seat: NDArray[np.int64] = self.__states["seat"].astype(np.int64)
+        self.observation, self.action_mask = look(game, self.__states, self.seat)
 
     @classmethod
-    def of(cls, env: GameEnv, seed: int | None = None) -> "Views":
-        """The one decision that an AEC env waits for. Give each decision its own seed, or none."""
-        rows, seeds = np.zeros(1, dtype=np.int64), streams(seed, 1, Purpose.SEAT)
-        return cls(env.game, copy_of(env.records), rows, seeds)
+    def of(cls, env: GameEnv | Batch, seed: int | None = None, where: Any = None) -> "Views":
+        """The decision that an AEC env waits for, or a row for each game of a batch.
+
+        Give each call its own seed, or none. `where` leaves games of a batch out. One that has
+        ended and waits shows a stand-in deal, so that any agent can answer; `step` ignores that.
+        """
+        env = getattr(env, "unwrapped", env)
+        if not isinstance(env, GameEnv | Batch):
+            raise OptionError(
+                f"Views.of takes one of Touchline's AEC envs or batches, not {quoted(env)}"
+            )
+        states, keys, recall = env._decisions()
+        size = len(states)
+        rows = np.arange(size) if where is None else np.flatnonzero(flags("where", where, size))
+        if not len(rows):
+            raise OptionError("where leaves no game to decide in")
+        if (ended := states["status"] != Status.LIVE).any():
+            stand_in = _stand_in(env.game)
+            as_bytes(states)[ended] = as_bytes(stand_in.states)
+            keys = np.where(ended, episode_keys(size), keys)
+            recall = recall and functools.partial(_either, ended, stand_in, recall)
+        # A batch's rows get unrelated seeds, or the next seed would repeat them one row down.
+        seeds = streams(seed, 1, Purpose.SEAT)
+        seeds = np.append(seeds, streams(int(seeds[0]), size - 1, Purpose.SEAT))
+        return cls(env.game, states, rows, seeds[rows], keys, recall)
 
     def __len__(self) -> int:
-        return len(self.seat)
+        return len(self.__states)
+
+    @property
+    def game(self) -> AnyGame:
+        return self.__game
+
+    @functools.cached_property
+    def episode(self) -> NDArray[np.int64]:
+        """A number for each row that stays with one seat through one game, to keep memory by.
+
+        It is drawn at random and differs between runs, so it is a key and no source of chance.
+        """
+        keys = episode_keys(len(self)) if self.__keys is None else self.__keys[self.__rows]
+        return episode_numbers(keys, self.__states)
+
+    @functools.cached_property
+    def first(self) -> NDArray[np.bool_]:
+        """For each row, whether this is the first decision of its episode."""
+        return np.asarray(self.__states["acted"] >> self.__states["seat"] & 1 == 0)
 
     def decode(self) -> View:
         """The observations as named sections."""
         return self.game.layout.decode(self.observation, self.game.seats)
 
-    def describe(self, index: int) -> str:
-        """One view and its legal moves, in words."""
-        row = self.__rows[index]
-        return seat_view.describe(self.game, self.__records[row : row + 1], int(self.seat[index]))
+    def __at(self, index: int) -> tuple[int, NDArray[Any], int]:
+        """The game's row among its owner's, its state, and the seat to act."""
+        index = whole_number("index", index, -len(self), len(self) - 1)
+        state = take(self.__states, [index])
+        return int(self.__rows[index]), state, int(state["seat"][0])
+
+    def __past(self, row: int, state: NDArray[Any]) -> Recall:
+        if self.__past_of is None or self.__keys is None:
+            raise OptionError("a batch keeps its games' histories only with batch(history=True)")
+        if isinstance(self.__past_of, MoveLog):
+            return self.__past_of.recall(self.game, row, int(self.__keys[row]), state)
+        return self.__past_of(row)
+
+    def describe(self, index: int, since_last_decision: bool = False) -> str:
+        """One view and its legal moves in words, with the last eight events or all since."""
+        row, state, seat = self.__at(index)
+        news = self.__past(row, state).news(seat) if since_last_decision else None
+        return seat_view.describe(self.game, state, seat, news)
+
+    def history(self, index: int) -> list[str]:
+        """All that this row's seat has seen and done since the deal, as lines of text."""
+        row, state, seat = self.__at(index)
+        return self.__past(row, state).lines(seat)
+
+    def information_state(self, index: int) -> str:
+        """This row's key with perfect recall, as `env.information_state` gives it."""
+        row, state, seat = self.__at(index)
+        return self.__past(row, state).key(seat)
 
     def worlds(self) -> NDArray[Any]:
         """For compiled agents: each game's record with the unseen cards dealt again."""
-        worlds = np.empty(len(self), dtype=self.__records.dtype)
-        determinize = self.game.rules.compiled(drivers.determinize)
-        determinize(self.__records, self.__rows, self.seeds, worlds)
-        return worlds
+        return exported(self.game, determinized_states(self)[0])
 
     def determinize(self, index: int, seed: int | None = None) -> GameEnv:
         """An env to search in: one of the games, with the unseen cards dealt again."""
-        row, env = self.__rows[index], GameEnv(self.game)
-        env.resume(copy_of(self.__records[row : row + 1]))
-        return env.determinize(env.agent_selection, seed)
+        row, state, seat = self.__at(index)
+        world = copy_of(state)
+        world["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
+        self.game.rules.compiled(single_step.redeal)(world, seat)
+        past = self.__past(row, state).determinized(seat, world) if self.__past_of else None
+        return env_at(self.game, world, history=past)
+
+    def batch(
+        self, copies: int = 1, seed: int | None = None, threads: int = 1, autoreset: bool = False
+    ) -> Batch:
+        """A batch to search in: each row's `copies` side by side, the unseen cards dealt again.
+
+        With no `seed`, one is taken from `seeds`.
+        """
+        seed = int(np.bitwise_xor.reduce(checked_seeds(self))) if seed is None else seed
+        return determinized(self.game, self.__states, copies, seed, threads, autoreset)
+
+    def _redealt(self, seeds: NDArray[np.uint64]) -> NDArray[Any]:
+        worlds = np.empty_like(self.__states)
+        self.game.rules.compiled(drivers.determinize)(self.__states, seeds, worlds)
+        return worlds
+
+
+def _stand_in(game: AnyGame) -> Recall:
+    env = GameEnv(game)
+    env.reset(seed=0)
+    while env.over:
+        env.reset()
+    return env._recall()
+
+
+def _either(
+    ended: NDArray[np.bool_], stand_in: Recall, recall: Callable[[int], Recall], row: int
+) -> Recall:
+    return stand_in if ended[row] else recall(row)
+
+
+def checked_seeds(views: Views) -> NDArray[np.uint64]:
+    """`views.seeds`, which an agent may have replaced, as a kernel needs them."""
+    seeds = array_of(views.seeds)
+    if seeds.dtype.kind not in "iu" or seeds.shape != (len(views),):
+        raise OptionError(
+            f"views.seeds must be {len(views):,} whole numbers, not {quoted(views.seeds)}"
+        )
+    return np.array(seeds, dtype=np.uint64)
+
+
+def determinized_states(views: Views) -> tuple[NDArray[Any], NDArray[np.uint64]]:
+    """For our compiled agents: the `worlds` without their checksums, and the seeds."""
+    seeds = checked_seeds(views)
+    return views._redealt(seeds), seeds
 
 
 Agent: TypeAlias = Callable[[Views], Any]

@@ -12,14 +12,12 @@ from touchline.arena.documents import Document, same_in_order
 from touchline.envs.catalog import as_game, find_version
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import MAX_SEATS
-from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
 from touchline.envs.core.files import MEGABYTE, replacing
-from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model, folded, whole_number
 
@@ -85,9 +83,7 @@ def play_through(
     if forfeit:
         if env.over:
             raise ReplayError("the replay has a forfeit after the game's end")
-        records, vector = copy_of(env.records), np.zeros(len(env.game.vector), dtype=np.float32)
-        env.game.rules.compiled(single_step.act)(records, int(Command.FORFEIT), vector)
-        env.resume(records)
+        env.forfeit()
         yield env
 
 

@@ -70,7 +70,7 @@ PUBLIC = {
             "Game": (
                 "name version title summary table_sizes rules layout actions endings config_model "
                 "position_model agents configure action_name narrate dump_position "
-                "load_position describe draw secrets animate components vector"
+                "load_position describe draw num_secrets animate components vector"
             ),
             "GameConfig": "seats sides",
             "SeatView": "view seat seats news result seat_at name_at",

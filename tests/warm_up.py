@@ -12,8 +12,6 @@ from tests.games import NAMES
 from touchline.agents import Views, load_agent
 from touchline.arena.match import Match
 from touchline.envs.core.batch import Batch
-from touchline.envs.core.game import copy_of
-from touchline.play.game_loop.single_move import apply_one
 
 
 def compile_game(package):
@@ -30,11 +28,12 @@ def compile_game(package):
     env.reset(seed=0)
     env.reset(options={"position": env.position()})
     env.last()
-    action = load_agent("random", game)(Views.of(env, 0))[0]
+    env.state(), env.history()
+    batch.determinize()
+    load_agent("random", game)(Views.of(env, 0))
     load_agent("search,simulations=1", game)(Views.of(env, 0))
     Match(game, [lambda views: views.action_mask.argmax(axis=1)] * game.seats).play(1)
     if game.name in NAMES:
-        game.rules.compiled(apply_one)(copy_of(env.records), int(action))
         random_games(game, 1)
         load_agent("pretrained", game)(Views.of(env, 0))
 

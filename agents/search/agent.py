@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.game_agents import SearchSettings, agents_of, with_heuristic
 from touchline.agents.search import legal_moves
-from touchline.agents.views import Views
+from touchline.agents.views import Views, determinized_states
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
@@ -24,11 +24,11 @@ class Search:
     settings: SearchSettings
 
     def __call__(self, views: Views) -> NDArray[Any]:
-        roots = views.worlds()
+        roots, seeds = determinized_states(views)
         spares = np.empty(2, dtype=roots.dtype)
         actions = np.empty(len(views), dtype=np.int64)
         vectors = np.empty((len(views), len(views.game.vector)), dtype=np.float32)
-        for row, seed in enumerate(views.seeds):
+        for row, seed in enumerate(seeds):
             actions[row] = self.decide(roots[row:], seed, self.settings, spares, vectors[row])
         return vectors if views.game.vector else actions
 

@@ -11,15 +11,15 @@ from touchline.agents.loading import load_agent
 from touchline.agents.runner import Runner
 from touchline.agents.versions import game_for
 from touchline.agents.views import Agent, checked_actions, look
-from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.batch import MAX_ENVS
 from touchline.envs.core.buffers import check_memory
 from touchline.envs.core.compiled.record import Status
-from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, PositionError
-from touchline.envs.core.game import AnyGame, Game, copy_of, read_only
+from touchline.envs.core.game import AnyGame, Game, read_only
 from touchline.envs.core.position import load_position
+from touchline.envs.core.records import exported, take
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
 from touchline.envs.core.validation import whole_number
 
@@ -102,9 +102,9 @@ class LearnerSeats:
         records = load_position(self.game, position, stream)
         if seed is not None:
             self.seed(seed)
-        arrays.states[:], self._turns[:] = records, records["seat"]
+        self._turns[:], self._started = records["seat"], True
         self.runner.deal(self.everyone, self._seating(self.everyone))
-        arrays.actions[:], self._started = Command.SETTLE, True
+        self.runner.start_at(records)
         self.runner.run()
         if self.ended[0]:
             raise PositionError("the game ends before the learner's first decision")
@@ -134,18 +134,21 @@ class LearnerSeats:
     def look(self, rows: Rows) -> tuple[NDArray[Any], NDArray[np.int8]]:
         """The learner's views and masks, in new arrays."""
         self._require_games()
-        return look(self.game, self.runner.arrays.states, rows, self.seat[rows])
+        states = self.runner.arrays.states
+        return look(
+            self.game, states if rows is self.everyone else take(states, rows), self.seat[rows]
+        )
 
     @property
     def records(self) -> NDArray[Any]:
         self._require_games()
-        return read_only(self.runner.arrays.states)
+        return read_only(exported(self.game, self.runner.arrays.states))
 
     def env(self, row: int, render_mode: str | None) -> GameEnv:
         """A copy of one game that renders the learner's view."""
-        env = GameEnv(self.game, render_mode, seat_name(self.seat[row]))
-        env.resume(copy_of(self.records[row : row + 1]))
-        return env
+        self._require_games()
+        states = self.runner.arrays.states[row : row + 1]
+        return env_at(self.game, states, render_mode, seat_name(self.seat[row]))
 
     def _require_games(self) -> None:
         if not self._started:

@@ -128,7 +128,7 @@ class LeakyInfo(GameEnv):
 
 
 class LeakyText(GameEnv):
-    def describe(self, agent: str | None = None) -> str:
+    def describe(self, agent: str | None = None, since_last_decision: bool = False) -> str:
         return f"{super().describe(agent)} {agent and _peek(self, agent)}"
 
 

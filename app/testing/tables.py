@@ -17,7 +17,19 @@ from touchline.envs.core.compiled.jit import Function
 from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.game import AnyGame
 
-TOPICS = "bad_input copies episodes golden heuristics leaks pettingzoo_api same_game soak".split()  # noqa: SIM905
+TOPICS = (
+    "bad_input",
+    "batches",
+    "copies",
+    "episodes",
+    "golden",
+    "heuristics",
+    "histories",
+    "leaks",
+    "pettingzoo_api",
+    "same_game",
+    "soak",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,15 +4,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_CARDS, Cards
 from touchline.envs.booked.config import BookedConfig
 from touchline.envs.booked.determinize import determinize
-from touchline.envs.booked.observation import LAYOUT, observe
+from touchline.envs.booked.observation import LAYOUT, observe, secrets
 from touchline.envs.booked.positions import load
-from touchline.envs.booked.positions.schema import Position, deck_of, dump
+from touchline.envs.booked.positions.schema import Position, dump
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.rules.apply import apply
@@ -33,7 +32,8 @@ class Booked(Game[BookedConfig, Position]):
     title = "Booked!"
     summary = "Race to field seven players of one nation, through tackles, cards and instants."
     table_sizes = (2, 3, 4, 5, 6)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, secrets=secrets)
+    num_secrets = MAX_CARDS
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
@@ -68,9 +68,3 @@ class Booked(Game[BookedConfig, Position]):
         from touchline.envs.booked.render.drawing import draw  # Pillow is slow to import
 
         return draw(DecodedView(self.cards, seat_view), seat_view)
-
-    def secrets(self, record: Record) -> NDArray[np.uint8]:
-        """The deck from the top down, as 1 + each card."""
-        order = np.zeros(MAX_CARDS, dtype=np.uint8)
-        order[: record.deck_size] = np.add(deck_of(record), 1)
-        return order

@@ -243,3 +243,10 @@ def observe(state: State, seat: int, row: Array) -> None:
         _write_stack(state, max(seat, 0), view)
     if is_deciding(state, seat):
         _write_decision(state, view)
+
+
+@kernel
+def secrets(state: State, row: Array) -> None:
+    """The deck from the top down, as 1 + each card."""
+    for depth in range(state.deck_size):
+        row[depth] = state.deck[state.deck_size - 1 - depth] + 1

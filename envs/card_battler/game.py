@@ -3,13 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from touchline.envs.card_battler.actions import ACTIONS, action_name
 from touchline.envs.card_battler.cards import DECK_SIZE
 from touchline.envs.card_battler.config import Config
 from touchline.envs.card_battler.determinize import determinize
-from touchline.envs.card_battler.observation import LAYOUT, observe
+from touchline.envs.card_battler.observation import LAYOUT, observe, secrets
 from touchline.envs.card_battler.positions import schema
 from touchline.envs.card_battler.positions.load import load
 from touchline.envs.card_battler.positions.schema import Position
@@ -31,7 +30,8 @@ class CardBattler(Game[Config, Position]):
     name, title = "card_battler", "Card Battler"
     summary = "An attack-and-defence card duel, limited by your formation."
     table_sizes = (2, 4)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, secrets=secrets)
+    num_secrets = 1 + DECK_SIZE
     layout, actions, endings = LAYOUT, ACTIONS, Ending
     config_model, position_model = Config, Position
     agents = "touchline.agents.games.card_battler.settings:AGENTS"
@@ -48,13 +48,6 @@ class CardBattler(Game[Config, Position]):
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load(record, position, rng)
-
-    def secrets(self, record: Record) -> NDArray[np.uint8]:
-        """The Save's place as a bit, then the pile from the top with kinds counted from 1."""
-        secrets = np.zeros(1 + DECK_SIZE, dtype=np.uint8)
-        secrets[0] = record.save_spot
-        secrets[1 : 1 + record.pile_size] = record.pile[: record.pile_size][::-1] + 1
-        return secrets
 
     def narrate(self, event: Event) -> str:
         return text.narrate(event, self.seats)

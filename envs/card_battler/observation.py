@@ -184,3 +184,11 @@ def observe(state: State, seat: int, row: Array) -> None:
     for place in range(state.seats):
         _observe_seat(state, seat, (chair + place) & (state.seats - 1), view.seats[place])
     _observe_pause(state, chair, view)
+
+
+@kernel
+def secrets(state: State, row: Array) -> None:
+    """The Save's place as a bit, then the pile from the top with kinds counted from 1."""
+    row[0] = state.save_spot
+    for depth in range(state.pile_size):
+        row[1 + depth] = state.pile[state.pile_size - 1 - depth] + 1

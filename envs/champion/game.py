@@ -3,13 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from touchline.envs.champion.actions import ACTIONS, PILES
 from touchline.envs.champion.config import Config
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.determinize import determinize
-from touchline.envs.champion.observation import LAYOUT, observe
+from touchline.envs.champion.observation import LAYOUT, observe, secrets
 from touchline.envs.champion.positions import load, schema
 from touchline.envs.champion.positions.schema import Position
 from touchline.envs.champion.render.text import Words
@@ -31,7 +30,8 @@ class Champion(Game[Config, Position]):
     title = "Champion"
     summary = "Shed your hand or collect your team, with the backs of all cards in sight."
     table_sizes = (2, 3, 4, 5, 6)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
+    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, secrets=secrets)
+    num_secrets = PILES * MAX_PILE
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
@@ -58,14 +58,6 @@ class Champion(Game[Config, Position]):
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load.load(record, position, self.deck, rng)
-
-    def secrets(self, record: Record) -> NDArray[np.uint8]:
-        """Each pile from the top down, as card numbers plus one."""
-        order = np.zeros((PILES, MAX_PILE), dtype=np.uint8)
-        for pile in range(PILES):
-            cards = schema.pile_cards(record, pile)
-            order[pile, : len(cards)] = [card + 1 for card in cards]
-        return order.ravel()
 
     def narrate(self, event: Event) -> str:
         return self.words.narrate(event)

@@ -145,3 +145,12 @@ def observe(state: State, seat: int, row: Array) -> None:
                 held.words[word] |= memory.in_hands[word] & state.managers[other].hand.kinds[word]
     bits.spread(view.held_players, held.words)
     copy(view.held_specials, memory.specials)
+
+
+@kernel
+def secrets(state: State, row: Array) -> None:
+    """Each pile from the top down, as card numbers plus one."""
+    for pile in range(len(state.pile_sizes)):
+        size, first = state.pile_sizes[pile], pile * state.piles.shape[1]
+        for depth in range(size):
+            row[first + depth] = state.piles[pile, size - 1 - depth] + 1

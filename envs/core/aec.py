@@ -19,8 +19,10 @@ from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted, suggestion
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, read_only, record_at
+from touchline.envs.core.history import Decisions, History, Recall
 from touchline.envs.core.position import dump_position, load_position
-from touchline.envs.core.seeding import Purpose, streams
+from touchline.envs.core.records import exported, imported
+from touchline.envs.core.seeding import Purpose, episode_keys, streams
 
 if TYPE_CHECKING:
     from touchline.envs.core.render.window import Window
@@ -52,7 +54,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         if render_mode is not None and render_mode not in RENDER_MODES:
             hint = suggestion(str(render_mode), RENDER_MODES)
             raise OptionError(f"unknown render_mode {quoted(render_mode)}; {hint}")
-        self.game = game
+        self._game = game
         self.render_mode = render_mode
         self.metadata = {
             "name": game.versioned_name(),
@@ -67,9 +69,15 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._records = game.new_records(1)
         self._records["rng"] = streams(None, 1, Purpose.GAME)
         self._before: NDArray[Any] | None = None
+        self._history = History(game, self._records, None)
+        self._episode_key: NDArray[np.uint64] | None = None
         self._window: Window | None = None
         self._started = self._live = self._paid = False
         self._bind()
+
+    @property
+    def game(self) -> AnyGame:
+        return self._game
 
     def _bind(self) -> None:
         """Look up once what every step needs. None of it is copied or pickled."""
@@ -92,7 +100,18 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._records = copy_of(self._records).view(self.game.rules.record)
+        self._history = self._history.copy()
         self._bind()
+
+    def __copy__(self) -> Self:
+        """The same game and episode, sharing only the spaces."""
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__())
+        for name in _SET_BY_RESET if self._started else ():
+            setattr(twin, name, copy.copy(getattr(self, name)))
+        if self._started:
+            twin.infos = copy.deepcopy(self.infos)
+        return twin
 
     @cached_property
     def observation_spaces(self) -> dict[str, Space[Any]]:
@@ -127,14 +146,25 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         else:
             records, command = self._records, Command.DEAL
             records["rng"] = stream
+        history = History(self.game, records, command)
         self._act(records, int(command), self._vector)
-        self.resume(records)
+        self._begin(records, history)
         if self.render_mode == "human":
             self.render()
 
     def resume(self, records: NDArray[Any]) -> None:
-        """Take over a game from an array of one record."""
-        self._records, self._before = records, None
+        """Take over the game in the `records` of an env with the same options."""
+        states = imported(self.game, records)
+        if len(states) != 1:
+            raise OptionError(f"an env takes one record, not {len(states):,}")
+        self._begin(states)
+
+    def _begin(self, states: NDArray[Any], history: History | None = None) -> None:
+        """A new episode in `states`, which become the env's own. No `history` starts one here."""
+        if history is None:
+            states["acted"] = 0
+        self._records, self._before, self._episode_key = states, None, None
+        self._history = history or History(self.game, states, None)
         self._started = self._live = True
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -157,6 +187,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         seat = self._act(self._records, action, self._vector)
         if seat == single_step.REFUSED:
             raise ActionError(moves.illegal_in_words(self.game, self._records[0], action))
+        self._history.moves.append(action if action >= 0 else tuple(self._vector.tolist()))
         self._cumulative_rewards[self.agent_selection] = 0.0
         if seat == single_step.EVENTFUL or self._paid:
             self._read_outcome()
@@ -166,6 +197,16 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             self._before = before
             if self.render_mode == "human":
                 self._show(self.frames())
+
+    def forfeit(self) -> None:
+        """End the game as lost by the side of `agent_selection`."""
+        if not self._live:
+            self._require_game()
+            raise OrderError("the game is over; call reset()")
+        self._act(self._records, int(Command.FORFEIT), self._vector)
+        self._history.moves.append(Command.FORFEIT)
+        self._cumulative_rewards[self.agent_selection], self._before = 0.0, None
+        self._read_outcome()
 
     def _checked(self, action: Any) -> int:
         if isinstance(action, moves.Freehand):
@@ -239,10 +280,30 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def state(self) -> NDArray[np.float32]:
         """The whole game, hidden cards included, as `state_space` describes it."""
         self._require_game()
-        seats, record = range(self.game.seats), record_at(self._records)
-        views = [seat_view.view_of(self.game, self._records, seat) for seat in seats]
-        to_act = [self._live and seat == record.seat for seat in seats]
-        return np.concatenate([*views, to_act, self.game.secrets(record)], dtype=np.float32)
+        rows = np.empty((1, len(self.game.state_scale)), dtype=np.float32)
+        seat_view.whole_states(self.game, self._records, rows, 0, 1)
+        return rows.reshape(-1)
+
+    def _recall(self) -> Recall:
+        self._require_game()
+        return Recall(self._history, len(self._history.moves), copy_of(self._records))
+
+    def _decisions(self) -> Decisions:
+        if not self._live:
+            self._require_game()
+            raise OrderError("the game is over, so nobody has a decision to make")
+        if self._episode_key is None:
+            self._episode_key = episode_keys(1)
+        recall = self._recall()
+        return Decisions(recall.states, self._episode_key, [recall].__getitem__)
+
+    def history(self, agent: str | None = None) -> list[str]:
+        """All that `agent` has seen and done since the deal, as lines; with `None`, the events."""
+        return self._recall().lines(self._seat_or_spectator(agent))
+
+    def information_state(self, agent: str) -> str:
+        """A key with perfect recall: equal in two games only if `agent` cannot tell them apart."""
+        return self._recall().key(self._seat_of(agent))
 
     @property
     def over(self) -> bool:
@@ -251,8 +312,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     @property
     def records(self) -> NDArray[Any]:
-        """The true state as an array of one record, to read only."""
-        return read_only(self._records)
+        """A copy of the true state as an array of one record, to read only."""
+        return read_only(exported(self.game, self._records))
 
     def position(self) -> dict[str, Any]:
         """The game as a JSON-able dict, hidden cards and random stream included."""
@@ -262,10 +323,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def clone(self) -> Self:
         """An independent copy of the game in progress. It shares only the spaces."""
         twin = copy.copy(self)
-        for name in _SET_BY_RESET if self._started else ():
-            setattr(twin, name, copy.copy(getattr(self, name)))
-        if self._started:
-            twin.infos = copy.deepcopy(self.infos)
+        twin._episode_key, twin._records["acted"] = None, 0
         return twin
 
     def determinize(self, agent: str, seed: int | None = None) -> Self:
@@ -275,12 +333,18 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         twin._records["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
         twin._before = None
         self.game.rules.compiled(single_step.redeal)(twin._records, seat)
+        twin._history = self._recall().determinized(seat, twin._records)
         return twin
 
-    def describe(self, agent: str | None = None) -> str:
-        """An agent's view and legal moves in words; with `None`, a spectator's view."""
+    def describe(self, agent: str | None = None, since_last_decision: bool = False) -> str:
+        """An agent's view and legal moves in words; with `None`, a spectator's view.
+
+        It tells the last eight events, or all `since_last_decision` of that agent.
+        """
         self._require_game()
-        return seat_view.describe(self.game, self._records, self._seat_or_spectator(agent))
+        seat = self._seat_or_spectator(agent)
+        news = self._recall().news(seat) if since_last_decision else None
+        return seat_view.describe(self.game, self._records, seat, news)
 
     def action_name(self, action: Any) -> str:
         """An action in words."""
@@ -360,3 +424,17 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def _seat_in_game(self, agent: str) -> int:
         self._require_game()
         return self._seat_of(agent)
+
+
+def env_at(
+    game: AnyGame,
+    states: NDArray[Any],
+    render_mode: str | None = None,
+    viewer: str | None = None,
+    history: History | None = None,
+) -> GameEnv:
+    """An env with a copy of one state that has never been in users' hands."""
+    env = GameEnv(game, render_mode, viewer)
+    env._begin(copy_of(states), history)
+    env._records["acted"] = env._records["checksum"] = 0
+    return env

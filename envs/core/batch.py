@@ -1,44 +1,52 @@
 """Any game as a batch that steps in compiled code."""
 
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
-from touchline.envs.core import moves, spaces
-from touchline.envs.core.aec import GameEnv
+from touchline.envs.core import moves, seat_view, spaces
+from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.buffers import allocate
-from touchline.envs.core.compiled import batch_step
+from touchline.envs.core.compiled import batch_step, gather
+from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
-from touchline.envs.core.seeding import Purpose, checked_seed, streams
+from touchline.envs.core.history import Decisions, History, Recall
+from touchline.envs.core.records import as_bytes, exported, imported
+from touchline.envs.core.seeding import Purpose, checked_seed, episode_keys, streams
 from touchline.envs.core.thread_pool import ThreadPool
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.validation import flag, flags, indices, whole_number
 
 MAX_ENVS = 2**31 - 1
 MAX_THREADS = 256
 _INT64 = np.dtype(np.int64)
+_HOLD, _VECTOR = int(Command.HOLD), int(Command.VECTOR)
+_EVERYWHERE, _NO_STREAMS = np.empty(0, dtype=bool), np.empty(0, dtype=np.uint64)
 
 
 class Step(NamedTuple):
     """A batch's own buffers, which the next call overwrites: copy what you keep.
 
-    The last three are valid in the rows of games that have just ended.
+    The last three are valid in the rows that are terminated or truncated.
     """
 
     observation: NDArray[Any]
     """(N, observation): the view of the seat to act, in the new game where one has just ended."""
     action_mask: NDArray[np.int8]
-    """(N, actions); no columns with continuous actions."""
+    """(N, actions); no columns with continuous actions. All ones for a game that waits."""
     seat: NDArray[np.int64]
     """(N,): the seat to act."""
     rewards: NDArray[np.float64]
     """(N, seats): what this step paid."""
     terminated: NDArray[np.bool_]
-    """(N,): whether this step ended the game by its rules."""
+    """(N,): whether the game has just ended by its rules, or has ended and waits."""
     truncated: NDArray[np.bool_]
-    """(N,): whether it reached `max_steps`."""
+    """(N,): likewise for reaching `max_steps`."""
     final_observation: NDArray[Any]
     """(N, seats, observation): every seat's last view."""
     winners: NDArray[np.bool_]
@@ -48,37 +56,54 @@ class Step(NamedTuple):
 
 
 class Batch:
-    """`num_envs` games, each restarted in the step that ends it.
+    """`num_envs` games. With `autoreset` each is restarted in the step that ends it; else it waits.
 
     Game `i` is the game that an AEC env plays after `reset(seed=seed + i)`, whatever the size of
     the batch and the number of threads. One batch serves one caller at a time.
     """
 
     def __init__(
-        self, game: AnyGame, num_envs: int = 1, seed: int | None = None, threads: int = 1
+        self,
+        game: AnyGame,
+        num_envs: int = 1,
+        seed: int | None = None,
+        threads: int = 1,
+        autoreset: bool = True,
+        history: bool = False,
     ) -> None:
-        self.game = game
-        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        size, seed = whole_number("num_envs", num_envs, 1, MAX_ENVS), checked_seed(seed)
+        self._set_up(game, size, threads, autoreset, flag("history", history), for_copies=False)
+        self._seed(seed, slice(None))
+
+    def _set_up(
+        self,
+        game: AnyGame,
+        size: int,
+        threads: int,
+        autoreset: bool,
+        history: bool,
+        for_copies: bool,
+    ) -> None:
+        self._game, self._autoreset = game, flag("autoreset", autoreset)
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
-        seed = checked_seed(seed)
-        self.observation_space = spaces.view_space(game)
-        self.action_space = spaces.action_space(game)
-        self._buffers = allocate(game, self.num_envs)
+        # Histories need each new game's start, so with them Python restarts the games.
+        self._buffers = allocate(game, size, self._autoreset and not history, for_copies)
+        self._histories: list[Any] | None = [None] * size if history else None
+        self._episode_keys: NDArray[np.uint64] | None = None
         self._started = self._sample_is_ready = False
-        self._seed(seed)
         self._bind()
 
     def _bind(self) -> None:
-        game, buffers = self.game, self._buffers
+        game, buffers = self._game, self._buffers
         self._thread_pool = ThreadPool(game.rules.compiled(batch_step.step), buffers, self._threads)
         self._accept = game.rules.compiled(batch_step.accept)
         self._shape, self._total = (self.num_envs,), game.actions.total
         self._continuous = bool(game.vector)
         self._lenient = game.config.on_illegal != "raise"
         masks = buffers.masks.view(np.int8).reshape(self.num_envs, -1)
-        outputs = {name: getattr(buffers, name, None) for name in Step._fields}
-        outputs["action_mask"] = masks[:, :0] if self._continuous else masks
-        self._step = Step(**outputs)  # type: ignore[arg-type]
+        outputs = buffers._asdict() | {"action_mask": masks[:, :0] if self._continuous else masks}
+        # Views, so that a new shape or dtype on one of them does not reach the kernel.
+        self._step = Step(*(outputs[name].view() for name in Step._fields))
 
     def __getstate__(self) -> dict[str, Any]:
         bound = ("_thread_pool", "_accept", "_step")
@@ -87,6 +112,30 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._bind()
+
+    @property
+    def game(self) -> AnyGame:
+        return self._game
+
+    @property
+    def num_envs(self) -> int:
+        return len(self._buffers.states)
+
+    @property
+    def autoreset(self) -> bool:
+        return self._autoreset
+
+    @cached_property
+    def observation_space(self) -> Box:
+        return spaces.view_space(self._game)
+
+    @cached_property
+    def action_space(self) -> Space[Any]:
+        return spaces.action_space(self._game)
+
+    @cached_property
+    def state_space(self) -> Box:
+        return spaces.state_space(self._game)
 
     @property
     def threads(self) -> int:
@@ -99,114 +148,238 @@ class Batch:
             self.close()
             self._bind()
 
-    def _seed(self, seed: int) -> None:
-        self._buffers.states["rng"] = streams(seed, self.num_envs, Purpose.GAME)
-        self._buffers.samplers["rng"] = streams(seed, self.num_envs, Purpose.SAMPLER)
+    def _seed(self, seed: int, rows: Any) -> None:
+        self._buffers.states["rng"][rows] = streams(seed, self.num_envs, Purpose.GAME)[rows]
+        self._buffers.samplers["rng"][rows] = streams(seed, self.num_envs, Purpose.SAMPLER)[rows]
 
-    def reset(self, seed: int | None = None) -> Step:
-        """Start every game anew. With no seed the streams go on."""
+    def reset(self, seed: int | None = None, where: Any = None) -> Step:
+        """Start every game anew, or those `where` is true. With no seed the streams go on."""
+        if where is None:
+            where = np.ones(self._shape, dtype=bool)
+        else:
+            self._require_games()
+            where = flags("where", where, self.num_envs)
         if seed is not None:
-            self._seed(seed)
+            self._seed(checked_seed(seed), where)
         self._started = True
-        return self._command(Command.DEAL)
+        return self._start(Command.DEAL, where)
 
     def resume(self, records: NDArray[Any]) -> Step:
         """Take over games from the `records` of envs or batches with the same options.
 
         They repeat until the batch is full, and each game keeps its own random stream.
         """
-        games = self._buffers.states
-        if records.dtype != games.dtype or set(records["seats"].tolist()) != {self.game.seats}:
-            raise OptionError(f"these are not records of {self.game.name} at this table size")
-        own_streams = games["rng"].copy()
-        rows = copy_of(records).view(np.uint8).reshape(len(records), -1)
-        games.view(np.uint8)[:] = rows[np.arange(self.num_envs) % len(records)].ravel()
-        games["rng"] = own_streams
-        self._started = True
-        return self._command(Command.SETTLE)
+        given, states = imported(self._game, records), self._buffers.states
+        own_streams = states["rng"].copy()
+        np.take(as_bytes(given), np.arange(len(states)), axis=0, out=as_bytes(states), mode="wrap")
+        states["rng"], states["acted"] = own_streams, 0
+        self._started, self._episode_keys = True, None
+        return self._start(Command.SETTLE, np.ones(self._shape, dtype=bool))
 
-    def step(self, actions: Any) -> Step:
-        """Play one action in each game. If any is refused, no game changes."""
+    def step(self, actions: Any, where: Any = None) -> Step:
+        """Play one action in each game. If any is refused, no game changes.
+
+        A game that waits, or where `where` is false, stands still, and its action is ignored.
+        """
         if not self._started:
             self._require_games()
-        buffers = self._buffers
+        buffers, moving = self._buffers, _EVERYWHERE
+        if where is not None or not self._autoreset:
+            moving = buffers.states["status"] == Status.LIVE
+            moving &= where is None or flags("where", where, self.num_envs)
         if self._continuous:
-            buffers.vectors[:] = moves.checked_vectors(self.game, actions, self.num_envs)
-            return self._command(Command.VECTOR)
-        given = actions
-        # The kernel is compiled for one type of array: the one that `sample` returns.
-        if not (
-            type(actions) is np.ndarray
-            and actions.dtype is _INT64
-            and actions.shape == self._shape
-            and actions.flags.carray
-        ):
-            given = moves.as_array(actions, self._shape, whole=True)
-            actions = np.array(given, dtype=_INT64)
-        refused = self._accept(actions, buffers.legal, self._total, self._lenient, buffers.actions)
-        if refused >= 0:
-            raise self._refusal(refused, int(given[refused]))
+            buffers.vectors[:] = moves.checked_vectors(
+                self._game, actions, self.num_envs, where=moving
+            )
+            buffers.actions[:] = np.where(moving, _VECTOR, _HOLD) if len(moving) else _VECTOR
+        else:
+            given = actions
+            # The kernel is compiled for one type of array: the one that `sample` returns.
+            if not (
+                type(actions) is np.ndarray
+                and actions.dtype is _INT64
+                and actions.shape == self._shape
+                and actions.flags.carray
+            ):
+                given = moves.as_array(actions, self._shape, whole=True)
+                actions = np.array(given, dtype=_INT64)
+            refused = self._accept(
+                actions, moving, buffers.legal, self._total, self._lenient, buffers.actions
+            )
+            if refused >= 0:
+                raise self._refusal(refused, int(given[refused]))
+        if self._histories is None:
+            return self._run()
+        for row in np.flatnonzero(buffers.actions != _HOLD).tolist():
+            move = tuple(buffers.vectors[row].tolist()) if self._continuous else actions.item(row)
+            self._histories[row].moves.append(move)
+        self._run()
+        return self._restart_ended()
+
+    def _refusal(self, index: int, action: int) -> ActionError:
+        try:
+            moves.checked_index(self._game, action)
+        except ActionError as out_of_range:
+            return ActionError(f"game {index}: {out_of_range}")
+        cause = moves.illegal_in_words(self._game, self._buffers.states[index], action)
+        return ActionError(f"game {index}: {cause}")
+
+    def _run(self) -> Step:
         self._thread_pool.step()
         self._sample_is_ready = not self._continuous
         return self._step
 
-    def _refusal(self, index: int, action: int) -> ActionError:
-        try:
-            moves.checked_index(self.game, action)
-        except ActionError as out_of_range:
-            return ActionError(f"game {index}: {out_of_range}")
-        cause = moves.illegal_in_words(self.game, self._buffers.states[index], action)
-        return ActionError(f"game {index}: {cause}")
+    def _start(self, command: Command, where: NDArray[np.bool_]) -> Step:
+        states = self._buffers.states
+        self._buffers.actions[:] = np.where(where, int(command), _HOLD)
+        if self._histories is None:
+            return self._run()
+        for row in np.flatnonzero(where).tolist():
+            self._histories[row] = History(self._game, states[row : row + 1], command)
+        self._run()
+        return self._restart_ended()
 
-    def _command(self, command: Command) -> Step:
-        self._buffers.actions.fill(command)
-        self._thread_pool.step()
-        self._sample_is_ready = not self._continuous
+    def _restart_ended(self) -> Step:
+        """What the kernel does itself where no histories are kept."""
+        buffers = self._buffers
+        if self._autoreset and (ended := buffers.states["status"] != Status.LIVE).any():
+            outputs = buffers.rewards, buffers.terminated, buffers.truncated
+            earlier = [array.copy() for array in outputs]
+            self._start(Command.DEAL, ended)
+            for array, kept in zip(outputs, earlier, strict=True):
+                array += kept
+        return self._step
+
+    def last(self) -> Step:
+        """The `Step` that the batch stands at, as a copy needs before its first step."""
+        self._require_games()
         return self._step
 
     def sample(self) -> NDArray[Any]:
         """A new array with a legal action for each game, all equally likely. No game changes."""
+        buffers = self._buffers
         if self._sample_is_ready:
             self._sample_is_ready = False
-            ready: NDArray[Any] = self._buffers.sampled.copy()
+            ready: NDArray[Any] = buffers.sampled.copy()
             return ready
         self._require_games()
         if self._continuous:
-            vectors: NDArray[Any] = np.empty_like(self._buffers.vectors)
-            self.game.rules.compiled(batch_step.sample_vectors)(self._buffers.samplers, vectors)
+            vectors: NDArray[Any] = np.empty_like(buffers.vectors)
+            self._game.rules.compiled(batch_step.sample_vectors)(buffers.samplers, vectors)
             return vectors
-        actions = np.empty(self.num_envs, _INT64)
-        self.game.rules.compiled(batch_step.sample)(
-            self._buffers.legal, self._buffers.samplers, actions
+        actions, sample = (
+            np.empty(self._shape, _INT64),
+            self._game.rules.compiled(batch_step.sample),
         )
+        sample(buffers.legal, buffers.samplers, self._total, actions)
         return actions
 
     def playout(self, decisions: int) -> int:
         """`step(sample())` that many times, with no observations on the way.
 
-        Returns how many games ended. The buffers then show the positions reached.
+        Returns how many games ended. The buffers then show the positions reached and, without
+        `autoreset`, all the rewards paid on the way.
         """
         self._require_games()
-        decisions = whole_number("decisions", decisions, 0, 2**31 - 1)
-        playout = self.game.rules.compiled(batch_step.playout)
+        decisions, buffers = whole_number("decisions", decisions, 0, 2**31 - 1), self._buffers
+        if self._histories is not None:
+            raise OptionError("playout keeps no history; step(sample()), or leave history off")
+        playout = self._game.rules.compiled(batch_step.playout)
         ended = self._thread_pool.map(
-            lambda start, stop: playout(self._buffers, start, stop, decisions)
+            lambda i, j: playout(i, j, buffers, decisions), self.num_envs, 1
         )
-        self._command(Command.SETTLE)
+        paid = buffers.rewards.copy()
+        self._start(Command.SETTLE, np.ones(self._shape, dtype=bool))
+        if not self._autoreset:
+            buffers.rewards[:] = paid
         return int(sum(ended))
+
+    def observe(self, seats: Any) -> NDArray[Any]:
+        """(N, observation) in a new array: the view of one seat, or of one seat a game."""
+        self._require_games()
+        game, states = self._game, self._buffers.states
+        seats = indices("seats", seats, game.seats, self.num_envs)
+        views: NDArray[Any] = np.empty_like(self._buffers.observation)
+        observe, no_masks = game.rules.compiled(gather.observe), self._buffers.masks[:0]
+        self._thread_pool.map(
+            lambda i, j: observe(i, j, states, seats, views, no_masks), len(views)
+        )
+        return views
+
+    def state(self) -> NDArray[np.float32]:
+        """(N, state) in a new array: what `env(i).state()` gives, hidden cards included."""
+        self._require_games()
+        rows = np.empty((self.num_envs, len(self._game.state_scale)), dtype=np.float32)
+        write = partial(seat_view.whole_states, self._game, self._buffers.states, rows)
+        self._thread_pool.map(write, len(rows))
+        return rows
+
+    def clone(self, rows: Any = None) -> "Batch":
+        """A new batch with copies of the games `rows`, which may repeat; by default all."""
+        self._require_games()
+        rows = indices("rows", range(self.num_envs) if rows is None else rows, self.num_envs)
+        twin = self._like(len(rows))
+        twin._fill(self._buffers.states, rows, _NO_STREAMS, self._thread_pool)
+        twin._buffers.samplers[:] = self._buffers.samplers[rows]
+        twin._buffers.sampled[:] = self._buffers.sampled[rows]
+        twin._sample_is_ready = self._sample_is_ready
+        if self._histories is not None:
+            twin._histories = [self._histories[row].copy() for row in rows.tolist()]
+        return twin
+
+    def determinize(self, copies: int = 1, seed: int | None = None) -> "Batch":
+        """A new batch with each game's `copies` side by side, dealt again for the seat to act.
+
+        Its game `j` is `env(j // copies).determinize(agent, seed + j)`.
+        """
+        self._require_games()
+        recall = self._recall()
+        return determinized(
+            self._game,
+            self._buffers.states,
+            copies,
+            seed,
+            self._threads,
+            self._autoreset,
+            recall,
+            self._thread_pool,
+        )
+
+    def _like(self, size: int) -> "Batch":
+        twin, history = object.__new__(Batch), self._histories is not None
+        twin._set_up(self._game, size, self._threads, self._autoreset, history, for_copies=True)
+        return twin
+
+    def _fill(self, source: NDArray[Any], rows: Any, streams: Any, pool: ThreadPool) -> None:
+        copy_games, buffers = self._game.rules.compiled(batch_step.copy_games), self._buffers
+        pool.map(lambda i, j: copy_games(i, j, buffers, source, rows, streams), len(rows))
+        self._started, self._sample_is_ready = True, not self._continuous
+
+    def _recall(self) -> Callable[[int], Recall] | None:
+        """Each game's history up to now, by its row."""
+        if self._histories is None:
+            return None
+        states, histories = copy_of(self._buffers.states), enumerate(self._histories)
+        return [Recall(h, len(h.moves), states[row : row + 1]) for row, h in histories].__getitem__
+
+    def _decisions(self) -> Decisions:
+        self._require_games()
+        if self._episode_keys is None:
+            self._episode_keys = episode_keys(self.num_envs)
+        return Decisions(copy_of(self._buffers.states), self._episode_keys, self._recall())
 
     @property
     def records(self) -> NDArray[Any]:
-        """The true state of every game, hidden cards included, to read only."""
-        return read_only(self._buffers.states)
+        """A copy of the true state of every game, hidden cards included, to read only."""
+        return read_only(exported(self._game, self._buffers.states))
 
     def env(self, index: int, render_mode: str | None = None, viewer: str | None = None) -> GameEnv:
         """A copy of game `index` as an AEC env, to describe, draw or play on."""
         self._require_games()
         index = whole_number("index", index, 0, self.num_envs - 1)
-        env = GameEnv(self.game, render_mode, viewer)
-        env.resume(copy_of(self._buffers.states[index : index + 1]))
-        return env
+        history = self._histories and self._histories[index].copy()
+        states = self._buffers.states[index : index + 1]
+        return env_at(self._game, states, render_mode, viewer, history or None)
 
     def close(self) -> None:
         """Stop the helper threads; a later step starts them again."""
@@ -221,3 +394,28 @@ class Batch:
     def _require_games(self) -> None:
         if not self._started:
             raise OrderError("there are no games yet; call reset() first")
+
+
+def determinized(
+    game: AnyGame,
+    states: NDArray[Any],
+    copies: int,
+    seed: int | None,
+    threads: int,
+    autoreset: bool,
+    recall: Callable[[int], Recall] | None = None,
+    pool: ThreadPool | None = None,
+) -> Batch:
+    """A batch of `copies` of each state, dealt again for its seat to act."""
+    copies = whole_number("copies", copies, 1, MAX_ENVS // len(states))
+    seed, size, batch = checked_seed(seed), copies * len(states), object.__new__(Batch)
+    batch._set_up(game, size, threads, autoreset, recall is not None, for_copies=True)
+    batch._buffers.samplers["rng"] = streams(seed, size, Purpose.SAMPLER)
+    rows, own = np.arange(len(states)).repeat(copies), batch._buffers.states
+    batch._fill(states, rows, streams(seed, size, Purpose.DETERMINIZE), pool or batch._thread_pool)
+    if recall is not None:
+        batch._histories = [
+            recall(row).determinized(int(states["seat"][row]), own[index : index + 1])
+            for index, row in enumerate(rows.tolist())
+        ]
+    return batch

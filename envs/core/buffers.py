@@ -1,6 +1,7 @@
 """A batch's arrays, and the check that they fit in memory."""
 
 import contextlib
+import functools
 import math
 import os
 from pathlib import Path
@@ -12,7 +13,9 @@ from touchline.envs.core.compiled.batch_step import Buffers
 from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.records import as_bytes
 
+_COPIED = ("states", "observation", "masks")
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -45,6 +48,7 @@ def bytes_a_game(game: AnyGame) -> int:
     return sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
 
 
+@functools.cache
 def memory_limit() -> float:
     """The machine's memory in bytes, or its container's; infinite where neither can be read."""
     limits = [math.inf]
@@ -67,16 +71,18 @@ def check_memory(game: AnyGame, num_envs: int) -> None:
         raise OptionError(f"{_need(game, num_envs)}, and this machine has {limit / 2**30:,.1f} GiB")
 
 
-def allocate(game: AnyGame, num_envs: int) -> Buffers:
+def allocate(game: AnyGame, num_envs: int, autoreset: bool, for_copies: bool = False) -> Buffers:
+    """New buffers. `for_copies` leaves undefined what `batch_step.copy_games` writes."""
     check_memory(game, num_envs)
     try:
         arrays = {
-            name: np.empty((num_envs, *shape), dtype=dtype)
+            name: (np.empty if name in _COPIED else np.zeros)((num_envs, *shape), dtype=dtype)
             for name, (dtype, shape) in _rows(game).items()
-            if name != "states"
         }
-        for array in arrays.values():  # `np.zeros` would leave page faults all through a run
-            array.view(np.uint8).fill(0)
-        return Buffers(states=game.new_records(num_envs), **arrays)
+        if not for_copies:
+            for array in arrays.values():  # or page faults would come all through a run
+                array.view(np.uint8).fill(0)
+            as_bytes(arrays["states"])[:] = as_bytes(game.new_records(1))
+        return Buffers(**arrays, autoreset=autoreset)
     except MemoryError:
         raise OptionError(f"{_need(game, num_envs)}, which the system refused") from None

@@ -20,7 +20,14 @@ class EntryPoints:
         return GameEnv(self.game.with_options(**options), render_mode, viewer)
 
     def batch(
-        self, num_envs: int = 1, seed: int | None = None, threads: int = 1, **options: Any
+        self,
+        num_envs: int = 1,
+        seed: int | None = None,
+        threads: int = 1,
+        *,
+        autoreset: bool = True,
+        history: bool = False,
+        **options: Any,
     ) -> Batch:
         """A batch of games. `options` are the game's; `config=` names a TOML file of them."""
-        return Batch(self.game.with_options(**options), num_envs, seed, threads)
+        return Batch(self.game.with_options(**options), num_envs, seed, threads, autoreset, history)

@@ -1,6 +1,7 @@
 """The game contract: what a game supplies outside compiled code."""
 
 import os
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.actions import Actions
-from touchline.envs.core.compiled.jit import Code, State
+from touchline.envs.core.compiled.jit import Code, SetOnce, State
 from touchline.envs.core.compiled.layout import Layout, View
 from touchline.envs.core.compiled.record import RANDOM_SEAT, Event, OnIllegal, SharedEnding
 from touchline.envs.core.compiled.rules import Rules
@@ -52,7 +53,7 @@ class SeatView:
         return seat_name(self.seat_at(place))
 
 
-class Game(ABC, Generic[Config, Position]):
+class Game(SetOnce, ABC, Generic[Config, Position]):
     """One game under one set of options. It holds no game in progress; records do."""
 
     name: ClassVar[str]
@@ -75,6 +76,8 @@ class Game(ABC, Generic[Config, Position]):
     """The ways in which it can end, counted from 0."""
     tallies: ClassVar[tuple[str, ...]] = ()
     """Record fields that count events over all the games of a record, for benchmarks."""
+    num_secrets: ClassVar[int] = 0
+    """How many numbers from 0 to 255 the kernel `secrets` adds to `state()`."""
     seconds_a_decision: ClassVar[float] = 0.8
     """How long an animation rests on each decision."""
     components: ClassVar[tuple[str, ...]] = ()
@@ -149,10 +152,6 @@ class Game(ABC, Generic[Config, Position]):
         """The pictures between two decisions, at `FRAMES_A_SECOND`; `seat_view` is of `before`."""
         return iter(())
 
-    def secrets(self, state: State) -> NDArray[np.uint8]:
-        """What no seat's observation holds, such as the order of a pile; of one fixed length."""
-        return np.zeros(0, dtype=np.uint8)
-
     @property
     def vector(self) -> Mapping[str, str]:
         """Name and meaning of each component, when the options select continuous actions."""
@@ -172,17 +171,46 @@ class Game(ABC, Generic[Config, Position]):
         code = self.endings(ending) if ending >= 0 else SharedEnding(ending)
         return code.name.lower().replace("_", " ")
 
-    def new_records(self, count: int) -> NDArray[Any]:
-        """Records that hold the options and no game yet."""
-        config = self.config
-        blank = np.zeros(1, dtype=self.rules.record).view(np.recarray)
-        state = blank[0]
+    @cached_property
+    def observation_scale(self) -> NDArray[np.float32]:
+        """The largest size of each column. Divide an observation by it to get -1 to 1."""
+        return read_only(np.abs(np.array(self.layout.bounds(self.seats), np.float32)).max(axis=0))
+
+    @cached_property
+    def state_scale(self) -> NDArray[np.float32]:
+        """Likewise for `state()`."""
+        views = np.tile(self.observation_scale, self.seats)
+        rest = np.repeat([1, 255], [self.seats, self.num_secrets])
+        return read_only(np.concatenate([views, rest], dtype=np.float32))
+
+    @cached_property
+    def _blank(self) -> bytes:
+        """A record with the options and no game.
+
+        They are checked again, since `model_copy` or an edit to a deck's dict checks nothing.
+        """
+        fresh = self.from_dict(self.config.model_dump(mode="json"))
+        config, blank = fresh.config, np.zeros(1, dtype=self.rules.record)
+        state = record_at(blank)
         state.seats, state.sides, state.max_steps = config.seats, config.sides, config.max_steps
         state.first_player = RANDOM_SEAT if config.first_player == "random" else config.first_player
         state.pays_score = config.reward == "score"
         state.on_illegal = OnIllegal[config.on_illegal.upper()]
-        self.configure(state)
-        return np.tile(blank.view(np.ndarray).view(np.uint8), count).view(self.rules.record)
+        fresh.configure(state)
+        return blank.tobytes()
+
+    @cached_property
+    def options_hash(self) -> int:
+        """32 bits that tell games apart by their version and by all that their kernels read."""
+        return zlib.crc32(self.versioned_name().encode() + self._blank)
+
+    def new_records(self, count: int) -> NDArray[Any]:
+        """Records that hold the options and no game yet."""
+        return np.tile(np.frombuffer(self._blank, dtype=np.uint8), count).view(self.rules.record)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the record, whose layout another release may change."""
+        return {k: v for k, v in vars(self).items() if k not in ("_blank", "options_hash")}
 
 
 AnyGame = Game[Any, Any]

@@ -14,6 +14,9 @@ from touchline.envs.core.errors import ActionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import folded
 
+_ROUNDING = 1e-6
+"""How far past 1 a component counts as 1: rescaling in `float32` overshoots by a few steps."""
+
 
 class Freehand(NamedTuple):
     """A vector of the continuous form, which a game with discrete actions takes as well.
@@ -49,6 +52,8 @@ def as_array(actions: Any, shape: tuple[int, ...], whole: bool) -> NDArray[Any]:
         array = np.asarray(actions)
     except (TypeError, ValueError):
         raise ActionError(f"actions must form an array of shape {shape}") from None
+    except RuntimeError as refusal:  # as from a tensor that requires grad
+        raise ActionError(f"actions cannot be read as numbers: {refusal}") from None
     if array.dtype.kind not in ("iu" if whole else "iuf"):
         wanted = "whole numbers" if whole else "numbers"
         raise ActionError(f"actions must be {wanted}, not {array.dtype}: {quoted(actions)}")
@@ -57,8 +62,13 @@ def as_array(actions: Any, shape: tuple[int, ...], whole: bool) -> NDArray[Any]:
     return array
 
 
-def checked_vectors(game: AnyGame, actions: Any, *games: int) -> NDArray[Any]:
-    """One continuous action, or one for each of a number of `games`, inside the action space."""
+def checked_vectors(game: AnyGame, actions: Any, *games: int, where: Any = ()) -> NDArray[Any]:
+    """One continuous action, or one for each of a number of `games`, inside the action space.
+
+    The rows that a `where` leaves out may hold any numbers.
+    """
+    if len(where):
+        actions = np.where(where[:, None], as_array(actions, (*games, len(game.vector)), False), 0)
     return _checked_components(game.vector, actions, *games)
 
 
@@ -70,12 +80,14 @@ def checked_freehand(game: AnyGame, action: Freehand) -> NDArray[Any]:
 
 def _checked_components(components: Collection[str], actions: Any, *games: int) -> NDArray[Any]:
     array = as_array(actions, (*games, len(components)), whole=False)
-    if not (array.min() >= -1 and array.max() <= 1):  # NaN fails both
-        place = tuple(np.argwhere(~((array >= -1) & (array <= 1)))[0])
+    if array.min() >= -1 and array.max() <= 1:  # NaN fails both
+        return array
+    if not (inside := (array >= -1 - _ROUNDING) & (array <= 1 + _ROUNDING)).all():
+        place = tuple(np.argwhere(~inside)[0])
         where = f"game {place[0]}: " if games else ""
         component = list(components)[place[-1]]
         raise ActionError(f"{where}action component {component} is {array[place]}, not in [-1, 1]")
-    return array
+    return array.clip(-1, 1)
 
 
 def legal_in_words(game: AnyGame, record: Record) -> str:

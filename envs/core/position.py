@@ -68,7 +68,7 @@ def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray
     records = game.new_records(1)
     record = record_at(records)
     record.rng = stream if envelope.rng is None else int(envelope.rng, 16)
-    record.steps = envelope.steps
+    record.steps, record.deals = envelope.steps, 1
     write_news(record, [Event(*event) for event in envelope.news])
     game.load_position(record, checked, np.random.default_rng(int(stream)))
     return records

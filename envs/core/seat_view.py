@@ -1,11 +1,12 @@
 """What one seat or a spectator sees of a record: as numbers, as a `SeatView` and in words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core.compiled import single_step
+from touchline.envs.core.compiled import gather, single_step
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.compiled.record import SPECTATOR, Status, read_news
@@ -21,13 +22,21 @@ def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[A
     return row
 
 
+def whole_states(
+    game: AnyGame, states: NDArray[Any], out: NDArray[Any], start: int, stop: int
+) -> None:
+    """Fill rows of `out` as `state_space` describes them."""
+    room = np.empty(game.layout.size(game.seats), dtype=game.layout.dtype)
+    game.rules.compiled(gather.whole_states)(start, stop, states, room, out)
+
+
 def seat_view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> SeatView:
     view = game.layout.decode(view_of(game, records, seat), game.seats)
     news = tuple(game.narrate(event) for event in read_news(records[0]))
-    return SeatView(view, seat, game.seats, news, _result(game, records[0]))
+    return SeatView(view, seat, game.seats, news, result_of(game, records[0]))
 
 
-def _result(game: AnyGame, record: Record) -> str | None:
+def result_of(game: AnyGame, record: Record) -> str | None:
     if record["status"] == Status.LIVE:
         return None
     ending = game.ending_name(record["ending"])
@@ -37,12 +46,17 @@ def _result(game: AnyGame, record: Record) -> str | None:
     return f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'win'} ({ending})."
 
 
-def describe(game: AnyGame, records: NDArray[Any], seat: int | None) -> str:
+def describe(
+    game: AnyGame, records: NDArray[Any], seat: int | None, news: Sequence[str] | None = None
+) -> str:
+    """With `news` in place of the latest events, if it is given."""
     seat_view = seat_view_of(game, records, seat)
+    heading = "Latest moves:" if news is None else "Since your last decision:"
+    news = seat_view.news if news is None else news
     viewer = "a spectator's view" if seat is None else f"you are {seat_name(seat)}"
     lines = [f"{game.title}: {viewer}.", game.describe(seat_view)]
-    if seat_view.news:
-        lines += ["Latest moves:", *(f"  {sentence}" for sentence in seat_view.news)]
+    if news:
+        lines += [heading, *(f"  {sentence}" for sentence in news)]
     if seat_view.result is not None:
         lines.append(seat_view.result)
     elif seat == records[0]["seat"] and game.vector:

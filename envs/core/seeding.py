@@ -2,6 +2,7 @@
 
 import secrets
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,3 +29,15 @@ def checked_seed(seed: int | None) -> int:
 
 def streams(seed: int | None, count: int, purpose: Purpose) -> NDArray[np.uint64]:
     return rng.streams(checked_seed(seed), count, purpose)
+
+
+def episode_keys(count: int) -> NDArray[np.uint64]:
+    """One for each record. They owe nothing to any seed, so that they cannot give one away."""
+    return np.frombuffer(secrets.token_bytes(8 * count), dtype=np.uint64)
+
+
+def episode_numbers(keys: NDArray[np.uint64], states: NDArray[Any]) -> NDArray[np.int64]:
+    """A number for the seat to act in each record's present game."""
+    which = states["deals"].astype(np.uint64) << np.uint64(8) | states["seat"].astype(np.uint64)
+    mixed = rng.streams_of(rng.streams_of(keys + which, 0) ^ keys, 0)
+    return (mixed >> np.uint64(1)).astype(np.int64)

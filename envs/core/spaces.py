@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from touchline.envs.core.game import AnyGame, record_at
+from touchline.envs.core.game import AnyGame
 
 
 def view_space(game: AnyGame) -> spaces.Box:
@@ -30,7 +30,7 @@ def action_space(game: AnyGame) -> spaces.Space[Any]:
 def state_space(game: AnyGame) -> spaces.Box:
     """Every seat's view, the seat to act (one-hot), then the game's secrets."""
     low, high = (np.tile(bound, game.seats) for bound in game.layout.bounds(game.seats))
-    secrets = len(game.secrets(record_at(game.new_records(1))))
+    secrets = game.num_secrets
     low = np.concatenate([low, np.zeros(game.seats + secrets)], dtype=np.float32)
     high = np.concatenate([high, np.ones(game.seats), np.full(secrets, 255)], dtype=np.float32)
     return spaces.Box(low, high, dtype=np.float32)

@@ -1,9 +1,10 @@
 """The threads that step a batch."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property
 from typing import Any
 
@@ -48,14 +49,18 @@ class ThreadPool:
             raise
         self._wait()
 
-    def _wake_helpers(self) -> None:
+    def _helpers(self) -> ThreadPoolExecutor:
         if self._pool is None or self._process != os.getpid():
             self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="touchline")
             self._process, self._futures = os.getpid(), {}
+        return self._pool
+
+    def _wake_helpers(self) -> None:
+        pool = self._helpers()
         for lane in range(1, self._threads):
             if lane not in self._futures or self._futures[lane].done():
                 work = (self._buffers, self._counters, lane, self._threads, _PATIENCE)
-                self._futures[lane] = self._pool.submit(self._step, *work)
+                self._futures[lane] = pool.submit(self._step, *work)
 
     def _wait(self) -> None:
         """Sleep while a helper that the system has put aside finishes its chunk."""
@@ -66,14 +71,17 @@ class ThreadPool:
                     future.result()
             time.sleep(1e-5)
 
-    def map(self, work: Callable[[int, int], Any]) -> list[Any]:
-        """Call `work(start, stop)` on one run of games a thread, for jobs worth waking one."""
-        size, lanes = len(self._buffers.states), self._threads
-        if lanes == 1:
+    def map(self, work: Callable[[int, int], Any], size: int, least: int = 256) -> list[Any]:
+        """Share `range(size)` out in calls of `work(start, stop)`, of `least` games or more."""
+        lanes = min(self._threads, size // least)
+        if lanes < 2:
             return [work(0, size)]
-        borders = [size * lane // lanes for lane in range(lanes + 1)]
-        with ThreadPoolExecutor(lanes, thread_name_prefix="touchline") as pool:
-            return list(pool.map(work, borders[:-1], borders[1:]))
+        first, *others = itertools.pairwise(size * lane // lanes for lane in range(lanes + 1))
+        futures = [self._helpers().submit(work, *run) for run in others]
+        try:
+            return [work(*first), *(future.result() for future in futures)]
+        finally:
+            wait(futures)
 
     def close(self) -> None:
         if self._pool is not None and self._process == os.getpid():

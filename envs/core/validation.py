@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -24,6 +25,49 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
         if low <= number <= high:
             return number
     raise OptionError(f"{name} must be a whole number from {low} to {high:,}, not {quoted(value)}")
+
+
+def flag(name: str, value: object) -> bool:
+    """`value`, if it is true or false."""
+    if not isinstance(value, bool | np.bool_):
+        raise OptionError(f"{name} must be true or false, not {quoted(value)}")
+    return bool(value)
+
+
+def array_of(value: object) -> NDArray[Any]:
+    """`value` as an array; of objects, which every check refuses, if it cannot be one."""
+    try:
+        return np.asarray(value)
+    except (TypeError, ValueError, RuntimeError):  # the last from a tensor that requires grad
+        return np.empty((), dtype=object)
+
+
+def flags(name: str, value: object, size: int) -> NDArray[np.bool_]:
+    """`value` as a new array, if it is `size` booleans."""
+    array = array_of(value)
+    if array.dtype != np.bool_ or array.shape != (size,):
+        raise OptionError(f"{name} must be {size:,} booleans, one a game, not {quoted(value)}")
+    return array.copy()
+
+
+def indices(name: str, value: object, limit: int, size: int | None = None) -> NDArray[np.int64]:
+    """`value` as a new array of numbers below `limit`. With a `size`, one number stands for all."""
+    array = (
+        np.arange(value.start, value.stop, value.step) if type(value) is range else array_of(value)
+    )
+    if array.ndim == 0 and size is not None:
+        array = np.broadcast_to(array, size)
+    if array.dtype.kind not in "iu" or array.shape != (size or array.size or 1,):
+        count = (
+            "a list of one or more whole numbers"
+            if size is None
+            else f"a whole number, or {size:,}"
+        )
+        raise OptionError(f"{name} must be {count}, not {quoted(value)}")
+    if array.min() < 0 or array.max() >= limit:
+        wrong = array[(array < 0) | (array >= limit)][0]
+        raise OptionError(f"{name} must be from 0 to {limit - 1:,}, not {wrong}")
+    return np.array(array, dtype=np.int64)
 
 
 def path_of(what: str, value: object) -> Path:

@@ -145,17 +145,17 @@ class GameLoop:
         rngs = {seat: np.random.default_rng([self._seed, seat]) for seat in agents}
 
         def agent_moves(seat: int) -> list[Update]:
-            views = Views.of(env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
+            views = Views.of(seated.env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
             action = actions_of(agents[seat], views)[0]
             return seated.play(action if self._game.vector else int(action))
 
         def person_moves(actions: list[Any]) -> list[Update]:
             if actions is TAKE_BACK:
                 return seated.take_back()
-            return [u for action in actions if not env.over for u in seated.play(action)]
+            return [u for action in actions if not seated.env.over for u in seated.play(action)]
 
         await pacer.tell(await in_thread(seated.opening))
-        while not env.over:
+        while not seated.env.over:
             await self._until(lambda: room.connections and not room.paused)
             if seated.seat in agents:
                 await pacer.tell(await in_thread(agent_moves, seated.seat))

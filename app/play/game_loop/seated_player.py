@@ -5,19 +5,21 @@ taken apart into single moves. Viewers get every public event, and see the table
 that play passes through whatever the hands hold, and at their own decisions.
 """
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event, Status, read_news
+from touchline.envs.core.compiled.single_step import act_once
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import SeatView, copy_of
 from touchline.envs.core.seat_view import seat_view_of
-from touchline.play.game_loop.single_move import apply_one
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.news import news_between
 from touchline.play.requests import Move
@@ -52,7 +54,7 @@ def single_moves(presenter: Presenter, before: Records, action: Any) -> Iterator
         return
     records = copy_of(before)
     while True:
-        presenter.game.rules.compiled(apply_one)(records, int(action))
+        presenter.game.rules.compiled(act_once)(records, int(action), np.empty(0, np.float32))
         legal = members(records[0]["legal"])
         if len(legal) != 1:
             return
@@ -68,8 +70,8 @@ class SeatedPlayers:
         self.viewers: list[Viewer] = [*people, None]
         self.actions: list[Any] = []
         self._shown: dict[Viewer, Json] = {}
-        self._earlier: list[Records] = []
-        """The states before the decisions since the last public event."""
+        self._earlier: list[GameEnv] = []
+        """The game before the decisions since the last public event."""
 
     @property
     def seat(self) -> int:
@@ -97,10 +99,10 @@ class SeatedPlayers:
         return actions
 
     def play(self, action: Any) -> list[Update]:
-        before = copy_of(self.env.records)
+        before, earlier = self.env.records, copy.copy(self.env)
         self.env.step(action)
         self.actions.append(action)
-        self._earlier.append(before)
+        self._earlier.append(earlier)
         after = self.env.records
         updates = self._motion(before, after)
         for records in [*single_moves(self.presenter, before, action), after]:
@@ -114,12 +116,12 @@ class SeatedPlayers:
     def take_back(self) -> list[Update]:
         if not self._may_take_back(self.seat_view()):
             raise ActionError("there is nothing to take back")
-        self.env.resume(self._earlier.pop())
+        self.env = self._earlier.pop()
         self.actions.pop()
         return [self._tables(self.env.records, [self.seat])]
 
     def _may_take_back(self, seat_view: SeatView) -> bool:
-        own = bool(self._earlier) and self._earlier[-1][0]["seat"] == self.seat
+        own = bool(self._earlier) and self._earlier[-1].agent_selection == self.env.agent_selection
         return bool(own) and self.presenter.may_take_back(seat_view)
 
     def _who_sees(self, records: Records, asked: bool) -> list[Viewer]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.move_log import Question
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import remote_agents
 from touchline.arena.tournament.execution.child import Child, DiedError, LateError
@@ -90,13 +90,10 @@ class AgentProcess:
     def ready(self) -> Child:
         return _running() or self._load()
 
-    def ask(
-        self, number: int, states: NDArray[Any], seeds: NDArray[np.uint64]
-    ) -> NDArray[Any] | Failure:
-        """The agent's actions in the games whose states are the rows of bytes in `states`."""
+    def ask(self, number: int, question: Question) -> NDArray[Any] | Failure:
         try:
             answer: NDArray[Any] | Failure = self.ready().call(
-                remote_agents.answer, number, states.tobytes(), seeds, seconds=self.run.move_seconds
+                remote_agents.answer, number, question, seconds=self.run.move_seconds
             )
         except DiedError as end:
             if end.from_outside and self.forgives_kills:

@@ -44,15 +44,12 @@ class RemoteTurn:
 
     def _ask(self, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
         """The actions of the rows that did not fail, and the failures by row."""
-        games = runner.arrays.states
-        seeds = runner.draw_seeds(rows, games["seat"][rows].astype(np.int64))
-        states = games.view(np.uint8).reshape(len(games), -1)[rows]
-        together = None
+        seeds, together = runner.seeds_to_act(rows), None
         if len(rows) > 1 and not self._too_slow_for_batches:
-            together = self._process.ask(self._number, states, seeds)
+            together = self._answer(runner, rows, seeds)
             if not isinstance(together, Failure):
                 return together, {}
-        answers, seconds = self._one_by_one(states, seeds)
+        answers, seconds = self._one_by_one(runner, rows, seeds)
         if isinstance(together, Failure) and not any(isinstance(one, Failure) for one in answers):
             if together.fault == Fault.TIMEOUT and seconds > self._process.run.move_seconds / 2:
                 self._too_slow_for_batches = True
@@ -63,22 +60,30 @@ class RemoteTurn:
         actions = [answer[0] for answer in answers if not isinstance(answer, Failure)]
         return np.array(actions), failures
 
+    def _answer(
+        self, runner: Runner, rows: NDArray[np.int64], seeds: NDArray[np.uint64]
+    ) -> NDArray[Any] | Failure:
+        answer = self._process.ask(self._number, runner.question(rows, seeds))
+        if isinstance(answer, Failure) and answer.fault in STOPPAGES:
+            runner.arrays.states["acted"] = 0  # the agents' memories ended with their process
+        return answer
+
     def _one_by_one(
-        self, states: NDArray[Any], seeds: NDArray[np.uint64]
+        self, runner: Runner, rows: NDArray[np.int64], seeds: NDArray[np.uint64]
     ) -> tuple[list[NDArray[Any] | Failure], float]:
         """Each game's answer, and the time that the agent took for all."""
         answers: list[NDArray[Any] | Failure] = []
         seconds, stoppages = 0.0, 0
-        for row in range(len(states)):
+        for row in range(len(rows)):
             self._process.ready()
             start, one = time.perf_counter(), slice(row, row + 1)
-            answer = self._process.ask(self._number, states[one], seeds[one])
+            answer = self._answer(runner, rows[one], seeds[one])
             seconds += time.perf_counter() - start
             answers.append(answer)
             if not isinstance(answer, Failure) or answer.fault not in STOPPAGES:
                 stoppages = 0
             elif (stoppages := stoppages + 1) == MAX_STOPPAGES:
                 detail = f"not asked, after {MAX_STOPPAGES} hangs or crashes in a row"
-                answers += [Failure(answer.fault, detail)] * (len(states) - len(answers))
+                answers += [Failure(answer.fault, detail)] * (len(rows) - len(answers))
                 break
         return answers, seconds

@@ -71,6 +71,8 @@ def _playing(
             elif entrant.remote:
                 turns[place] = forfeits.RemoteTurn(failures, process, number)
         runner.log = []
+        if any(isinstance(turn, forfeits.RemoteTurn) for turn in turns.values()):
+            runner.keep_histories()
         runner.run(turns)
         return runner, failures
 

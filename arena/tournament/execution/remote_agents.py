@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.move_log import Question
 from touchline.agents.views import Agent, Views, actions_of, look
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.storage.outcome import Failure, Fault
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.history import History
 
 _IDLE_SECONDS = 60
 
@@ -25,6 +27,7 @@ class _Process:
 
     game: AnyGame
     agents: dict[int, Agent]
+    histories: dict[int, tuple[int, History]]
     preloaded: frozenset[str] = frozenset()
     idle_timer: threading.Timer | None = None
 
@@ -41,9 +44,10 @@ def begin(game: AnyGame, folder: str) -> None:
         _Process.idle_timer.cancel()
     if folder not in sys.path:
         sys.path.append(folder)
-    _Process.game, _Process.agents = game, {}
-    no_rows = np.empty(0, dtype=np.int64)
-    look(game, game.new_records(1), no_rows, no_rows)  # loads compiled code, off the clock
+    _Process.game, _Process.agents, _Process.histories = game, {}, {}
+    look(
+        game, game.new_records(0), np.empty(0, dtype=np.int64)
+    )  # loads compiled code, off the clock
 
 
 def _preload(entrant: Entrant) -> None:
@@ -66,10 +70,10 @@ def load(number: int, entrant: Entrant, seed: int) -> None:
         raise OptionError(f"cannot load agent {quoted(entrant.entry.name)}: {cause}") from None
 
 
-def answer(number: int, content: bytes, seeds: NDArray[np.uint64]) -> NDArray[Any] | Failure:
-    game = _Process.game
-    games = np.frombuffer(bytearray(content), dtype=game.rules.record)
-    views = Views(game, games, np.arange(len(games)), seeds.copy())
+def answer(number: int, question: Question) -> NDArray[Any] | Failure:
+    game, (content, seeds, keys, log) = _Process.game, question
+    states, log.histories = content.reshape(-1).view(game.rules.record), _Process.histories
+    views = Views(game, states, np.arange(len(states)), seeds.copy(), keys, log)
     try:
         return actions_of(_Process.agents[number], views)
     except ActionError as refusal:

@@ -18,13 +18,13 @@ class Actions(Constants):
     """`actions.<group name>` is the group's first action, in kernels and in Python."""
 
     def __init__(self, *groups: Group) -> None:
-        self.groups = groups
-        self.total = 0
+        self.groups, self.total = groups, sum(group.size for group in groups)
+        first = 0
         for group in groups:
             if hasattr(self, group.name):
                 raise TypeError(f"the name {group.name!r} is taken")
-            setattr(self, group.name, self.total)
-            self.total += group.size
+            setattr(self, group.name, first)
+            first += group.size
 
     def __getattr__(self, name: str) -> int:
         # Tells a type checker that the groups' attributes are integers.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from touchline.envs.core.compiled import atomics, bits, rules, transition
-from touchline.envs.core.compiled.jit import Array, inline_kernel, kernel
+from touchline.envs.core.compiled import atomics, bits, rules, single_step, transition
+from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, prefetch
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.transition import Command
@@ -31,15 +31,39 @@ class Buffers(NamedTuple):
     winners: Array
     ending: Array
     final_observation: Array
+    autoreset: bool
 
 
 @kernel
 def _keep_result(buffers: Buffers, index: int) -> None:
     state = buffers.states[index]
+    buffers.terminated[index] = state.status == Status.FINISHED
+    buffers.truncated[index] = state.status == Status.TRUNCATED
     buffers.ending[index] = state.ending
     for seat in range(state.seats):
         buffers.winners[index, seat] = state.winners >> seat & 1
         rules.observe(state, seat, buffers.final_observation[index, seat])
+
+
+@inline_kernel
+def _show(buffers: Buffers, index: int, state: State) -> None:
+    buffers.seat[index] = state.seat
+    copy(buffers.legal[index], state.legal)
+    if state.status != Status.LIVE:  # any action will do, and an empty mask makes NaN in a softmax
+        for word in range(len(state.legal)):
+            buffers.legal[index, word] = -1
+        buffers.sampled[index] = 0
+    elif buffers.vectors.shape[1] == 0:
+        buffers.sampled[index] = transition.random_action(state.legal, buffers.samplers[index])
+    bits.spread(buffers.masks[index].legal, buffers.legal[index])
+    rules.observe(state, state.seat, buffers.observation[index])
+
+
+@inline_kernel
+def _add_rewards(buffers: Buffers, index: int, state: State) -> None:
+    if state.paid:
+        for seat in range(state.seats):
+            buffers.rewards[index, seat] += state.rewards[seat]
 
 
 @kernel
@@ -51,25 +75,23 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
         # The rules jump about in a record, which the processor cannot foresee.
         prefetch(buffers.states[min(index + _LOOK_AHEAD, stop - 1)])
         state, action = buffers.states[index], buffers.actions[index]
+        waits = state.status != Status.LIVE and action != Command.DEAL and action != Command.SETTLE
+        if waits or action == Command.HOLD:
+            buffers.terminated[index] = state.status == Status.FINISHED
+            buffers.truncated[index] = state.status == Status.TRUNCATED
+            continue
         if transition.is_illegal(state, action):
             action = transition.instead_of_illegal(state)
         while True:
             transition.advance(state, action, buffers.vectors[index])
-            if state.paid:
-                for seat in range(state.seats):
-                    buffers.rewards[index, seat] += state.rewards[seat]
+            _add_rewards(buffers, index, state)
             if state.status == Status.LIVE:
                 break
-            buffers.terminated[index] = state.status == Status.FINISHED
-            buffers.truncated[index] = state.status == Status.TRUNCATED
             _keep_result(buffers, index)
+            if not buffers.autoreset:
+                break
             action = Command.DEAL
-        buffers.seat[index] = state.seat
-        if buffers.vectors.shape[1] == 0:
-            buffers.sampled[index] = transition.random_action(state.legal, buffers.samplers[index])
-        copy(buffers.legal[index], state.legal)
-        bits.spread(buffers.masks[index].legal, state.legal)
-        rules.observe(state, state.seat, buffers.observation[index])
+        _show(buffers, index, state)
 
 
 @inline_kernel
@@ -112,19 +134,27 @@ def step(buffers: Buffers, counters: Array, lane: int, lanes: int, patience: int
             idle += 1
 
 
-def accept(actions: Array, legal: Array, total: int, lenient: bool, accepted: Array) -> int:
-    """Copy `actions`; returns the first game whose action cannot be played, or -1."""
+def accept(
+    actions: Array, where: Array, legal: Array, total: int, lenient: bool, accepted: Array
+) -> int:
+    """Copy `actions`; returns the first game whose action cannot be played, or -1.
+
+    An empty `where` stands for all games.
+    """
     for index in range(len(actions)):
         action = actions[index]
-        if not (0 <= action < total and (lenient or bits.has(legal[index], action))):
+        if len(where) and not where[index]:
+            action = Command.HOLD
+        elif not (0 <= action < total and (lenient or bits.has(legal[index], action))):
             return index
         accepted[index] = action
     return -1
 
 
-def sample(legal: Array, samplers: Array, actions: Array) -> None:
+def sample(legal: Array, samplers: Array, total: int, actions: Array) -> None:
     for index in range(len(actions)):
-        actions[index] = transition.random_action(legal[index], samplers[index])
+        # The row of a game that has ended has every bit set, those past the last action too.
+        actions[index] = min(transition.random_action(legal[index], samplers[index]), total - 1)
 
 
 def sample_vectors(samplers: Array, vectors: Array) -> None:
@@ -132,27 +162,37 @@ def sample_vectors(samplers: Array, vectors: Array) -> None:
         transition.random_vector(vectors[index], samplers[index])
 
 
-def playout(buffers: Buffers, start: int, stop: int, decisions: int) -> int:
+def playout(start: int, stop: int, buffers: Buffers, decisions: int) -> int:
     """Make `decisions` random decisions in each game, unobserved; returns how many games ended."""
     ended = 0
+    clear(buffers.rewards[start:stop])
     for index in range(start, stop):
-        state, sampler, vector = (
-            buffers.states[index],
-            buffers.samplers[index],
-            buffers.vectors[index],
-        )
-        left = decisions
-        while left > 0 or state.status != Status.LIVE:
-            if state.status == Status.LIVE:
-                drawn = left == decisions and len(vector) == 0
-                action = (
-                    buffers.sampled[index]
-                    if drawn
-                    else transition.random_decision(state, sampler, vector)
-                )
-                left -= 1
+        state, sampler = buffers.states[index], buffers.samplers[index]
+        vector, left = buffers.vectors[index], decisions
+        while left > 0 if state.status == Status.LIVE else buffers.autoreset:
+            if state.status != Status.LIVE:
+                action = int(Command.DEAL)
+            elif left == decisions and len(vector) == 0:
+                action, left = buffers.sampled[index], left - 1
             else:
-                action = Command.DEAL
-                ended += 1
+                action, left = transition.random_decision(state, sampler, vector), left - 1
             transition.advance(state, action, vector)
+            _add_rewards(buffers, index, state)
+            ended += state.status != Status.LIVE
     return ended
+
+
+def copy_games(
+    start: int, stop: int, buffers: Buffers, source: Array, rows: Array, streams: Array
+) -> None:
+    """Fill a new batch with the games `rows`. With `streams`, the unseen cards are dealt again."""
+    for index in range(start, stop):
+        state = buffers.states[index]
+        copy(state, source[rows[index]])
+        state.acted = 0
+        if len(streams):
+            state.rng = streams[index]
+            single_step.determinize(state, state.seat)
+        if state.status != Status.LIVE:
+            _keep_result(buffers, index)
+        _show(buffers, index, state)

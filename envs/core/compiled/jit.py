@@ -25,7 +25,16 @@ _programs = [Fingerprints({})]
 """The last is of the entry point that is being compiled. numba compiles one at a time."""
 
 
-class Constants:
+class SetOnce:
+    """Its attributes size the arrays that kernels trust, so they cannot be replaced."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self) or hasattr(type(self), name):
+            raise AttributeError(f"{name} cannot be changed; make a new {type(self).__name__}")
+        super().__setattr__(name, value)
+
+
+class Constants(SetOnce):
     """An object whose attributes kernels read as compile-time constants."""
 
 

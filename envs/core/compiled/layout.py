@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from touchline.envs.core.compiled.jit import SetOnce
 from touchline.envs.core.compiled.record import MAX_SEATS
 
 View = dict[str, NDArray[Any]]
@@ -33,7 +34,7 @@ class Section:
         return math.prod(self.dimensions)
 
 
-class Layout:
+class Layout(SetOnce):
     """The `shared` sections, then the `per_seat` sections once for each seat at the table.
 
     Seats run leftward from the viewer, who comes first. A kernel writes `view.<name>` and

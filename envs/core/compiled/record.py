@@ -53,11 +53,13 @@ def game_record(num_actions: int, fields: Sequence[tuple[Any, ...]]) -> np.dtype
         ("steps", "i4"),
         ("max_steps", "i4"),
         ("deals", "u4"),  # games that this record has started
+        ("checksum", "u4"),  # 0, except in the copies that users get
         ("news", "i4", (NEWS_KEPT,)),
         ("next_news", "i1"),
         ("seats", "i1"),
         ("sides", "i1"),  # seat i plays for side i % sides
         ("seat", "i1"),  # whose decision it is
+        ("acted", "i1"),  # the seats that have made a decision, a bit each
         ("status", "i1"),
         ("winners", "i1"),  # a bit a seat
         ("ending", "i1"),

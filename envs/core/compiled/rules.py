@@ -15,7 +15,11 @@ def _no_vectors(state: State, vector: Array) -> None:
     pass
 
 
-@dataclass(eq=False)
+def _no_secrets(state: State, row: Array) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
 class Rules:
     """One game's record type and kernels. `name` labels its files in the compile cache."""
 
@@ -27,13 +31,14 @@ class Rules:
     observe: Callable[[Record, int, Array], None]
     determinize: Callable[[Record, int], None]
     apply_vector: Callable[[Record, Array], None] = _no_vectors
+    secrets: Callable[[State, Array], None] = _no_secrets
     _entries: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def compiled(self, driver: Function, more: Bindings | None = None) -> Function:
         """A generic driver as an entry point for this game. `more` binds stubs beside the rules."""
         key = (driver, *more.items()) if more else driver
         if key not in self._entries:
-            stubs = reset, legal_actions, apply, observe, determinize, apply_vector
+            stubs = reset, legal_actions, apply, observe, determinize, apply_vector, secrets
             own = {rule: getattr(self, rule.__name__) for rule in stubs}
             self._entries[key] = compile_entry(driver, self.name, {**own, **(more or {})})
         return self._entries[key]  # type: ignore[no-any-return]
@@ -70,3 +75,8 @@ def observe(state: State, seat: int, row: Array) -> None:
 @stub
 def determinize(state: State, seat: int) -> None:
     """Deal again all that `seat` cannot see, from its view and `state.rng` alone."""
+
+
+@stub
+def secrets(state: State, row: Array) -> None:
+    """Write what no seat sees, such as a pile's order, into `Game.num_secrets` zeroed floats."""

@@ -24,6 +24,19 @@ def act(states: Array, action: int, vector: Array) -> int:
     return EVENTFUL if state.paid or state.status != Status.LIVE else int(state.seat)
 
 
+def act_once(states: Array, action: int, vector: Array) -> int:
+    """As `act`, but it stops before any forced move, and returns what it played."""
+    state = states[0]
+    if transition.is_illegal(state, action):
+        action = transition.instead_of_illegal(state)
+    if action >= 0:
+        rules.apply(state, action)
+    else:
+        transition.obey(state, action, vector)
+    transition.refresh_legal(state)
+    return action
+
+
 def look(states: Array, seat: int, row: Array, masks: Array) -> None:
     """Write a seat's observation, and its mask, which is empty off turn."""
     state = states[0]
@@ -37,7 +50,7 @@ def look(states: Array, seat: int, row: Array, masks: Array) -> None:
 @kernel
 def determinize(state: State, seat: int) -> None:
     """Deal the unseen cards again. A move that this leaves forced stays open, to keep the view."""
-    state.steps = 0  # the count would tell how many seats were asked in reaction windows
+    state.steps = state.acted = 0  # they would tell which seats were asked in reaction windows
     rules.determinize(state, seat)
     transition.refresh_legal(state)
 

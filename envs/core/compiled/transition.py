@@ -20,6 +20,7 @@ class Command(Code):
     DEAL = -2
     VECTOR = -3
     FORFEIT = -4
+    HOLD = -5  # for a batch: leave the game as it is
 
 
 @inline_kernel
@@ -48,16 +49,22 @@ def refresh_legal(state: State) -> None:
         rules.legal_actions(state)
 
 
+@inline_kernel
+def _count_decision(state: State) -> None:
+    state.steps += 1
+    state.acted |= 1 << state.seat
+
+
 @kernel
-def _obey(state: State, command: int, vector: Array) -> None:
+def obey(state: State, command: int, vector: Array) -> None:
     if command == Command.DEAL:
         state.status, state.winners, state.ending = Status.LIVE, 0, 0
-        state.steps, state.next_news = 0, 0
+        state.steps, state.acted, state.next_news = 0, 0, 0
         state.deals += 1
         clear(state.news)
         rules.reset(state)
     elif command == Command.VECTOR:
-        state.steps += 1
+        _count_decision(state)
         rules.apply_vector(state, vector)
     elif command == Command.FORFEIT:
         offenders = side_seats(state, state.seat % state.sides)
@@ -71,9 +78,9 @@ def advance(state: State, action: int, vector: Array) -> None:
         clear(state.rewards)
         state.paid = False
     if action >= 0:
-        state.steps += 1
+        _count_decision(state)
     else:
-        _obey(state, action, vector)
+        obey(state, action, vector)
     while True:
         if action >= 0:
             rules.apply(state, action)

@@ -1,11 +1,13 @@
 """An agent's whole move in Fito Football, which may take it several decisions."""
 
 import math
+from typing import Any
 
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import copy_of, record_at
+from touchline.envs.core.records import exported
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.fito_football.observation import PLACE_UNIT
 from touchline.envs.fito_football.pitch import DIE, OUTFIELD, body_of, number_of
@@ -18,13 +20,17 @@ from touchline.play.presenters.news import news_between
 def _decide(env: GameEnv, agent: Agent, seed: int) -> Event | None:
     """One decision, played with a perfect hand so that the shot shows what the agent meant."""
     action = actions_of(agent, Views.of(env, seed))[0]
-    before, steady = copy_of(env.records), copy_of(env.records)
-    steady["aim_error"] = steady["speed_error"] = 0
-    env.resume(steady)
+    before = env.records
+    _set_errors(env, 0, 0)
     env.step(action)
-    for error in ("aim_error", "speed_error"):
-        steady[error] = before[error]
+    _set_errors(env, before["aim_error"], before["speed_error"])
     return next(iter(news_between(before, env.records)), None)
+
+
+def _set_errors(env: GameEnv, aim: Any, speed: Any) -> None:
+    states = copy_of(env.records)
+    states["aim_error"], states["speed_error"] = aim, speed
+    env.resume(exported(env.game, states))
 
 
 def _set_up(env: GameEnv, agent: Agent, seed: int, event: Event) -> Json:

@@ -1,0 +1,209 @@
+"""What an agent does to its `Views` stays its own affair, and episodes give nothing away."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from tests.play import play, start
+from tests.toy import high_card
+from touchline.agents import Views, load_agent
+from touchline.arena import Match
+from touchline.envs import booked_v0, card_battler_v0
+from touchline.envs.core.errors import OptionError, OrderError
+
+
+def dealt(size=4, **options):
+    batch = high_card.batch(size, seed=0, **options)
+    batch.reset()
+    return batch
+
+
+def all_that_it_shows(views):
+    worlds, copy = views.worlds().tobytes(), views.determinize(1, seed=0).position()
+    arrays = views.batch(seed=0).state().tobytes(), views.episode.tobytes(), views.first.tobytes()
+    return len(views), views.describe(1), views.history(1), worlds, copy, arrays
+
+
+@pytest.mark.parametrize("name", ["seat", "observation", "action_mask"])
+@pytest.mark.parametrize("change", [lambda a: a ^ 1, lambda a: a[:1], lambda a: a + 100, len])
+def test_no_public_array_steers_the_views(name, change):
+    batch = dealt(history=True)
+    views = Views.of(batch, 0)
+    getattr(views, name)[:] = change(getattr(views, name))
+    setattr(views, name, change(getattr(views, name)))
+    assert all_that_it_shows(views) == all_that_it_shows(Views.of(batch, 0))
+
+
+@pytest.mark.parametrize("seeds", [np.zeros(1, np.uint64), np.zeros((4, 2), int), None, [0.5] * 4])
+@pytest.mark.parametrize("agent", ["random", "search"])
+def test_seeds_of_the_wrong_shape_are_refused(seeds, agent):
+    views = Views.of(dealt())
+    views.seeds = seeds
+    for use in (load_agent(agent, views.game), Views.worlds, Views.batch):
+        with pytest.raises(OptionError, match=r"views\.seeds must be 4 whole numbers"):
+            use(views)
+
+
+def test_views_that_are_kept_show_the_old_decision_and_not_the_next_seats():
+    kept = []
+
+    def agent(views):
+        kept.append((views, all_that_it_shows(views)))
+        return views.action_mask.argmax(axis=1)
+
+    Match(high_card.GAME.with_options(), [agent, "random"]).play(4)
+    assert len(kept) > 1
+    assert all(all_that_it_shows(views) == shown for views, shown in kept)
+
+
+def test_what_sizes_the_arrays_cannot_be_replaced():
+    batch, env, other = dealt(), start(high_card), booked_v0.GAME.with_options()
+    game = batch.game
+    for owner, name in [
+        *((holder, "game") for holder in (batch, env, Views.of(env))),
+        (batch, "num_envs"),
+        *((game, name) for name in ("seats", "config", "layout", "actions", "rules")),
+        (game.layout, "dtype"),
+        (game.actions, "total"),
+        (game.rules, "record"),
+    ]:
+        with pytest.raises(AttributeError):
+            setattr(owner, name, other)
+
+
+def test_options_that_were_never_checked_reach_no_kernel():
+    config = high_card.GAME.with_options().config.model_copy(update={"players": 50})
+    with pytest.raises(OptionError, match="players"):
+        high_card.GAME(config).new_records(1)
+
+
+def test_reshaping_a_steps_arrays_changes_nothing_in_the_batch():
+    batch, twin = dealt(), dealt()
+    for array in batch.last()[:4]:
+        array.shape = (1, -1)
+    for _ in range(20):
+        steps = [one.step(one.sample()) for one in (batch, twin)]
+        assert [a.tobytes() for a in steps[0]] == [a.tobytes() for a in steps[1]]
+
+
+def test_views_of_a_batch_have_a_row_a_game_or_those_asked_for():
+    batch, where = dealt(), np.array([False, True, False, True])
+    views, some = Views.of(batch, 0), Views.of(batch, 0, where=where)
+    assert np.array_equal(views.observation, batch.last().observation)
+    for name in ("observation", "seeds", "episode"):
+        assert np.array_equal(getattr(some, name), getattr(views, name)[where])
+    assert len({*views.seeds, *Views.of(batch, 1).seeds}) == 8
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda: Views.of("booked"), OptionError, "AEC envs or batches"),
+        (lambda: Views.of(high_card.env()), OrderError, "reset"),
+        (lambda: Views.of(high_card.batch(2)), OrderError, "reset"),
+        (lambda: Views.of(dealt(), where=[0, 1, 0, 1]), OptionError, "4 booleans"),
+        (lambda: Views.of(dealt(), where=[False] * 4), OptionError, "no game"),
+        (lambda: Views.of(dealt()).describe(4), OptionError, "index must be"),
+        (lambda: Views.of(dealt()).history(0), OptionError, "history=True"),
+        (lambda: Views.of(dealt()).batch(copies=0), OptionError, "copies"),
+        (lambda: dealt().determinize(copies=10**8), OptionError, "GiB of memory"),
+        (lambda: dealt().observe(2), OptionError, "seats must be from 0 to 1, not 2"),
+        (lambda: dealt().observe(-1), OptionError, "seats must be from 0 to 1, not -1"),
+        (lambda: dealt().observe([0, 1]), OptionError, "a whole number, or 4"),
+        (lambda: dealt().clone([4]), OptionError, "rows must be from 0 to 3"),
+        (lambda: dealt().clone([]), OptionError, "one or more"),
+        (lambda: dealt().clone([True] * 4), OptionError, "whole numbers"),
+        (lambda: dealt().step([0] * 4, where=[True]), OptionError, "4 booleans"),
+        (lambda: dealt(autoreset="no"), OptionError, "true or false"),
+        (lambda: dealt(history=True).playout(1), OptionError, "keeps no history"),
+    ],
+)
+def test_bad_arguments_are_refused_with_the_cause(call, error, cause):
+    with pytest.raises(error, match=cause):
+        call()
+
+
+def episodes_of_a_match(number=lambda views: views.episode):
+    seen = []
+
+    def agent(views):
+        seen.extend(number(views)[views.first].tolist())
+        return views.action_mask.argmax(axis=1)
+
+    Match(high_card.GAME.with_options(), [agent, agent], seed=7).play(600)
+    return seen
+
+
+def assert_owes_nothing_to_the_seed(number):
+    first, again = episodes_of_a_match(number), episodes_of_a_match(number)
+    assert len(set(first)) == len(first) == 1200
+    assert not set(first) & set(again)
+    assert np.diff(sorted(first)).min() > 10**6  # nor are neighbouring games' numbers near
+
+
+def test_episodes_are_all_different_and_owe_nothing_to_the_seed():
+    assert_owes_nothing_to_the_seed(lambda views: views.episode)
+    with pytest.raises(AssertionError):
+        assert_owes_nothing_to_the_seed(lambda views: views.seeds)
+
+
+def test_a_copy_is_a_new_episode_and_a_pickle_goes_on_with_the_old():
+    env = play(start(high_card, {"hands": [[0, 1, 2], [3, 4, 5]]}), "play 0", "play 3")
+    views = Views.of(env)
+    same, new = Views.of(pickle.loads(pickle.dumps(env))), Views.of(env.clone())
+    assert (same.episode, same.first) == (views.episode, False)
+    assert (new.episode != views.episode, new.first) == (True, True)
+
+
+def test_recall_keeps_the_order_of_ones_own_moves_which_the_observation_forgets():
+    position = {"hands": [[0, 1, 2, 6], [3, 4, 5, 7]]}
+    one = play(start(high_card, position), "play 0", "play 3", "play 1", "play 4")
+    other = play(start(high_card, position), "play 1", "play 3", "play 0", "play 4")
+    assert np.array_equal(Views.of(one).observation, Views.of(other).observation)
+    assert one.information_state("player_0") != other.information_state("player_0")
+    assert one.history("player_0")[-10:-7] != other.history("player_0")[-10:-7]
+
+
+def pairs_where_only_one_seat_was_asked(module, **options):
+    """Two games that differ in whether another seat was asked to react, and then passed."""
+    rng = np.random.default_rng(0)
+    for seed in range(60):
+        env = start(module, seed=seed, **options)
+        for _ in range(150):
+            if env.over:
+                break
+            agent, before = env.agent_selection, env.clone()
+            action = int(rng.choice(np.flatnonzero(env.last()[0]["action_mask"])))
+            env.step(action)
+            mask, passing = env.last()[0]["action_mask"], env.parse_action("pass")
+            if env.agent_selection == agent or not mask[passing]:
+                continue
+            asked, spared = (
+                start(module, one.position(), **options)
+                for one in (before, before.determinize(agent, seed))
+            )
+            for one in (asked, spared):
+                one.step(action)
+            asked.step(passing)
+            same = asked.describe(agent) == spared.describe(agent) and not asked.over
+            if same and asked.agent_selection == spared.agent_selection == agent:
+                yield agent, asked, spared
+
+
+def shown(env, agent):
+    views = Views.of(env)
+    world = views.worlds()[["steps", "acted"]].tolist()
+    return env.history(agent), env.information_state(agent), views.first.tolist(), world
+
+
+@pytest.mark.parametrize(
+    ("module", "options"), [(booked_v0, {}), (card_battler_v0, {"players": 4})]
+)
+def test_nothing_tells_who_else_was_asked(module, options):
+    pairs = pairs_where_only_one_seat_was_asked(module, **options)
+    for _ in range(5):
+        agent, asked, spared = next(pairs)
+        assert shown(asked, agent) == shown(spared, agent)
+        # The truth differs, so a channel that held it would fail the comparison above.
+        assert asked.records["acted"] != spared.records["acted"]
