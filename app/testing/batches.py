@@ -35,6 +35,7 @@ def test_states_and_views_are_those_of_each_games_env(table: Table) -> None:
         assert np.array_equal(states[row], env.state())
         assert np.array_equal(states[row, : -game.num_secrets or None], np.hstack([*views, to_act]))
         assert np.array_equal([mixed[row], last[row]], [views[seats[row]], views[-1]])
+    assert all(state in batch.state_space for state in states)
     assert np.abs(states / game.state_scale).max() <= 1
     assert np.abs(mixed / game.observation_scale).max() <= 1
 

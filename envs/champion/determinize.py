@@ -8,11 +8,19 @@ import numpy as np
 
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import PILES
-from touchline.envs.champion.cards import BACKS, CARDS, KINDS, PLAYER_CARDS, SPECIAL_KINDS
+from touchline.envs.champion.cards import (
+    BACKS,
+    CARDS,
+    KINDS,
+    PLAYER_CARDS,
+    PLAYERS,
+    SPECIAL_KINDS,
+    WORDS,
+)
 from touchline.envs.champion.rules import piles
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Record, State, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
 
@@ -26,13 +34,17 @@ REDEAL = np.dtype(
     ],
     align=True,
 )
+_COUNTS = np.dtype([("copies", "i1", (KINDS,))])
 
 
 @kernel
 def determinize(state: State, seat: int) -> None:
     redeal = scratch(REDEAL)
     clear(redeal)
-    _take_back_unseen(state, seat, redeal)
+    _take_back_piles(state, redeal.unseen)
+    for other in range(state.seats):
+        if other != seat:
+            _take_back_hand(state, other, memory_of(state, seat), redeal)
     _set_aside_held(state, memory_of(state, seat), redeal)
     _share_out(state, redeal)
     _fill_hands(state, redeal)
@@ -45,47 +57,66 @@ def determinize(state: State, seat: int) -> None:
 
 
 @kernel
-def _take_back_unseen(state: State, seat: int, redeal: Record) -> None:
+def _take_back_piles(state: State, unseen: Record) -> None:
+    """`add_card` for each, without its branch, which the processor could not foresee."""
+    counts, low, high = scratch(_COUNTS), 0, 0
+    clear(counts)
     for pile in range(PILES):
         for depth in range(state.pile_sizes[pile]):
-            cards.add_card(redeal.unseen, state.piles[pile, depth])
-    for other in range(state.seats):
-        for card in range(KINDS):
-            if other == seat or bits.has(memory_of(state, seat).located, card):
-                continue
-            for _ in range(cards.count_of(state.managers[other].hand, card)):
+            card = state.piles[pile, depth]
+            counts.copies[card] += 1
+            low, high = low | int(card < 64) << (card & 63), high | int(card >= 64) << (card & 63)
+    unseen.kinds[0], unseen.kinds[1] = low, high
+    copy(unseen.copies, counts.copies[PLAYER_CARDS:])
+
+
+@kernel
+def _take_back_hand(state: State, other: int, memory: Record, redeal: Record) -> None:
+    hand = state.managers[other].hand
+    for word in range(WORDS):
+        kinds = hand.kinds[word] & ~memory.located[word]
+        while kinds:
+            card, kinds = 64 * word + bits.lowest(kinds), bits.without_lowest(kinds)
+            for _ in range(cards.count_of(hand, card)):
                 piles.remove_from_hand(state, other, card)
                 cards.add_card(redeal.unseen, card)
                 redeal.gaps[other, state.deck.faces[card].back] += 1
                 redeal.wanted[state.deck.faces[card].back] += 1
 
 
+@inline_kernel
+def _set_aside(state: State, redeal: Record, card: int) -> None:
+    cards.remove_card(redeal.unseen, card)
+    piles.push(redeal.for_hands, card)
+    redeal.wanted[state.deck.faces[card].back] -= 1
+
+
 @kernel
 def _set_aside_held(state: State, memory: Record, redeal: Record) -> None:
     """The unseen cards that are known to be in some hand."""
-    for card in range(KINDS):
-        if cards.is_special(card):
-            held = int(memory.specials[card - PLAYER_CARDS])
-        else:
-            held = int(bits.has(memory.in_hands, card) and bits.has(redeal.unseen.kinds, card))
-        for _ in range(held):
-            cards.remove_card(redeal.unseen, card)
-            piles.push(redeal.for_hands, card)
-            redeal.wanted[state.deck.faces[card].back] -= 1
+    for word in range(WORDS):
+        players = memory.in_hands[word] & redeal.unseen.kinds[word] & PLAYERS[word]
+        while players:
+            _set_aside(state, redeal, 64 * word + bits.lowest(players))
+            players = bits.without_lowest(players)
+    for kind in range(SPECIAL_KINDS):
+        for _ in range(memory.specials[kind]):
+            _set_aside(state, redeal, PLAYER_CARDS + kind)
 
 
 @kernel
 def _share_out(state: State, redeal: Record) -> None:
-    stack = scratch(STACK)
+    """Each card is written to both stacks, and only one of them grows: that needs no branch."""
+    stack, in_hands, in_piles = scratch(STACK), int(redeal.for_hands.height), 0
     piles.shuffle_into(state, stack, redeal.unseen)
-    while stack.height > 0:
-        card = piles.pop(stack)
+    for depth in range(stack.height - 1, -1, -1):
+        card = stack.cards[depth]
         back = state.deck.faces[card].back
-        if redeal.wanted[back] > 0:
-            redeal.wanted[back] -= 1
-            piles.push(redeal.for_hands, card)
-        else:
-            piles.push(redeal.for_piles, card)
+        wanted = int(redeal.wanted[back] > 0)
+        redeal.wanted[back] -= wanted
+        redeal.for_hands.cards[in_hands] = redeal.for_piles.cards[in_piles] = card
+        in_hands, in_piles = in_hands + wanted, in_piles + 1 - wanted
+    redeal.for_hands.height, redeal.for_piles.height = in_hands, in_piles
 
 
 @kernel
@@ -108,9 +139,11 @@ def _fill_piles(state: State, stack: Record) -> None:
             top = _pull_with_back(state, stack, state.pile_backs[pile])
             state.piles[pile, state.pile_sizes[pile] - 1] = top
     rng.shuffle(state, stack.cards, stack.height)
+    left = int(stack.height)
     for pile in range(PILES):
         for depth in range(state.pile_sizes[pile] - 1):
-            state.piles[pile, depth] = piles.pop(stack)
+            left -= 1
+            state.piles[pile, depth] = stack.cards[left]
 
 
 @kernel

@@ -280,9 +280,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def state(self) -> NDArray[np.float32]:
         """The whole game, hidden cards included, as `state_space` describes it."""
         self._require_game()
-        rows = np.empty((1, len(self.game.state_scale)), dtype=np.float32)
-        seat_view.whole_states(self.game, self._records, rows, 0, 1)
-        return rows.reshape(-1)
+        return seat_view.whole_states(self.game, self._records).reshape(-1).astype(np.float32)
 
     def _recall(self) -> Recall:
         self._require_game()

@@ -1,7 +1,7 @@
 """Any game as a batch that steps in compiled code."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -306,13 +306,10 @@ class Batch:
         )
         return views
 
-    def state(self) -> NDArray[np.float32]:
-        """(N, state) in a new array: what `env(i).state()` gives, hidden cards included."""
+    def state(self) -> NDArray[Any]:
+        """(N, state) in a new array: the numbers of `env(i).state()`, in the observation's type."""
         self._require_games()
-        rows = np.empty((self.num_envs, len(self._game.state_scale)), dtype=np.float32)
-        write = partial(seat_view.whole_states, self._game, self._buffers.states, rows)
-        self._thread_pool.map(write, len(rows))
-        return rows
+        return seat_view.whole_states(self._game, self._buffers.states, self._thread_pool.map)
 
     def clone(self, rows: Any = None) -> "Batch":
         """A new batch with copies of the games `rows`, which may repeat; by default all."""

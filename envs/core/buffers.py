@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import math
+import mmap
 import os
 from pathlib import Path
 from typing import Any
@@ -71,18 +73,42 @@ def check_memory(game: AnyGame, num_envs: int) -> None:
         raise OptionError(f"{_need(game, num_envs)}, and this machine has {limit / 2**30:,.1f} GiB")
 
 
+def _for_copies(
+    rows: dict[str, tuple[np.dtype[Any], tuple[int, ...]]], size: int
+) -> dict[str, Any]:
+    """Copies are made by the thousand, and page faults would cost more than the copying.
+
+    So the large arrays are one block, which the allocator keeps for the next batch, and the last
+    views lie in pages that the system zeroes only if a game ends.
+    """
+    bytes_of = {
+        name: size * dtype.itemsize * math.prod(shape) for name, (dtype, shape) in rows.items()
+    }
+    ends = list(itertools.accumulate(bytes_of[name] for name in _COPIED))
+    blocks: dict[str, Any] = dict(
+        zip(_COPIED, np.split(np.empty(ends[-1], np.uint8), ends[:-1]), strict=True)
+    )
+    blocks["final_observation"] = mmap.mmap(
+        -1, bytes_of["final_observation"], access=mmap.ACCESS_COPY
+    )
+    return {
+        name: np.frombuffer(block, rows[name][0]).reshape(size, *rows[name][1])
+        for name, block in blocks.items()
+    }
+
+
 def allocate(game: AnyGame, num_envs: int, autoreset: bool, for_copies: bool = False) -> Buffers:
     """New buffers. `for_copies` leaves undefined what `batch_step.copy_games` writes."""
     check_memory(game, num_envs)
     try:
-        arrays = {
-            name: (np.empty if name in _COPIED else np.zeros)((num_envs, *shape), dtype=dtype)
-            for name, (dtype, shape) in _rows(game).items()
-        }
+        rows = _rows(game)
+        arrays = _for_copies(rows, num_envs) if for_copies else {}
+        for name, (dtype, shape) in rows.items():
+            if name not in arrays:
+                arrays[name] = np.empty((num_envs, *shape), dtype=dtype)
+                arrays[name].view(np.uint8).fill(0)  # `np.zeros` would leave page faults for later
         if not for_copies:
-            for array in arrays.values():  # or page faults would come all through a run
-                array.view(np.uint8).fill(0)
             as_bytes(arrays["states"])[:] = as_bytes(game.new_records(1))
         return Buffers(**arrays, autoreset=autoreset)
-    except MemoryError:
+    except (MemoryError, OSError):
         raise OptionError(f"{_need(game, num_envs)}, which the system refused") from None

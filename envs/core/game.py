@@ -77,7 +77,7 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     tallies: ClassVar[tuple[str, ...]] = ()
     """Record fields that count events over all the games of a record, for benchmarks."""
     num_secrets: ClassVar[int] = 0
-    """How many numbers from 0 to 255 the kernel `secrets` adds to `state()`."""
+    """How many numbers the kernel `secrets` adds to `state()`: 0 to 255, in the layout's type."""
     seconds_a_decision: ClassVar[float] = 0.8
     """How long an animation rests on each decision."""
     components: ClassVar[tuple[str, ...]] = ()

@@ -1,6 +1,6 @@
 """What one seat or a spectator sees of a record: as numbers, as a `SeatView` and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,16 @@ def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[A
 
 
 def whole_states(
-    game: AnyGame, states: NDArray[Any], out: NDArray[Any], start: int, stop: int
-) -> None:
-    """Fill rows of `out` as `state_space` describes them."""
-    room = np.empty(game.layout.size(game.seats), dtype=game.layout.dtype)
-    game.rules.compiled(gather.whole_states)(start, stop, states, room, out)
+    game: AnyGame, states: NDArray[Any], share: Callable[..., object] | None = None
+) -> NDArray[Any]:
+    """What `state_space` describes, in the observation's type. `share` is a `ThreadPool.map`."""
+    rows = np.empty((len(states), len(game.state_scale)), dtype=game.layout.dtype)
+    kernel, size = game.rules.compiled(gather.whole_states), game.layout.size(game.seats)
+    if share is None:
+        kernel(0, len(rows), states, size, rows)
+    else:
+        share(lambda start, stop: kernel(start, stop, states, size, rows), len(rows))
+    return rows
 
 
 def seat_view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> SeatView:

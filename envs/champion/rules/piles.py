@@ -1,7 +1,14 @@
 """Moving cards between the piles and the hands."""
 
 from touchline.envs.champion.actions import PILES
-from touchline.envs.champion.cards import WORDS, add_card, count_of, remove_card
+from touchline.envs.champion.cards import (
+    PLAYER_CARDS,
+    PLAYERS,
+    SPECIAL_KINDS,
+    WORDS,
+    add_card,
+    remove_card,
+)
 from touchline.envs.champion.rules import knowledge
 from touchline.envs.champion.state import STACK, News
 from touchline.envs.core.compiled import bits, rng
@@ -48,15 +55,21 @@ def pop(stack: Record) -> int:
 @kernel
 def shuffle_into(state: State, stack: Record, cards: Record) -> None:
     """Make `stack` hold `cards` in a random order."""
-    stack.height = 0
+    height = 0
     for word in range(WORDS):
-        kinds = cards.kinds[word]
-        while kinds:
-            card = 64 * word + bits.lowest(kinds)
-            for _ in range(count_of(cards, card)):
-                push(stack, card)
-            kinds = bits.without_lowest(kinds)
-    rng.shuffle(state, stack.cards, stack.height)
+        players = cards.kinds[word] & PLAYERS[word]
+        while players:
+            stack.cards[height] = 64 * word + bits.lowest(players)
+            height, players = height + 1, bits.without_lowest(players)
+    for kind in range(SPECIAL_KINDS):
+        copies = cards.copies[kind]
+        if height < len(stack.cards):  # whatever `copies` is, since it is mostly 0 or 1
+            stack.cards[height] = PLAYER_CARDS + kind
+        for copy in range(1, copies):
+            stack.cards[height + copy] = PLAYER_CARDS + kind
+        height += copies
+    stack.height = height
+    rng.shuffle(state, stack.cards, height)
 
 
 @inline_kernel

@@ -2,7 +2,7 @@
 
 from touchline.envs.core.compiled import rules
 from touchline.envs.core.compiled.bits import spread
-from touchline.envs.core.compiled.jit import Array, inline_kernel
+from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import clear, prefetch
 from touchline.envs.core.compiled.record import Status
 
@@ -18,21 +18,13 @@ def observe(
             spread(masks[index].legal, states[index].legal)
 
 
-@inline_kernel
-def _widen(target: Array, source: Array) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
-
-
-def whole_states(start: int, stop: int, states: Array, view: Array, out: Array) -> None:
-    """Write every seat's observation, the seat to act and the secrets. `view` is room to work."""
-    size = len(view)
+def whole_states(start: int, stop: int, states: Array, size: int, out: Array) -> None:
+    """Write every seat's observation of `size` numbers, the seat to act and the secrets."""
     for index in range(start, stop):
         prefetch(states[min(index + 1, stop - 1)])
         state, row = states[index], out[index]
         for seat in range(state.seats):
-            rules.observe(state, seat, view)
-            _widen(row[seat * size :], view)
+            rules.observe(state, seat, row[seat * size : (seat + 1) * size])
         rest = row[state.seats * size :]
         clear(rest)
         rest[state.seat] = state.status == Status.LIVE

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.memory import scratch
 
 STREAM = np.dtype([("rng", np.uint64)])
 """A record that is only a stream."""
@@ -66,6 +67,9 @@ def normal_pair(owner: Record) -> tuple[float, float]:
 @kernel
 def shuffle(owner: Record, items: Array, size: int) -> None:
     """Shuffle the first `size` items."""
+    stream = scratch(STREAM)  # it stays in a register, where a write to `items` might be `owner`'s
+    stream.rng = owner.rng
     for last in range(size - 1, 0, -1):
-        other = below(owner, last + 1)
+        other = below(stream, last + 1)
         items[last], items[other] = items[other], items[last]
+    owner.rng = stream.rng

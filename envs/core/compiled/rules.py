@@ -79,4 +79,4 @@ def determinize(state: State, seat: int) -> None:
 
 @stub
 def secrets(state: State, row: Array) -> None:
-    """Write what no seat sees, such as a pile's order, into `Game.num_secrets` zeroed floats."""
+    """Write what no seat sees, such as a pile's order, into `Game.num_secrets` zeroed places."""
