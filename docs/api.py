@@ -17,7 +17,7 @@ PUBLIC = {
     "games": {
         "touchline.envs.booked_v0.env": "",
         "touchline.envs.booked_v0.batch": "",
-        "touchline.envs.booked_v0.GAME": "with_options",
+        "touchline.envs.booked_v0.GAME": "with_options observation_scale state_scale",
         "touchline.envs.catalog.find_game": "",
         "touchline.register": "",
     },
@@ -32,17 +32,17 @@ PUBLIC = {
     "env": {
         "touchline.envs.core.aec.GameEnv": (
             "reset step observe decode describe picture action_name parse_action state position "
-            "clone determinize over render frames close"
+            "clone determinize history information_state over render frames close"
         ),
         "touchline.envs.core.moves.Freehand": "",
     },
     "batch": {
-        "touchline.envs.core.batch.Batch": "reset step sample playout env resume close",
+        "touchline.envs.core.batch.Batch": "reset step last sample playout observe state clone determinize env records resume close",
         "touchline.envs.core.batch.Step": FIELDS,
     },
     "agents": {
         "touchline.agents.load_agent": "",
-        "touchline.agents.Views": "of decode describe determinize worlds",
+        "touchline.agents.Views": "of episode first decode describe history information_state determinize batch worlds",
         "touchline.agents.make_vec_env": "",
         "touchline.agents.policy.read_origin": "",
     },
