@@ -37,12 +37,17 @@ PUBLIC = {
         "touchline.envs.core.moves.Freehand": "",
     },
     "batch": {
-        "touchline.envs.core.batch.Batch": "reset step last sample playout observe state clone determinize env records resume close",
+        "touchline.envs.core.batch.Batch": (
+            "reset step last sample playout observe "
+            "state clone determinize env records resume close"
+        ),
         "touchline.envs.core.batch.Step": FIELDS,
     },
     "agents": {
         "touchline.agents.load_agent": "",
-        "touchline.agents.Views": "of episode first decode describe history information_state determinize batch worlds",
+        "touchline.agents.Views": (
+            "of episode first decode describe history information_state determinize batch worlds"
+        ),
         "touchline.agents.make_vec_env": "",
         "touchline.agents.policy.read_origin": "",
     },

@@ -230,3 +230,15 @@ async def test_a_quick_pass_in_a_window_moves_no_message_in_time(monkeypatch, th
     now[0] += thinking
     await pacer.tell([Update("table", {}), news])
     assert times == pytest.approx([100, 100 + pacing.TABLE_DELAY, 100 + pacing.AGENT_DELAY])
+
+
+@in_a_loop
+async def test_an_agent_with_memory_plays_game_after_game():
+    agents = {"keen": "tests.agents.own_agents:remembering"}
+    async with play_server([HighCard.with_options()], agents=agents) as client:
+        socket = await client.connect(*await client.room("high_card", ["you", "keen"]))
+        for _ in range(2):
+            while ask := await ask_or_end(socket):
+                await socket.move(ask, action=ask["buttons"][0]["action"])
+            assert "hands empty" in socket.last("table")["result"]
+            await socket.send(type="again")
