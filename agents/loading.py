@@ -30,6 +30,7 @@ BASELINE_NAMES = [name.removesuffix("_v0") for name in VERSIONED]
 """A bare name means version 0 for ever: programs and stored tournaments rely on its moves."""
 BASELINES = dict(zip(BASELINE_NAMES, VERSIONED.values(), strict=True)) | VERSIONED
 AGENT_FORMS = f"{', '.join(BASELINE_NAMES)}, DIR/policy.npz or package.module:factory"
+MAX_SPEC_LENGTH = 8192
 _SETTING_COMMA = re.compile(r",(?![^=]*\.npz\s*(?:,|$))", re.IGNORECASE)
 """A comma that is not inside the path of a policy."""
 
@@ -42,7 +43,11 @@ class AgentSpec(NamedTuple):
 
     @classmethod
     def parse(cls, text: str | os.PathLike[str]) -> Self:
-        parts = _SETTING_COMMA.split(os.fspath(text).strip())
+        if len(text := os.fspath(text)) > MAX_SPEC_LENGTH:
+            raise OptionError(
+                f"agent {quoted(text)} is over the limit of {MAX_SPEC_LENGTH:,} characters"
+            )
+        parts = _SETTING_COMMA.split(text.strip())
         end = 1 + max((n for n, part in enumerate(parts) if "=" not in part), default=0)
         end = end if os.path.isdir(",".join(parts[:end]).strip()) else 1  # a folder may have commas
         return cls(",".join(parts[:end]).strip(), tuple(parts[end:]))

@@ -16,7 +16,7 @@ from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import Model
+from touchline.envs.core.validation import Model, composed
 
 NETWORK = "move_scorer_v0"
 """The name of the network that `Policy` computes."""
@@ -66,6 +66,7 @@ POLICY_FILE = Archive("policy", 2 * MEGABYTE, _from_format_1)
 
 def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
     """The first of the `wanted` settings that is stored otherwise, as `key=stored, not wanted`."""
+    stored, wanted = composed(stored), composed(wanted)  # 0.1.0 stored names as they were typed
     for key, value in wanted.items():
         old = stored.get(key)
         if isinstance(old, Mapping) and isinstance(value, Mapping):

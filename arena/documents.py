@@ -7,15 +7,7 @@ from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.files import FileKind, split_format
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    document: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in document:
-            raise ValueError(f"the key {quoted(key)} is given twice")
-        document[key] = value
-    return document
+from touchline.envs.core.parsing import parse_json
 
 
 def same_in_order(one: Any, other: Any) -> bool:
@@ -38,10 +30,7 @@ class Document(FileKind[dict[str, Any]]):
         text = text.removeprefix("\ufeff") if isinstance(text, str) else text
         if not text.strip():
             raise OptionError(f"{subject} is empty")
-        try:
-            document = json.loads(text, object_pairs_hook=_without_repeats)
-        except (ValueError, RecursionError) as failure:
-            raise OptionError(f"{subject} is not valid JSON: {failure}") from None
+        document = parse_json(text, subject)
         content, version = split_format(
             document if isinstance(document, dict) else {}, default=None
         )

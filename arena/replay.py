@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from touchline.arena.documents import Document, same_in_order
 from touchline.envs.catalog import as_game, find_version
@@ -19,11 +19,11 @@ from touchline.envs.core.errors import ActionError, OptionError, TouchlineError,
 from touchline.envs.core.files import MEGABYTE, replacing
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import MAX_SEED
-from touchline.envs.core.validation import Model, folded, whole_number
+from touchline.envs.core.validation import Model, composed, folded, whole_number
 
 REPLAY_FILE = Document("replay", 4 * MEGABYTE)
 MAX_TEXT = 300
-Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(composed)]
 
 
 class ReplayError(OptionError):

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import FileKind, replacing
+from touchline.envs.core.files import MEGABYTE, FileKind, replacing
+from touchline.envs.core.parsing import parse_json
 from touchline.envs.core.validation import Model
 
 Arrays = dict[str, NDArray[Any]]
 Contents = tuple[dict[str, Any], Arrays]
 """A header without its `kind` and `format`, and the arrays."""
 Header = TypeVar("Header", bound=Model)
+_HEADER = FileKind[None]("header", 2 * MEGABYTE)
 
 
 class Archive(FileKind[Contents]):
@@ -45,7 +47,9 @@ class Archive(FileKind[Contents]):
         self.check_size(path.stat().st_size, subject)
         try:
             arrays = self._unpacked(path)
-            fields = dict(json.loads(arrays.pop("header").tobytes()))
+            header, about = arrays.pop("header"), f"the header of {subject}"
+            _HEADER.check_size(header.nbytes, about)
+            fields = dict(parse_json(header.tobytes(), about))
         except OptionError:
             raise
         except Exception as failure:  # zipfile, zlib, NumPy and json each have their own kinds

@@ -11,7 +11,7 @@ from typing import NoReturn
 import touchline
 from touchline.cli import bench, games, match, play, replay, tournament, train
 from touchline.envs.core.compiled.cache import on_compile
-from touchline.envs.core.errors import OptionError, TouchlineError
+from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 
 COMMANDS = {
     "list": games,
@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (TouchlineError, OSError) as error:
-        print(f"touchline: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"touchline: {shortened(' '.join(str(error).splitlines()), 2000)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("touchline: interrupted", file=sys.stderr)

@@ -15,7 +15,7 @@ from touchline.cli import arguments as shared
 from touchline.cli.games import named_game, usable_games
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.validation import composed, whole_number
 
 if TYPE_CHECKING:
     from touchline.play.rooms.lobby import Lobby
@@ -59,6 +59,7 @@ def _lobby(arguments: argparse.Namespace) -> "Lobby":
     lobby = Lobby(first + others)
     for setting in arguments.agent:
         name, _, agent = (part.strip() for part in setting.partition("="))
+        name = composed(name)
         if not agent or not _AGENT_NAME.fullmatch(name):
             raise OptionError(
                 f"--agent takes NAME=AGENT, with a name of up to 20 letters, not {quoted(setting)}"

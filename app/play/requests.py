@@ -7,14 +7,14 @@ from pydantic import AfterValidator, Field, StrictBool, StrictFloat, StrictInt, 
 
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.validation import Model
+from touchline.envs.core.validation import Model, composed
 
 MAX_MESSAGE_BYTES = 4096
 MAX_NAME_LENGTH = 24
 
 
 def _printable(name: str) -> str:
-    tidy = " ".join(name.split())
+    tidy = " ".join(composed(name).split())
     if not (0 < len(tidy) <= MAX_NAME_LENGTH and tidy.isprintable()):
         raise ValueError(f"a name is 1 to {MAX_NAME_LENGTH} printable characters")
     return tidy

@@ -18,6 +18,7 @@ from touchline.arena.text import printable
 from touchline.arena.tournament.plan import MAX_AGENTS, MAX_CHUNK, Entry
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.validation import composed
 
 Named: TypeAlias = str | os.PathLike[str] | Agent
 Agents: TypeAlias = Sequence[Named] | Mapping[str, Named]
@@ -110,9 +111,10 @@ def enter(agents: Agents, game: AnyGame, clocked: bool) -> tuple[list[Entrant], 
         raise OptionError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {count}")
     entrants: dict[str, Entrant] = {}
     for label, agent in (one for group in groups for one in group):
-        name, copy = printable(label), 1
+        shown = printable(composed(label))
+        name, copy = shown, 1
         while name in entrants:
             copy += 1
-            name = f"{printable(label)} #{copy}"
+            name = f"{shown} #{copy}"
         entrants[name] = entrant_of(name, agent, game, clocked)
     return list(entrants.values()), len(groups[0])

@@ -16,7 +16,7 @@ from touchline.arena.documents import Document
 from touchline.envs.core.errors import quoted
 from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.seeding import MAX_SEED
-from touchline.envs.core.validation import Model
+from touchline.envs.core.validation import Model, composed
 
 PLAN_FILE = Document("tournament", 4 * MEGABYTE)
 MAX_AGENTS = 128
@@ -95,7 +95,7 @@ class Plan(Model):
             return f"{len(self.agents)} agents, not {len(wanted.agents)}"
         for old, new in zip(self.agents, wanted.agents, strict=True):
             for was, now in ((old.name, new.name), (old.agent, new.agent)):
-                if without_v0(was) != without_v0(now):
+                if composed(without_v0(was)) != composed(without_v0(now)):
                     return f"the agent {quoted(was)}, not {quoted(now)}"
             if old.sha256 != new.sha256:
                 return f"another policy as {quoted(old.name)}: the file has changed since"

@@ -32,7 +32,7 @@ from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.seeding import MAX_SEED
-from touchline.envs.core.validation import path_of, whole_number
+from touchline.envs.core.validation import composed, path_of, whole_number
 
 MOVE_SECONDS = 60
 EXECUTOR_WORKERS = 32
@@ -67,7 +67,7 @@ def _checked_timeout(seconds: Any) -> float | None:
 def _anchor_number(anchor: str | None, names: list[str]) -> int | None:
     if anchor is None:
         return None
-    name, bare = printable(str(anchor)), [*map(without_v0, names)]
+    name, bare = printable(composed(str(anchor))), [*map(without_v0, names)]
     if without_v0(name) not in bare:
         raise OptionError(f"the anchor {quoted(anchor)} is no agent; {suggestion(name, names)}")
     return names.index(name) if name in names else bare.index(without_v0(name))

@@ -18,7 +18,7 @@ from touchline.envs.booked.cards import (
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import GameConfig, MaxSteps
 from touchline.envs.core.errors import quoted
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.validation import Model, composed, folded
 
 MAX_NAME_LENGTH = 24
 Ratings = tuple[Annotated[int, Field(ge=0, le=MAX_RATING)], ...]
@@ -39,7 +39,7 @@ class Nation(Model):
     @field_validator("name")
     @classmethod
     def _fits_on_a_card(cls, name: str) -> str:
-        name = " ".join(name.split())
+        name = " ".join(composed(name).split())
         # Not `isprintable`, which refuses the joiners in flags and in some scripts.
         controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
         if controls or not folded(name) or len(name) > MAX_NAME_LENGTH:

@@ -1,8 +1,8 @@
 """Champion's options."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from touchline.envs.champion.actions import PILES
 from touchline.envs.champion.cards import TEAM_SIZE, team_cards
@@ -11,7 +11,7 @@ from touchline.envs.champion.state import HAND_SIZE, MAX_ROUNDS_TO_WIN
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import GameConfig, MaxSteps, seat_name
 from touchline.envs.core.errors import quoted, suggestion
-from touchline.envs.core.validation import folded
+from touchline.envs.core.validation import composed, folded
 
 
 class Config(GameConfig):
@@ -21,7 +21,7 @@ class Config(GameConfig):
         4, ge=1, le=MAX_ROUNDS_TO_WIN, description="Round wins that take the match (H16)."
     )
     backs: Backs = Field("team", description="What the back of a player card shows (H1).")
-    teams: tuple[int | str, ...] | None = Field(
+    teams: Annotated[tuple[int | str, ...] | None, BeforeValidator(composed)] = Field(
         None, description="Each seat's team, by name or index; else the deck's first teams (H2)."
     )
     deck: Deck = Field(default_factory=Deck, description="The cards in the box.")

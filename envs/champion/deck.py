@@ -13,7 +13,7 @@ from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.errors import quoted, suggestion
 from touchline.envs.core.position import refusal
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.validation import Model, composed, folded
 
 Backs = Literal["team", "colour", "plain"]
 MAX_NAME_LENGTH = 24
@@ -34,7 +34,7 @@ def _copies(value: object) -> object:
     return value
 
 
-Copies = Annotated[int | dict[str, int], BeforeValidator(_copies)]
+Copies = Annotated[int | dict[str, int], BeforeValidator(composed), BeforeValidator(_copies)]
 
 
 def _assumed_teams() -> dict[str, list[str]]:
@@ -53,8 +53,10 @@ class Specials(Model):
 
 
 class Deck(Model):
-    colours: tuple[str, ...] = Field(_COLOURS, description="The names of the colours.")
-    teams: dict[str, list[str]] = Field(
+    colours: Annotated[tuple[str, ...], BeforeValidator(composed)] = Field(
+        _COLOURS, description="The names of the colours."
+    )
+    teams: Annotated[dict[str, list[str]], BeforeValidator(composed)] = Field(
         default_factory=_assumed_teams,
         description='Each team\'s player cards, written as a colour and a number: `"red 7"`.',
     )

@@ -3,16 +3,17 @@
 import codecs
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.files import KILOBYTE, FileKind, split_format
+from touchline.envs.core.parsing import LimitError, excess, parse_toml
 from touchline.envs.core.validation import folded
 
 CONFIG_FILE = FileKind[dict[str, Any]]("config", 256 * KILOBYTE)
 _BOOLEAN = re.compile(r"(?im)^([ \t]*[\w.-]+[ \t]*=[ \t]*)(true|false)(?=[ \t]*(?:#|$))")
+_LIST_TABLE_OR_NUMBER = re.compile(r"\s*(?:[\[{]|[+-]?\d[\w.+-]*\s*$)")
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -22,11 +23,9 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
     encoding = "utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig"
     try:
         text = re.sub(r"\r\n?", "\n", content.decode(encoding))
-        options = tomllib.loads(_BOOLEAN.sub(lambda match: match[1] + match[2].lower(), text))
     except UnicodeError as failure:
         raise OptionError(f"{subject} is not UTF-8 or UTF-16 text: {failure}") from None
-    except (ValueError, RecursionError) as failure:
-        raise OptionError(f"{subject} is not valid TOML: {failure}") from None
+    options = parse_toml(_BOOLEAN.sub(lambda match: match[1] + match[2].lower(), text), subject)
     if not options:
         raise OptionError(f"{subject} is empty")
     return CONFIG_FILE.format.migrated(*split_format(options, default=1), subject)
@@ -34,6 +33,8 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def overridden(options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """`options` with `overrides` on top; inner mappings merge key by key."""
+    if cause := excess(overrides):
+        raise LimitError(f"the set of options {cause}")
     merged = dict(options)
     spellings = {folded(str(key)): key for key in options}
     for key, value in overrides.items():
@@ -47,6 +48,9 @@ def overridden(options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict
 def value_of(text: str) -> Any:
     """A value as TOML reads it; anything else is a word."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
+        value, *more = parse_toml(f"value = {text}", f"the value {quoted(text)}").values()
+    except OptionError as refusal:
+        if isinstance(refusal, LimitError) and _LIST_TABLE_OR_NUMBER.match(text):
+            raise
         return text.strip()
+    return text.strip() if more else value

@@ -4,8 +4,20 @@ import difflib
 import reprlib
 from collections.abc import Iterable
 
-_short = reprlib.Repr()
+_MOST_BITS = 2000
+"""Python may refuse to write a longer number in decimal."""
+
+
+class _ShortRepr(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        if x.bit_length() > _MOST_BITS:
+            return f"a number of {x.bit_length():,} bits"
+        return super().repr_int(x, level)
+
+
+_short = _ShortRepr()
 _short.maxstring = _short.maxother = 60
+_short.maxlevel = 3
 
 
 class TouchlineError(ValueError):
@@ -28,9 +40,14 @@ class OrderError(TouchlineError, RuntimeError):
     """A call before `reset`, or after the game's end."""
 
 
+def shortened(text: str, limit: int = 300) -> str:
+    """`text` with its middle cut, if it is over `limit`."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}...{text[3 - limit // 2 :]}"
+
+
 def quoted(value: object) -> str:
     """A user's value for a message: short, and on one line."""
-    return " ".join(_short.repr(value).split())
+    return shortened(" ".join(_short.repr(value).split()))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

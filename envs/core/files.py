@@ -8,10 +8,17 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted
+from touchline.envs.core.parsing import excess
 from touchline.envs.core.validation import folded, path_of
 
 KILOBYTE, MEGABYTE = 1024, 1_000_000
 Content = TypeVar("Content")
+
+
+def _spelling(version: object) -> str:
+    """The same for `1`, `1.0` and `"1"`."""
+    text = version if isinstance(version, str) else "" if excess(version) else str(version)
+    return text.strip().removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ class Format(Generic[Content]):
     def migrated(self, content: Content, version: object, subject: str) -> Content:
         """What was stored in format `version`, as the current format has it."""
         known = [str(number + 1) for number in range(self.version)]
-        if (stored := str(version).removesuffix(".0")) not in known:
+        if (stored := _spelling(version)) not in known:
             readable = "1" if self.version == 1 else f"1 to {self.version}"
             raise self.error(
                 f"{subject} has format {quoted(version)}; this release reads {readable}"
@@ -43,7 +50,10 @@ def split_format(document: Mapping[str, Any], default: int | None) -> tuple[dict
     """The document without its key `format`, which may be in any letter case, and that number."""
     rest = {key: value for key, value in document.items() if folded(str(key)) != "format"}
     first, *others = [value for key, value in document.items() if key not in rest] or [default]
-    return rest, first if all(str(other) == str(first) for other in others) else [first, *others]
+    return rest, first if all(_spelling(other) == _spelling(first) for other in others) else [
+        first,
+        *others,
+    ]
 
 
 class FileKind(Generic[Content]):

@@ -12,7 +12,7 @@ from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import folded
+from touchline.envs.core.validation import composed, folded
 
 _ROUNDING = 1e-6
 """How far past 1 a component counts as 1: rescaling in `float32` overshoots by a few steps."""
@@ -122,9 +122,9 @@ def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32] | Freeha
         return _parse_vector(game.vector, text)
     if game.components and "=" in text:
         return Freehand(_parse_vector(game.components, text))
-    wanted = " ".join(text.casefold().split())
+    wanted = " ".join(composed(text).casefold().split())
     for index, name in enumerate(game.action_names):
-        words = " ".join(name.casefold().split())
+        words = " ".join(composed(name).casefold().split())
         if wanted in (words, str(index), f"{words} ({index})"):
             return index
     raise ActionError(f"no action is named {quoted(text)}; {suggestion(text, game.action_names)}")

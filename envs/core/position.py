@@ -11,6 +11,7 @@ from touchline.envs.core.compiled.record import NEWS_KEPT, Event, Status, read_n
 from touchline.envs.core.errors import PositionError, quoted
 from touchline.envs.core.files import Format, split_format
 from touchline.envs.core.game import AnyGame, record_at
+from touchline.envs.core.parsing import excess
 from touchline.envs.core.validation import Model, folded
 
 POSITION_FORMAT = Format[dict[str, Any]](error=PositionError)
@@ -58,6 +59,8 @@ def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray
     """A new record at `position`, with what it leaves out dealt from `stream`."""
     if not isinstance(position, Mapping):
         raise PositionError(f"a position must be a dict, not {quoted(position)}")
+    if cause := excess(position):
+        raise PositionError(f"the position {cause}")
     position = POSITION_FORMAT.migrated(*split_format(position, default=1), "the position")
     shared = {k: v for k, v in position.items() if folded(str(k)) in _Envelope.model_fields}
     envelope = _Envelope.checked(shared, PositionError, "position")

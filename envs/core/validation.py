@@ -1,21 +1,46 @@
 """Validation of what users write: options and positions."""
 
+import contextlib
+import functools
 import numbers
 import os
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Self, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationError, model_validator
 
-from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
+from touchline.envs.core.errors import OptionError, TouchlineError, quoted, shortened, suggestion
+from touchline.envs.core.parsing import MAX_DIGITS, excess
+
+_LONGEST_COMPOSED = 1000
+"""No name is longer, and composing takes time with the square of a run of accents."""
+
+
+def composed(names: Any) -> Any:
+    """A name with each accent joined to its letter (NFC); or all in a list or a mapping."""
+    if isinstance(names, str):
+        return unicodedata.normalize("NFC", names) if len(names) <= _LONGEST_COMPOSED else names
+    if isinstance(names, list | tuple):
+        items = map(composed, names)
+        return list(items) if isinstance(names, list) else tuple(items)
+    if not isinstance(names, Mapping):
+        return names
+    table = {}
+    for key, value in names.items():
+        if composed(key) in table:
+            raise OptionError(f"{quoted(key)} is given twice")
+        table[composed(key)] = composed(value)
+    return table
 
 
 def folded(word: str) -> str:
-    """A name as it is compared: letter case, spaces and hyphens make no difference."""
-    return "_".join(word.replace("-", " ").casefold().split())
+    """A name as it is compared: case, spaces, hyphens and accents' form make no difference."""
+    word = word.lower() if word.isascii() else composed(composed(word).casefold())
+    return "_".join(word.replace("-", " ").split())
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
@@ -85,17 +110,50 @@ def _parts(annotation: Any) -> Iterator[Any]:
         yield from [argument] if get_origin(annotation) is Literal else _parts(argument)
 
 
-def _tidied(name: str, value: Any, parts: list[Any]) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
+class _Form(NamedTuple):
+    """What a field's annotation admits."""
+
+    spellings: dict[str, str | int]
+    takes_flags: bool
+    takes_lists: bool
+    takes_only_numbers: bool
+
+
+@functools.cache
+def _form_of(model: type[BaseModel], name: str) -> _Form:
+    parts = list(_parts(model.model_fields[name].annotation))
+    return _Form(
+        {folded(str(part)): part for part in parts if isinstance(part, str | int)},
+        any(part is bool for part in parts),
+        any(get_origin(part) in (list, tuple) for part in parts),
+        any(part is int for part in parts) and not any(part is str for part in parts),
+    )
+
+
+def _tidied(name: str, value: Any, form: _Form) -> Any:
+    if type(value) in (int, float):
+        return value
+    if isinstance(value, (np.ndarray, np.generic)):
         value = value.tolist()
-    if isinstance(value, bool) and not any(part is bool for part in parts):
+    if isinstance(value, bool) and not form.takes_flags:
         raise ValueError(f"{name} cannot be {str(value).lower()}")
     if isinstance(value, str):
-        spellings = {folded(str(part)): part for part in parts if isinstance(part, str | int)}
-        return spellings.get(folded(value), value)
-    if isinstance(value, list | tuple) and any(get_origin(part) in (list, tuple) for part in parts):
-        return [_tidied(name, item, parts) for item in value]
+        if form.takes_only_numbers and len(value) > MAX_DIGITS:  # pydantic reads digits in text
+            raise ValueError(f"{name} is over the limit of {MAX_DIGITS} characters")
+        return form.spellings.get(folded(value), value) if form.spellings else value
+    if form.takes_lists and isinstance(value, (list, tuple)):
+        return [_tidied(name, item, form) for item in value]
     return value
+
+
+def _fail_fast(schema: Any) -> None:
+    """Make every list stop at its first bad item, where pydantic would report each one."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "tuple"):
+            schema["fail_fast"] = True
+        schema = [part for key, part in schema.items() if key not in ("default", "metadata")]
+    for part in schema if isinstance(schema, list | tuple) else ():
+        _fail_fast(part)
 
 
 class Model(BaseModel):
@@ -105,6 +163,13 @@ class Model(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler, /) -> Any:
+        schema = handler(source)
+        with contextlib.suppress(LookupError):  # a model inside itself is not yet defined
+            _fail_fast(handler.resolve_ref_schema(schema))
+        return schema
 
     @model_validator(mode="before")
     @classmethod
@@ -118,12 +183,14 @@ class Model(BaseModel):
                 raise ValueError(f"unknown key {quoted(key)}; {suggestion(name, cls.model_fields)}")
             if name in tidy:
                 raise ValueError(f"{name} is given twice")
-            tidy[name] = _tidied(name, value, list(_parts(cls.model_fields[name].annotation)))
+            tidy[name] = _tidied(name, value, _form_of(cls, name))
         return tidy
 
     @classmethod
     def checked(cls, settings: object, error: type[TouchlineError], subject: str) -> Self:
         """Validate `settings`, or raise `error` with one line that starts with `subject`."""
+        if cause := excess(settings):
+            raise error(f"{subject}: the input {cause}")
         try:
             return cls.model_validate(settings)
         except ValidationError as failure:
@@ -141,4 +208,4 @@ def _in_words(problem: Mapping[str, Any]) -> str:
         cause = "is required"
     else:
         cause = f"{problem['msg'].removeprefix('Input ')}, not {quoted(problem['input'])}"
-    return f"{place}: {cause}" if place else cause
+    return shortened(f"{place}: {cause}" if place else cause, 500)
