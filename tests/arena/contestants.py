@@ -100,9 +100,13 @@ def cached(game):
 
 def gated(game, gate):
     """Plays like `moody`. One batch takes the file `gate`, leaves its worker's pid, and hangs."""
-    agent = moody(game, seed=1)
+    agent, episodes = moody(game, seed=1), set()
 
     def gated_agent(views):
+        # An agent with memory gets what it needs on every backend, or it forfeits here.
+        assert all(views.first | [episode in episodes for episode in views.episode])
+        episodes.update(views.episode)
+        assert "You see:" in views.history(0)
         if len(views) > 1:
             with contextlib.suppress(FileNotFoundError):
                 Path(gate).unlink()
