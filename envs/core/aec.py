@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
@@ -39,6 +40,42 @@ _SET_BY_RESET = (
 )
 
 
+def checked_options(options: object) -> Mapping[str, Any]:
+    """The options of a `reset`. Unknown keys must pass, for the libraries' own tests send some."""
+    if options is not None and not isinstance(options, Mapping):
+        raise OptionError(f"reset's options must be a dict, not {quoted(options)}")
+    return options or {}
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        hint = suggestion(str(mode), RENDER_MODES)
+        raise OptionError(f"unknown render_mode {quoted(mode)}; {hint}")
+    return mode
+
+
+def warn_of_no_render_mode() -> None:
+    gymnasium.logger.warn(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
+
+
+class _Turns(Iterator[str]):
+    """Each loop over it starts afresh, as with PettingZoo's own, so that one serves many games."""
+
+    def __init__(self, env: "GameEnv", max_iter: int) -> None:
+        self._env, self._max_iter = env, max_iter
+        self._own = iter(self)
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self._env, self._max_iter
+        env._require_game()
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
+
+    def __next__(self) -> str:
+        return next(self._own)
+
+
 class GameEnv(AECEnv):  # type: ignore[misc]
     """One game. It makes the checks of PettingZoo's standard wrappers itself, at a tenth the cost.
 
@@ -51,11 +88,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def __init__(
         self, game: AnyGame, render_mode: str | None = None, viewer: str | None = None
     ) -> None:
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            hint = suggestion(str(render_mode), RENDER_MODES)
-            raise OptionError(f"unknown render_mode {quoted(render_mode)}; {hint}")
         self._game = game
-        self.render_mode = render_mode
+        self.render_mode = checked_render_mode(render_mode)
         self.metadata = {
             "name": game.versioned_name(),
             "render_modes": list(RENDER_MODES),
@@ -135,10 +169,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start a game, from `options["position"]` if given. With no seed the stream goes on."""
-        if options is not None and not isinstance(options, Mapping):
-            raise OptionError(f"reset's options must be a dict, not {quoted(options)}")
+        options = checked_options(options)
         stream = self._records["rng"] if seed is None else streams(seed, 1, Purpose.GAME)
-        if options and "position" in options:
+        if "position" in options:
             records, command = (
                 load_position(self.game, options["position"], stream[0]),
                 Command.SETTLE,
@@ -182,6 +215,10 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         if type(action) is np.int64:
             action = int(action)
         if type(action) is not int or not 0 <= action < self._num_actions:
+            agent = self.agent_selection
+            if action is None and (self.terminations.get(agent) or self.truncations.get(agent)):
+                self._retire(None)  # a wrapper has ended the game
+                return
             action = self._checked(action)
         before = copy_of(self._records) if self.render_mode else None
         seat = self._act(self._records, action, self._vector)
@@ -265,10 +302,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
-        self._require_game()
-        while self.agents and max_iter > 0:
-            max_iter -= 1
-            yield self.agent_selection
+        return _Turns(self, max_iter)
 
     def decode(self, observation: Any) -> View:
         """An observation, or a batch of them, as named sections."""
@@ -383,7 +417,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """The `viewer`'s view as text, as an RGB array or in a window, by `render_mode`."""
         self._require_game()
         if self.render_mode is None:
-            raise OptionError(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
+            warn_of_no_render_mode()
+            return None
         if self.render_mode == "ansi":
             return self.describe(self.viewer)
         if self.render_mode == "rgb_array":

@@ -4,7 +4,9 @@ from typing import Any
 
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.validation import whole_number
 
 
 class EntryPoints:
@@ -14,10 +16,24 @@ class EntryPoints:
         self.game = game
 
     def env(
-        self, render_mode: str | None = None, viewer: str | None = None, **options: Any
+        self,
+        render_mode: str | None = None,
+        viewer: str | None = None,
+        *,
+        max_cycles: int | None = None,
+        **options: Any,
     ) -> GameEnv:
-        """A PettingZoo AEC env. `options` are the game's; `config=` names a TOML file of them."""
-        return GameEnv(self.game.with_options(**options), render_mode, viewer)
+        """A PettingZoo AEC env. `options` are the game's; `config=` names a TOML file of them.
+
+        `max_cycles` sets `max_steps` to that many decisions for each seat.
+        """
+        game = self.game.with_options(**options)
+        if max_cycles is not None:
+            if "max_steps" in options:
+                raise OptionError("give max_cycles or max_steps, not both")
+            cycles = whole_number("max_cycles", max_cycles, 1, (2**31 - 1) // game.seats)
+            game = self.game.with_options(**options, max_steps=cycles * game.seats)
+        return GameEnv(game, render_mode, viewer)
 
     def batch(
         self,
