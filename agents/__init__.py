@@ -21,14 +21,16 @@ def make_vec_env(
     seed: int | None = None,
     seat: int | None = None,
     render_mode: str | None = None,
+    *,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> "SingleSeatVecEnv":
     """A stable-baselines3 `VecEnv` of single-seat games, with the opponents stepped in bulk."""
     require_extra("train", "make_vec_env", "stable_baselines3")
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
-    env = SingleSeatVecEnv(
-        LearnerSeats(lenient_game(game, options, opponent), num_envs, opponent, seat), render_mode
-    )
+    game = lenient_game(game, options, opponent)
+    seats = LearnerSeats(game, num_envs, opponent, seat, max_episode_steps)
+    env = SingleSeatVecEnv(seats, render_mode)
     env.seed(seed)
     return env

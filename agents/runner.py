@@ -75,11 +75,11 @@ class Runner:
         """Give an agent's seats to another, while no game waits for it."""
         self.agents[number], self.arrays.players[number] = agent, _player_of(agent, self.game)
 
-    def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64]) -> None:
+    def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64], rows: Any = ...) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""
-        self.arrays.states["rng"] = rng.streams_of(deals, Purpose.GAME)
+        self.arrays.states["rng"][rows] = rng.streams_of(deals, Purpose.GAME)
         for seat in range(self.game.seats):
-            self.arrays.streams["rng"][:, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
+            self.arrays.streams["rng"][rows, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
 
     def deal(self, rows: NDArray[np.int64] | slice, seating: NDArray[np.int64]) -> None:
         """Queue new games, with the agent numbers of `seating` in their seats."""
@@ -92,14 +92,14 @@ class Runner:
         self.game.rules.compiled(drivers.draw_seeds)(self.arrays.streams, rows, seats, seeds)
         return seeds
 
-    def start_at(self, states: NDArray[Any]) -> None:
-        """Queue the one game of a runner from a loaded position, in place of its deal."""
-        self.arrays.states[:], self.arrays.actions[:] = states, Command.SETTLE
-        self._episode_keys = episode_keys(1)
+    def start_at(self, row: int, start: NDArray[Any]) -> None:
+        """Queue one game from a loaded position, in place of its deal."""
+        states, key = self.arrays.states, int(self._episode_keys[row])
+        start["deals"] = states["deals"][row] + 1  # which makes it a new episode
+        as_bytes(states)[row], self.arrays.actions[row] = as_bytes(start)[0], Command.SETTLE
         if len(self._moves.arrays.deals):
-            self.keep_histories()
-            self._moves.positions[int(self._episode_keys[0])] = states
-            self._moves.arrays.deals[:] = states["deals"]
+            self._moves.positions[key], self._moves.arrays.deals[row] = start, start["deals"][0]
+            self._moves.histories.pop(key, None)
 
     def seeds_to_act(self, rows: NDArray[np.int64]) -> NDArray[np.uint64]:
         return self.draw_seeds(rows, self.arrays.states["seat"][rows].astype(np.int64))

@@ -1,6 +1,7 @@
 """One seat of a game as a Gymnasium env, and many as a native vector env."""
 
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
@@ -8,12 +9,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from touchline.agents.single_seat.seats import LearnerSeats, Opponents, lenient_game
-from touchline.envs.core import moves, spaces
-from touchline.envs.core.aec import RENDER_MODES, GameEnv
+from touchline.agents.single_seat.seats import LearnerSeats, Opponents, Rows, lenient_game
+from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
+from touchline.envs.core import aec, moves, spaces
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.errors import OptionError, OrderError
-from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of
+from touchline.envs.core.errors import OptionError, OrderError, quoted
+from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame
+from touchline.envs.core.validation import flags
 
 Info = dict[str, Any]
 
@@ -21,7 +23,7 @@ Info = dict[str, Any]
 class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     """The observation is the flat view; the mask is `info["action_mask"]` and `action_masks()`."""
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+    metadata = {"render_modes": list(aec.RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     def __init__(
         self,
@@ -31,53 +33,87 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.game = lenient_game(game, options, opponent)
-        self._seats = LearnerSeats(self.game, 1, opponent, seat)
+        self.render_mode = aec.checked_render_mode(render_mode)
+        self._seats = LearnerSeats(lenient_game(game, options, opponent), 1, opponent, seat)
+        self._row, self._rows = 0, self._seats.everyone
         self.observation_space = spaces.view_space(self.game)
         self.action_space = spaces.action_space(self.game)
-        self.render_mode = render_mode
-        self._display = GameEnv(self.game, render_mode)
+
+    @classmethod
+    def slots(cls, seats: LearnerSeats, render_mode: str | None) -> list[Self]:
+        """The games of a vector env as single envs. They share its arrays, and their spaces."""
+        view_space, action_space = spaces.view_space(seats.game), spaces.action_space(seats.game)
+        envs = [object.__new__(cls) for _ in seats.everyone]
+        for row, env in enumerate(envs):
+            env._seats, env._row, env._rows = seats, row, seats.everyone[row : row + 1]
+            env.observation_space, env.action_space = view_space, action_space
+            env.render_mode = render_mode
+        return envs
+
+    @property
+    def game(self) -> AnyGame:
+        return self._seats.game
+
+    @property
+    def np_random_seed(self) -> int:
+        return self._seats.seeds.seed(self._row)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Once it is assigned, it deals every game until a `reset` with a seed."""
+        return self._seats.seeds.generator(self._row)
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._seats.seeds.assign([self._row], generator)
+
+    _np_random: Any = np_random  # Gymnasium's checker reads it
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[NDArray[Any], Info]:
-        if options and "position" in options:
-            self._seats.start_from(options["position"], seed)
-        else:
-            if seed is not None:
-                self._seats.seed(seed)
-            self._seats.restart(self._seats.everyone)
-        super().reset(seed=None if seed is None else int(seed))
+        self._seats.reset(self._rows, [seed], [options])
         return self._look()
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, Info]:
-        seats = self._seats
-        if seats.ended[0]:
-            raise OrderError("there is no game in progress; call reset()")
+        seats, row = self._seats, self._row
+        seats.require_games(self._rows)
+        if seats.ended[row]:
+            raise OrderError("the game is over; call reset()")
         check = moves.checked_vectors if self.game.vector else moves.checked_index
-        reward = seats.play([check(self.game, action)])[0]
-        ended, truncated = bool(seats.ended[0]), bool(seats.truncated[0])
+        reward = seats.play_checked(self._rows, np.array([check(self.game, action)]))[0]
         observation, info = self._look()
-        return observation, float(reward), ended and not truncated, truncated, info
+        terminated, truncated = bool(seats.terminated[row]), bool(seats.truncated[row])
+        return observation, float(reward), terminated, truncated, info
 
     def _look(self) -> tuple[NDArray[Any], Info]:
-        observation, masks = self._seats.look(self._seats.everyone)
+        observation, masks = self._seats.look(self._rows)
         if self.render_mode == "human":
             self.render()
-        info: Info = {"seat": int(self._seats.seat[0])}
+        info: Info = {"seat": int(self._seats.seat[self._row])}
         return observation[0], info if self.game.vector else {**info, "action_mask": masks[0]}
 
     def action_masks(self) -> NDArray[np.bool_]:
-        masks: NDArray[np.bool_] = self._seats.look(self._seats.everyone)[1][0].astype(bool)
+        masks: NDArray[np.bool_] = self._seats.look(self._rows)[1][0].astype(bool)
         return masks
 
+    @cached_property
+    def _display(self) -> aec.GameEnv:
+        return aec.GameEnv(self.game)
+
     def render(self) -> Any:
-        self._display.viewer = seat_name(self._seats.seat[0])
-        self._display.resume(copy_of(self._seats.records))
-        return self._display.render()
+        if self.render_mode is None:
+            aec.warn_of_no_render_mode()
+            return None
+        display = self._display
+        display.resume(self._seats.records(self._rows))
+        display.viewer = seat_name(self._seats.seat[self._row])
+        display.render_mode = self.render_mode
+        return display.render()
 
     def close(self) -> None:
-        self._display.close()
+        if "_display" in vars(self):
+            self._display.close()
 
 
 class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
@@ -96,50 +132,125 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
         opponent: Opponents = "heuristic",
         seat: int | None = None,
         render_mode: str | None = None,
+        *,
+        max_episode_steps: int | None = None,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         **options: Any,
     ) -> None:
         if render_mode not in (None, "ansi", "rgb_array"):
             raise OptionError(f"a vector env renders as ansi or rgb_array, not {render_mode!r}")
-        self.game = lenient_game(game, options, opponent)
-        self._seats = LearnerSeats(self.game, num_envs, opponent, seat)
-        self.num_envs, self.render_mode = num_envs, render_mode
-        self.single_observation_space = spaces.view_space(self.game)
-        self.single_action_space = spaces.action_space(self.game)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.autoreset_mode = _checked_mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        game = lenient_game(game, options, opponent)
+        self._seats = LearnerSeats(game, num_envs, opponent, seat, max_episode_steps)
+        self.num_envs, self.render_mode = len(self._seats.everyone), render_mode
+        self.single_observation_space = spaces.view_space(game)
+        self.single_action_space = spaces.action_space(game)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def reset(
-        self, *, seed: int | None = None, options: Info | None = None
-    ) -> tuple[NDArray[Any], Info]:
-        if options:
-            raise OptionError(f"a vector env's reset takes no options, not {', '.join(options)}")
-        if seed is not None:
-            self._seats.seed(seed)
-        super().reset(seed=None if seed is None else int(seed))
-        self._seats.restart(self._seats.everyone)
-        return self._look()
+    @property
+    def game(self) -> AnyGame:
+        return self._seats.game
+
+    @cached_property
+    def envs(self) -> list[SingleSeatEnv]:
+        return SingleSeatEnv.slots(self._seats, self.render_mode)
+
+    @property
+    def np_random_seed(self) -> Any:
+        """What `reset` takes to repeat the games: one seed, or else one for each slot."""
+        seeds = tuple(map(self._seats.seeds.seed, self._seats.everyone.tolist()))
+        if UNKNOWN in seeds:
+            return UNKNOWN
+        return seeds[0] if seeds == tuple(one_a_slot(seeds[0], len(seeds))) else seeds
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Once it is assigned, it deals every game until a `reset` with a seed."""
+        return self._seats.seeds.generator(0)
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._seats.seeds.assign(self._seats.everyone.tolist(), generator)
+
+    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[NDArray[Any], Info]:
+        rows, given = self._seats.everyone, aec.checked_options(options)
+        seeds = one_a_slot(seed, len(rows))
+        if "reset_mask" in given:
+            chosen = flags("reset_mask", given["reset_mask"], len(rows))
+            self._seats.require_games(rows[~chosen])
+            rows = rows[chosen]
+        self._seats.reset(rows, [seeds[row] for row in rows.tolist()], [given] * len(rows))
+        return self._look(rows)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
-        """A game that ended in the last step is restarted in this one, and its action ignored."""
-        seats = self._seats
+        """By default a game that ended in the last step restarts now, and its action is ignored."""
+        seats, mode, final = self._seats, self.autoreset_mode, {}
+        seats.require_games(seats.everyone)
         over = np.flatnonzero(seats.ended)
+        if len(over) and mode == AutoresetMode.DISABLED:
+            raise OrderError(f"game {over[0]} is over; call reset() with it in the reset_mask")
         rewards = seats.play(actions)
         if len(over):
             seats.restart(over)
-        observation, info = self._look()
-        return observation, rewards, seats.ended & ~seats.truncated, seats.truncated, info
+        terminated, truncated = seats.terminated, seats.truncated
+        if mode == AutoresetMode.SAME_STEP and len(over := np.flatnonzero(seats.ended)):
+            final = self._final_info(over)
+            seats.restart(over)
+        observation, info = self._look(seats.everyone)
+        return observation, rewards, terminated, truncated, info | final
 
-    def _look(self) -> tuple[NDArray[Any], Info]:
+    def _look(self, rows: Rows) -> tuple[NDArray[Any], Info]:
+        """Every game's view and info, with the infos marked as new in `rows`."""
         observation, masks = self._seats.look(self._seats.everyone)
         info: Info = {"seat": self._seats.seat.copy()}
         if not self.game.vector:
             info["action_mask"] = masks
-        return observation, info | {f"_{key}": np.ones(self.num_envs, dtype=bool) for key in info}
+        return observation, self._marked(info, rows)
+
+    def _marked(self, info: Info, rows: Rows) -> Info:
+        present = np.zeros(len(self._seats.everyone), dtype=bool)
+        present[rows] = True
+        return info | {f"_{key}": present.copy() for key in info}
+
+    def _final_info(self, rows: Rows) -> Info:
+        observation, info = self._look(rows)
+        views = np.full(len(observation), None, dtype=object)
+        for row in rows:
+            views[row] = observation[row]
+        return self._marked({"final_obs": views, "final_info": info}, rows)
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._seats.look(self._seats.everyone)[1].astype(bool)
 
-    def render(self) -> tuple[Any, ...]:
-        return tuple(
-            self._seats.env(row, self.render_mode).render() for row in range(self.num_envs)
-        )
+    def render(self) -> tuple[Any, ...] | None:
+        if self.render_mode is None:
+            aec.warn_of_no_render_mode()
+            return None
+        return self.call("render")
+
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """The result of a method of each game's single env, or the value of its attribute."""
+        members = (getattr(env, name) for env in self.envs)
+        return tuple(one(*arguments, **keywords) if callable(one) else one for one in members)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Give each game's single env one of a list of values, or all the same value."""
+        size = len(self.envs)
+        values = values if isinstance(values, list | tuple) else [values] * size
+        if len(values) != size:
+            raise OptionError(f"set_attr needs {size:,} values, one a game, not {len(values):,}")
+        for env, value in zip(self.envs, values, strict=True):
+            setattr(env, name, value)
+
+
+def _checked_mode(mode: Any) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        choices = ", ".join(one.value for one in AutoresetMode)
+        raise OptionError(f"autoreset_mode must be one of {choices}, not {quoted(mode)}") from None

@@ -1,95 +1,113 @@
 """Many single-seat games as a native stable-baselines3 `VecEnv`."""
 
 import time
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from touchline.agents.single_seat.seats import LearnerSeats
+from touchline.agents.single_seat.gymnasium import Info, SingleSeatEnv
+from touchline.agents.single_seat.seats import LearnerSeats, Rows
+from touchline.agents.single_seat.seeds import low_bits
 from touchline.envs.core import spaces
+from touchline.envs.core.aec import checked_options, checked_render_mode
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.game import FRAMES_A_SECOND
-from touchline.envs.core.seeding import checked_seed
+from touchline.envs.core.game import AnyGame
 
 
 class SingleSeatVecEnv(VecEnv):
-    """It restarts a game in the step that ends it, and reports episodes as a `Monitor` would.
+    """It acts as a `DummyVecEnv` of single envs in `Monitor`s would, with the games in bulk.
 
     Every array that it returns is new, because SB3 still needs the last one after a further step.
     """
 
     def __init__(self, seats: LearnerSeats, render_mode: str | None = None) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise OptionError(f"a VecEnv renders as rgb_array, not {render_mode!r}")
-        self.seats, self.game, self.render_mode = seats, seats.game, render_mode
-        size = len(seats.everyone)
-        super().__init__(size, spaces.view_space(self.game), spaces.action_space(self.game))
-        metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_A_SECOND}
-        self.metadata = metadata
-        self._returns, self._lengths = np.zeros(size), np.zeros(size, dtype=np.int64)
-        self._masks = np.zeros((size, 0), dtype=np.int8)
+        self._seats = seats
+        self.envs = SingleSeatEnv.slots(seats, checked_render_mode(render_mode))
+        game = seats.game
+        super().__init__(len(self.envs), spaces.view_space(game), spaces.action_space(game))
+        self.metadata = dict(SingleSeatEnv.metadata)
         self._actions: Any = None
-        self._next_seed: int | None = None
-        self._start_time = time.monotonic()
+        self._start_time = time.time()
 
-    def seed(self, seed: int | None = None) -> Sequence[int]:
-        """Takes effect at the next `reset`."""
-        self._next_seed = checked_seed(seed)
-        return range(self._next_seed, self._next_seed + self.num_envs)
+    @property
+    def game(self) -> AnyGame:
+        return self._seats.game
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Takes effect at the next `reset`. With `None`, NumPy's global generator gives one."""
+        return super().seed(None if seed is None else low_bits(seed))
+
+    def set_options(self, options: Any = None) -> None:
+        """For the next `reset`: a dict for all the games, or a list with one for each."""
+        size = len(self._seats.everyone)
+        each = options if isinstance(options, list | tuple) else [options] * size
+        if len(each) != size:
+            raise OptionError(f"set_options needs {size:,} dicts, one a game, not {len(each):,}")
+        super().set_options([dict(checked_options(own)) for own in each])
 
     def reset(self) -> NDArray[Any]:
-        if self._next_seed is not None:
-            self.seats.seed(self._next_seed)
-        self._next_seed, self._returns[:], self._lengths[:] = None, 0, 0
-        self.seats.restart(self.seats.everyone)
-        observation, self._masks = self.seats.look(self.seats.everyone)
+        everyone = self._seats.everyone
+        self._seats.reset(everyone, self._seeds, self._options)
+        self._reset_seeds()
+        self._reset_options()
+        observation, self.reset_infos = self._look(everyone)
         return observation
 
     def step_async(self, actions: Any) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        seats = self.seats
+        seats = self._seats
         rewards, ended = seats.play(self._actions), seats.ended
-        self._returns += rewards
-        self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        observation, infos = self._look(seats.everyone)
+        for info, cut in zip(infos, (seats.truncated & ~seats.terminated).tolist(), strict=True):
+            info["TimeLimit.truncated"] = cut
         if len(over := np.flatnonzero(ended)):
-            truncated, age = seats.truncated, time.monotonic() - self._start_time
-            for row, last_view in zip(over, seats.look(over)[0], strict=True):
-                episode = {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": age}
-                infos[row] = {
-                    "terminal_observation": last_view,
-                    "TimeLimit.truncated": bool(truncated[row]),
-                    "episode": episode,
-                }
-            self._returns[over], self._lengths[over] = 0, 0
+            age = time.time() - self._start_time
+            for row in over.tolist():
+                episode = {"r": float(seats.returns[row]), "l": int(seats.lengths[row]), "t": age}
+                infos[row].update(terminal_observation=observation[row].copy(), episode=episode)
             seats.restart(over)
-        observation, self._masks = seats.look(seats.everyone)
+            observation[over], first_infos = self._look(over)
+            for row, info in zip(over.tolist(), first_infos, strict=True):
+                self.reset_infos[row] = info
         return observation, rewards.astype(np.float32), ended, infos
 
+    def _look(self, rows: Rows) -> tuple[NDArray[Any], list[Info]]:
+        observation, masks = self._seats.look(rows)
+        if self.render_mode == "human":
+            self.env_method("render", indices=rows.tolist())
+        seats = self._seats.seat[rows].tolist()
+        if self.game.vector:
+            return observation, [{"seat": seat} for seat in seats]
+        pairs = zip(seats, masks, strict=True)
+        return observation, [{"seat": seat, "action_mask": mask} for seat, mask in pairs]
+
     def action_masks(self) -> NDArray[np.bool_]:
-        return self._masks.view(np.bool_)
+        return self._seats.look(self._seats.everyone)[1].view(np.bool_)
+
+    def _chosen(self, indices: VecEnvIndices) -> list[SingleSeatEnv]:
+        return [self.envs[index] for index in self._get_indices(indices)]
 
     def env_method(
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"the games have no method {method_name!r}, only action_masks")
-        masks = self.action_masks()
-        return [masks[index] for index in self._get_indices(indices)]
+        if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
+            return list(self.action_masks())
+        return [method(*arguments, **keywords) for method in self.get_attr(method_name, indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(env, attr_name) for env in self._chosen(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if indices is not None:
-            raise OptionError("the games share their attributes, so set_attr takes no indices")
-        setattr(self, attr_name, value)
+        for env in self._chosen(indices):
+            setattr(env, attr_name, value)
 
     def env_is_wrapped(
         self,
@@ -97,10 +115,13 @@ class SingleSeatVecEnv(VecEnv):
         indices: VecEnvIndices = None,
     ) -> list[bool]:
         """SB3 asks this to learn whether the infos report episodes."""
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+        return [issubclass(Monitor, wrapper_class) for _ in self._get_indices(indices)]
 
-    def get_images(self) -> Sequence[NDArray[Any]]:
-        return [self.seats.env(row, "rgb_array").render() for row in range(self.num_envs)]  # type: ignore[misc]
+    def get_images(self) -> Sequence[NDArray[Any] | None]:
+        if self.render_mode != "rgb_array":
+            warnings.warn('get_images() needs render_mode="rgb_array"', stacklevel=2)
+            return [None] * len(self.envs)
+        return self.env_method("render")
 
     def close(self) -> None:
-        """There is nothing to release: the games are arrays in this process."""
+        self.env_method("close")

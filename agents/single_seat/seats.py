@@ -1,6 +1,6 @@
 """One seat in each of many games, for a learner; other agents fill the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 from touchline.agents.drivers import NOBODY
 from touchline.agents.loading import load_agent
 from touchline.agents.runner import Runner
+from touchline.agents.single_seat.seeds import SlotSeeds, low_bits
 from touchline.agents.versions import game_for
 from touchline.agents.views import Agent, checked_actions, look
-from touchline.envs.core.aec import GameEnv, env_at
+from touchline.envs.core import moves
+from touchline.envs.core.aec import checked_options
 from touchline.envs.core.batch import MAX_ENVS
 from touchline.envs.core.buffers import check_memory
 from touchline.envs.core.compiled.record import Status
-from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, PositionError
-from touchline.envs.core.game import AnyGame, Game, read_only
+from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.position import load_position
 from touchline.envs.core.records import exported, take
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
@@ -27,6 +28,8 @@ Opponents = str | Agent | Sequence[str | Agent]
 Rows = NDArray[np.int64]
 _LEARNER = 0
 _MOST_REDEALS = 100
+_NO_LIMIT = 2**63 - 1
+_FINISHED, _TRUNCATED = int(Status.FINISHED), int(Status.TRUNCATED)
 
 
 def lenient_game(game: str | AnyGame, options: dict[str, Any], opponent: Opponents) -> AnyGame:
@@ -50,26 +53,45 @@ class LearnerSeats:
 
     The seat moves one to the left with every game, unless `seat` fixes it. With several
     opponents, each game draws one for all its other seats. Slot `i` depends on `seed + i` alone.
+    Kernels trust its arrays, so the envs keep it private.
     """
 
-    def __init__(self, game: AnyGame, size: int, opponent: Opponents, seat: int | None) -> None:
+    def __init__(
+        self,
+        game: AnyGame,
+        size: int,
+        opponent: Opponents,
+        seat: int | None,
+        max_episode_steps: int | None = None,
+    ) -> None:
         size = whole_number("num_envs", size, 1, MAX_ENVS)
         check_memory(game, size)
         named: Sequence[Any] = opponent if isinstance(opponent, list | tuple) else [opponent]
         if not named:
             raise OptionError("the list of opponents is empty")
+        limit = _NO_LIMIT if max_episode_steps in (None, -1) else max_episode_steps
+        self._limit = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
         self.game, self.everyone = game, np.arange(size)
         self.runner = Runner(game, [None, *(load_agent(one, game) for one in named)], size)
         self._fixed = None if seat is None else whole_number("seat", seat, 0, game.seats - 1)
         self.seat = np.zeros(size, dtype=np.int64)
+        self.returns, self.lengths = np.zeros(size), np.zeros(size, dtype=np.int64)
+        self.seeds = SlotSeeds(size)
         self._turns = np.zeros(size, dtype=np.uint64)
-        self._started = False
+        # Also after an opponent has raised: the mask would be the opponent's, and show its cards.
+        self._needs_reset = np.ones(size, dtype=bool)
         self.seed(None)
 
     def seed(self, seed: int | None) -> None:
         seeds = self.everyone.astype(np.uint64) + np.uint64(checked_seed(seed))
-        self.runner.seed(seeds, luck=seeds)
-        self._turns = seeds % np.uint64(self.game.seats)
+        self.seeds.note(self.everyone, seeds)
+        self._seed(self.everyone, seeds)
+
+    def _seed(self, rows: Any, seeds: Any) -> None:
+        if len(rows):
+            seeds = np.asarray(seeds, dtype=np.uint64)
+            self.runner.seed(seeds, luck=seeds, rows=rows)
+            self._turns[rows] = seeds % np.uint64(self.game.seats)
 
     def replace_opponent(self, number: int, agent: Agent) -> None:
         """From its next move on, in the games under way too."""
@@ -84,72 +106,124 @@ class LearnerSeats:
         own = np.arange(self.game.seats) == self.seat[rows, None]
         return np.where(own, _LEARNER, 1 + drawn.astype(np.int64)[:, None])
 
+    def reset(self, rows: Rows, seeds: Sequence[Any], options: Sequence[Any]) -> None:
+        """Gymnasium's `reset` in each of `rows`. `seeds` and `options` have one entry a row."""
+        slots = rows.tolist()
+        given = {
+            r: low_bits(seed) for r, seed in zip(slots, seeds, strict=True) if seed is not None
+        }
+        fresh = self.seeds.draw(row for row in slots if row not in given) | given
+        starts = {
+            row: self._loaded(own["position"], row, fresh.get(row))
+            for row, own in zip(slots, map(checked_options, options), strict=True)
+            if "position" in own
+        }
+        self.seeds.note(list(given), np.array(list(given.values()), dtype=np.uint64))
+        self._seed(list(fresh), list(fresh.values()))
+        self._start(rows, starts)
+
     def restart(self, rows: Rows) -> None:
-        """New games, played up to the learner's first decision."""
-        self._started = True
+        """`reset` with no seeds and no options."""
+        drawn = self.seeds.draw(rows)
+        self._seed(list(drawn), list(drawn.values()))
+        self._start(rows, {})
+
+    def _loaded(self, position: object, row: int, seed: int | None) -> NDArray[Any]:
+        own = self.runner.arrays.states["rng"][row]
+        return load_position(
+            self.game, position, own if seed is None else streams(seed, 1, Purpose.GAME)[0]
+        )
+
+    def _start(self, rows: Rows, starts: Mapping[int, NDArray[Any]]) -> None:
+        """New games, played up to the learner's first decision.
+
+        At one of the `starts`, the learner is to act unless its seat is fixed.
+        """
+        self._needs_reset[rows], self.returns[rows], self.lengths[rows] = True, 0, 0
+        for row, start in starts.items():
+            self._turns[row] = start["seat"][0]
+        waiting, left = self.runner.arrays.waiting, rows
         for _ in range(_MOST_REDEALS):
-            self.runner.deal(rows, self._seating(rows))
+            self.runner.deal(left, self._seating(left))
+            for row, start in starts.items():
+                self.runner.start_at(row, start)
             self.runner.run()
-            rows = rows[self.ended[rows]]
-            if not len(rows):
+            if any(waiting[row] == NOBODY for row in starts):
+                raise PositionError("the game ends before the learner's first decision")
+            left, starts = left[waiting[left] == NOBODY], {}
+            if not len(left):
+                self._needs_reset[rows] = False
                 return
         raise OptionError("games end before the learner's first decision; is max_steps too low?")
-
-    def start_from(self, position: object, seed: int | None) -> None:
-        """Put the only slot at a position, with the learner to act unless its seat is fixed."""
-        arrays = self.runner.arrays
-        stream = arrays.states["rng"][0] if seed is None else streams(seed, 1, Purpose.GAME)[0]
-        records = load_position(self.game, position, stream)
-        if seed is not None:
-            self.seed(seed)
-        self._turns[:], self._started = records["seat"], True
-        self.runner.deal(self.everyone, self._seating(self.everyone))
-        self.runner.start_at(records)
-        self.runner.run()
-        if self.ended[0]:
-            raise PositionError("the game ends before the learner's first decision")
 
     @property
     def ended(self) -> NDArray[np.bool_]:
         ended: NDArray[np.bool_] = self.runner.arrays.waiting == NOBODY
-        return ended
+        return ended | (self.lengths >= self._limit)
+
+    @property
+    def terminated(self) -> NDArray[np.bool_]:
+        terminated: NDArray[np.bool_] = self.runner.arrays.states["status"] == _FINISHED
+        return terminated
 
     @property
     def truncated(self) -> NDArray[np.bool_]:
-        truncated: NDArray[np.bool_] = self.runner.arrays.states["status"] == Status.TRUNCATED
-        return truncated
+        """By the game's `max_steps`, or as `TimeLimit` would by `max_episode_steps`."""
+        truncated: NDArray[np.bool_] = self.runner.arrays.states["status"] == _TRUNCATED
+        return truncated | (self.lengths >= self._limit)
 
     def play(self, actions: Any) -> NDArray[np.float64]:
-        """Play an action in each live game, then the opponents' moves; returns what they paid."""
-        self._require_games()
-        actions = checked_actions(self.game, actions, len(self.everyone))
-        live = np.flatnonzero(~self.ended)
-        self.runner.submit(live, actions[live])
+        """`play_checked` in every live game. The action for one that has ended may be anything."""
+        self.require_games(self.everyone)
+        live, size = np.flatnonzero(~self.ended), len(self.everyone)
+        if len(live) < size:
+            actions = _with_zeros(self.game, actions, self.ended)
+        rewards = np.zeros(size)
+        rewards[live] = self.play_checked(live, checked_actions(self.game, actions, size)[live])
+        return rewards
+
+    def play_checked(self, rows: Rows, actions: NDArray[Any]) -> NDArray[np.float64]:
+        """Play actions from the action space, then the opponents' moves; returns what they paid."""
+        self.runner.submit(rows, actions)
+        self._needs_reset[rows] = True
         self.runner.run()
+        self._needs_reset[rows] = False
         earned = self.runner.arrays.earned
-        rewards: NDArray[np.float64] = earned[self.everyone, self.seat]
-        earned.fill(0)
+        rewards: NDArray[np.float64] = earned[rows, self.seat[rows]]
+        earned[rows] = 0
+        self.returns[rows] += rewards
+        self.lengths[rows] += 1
         return rewards
 
     def look(self, rows: Rows) -> tuple[NDArray[Any], NDArray[np.int8]]:
-        """The learner's views and masks, in new arrays."""
-        self._require_games()
-        states = self.runner.arrays.states
-        return look(
-            self.game, states if rows is self.everyone else take(states, rows), self.seat[rows]
-        )
+        """The learner's views and masks, in new arrays.
 
-    @property
-    def records(self) -> NDArray[Any]:
-        self._require_games()
-        return read_only(exported(self.game, self.runner.arrays.states))
+        Once a game is over its mask is all ones. A vector env asks for one more action, and an
+        empty mask makes NaN in a softmax.
+        """
+        self.require_games(rows)
+        arrays = self.runner.arrays
+        states = arrays.states if rows is self.everyone else take(arrays.states, rows)
+        observation, masks = look(self.game, states, self.seat[rows])
+        if np.count_nonzero(over := arrays.waiting[rows] == NOBODY):
+            masks[over] = 1
+        return observation, masks
 
-    def env(self, row: int, render_mode: str | None) -> GameEnv:
-        """A copy of one game that renders the learner's view."""
-        self._require_games()
-        states = self.runner.arrays.states[row : row + 1]
-        return env_at(self.game, states, render_mode, seat_name(self.seat[row]))
+    def records(self, rows: Rows) -> NDArray[Any]:
+        self.require_games(rows)
+        return exported(self.game, take(self.runner.arrays.states, rows))
 
-    def _require_games(self) -> None:
-        if not self._started:
-            raise OrderError("there is no game yet; call reset() first")
+    def require_games(self, rows: Rows) -> None:
+        if np.count_nonzero(self._needs_reset[rows]):
+            raise OrderError("there is no game in progress; call reset()")
+
+
+def _with_zeros(game: AnyGame, actions: Any, ended: NDArray[np.bool_]) -> Any:
+    zero = np.zeros(len(game.vector) or (), dtype=np.int8)
+    if isinstance(actions, np.ndarray) and actions.dtype == object:
+        actions = actions.tolist()
+    if isinstance(actions, list | tuple) and len(actions) == len(ended):
+        return [zero if over else action for over, action in zip(ended, actions, strict=True)]
+    actions = moves.as_array(actions, ended.shape + zero.shape, whole=not game.vector).copy()
+    actions[ended] = zero
+    return actions

@@ -42,11 +42,11 @@ class League(SingleSeatVecEnv):
         """Snapshot `number` takes the place of the oldest."""
         if self.places:
             self.snapshots[number % self.places] = snapshot
-            self.seats.replace_opponent(number % self.places, snapshot)
+            self._seats.replace_opponent(number % self.places, snapshot)
 
     def step_async(self, actions: Any) -> None:
         if self.advice is not None:
-            self.advice.append(self.teacher(self.seats.runner.views(self.seats.everyone)))
+            self.advice.append(self.teacher(self._seats.runner.views(self._seats.everyone)))
         super().step_async(actions)
 
 

@@ -72,7 +72,7 @@ def test_a_result_on_an_opponents_move_is_paid_to_the_learner():
         env.step(some_action(env, info))
         _, reward, terminated, _, info = env.step(env.action_masks().argmax())
         assert terminated
-        assert not info["action_mask"].any()
+        assert info["action_mask"].all()
         assert reward == 1 or not holds_the_highest_card
         totals.append(reward)
     assert set(totals) == {1, -0.5}

@@ -148,9 +148,9 @@ def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
         league.admit(number, snapshot)
         frozen.admit(number, snapshot)
     baselines = [load_agent(name, GAME) for name in ("heuristic", "random")]
-    assert league.seats.runner.agents == [None, snapshots[2], snapshots[1], *baselines]
-    assert league.seats.runner.arrays.players.tolist() == [0, 0, 0, 2, 1]
-    assert frozen.seats.runner.agents == [None, baselines[1]]
+    assert league._seats.runner.agents == [None, snapshots[2], snapshots[1], *baselines]
+    assert league._seats.runner.arrays.players.tolist() == [0, 0, 0, 2, 1]
+    assert frozen._seats.runner.agents == [None, baselines[1]]
 
 
 def test_the_teacher_fades_after_the_warm_start():
