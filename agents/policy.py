@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -185,6 +185,21 @@ def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool =
     return Policy.from_arrays(arrays, Reader(game, header.features), subject)
 
 
+@dataclass(frozen=True)
+class PolicyAgent:
+    """A policy at a temperature, for the game and the table size that it was loaded for."""
+
+    policy: Policy = field(repr=False)
+    temperature: float
+
+    def __call__(self, views: Views) -> NDArray[np.int64]:
+        games = self.policy.read.game, views.game
+        own, met = (f"{game.versioned_name()} at {game.seats} seats" for game in games)
+        if own != met:
+            raise OptionError(f"this policy was loaded for {own}, not for {met}")
+        return self.policy(views, self.temperature)
+
+
 def policy_agent(
     path: str | os.PathLike[str], game: AnyGame, temperature: float = 1.0, any_options: bool = False
 ) -> Agent:
@@ -195,5 +210,4 @@ def policy_agent(
         )
     if not isinstance(any_options, bool):
         raise OptionError(f"any_options must be true or false, not {quoted(any_options)}")
-    policy = load_policy(path, game, any_options)
-    return lambda views: policy(views, temperature)
+    return PolicyAgent(load_policy(path, game, any_options), temperature)

@@ -19,7 +19,8 @@ class Rotation:
     def __init__(
         self, game: AnyGame, agents: Sequence[Agent], lineup: Sequence[int], seed: int
     ) -> None:
-        self.game, self.agents, self.lineup, self.seed = game, agents, np.array(lineup), seed
+        self.game, self.lineup, self.seed = game, np.array(lineup), seed
+        self.agents = tuple(agents)  # a kernel trusts `lineup` to index them
         self.tallies = [Tally() for _ in agents]
 
     def dealt(self, first: int, end: int) -> Runner:

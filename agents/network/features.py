@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.network import feature_sets
-from touchline.envs.core.compiled.jit import Array
+from touchline.envs.core.compiled.jit import Array, SetOnce
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, copy_of
 
@@ -44,7 +44,7 @@ def _write_features(
         start = end
 
 
-class Reader:
+class Reader(SetOnce):
     """Computes a feature set. Without a name it is `features_v0`, or else the observation."""
 
     def __init__(self, game: AnyGame, name: str | None = None) -> None:
@@ -52,8 +52,9 @@ class Reader:
         self.name = name or ("features_v0" if "features_v0" in modules else OBSERVATION)
         module = None if self.name == OBSERVATION else modules[self.name]
         self.has_feature_set = module is not None
-        self.view_size, self.move_size = game.layout.size(game.seats), game.actions.total
-        if module is not None:
+        if module is None:
+            self.view_size, self.move_size = game.layout.size(game.seats), game.actions.total
+        else:
             self._bindings = {feature_sets.write: module.write}
             self.view_size = module.VIEW_FEATURES.itemsize // 4
             self.move_size = module.MOVE_FEATURES.itemsize // 4

@@ -176,9 +176,13 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
         """The largest size of each column. Divide an observation by it to get -1 to 1."""
         return read_only(np.abs(np.array(self.layout.bounds(self.seats), np.float32)).max(axis=0))
 
+    @property
+    def state_size(self) -> int:
+        return self.seats * (self.layout.size(self.seats) + 1) + self.num_secrets
+
     @cached_property
     def state_scale(self) -> NDArray[np.float32]:
-        """Likewise for `state()`."""
+        """As `observation_scale`, for `state()`."""
         views = np.tile(self.observation_scale, self.seats)
         rest = np.repeat([1, 255], [self.seats, self.num_secrets])
         return read_only(np.concatenate([views, rest], dtype=np.float32))

@@ -26,7 +26,7 @@ def whole_states(
     game: AnyGame, states: NDArray[Any], share: Callable[..., object] | None = None
 ) -> NDArray[Any]:
     """What `state_space` describes, in the observation's type. `share` is a `ThreadPool.map`."""
-    rows = np.empty((len(states), len(game.state_scale)), dtype=game.layout.dtype)
+    rows = np.empty((len(states), game.state_size), dtype=game.layout.dtype)
     kernel, size = game.rules.compiled(gather.whole_states), game.layout.size(game.seats)
     if share is None:
         kernel(0, len(rows), states, size, rows)

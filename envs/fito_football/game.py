@@ -45,7 +45,7 @@ class FitoFootball(Game[Config, Position]):
 
     @property
     def vector(self) -> Mapping[str, str]:
-        return COMPONENTS if self.config.actions == "continuous" else {}
+        return dict(COMPONENTS) if self.config.actions == "continuous" else {}
 
     def configure(self, record: Record) -> None:
         configure(record, self.config)

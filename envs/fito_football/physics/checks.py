@@ -43,7 +43,7 @@ def as_array(name: str, value: ArrayLike, dtype: type, shape: Any = None) -> NDA
     wanted = {bool: "true or false", int: "whole numbers", float: "numbers"}[dtype]
     try:
         array = np.asarray(value)
-    except ValueError as error:
+    except (TypeError, ValueError, RuntimeError) as error:  # the last from a tensor with a gradient
         raise ValueError(f"{name} must be an array of {wanted}, with rows of one length") from error
     if array.dtype.kind not in {bool: "b", int: "iu", float: "iuf"}[dtype]:
         raise ValueError(f"{name} must hold {wanted}, not {array.dtype}")
@@ -93,6 +93,9 @@ def checked_copy(scenes: Array) -> Array:
     """A copy of `scenes`, or a `ValueError` that names what the kernel could not run."""
     if not isinstance(scenes, np.ndarray) or scenes.dtype != SCENE or scenes.ndim != 1:
         raise ValueError("scenes must be a one-dimensional array of SCENE, as make_scenes gives")
+    scenes = np.array(
+        scenes
+    )  # a plain copy, since a masked array would hide values from the checks
     for name in ("present", "noisy", "bounded", "liftable"):
         check_range(f"the set {name}", scenes[name], 0, 2**MAX_BODIES - 1)
     absent = ~unpacked(scenes["present"])
@@ -108,8 +111,7 @@ def checked_copy(scenes: Array) -> Array:
     if fixed_and_liftable.any():
         index, body = np.argwhere(fixed_and_liftable)[0]
         raise ValueError(f"body {body} of scene {index} cannot be both fixed and liftable")
-    copy = scenes.copy()
-    index, body, other, depth = _first_overlap(copy)
+    index, body, other, depth = _first_overlap(scenes)
     if index != NOBODY:
         raise ValueError(f"bodies {body} and {other} of scene {index} overlap by {depth:.3g} cm")
-    return copy
+    return scenes

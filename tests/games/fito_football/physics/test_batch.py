@@ -105,3 +105,18 @@ def test_the_example_in_the_docs_prints_what_it_says(capsys):
     code, output = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()
     exec(code, {})
     assert capsys.readouterr().out == output
+
+
+@pytest.mark.parametrize(("field", "value"), [("present", -1), ("x", math.nan), ("gravity", 0)])
+def test_scenes_that_were_edited_after_a_flick_are_checked_again(field, value):
+    edited = flick_scenes(make_scenes(**GOOD), 0, (50, 0)).scenes
+    edited[field] = value
+    for scenes in (edited, np.ma.array(edited, mask=True)):
+        with pytest.raises(ValueError, match=f"{field} must be from"):
+            flick_scenes(scenes, 0, (50, 0))
+
+
+def test_a_tensor_with_a_gradient_is_refused_by_name():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(ValueError, match="velocity must be an array of numbers"):
+        flick_scenes(make_scenes(**GOOD), 0, torch.ones(2, requires_grad=True))
