@@ -3,9 +3,12 @@
 import contextlib
 import os
 import platform
+import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 _OURS = ("touchline", "numba", "numpy", "pettingzoo")
 _PEERS = ("open_spiel", "rlcard", "pgx", "jax", "box2d", "pymunk")
@@ -13,6 +16,16 @@ _PEERS = ("open_spiel", "rlcard", "pgx", "jax", "box2d", "pymunk")
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has had resident."""
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 
 
 def _processor() -> str:

@@ -18,6 +18,14 @@ from touchline.envs.core.game import AnyGame
 ROUNDS = 5
 SECONDS = 4
 """Of raw playouts, whose number of games the tournament then plays."""
+_MEASURED = """
+import runpy
+from touchline.benchmarks.machine import peak_memory
+try:
+    runpy.run_module("touchline", run_name="__main__")
+finally:
+    print(peak_memory())
+"""
 
 
 def _tournament_rate(game: AnyGame, games: int) -> float:
@@ -48,14 +56,10 @@ def speed(name: str) -> str:
 def memory(name: str, games: int) -> str:
     """The peak resident memory of the command, and the size of what it wrote."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "touchline", "tournament", name, "random", "random"]
+        command = [sys.executable, "-c", _MEASURED, "tournament", name, "random", "random"]
         command += ["--games", str(games), "--out", folder]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"the tournament failed with wait status {status}")
+        peak = int(subprocess.check_output(command).split()[-1])
         sizes = {entry.name: entry.stat().st_size for entry in os.scandir(folder)}
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     files = ", ".join(f"{file} {size / 1e6:,.0f} MB" for file, size in sizes.items() if size > 1e6)
     return f"{name}, {games:,} games: peak {peak / 1e6:,.1f} MB; {files}"
 

@@ -1,12 +1,8 @@
 """A batch's arrays, and the check that they fit in memory."""
 
-import contextlib
-import functools
 import itertools
 import math
 import mmap
-import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,10 +11,10 @@ from touchline.envs.core.compiled.batch_step import Buffers
 from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.memory import memory_limit
 from touchline.envs.core.records import as_bytes
 
 _COPIED = ("states", "observation", "masks")
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
@@ -48,18 +44,6 @@ def bytes_a_game(game: AnyGame) -> int:
     """What a batch holds for each game: its record and its row of every buffer."""
     rows = _rows(game).values()
     return sum(dtype.itemsize * math.prod(shape) for dtype, shape in rows)
-
-
-@functools.cache
-def memory_limit() -> float:
-    """The machine's memory in bytes, or its container's; infinite where neither can be read."""
-    limits = [math.inf]
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for path in _CONTAINER_LIMITS:
-        with contextlib.suppress(ValueError, OSError):
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
 
 
 def _need(game: AnyGame, num_envs: int) -> str:

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,8 +14,8 @@ from PIL import Image
 
 from tests.benchmarks.test_chart import REPORT
 from tests.toy import high_card
-from touchline.benchmarks import ours, suite
-from touchline.benchmarks.peers import PEERS, PGX_LEDUC, RLCARD
+from touchline.benchmarks import machine, ours, suite
+from touchline.benchmarks.peers import BOX2D, PEERS, PGX_LEDUC, RLCARD
 from touchline.benchmarks.ratios import ratios
 from touchline.benchmarks.startup import start_seconds
 from touchline.benchmarks.timing import Key
@@ -61,9 +63,28 @@ def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monk
     assert [line for line in printed.splitlines() if "booked AEC loop" in line and "uno" in line]
 
 
+def test_the_flicks_are_measured_and_drawn_without_box2d(touchline, monkeypatch):
+    monkeypatch.setitem(sys.modules, "Box2D", None)
+    monkeypatch.setattr(suite, "PEERS", [peer for peer in PEERS if peer.unit == "flicks"])
+    report = touchline(f"bench fito_football {BRIEF} --peers --json --chart a.png")
+    assert [peer["missing"] for peer in report["skipped"]] == ["Box2D"]
+    assert [row["against"]["subject"] for row in report["ratios"]] == ["pymunk"]
+
+
+def test_peak_memory_is_in_bytes_on_every_system(monkeypatch):
+    usage, process = SimpleNamespace(ru_maxrss=5), Mock()
+    process.memory_info().peak_wset = 7
+    monkeypatch.setattr("resource.getrusage", lambda _: usage)
+    monkeypatch.setattr(machine, "psutil", SimpleNamespace(Process=lambda: process))
+    for platform, peak in {"linux": 5120, "darwin": 5, "win32": 7}.items():
+        monkeypatch.setattr(machine, "sys", SimpleNamespace(platform=platform))
+        assert machine.peak_memory() == peak
+
+
 def test_the_peers_run(long):
     """Pgx's games share one loop, and each takes long to compile."""
     chosen = [n for n, p in enumerate(PEERS) if long or p.module != "pgx" or p.key == PGX_LEDUC]
+    chosen = [n for n in chosen if PEERS[n].installed or PEERS[n].key != BOX2D]  # it lacks wheels
     # In a process of its own, because a process that has started JAX cannot safely fork.
     script = (
         "from touchline.benchmarks.peers import PEERS\n"
