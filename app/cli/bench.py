@@ -7,7 +7,8 @@ from pathlib import Path
 
 from touchline.cli import arguments as shared
 from touchline.cli.games import named_game, usable_games
-from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.cli.json_output import print_json
+from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra

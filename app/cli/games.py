@@ -9,7 +9,8 @@ from typing import Any
 from touchline.agents.game_agents import agents_of
 from touchline.agents.loading import VERSIONED, load_agent
 from touchline.cli.arguments import GAME_HELP, add_json, chosen_game
-from touchline.cli.terminal import print_json, print_table
+from touchline.cli.json_output import print_json
+from touchline.cli.terminal import print_table
 from touchline.envs.catalog import find_game, loadable_games
 from touchline.envs.core.errors import OptionError, TouchlineError
 from touchline.envs.core.game import AnyGame

@@ -1,6 +1,7 @@
 """Parsing the command line, and turning bad input into one line and exit status 2."""
 
 import argparse
+import contextlib
 import functools
 import io
 import os
@@ -10,6 +11,8 @@ from typing import NoReturn
 
 import touchline
 from touchline.cli import bench, games, match, play, replay, tournament, train
+from touchline.cli.json_output import stdout_reserved
+from touchline.cli.signals import Stopped
 from touchline.envs.core.compiled.cache import on_compile
 from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 
@@ -59,16 +62,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parser().parse_args(argv)
         sys.path.append(os.getcwd())  # where a user's own agent is most likely to be
-        with on_compile(notice):
+        as_json = getattr(arguments, "json", False)
+        output = stdout_reserved(until_exit=argv is None) if as_json else contextlib.nullcontext()
+        with output, on_compile(notice):
             COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has left, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 1
     except (TouchlineError, OSError) as error:
         print(f"touchline: {shortened(' '.join(str(error).splitlines()), 2000)}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("touchline: interrupted", file=sys.stderr)
-        return 130
+        return stop.status if isinstance(stop, Stopped) else 130
     return 0

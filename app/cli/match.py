@@ -9,7 +9,8 @@ from touchline.arena.match import Match
 from touchline.arena.text import printable
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
-from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.cli.json_output import print_json
+from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.files import replacing
 from touchline.envs.core.words import counted

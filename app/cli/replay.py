@@ -10,7 +10,7 @@ from touchline.arena.tournament.storage.folder import OUTPUTS
 from touchline.arena.tournament.storage.replays import tournament_replay
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
-from touchline.cli.terminal import print_json
+from touchline.cli.json_output import print_json
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError

@@ -1,9 +1,7 @@
-"""Tables and JSON on standard output, progress on standard error."""
+"""Tables on standard output, progress on standard error."""
 
 import contextlib
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -19,10 +17,6 @@ def _console(stderr: bool = False) -> Console:
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     return console
-
-
-def print_json(report: Any) -> None:
-    print(json.dumps(report, indent=2, allow_nan=False))
 
 
 def print_table(

@@ -14,7 +14,9 @@ from touchline.arena.tournament.execution.workers import MAX_WORKERS, dask_clust
 from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
 from touchline.arena.tournament.storage import folder as files
 from touchline.cli import arguments as shared
-from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.cli import signals
+from touchline.cli.json_output import print_json
+from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline tournament card_battler random heuristic search --games 200 --out out/cup"
@@ -125,7 +127,7 @@ def run(arguments: argparse.Namespace) -> None:
     stored = files.stored_game(Path(arguments.out), arguments.resume)
     game = shared.chosen_game(arguments, arguments.agents, stored)
     workers, executor = arguments.workers, None
-    with contextlib.ExitStack() as stack:
+    with signals.interrupting(), contextlib.ExitStack() as stack:
         if arguments.scheduler is not None:
             executor, threads = stack.enter_context(dask_cluster(arguments.scheduler))
             if workers is None:

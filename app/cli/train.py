@@ -1,20 +1,19 @@
 """Train a policy in self-play, or as the best response to one agent."""
 
 import argparse
-import contextlib
 import os
 import shlex
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from touchline.agents.loading import AGENT_FORMS
 from touchline.agents.training.plan import EVALUATION_GAMES, Plan, Progress, make_plan
 from touchline.cli import arguments as shared
-from touchline.cli.terminal import print_json, print_table, progress_bar
+from touchline.cli import signals
+from touchline.cli.json_output import print_json
+from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 
@@ -81,22 +80,6 @@ def _plan(game: AnyGame, arguments: argparse.Namespace) -> Plan:
     )
 
 
-@contextlib.contextmanager
-def _gentle_interrupt() -> Iterator[Callable[[], bool]]:
-    """Yields whether Ctrl-C was pressed. A second press interrupts at once."""
-    pressed = threading.Event()
-
-    def note(*_: object) -> None:
-        pressed.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    before = signal.signal(signal.SIGINT, note)
-    try:
-        yield pressed.is_set
-    finally:
-        signal.signal(signal.SIGINT, before)
-
-
 class _Watcher:
     """Moves the bar, and prints a line for each evaluation."""
 
@@ -140,7 +123,7 @@ def run(arguments: argparse.Namespace) -> None:
     stored = stored_game(Path(arguments.out), arguments.resume)
     game = shared.chosen_game(arguments, [arguments.opponent], stored)
     plan = _plan(game, arguments)
-    with _gentle_interrupt() as pressed, progress_bar("Training", 1) as advance:
+    with signals.noting() as received, progress_bar("Training", 1) as advance:
         progress = train(
             game,
             plan,
@@ -148,11 +131,11 @@ def run(arguments: argparse.Namespace) -> None:
             resume=arguments.resume,
             threads=arguments.threads,
             watch=_Watcher(advance),
-            stop=pressed,
+            stop=lambda: bool(received),
         )
     if progress.done < 1:
         print(f"Saved at {progress.done:.0%}; add --resume to go on.", file=sys.stderr)
-        raise KeyboardInterrupt
+        raise signals.Stopped(received[0])
     policy = Path(arguments.out) / POLICY
     if arguments.json:
         print_json(_report(game, progress, policy))
