@@ -7,13 +7,14 @@ from pathlib import Path
 import torch
 
 from touchline.agents.network.archive import Archive, Arrays
-from touchline.agents.policy import Policy
+from touchline.agents.policy import Policy, read_origin
 from touchline.agents.training.plan import Plan, Progress
 from touchline.agents.training.ppo import GuidedPPO
 from touchline.agents.training.soap import blank_state
 from touchline.agents.versions import StoredGames
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import MEGABYTE, locked
+from touchline.envs.core.files import MEGABYTE
+from touchline.envs.core.folder_lock import Check, locked
 
 POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
 CHECKPOINT, LOGS, SNAPSHOTS = "checkpoint.npz", "tensorboard", "snapshots"
@@ -21,19 +22,37 @@ CHECKPOINT_FILE = Archive("checkpoint", 200 * MEGABYTE)
 _OUTPUTS = (CHECKPOINT, POLICY, MODEL, CURVE, LOGS, SNAPSHOTS)
 
 
+def _untrained(policy: Path) -> bool:
+    with contextlib.suppress(OptionError):
+        return read_origin(policy).steps == 0
+    return False
+
+
 @contextlib.contextmanager
-def claimed(folder: Path, resume: bool) -> Iterator[None]:
-    """Keep other runs out of the folder. Without `resume`, it must hold no run."""
-    if resume and not (folder / CHECKPOINT).exists():
-        raise OptionError(f"{str(folder)!r} holds no {CHECKPOINT} to resume from")
-    with locked(folder / ".lock", "another run is training", (*_OUTPUTS, f"{SNAPSHOTS}/*.npz")):
+def claimed(folder: Path, resume: bool) -> Iterator[Check]:
+    """Keep other runs out of the folder. It must hold no run, or with `resume` a checkpoint.
+
+    A run that ended before its first checkpoint has learned nothing, and starts again either way.
+    """
+    lock, nothing_to_resume = folder / ".lock", f"{str(folder)!r} holds no {CHECKPOINT}"
+    if resume and not ((folder / CHECKPOINT).exists() or lock.exists()):
+        raise OptionError(f"{nothing_to_resume} to resume from")
+    with locked(lock, "another run is training", (*_OUTPUTS, f"{SNAPSHOTS}/*.npz")) as check:
         taken = [name for name in _OUTPUTS if (folder / name).exists()]
-        if taken and not resume:
+        if CHECKPOINT in taken and not resume:
             raise OptionError(
-                f"{str(folder)!r} already holds a run's {taken[0]}; "
+                f"{str(folder)!r} already holds a run's {CHECKPOINT}; "
                 "choose another folder, or go on with --resume"
             )
-        yield
+        if (
+            taken
+            and CHECKPOINT not in taken
+            and not (taken == [POLICY] and _untrained(folder / POLICY))
+        ):
+            raise OptionError(
+                f"{nothing_to_resume}, but already holds a run's {taken[0]}; choose another folder"
+            )
+        yield check
 
 
 def stored_game(folder: Path, resume: bool) -> StoredGames:

@@ -22,6 +22,7 @@ from touchline.agents.training.league import League, baselines, sample_decisions
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
 from touchline.agents.training.ppo import GuidedPPO, ppo_settings
 from touchline.envs.core.files import replacing
+from touchline.envs.core.folder_lock import Check
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import path_of, whole_number
 
@@ -47,8 +48,8 @@ def train(
     """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
     with _computing_on(whole_number("threads", threads, 1, MAX_THREADS)):
         run = _Run(training_game(game), plan, path_of("a folder for the run", out))
-        with files.claimed(run.folder, resume):
-            run.start(resume)
+        with files.claimed(run.folder, resume) as still_ours:
+            run.start(still_ours)
             with contextlib.closing(run.open_log()):
                 run.go_on(watch or (lambda progress: None), stop or (lambda: False))
     return run.progress
@@ -84,8 +85,9 @@ class _Run:
         sequence = np.random.SeedSequence(self.plan.origin.seed, spawn_key=[purpose])
         return [int(word) >> 1 for word in sequence.generate_state(count, np.uint64)]
 
-    def start(self, resume: bool) -> None:
-        if resume:
+    def start(self, still_ours: Check) -> None:
+        self._still_ours = still_ours
+        if (self.folder / files.CHECKPOINT).exists():
             self.progress = files.read_checkpoint(self.folder, self.plan, self.model)
         else:
             network = self.model.policy
@@ -117,7 +119,7 @@ class _Run:
                 self._update(snapshots=self.progress.snapshots + 1)
             if self._passed(before, KEPT_SNAPSHOTS):
                 self._save_policy(self.folder / files.SNAPSHOTS / f"{self.progress.steps:012}.npz")
-            if self._passed(before, EVALUATIONS) and self._can_afford_evaluation():
+            if self._passed(before, EVALUATIONS) and self._can_afford_evaluation() and not stop():
                 self._evaluate()
             self._log()
             if time.monotonic() - saved >= CHECKPOINT_SECONDS:
@@ -173,6 +175,7 @@ class _Run:
         logger.dump(progress.steps)
 
     def _save_policy(self, path: Path) -> None:
+        self._still_ours()
         origin = self.plan.origin.model_copy(update={"steps": self.progress.steps})
         self._policy().save(path, origin)
 

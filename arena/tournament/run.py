@@ -168,13 +168,13 @@ def run_tournament(
         compile_ahead(game, entrants)
         if is_new:
             plan = plan.model_copy(update={"agents": tuple(try_out(players, run, entrants, True))})
-        held.enter_context(files.claimed(folder))
+        still_ours = held.enter_context(files.claimed(folder))
         held.enter_context(_resumable())
         if stored := files.stored_plan(folder, plan, resume):  # again, now that it cannot change
             plan = stored
         else:
             files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
-        store = held.enter_context(opened(folder / files.RESULTS, plan, create=True))
+        store = held.enter_context(opened(folder / files.RESULTS, plan, True, still_ours))
         tally = ChunkTally(Schedule(plan, game), store)
         entrants = [replace(e, entry=entry) for e, entry in zip(entrants, plan.agents, strict=True)]
         if not (is_new or tally.finished):

@@ -1,7 +1,9 @@
-"""What stored files share: format numbers, migrations, size limits, whole writes and a lock."""
+"""What stored files share: format numbers, migrations, size limits and whole writes."""
 
 import contextlib
 import os
+import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +14,7 @@ from touchline.envs.core.parsing import excess
 from touchline.envs.core.validation import folded, path_of
 
 KILOBYTE, MEGABYTE = 1024, 1_000_000
+_WINDOWS_WAITS = (0.05, 0.1, 0.25, 0.5, 1, 3)
 Content = TypeVar("Content")
 
 
@@ -83,6 +86,21 @@ class FileKind(Generic[Content]):
         return content
 
 
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while either file is open, which a virus scanner or a reader soon ends."""
+    for seconds in _WINDOWS_WAITS if sys.platform == "win32" else ():
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    try:
+        draft.replace(target)
+    except PermissionError:
+        raise PermissionError(
+            f"cannot replace {str(target)!r}: it is protected, or open in another program"
+        ) from None
+
+
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block has ended well.
@@ -103,29 +121,6 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
-        draft.replace(target)
+        _replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextlib.contextmanager
-def locked(lock_file: Path, busy: str, outputs: Sequence[str]) -> Iterator[None]:
-    """Keep other runs out of the lock's folder until the block or the process ends, however.
-
-    The drafts of `outputs`, which are glob patterns, are what a killed run left, and are removed.
-    """
-    import filelock  # it loads asyncio, which an env need not wait for
-
-    folder = lock_file.parent
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(lock_file).acquire(timeout=0)
-    except filelock.Timeout:
-        raise OptionError(f"{busy} in {str(folder)!r} now") from None
-    except OSError as failure:
-        raise OptionError(f"cannot write to {str(folder)!r}: {failure.strerror}") from None
-    with lock:
-        for output in map(Path, outputs):
-            for draft in (folder / output.parent).glob(f".{output.name}.*.part"):
-                draft.unlink()
-        yield

@@ -6,11 +6,13 @@ import functools
 import os
 import random
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 
 def first_legal(views):
@@ -110,11 +112,40 @@ def gated(game, gate):
         if len(views) > 1:
             with contextlib.suppress(FileNotFoundError):
                 Path(gate).unlink()
-                Path(f"{gate}.{os.getppid()}").touch()
+                Path(f"{gate}.{psutil.Process().parent().ppid()}").touch()
                 _hang()
         return agent(views)
 
     return gated_agent
+
+
+def start_helpers():
+    """A child, one in a session of its own, and such a one whose parent has gone; their pids."""
+    helpers = [subprocess.Popen(["sleep", "120"], start_new_session=own) for own in (False, True)]
+    orphan = subprocess.check_output(
+        "sleep 120 > /dev/null & echo $!", shell=True, start_new_session=True
+    )
+    return [*(helper.pid for helper in helpers), int(orphan)]
+
+
+def with_helpers(game, note):
+    """Its first batch starts processes, writes their pids to the file `note`, and hangs."""
+
+    def agent(views):
+        if len(views) > 1:
+            Path(f"{note}.part").write_text(" ".join(map(str, start_helpers())))
+            Path(f"{note}.part").rename(note)
+            _hang()
+        return first_legal(views)
+
+    return agent
+
+
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def until(condition, seconds=120):

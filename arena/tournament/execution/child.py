@@ -4,7 +4,6 @@ docs/tournaments.md says why `multiprocessing`, loky and pebble will not do.
 """
 
 import contextlib
-import ctypes
 import os
 import pickle
 import queue
@@ -16,12 +15,20 @@ import weakref
 from collections.abc import Callable
 from typing import IO, Any
 
+from touchline.arena.tournament.blas import ONE_THREAD
+from touchline.arena.tournament.execution import supervisor
 from touchline.envs.core.compiled.cache import on_compile
 
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS")
 _FIXED_HASHES = {"PYTHONHASHSEED": "0"}  # or a set of words has another order in each process
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as child; child.serve()"
-_SET_PARENT_DEATH_SIGNAL = 1
+_SUPERVISE = (
+    "import runpy, sys; sys.path[:] = sys.argv[4:]; runpy.run_path(sys.argv[1], None, '__main__')"
+)
+_OUTSIDE_SIGNALS = (1, 2, 9, 15)
+"""HUP, INT, KILL and TERM, which people and schedulers send."""
+_OUTSIDE_ON_WINDOWS = (*_OUTSIDE_SIGNALS, 0xFFFFFFFF, 0xC000013A, 0x40010004)
+"""A killer chooses the status: 1 from taskkill, a signal's number from Python and -1 from
+PowerShell. The last two are for a closed console and a log-off."""
 _COMPILING, _RETURNED, _RAISED, _GONE = range(4)
 _COMPILE_SECONDS = 600
 _LAST_LOOK_SECONDS = 0.02
@@ -38,8 +45,10 @@ class DiedError(Exception):
 
     @property
     def from_outside(self) -> bool:
-        """Whether it was by a signal that people and schedulers send: HUP, INT, KILL or TERM."""
-        return -self.status in (1, 2, 9, 15)
+        """Whether it looks like a kill, and not like a crash."""
+        if sys.platform == "win32":
+            return self.status in _OUTSIDE_ON_WINDOWS
+        return -self.status in _OUTSIDE_SIGNALS
 
 
 class LateError(Exception):
@@ -59,28 +68,36 @@ def _listen(stream: IO[bytes], deliver: Callable[[Any], None], at_end: Callable[
 def _end(process: "subprocess.Popen[bytes]", owner: int) -> None:
     if os.getpid() != owner:  # a fork's copy
         return
+    supervisor.kill_descendants(process.pid)
     with contextlib.suppress(OSError):
         if sys.platform == "win32":
             process.kill()
         else:
-            os.killpg(process.pid, signal.SIGKILL)  # with whatever it has started
+            os.killpg(process.pid, signal.SIGKILL)  # with any orphans in its group
     process.wait()
     with contextlib.suppress(OSError):
         assert process.stdin is not None
         process.stdin.close()
 
 
+def _deaf_to_ctrl_c() -> dict[str, Any]:
+    """Ctrl-C is for the parent."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
 class Child:
-    """It serves the thread that made it, and on Linux ends with that thread."""
+    """It serves the thread that made it. Whatever it starts ends with it."""
 
     def __init__(self) -> None:
-        threads = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *map(str, sys.path)],
+        arguments = supervisor.__file__, os.getpid(), _START, *sys.path
+        self._process: subprocess.Popen[bytes] = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SUPERVISE, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | threads | _FIXED_HASHES,
-            start_new_session=True,  # Ctrl-C is for the parent
+            env=os.environ | ONE_THREAD | _FIXED_HASHES,
+            **_deaf_to_ctrl_c(),
         )
         self.kill = weakref.finalize(self, _end, self._process, os.getpid())
         answers = self._answers = queue.SimpleQueue[tuple[int, Any]]()
@@ -119,20 +136,19 @@ class Child:
 
 def serve() -> None:
     """The child's life."""
-    if sys.platform == "linux":  # this works even while compiled code holds the GIL
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    supervisor.die_with_parent()
     requests, incoming, outgoing = queue.SimpleQueue[bytes](), os.dup(0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what an agent prints must reach neither the parent's pipe nor its JSON
     sys.stdout = sys.stderr
-    _listen(os.fdopen(incoming, "rb"), requests.put, lambda: os._exit(0))
+    _listen(os.fdopen(incoming, "rb"), requests.put, supervisor.leave)
 
     def answer(kind: int, value: Any = None) -> None:
         try:
             outgoing.write(pickle.dumps((kind, value)))
             outgoing.flush()
         except OSError:
-            os._exit(0)
+            supervisor.leave()
 
     with on_compile(lambda: answer(_COMPILING)):
         while True:

@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
-import threading
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
 from touchline.agents.runner import Runner, Turn
 from touchline.agents.views import Agent
+from touchline.arena.tournament.blas import one_blas_thread
 from touchline.arena.tournament.entrants import Entrant, entrant_of
 from touchline.arena.tournament.execution import forfeits
 from touchline.arena.tournament.execution.agent_process import AgentProcess, Run
@@ -19,33 +18,6 @@ from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault, Outcome
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-
-
-class _OneThread:
-    """BLAS on one thread while any job runs, since its sums depend on how they are shared out."""
-
-    _lock, _jobs = threading.Lock(), 0
-
-    @functools.cached_property
-    def _controller(self) -> Any:
-        from threadpoolctl import ThreadpoolController
-
-        return ThreadpoolController()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._jobs:
-                self._limit = self._controller.limit(limits=1, user_api="blas")
-            self._jobs += 1
-
-    def __exit__(self, *exception: object) -> None:
-        with self._lock:
-            self._jobs -= 1
-            if not self._jobs:
-                self._limit.restore_original_limits()
-
-
-_one_thread = _OneThread()
 
 
 @contextlib.contextmanager
@@ -76,7 +48,7 @@ def _playing(
         runner.run(turns)
         return runner, failures
 
-    with _one_thread, process.serving():
+    with one_blas_thread(), process.serving():
         yield play
 
 

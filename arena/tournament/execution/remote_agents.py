@@ -1,6 +1,5 @@
 """What runs in an `AgentProcess`: users' agents, and nothing else."""
 
-import os
 import random
 import sys
 import threading
@@ -14,6 +13,7 @@ from touchline.agents.move_log import Question
 from touchline.agents.views import Agent, Views, actions_of, look
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
+from touchline.arena.tournament.execution import supervisor
 from touchline.arena.tournament.storage.outcome import Failure, Fault
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
@@ -84,5 +84,5 @@ def answer(number: int, question: Question) -> NDArray[Any] | Failure:
 
 def exit_when_idle() -> None:
     """Nobody tells a cluster's workers that a tournament is over, so an idle process leaves."""
-    _Process.idle_timer = threading.Timer(_IDLE_SECONDS, os._exit, [0])
+    _Process.idle_timer = threading.Timer(_IDLE_SECONDS, supervisor.leave)
     _Process.idle_timer.start()

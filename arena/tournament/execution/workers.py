@@ -12,7 +12,8 @@ from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
 
 MAX_WORKERS = 4096
-_ATTEMPTS = 3
+ATTEMPTS = 3
+"""At a job whose workers die."""
 _CONNECT_SECONDS = 15
 
 
@@ -49,12 +50,12 @@ class LocalProcesses(Executor):
             return self._children[thread]
 
     def _run(self, job: Callable[..., Any], *arguments: Any) -> Any:
-        for _ in range(_ATTEMPTS):
+        for _ in range(ATTEMPTS):
             try:
                 return self._child().call(job, *arguments)
             except DiedError as end:
                 cause = str(end)
-        raise BrokenExecutor(f"{_ATTEMPTS} workers died on the same games, the last with {cause}")
+        raise BrokenExecutor(f"{ATTEMPTS} workers died on the same games, the last with {cause}")
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Jobs that are still running are of no use any more, and are killed."""

@@ -12,6 +12,7 @@ from touchline.agents.scores import Tally
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import rate
 from touchline.arena.statistics.results import PairingResults
+from touchline.arena.tournament.blas import one_accelerate_thread
 from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.config import seat_name
 
@@ -116,5 +117,5 @@ def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
 
 
 def standings_of(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
-    with threadpool_limits(limits=1):  # BLAS's last bits depend on its threads
+    with threadpool_limits(limits=1), one_accelerate_thread():  # SciPy has a BLAS of its own
         return _standings(tally, anchor)

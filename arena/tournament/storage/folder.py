@@ -6,7 +6,8 @@ from pathlib import Path
 from touchline.agents.versions import StoredGames
 from touchline.arena.tournament.plan import PLAN_FILE, Plan
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import locked, replacing
+from touchline.envs.core.files import replacing
+from touchline.envs.core.folder_lock import Check, locked
 
 PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
 STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"
@@ -51,6 +52,6 @@ def stored_plan(folder: Path, wanted: Plan, resume: bool) -> Plan | None:
     return stored
 
 
-def claimed(folder: Path) -> contextlib.AbstractContextManager[None]:
+def claimed(folder: Path) -> contextlib.AbstractContextManager[Check]:
     outputs = *OUTPUTS, f"{REPLAYS}/game-*"
     return locked(folder / ".tournament.lock", "another tournament is running", outputs)

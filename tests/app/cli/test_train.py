@@ -99,6 +99,47 @@ def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, cap
     assert checkpoint()[1]["optimizer/value_net.weight/step"] == 8
 
 
+@pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_request_to_end_saves_even_if_it_is_repeated(monkeypatch, name, status):
+    def watch(_, progress):
+        if progress.steps == 2 * ROUND:
+            signal.raise_signal(number)
+            signal.raise_signal(number)
+
+    def unhandled(*_):
+        pytest.fail("the command has no handler")
+
+    monkeypatch.setattr(command._Watcher, "__call__", watch)
+    before = signal.signal(number := getattr(signal, name), unhandled)
+    try:
+        assert main(shlex.split(f"{TINY} --steps {8 * ROUND}")) == status
+    finally:
+        assert signal.signal(number, before) is unhandled
+    assert checkpoint()[0].steps == read_origin("run/policy.npz").steps == 2 * ROUND
+
+
+@pytest.mark.parametrize("again", ["", "--resume"])
+@pytest.mark.parametrize("step", ["policy.Policy.save", "training.folder.write_checkpoint"])
+def test_a_run_whose_first_save_failed_starts_again(touchline, refusal, monkeypatch, step, again):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(f"touchline.agents.{step}", full_disk)
+        assert "No space left" in refusal(f"{TINY} --steps 1")
+    assert touchline(f"{TINY} --steps 1 {again} --json")["steps"] == ROUND
+
+
+def test_a_trained_policy_without_its_checkpoint_is_kept(touchline, refusal):
+    touchline(f"{TINY} --steps 1 --out other")
+    Path("run").mkdir()
+    shutil.copy("other/policy.npz", "run")
+    before = contents()
+    for again in ("", "--resume"):
+        assert "already holds a run's policy.npz" in refusal(f"{TINY} --steps 1 {again}")
+    assert contents() == before
+
+
 def test_a_killed_run_resumes_from_its_last_checkpoint(touchline):
     line = f"{TINY} --steps {64 * ROUND}"
     killed = subprocess.run([sys.executable, "-c", KILLED_IN_ROUND_3, *shlex.split(line)])

@@ -1,7 +1,12 @@
+from contextlib import nullcontext
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
+from touchline.envs.core import files
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import Format, locked, replacing, split_format
+from touchline.envs.core.files import Format, replacing, split_format
 
 THIRD = Format([lambda steps: [*steps, "1 to 2"], lambda steps: [*steps, "2 to 3"]])
 
@@ -35,12 +40,20 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
         pass
 
 
-def test_a_lock_keeps_others_out_and_clears_only_the_drafts_of_its_outputs(tmp_path):
-    (tmp_path / "sub").mkdir()
-    for name in ("a", ".a.7.part", ".other.7.part", "sub/.1.npz.7.part"):
-        (tmp_path / name).touch()
-    arguments = tmp_path / "lock", "another run is busy", ["a", "sub/*.npz"]
-    with locked(*arguments), pytest.raises(OptionError, match="is busy in"), locked(*arguments):
-        pass
-    with locked(*arguments):
-        assert {path.name for path in tmp_path.rglob("*")} == {"a", ".other.7.part", "sub", "lock"}
+@pytest.mark.parametrize("refusals", [2, 99])
+def test_windows_waits_for_a_file_that_is_open_elsewhere(tmp_path, monkeypatch, refusals):
+    target, waits, replace = tmp_path / "games.csv", [], Path.replace
+    target.write_text("old")
+
+    def replace_once_closed(draft, target):
+        if len(waits) < refusals:
+            raise PermissionError(13, "Access is denied")
+        replace(draft, target)
+
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(files, "time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr(Path, "replace", replace_once_closed)
+    refused = pytest.raises(OSError, match=r"games\.csv.*open in another program")
+    with refused if refusals == 99 else nullcontext(), replacing(target) as file:
+        file.write(b"new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old" if refusals == 99 else "new"]

@@ -10,6 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
+import dask
 from distributed import LocalCluster
 
 from tests.arena.contestants import worker_stuck_at
@@ -25,6 +26,7 @@ def kill_a_worker(gate):
 if __name__ == "__main__":
     gate, *arguments = sys.argv[1:]
     settings = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    dask.config.set({"distributed.scheduler.allowed-failures": 0})  # so it gives the chunk up
     Path("elsewhere").mkdir()  # where the policy's relative path leads nowhere
     with LocalCluster(n_workers=0, protocol="tcp://", **settings) as cluster:
         command = [sys.executable, *WORKER, "--no-dashboard", "--no-nanny"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.arena.contestants import until, worker_stuck_at
+from tests.arena.contestants import is_running, until, worker_stuck_at
 from tests.arena.tournament.test_run import POLICY, outputs
 from touchline.cli.main import main
 
@@ -47,13 +47,6 @@ def in_a_folder_with_the_policy(tmp_path, monkeypatch):
     shutil.copy(POLICY, "policy.npz")
 
 
-def is_running(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 def test_kill_9_leaves_no_orphan_and_loses_no_game(reference, capfd):
     arguments, gate, expected = reference
     command = [sys.executable, "-m", "touchline", *arguments, "--workers", "2"]
@@ -71,6 +64,35 @@ def test_kill_9_leaves_no_orphan_and_loses_no_game(reference, capfd):
     assert main([*arguments, "--resume"]) == 0
     assert outputs(Path("cup")) == expected
     assert capfd.readouterr().out.encode() == expected[0]  # the agent's prints are not in it
+
+
+@pytest.mark.parametrize(
+    ("workers", "number", "status"),
+    [
+        (1, signal.SIGTERM, 143),
+        (1, signal.SIGINT, 130),
+        (1, signal.SIGKILL, -9),
+        (2, signal.SIGTERM, 143),
+        (2, signal.SIGINT, 130),
+        (2, signal.SIGKILL, -9),
+    ],
+)
+def test_no_signal_leaves_an_agents_own_processes_running(workers, number, status):
+    agent, note = "tests.arena.contestants:with_helpers,note=pids", Path("pids")
+    line = f"tournament card_battler {agent} random --games 4 --out cup --workers {workers}"
+    with subprocess.Popen(
+        [sys.executable, "-m", "touchline", *line.split()],
+        env=ENVIRONMENT,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # ignored under `&`
+    ) as parent:
+        try:
+            until(note.exists)
+            family = psutil.Process(parent.pid).children(recursive=True)
+            family += [psutil.Process(int(pid)) for pid in note.read_text().split()]
+        finally:
+            parent.send_signal(number)
+    assert parent.returncode == status
+    until(lambda: not any(map(is_running, family)), seconds=20)
 
 
 def test_a_dask_cluster_survives_the_loss_of_a_worker(reference):
