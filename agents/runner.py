@@ -11,7 +11,7 @@ from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
 from touchline.agents.game_agents import with_heuristic
 from touchline.agents.move_log import MoveArrays, MoveLog, Question
-from touchline.agents.views import Agent, Views, actions_of
+from touchline.agents.views import Agent, Answer, Views, answer_of
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.transition import Command
@@ -126,6 +126,16 @@ class Runner:
         if self.log is not None:
             self.log.append((rows, actions.astype(np.float32 if self.game.vector else np.uint16)))
 
+    def submit_answer(self, rows: NDArray[np.int64], answer: Answer) -> None:
+        """As `submit`. A reply that was misread raises or forfeits, as `on_illegal` says."""
+        actions, lost = answer.actions, list(answer.misread)
+        if lost:
+            if self.game.config.on_illegal == "raise":
+                raise ActionError(answer.misread[lost[0]])
+            self.forfeit(rows[lost])
+            rows, actions = np.delete(rows, lost), np.delete(actions, lost, axis=0)
+        self.submit(rows, actions)
+
     def illegal(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> dict[int, str]:
         """The rows whose action is outside the mask, each with the cause in words."""
         if self.game.vector:
@@ -157,4 +167,4 @@ class Runner:
                     if turn is not None:
                         turn(self, rows)
                     elif agent is not None:
-                        self.submit(rows, actions_of(agent, self.views(rows)))
+                        self.submit_answer(rows, answer_of(agent, self.views(rows)))

@@ -2,20 +2,21 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents import drivers
 from touchline.agents.move_log import MoveLog
-from touchline.envs.core import moves, seat_view
+from touchline.envs.core import moves, replies, seat_view
 from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.batch import Batch, determinized
 from touchline.envs.core.compiled import gather, single_step
+from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Status
-from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.errors import ActionError, OptionError, quoted
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.history import Recall
 from touchline.envs.core.records import as_bytes, exported, take
@@ -128,6 +129,19 @@ class Views:
         news = self.__past(row, state).news(seat) if since_last_decision else None
         return seat_view.describe(self.game, state, seat, news)
 
+    def parse_action(self, index: int, text: str) -> int | NDArray[np.float32]:
+        """The action that a reply names in one row, as `env.parse_action` reads it."""
+        action = replies.parse_action(self.game, text, self.__at(index)[1])
+        if isinstance(action, moves.Freehand):
+            raise ActionError(f"{quoted(text)} is a vector, and these actions are discrete")
+        return action
+
+    def _random_action(self, index: int, seed: int) -> Any:
+        rng = np.random.default_rng(seed)
+        if self.game.vector:
+            return rng.uniform(-1, 1, len(self.game.vector))
+        return rng.choice(members(self.__states["legal"][index]))
+
     def history(self, index: int) -> list[str]:
         """All that this row's seat has seen and done since the deal, as lines of text."""
         row, state, seat = self.__at(index)
@@ -201,12 +215,38 @@ Agent: TypeAlias = Callable[[Views], Any]
 """Returns an action for each row: a number, a vector for continuous actions, or a move in words."""
 
 
-def actions_of(agent: Agent, views: Views) -> NDArray[Any]:
-    """The agent's answer as an array inside the action space. It may still ignore the mask."""
-    game, answer = views.game, agent(views)
+class Answer(NamedTuple):
+    """What an agent said to some `Views`."""
+
+    actions: NDArray[Any]
+    """Inside the action space, though they may ignore the mask."""
+    misread: dict[int, str]
+    """By row, why its words are no move. Such a row's action only fills its place."""
+
+
+def answer_of(agent: Agent, views: Views) -> Answer:
+    """Under `on_illegal="random"`, words that are no move become a random one, from the seeds."""
+    game, seeds, misread = views.game, np.array(views.seeds), {}
+    answer = agent(views)
     if isinstance(answer, Sequence) and not isinstance(answer, str):
-        answer = [moves.parse_action(game, a) if isinstance(a, str) else a for a in answer]
-    return checked_actions(game, answer, len(views))
+        if len(answer) != len(views) and any(isinstance(one, str) for one in answer):
+            raise ActionError(f"actions must be {len(views):,}, one a row, not {len(answer):,}")
+        answer = list(answer)
+        for row in [row for row, one in enumerate(answer) if isinstance(one, str)]:
+            try:
+                answer[row] = views.parse_action(row, answer[row])
+            except ActionError as refusal:
+                answer[row], misread[row] = views._random_action(row, int(seeds[row])), str(refusal)
+    actions = checked_actions(game, answer, len(views))
+    return Answer(actions, {} if game.config.on_illegal == "random" else misread)
+
+
+def actions_of(agent: Agent, views: Views) -> NDArray[Any]:
+    """The agent's actions, where no game can be forfeited: misread words raise instead."""
+    actions, misread = answer_of(agent, views)
+    if misread:
+        raise ActionError(next(iter(misread.values())))
+    return actions
 
 
 def checked_actions(game: AnyGame, answer: Any, games: int) -> NDArray[Any]:

@@ -91,4 +91,9 @@ class Match:
             self.play(1)
         assert self._first_script is not None
         actions = all_actions(self._rotation().dealt(0, 1), self.seed, self._first_script)
-        return play_through(env, self.seed, actions)
+        return play_through(env, self.seed, actions, forfeit=self._first_was_given_up(actions))
+
+    def _first_was_given_up(self, actions: list[Any]) -> bool:
+        """A reply that was misread loses the game, and leaves no action to play again."""
+        *_, last = play_through(GameEnv(self.game), self.seed, actions)
+        return not last.over

@@ -1,8 +1,8 @@
 """Rewrite the generated parts of the docs: `make docs`.
 
 A part stands between `<!-- generated: NAME -->` and `<!-- end -->`. A game's page draws on the
-game's declarations and on seeded random play; the speed figures come from `bench.json`, and the API
-from signatures and docstrings.
+game's rules, its declarations and seeded random play; the speed figures come from `bench.json`, and
+the API from signatures and docstrings.
 """
 
 import json
@@ -21,6 +21,7 @@ from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match
 from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
 from touchline.envs.catalog import BUILT_IN, find_game, split_version
+from touchline.envs.core import rulebook
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled import bits, transition
@@ -95,9 +96,16 @@ def _reference(table: Reference) -> str:
     return f"{table.note}\n\n{markdown(table.columns, rows)}".strip()
 
 
+def rules(game: AnyGame) -> str:
+    """With their numbers and marks. The page has a table of actions in place of the moves."""
+    sections = rulebook.sections(game, general=True, marked=True)
+    del sections[rulebook.MOVES]
+    return "\n\n".join(f"### {heading}\n\n{text}" for heading, text in sections.items())
+
+
 def game_parts(name: str) -> dict[str, str]:
     game = find_game(name).with_options()
-    parts = {"statistics": statistics(game)}
+    parts = {"rules": rules(game), "statistics": statistics(game)}
     for topic, tables in references(game).items():
         parts[topic] = "\n\n".join(map(_reference, tables))
     return parts

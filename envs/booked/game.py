@@ -1,6 +1,7 @@
 """Booked! on the game contract."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Booked(Game[BookedConfig, Position]):
     endings = Ending
     config_model = BookedConfig
     position_model = Position
+    rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "touchline.agents.games.booked.settings:AGENTS"
     presenter = "touchline.play.presenters.booked.presenter:BookedPresenter"
 

@@ -1,5 +1,6 @@
 """Card Battler as a `Game`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +35,7 @@ class CardBattler(Game[Config, Position]):
     num_secrets = 1 + DECK_SIZE
     layout, actions, endings = LAYOUT, ACTIONS, Ending
     config_model, position_model = Config, Position
+    rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "touchline.agents.games.card_battler.settings:AGENTS"
     presenter = "touchline.play.presenters.card_battler.presenter:CardBattlerPresenter"
 

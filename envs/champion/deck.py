@@ -144,6 +144,10 @@ class CardList:
     def count(self, symbol: Symbol) -> int:
         return sum(card in cards.symbol_cards(symbol) for card in self.every_card())
 
+    def copies_by_colour(self, symbol: Symbol) -> dict[str, int]:
+        held = [self.cards[card] for card in cards.symbol_cards(symbol) if card in self.cards]
+        return {self.colours[card.colour]: card.copies for card in held}
+
     def every_card(self) -> list[int]:
         return [index for index, card in self.cards.items() for _ in range(card.copies)]
 

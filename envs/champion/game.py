@@ -1,5 +1,6 @@
 """Champion under the game contract."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,6 +38,7 @@ class Champion(Game[Config, Position]):
     endings = Ending
     config_model = Config
     position_model = Position
+    rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "touchline.agents.games.champion.settings:AGENTS"
     presenter = "touchline.play.presenters.champion.presenter:ChampionPresenter"
 

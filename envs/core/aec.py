@@ -12,7 +12,7 @@ from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from touchline.envs.core import moves, seat_view, spaces
+from touchline.envs.core import moves, replies, rulebook, seat_view, spaces
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Status
@@ -116,6 +116,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def _bind(self) -> None:
         """Look up once what every step needs. None of it is copied or pickled."""
         game = self.game
+        # PettingZoo's LangChain tutorial reads the rules from `inspect.getmodule(env).__doc__`.
+        self.__module__ = rulebook.module_name(game)
         self._act = game.rules.compiled(single_step.act)
         self._look = game.rules.compiled(single_step.look)
         self._continuous = bool(game.vector)
@@ -127,7 +129,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**self.__dict__, "_window": None}
-        for bound in ("_act", "_look", "_vector", "_masks", "_mask"):
+        for bound in ("__module__", "_act", "_look", "_vector", "_masks", "_mask"):
             del state[bound]
         return state
 
@@ -383,8 +385,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return moves.action_name(self.game, action)
 
     def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
-        """The action that `action_name` gives these words, in any letter case."""
-        return moves.parse_action(self.game, text)
+        """The action with this name, or the one legal move that a longer reply names."""
+        return replies.parse_action(self.game, text, self._records if self._live else None)
 
     def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
         """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""

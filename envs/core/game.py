@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.envs.core import rulebook
 from touchline.envs.core.compiled.actions import Actions
 from touchline.envs.core.compiled.jit import Code, SetOnce, State
 from touchline.envs.core.compiled.layout import Layout, View
@@ -90,11 +91,14 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     """Where its `GameAgents` are, as `module:name`. Another version does not inherit them."""
     presenter: ClassVar[str | None] = None
     """Likewise for the `Presenter` that lays out the browser's table of one of our own games."""
+    rules_template: ClassVar[str | os.PathLike[str] | None] = None
+    """The file that `rules_text` is made from. Another version does not inherit it."""
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         if "name" in vars(cls) or "version" in vars(cls):
             cls.agents, cls.presenter = vars(cls).get("agents"), vars(cls).get("presenter")
+            cls.rules_template = vars(cls).get("rules_template")
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -156,6 +160,11 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     def vector(self) -> Mapping[str, str]:
         """Name and meaning of each component, when the options select continuous actions."""
         return {}
+
+    @property
+    def rules_text(self) -> str:
+        """The rules under these options and how moves are named, as Markdown for a prompt."""
+        return rulebook.rules_text(self)
 
     @cached_property
     def action_names(self) -> tuple[str, ...]:

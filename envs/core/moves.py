@@ -1,4 +1,4 @@
-"""Actions from outside: checking them, naming them and reading their names."""
+"""Actions from outside: checking them and naming them."""
 
 import operator
 from collections.abc import Collection
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.config import seat_name
-from touchline.envs.core.errors import ActionError, quoted, suggestion
+from touchline.envs.core.errors import ActionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import composed, folded
 
 _ROUNDING = 1e-6
 """How far past 1 a component counts as 1: rescaling in `float32` overshoots by a few steps."""
@@ -69,16 +68,16 @@ def checked_vectors(game: AnyGame, actions: Any, *games: int, where: Any = ()) -
     """
     if len(where):
         actions = np.where(where[:, None], as_array(actions, (*games, len(game.vector)), False), 0)
-    return _checked_components(game.vector, actions, *games)
+    return checked_components(game.vector, actions, *games)
 
 
 def checked_freehand(game: AnyGame, action: Freehand) -> NDArray[Any]:
     if not game.components:
         raise ActionError(f"{game.name} has no continuous form to play {quoted(action.vector)} in")
-    return _checked_components(game.components, action.vector)
+    return checked_components(game.components, action.vector)
 
 
-def _checked_components(components: Collection[str], actions: Any, *games: int) -> NDArray[Any]:
+def checked_components(components: Collection[str], actions: Any, *games: int) -> NDArray[Any]:
     array = as_array(actions, (*games, len(components)), whole=False)
     if array.min() >= -1 and array.max() <= 1:  # NaN fails both
         return array
@@ -113,32 +112,3 @@ def action_name(game: AnyGame, action: Any) -> str:
 def _vector_name(components: Collection[str], vector: NDArray[Any]) -> str:
     pairs = zip(components, vector.astype(np.float32), strict=True)
     return " ".join(f"{name}={value!s}" for name, value in pairs)
-
-
-def parse_action(game: AnyGame, text: str) -> int | NDArray[np.float32] | Freehand:
-    if not isinstance(text, str):
-        raise ActionError(f"parse_action reads text, not {quoted(text)}")
-    if game.vector:
-        return _parse_vector(game.vector, text)
-    if game.components and "=" in text:
-        return Freehand(_parse_vector(game.components, text))
-    wanted = " ".join(composed(text).casefold().split())
-    for index, name in enumerate(game.action_names):
-        words = " ".join(composed(name).casefold().split())
-        if wanted in (words, str(index), f"{words} ({index})"):
-            return index
-    raise ActionError(f"no action is named {quoted(text)}; {suggestion(text, game.action_names)}")
-
-
-def _parse_vector(components: Collection[str], text: str) -> NDArray[np.float32]:
-    """Reads `name=value` pairs; a component that is left out is 0."""
-    values = dict.fromkeys(components, 0.0)
-    for pair in text.replace(",", " ").split() or [""]:
-        name, _, value = pair.partition("=")
-        if folded(name) not in values:
-            raise ActionError(f"no component is named {quoted(name)}; {suggestion(name, values)}")
-        try:
-            values[folded(name)] = float(value)
-        except ValueError:
-            raise ActionError(f"component {name} must be a number, not {quoted(value)}") from None
-    return _checked_components(components, list(values.values())).astype(np.float32)

@@ -1,6 +1,7 @@
 """Fito Football behind the game contract."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,6 +41,7 @@ class FitoFootball(Game[Config, Position]):
     components = tuple(COMPONENTS)
     config_model = Config
     position_model = Position
+    rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "touchline.agents.games.fito_football.settings:AGENTS"
     presenter = "touchline.play.presenters.fito_football.presenter:FitoPresenter"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from touchline.agents.views import Agent, Views, actions_of
+from touchline.agents.views import Agent, Views, answer_of
 from touchline.arena.replay import Replay
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.bits import members
@@ -101,7 +101,8 @@ class GameLoop:
         if self.room.status != "over" or self._seated is None:
             raise Refusal(409, "a replay gives every card away, so it waits for the game's end")
         names = [seat.name or "" for seat in self.room.seats]
-        replay = await in_thread(Replay.of, self._game, self._seed, self._seated.actions, names)
+        actions, forfeit = self._seated.actions, self._seated.forfeit_reason
+        replay = await in_thread(Replay.of, self._game, self._seed, actions, names, forfeit)
         return replay.to_json()
 
     def _prepare(self) -> dict[int, Agent]:
@@ -146,7 +147,12 @@ class GameLoop:
 
         def agent_moves(seat: int) -> list[Update]:
             views = Views.of(seated.env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
-            action = actions_of(agents[seat], views)[0]
+            (action,), misread = answer_of(agents[seat], views)
+            if misread and self._game.config.on_illegal == "raise":
+                raise ActionError(misread[0])
+            if misread:
+                _log.warning("an agent forfeits a game of %s: %s", self._game.name, misread[0])
+                return seated.forfeit("illegal: its reply named no legal move")
             return seated.play(action if self._game.vector else int(action))
 
         def person_moves(actions: list[Any]) -> list[Update]:

@@ -69,6 +69,7 @@ class SeatedPlayers:
         self.presenter, self.env, self.people = presenter, env, people
         self.viewers: list[Viewer] = [*people, None]
         self.actions: list[Any] = []
+        self.forfeit_reason: str | None = None
         self._shown: dict[Viewer, Json] = {}
         self._earlier: list[GameEnv] = []
         """The game before the decisions since the last public event."""
@@ -97,6 +98,12 @@ class SeatedPlayers:
         if isinstance(actions[0], int) and actions[0] not in members(self.env.records[0]["legal"]):
             raise ActionError(f"{self.env.action_name(actions[0])} is not legal now")
         return actions
+
+    def forfeit(self, reason: str) -> list[Update]:
+        """End the game as lost by the seat to act."""
+        self.env.forfeit()
+        self.forfeit_reason = reason
+        return [self._tables(self.env.records, self.viewers)]
 
     def play(self, action: Any) -> list[Update]:
         before, earlier = self.env.records, copy.copy(self.env)

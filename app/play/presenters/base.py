@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.views import Agent, Views, actions_of
 from touchline.envs.catalog import distinct_name
-from touchline.envs.core import moves
+from touchline.envs.core import moves, rulebook
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import AnyGame, SeatView
@@ -25,13 +26,21 @@ class Presenter:
     In any text, the page puts the player's name in the place of `player_0` and so on.
     """
 
-    rules: ClassVar[dict[str, str]] = {}
-    """The rules in short, by heading."""
+    controls: ClassVar[dict[str, str]] = {}
+    """What a person needs to know besides the rules, by heading."""
     hides_nothing: ClassVar[bool] = False
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
         self.title = game.title + f" v{game.version}" * (distinct_name(game) != game.name)
+
+    def rules(self, general: bool = False) -> dict[str, str]:
+        """By heading, a line a paragraph: under this table's options, or in `general`."""
+        sections = rulebook.sections(self.game, general)
+        sections.pop(rulebook.MOVES, None)  # the page has buttons for them
+        return self.controls | {
+            heading: re.sub(r"(?m)^- |`", "", text) for heading, text in sections.items()
+        }
 
     def colour(self, seat: int) -> str:
         return SEAT_COLOURS[seat % self.game.config.sides]

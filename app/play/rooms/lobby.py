@@ -46,7 +46,7 @@ def _description(game: AnyGame) -> Json:
         "seats": game.seats,
         "options": _simple_options(game),
         "cover": presenter.cover(),
-        "rules": presenter.rules,
+        "rules": presenter.rules(general=True),
     }
 
 

@@ -49,7 +49,12 @@ class ReplayViewer:
         presenter, steps = self._presenter, len(self._states) - 1
         names = self._names or map(seat_name, range(presenter.game.seats))
         seats = [{"name": name, "colour": presenter.colour(n)} for n, name in enumerate(names)]
-        return {"title": presenter.title, "rules": presenter.rules, "seats": seats, "steps": steps}
+        return {
+            "title": presenter.title,
+            "rules": presenter.rules(),
+            "seats": seats,
+            "steps": steps,
+        }
 
     def _decision(self, step: int) -> str:
         if step == 0:

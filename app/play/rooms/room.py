@@ -163,7 +163,7 @@ class Room:
         return {
             "title": self.presenter.title,
             "game": self.presenter.game.name,
-            "rules": self.presenter.rules,
+            "rules": self.presenter.rules(),
             "seats": seats,
             "agents": self.agents,
             "you": connection.viewer,

@@ -16,5 +16,6 @@ export function named(seats, text) {
 export function rulesList(rules) {
   const entries = Object.entries(rules);
   if (!entries.length) return html("p.muted", {}, "This game has no summary of its rules.");
-  return html("dl.rules", {}, entries.map(([heading, text]) => [html("dt", {}, heading), html("dd", {}, text)]));
+  const paragraphs = (text) => text.split(/\n+/).map((line) => html("dd", {}, line));
+  return html("dl.rules", {}, entries.flatMap(([heading, text]) => [html("dt", {}, heading), ...paragraphs(text)]));
 }

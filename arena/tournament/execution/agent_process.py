@@ -4,11 +4,9 @@ import contextlib
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
-
-from numpy.typing import NDArray
 
 from touchline.agents.move_log import Question
+from touchline.agents.views import Answer
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import remote_agents
 from touchline.arena.tournament.execution.child import Child, DiedError, LateError
@@ -90,9 +88,9 @@ class AgentProcess:
     def ready(self) -> Child:
         return _running() or self._load()
 
-    def ask(self, number: int, question: Question) -> NDArray[Any] | Failure:
+    def ask(self, number: int, question: Question) -> Answer | Failure:
         try:
-            answer: NDArray[Any] | Failure = self.ready().call(
+            answer: Answer | Failure = self.ready().call(
                 remote_agents.answer, number, question, seconds=self.run.move_seconds
             )
         except DiedError as end:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.runner import Runner
+from touchline.agents.views import Answer
 from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault
 
@@ -19,6 +20,12 @@ def forfeit(failures: Failures, why: Failure, runner: Runner, rows: NDArray[np.i
     """The turn of a retired agent."""
     failures |= dict.fromkeys(rows.tolist(), why)
     runner.forfeit(rows)
+
+
+def _split(rows: NDArray[np.int64], answer: Answer) -> tuple[NDArray[Any], Failures]:
+    """The actions of the rows that were understood, and the failures of the others."""
+    failures = {int(rows[n]): Failure(Fault.ILLEGAL, why) for n, why in answer.misread.items()}
+    return np.delete(answer.actions, list(answer.misread), axis=0), failures
 
 
 class RemoteTurn:
@@ -48,21 +55,26 @@ class RemoteTurn:
         if len(rows) > 1 and not self._too_slow_for_batches:
             together = self._answer(runner, rows, seeds)
             if not isinstance(together, Failure):
-                return together, {}
+                return _split(rows, together)
         answers, seconds = self._one_by_one(runner, rows, seeds)
         if isinstance(together, Failure) and not any(isinstance(one, Failure) for one in answers):
             if together.fault == Fault.TIMEOUT and seconds > self._process.run.move_seconds / 2:
                 self._too_slow_for_batches = True
             else:  # a failure that no game repeats alone still costs one
                 answers[0] = together
-        pairs = zip(rows.tolist(), answers, strict=True)
-        failures = {row: answer for row, answer in pairs if isinstance(answer, Failure)}
-        actions = [answer[0] for answer in answers if not isinstance(answer, Failure)]
+        actions, failures = list[Any](), Failures()
+        for place, answer in enumerate(answers):
+            if isinstance(answer, Failure):
+                failures[int(rows[place])] = answer
+            else:
+                understood, misread = _split(rows[place : place + 1], answer)
+                actions.extend(understood)
+                failures |= misread
         return np.array(actions), failures
 
     def _answer(
         self, runner: Runner, rows: NDArray[np.int64], seeds: NDArray[np.uint64]
-    ) -> NDArray[Any] | Failure:
+    ) -> Answer | Failure:
         answer = self._process.ask(self._number, runner.question(rows, seeds))
         if isinstance(answer, Failure) and answer.fault in STOPPAGES:
             runner.arrays.states["acted"] = 0  # the agents' memories ended with their process
@@ -70,9 +82,9 @@ class RemoteTurn:
 
     def _one_by_one(
         self, runner: Runner, rows: NDArray[np.int64], seeds: NDArray[np.uint64]
-    ) -> tuple[list[NDArray[Any] | Failure], float]:
+    ) -> tuple[list[Answer | Failure], float]:
         """Each game's answer, and the time that the agent took for all."""
-        answers: list[NDArray[Any] | Failure] = []
+        answers: list[Answer | Failure] = []
         seconds, stoppages = 0.0, 0
         for row in range(len(rows)):
             self._process.ready()

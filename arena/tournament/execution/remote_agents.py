@@ -4,13 +4,11 @@ import random
 import sys
 import threading
 import traceback
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from touchline.agents.move_log import Question
-from touchline.agents.views import Agent, Views, actions_of, look
+from touchline.agents.views import Agent, Answer, Views, answer_of, look
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import supervisor
@@ -70,12 +68,12 @@ def load(number: int, entrant: Entrant, seed: int) -> None:
         raise OptionError(f"cannot load agent {quoted(entrant.entry.name)}: {cause}") from None
 
 
-def answer(number: int, question: Question) -> NDArray[Any] | Failure:
+def answer(number: int, question: Question) -> Answer | Failure:
     game, (content, seeds, keys, log) = _Process.game, question
     states, log.histories = content.reshape(-1).view(game.rules.record), _Process.histories
     views = Views(game, states, np.arange(len(states)), seeds.copy(), keys, log)
     try:
-        return actions_of(_Process.agents[number], views)
+        return answer_of(_Process.agents[number], views)
     except ActionError as refusal:
         return Failure(Fault.ILLEGAL, str(refusal))
     except BaseException as failure:

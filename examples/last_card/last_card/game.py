@@ -1,5 +1,6 @@
 """The options, and the class that joins the parts."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ class LastCard(Game[Config, positions.Position]):
     rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
     layout, actions, endings = LAYOUT, ACTIONS, Ending
     config_model, position_model = Config, positions.Position
+    rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "last_card.agents:AGENTS"
 
     def configure(self, state: State) -> None:

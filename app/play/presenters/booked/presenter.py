@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
 
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_PLAYERS, MOVE_NAMES, SEVEN, Move
@@ -45,20 +44,6 @@ class BookedPresenter(CardPresenter):
         Face("Yellow", "#ffd91f", "card", "Y", _EFFECTS[Move.YELLOW]),
         Face("Red", "#e5292f", "card", "R", _EFFECTS[Move.RED]),
     )
-    rules: ClassVar = {
-        "The aim": "Field a goalkeeper, two defenders, two midfielders and two forwards of one "
-        "nation, then call GOOOAL! Every opponent gets a last go with instants; if your seven "
-        "still stands, you win.",
-        "A turn": "Three actions, in any mix: draw from the deck or the discards, play a player, "
-        "show a Yellow or a Red, Tackle, or discard. You keep at most seven cards.",
-        "Breaking a squad": "A Yellow books a player, and a second one or a Red sends the player "
-        "off. To Tackle, discard a player of the same nation as your target: both go.",
-        "Instants": "They cost no action and can be played in anyone's turn, the newest first. "
-        "Player Transfer takes a player. Play On cancels a Tackle or an instant, and Overturned "
-        "a Yellow, a Red or an instant.",
-        "Penalties": "When the deck runs out for the second time, the pitch with the highest "
-        "total rating wins.",
-    }
 
     @cached_property
     def _bare(self) -> DecodedView:

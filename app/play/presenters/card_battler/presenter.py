@@ -1,7 +1,5 @@
 """Card Battler in the browser."""
 
-from typing import ClassVar
-
 from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES, SPOT_NAMES
 from touchline.envs.card_battler.cards import FORMATIONS, LINE_NAMES, Card
 from touchline.envs.card_battler.positions.schema import formation_name
@@ -139,22 +137,6 @@ def _score(seat_view: SeatView, place: int) -> Json:
 
 class CardBattlerPresenter(CardPresenter):
     cover_cards = tuple(map(cards.look, (Card.CATENACCIO, Card.MAESTRO, Card.SCREAMER)))
-    rules: ClassVar = {
-        "The aim": "Score more goals in two halves. A half ends soon after its cards run out.",
-        "Formations": "Your five players stand in Defense (blue), Midfield (green) and Attack "
-        "(orange). You play no more cards of a colour at once than you have players there.",
-        "A turn": "Draw a card, then attack, or pass and draw another. Lay cards and launch them. "
-        "A defence that is at least equal holds; anything less is a goal.",
-        "Counters": "After a stop, Counter-Attack sends the same value back. Overlap doubles the "
-        "cards that it is played with.",
-        "Instants": "Tactical Foul cancels a card just played against you. Penalty! follows a "
-        "stop or a foul, and scores unless a Miraculous Save meets it.",
-        "The bench": "Each works once a match, before you lay cards: two Substitutions, a "
-        "Formation Switch for one turn, VAR to pick from the top three cards in defence, and Out "
-        "of Position to play attack cards in defence or the reverse.",
-        "Two against two": "Partners share a formation and a bench, but not their hands. One "
-        "signals, both prepare, then the lead lays cards and the other adds to them.",
-    }
 
     def is_public_stop(self, seat_view: SeatView) -> bool:
         return not seat_view.view["phase"][_ASKED_IF_HOLDING].any()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import ClassVar
 
 from touchline.envs.champion.actions import ACTIONS, FACES, OFFERS
 from touchline.envs.champion.cards import PLAYER_CARDS, TEAM_SIZE, team_cards
@@ -35,20 +34,6 @@ class ChampionPresenter(CardPresenter):
         Face("Sharks", "#2f74d9", "shirt", "7", marker="#1b7f9e"),
         Face("Cup", "#f2c230", "cup", "C"),
     )
-    rules: ClassVar = {
-        "The aim": "Empty your hand to win a round. The first to place all five players of their "
-        "own team gets a round win too. Enough round wins take the match.",
-        "A turn": "Play a card that shares the top card's colour, number, team or symbol. More may "
-        "follow it, linked by number, team or symbol but not by colour. Or place players of your "
-        "team, which stay from round to round. Or draw one card, then play or pass.",
-        "Card backs": "Everyone sees the backs in all hands and on both piles, so choose your "
-        "pile with care.",
-        "Referee": "The next seat misses its turn, unless it answers with a Cup.",
-        "Goooal": "The next seat draws three, unless it answers with a Goooal, which hands on the "
-        "whole debt, or with a Goalkeeper or a Cup.",
-        "Agent": "Give one of your player cards to anyone, face up or face down.",
-        "Cup": "Goes on anything and cancels it. Its colour must then be followed.",
-    }
 
     @cached_property
     def _painter(self) -> _Painter:

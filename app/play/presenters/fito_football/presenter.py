@@ -46,20 +46,11 @@ _MARKINGS = {
 class FitoPresenter(Presenter):
     game: FitoFootball
     hides_nothing = True
-    rules: ClassVar = {
-        "The aim": "Flick your disks to knock the die into the goal. The teams take one flick "
-        "each in turn, and more goals after two halves wins.",
-        "Flicking": "Press a disk, pull back and let go. Pull further for more power. Strike off "
-        "centre for spin, which tells when pieces meet. Every shot strays a little. Short of "
-        "room to pull, click the disk and then pull from anywhere on the grass.",
-        "Kick-offs and corners": "Two flicks with different disks. The first cannot score.",
-        "Fouls": "Hitting an opposing disk before the die gives away a free kick.",
-        "Out of play": "Throw-ins and goal kicks are thrown, and cannot score. A die that stops "
-        "in a small area means a goal kick.",
-        "The keeper": "In goal, it has a barrier that stops shots. Flick it and the barrier is "
-        "gone, until it stops in its own small area again.",
-        "The clock": "A turn passes when its timer runs out. The match clock counts each flick as "
-        "the same few seconds plus its time in motion, however long you aim.",
+    controls: ClassVar = {
+        "Flicking": "Press a disk, pull back and let go. Pull further for more power, and strike "
+        "off centre for spin. Short of room to pull, click the disk and then pull from anywhere on "
+        "the grass. A turn passes when its timer runs out, but the match clock does not count how "
+        "long you aim.",
     }
 
     def _read(self, seat_view: SeatView) -> DecodedView:
