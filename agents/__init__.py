@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from touchline.agents.chat import ChatAgent
 from touchline.agents.loading import load_agent
 from touchline.agents.single_seat.seats import LearnerSeats, Opponents, lenient_game
 from touchline.agents.views import Agent, Views
@@ -11,7 +12,7 @@ from touchline.envs.core.game import AnyGame
 if TYPE_CHECKING:
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
-__all__ = ["Agent", "Views", "load_agent", "make_vec_env"]
+__all__ = ["Agent", "ChatAgent", "Views", "load_agent", "make_vec_env"]
 
 
 def make_vec_env(

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from touchline.agents.builtin import heuristic_agent, random_agent
+from touchline.agents.chat import ChatAgent
 from touchline.agents.policy import policy_agent
 from touchline.agents.pretrained import pretrained_agent
+from touchline.agents.sb3_file import model_agent
 from touchline.agents.search.agent import search_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config_file import value_of
@@ -29,10 +31,13 @@ VERSIONED: dict[str, Factory] = {
 BASELINE_NAMES = [name.removesuffix("_v0") for name in VERSIONED]
 """A bare name means version 0 for ever: programs and stored tournaments rely on its moves."""
 BASELINES = dict(zip(BASELINE_NAMES, VERSIONED.values(), strict=True)) | VERSIONED
-AGENT_FORMS = f"{', '.join(BASELINE_NAMES)}, DIR/policy.npz or package.module:factory"
+AGENT_FORMS = (
+    f"{', '.join(BASELINE_NAMES)}, DIR/policy.npz, model.zip,trust=true, "
+    "chat,model=package.module:function or package.module:factory"
+)
 MAX_SPEC_LENGTH = 8192
-_SETTING_COMMA = re.compile(r",(?![^=]*\.npz\s*(?:,|$))", re.IGNORECASE)
-"""A comma that is not inside the path of a policy."""
+_SETTING_COMMA = re.compile(r",(?![^=]*\.(?:npz|zip)\s*(?:,|$))", re.IGNORECASE)
+"""A comma that is not inside the path of a policy or a model."""
 
 
 class AgentSpec(NamedTuple):
@@ -57,11 +62,16 @@ class AgentSpec(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """One of `baseline`, `folder`, `policy`, `factory` and `unknown`."""
+        """One of `baseline`, `folder`, `policy`, `model`, `chat`, `factory` and `unknown`."""
         if self.name.casefold() in BASELINES:
             return "baseline"
+        has_model = any(pair.partition("=")[0].strip() == "model" for pair in self.settings)
+        if self.name.casefold() == "chat" and (has_model or not os.path.isdir(self.name)):
+            return "chat"
         if os.path.isdir(self.name):
             return "folder"
+        if self.name.casefold().endswith(".zip"):
+            return "model"
         if self.name.casefold().endswith(".npz"):
             return "policy"
         return "factory" if ":" in self.name else "unknown"
@@ -90,7 +100,7 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
     if not isinstance(agent, str):
         raise OptionError(f"an agent is a name or a function, not {quoted(agent)}")
     spec = AgentSpec.parse(agent)
-    name, factory, settings = spec.name, _factory(spec), _settings(spec)
+    name, factory, settings = spec.name, _factory(spec), settings_of(spec)
     try:
         inspect.signature(factory).bind(game, **settings)
     except TypeError as mismatch:
@@ -106,7 +116,7 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
     return made
 
 
-def _settings(spec: AgentSpec) -> dict[str, Any]:
+def settings_of(spec: AgentSpec) -> dict[str, Any]:
     settings = {}
     for pair in spec.settings:
         key, equals, value = pair.partition("=")
@@ -122,14 +132,32 @@ def _factory(spec: AgentSpec) -> Factory:
         return BASELINES[name.casefold()]
     if kind in ("policy", "folder"):
         return functools.partial(policy_agent, name if kind == "policy" else f"{name}/policy.npz")
-    module, _, attribute = name.partition(":")
+    if kind == "model":
+        return functools.partial(model_agent, name)
+    if kind == "chat":
+        return _chat_by_name
     if kind == "unknown":
-        hint = suggestion(name, [*BASELINE_NAMES, "DIR/policy.npz", "package.module:factory"])
-        raise OptionError(f"unknown agent {quoted(name)}; {hint}")
+        forms = ["chat", "DIR/policy.npz", "model.zip", "package.module:factory"]
+        raise OptionError(
+            f"unknown agent {quoted(name)}; {suggestion(name, BASELINE_NAMES + forms)}"
+        )
+    return _imported(name, "agent", "makes an agent")
+
+
+def _chat_by_name(
+    game: AnyGame, model: str = "", retries: int = 1, memory: int = 0, log: str | None = None
+) -> Agent:
+    if not isinstance(model, str) or ":" not in model:
+        raise OptionError("chat needs model=package.module:function, from messages to text")
+    return ChatAgent(_imported(model, "model", "answers messages"), retries, memory, log)
+
+
+def _imported(name: str, noun: str, job: str) -> Callable[..., Any]:
+    module, _, attribute = name.partition(":")
     try:
-        factory: Factory = getattr(importlib.import_module(module), attribute)
+        function: Callable[..., Any] = getattr(importlib.import_module(module), attribute)
     except Exception as failure:  # importing runs the user's code
-        raise OptionError(f"cannot load agent {quoted(name)}: {failure!r}") from failure
-    if not callable(factory):
-        raise OptionError(f"{quoted(name)} must be a function that makes an agent")
-    return factory
+        raise OptionError(f"cannot load {noun} {quoted(name)}: {failure!r}") from failure
+    if not callable(function):
+        raise OptionError(f"{quoted(name)} must be a function that {job}")
+    return function

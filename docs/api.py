@@ -17,7 +17,7 @@ PUBLIC = {
     "games": {
         "touchline.envs.booked_v0.env": "",
         "touchline.envs.booked_v0.batch": "",
-        "touchline.envs.booked_v0.GAME": "with_options observation_scale state_scale",
+        "touchline.envs.booked_v0.GAME": "with_options rules_text observation_scale state_scale",
         "touchline.envs.catalog.find_game": "",
         "touchline.register": "",
     },
@@ -46,8 +46,10 @@ PUBLIC = {
     "agents": {
         "touchline.agents.load_agent": "",
         "touchline.agents.Views": (
-            "of episode first decode describe history information_state determinize batch worlds"
+            "of episode first decode describe parse_action "
+            "history information_state determinize batch worlds"
         ),
+        "touchline.agents.ChatAgent": "replies misread given_up counts",
         "touchline.agents.make_vec_env": "",
         "touchline.agents.policy.read_origin": "",
     },
@@ -74,7 +76,7 @@ PUBLIC = {
         for name, members in {
             "Game": (
                 "name version title summary table_sizes rules layout actions endings config_model "
-                "position_model agents configure action_name narrate dump_position "
+                "position_model rules_template agents configure action_name narrate dump_position "
                 "load_position describe draw num_secrets animate components vector"
             ),
             "GameConfig": "seats sides",

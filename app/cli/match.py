@@ -4,6 +4,7 @@ import argparse
 import contextlib
 from typing import Any
 
+from touchline.agents.chat import ChatAgent
 from touchline.agents.loading import AGENT_FORMS
 from touchline.arena.match import Match
 from touchline.arena.text import printable
@@ -45,6 +46,11 @@ def _print_result(title: str, report: dict[str, Any]) -> None:
     )
     endings = ", ".join(f"{name} {count:,}" for name, count in report["endings"].items())
     print(f"{report['decisions_per_game']:,.0f} decisions a game. Endings: {endings}.")
+    for chat in (agent for agent in report["agents"] if "replies" in agent):
+        print(
+            f"{printable(chat['name'])}: {chat['misread']:,} of {chat['replies']:,} replies were "
+            f"misread, and {counted(chat['given_up'], 'decision')} ran out of retries."
+        )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -54,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
     with replacing(arguments.gif) if arguments.gif is not None else contextlib.nullcontext() as gif:
         with progress_bar("Playing", arguments.games) as progress:
             report = match.play(arguments.games, progress).as_json()
+        for entry, agent in zip(report["agents"], match.agents, strict=True):
+            entry |= agent.counts() if isinstance(agent, ChatAgent) else {}
         if gif:
             whole = animate(match.watch(env), gif, arguments.gif_seconds)
     if arguments.json:

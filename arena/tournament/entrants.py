@@ -11,7 +11,9 @@ from typing import Any, TypeAlias
 import cloudpickle
 
 from touchline.agents.builtin import BuiltIn
-from touchline.agents.loading import AgentSpec, load_agent
+from touchline.agents.chat import ChatAgent
+from touchline.agents.loading import AgentSpec, load_agent, settings_of
+from touchline.agents.sb3_file import trusted_bytes
 from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
@@ -23,11 +25,13 @@ from touchline.envs.core.validation import composed
 Named: TypeAlias = str | os.PathLike[str] | Agent
 Agents: TypeAlias = Sequence[Named] | Mapping[str, Named]
 _BULK_CHUNK, _SEARCH_CHUNK = 512, 16
+_CHAT_CHUNK = 1
+"""A language model answers row by row, so several games at once would run out the move's clock."""
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """An agent by name, with its policy's bytes if it has a file; or a pickled function."""
+    """An agent by name, with the bytes of its file if it has one; or a pickled function."""
 
     entry: Entry
     spec: str | None
@@ -41,10 +45,14 @@ class Entrant:
             return function
         if not self.content:
             return load_agent(self.spec, game)
+        spec = AgentSpec.parse(self.spec)
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "policy.npz")
+            path = Path(folder, f"agent{spec.name[-4:]}")
             path.write_bytes(self.content)
-            return load_agent(str(AgentSpec.parse(self.spec)._replace(name=str(path))), game)
+            try:
+                return load_agent(str(spec._replace(name=str(path))), game)
+            except OptionError as refusal:
+                raise OptionError(str(refusal).replace(str(path), spec.name)) from None
 
 
 def _expanded(label: str | None, agent: Any) -> Iterator[tuple[str, str | Agent]]:
@@ -74,17 +82,26 @@ def _pickled(name: str, function: Agent) -> bytes:
         ) from failure
 
 
+def _with_file(entry: Entry, spec: str, content: bytes, remote: bool) -> Entrant:
+    hashed = entry.model_copy(update={"sha256": hashlib.sha256(content).hexdigest()})
+    return Entrant(hashed, spec, content, remote)
+
+
 def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Entrant:
     """Touchline's own agents are loaded here. A user's code never runs in this process."""
     if not isinstance(agent, str):
-        entry = Entry(name=name, agent=None, lot=_BULK_CHUNK)
+        chunk = _CHAT_CHUNK if isinstance(agent, ChatAgent) else _BULK_CHUNK
+        entry = Entry(name=name, agent=None, lot=chunk)
         return Entrant(entry, None, _pickled(name, agent), remote=True)
     entry = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK)
     if (spec := AgentSpec.parse(agent)).kind == "policy":
         load_agent(agent, game)  # so that a refusal names the path that was given
-        content = Path(spec.name).read_bytes()
-        sha256 = hashlib.sha256(content).hexdigest()
-        return Entrant(entry.model_copy(update={"sha256": sha256}), agent, content)
+        return _with_file(entry, agent, Path(spec.name).read_bytes(), remote=False)
+    if spec.kind == "model":
+        content = trusted_bytes(spec.name, settings_of(spec).get("trust", False))
+        return _with_file(entry, agent, content, remote=True)
+    if spec.kind == "chat":
+        return Entrant(entry.model_copy(update={"lot": _CHAT_CHUNK}), agent, remote=True)
     if spec.kind == "factory":
         return Entrant(entry, agent, remote=True)
     loaded = load_agent(agent, game)

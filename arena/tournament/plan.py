@@ -38,7 +38,7 @@ class Entry(Model):
     agent: str | None
     """As it was named to be loaded; `None` for a function."""
     sha256: str | None = None
-    """Of a policy's file."""
+    """Of the file of a policy or a model."""
     compiled: Literal["random", "heuristic"] | None = None
     lot: int = Field(ge=1, le=MAX_CHUNK)
     """The most games in a chunk that it plays in."""

@@ -1,0 +1,30 @@
+"""What an agent keeps from one decision of an episode to the next."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from touchline.agents.views import Views
+
+Kept = TypeVar("Kept")
+_LEAST_EPISODES, _EPISODES_A_ROW = 4096, 16
+
+
+class Memories(Generic[Kept]):
+    """An agent is never told that a game is over, so the episodes unseen for longest make room."""
+
+    def __init__(self, blank: Callable[[], Kept]) -> None:
+        self._blank, self._room = blank, _LEAST_EPISODES
+        self._kept = OrderedDict[int, Kept]()
+
+    def of(self, views: Views) -> list[Kept]:
+        """Each row's memory, to be changed in place."""
+        self._room = max(self._room, _EPISODES_A_ROW * len(views))
+        episodes = views.episode.tolist()
+        for episode, first in zip(episodes, views.first, strict=True):
+            if first or episode not in self._kept:
+                self._kept[episode] = self._blank()
+            self._kept.move_to_end(episode)
+        while len(self._kept) > self._room:
+            self._kept.popitem(last=False)
+        return [self._kept[episode] for episode in episodes]

@@ -1,0 +1,172 @@
+import json
+
+import numpy as np
+import pytest
+
+from tests.agents import talkers
+from tests.app.play.client import in_a_loop, play_server
+from tests.arena.tournament.folders import games_of
+from touchline.agents import ChatAgent, Views, load_agent
+from touchline.agents.memory import Memories
+from touchline.agents.single_seat.seats import LearnerSeats
+from touchline.arena import Match, Replay, run_tournament, tournament_replay
+from touchline.cli.main import main
+from touchline.envs import card_battler_v0, fito_football_v0
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.errors import ActionError, OptionError
+
+MUMBLER = "tests.agents.talkers:mumbles_in_seat_0"
+GAME = card_battler_v0.GAME.with_options(tiebreak="draw")
+FORMS = {
+    "discrete": (card_battler_v0.GAME, {}),
+    "continuous": (fito_football_v0.GAME, {"actions": "continuous", "half_seconds": 10}),
+}
+
+
+def game_of(form, on_illegal):
+    game, options = FORMS[form]
+    return game.with_options(on_illegal=on_illegal, **options)
+
+
+def opening():
+    env = GameEnv(GAME)
+    env.reset(seed=0)
+    return env
+
+
+def recording(model):
+    calls = []
+    return calls, lambda messages: calls.append(messages) or model(messages)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_misread_reply_follows_on_illegal_in_its_own_game_of_a_match(form):
+    with pytest.raises(ActionError, match="Hmm"):
+        Match(game_of(form, "raise"), [MUMBLER, "random"]).play(4)
+    match = Match(game := game_of(form, "forfeit"), [MUMBLER, "random"])
+    assert match.play(4).endings["forfeit"] == 2
+    *_, last = match.watch(GameEnv(game))
+    assert last.describe().endswith("player_1 wins (forfeit).")
+    first, again = (Match(game_of(form, "random"), [MUMBLER, "random"]).play(4) for _ in range(2))
+    assert "forfeit" not in first.endings
+    assert first.as_json() == again.as_json()
+
+
+@pytest.mark.parametrize(
+    ("form", "on_illegal", "forfeits"),
+    [("discrete", "raise", 2), ("continuous", "forfeit", 2), ("continuous", "random", 0)],
+)
+def test_a_tournament_stores_and_replays_games_with_misread_replies(
+    form, on_illegal, forfeits, tmp_path
+):
+    run_tournament(game_of(form, on_illegal), [MUMBLER, "random"], tmp_path, games=4)
+    replays = [tournament_replay(tmp_path, number) for number in range(4)]
+    lost = [replay for replay in replays if replay.result.forfeit]
+    assert len(lost) == forfeits
+    assert all(one.names[0] == MUMBLER and "Hmm" in one.result.forfeit for one in lost)
+
+
+def test_a_single_seat_envs_opponent_forfeits_by_a_misread_reply():
+    game = card_battler_v0.GAME.with_options(on_illegal="forfeit", first_player=1)
+    seats = LearnerSeats(game, 2, MUMBLER, None)
+    seats.seed(0)
+    seats.restart(seats.everyone)
+    assert seats.seat.tolist() == [0, 1]
+    assert seats.play(seats.look(seats.everyone)[1].argmax(axis=1)).tolist() == [0, 1]
+
+
+@in_a_loop
+async def test_in_the_browser_a_misread_reply_forfeits_and_the_game_can_be_saved():
+    async with play_server([game_of("discrete", "forfeit")], {"mumbler": MUMBLER}) as client:
+        code, token = await client.room("card_battler", ["mumbler", "you"])
+        socket = await client.connect(code, token)
+        await socket.until("room", status="over")
+        assert socket.last("table")["result"] == "player_1 wins (forfeit)."
+        _, document = await client.request("GET", f"/api/rooms/{code}/replay")
+        Replay.from_json(json.dumps(document)).verify()
+
+
+def test_the_chat_has_the_rules_and_all_since_the_last_decision():
+    env, (calls, model) = opening(), recording(talkers.first_move)
+    agent = ChatAgent(model)
+    for _ in range(12):
+        view = env.describe(env.agent_selection, since_last_decision=True)
+        env.step(env.parse_action(agent(Views.of(env))[0]))
+        system, question = calls[-1]
+        assert system["content"].startswith(GAME.rules_text)
+        assert question["content"].startswith(view)
+    assert agent.counts() == {"replies": 12, "misread": 0, "given_up": 0}
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"), [("Hmm.", "no action is named"), ("launch", "launch is not legal now")]
+)
+def test_a_retry_says_what_was_wrong_and_is_counted(reply, cause):
+    calls, model = recording(lambda messages: reply)
+    agent = ChatAgent(model, retries=2)
+    assert agent(Views.of(opening())) == [reply]
+    assert calls[1][-2] == {"role": "assistant", "content": reply}
+    assert cause in calls[1][-1]["content"]
+    assert agent.counts() == {"replies": 3, "misread": 3, "given_up": 1}
+
+
+def test_after_reasoning_only_the_move_line_is_read():
+    agent = ChatAgent(lambda _: "formation 1-2-2 is weak.\n**Move:** formation 3-1-1\n")
+    env = opening()
+    assert env.action_name(env.parse_action(agent(Views.of(env))[0])) == "formation 3-1-1"
+
+
+def test_memory_is_bounded_and_holds_one_seats_own_game():
+    calls, model = recording(talkers.first_move)
+    agent = ChatAgent(model, memory=2)
+    Match(GAME.with_options(max_steps=20), [agent, agent]).play(3)
+    lengths = [len(messages) for messages in calls]
+    assert (lengths.count(2), lengths.count(4), max(lengths)) == (6, 6, 6)
+    assert all(len({m["content"].splitlines()[0] for m in call[1::2]}) == 1 for call in calls)
+
+
+def test_the_episodes_unseen_for_longest_are_forgotten(monkeypatch):
+    monkeypatch.setattr("touchline.agents.memory._LEAST_EPISODES", 0)
+    memories, old, recent = Memories(list), Views.of(opening()), Views.of(opening())
+    for views in (old, recent):
+        memories.of(views)[0].append("kept")
+        views.first = np.array([False])
+    for _ in range(16):
+        memories.of(Views.of(opening()))
+        assert memories.of(recent) == [["kept"]]
+    assert memories.of(old) == [[]]
+
+
+def test_the_command_line_counts_misread_replies(capsys):
+    chat = "chat,model=tests.agents.talkers:needs_a_retry"
+    assert main(["match", "card_battler", chat, "random", "--games", "2", "--json"]) == 0
+    counts = json.loads(capsys.readouterr().out)["agents"][0]
+    assert counts["replies"] == 2 * counts["misread"] > 0 == counts["given_up"]
+
+
+def test_a_chat_plays_a_tournament_by_name_and_logs_its_replies(tmp_path):
+    chat = f"chat,model=tests.agents.talkers:needs_a_retry,log={tmp_path / 'log.jsonl'}"
+    agents = {"named": chat, "given": ChatAgent(talkers.first_move)}
+    assert run_tournament(GAME, agents, tmp_path / "out", games=2)["forfeits"] == []
+    assert len(games_of(tmp_path / "out")) == 2
+    lines = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert {(line["attempt"], line["misread"] is None) for line in lines} == {(0, False), (1, True)}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("", "needs model="),
+        (",model=nowhere:reply", "cannot load model"),
+        (",model=json:dumps,retries=-1", "retries must be"),
+        (",model=json:dumps,log=no/such/folder", "cannot write"),
+    ],
+)
+def test_bad_settings_are_refused(settings, cause):
+    with pytest.raises(OptionError, match=cause):
+        load_agent(f"chat{settings}", GAME)
+
+
+def test_a_model_that_returns_no_text_is_refused():
+    with pytest.raises(OptionError, match="must return text"):
+        ChatAgent(lambda messages: {"content": "pass"})(Views.of(opening()))
