@@ -19,6 +19,7 @@ from touchline.envs import card_battler_v0, champion_v0, fito_football_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError
+from touchline.play.rooms.lobby import Lobby
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 GAME = card_battler_v0.GAME.with_options()
@@ -145,3 +146,12 @@ def test_a_tournament_keeps_a_models_hash_and_replays_without_its_file(tmp_path)
         run_tournament(GAME, [name, "random"], out, games=4, resume=True)
     path.unlink()
     tournament_replay(out, 0).verify()
+
+
+def test_a_model_is_an_opponent_and_is_offered_in_the_browser_where_it_fits():
+    name = f"{released('card_battler')},trust=true"
+    assert make_vec_env(GAME, 2, opponent=name, seed=0).reset().shape == (2, 256)
+    lobby = Lobby([GAME])
+    lobby.offer("theirs", name)
+    assert "theirs" in lobby.agents(GAME)
+    assert "theirs" not in lobby.agents(GAME.with_options(players=4))

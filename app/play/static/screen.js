@@ -27,7 +27,9 @@ export class Screen {
     this.story = html("ol.story", { role: "log", tabindex: 0, "aria-label": "The game so far" });
     this.settings = html(".settings");
     const close = button("Close", () => dialog.close());
-    const dialog = html("dialog.box", {}, html("h2", {}, `How to play ${title}`), rulesList(rules), close);
+    // With the focus on the button, the dialog would open scrolled to its end.
+    const heading = html("h2", { tabindex: -1, autofocus: true }, `How to play ${title}`);
+    const dialog = html("dialog.box", {}, heading, rulesList(rules), close);
     const home = html("a.home", { href: "#", title: "To the lobby" }, html("img", { src: "/static/logo.svg", alt: "Lobby" }), html("h1", {}, title));
     const drawer = button("Story", () => this.element.classList.toggle("drawer-open"), "drawer");
     this.element = html(

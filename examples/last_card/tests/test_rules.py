@@ -42,3 +42,7 @@ def test_a_card_in_two_places_is_refused():
 def test_the_heuristic_beats_random_play():
     result = Match("last_card", ["heuristic", "random"]).play(500).as_json()
     assert result["agents"][0]["low"] > 0.6
+
+
+def test_the_rules_text_follows_the_options():
+    assert "Each of 3 players gets five cards" in last_card.env(players=3).game.rules_text
