@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.single_seat.seats import LearnerSeats, Opponents, Rows, lenient_game
 from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
-from touchline.envs.core import aec, moves, spaces
+from touchline.envs.core import aec, spaces
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, quoted
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame
@@ -77,14 +77,9 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, Info]:
         seats, row = self._seats, self._row
-        seats.require_games(self._rows)
-        if seats.ended[row]:
-            raise OrderError("the game is over; call reset()")
-        check = moves.checked_vectors if self.game.vector else moves.checked_index
-        reward = seats.play_checked(self._rows, np.array([check(self.game, action)]))[0]
+        reward = seats.play_one(row, action)
         observation, info = self._look()
-        terminated, truncated = bool(seats.terminated[row]), bool(seats.truncated[row])
-        return observation, float(reward), terminated, truncated, info
+        return observation, reward, bool(seats.terminated[row]), bool(seats.truncated[row]), info
 
     def _look(self) -> tuple[NDArray[Any], Info]:
         observation, masks = self._seats.look(self._rows)

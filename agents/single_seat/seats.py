@@ -173,26 +173,37 @@ class LearnerSeats:
         return truncated | (self.lengths >= self._limit)
 
     def play(self, actions: Any) -> NDArray[np.float64]:
-        """`play_checked` in every live game. The action for one that has ended may be anything."""
-        self.require_games(self.everyone)
-        live, size = np.flatnonzero(~self.ended), len(self.everyone)
-        if len(live) < size:
-            actions = _with_zeros(self.game, actions, self.ended)
-        rewards = np.zeros(size)
-        rewards[live] = self.play_checked(live, checked_actions(self.game, actions, size)[live])
-        return rewards
+        """Play an action in each live game, then the opponents' moves; returns what they paid.
 
-    def play_checked(self, rows: Rows, actions: NDArray[Any]) -> NDArray[np.float64]:
-        """Play actions from the action space, then the opponents' moves; returns what they paid."""
-        self.runner.submit(rows, actions)
-        self._needs_reset[rows] = True
+        The action for a game that has ended may be anything.
+        """
+        self.require_games(self.everyone)
+        ended = self.ended
+        if np.count_nonzero(ended):
+            actions = _with_zeros(self.game, actions, ended)
+        live = np.flatnonzero(~ended)
+        self.runner.submit(live, checked_actions(self.game, actions, len(ended))[live])
+        return self._go_on(slice(None))
+
+    def play_one(self, row: int, action: Any) -> float:
+        """`play` in one game, while the others stand still."""
+        slot = slice(row, row + 1)
+        self.require_games(rows := self.everyone[slot])
+        if self.ended[row]:
+            raise OrderError("the game is over; call reset()")
+        check = moves.checked_vectors if self.game.vector else moves.checked_index
+        self.runner.submit(rows, np.array([check(self.game, action)]))
+        return float(self._go_on(slot)[0])
+
+    def _go_on(self, slots: slice) -> NDArray[np.float64]:
+        self._needs_reset[slots] = True
         self.runner.run()
-        self._needs_reset[rows] = False
+        self._needs_reset[slots] = False
         earned = self.runner.arrays.earned
-        rewards: NDArray[np.float64] = earned[rows, self.seat[rows]]
-        earned[rows] = 0
-        self.returns[rows] += rewards
-        self.lengths[rows] += 1
+        rewards: NDArray[np.float64] = earned[self.everyone[slots], self.seat[slots]]
+        earned[slots] = 0
+        self.returns[slots] += rewards
+        self.lengths[slots] += 1
         return rewards
 
     def look(self, rows: Rows) -> tuple[NDArray[Any], NDArray[np.int8]]:
