@@ -2,14 +2,19 @@
 
 import numpy as np
 import pytest
+from sb3_contrib import MaskablePPO
 
-from tests.play import start
+from tests.games import NAMES
+from tests.play import random_action, start
+from tests.samples import SAMPLES
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.arena import Match
 from touchline.arena.replay import ReplayError
 from touchline.envs import booked_v0, card_battler_v0, fito_football_v0
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.moves import Freehand
+from touchline.envs.fito_football.state import Stage
 
 GAME = booked_v0.GAME.with_options()
 
@@ -52,3 +57,29 @@ def test_moves_of_another_game_are_refused_when_a_match_is_watched():
     match = Match(GAME, [lambda views: views.action_mask.argmax(axis=1)] * 2)
     with pytest.raises(ReplayError, match="cannot be played"):
         list(match.watch(high_card.env()))
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
+def test_a_model_zip_keeps_to_the_mask_whatever_it_is_shown(name):
+    model = MaskablePPO.load(SAMPLES / f"{name}_model_format_1.zip")
+    space, mask = model.observation_space, np.arange(model.action_space.n) % 3 == 1
+    space.seed(0)
+    for seen in (space.sample(), space.high, np.full(space.shape, 255)):
+        assert mask[model.predict(seen, action_masks=mask, deterministic=True)[0]]
+    with pytest.raises(ValueError, match="shape"):
+        model.predict(space.low[:-1], action_masks=mask)
+
+
+def test_freehand_takes_the_corners_of_its_range_at_every_stage():
+    rng, stages = np.random.default_rng(0), set()
+    for seed in range(30):
+        env = start(fito_football_v0, seed=seed)
+        for _ in range(100):
+            if rng.random() < 0.7:
+                env.step(random_action(env, rng))
+                continue
+            stages.add(int(env.records["stage"][0]))
+            env.step(Freehand(rng.choice([-1 - 1e-7, 0, 1 + 1e-7], 5)))
+            assert env.last()[0] in env.observation_space("player_0")
+    assert stages == set(Stage)

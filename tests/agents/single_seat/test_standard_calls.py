@@ -1,9 +1,12 @@
 """The calls of Gymnasium and stable-baselines3, on their own envs and on ours."""
 
 import copy
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
+import pygame
 import pytest
 from gymnasium import wrappers
 from gymnasium.utils.env_checker import data_equivalence
@@ -283,3 +286,22 @@ def test_a_vec_env_renders_as_a_dummy_vec_env():
         with pytest.warns(UserWarning, match="render_mode"):
             assert env.render() is None
         env.close()
+
+
+def test_the_id_with_the_module_works_where_nothing_was_imported():
+    code = f"import gymnasium as g; assert {OURS!r} not in g.registry; g.make('touchline:{OURS}')"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_vec_env_in_human_mode_shows_the_learners_view(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    shown, drawn = (
+        make_vec_env("card_battler", seed=0, render_mode=mode) for mode in ("human", "rgb_array")
+    )
+    for env in (shown, drawn):
+        env.reset()
+        env.step([0])
+    window = pygame.surfarray.array3d(pygame.display.get_surface()).swapaxes(0, 1)
+    assert np.array_equal(window, drawn.render())
+    shown.close()
+    assert not pygame.display.get_init()
