@@ -9,7 +9,7 @@ decisions. Its views in between are left out: they would show who else was asked
 
 import hashlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -52,6 +52,8 @@ class History:
 
     def __init__(self, game: AnyGame, states: NDArray[Any], first: Command | None) -> None:
         self.game, self.moves = game, list[Move]()
+        self.streams: Mapping[int, int] = {}
+        """By a move's index, the random stream that the owner gave the game just before it."""
         self._states, self._first = copy_of(states), first
         self._entries: list[Entry | None] = []
         self._marks: list[int] = []
@@ -84,6 +86,8 @@ class History:
         for move in self.moves[len(self._marks) - 1 : count]:
             if move != Command.FORFEIT:
                 self._entries.append(self._saw(int(self._states["seat"][0])))
+            if (stream := self.streams.get(len(self._marks) - 1)) is not None:
+                self._states["rng"] = stream
             self._play(move, chosen=True)
             self._settle()
         return self._marks[count]
