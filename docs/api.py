@@ -65,6 +65,18 @@ PUBLIC = {
         "touchline.arena.tournament_replay": "",
         "touchline.arena.Replay": "of read from_json write to_json verify steps load_game",
     },
+    "openspiel": {
+        f"touchline.openspiel.{name}": ""
+        for name in [
+            "as_openspiel",
+            "register_games",
+            "register_endgame",
+            "bot_agent",
+            "ismcts",
+            "AgentBot",
+            "AgentPolicy",
+        ]
+    },
     "physics": {
         f"{_PHYSICS}.batch.make_scenes": "",
         f"{_PHYSICS}.batch.flick_scenes": "",
@@ -96,7 +108,18 @@ PUBLIC = {
     },
     "contract": {"touchline.testing.Contract": f"{FIELDS} tests"},
 }
-CONSTRUCTED = {"Freehand", "Match", "EntryPoints", "Rules", "Actions", "Group", "Layout", "Section"}
+CONSTRUCTED = {
+    "Freehand",
+    "Match",
+    "EntryPoints",
+    "Rules",
+    "Actions",
+    "Group",
+    "Layout",
+    "Section",
+    "AgentBot",
+    "AgentPolicy",
+}
 """Users get the other classes from a function, so their constructors are not public."""
 
 

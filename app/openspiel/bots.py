@@ -28,7 +28,10 @@ def _touchline_game(game: pyspiel.Game) -> AnyGame:
 
 
 def _decision(game: AnyGame, state: pyspiel.State) -> Node:
-    if not isinstance(state, SpielState) or state.get_game().touchline_game.config != game.config:
+    if (
+        not isinstance(state, SpielState)
+        or state.get_game().touchline_game.options_hash != game.options_hash
+    ):
         raise OptionError("this state is not of the game that the agent was loaded for")
     if state.current_player() < 0:
         raise OrderError("nobody has a decision to make in this state")

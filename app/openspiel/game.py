@@ -1,6 +1,7 @@
 """Any game as an OpenSpiel game, and its place in OpenSpiel's registry."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -113,8 +114,13 @@ def _register(name: str, game: type[AnyGame]) -> None:
 def register_games() -> None:
     """Register every version of every game. Call it again after `touchline.register`."""
     for game in catalog.loadable_games():
-        _register(game.versioned_name(), game)
-        _register(game.name, game)  # the newest comes last
+        try:
+            _register(game.versioned_name(), game)
+            _register(game.name, game)  # the newest comes last
+        except OptionError as failure:  # one package's game must not stop the others
+            warnings.warn(
+                f"OpenSpiel does not get {game.versioned_name()}: {failure}", stacklevel=1
+            )
 
 
 def as_openspiel(game: str | AnyGame) -> SpielGame:

@@ -108,5 +108,5 @@ class Node:
         states["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
         self.game.rules.compiled(single_step.redeal)(states, seat)
         twin = Node(states, self.recall().determinized(seat, states), self.returns)
-        twin.returns = self.returns
+        twin.returns = self.returns  # the last rewards are already in them
         return twin

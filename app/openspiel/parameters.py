@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from touchline.envs.core.compiled.record import RANDOM_SEAT
-from touchline.envs.core.config_file import overridden
+from touchline.envs.core.config_file import overridden, read_config
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import Model
@@ -71,7 +71,8 @@ def game_from(game: type[AnyGame], parameters: Parameters) -> AnyGame:
         options = None
     if not isinstance(options, dict):
         raise OptionError(f"the parameter options must be a JSON object, not {quoted(text)}")
-    return game.with_options(config or None, **overridden(options, _nested(given)))
+    options = overridden(read_config(config) if config else {}, options)
+    return game.from_dict(overridden(options, _nested(given)))
 
 
 def parameters_of(game: AnyGame) -> Parameters:

@@ -8,6 +8,7 @@ import pyspiel
 import pytest
 
 from tests.app.openspiel.helpers import CLASSES, dealt, load, play
+from touchline import register
 from touchline.envs import champion_v0, fito_football_v0
 from touchline.envs.core.errors import OptionError
 from touchline.openspiel import as_openspiel, register_games
@@ -59,6 +60,19 @@ def test_each_version_is_registered_and_the_bare_name_is_the_newest(toy_versions
     register_games()
     loaded = [load(name).touchline_game for name in ("high_card_v0", "high_card_v1", "high_card")]
     assert [game.version for game in loaded] == [0, 1, 1]
+
+
+def test_a_game_without_default_options_is_left_out_with_a_warning(toy_versions):
+    class Config(toy_versions[0].config_model):
+        stakes: int
+
+    class Needy(toy_versions[0]):
+        name, config_model = "needy", Config
+
+    register(Needy)
+    with pytest.warns(UserWarning, match="needy_v0.*stakes"):
+        register_games()
+    assert "touchline_needy" not in pyspiel.registered_names()
 
 
 def test_parameters_are_options():

@@ -8,6 +8,7 @@ from open_spiel.python.observation import make_observation
 from tests.app.openspiel.helpers import card_games, dealt, every_game, load, play
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
+from touchline.openspiel.node import Node
 
 
 def seen(state, player):
@@ -109,7 +110,7 @@ def test_other_seats_in_a_resampled_state_do_not_recall_their_true_cards(name):
         world = GameEnv(env.game)
         world.reset(options={"position": position})
         states.append(game.new_initial_state())
-        states[-1].node = type(dealt(game, 0).node).of(world)
+        states[-1].node = Node.of(world)
     assert seen(states[0], 1)[0] != seen(states[1], 1)[0]
     first, second = (state.resample_from_infostate(0, lambda: 0.5) for state in states)
     assert seen(first, 1) == seen(second, 1)
