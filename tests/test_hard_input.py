@@ -175,6 +175,7 @@ def test_a_list_is_refused_at_its_first_bad_item(read, key, item):
     message = refusal(read, key, f"[{','.join([item] * 20_000)}]")
     assert f"{key}.0" in message
     assert f"{key}.1" not in message
+    assert "after validation" not in message
 
 
 @pytest.mark.parametrize("read", [read_replay, read_tournament, read_header])

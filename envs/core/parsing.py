@@ -45,7 +45,7 @@ def excess(value: object) -> str | None:
                 if abs(item) >= _TOO_LARGE:
                     return TOO_MANY_DIGITS
                 continue
-            if isinstance(item, (str, float)):
+            if item is None or isinstance(item, (str, float)):
                 continue
             if isinstance(item, (list, tuple, set, frozenset)):
                 inner += item
@@ -102,6 +102,14 @@ def _toml_excess(text: str) -> str | None:
     return None
 
 
+def _with_line(cause: str, text: str) -> str:
+    """Quoting the line shows what cannot be seen in an editor, such as a no-break space."""
+    if place := re.search(r"\(at line (\d+), column \d+\)$", cause):
+        line = text.split("\n")[int(place[1]) - 1]
+        return f"{shortened(cause)}: {quoted(line)}"
+    return shortened(cause)
+
+
 def parse_toml(text: str, subject: str) -> dict[str, Any]:
     _refuse(_toml_excess(text), subject)
     try:
@@ -109,6 +117,8 @@ def parse_toml(text: str, subject: str) -> dict[str, Any]:
     except RecursionError:
         raise LimitError(f"{subject} is not valid TOML: it {_TOO_DEEP}") from None
     except ValueError as failure:
-        raise OptionError(f"{subject} is not valid TOML: {shortened(str(failure))}") from None
+        raise OptionError(
+            f"{subject} is not valid TOML: {_with_line(str(failure), text)}"
+        ) from None
     _refuse(excess(document), subject)
     return document

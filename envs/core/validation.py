@@ -131,7 +131,7 @@ def _form_of(model: type[BaseModel], name: str) -> _Form:
 
 
 def _tidied(name: str, value: Any, form: _Form) -> Any:
-    if type(value) in (int, float):
+    if value is None or type(value) in (int, float):
         return value
     if isinstance(value, (np.ndarray, np.generic)):
         value = value.tolist()
@@ -194,7 +194,10 @@ class Model(BaseModel):
         try:
             return cls.model_validate(settings)
         except ValidationError as failure:
-            problems = [_in_words(problem) for problem in failure.errors()[:3]]
+            first, *others = failure.errors()[:3]
+            # A list that stopped at a bad item is reported as too short as well.
+            others = [problem for problem in others if problem["type"] != "too_short"]
+            problems = map(_in_words, [first, *others])
             raise error(f"{subject}: {'; '.join(problems)}") from None
 
 

@@ -42,6 +42,7 @@ def test_arguments_override_the_file_key_by_key(tmp_path):
     [
         (b"", "is empty"),
         (b"players = ", "not valid TOML"),
+        ("# a\nplayers =\xa03".encode(), r"line 2, column 10\): 'players =\\xa03'"),
         (b"players = 3\nPLAYERS = 4", "players is given twice"),
         (b"format = 2", "format 2; this release reads 1"),
         (b"players = 7", "players: should be less than or equal to 6, not 7"),
