@@ -153,7 +153,7 @@ def test_only_untouched_records_of_the_same_options_are_taken_over(table: Table)
     ]:
         for taker in (batch, table.env()):
             with pytest.raises(OptionError, match=cause):
-                taker.resume(wrong)
+                taker.resume(wrong)  # type: ignore[arg-type]
     assert positions(batch) == before
     joined = np.concatenate([records[::-2].copy(), Views.of(batch).worlds()[:3]])
     expected = batch.last().observation[[5, 3, 1]]

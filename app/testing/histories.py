@@ -104,7 +104,7 @@ def test_a_history_only_grows_and_holds_every_event_and_own_move(table: Table) -
     env, rng = table.started(), np.random.default_rng(0)
     told: dict[str, list[str]] = {agent: [] for agent in env.agents}
     keys, chosen, since = (
-        set(),
+        set[str](),
         {agent: list[str]() for agent in env.agents},
         dict.fromkeys(env.agents, 0),
     )

@@ -9,7 +9,9 @@ decisions. Its views in between are left out: they would show who else was asked
 
 import hashlib
 import itertools
+import re
 from collections.abc import Callable, Iterator, Mapping
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -25,6 +27,8 @@ from touchline.envs.core.game import AnyGame, SeatView, copy_of
 Move = int | tuple[float, ...]
 """An action or a `Command`; or the components of a vector."""
 Result = TypeVar("Result")
+_PART = re.compile(r".+(?:\n[ \t].*)*")
+"""A line with the indented ones below it, which mean little apart."""
 
 
 class _Saw(NamedTuple):
@@ -159,23 +163,17 @@ class _Told(NamedTuple):
     lines: list[str]
     """What one entry adds."""
     view: list[str]
-    """The seat's last view in words."""
+    """The seat's last view in words, in parts."""
 
 
 def _changes(before: list[str], after: list[str]) -> Iterator[str]:
-    """The lines that are new. An indented one comes with its heading."""
-
-    def under_headings(lines: list[str]) -> Iterator[tuple[str, str]]:
-        heading = ""
-        for line in lines:
-            heading = heading if line.startswith(" ") else line
-            yield heading, line
-
-    known, shown = set(under_headings(before)), None
-    for heading, line in under_headings(after):
-        if (heading, line) not in known:
-            yield from dict.fromkeys([line] if heading == shown else [heading, line])
-            shown = heading
+    """The lines of the parts that are new, and a note on each that is gone with no successor."""
+    for kind, *bounds in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        old, new = before[bounds[0] : bounds[1]], after[bounds[2] : bounds[3]]
+        if kind == "delete":
+            yield from (f"No longer: {part.splitlines()[0]}" for part in old if part not in after)
+        elif kind != "equal":
+            yield from (line for part in new for line in part.splitlines())
 
 
 class Recall(NamedTuple):
@@ -197,9 +195,10 @@ class Recall(NamedTuple):
         numbers = game.layout.decode(
             np.frombuffer(entry.observation, game.layout.dtype), game.seats
         )
-        view = game.describe(SeatView(numbers, entry.seat, game.seats, (), None)).splitlines()
-        changes = [f"  {line}" for line in _changes(told.view, view)]
-        return _Told(["You see:", *changes] if changes else [], view)
+        view = game.describe(SeatView(numbers, entry.seat, game.seats, (), None))
+        parts = _PART.findall(view)
+        changes = [f"  {line}" for line in _changes(told.view, parts)]
+        return _Told(["You see:", *changes] if changes else [], parts)
 
     def lines(self, seat: int | None) -> list[str]:
         """All that the seat has seen, in words. Later calls only add to it."""

@@ -1,11 +1,12 @@
 """What an agent does to its `Views` stays its own affair, and episodes give nothing away."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
 
-from tests.play import play, start
+from tests.play import play, play_randomly, start
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.arena import Match
@@ -207,3 +208,13 @@ def test_nothing_tells_who_else_was_asked(module, options):
         assert shown(asked, agent) == shown(spared, agent)
         # The truth differs, so a channel that held it would fail the comparison above.
         assert asked.records["acted"] != spared.records["acted"]
+
+
+def test_a_history_shows_the_whole_hand_whenever_it_changes():
+    env, rng = start(card_battler_v0, seed=2), np.random.default_rng(0)
+    while not env.over:
+        agent = env.agent_selection
+        texts = env.describe(agent), "\n".join(env.history(agent)).replace("\n  ", "\n")
+        now, told = (re.findall(r"Your hand:.*(?:\n  .*)*", text)[-1] for text in texts)
+        assert told == now
+        play_randomly(env, rng, 1)
