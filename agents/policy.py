@@ -1,8 +1,9 @@
-"""A trained policy as a small file that plays in NumPy, without torch."""
+"""A trained policy as a small file that plays without torch."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from touchline.agents.game_agents import agents_of
 from touchline.agents.network.archive import Archive, Arrays, Contents
 from touchline.agents.network.features import OBSERVATION, Floats, LegalFeatures, Reader
+from touchline.agents.network.inference import Layers, Perceptron, draw
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
@@ -20,8 +22,6 @@ from touchline.envs.core.validation import Model, composed
 
 NETWORK = "move_scorer_v0"
 """The name of the network that `Policy` computes."""
-Layers = tuple[tuple[Floats, Floats], ...]
-"""The weights of each, as (inputs, outputs), and its biases."""
 _MOST_TEMPERATURE = 1000
 
 
@@ -79,14 +79,6 @@ def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | No
     return None
 
 
-def _through(layers: Layers, signal: Floats) -> Floats:
-    """Dense layers, each after a ReLU."""
-    for weights, biases in layers:
-        signal = np.maximum(signal, 0, out=signal) @ weights
-        signal += biases
-    return signal
-
-
 @dataclass(frozen=True, eq=False)
 class Policy:
     """Two networks. What the first makes of the view is added to the second's first layer."""
@@ -95,16 +87,14 @@ class Policy:
     view_layers: Layers
     move_layers: Layers
 
+    @cached_property
+    def _networks(self) -> tuple[Perceptron, Perceptron]:
+        return Perceptron(self.view_layers), Perceptron(self.move_layers)
+
     def logits(self, legal_features: LegalFeatures) -> Floats:
         """Of `legal_features.actions`, with minus infinity for the padding."""
-        (view_weights, view_biases), (weights, biases) = self.view_layers[0], self.move_layers[0]
-        context = (
-            _through(self.view_layers[1:], legal_features.views @ view_weights + view_biases)
-            + biases
-        )
-        signal = _through(
-            self.move_layers[1:], legal_features.moves @ weights + context[legal_features.rows]
-        )
+        of_views, of_moves = self._networks
+        signal = of_moves(legal_features.moves, of_views(legal_features.views), legal_features.rows)
         logits = np.full(legal_features.actions.shape, -np.inf, dtype=np.float32)
         logits.ravel()[legal_features.places] = signal[:, 0]
         return logits
@@ -116,10 +106,7 @@ class Policy:
         if temperature == 0:
             picks = logits.argmax(axis=1)
         else:
-            gaps = logits - logits.max(axis=1, keepdims=True)
-            cumulative = np.exp(gaps / np.float32(max(temperature, 1e-9))).cumsum(axis=1)
-            uniform = (views.seeds >> np.uint64(11)) * 2.0**-53
-            picks = (cumulative > uniform[:, None] * cumulative[:, -1:]).argmax(axis=1)
+            picks = draw(logits, temperature, views.seeds)
         return np.asarray(legal_features.actions[np.arange(len(picks)), picks])
 
     def arrays(self) -> Arrays:

@@ -1,7 +1,7 @@
 """All that a game in another package is built from. docs/new_game.md is the guide."""
 
 from touchline.agents.game_agents import GameAgents, SearchSettings
-from touchline.envs.core.compiled import bits, rng
+from touchline.envs.core.compiled import bits, portable_math, rng
 from touchline.envs.core.compiled.actions import Actions, Group
 from touchline.envs.core.compiled.jit import Array, Code, Record, State, kernel
 from touchline.envs.core.compiled.layout import Layout, Section
@@ -54,6 +54,7 @@ __all__ = [
     "first_seat",
     "game_record",
     "kernel",
+    "portable_math",
     "require",
     "rng",
     "score",

@@ -104,6 +104,7 @@ PUBLIC = {
         "touchline.authoring.bits": (
             "popcount lowest nth_bit has add remove add_word count nth spread members words_of"
         ),
+        "touchline.authoring.portable_math": "log exp cos_sin atan2 asin",
         "touchline.authoring.rng": "below uniform shuffle",
     },
     "contract": {"touchline.testing.Contract": f"{FIELDS} tests"},

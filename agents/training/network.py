@@ -14,7 +14,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from touchline.agents.network.features import Floats, LegalFeatures, Reader
-from touchline.agents.policy import Layers, Policy
+from touchline.agents.network.inference import Layers
+from touchline.agents.policy import Policy
 from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.soap import Soap
 from touchline.envs.core.game import AnyGame
