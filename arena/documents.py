@@ -16,6 +16,15 @@ def same_in_order(one: Any, other: Any) -> bool:
     return bool(first == second)
 
 
+C_MATH_FORMAT = 1
+"""Replays and tournaments of this format were played on the C library's functions."""
+
+
+def keep_c_math(document: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 changed the arithmetic and no key, so a file of format 1 keeps its number."""
+    return document | {"format": C_MATH_FORMAT}
+
+
 class Document(FileKind[dict[str, Any]]):
     """A kind of JSON file."""
 
@@ -23,7 +32,7 @@ class Document(FileKind[dict[str, Any]]):
         return self.parse(self.read_bytes(path), self.subject(path))
 
     def parse(self, text: str | bytes, subject: str) -> dict[str, Any]:
-        """The object in `text`, in the current format and without its `format`."""
+        """The object in `text`, without its `format`, as the migrations leave it."""
         if not isinstance(text, str | bytes):
             raise OptionError(f"{subject} must be JSON text, not {quoted(text)}")
         self.check_size(len(text), subject)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from touchline.arena.documents import Document, same_in_order
+from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math, same_in_order
 from touchline.envs.catalog import as_game, find_version
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
@@ -21,7 +21,8 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model, composed, folded, whole_number
 
-REPLAY_FILE = Document("replay", 4 * MEGABYTE)
+REPLAY_FILE = Document("replay", 4 * MEGABYTE, keep_c_math)
+C_MATH_NOTE = "; a file of format 1 may also need the C math library that it was written with"
 MAX_TEXT = 300
 Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(composed)]
 
@@ -107,7 +108,7 @@ def _stored(game: AnyGame, action: Any) -> int | tuple[float, ...]:
 class Replay(Model):
     """One game, whole or up to some decision. The game is that of `reset(seed=seed)`."""
 
-    format: int = REPLAY_FILE.format.version
+    format: int = Field(REPLAY_FILE.format.version, ge=1, le=REPLAY_FILE.format.version)
     game: Text
     version: int = Field(ge=0, le=999)
     options: dict[str, Any]
@@ -132,6 +133,7 @@ class Replay(Model):
         stored = [_stored(game, action) for action in actions]
         *_, env = play_through(GameEnv(game), seed, stored, forfeit is not None)
         document = {
+            "format": C_MATH_FORMAT if game.c_math else REPLAY_FILE.format.version,
             "game": game.name,
             "version": game.version,
             "options": changed_options(game),
@@ -167,7 +169,7 @@ class Replay(Model):
 
     def to_json(self) -> str:
         """The text of its file."""
-        document = self.model_dump(mode="json", exclude={"format"})
+        document = self.model_dump(mode="json")
         document["result"] = self.result and self.result.model_dump(mode="json", exclude_none=True)
         if self.names is None:
             del document["names"]
@@ -180,8 +182,9 @@ class Replay(Model):
             file.write(text.encode())
 
     def load_game(self) -> AnyGame:
-        """The game with the options that it was played under."""
-        return catalog_game(self.game, self.version, self.options)
+        """The game with the options and the arithmetic that it was played under."""
+        game = catalog_game(self.game, self.version, self.options)
+        return game.with_c_math(self.format == C_MATH_FORMAT)
 
     def steps(self, render_mode: str | None = None, viewer: str | None = None) -> Iterator[GameEnv]:
         """One env, at the start, after each action and after a forfeit. Clone what you keep."""
@@ -191,6 +194,14 @@ class Replay(Model):
 
     def verify(self) -> None:
         """Raise `ReplayError` unless the actions are legal and lead to the stated result."""
+        try:
+            self._verify()
+        except ReplayError as mismatch:
+            if self.format != C_MATH_FORMAT:
+                raise
+            raise ReplayError(f"{mismatch}{C_MATH_NOTE}") from None
+
+    def _verify(self) -> None:
         *_, env = self.steps()
         stated = self.result
         if stated is None and not env.over:

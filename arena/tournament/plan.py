@@ -12,13 +12,13 @@ from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import Player
 from touchline.agents.loading import without_v0
 from touchline.agents.policy import difference
-from touchline.arena.documents import Document
+from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math
 from touchline.envs.core.errors import quoted
 from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model, composed
 
-PLAN_FILE = Document("tournament", 4 * MEGABYTE)
+PLAN_FILE = Document("tournament", 4 * MEGABYTE, keep_c_math)
 MAX_AGENTS = 128
 MAX_GAMES = 10**9
 """In one pairing."""
@@ -50,6 +50,7 @@ class Entry(Model):
 
 
 class Plan(Model):
+    format: int = PLAN_FILE.format.version
     release: str
     game: str
     version: int
@@ -79,10 +80,16 @@ class Plan(Model):
     def names(self) -> list[str]:
         return [entry.name for entry in self.agents]
 
+    @property
+    def c_math(self) -> bool:
+        """A tournament keeps its arithmetic when it is resumed, and so keeps its games."""
+        return self.format == C_MATH_FORMAT
+
     def fingerprint(self) -> str:
         """Ties the stored results to this plan."""
         agents = [(entry.name, entry.sha256, entry.compiled, entry.lot) for entry in self.agents]
         parts = [*(getattr(self, key) for key in _SETTINGS), self.options, agents, self.tables]
+        parts += [] if self.c_math else [self.format]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def mismatch(self, wanted: Self) -> str | None:

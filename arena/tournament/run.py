@@ -163,9 +163,10 @@ def run_tournament(
     in_this_process = isinstance(pool, InProcess) or isinstance(executor, ThreadPoolExecutor)
     if not in_this_process or any(entrant.remote for entrant in entrants):
         _check_importable(game)
-    is_new = files.stored_plan(folder, plan, resume) is None
+    found = files.stored_plan(folder, plan, resume)
+    is_new = found is None
     with contextlib.ExitStack() as held, pool as players:
-        compile_ahead(game, entrants)
+        compile_ahead(game.with_c_math((found or plan).c_math), entrants)
         if is_new:
             plan = plan.model_copy(update={"agents": tuple(try_out(players, run, entrants, True))})
         still_ours = held.enter_context(files.claimed(folder))
@@ -176,6 +177,7 @@ def run_tournament(
             files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
         store = held.enter_context(opened(folder / files.RESULTS, plan, True, still_ours))
         tally = ChunkTally(Schedule(plan, game), store)
+        run = replace(run, game=tally.schedule.game)
         entrants = [replace(e, entry=entry) for e, entry in zip(entrants, plan.agents, strict=True)]
         if not (is_new or tally.finished):
             try_out(players, run, entrants, play=False)

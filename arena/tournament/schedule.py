@@ -80,7 +80,7 @@ class Schedule:
     """Game `g` of pairing `p` has the number `p * plan.games + g`."""
 
     def __init__(self, plan: Plan, game: AnyGame) -> None:
-        self.plan, self.game = plan, game
+        self.plan, self.game = plan, game.with_c_math(plan.c_math)
         self.rotations = game.seats if plan.mixed_partners else game.config.sides
         if {len(lineup) for lineup in plan.pairings} != {self.rotations}:
             raise OptionError(f"the tournament's pairings do not fit {game.seats} seats")

@@ -93,6 +93,8 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     """Likewise for the `Presenter` that lays out the browser's table of one of our own games."""
     rules_template: ClassVar[str | os.PathLike[str] | None] = None
     """The file that `rules_text` is made from. Another version does not inherit it."""
+    c_math: bool = False
+    """Whether it plays on the C library's functions in place of `portable_math`."""
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -221,9 +223,20 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
         """Records that hold the options and no game yet."""
         return np.tile(np.frombuffer(self._blank, dtype=np.uint8), count).view(self.rules.record)
 
+    def with_c_math(self, c_math: bool) -> Self:
+        """The same game on the C library's functions, as files of format 1 need it, or off them."""
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__() | {"c_math": c_math})
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
-        """Without the record, whose layout another release may change."""
-        return {k: v for k, v in vars(self).items() if k not in ("_blank", "options_hash")}
+        """Without the kernels, and without the record, whose layout another release may change."""
+        return {k: v for k, v in vars(self).items() if k not in ("_blank", "options_hash", "rules")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self.c_math:
+            vars(self)["rules"] = type(self).rules.with_c_math
 
 
 AnyGame = Game[Any, Any]

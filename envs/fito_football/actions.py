@@ -1,8 +1,11 @@
 """The discrete actions, and the tables that turn them into spots, directions and strengths."""
 
+import math
+
 import numpy as np
 
 from touchline.envs.core.compiled.actions import Actions, Group
+from touchline.envs.core.compiled.portable_math import cos_sin
 from touchline.envs.fito_football.pitch import SQUAD
 from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FREE_SET_UP
 
@@ -17,9 +20,8 @@ CUT_OFFSETS = (CUTS_A_SIDE - np.arange(CUTS)) / (CUTS_A_SIDE + 1)
 
 BEARINGS = 24
 BEARING_DEGREES = np.arange(BEARINGS) * (360 // BEARINGS)
-# Rounded, so that the tables are the same under every maths library.
-BEARING_X = np.cos(np.radians(BEARING_DEGREES)).round(12)
-BEARING_Y = np.sin(np.radians(BEARING_DEGREES)).round(12)
+_DIRECTIONS = np.round([cos_sin(math.radians(degrees)) for degrees in BEARING_DEGREES], 12)
+BEARING_X, BEARING_Y = _DIRECTIONS.T.copy()  # rounded, so that the axes are exact
 
 POWERS = 10
 SPIN_NAMES = ("", " spin left", " spin right")

@@ -79,7 +79,7 @@ def test_a_replay_may_be_saved_by_any_editor(encoding):
 @pytest.mark.parametrize(
     ("key", "change", "cause"),
     [
-        ("format", lambda _: 2, "has format 2; this release reads 1"),
+        ("format", lambda _: 3, "has format 3; this release reads 1 to 2"),
         ("game", lambda _: "os.path", "unknown game"),
         ("version", lambda _: 7, "no version 7"),
         ("options", lambda _: {"config": str(SAMPLE)}, "unknown key 'config'"),

@@ -16,6 +16,7 @@ from touchline.agents.search.sequential_halving import CANDIDATES, MAX_MOVES, se
 from touchline.envs.core.compiled import bits, rng, rules, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
+from touchline.envs.core.compiled.portable_math import asin, atan2, cos_sin
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, SQUAD, body_of
@@ -58,8 +59,8 @@ def _nearest_action(state: State, target: Array) -> int:
         kind = 0 if state.chosen == DIE or abs(spin) < 0.5 else 1 if spin > 0.0 else 2
         return int(ACTIONS.power + kind * POWERS + step - 1)
     if state.stage == Stage.PLACE or state.chosen == DIE:
-        ahead, angle = facing(state, state.seat), math.pi * aim
-        return discretize.bearing_action(state, ahead * math.cos(angle), ahead * math.sin(angle))
+        ahead, (cos, sin) = facing(state, state.seat), cos_sin(math.pi * aim)
+        return discretize.bearing_action(state, ahead * cos, ahead * sin)
     if abs(aim) <= continuous.ON_THE_DIE:
         cut = discretize.cut_step(aim / continuous.ON_THE_DIE)
         return int(ACTIONS.cut + CUTS_A_SIDE - min(max(cut, -CUTS_A_SIDE), CUTS_A_SIDE))
@@ -146,7 +147,7 @@ def _block(stream: Record, root: Record, disk: int, target: Array) -> None:
     x, y = scene.x[DIE] + gap * gx, scene.y[DIE] + gap * gy
     bx, by, length = direction(x - scene.x[disk], y - scene.y[disk])
     ux, uy, widest = line_to_die(scene, disk)
-    angle, grazing = math.atan2(ux * by - uy * bx, ux * bx + uy * by), math.asin(widest)
+    angle, grazing = atan2(ux * by - uy * bx, ux * bx + uy * by), asin(widest)
     beyond = max(abs(angle) - grazing, 0.0) / (math.pi - grazing)
     target[Component.AIM] = math.copysign(
         continuous.ON_THE_DIE + (1.0 - continuous.ON_THE_DIE) * beyond, angle

@@ -1,12 +1,13 @@
 """Any game of a tournament as a replay."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from touchline.agents.views import Agent
-from touchline.arena.replay import Replay, ReplayError, catalog_game
+from touchline.arena.replay import C_MATH_NOTE, Replay, ReplayError, catalog_game
 from touchline.arena.script import all_actions
 from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Schedule
@@ -38,7 +39,7 @@ def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
     if found != (members(stored["winners"]), game.ending_name(stored["ending"]), stored["steps"]):
         raise ReplayError(
             f"game {number} does not play out as it was stored; Touchline {plan.release} "
-            f"played it, and this is {release()}"
+            f"played it, and this is {release()}{C_MATH_NOTE if plan.c_math else ''}"
         )
     return replay
 
@@ -67,10 +68,13 @@ def write_samples(
         t * plan.games + g for t in pairings[:_SAMPLE_PAIRINGS] for g in range(plan.games)[:2]
     ]
     numbers += [forfeit["game"] for forfeit in standings["forfeits"][:_SAMPLE_FORFEITS]]
+    # A game that another C library played is no sample, and must not cost the whole tournament.
+    from_elsewhere = [ReplayError] if plan.c_math else []
     samples = {}
     for number in dict.fromkeys(numbers):
         chunk, name = schedule.chunk_of(number), f"{files.REPLAYS}/game-{number}.json"
         if store.get(chunk).rows()["steps"][number - chunk.first_game] <= _LONGEST_SAMPLE:
-            samples[name] = _replay(schedule, store, number)
-            samples[name].write(folder / name)
+            with contextlib.suppress(*from_elsewhere):
+                samples[name] = _replay(schedule, store, number)
+                samples[name].write(folder / name)
     return samples

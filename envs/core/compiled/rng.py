@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.core.compiled.portable_math import log
 
 STREAM = np.dtype([("rng", np.uint64)])
 """A record that is only a stream."""
@@ -60,7 +61,7 @@ def normal_pair(owner: Record) -> tuple[float, float]:
         x, y = 2.0 * uniform(owner) - 1.0, 2.0 * uniform(owner) - 1.0
         square = x * x + y * y
         if 0.0 < square < 1.0:
-            scale = math.sqrt(-2.0 * math.log(square) / square)
+            scale = math.sqrt(-2.0 * log(square) / square)
             return x * scale, y * scale
 
 

@@ -1,11 +1,13 @@
 """What a game supplies in compiled code, and the stubs through which generic code calls it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from touchline.envs.core.compiled.c_math import C_MATH
 from touchline.envs.core.compiled.cache import compile_entry
 from touchline.envs.core.compiled.fingerprint import Bindings
 from touchline.envs.core.compiled.jit import Array, Function, Record, State, inline_stub, stub
@@ -33,6 +35,14 @@ class Rules:
     apply_vector: Callable[[Record, Array], None] = _no_vectors
     secrets: Callable[[State, Array], None] = _no_secrets
     _entries: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    _math: Bindings = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def with_c_math(self) -> "Rules":
+        """These rules, and all that is compiled with them, on the C library's functions."""
+        twin = replace(self)
+        vars(twin)["_math"] = C_MATH
+        return twin
 
     def compiled(self, driver: Function, more: Bindings | None = None) -> Function:
         """A generic driver as an entry point for this game. `more` binds stubs beside the rules."""
@@ -40,7 +50,8 @@ class Rules:
         if key not in self._entries:
             stubs = reset, legal_actions, apply, observe, determinize, apply_vector, secrets
             own = {rule: getattr(self, rule.__name__) for rule in stubs}
-            self._entries[key] = compile_entry(driver, self.name, {**own, **(more or {})})
+            bindings: dict[Any, Any] = {**own, **self._math, **(more or {})}
+            self._entries[key] = compile_entry(driver, self.name, bindings)
         return self._entries[key]  # type: ignore[no-any-return]
 
 

@@ -160,7 +160,7 @@ def make_shots(
     shots["spin"] = as_array("spin", spin, float, (count,))
     check_range("body", shots["body"], 0, MAX_BODIES - 1)
     with np.errstate(over="ignore"):
-        check_range("speed", np.hypot(shots["vx"], shots["vy"]), 0, MAX_SPEED)
+        check_range("speed", np.sqrt(shots["vx"] ** 2 + shots["vy"] ** 2), 0, MAX_SPEED)
     check_range("spin", shots["spin"], -MAX_SPIN, MAX_SPIN)
     for fault, bodies in {
         "absent": ~unpacked(scenes["present"]),

@@ -6,6 +6,7 @@ import numpy as np
 
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, inline_kernel, kernel
+from touchline.envs.core.compiled.portable_math import cos_sin
 from touchline.envs.fito_football.physics.meeting import meets_active, meets_resting
 from touchline.envs.fito_football.physics.paths import NEVER, foresee, progress, reach
 from touchline.envs.fito_football.physics.scene import NOBODY, Gait, Kind
@@ -148,8 +149,8 @@ def free_spot(scene: Record, body: int, x: float, y: float) -> tuple[float, floa
     ring = 0.0
     while True:
         for bearing in range(_SEARCH_BEARINGS):
-            angle = bearing * (math.tau / _SEARCH_BEARINGS)
-            spot_x, spot_y = x + ring * math.cos(angle), y + ring * math.sin(angle)
+            cos, sin = cos_sin(bearing * (math.tau / _SEARCH_BEARINGS))
+            spot_x, spot_y = x + ring * cos, y + ring * sin
             if _is_free(scene, body, spot_x, spot_y):
                 return spot_x, spot_y
         ring = 1.1 * ring + 0.25 * scene.radius[body]

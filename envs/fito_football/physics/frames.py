@@ -9,7 +9,8 @@ from touchline.envs.fito_football.physics.scene import MAX_BODIES, Gait, Kind
 
 def _offsets(scene: Record, state: Record, elapsed: NDArray[np.float64]) -> NDArray[np.float64]:
     """The change in x, y, height and angle after each of the times `elapsed`."""
-    speed, spin, decay = np.hypot(state["vx"], state["vy"]), abs(state["spin"]), scene["spin_decay"]
+    speed = np.sqrt(state["vx"] * state["vx"] + state["vy"] * state["vy"])
+    spin, decay = abs(state["spin"]), scene["spin_decay"]
     travel = elapsed
     if state["gait"] == Gait.SLIDING and speed > 0:
         sliding = np.minimum(elapsed, speed / scene["deceleration"])

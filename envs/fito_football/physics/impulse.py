@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from touchline.envs.core.compiled.jit import Code, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.portable_math import cos_sin
 from touchline.envs.core.compiled.rng import normal_pair
 from touchline.envs.fito_football.physics.scene import UPRIGHT, Gait
 
@@ -91,7 +92,7 @@ def bounce(scene: Record, chance: Record, event: Record, repeat: int) -> None:
     tilt_one, tilt_two = _tilt(scene, body, one, other), _tilt(scene, other, two, body)
     if tilt_one + tilt_two > 0.0:
         lifted, give_lifted = (one, give_one) if tilt_one > 0.0 else (two, give_two)
-        cos, sin = math.cos(tilt_one + tilt_two), math.sin(tilt_one + tilt_two)
+        cos, sin = cos_sin(tilt_one + tilt_two)
         # The table takes the push downward on the bevelled body.
         push = rebound * cos / (give * cos * cos + give_lifted * sin * sin)
         level_push = push * cos

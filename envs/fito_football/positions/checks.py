@@ -46,7 +46,7 @@ def _disks_on(scene: Record) -> list[int]:
 def overlapping_pairs(scene: Record) -> list[tuple[int, int]]:
     """Each disk or die in play, with each body that it does more than touch."""
     xs, ys, radii = scene.x, scene.y, scene.radius.astype(float)
-    gaps = np.hypot(xs - xs[:, None], ys - ys[:, None]) - radii - radii[:, None]
+    gaps = np.sqrt((xs - xs[:, None]) ** 2 + (ys - ys[:, None]) ** 2) - radii - radii[:, None]
     present = int(scene.present)
     return [
         (body, other)
@@ -136,7 +136,8 @@ def _check_disk(state: State, disk: int, gap: float | None) -> None:
     outside = wholly_outside(x, y, radius)
     require(gap is not None or not outside, f"{name} is off the pitch")
     if gap is not None:
-        distance = math.hypot(x - scene.x[DIE], y - scene.y[DIE])
+        dx, dy = x - scene.x[DIE], y - scene.y[DIE]
+        distance = math.sqrt(dx * dx + dy * dy)
         if abs(distance - radius - float(scene.radius[DIE]) - gap) > _GAP_TOLERANCE:
             raise refusal(f"{name} must have a gap of {gap:g} cm to the die")
         if state.phase == Phase.CORNER and not outside:

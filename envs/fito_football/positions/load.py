@@ -96,7 +96,7 @@ def _load_move(state: State, position: Position) -> None:
         if getattr(position, name) is not None:
             state[name] = pitch.body_of(owner, getattr(position, name))
     if position.aim is not None:
-        length = float(np.hypot(*position.aim))
+        length = float(np.sqrt(np.square(position.aim).sum()))
         require(length >= 1e-6, "the aim needs a direction")
         # A dumped aim must come back to the last bit.
         state.aim_x, state.aim_y = np.divide(position.aim, 1 if abs(length - 1) < 1e-9 else length)

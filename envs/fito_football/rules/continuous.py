@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from touchline.envs.core.compiled.jit import Array, Code, State, inline_kernel, kernel
+from touchline.envs.core.compiled.portable_math import asin, cos_sin
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH, SQUAD
 from touchline.envs.fito_football.rules.formations import FREE_SET_UP
@@ -68,8 +69,8 @@ def _nearest_bearing(state: State, aim: float) -> tuple[float, float]:
     ahead, ux, uy = facing(state, state.seat), 0.0, 0.0
     for attempt in range(2 * _SEARCH_STEPS):
         steps = (attempt + 1) // 2 * (1 if attempt & 1 else -1)
-        angle = math.pi * (aim + steps / _SEARCH_STEPS)
-        ux, uy = ahead * math.cos(angle), ahead * math.sin(angle)
+        cos, sin = cos_sin(math.pi * (aim + steps / _SEARCH_STEPS))
+        ux, uy = ahead * cos, ahead * sin
         if may_place(state, ux, uy) if state.stage == Stage.PLACE else may_aim(state, uy):
             break
     return ux, uy
@@ -80,10 +81,10 @@ def flick_direction(state: State, aim: float) -> tuple[float, float]:
     if abs(aim) <= ON_THE_DIE:
         return cut_direction(state.scene, state.chosen, aim / ON_THE_DIE)
     ux, uy, widest = line_to_die(state.scene, state.chosen)
-    grazing = math.asin(widest)
+    grazing = asin(widest)
     beyond = (abs(aim) - ON_THE_DIE) / (1.0 - ON_THE_DIE)
-    angle = math.copysign(grazing + beyond * (math.pi - grazing), aim)
-    return turned(ux, uy, math.cos(angle), math.sin(angle))
+    cos, sin = cos_sin(math.copysign(grazing + beyond * (math.pi - grazing), aim))
+    return turned(ux, uy, cos, sin)
 
 
 @kernel

@@ -8,6 +8,7 @@ from touchline.envs.booked.rules import piles, pitch
 from touchline.envs.booked.state import PLAYER_SET
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.core.compiled.portable_math import exp
 
 _PLAYER_AHEAD = 1.6
 """For a typical player's rating, over the root of the seats times the cards still to draw."""
@@ -66,7 +67,7 @@ def estimate(state: State, seat: int) -> float:
     own = total = 0.0
     for other in range(state.seats):
         manager = state.managers[other]
-        weight = math.exp(
+        weight = exp(
             _PLAYER_AHEAD * (manager.rating - highest) / spread
             + _TRANSFER_HELD * manager.specials[Move.PLAYER_TRANSFER]
             + _PLACE_IN_REACH * _places_in_reach(state, manager) / state.seats

@@ -15,6 +15,7 @@ from touchline.envs.card_battler.state import HAND, Choice, Period, Phase
 from touchline.envs.core.compiled import bits, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
+from touchline.envs.core.compiled.portable_math import exp
 
 FORMATION = FORMATION_NAMES.index("1-2-2")
 _KEEP = {
@@ -140,4 +141,4 @@ def estimate(state: State, seat: int) -> float:
         left = state.drawable + (half_size(state, state.period + 1) if is_first_half(state) else 0)
         lead = _standing(state, side) - _standing(state, side ^ 1)
         odds = SHARPNESS * lead / math.sqrt(SPREAD_AT_THE_END + left)
-    return 1 / (1 + math.exp(-odds))
+    return 1 / (1 + exp(-odds))

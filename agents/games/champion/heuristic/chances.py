@@ -8,6 +8,7 @@ from touchline.envs.champion.rules.setup import full_teams
 from touchline.envs.champion.state import HAND_SIZE
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
+from touchline.envs.core.compiled.portable_math import exp
 
 PLACED_STRENGTH = np.array([0.0, 0.05, 0.12, 0.27, 0.62])
 """By the number of players placed. This and the figures in `_strength` were fitted to self-play."""
@@ -21,7 +22,7 @@ def _strength(state: State, seat: int, collecting: bool) -> float:
     start = 0.25 * (math.sqrt(HAND_SIZE) - math.sqrt(manager.held)) + 0.1 * (seat == state.turn)
     if collecting:
         start += PLACED_STRENGTH[bits.popcount(manager.placed)]
-    return math.exp(start / distance - (3.55 - 2.5 / state.seats) * distance)
+    return exp(start / distance - (3.55 - 2.5 / state.seats) * distance)
 
 
 @kernel

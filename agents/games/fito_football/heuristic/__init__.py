@@ -11,6 +11,7 @@ from touchline.agents.games.fito_football.heuristic.plans import PLAN
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
+from touchline.envs.core.compiled.portable_math import asin, atan2, cos_sin
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import (
@@ -101,12 +102,12 @@ def _aim_component(state: State, plan: Record, is_flick: bool) -> float:
         return float(ON_THE_DIE * plan.offset)
     if not is_flick:
         ahead = facing(state, state.seat)
-        return math.atan2(ahead * plan.uy, ahead * plan.ux) / math.pi
+        return atan2(ahead * plan.uy, ahead * plan.ux) / math.pi
     ux, uy, widest = line_to_die(state.scene, plan.body)
-    angle = math.atan2(ux * plan.uy - uy * plan.ux, ux * plan.ux + uy * plan.uy)
-    grazing = math.asin(widest)
+    angle = atan2(ux * plan.uy - uy * plan.ux, ux * plan.ux + uy * plan.uy)
+    grazing = asin(widest)
     if abs(angle) <= grazing:
-        return ON_THE_DIE * math.sin(angle) / widest
+        return ON_THE_DIE * cos_sin(angle)[1] / widest
     beyond = (abs(angle) - grazing) / (math.pi - grazing)
     return math.copysign(ON_THE_DIE + (1.0 - ON_THE_DIE) * beyond, angle)
 

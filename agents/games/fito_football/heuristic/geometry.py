@@ -6,6 +6,7 @@ import numpy as np
 
 from touchline.envs.core.compiled.bits import lowest, without_lowest
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
+from touchline.envs.core.compiled.portable_math import cos_sin
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.physics.scene import UPRIGHT
 from touchline.envs.fito_football.physics.sweep import swept
@@ -83,8 +84,8 @@ def carry_ratio(scene: Record, disk: int) -> float:
     gain = (1.0 + scene.restitution) * scene.mass[disk] / (scene.mass[disk] + scene.mass[DIE])
     if scene.bevel[disk] >= UPRIGHT:
         return float(gain * gain)
-    tilt = math.radians(UPRIGHT - np.float64(scene.bevel[disk]))
-    level, upward = gain * math.cos(tilt) ** 2, gain * math.cos(tilt) * math.sin(tilt)
+    cos, sin = cos_sin(math.radians(UPRIGHT - np.float64(scene.bevel[disk])))
+    level, upward = gain * cos**2, gain * cos * sin
     return float(level * (level + 4.0 * upward * scene.deceleration / scene.gravity))
 
 
