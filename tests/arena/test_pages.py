@@ -1,6 +1,6 @@
 import pytest
 
-from touchline.arena.tournament.reporting.report import Axis
+from touchline.arena.pages.axis import Axis
 
 
 @pytest.mark.parametrize(("low", "high"), [(0.484, 0.516), (0.5, 0.5), (0, 1), (0.1666, 0.1667)])

@@ -1,0 +1,1 @@
+"""What the HTML reports share: their style, their plots and how they are rendered."""
