@@ -29,12 +29,14 @@ class Rotation:
         deals, luck = np.uint64(self.seed) + np.array([numbers // rotations, numbers], np.uint64)
         return Runner.dealt(self.game, self.agents, seating, deals, luck)
 
-    def play(self, games: int, deals_at_once: int) -> Iterator[Runner]:
+    def play(self, games: int, deals_at_once: int, keep_moves: bool = False) -> Iterator[Runner]:
         """Each chunk of games, once it is played and scored. The first keeps its `log`."""
         size = deals_at_once * len(self.lineup)
         for first in range(0, games, size):
             runner = self.dealt(first, min(games, first + size))
             runner.log = None if first else []
+            if keep_moves:
+                runner.keep_histories()
             runner.run()
             scores = seat_scores(self.game, runner.arrays.states)
             rows = np.arange(len(scores))

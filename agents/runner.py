@@ -48,6 +48,8 @@ class Runner:
         )
         self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
         """Set to a list, it gets the rows and the actions of each `submit`."""
+        self.gave_up = np.zeros(size, dtype=bool)
+        """The games that `forfeit` ended, which no logged move shows."""
         self._episode_keys, self._moves = episode_keys(size), MoveLog(MoveArrays.empty(game, 0))
         if any(agent is not None and not isinstance(agent, BuiltIn) for agent in agents):
             self.keep_histories()
@@ -55,6 +57,11 @@ class Runner:
     def keep_histories(self) -> None:
         """Log every move from the next deal on, for agents that may ask for a history."""
         self._moves = MoveLog(MoveArrays.empty(self.game, len(self.arrays.states)))
+
+    @property
+    def moves(self) -> MoveArrays:
+        """What `keep_histories` has logged."""
+        return self._moves.arrays
 
     @classmethod
     def dealt(
@@ -85,6 +92,7 @@ class Runner:
         """Queue new games, with the agent numbers of `seating` in their seats."""
         arrays = self.arrays
         arrays.seating[rows], arrays.actions[rows], arrays.earned[rows] = seating, Command.DEAL, 0
+        self.gave_up[rows] = False
 
     def draw_seeds(self, rows: NDArray[np.int64], seats: NDArray[np.int64]) -> NDArray[np.uint64]:
         """The seeds of these seats' next decisions."""
@@ -149,7 +157,7 @@ class Runner:
 
     def forfeit(self, rows: NDArray[np.int64]) -> None:
         """Queue the loss of these games by the seats that are to act."""
-        self.arrays.actions[rows] = Command.FORFEIT
+        self.arrays.actions[rows], self.gave_up[rows] = Command.FORFEIT, True
 
     def run(self, turns: Mapping[int, Turn] | None = None) -> None:
         """Play until each game is over or waits for the caller, who may give `turns` by agent."""

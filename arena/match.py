@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.loading import load_agent
 from touchline.agents.rotation import Rotation
-from touchline.agents.scores import Tally
+from touchline.agents.runner import Runner
+from touchline.agents.scores import Tally, seat_scores
 from touchline.agents.versions import game_for
 from touchline.agents.views import Agent
+from touchline.arena.decisions import Decisions, decisions_of
 from touchline.arena.replay import play_through
 from touchline.arena.script import Script, all_actions
 from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.seeding import checked_seed
@@ -22,6 +26,15 @@ from touchline.envs.core.validation import whole_number
 
 MAX_GAMES = 10**9
 _DEALS_AT_ONCE = 128
+
+
+def seats_of(game: AnyGame, side: int) -> list[str]:
+    return [seat_name(seat) for seat in range(side, game.seats, game.config.sides)]
+
+
+def _scored(tally: Tally) -> dict[str, float]:
+    low, high = tally.interval()
+    return {"score": tally.score, "low": low, "high": high}
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,7 @@ class MatchResult:
     tallies: tuple[Tally, ...]
     endings: Counter[str]
     decisions: int
+    side_tallies: tuple[Tally, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         """What `touchline match --json` prints."""
@@ -43,8 +57,12 @@ class MatchResult:
             "seed": self.seed,
             "games": games,
             "agents": [
-                {"name": name, "score": t.score, "low": t.interval()[0], "high": t.interval()[1]}
-                for name, t in zip(self.names, self.tallies, strict=True)
+                {"name": name, **_scored(tally)}
+                for name, tally in zip(self.names, self.tallies, strict=True)
+            ],
+            "seats": [
+                {"seats": seats_of(self.game, side), **_scored(tally)}
+                for side, tally in enumerate(self.side_tallies)
             ],
             "decisions_per_game": self.decisions / games,
             "endings": dict(self.endings.most_common()),
@@ -72,18 +90,54 @@ class Match:
 
     def play(self, games: int, progress: Callable[[int], object] | None = None) -> MatchResult:
         """Play `games` games; `progress` gets the number of games in each chunk that ends."""
+        return self._play(games, progress, None)
+
+    def play_in_detail(
+        self,
+        games: int,
+        take: Callable[[Decisions], object],
+        progress: Callable[[int], object] | None = None,
+        paying: AnyGame | None = None,
+    ) -> MatchResult:
+        """`play`, and hand every decision to `take` in order, a few games at a time.
+
+        `paying` is the same game with another `reward`, for the decisions' rewards.
+        """
+        done = 0
+
+        def hand_over(runner: Runner) -> None:
+            nonlocal done
+            for decisions in decisions_of(runner, done, paying or self.game):
+                take(decisions)
+            done += len(runner.arrays.states)
+
+        return self._play(games, progress, hand_over)
+
+    def _play(
+        self,
+        games: int,
+        progress: Callable[[int], object] | None,
+        hand_over: Callable[[Runner], None] | None,
+    ) -> MatchResult:
         games = whole_number("games", games, 1, MAX_GAMES)
         game, rotation, endings, decisions = self.game, self._rotation(), Counter[str](), 0
-        for runner in rotation.play(games, _DEALS_AT_ONCE):
+        sides = tuple(Tally() for _ in range(game.config.sides))
+        for runner in rotation.play(games, _DEALS_AT_ONCE, keep_moves=hand_over is not None):
             if runner.log is not None:
                 self._first_script = Script.of(runner).of_game(0)
             states = runner.arrays.states
             for ending, count in Counter(states["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
             decisions += int(states["steps"].sum())
+            deals = np.arange(len(states)) // len(self.agents)
+            for tally, scores in zip(sides, seat_scores(game, states).T, strict=False):
+                tally.add(np.bincount(deals, scores).astype(np.float64), np.bincount(deals))
+            if hand_over is not None:
+                hand_over(runner)
             if progress is not None:
                 progress(len(states))
-        return MatchResult(game, self.seed, self.names, tuple(rotation.tallies), endings, decisions)
+        tallies = tuple(rotation.tallies)
+        return MatchResult(game, self.seed, self.names, tallies, endings, decisions, sides)
 
     def watch(self, env: GameEnv) -> Iterator[GameEnv]:
         """The first game in `env`, at the start and after each decision, as `play` scored it."""

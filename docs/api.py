@@ -61,6 +61,10 @@ PUBLIC = {
     "arena": {
         "touchline.arena.Match": "play watch",
         "touchline.arena.match.MatchResult": "as_json",
+        "touchline.arena.record": "",
+        "touchline.arena.Dataset": f"{FIELDS} read batches",
+        "touchline.arena.analyze": "",
+        "touchline.arena.read_analysis": "",
         "touchline.arena.run_tournament": "",
         "touchline.arena.tournament_replay": "",
         "touchline.arena.Replay": "of read from_json write to_json verify steps load_game",
@@ -112,6 +116,7 @@ PUBLIC = {
 CONSTRUCTED = {
     "Freehand",
     "Match",
+    "Dataset",
     "EntryPoints",
     "Rules",
     "Actions",

@@ -7,7 +7,7 @@ from typing import Any
 
 from touchline.agents.versions import StoredGames, game_for
 from touchline.envs.catalog import game_names
-from touchline.envs.core.config_file import overridden, read_config, value_of
+from touchline.envs.core.config_file import nested, overridden, read_config, value_of
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import folded
@@ -61,10 +61,7 @@ def chosen_game(
     game = game_for(arguments.game, agents, stored)
     options = {} if arguments.config is None else read_config(arguments.config)
     for setting in arguments.option:
-        path, value = setting_of("--option", setting)
-        for key in reversed(path.split(".")):
-            value = {key: value}
-        options = overridden(options, value)
+        options = overridden(options, nested(*setting_of("--option", setting)))
     if seats in game.table_sizes[1:] and "players" not in map(folded, options):
         options["players"] = seats
     return game.from_dict(options)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import touchline
-from touchline.cli import bench, games, match, play, replay, tournament, train
+from touchline.cli import analyze, bench, games, match, play, record, replay, tournament, train
 from touchline.cli.json_output import stdout_reserved
 from touchline.cli.signals import Stopped
 from touchline.envs.core.compiled.cache import on_compile
@@ -19,6 +19,8 @@ from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 COMMANDS = {
     "list": games,
     "match": match,
+    "record": record,
+    "analyze": analyze,
     "train": train,
     "tournament": tournament,
     "replay": replay,

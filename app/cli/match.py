@@ -19,31 +19,37 @@ from touchline.envs.core.words import counted
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_match(parser: argparse.ArgumentParser, games: int) -> None:
+    """The arguments of every command that plays a match, of `games` games by default."""
     parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
     parser.add_argument(
         "agents", nargs="+", metavar="AGENT", help=f"one a seat or a side: {AGENT_FORMS}"
     )
-    parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
-    add_animation(parser, "the first game")
+    parser.add_argument(
+        "--games", type=int, default=games, metavar="N", help=f"(default: {games:,})"
+    )
     shared.add_game_options(parser)
     shared.add_seed(parser)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_match(parser, 100)
+    add_animation(parser, "the first game")
     shared.add_json(parser)
 
 
+def _score_row(name: str, scored: dict[str, Any]) -> tuple[str, str, str]:
+    return name, f"{scored['score']:.3f}", f"{scored['low']:.3f} to {scored['high']:.3f}"
+
+
 def _print_result(title: str, report: dict[str, Any]) -> None:
-    rows = [
-        (
-            printable(agent["name"]),
-            f"{agent['score']:.3f}",
-            f"{agent['low']:.3f} to {agent['high']:.3f}",
-        )
-        for agent in report["agents"]
-    ]
+    rows = [_score_row(printable(agent["name"]), agent) for agent in report["agents"]]
     games = counted(report["games"], "game")
     print_table(
         f"{title}: {games}, seed {report['seed']}", ("Agent", "Score", "95% interval"), rows, 1
     )
+    rows = [_score_row(", ".join(side["seats"]), side) for side in report["seats"]]
+    print_table("By seat", ("Seat", "Score", "95% interval"), rows, 1)
     endings = ", ".join(f"{name} {count:,}" for name, count in report["endings"].items())
     print(f"{report['decisions_per_game']:,.0f} decisions a game. Endings: {endings}.")
     for chat in (agent for agent in report["agents"] if "replies" in agent):

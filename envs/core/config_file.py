@@ -45,6 +45,14 @@ def overridden(options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict
     return merged
 
 
+def nested(path: str, value: Any) -> dict[str, Any]:
+    """A dotted key and its value, as options."""
+    first, *inner = path.split(".")
+    for key in reversed(inner):
+        value = {key: value}
+    return {first: value}
+
+
 def value_of(text: str) -> Any:
     """A value as TOML reads it; anything else is a word."""
     try:

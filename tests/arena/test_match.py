@@ -92,3 +92,18 @@ def test_a_name_stands_for_the_game_with_its_default_options():
     game, agents = find_game("card_battler").with_options(), ["random", "random"]
     assert Match("card_battler", agents).play(4).as_json() == Match(game, agents).play(4).as_json()
     assert Replay.of("card_battler", 0, []) == Replay.of(game, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("players", "sides"),
+    [(2, [["player_0"], ["player_1"]]), (4, [["player_0", "player_2"], ["player_1", "player_3"]])],
+)
+def test_the_score_by_seat_follows_the_seat_and_takes_a_deal_as_one_sample(players, sides):
+    game = card_battler_v0.GAME.with_options(players=players, on_illegal="forfeit")
+
+    def first_seat_forfeits(views):
+        return np.where(views.seat, views.action_mask.argmax(1), views.action_mask.argmin(1))
+
+    seats = Match(game, [first_seat_forfeits] * 2).play(20).as_json()["seats"]
+    assert [(side["seats"], side["score"]) for side in seats] == [(sides[0], 0), (sides[1], 1)]
+    assert (seats[1]["low"], seats[1]["high"]) == tally_of(np.ones((10, 2))).interval()

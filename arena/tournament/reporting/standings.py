@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from touchline.agents.scores import Tally
+from touchline.arena.match import seats_of
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import rate
 from touchline.arena.statistics.results import PairingResults
 from touchline.arena.tournament.blas import one_accelerate_thread
 from touchline.arena.tournament.storage.tally import ChunkTally
-from touchline.envs.core.config import seat_name
 
 STANDINGS_FORMAT = 1
 Pairs = dict[tuple[int, int], Tally]
@@ -93,7 +93,7 @@ def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
             [_scored(pairs[a, b]) if (a, b) in pairs else None for b in order] for a in order
         ],
         "seats": [
-            {"seats": [*map(seat_name, range(side, game.seats, game.config.sides))], **_scored(one)}
+            {"seats": seats_of(game, side), **_scored(one)}
             for side, one in _tallies([counts.by_seat()]).items()
         ],
         "endings": {

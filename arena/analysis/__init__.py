@@ -1,0 +1,1 @@
+"""The questions that a game's designer asks, answered from a match."""

@@ -1,0 +1,88 @@
+"""From a game and its agents to a folder with a report."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from touchline.agents.views import Agent
+from touchline.arena.analysis.figures import Sample, findings
+from touchline.arena.analysis.report import report_page
+from touchline.arena.documents import Document
+from touchline.arena.match import Match
+from touchline.envs.core.config_file import nested, overridden
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.files import MEGABYTE, replacing
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.validation import folded, path_of, whole_number
+
+MAX_GAMES = 10**6
+# Not `report.html`, so that a tournament's folder can take them without loss.
+PAGE, DOCUMENT = "analysis.html", "analysis.json"
+ANALYSIS = Document("analysis", 50 * MEGABYTE)
+
+
+def _variant_of(game: AnyGame, compare: object) -> AnyGame:
+    if not isinstance(compare, Mapping):
+        raise OptionError(f"compare must map options to their new values, not {quoted(compare)}")
+    options, seen = game.config.model_dump(mode="json"), set()
+    for key, value in compare.items():
+        if (name := folded(str(key))) in seen:
+            raise OptionError(f"compare gives {quoted(key)} twice; a run compares one variant")
+        seen.add(name)
+        options = overridden(options, nested(str(key), value))
+    variant = game.from_dict(options)
+    if variant.config == game.config:
+        raise OptionError(f"there is nothing to compare: {quoted(dict(compare))} changes no option")
+    if variant.config.sides != game.config.sides:
+        raise OptionError(
+            f"tables of {game.config.sides} and {variant.config.sides} sides share no deals and no "
+            "agents to pair; analyze each in a run of its own"
+        )
+    return variant
+
+
+def _differences(base: Any, variant: Any, path: str = "") -> Iterator[dict[str, Any]]:
+    if isinstance(base, dict) and isinstance(variant, dict):
+        for key in base | variant:
+            yield from _differences(base.get(key), variant.get(key), f"{path}.{key}")
+    elif base != variant:
+        yield {"option": path[1:], "base": base, "variant": variant}
+
+
+def analyze(
+    game: str | AnyGame,
+    agents: Sequence[str | Agent],
+    out: str | os.PathLike[str],
+    games: int = 1000,
+    seed: int | None = 0,
+    compare: Mapping[str, Any] | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> dict[str, Any]:
+    """Play a `Match`, write `analysis.html` and `analysis.json` into `out`, and return the latter.
+
+    With `compare`, whose keys may be dotted, the same seeds are also played under those options.
+    """
+    games, folder = whole_number("games", games, 1, MAX_GAMES), path_of("a folder", out)
+    matches = [match := Match(game, agents, seed)]
+    if compare not in (None, {}):
+        matches.append(Match(_variant_of(match.game, compare), agents, match.seed))
+    options = [one.game.config.model_dump(mode="json") for one in matches]
+    with replacing(folder / DOCUMENT) as document, replacing(folder / PAGE) as page:
+        analysis = {
+            "format": ANALYSIS.format.version,
+            "game": match.game.versioned_name(),
+            "seed": match.seed,
+            "games": games,
+            "deals": -(-games // len(agents)),
+            "compared": list(_differences(options[0], options[-1])),
+            **findings([Sample(one, games, progress) for one in matches]),
+        }
+        document.write(ANALYSIS.dumps(analysis).encode())
+        page.write(report_page(match.game, analysis).encode(errors="backslashreplace"))
+    return analysis
+
+
+def read_analysis(folder: str | os.PathLike[str]) -> dict[str, Any]:
+    """The `analysis.json` in a folder, in the current format."""
+    content = ANALYSIS.read(path_of("a folder", folder) / DOCUMENT)
+    return {"format": ANALYSIS.format.version, **content}
