@@ -102,12 +102,19 @@ class Store(Protocol):
     def save(self, signature: str, code: bytes) -> None: ...
 
 
+def _spelled_out(kind: Any) -> str:
+    """numba's name for a named tuple omits its fields, whose order the machine code relies on."""
+    if isinstance(kind, tuple | types.BaseTuple):
+        return f"{getattr(kind, 'fields', '')}({', '.join(map(_spelled_out, kind))})"
+    return str(kind)
+
+
 class _StoreAsCache(NullCache):  # type: ignore[misc]
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (code := self._store.load(str(signature))) is None:
+        if (code := self._store.load(_spelled_out(signature))) is None:
             return None
         # numba would first import all that it can compile, which is a third of a warm start.
         rtsys.initialize(context)
@@ -115,7 +122,7 @@ class _StoreAsCache(NullCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # addresses that hold in this process alone
-            self._store.save(str(signature), serialize.dumps(result._reduce()))
+            self._store.save(_spelled_out(signature), serialize.dumps(result._reduce()))
 
 
 def jit_whole_program(

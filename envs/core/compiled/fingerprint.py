@@ -4,6 +4,7 @@ It follows the names that the code uses, as the compiler does: to other kernels,
 to record types. So it needs no list of files, and an edit elsewhere in a file does not change it.
 """
 
+import dis
 import hashlib
 import inspect
 import re
@@ -18,17 +19,30 @@ import numpy as np
 Bindings = Mapping[Callable[..., Any], Callable[..., Any]]
 """The kernel that each stub stands for."""
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
 
 def _is_library(module: str | None) -> bool:
     return (module or "").partition(".")[0] in _LIBRARIES
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _with_inner(constant)
+
+
+def _globals_read(code: CodeType) -> Iterator[str]:
+    """Without its attributes' names, or a script's own `seat` would count for `state.seat`.
+
+    `dis.get_instructions` gives the same, and takes longer than all the rest of a fingerprint.
+    """
+    high = 0
+    for operation, low in zip(code.co_code[::2], code.co_code[1::2], strict=True):
+        if operation == _LOAD_GLOBAL:
+            yield code.co_names[(high | low) >> 1]
+        high = (high | low) << 8 if operation == dis.EXTENDED_ARG else 0
 
 
 class Fingerprints:
@@ -46,7 +60,9 @@ class Fingerprints:
         return self._known[function]
 
     def _parts(self, function: Any) -> list[Any]:
-        names = list(dict.fromkeys(_names(function.__code__)))
+        codes = list(_with_inner(function.__code__))
+        names = dict.fromkeys(name for code in codes for name in code.co_names)
+        read = {name for code in codes for name in _globals_read(code)}
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         code = function.__code__
         if function.__doc__ is not None and code.co_consts[:1] == (function.__doc__,):
@@ -56,7 +72,8 @@ class Fingerprints:
         parts += [function.__module__, self.bindings.get(function)]
         # Any name may be an attribute of any module that the function uses, as in `bits.count`.
         modules = [cell for cell in cells if isinstance(cell, ModuleType)]
-        spaces = [function.__globals__, *(vars(m) for m in modules if not _is_library(m.__name__))]
+        spaces = [{name: function.__globals__[name] for name in read & function.__globals__.keys()}]
+        spaces += [vars(module) for module in modules if not _is_library(module.__name__)]
         for space in spaces:
             for value in (space[name] for name in names if name in space):
                 parts.append(value)
@@ -70,7 +87,7 @@ class Fingerprints:
             case None | bool() | int() | float() | str() | bytes() | np.dtype():
                 return repr(value)
             case tuple() | list():
-                return f"({','.join(map(self._describe, value))})"
+                return f"{getattr(value, '_fields', '')}({','.join(map(self._describe, value))})"
             case set() | frozenset():
                 return str(sorted(map(self._describe, value)))
             case dict():
@@ -78,7 +95,11 @@ class Fingerprints:
             case np.ndarray():
                 return f"{value.dtype!r}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
             case CodeType():
-                code = value.co_code, value.co_exceptiontable, value.co_argcount
+                code = (
+                    value.co_code,
+                    value.co_exceptiontable,
+                    value.co_varnames[: value.co_argcount],
+                )
                 return self._describe((*code, value.co_consts, value.co_names))
             case ModuleType():
                 return value.__name__
@@ -86,9 +107,15 @@ class Fingerprints:
                 return self._describe([(n, m.value) for n, m in value.__members__.items()])  # type: ignore[var-annotated]
             case type():
                 return f"{value.__module__}.{value.__qualname__}{getattr(value, '_fields', '')}"
-        value = inspect.unwrap(value) if callable(value) else value  # an intrinsic, or `njit`
-        if isinstance(value, FunctionType):
-            return value.__qualname__ if _is_library(value.__module__) else self.of(value)
+            case FunctionType():
+                return value.__qualname__ if _is_library(value.__module__) else self.of(value)
+            case property():
+                return self._describe(value.fget)
+        if callable(value) and hasattr(value, "__wrapped__"):  # an intrinsic, or `njit`
+            return self._describe((value.__wrapped__, getattr(value, "targetoptions", None)))
         if _is_library(type(value).__module__):
             return re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))
-        return self._describe(vars(value)) if hasattr(value, "__dict__") else repr(value)
+        if not hasattr(value, "__dict__"):
+            return repr(value)
+        attributes = inspect.getmembers_static(value)  # its class's too
+        return self._describe([pair for pair in attributes if not pair[0].startswith("__")])

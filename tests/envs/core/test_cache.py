@@ -1,10 +1,12 @@
 """The compile cache is never stale, and never the reason that a run fails."""
 
+import functools
 import os
 import shutil
 import subprocess
 import sys
 import time
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -16,7 +18,7 @@ from touchline.envs.core.compiled.actions import Actions, Group
 from touchline.envs.core.compiled.cache import compile_entry
 from touchline.envs.core.compiled.cache_files import DiskCache
 from touchline.envs.core.compiled.fingerprint import Fingerprints
-from touchline.envs.core.compiled.jit import Code, inline_kernel, kernel, stub
+from touchline.envs.core.compiled.jit import Code, Constants, inline_kernel, kernel, stub
 
 # As in a game: `apply` lies in `rules/`, and uses a kernel and a constant from the folder above.
 SOURCES = {
@@ -98,6 +100,7 @@ def fingerprint(setting, body="SETTING"):
     names = {"__name__": "a_game", "np": np, "Code": Code, "Actions": Actions, "Group": Group}
     names |= {"njit": njit, "intrinsic": intrinsic, "types": types}
     names |= {"kernel": kernel, "inline_kernel": inline_kernel}
+    names |= {"Constants": Constants, "namedtuple": namedtuple, "wraps": functools.wraps}
     exec(f"{setting}\ndef rule(): return {body}\ndef driver(): return rule()", names)
     return Fingerprints({}).of(names["driver"])
 
@@ -115,6 +118,12 @@ def fingerprint(setting, body="SETTING"):
         ("SETTING = njit(lambda: {})", "1", "2"),
         ("SETTING = intrinsic(lambda typing: (types.{}(), None))", "int8", "int16"),
         ("SETTING = {}(lambda: 1)", "kernel", "inline_kernel"),
+        ("class Worth(Constants): win = {}\nSETTING = Worth()", "1", "2"),
+        ("class Worth(Constants): win = property(lambda _: {})\nSETTING = Worth()", "1", "2"),
+        ("SETTING = namedtuple('Worth', '{}')(1, 2)", "win draw", "draw win"),
+        ("SETTING = lambda {}", "a, b: a - b", "b, a: b - a"),  # a call may name its arguments
+        ("SETTING = njit(lambda: 1, fastmath={})", "True", "False"),
+        ("SETTING = wraps(lambda: 0)(lambda: {})", "1", "2"),
     ],
 )
 def test_the_fingerprint_follows_every_kind_of_value(setting, old, new):
@@ -124,6 +133,23 @@ def test_the_fingerprint_follows_every_kind_of_value(setting, old, new):
 
 def test_the_fingerprint_ignores_what_the_code_does_not_use():
     assert fingerprint("SETTING = 1") == fingerprint("# A remark.\nOTHER = 2\nSETTING = 1")
+    assert fingerprint("seat = 0", "np.seat") == fingerprint("seat = 1", "np.seat")
+
+
+def test_the_fingerprint_follows_a_name_that_needs_more_than_a_byte():
+    body = f"{', '.join(f'np.a{number}' for number in range(300))}, SETTING"
+    assert fingerprint("SETTING = 1", body) != fingerprint("SETTING = 2", body)
+
+
+def _first(pair):
+    return pair.first
+
+
+def test_the_order_of_an_arguments_fields_is_part_of_the_key(folders, monkeypatch):
+    for fields in ("first second", "second first"):
+        pair = namedtuple("Pair", fields)
+        monkeypatch.setitem(globals(), "Pair", pair)  # where pickle looks for it
+        assert compile_entry(_first, "test", {})(pair(first=1, second=2)) == 1
 
 
 @stub
