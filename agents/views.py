@@ -20,8 +20,14 @@ from touchline.envs.core.errors import ActionError, OptionError, quoted
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.history import Recall
 from touchline.envs.core.records import as_bytes, exported, take
-from touchline.envs.core.seeding import Purpose, episode_keys, episode_numbers, streams
-from touchline.envs.core.validation import array_of, flags, whole_number
+from touchline.envs.core.seeding import (
+    Purpose,
+    checked_seed,
+    episode_keys,
+    episode_numbers,
+    streams,
+)
+from touchline.envs.core.validation import array_of, flag, flags, whole_number
 
 
 def look(
@@ -166,14 +172,23 @@ class Views:
         return env_at(self.game, world, history=past)
 
     def batch(
-        self, copies: int = 1, seed: int | None = None, threads: int = 1, autoreset: bool = False
+        self,
+        copies: int = 1,
+        seed: int | None = None,
+        threads: int = 1,
+        autoreset: bool = False,
+        history: bool = False,
     ) -> Batch:
         """A batch to search in: each row's `copies` side by side, the unseen cards dealt again.
 
-        With no `seed`, one is taken from `seeds`.
+        With no `seed`, each row's copies follow its own of `seeds`. With `history` they recall the
+        row's past.
         """
-        seed = int(np.bitwise_xor.reduce(checked_seeds(self))) if seed is None else seed
-        return determinized(self.game, self.__states, copies, seed, threads, autoreset)
+        seeds = checked_seeds(self) if seed is None else checked_seed(seed)
+        recall = None
+        if flag("history", history):
+            recall = [self.__past(*self.__at(index)[:2]) for index in range(len(self))].__getitem__
+        return determinized(self.game, self.__states, copies, seeds, threads, autoreset, recall)
 
     def _redealt(self, seeds: NDArray[np.uint64]) -> NDArray[Any]:
         worlds = np.empty_like(self.__states)

@@ -130,3 +130,4 @@ def determinize(state: State, seat: int) -> None:
     _sort_out(state, state.managers[seat].pool_specials_drawn, unseen, pool, old)
     _fill_deck(state, pool, bits.popcount(gaps.new | gaps.either), players, specials)
     _fill_hands(state, gaps, old, players, specials)
+    clear(state.deck[state.deck_size :])  # the cards that were really drawn still lie there

@@ -53,5 +53,6 @@ def determinize(state: State, seat: int) -> None:
                 add_card(state.hands[holder], pool[left])
     for place in range(hidden_in_pile):
         state.pile[place] = pool[place]
+    clear(state.pile[state.pile_size :])  # the cards that were really drawn still lie there
     if state.save_spot and not knows_save_spot(state, seat):
         state.save_spot = 1 << rng.below(state, SPOTS)

@@ -144,6 +144,7 @@ def _fill_piles(state: State, stack: Record) -> None:
         for depth in range(state.pile_sizes[pile] - 1):
             left -= 1
             state.piles[pile, depth] = stack.cards[left]
+        clear(state.piles[pile][state.pile_sizes[pile] :])  # the cards that were really drawn
 
 
 @kernel

@@ -13,6 +13,7 @@ from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.buffers import allocate
 from touchline.envs.core.compiled import batch_step, gather
 from touchline.envs.core.compiled.record import Status
+from touchline.envs.core.compiled.rng import streams_of
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
@@ -335,7 +336,7 @@ class Batch:
             self._game,
             self._buffers.states,
             copies,
-            seed,
+            checked_seed(seed),
             self._threads,
             self._autoreset,
             recall,
@@ -397,19 +398,24 @@ def determinized(
     game: AnyGame,
     states: NDArray[Any],
     copies: int,
-    seed: int | None,
+    seeds: int | NDArray[np.uint64],
     threads: int,
     autoreset: bool,
     recall: Callable[[int], Recall] | None = None,
     pool: ThreadPool | None = None,
 ) -> Batch:
-    """A batch of `copies` of each state, dealt again for its seat to act."""
+    """A batch of `copies` of each state, dealt again for its seat to act.
+
+    The copies' seeds count up from one number, or each state's from its own.
+    """
     copies = whole_number("copies", copies, 1, MAX_ENVS // len(states))
-    seed, size, batch = checked_seed(seed), copies * len(states), object.__new__(Batch)
+    size, batch = copies * len(states), object.__new__(Batch)
     batch._set_up(game, size, threads, autoreset, recall is not None, for_copies=True)
-    batch._buffers.samplers["rng"] = streams(seed, size, Purpose.SAMPLER)
+    counted = np.arange(size if isinstance(seeds, int) else copies, dtype=np.uint64)
+    seeds = np.add.outer(np.asarray(seeds, dtype=np.uint64), counted).ravel()
+    batch._buffers.samplers["rng"] = streams_of(seeds, Purpose.SAMPLER)
     rows, own = np.arange(len(states)).repeat(copies), batch._buffers.states
-    batch._fill(states, rows, streams(seed, size, Purpose.DETERMINIZE), pool or batch._thread_pool)
+    batch._fill(states, rows, streams_of(seeds, Purpose.DETERMINIZE), pool or batch._thread_pool)
     if recall is not None:
         batch._histories = [
             recall(row).determinized(int(states["seat"][row]), own[index : index + 1])

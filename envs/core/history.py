@@ -88,8 +88,7 @@ class History:
             if not history._marks:
                 history._open()
         for move in self.moves[len(self._marks) - 1 : count]:
-            if move != Command.FORFEIT:
-                self._entries.append(self._saw(int(self._states["seat"][0])))
+            self._entries.append(self._saw(int(self._states["seat"][0])))
             if (stream := self.streams.get(len(self._marks) - 1)) is not None:
                 self._states["rng"] = stream
             self._play(move, chosen=True)

@@ -10,7 +10,7 @@ from tests.play import play, play_randomly, start
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.arena import Match
-from touchline.envs import booked_v0, card_battler_v0
+from touchline.envs import booked_v0, card_battler_v0, champion_v0
 from touchline.envs.core.errors import OptionError, OrderError
 
 
@@ -208,6 +208,60 @@ def test_nothing_tells_who_else_was_asked(module, options):
         assert shown(asked, agent) == shown(spared, agent)
         # The truth differs, so a channel that held it would fail the comparison above.
         assert asked.records["acted"] != spared.records["acted"]
+
+
+def test_a_copy_does_not_tell_whether_somebody_was_asked_since_the_last_reward():
+    pairs, paid = pairs_where_only_one_seat_was_asked(booked_v0, reward="score"), False
+    while not paid:
+        _, asked, spared = next(pairs)
+        paid = asked.rewards != spared.rewards
+    one, other = Views.of(asked, 0), Views.of(spared, 0)
+    assert one.determinize(0).rewards == other.determinize(0).rewards
+    assert one.worlds()["paid"] == other.worlds()["paid"]
+
+
+@pytest.mark.parametrize(
+    ("module", "pile"), [(card_battler_v0, "pile"), (champion_v0, "piles"), (booked_v0, "deck")]
+)
+def test_the_cards_that_were_drawn_leave_no_trace_in_a_copys_pile(module, pile):
+    """A position has only the cards that still lie in the pile, and other hands here."""
+    env = start(module)
+    other = start(module, env.determinize(env.agent_selection, 1).position())
+    for records in (
+        Views.worlds,
+        lambda views: views.batch().records,
+        lambda views: views.determinize(0, 2).records,
+    ):
+        assert np.array_equal(*(records(Views.of(one, 0))[pile] for one in (env, other)))
+
+
+def test_a_rows_copies_do_not_depend_on_the_other_rows():
+    batch, where = dealt(), np.array([False, False, True, False])
+    together, alone = (Views.of(batch, 0, where=rows).batch(copies=3) for rows in (None, where))
+    assert np.array_equal(together.state()[6:9], alone.state())
+    assert np.array_equal(together.sample()[6:9], alone.sample())
+    assert len({state.tobytes() for state in alone.state()}) == 3
+
+
+def test_copies_to_search_in_can_recall_each_rows_past():
+    asked = []
+
+    def agent(views):
+        copies = Views.of(views.batch(copies=2, history=True))
+        asked.extend(copies.history(n) == views.history(n // 2) for n in range(len(copies)))
+        return views.action_mask.argmax(axis=1)
+
+    Match(high_card.GAME.with_options(), [agent, "random"]).play(4)
+    assert asked == [True] * 16
+
+
+def test_a_seat_that_forfeits_still_recalls_its_last_view():
+    env = start(card_battler_v0)
+    play_randomly(env, np.random.default_rng(0), 10)
+    agent = env.agent_selection
+    before = env.history(agent)
+    env.forfeit()
+    assert env.history(agent)[: len(before)] == before
 
 
 def test_a_history_shows_the_whole_hand_whenever_it_changes():

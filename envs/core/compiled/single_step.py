@@ -50,7 +50,11 @@ def look(states: Array, seat: int, row: Array, masks: Array) -> None:
 @kernel
 def determinize(state: State, seat: int) -> None:
     """Deal the unseen cards again. A move that this leaves forced stays open, to keep the view."""
-    state.steps = state.acted = 0  # they would tell which seats were asked in reaction windows
+    # These would tell which seats were asked in reaction windows.
+    state.steps = state.acted = 0
+    if state.status == Status.LIVE:
+        clear(state.rewards)
+        state.paid = False
     rules.determinize(state, seat)
     transition.refresh_legal(state)
 
