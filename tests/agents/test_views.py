@@ -226,6 +226,7 @@ def test_a_copy_does_not_tell_whether_somebody_was_asked_since_the_last_reward()
 def test_the_cards_that_were_drawn_leave_no_trace_in_a_copys_pile(module, pile):
     """A position has only the cards that still lie in the pile, and other hands here."""
     env = start(module)
+    play_randomly(env, np.random.default_rng(0), 20)
     other = start(module, env.determinize(env.agent_selection, 1).position())
     for records in (
         Views.worlds,

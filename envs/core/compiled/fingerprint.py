@@ -6,7 +6,6 @@ to record types. So it needs no list of files, and an edit elsewhere in a file d
 
 import dis
 import hashlib
-import inspect
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -117,5 +116,6 @@ class Fingerprints:
             return re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))
         if not hasattr(value, "__dict__"):
             return repr(value)
-        attributes = inspect.getmembers_static(value)  # its class's too
-        return self._describe([pair for pair in attributes if not pair[0].startswith("__")])
+        owners = (*reversed(type(value).__mro__), value)
+        attributes = {name: one for owner in owners for name, one in vars(owner).items()}
+        return self._describe([pair for pair in attributes.items() if pair[0][:2] != "__"])
