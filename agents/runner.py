@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents import drivers
+from touchline.agents.answers import Answer, answer_of
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
 from touchline.agents.game_agents import with_heuristic
 from touchline.agents.move_log import MoveArrays, MoveLog, Question
-from touchline.agents.views import Agent, Answer, Views, answer_of
+from touchline.agents.views import Agent, Views
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.transition import Command

@@ -129,7 +129,7 @@ class Match:
             for ending, count in Counter(states["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
             decisions += int(states["steps"].sum())
-            deals = np.arange(len(states)) // len(self.agents)
+            deals = np.arange(len(states)) // len(self.names)
             for tally, scores in zip(sides, seat_scores(game, states).T, strict=False):
                 tally.add(np.bincount(deals, scores).astype(np.float64), np.bincount(deals))
             if hand_over is not None:

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.answers import checked_actions
 from touchline.agents.drivers import NOBODY
 from touchline.agents.loading import load_agent
 from touchline.agents.runner import Runner
 from touchline.agents.single_seat.seeds import SlotSeeds, low_bits
 from touchline.agents.versions import game_for
-from touchline.agents.views import Agent, checked_actions, look
+from touchline.agents.views import Agent, look
 from touchline.envs.core import moves
 from touchline.envs.core.aec import checked_options
 from touchline.envs.core.batch import MAX_ENVS

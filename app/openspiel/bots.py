@@ -7,8 +7,9 @@ import pyspiel
 from numpy.typing import NDArray
 from open_spiel.python import policy
 
+from touchline.agents.answers import actions_of
 from touchline.agents.loading import load_agent
-from touchline.agents.views import Agent, Views, actions_of
+from touchline.agents.views import Agent, Views
 from touchline.envs.core import moves
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted
 from touchline.envs.core.game import AnyGame

@@ -368,6 +368,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         twin._before = None
         self.game.rules.compiled(single_step.redeal)(twin._records, seat)
         twin._history = self._recall().determinized(seat, twin._records)
+        if self._live:  # a reward that is still owed would tell who has not been asked since
+            twin.rewards = dict.fromkeys(self.agents, 0.0)
+            twin._cumulative_rewards = twin.rewards | {agent: self._cumulative_rewards[agent]}
         return twin
 
     def describe(self, agent: str | None = None, since_last_decision: bool = False) -> str:

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame, copy_of
 
-_OPTIONS_IN_HEADER = ("seats", "sides", "max_steps", "first_player", "on_illegal")
+_OPTIONS_IN_HEADER = {"seats": "table size"} | {
+    name: name for name in ("max_steps", "first_player", "on_illegal")
+}
 
 
 def as_bytes(states: NDArray[Any]) -> NDArray[np.uint8]:
@@ -38,17 +40,18 @@ def _used_bytes(dtype: np.dtype[Any]) -> NDArray[np.uint8]:
 
 
 @functools.cache
-def _weights(dtype: np.dtype[Any]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+def _weights(dtype: np.dtype[Any]) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
     """The bits of each word that count, and the odd number that they are multiplied by."""
     used = _used_bytes(dtype).view(dtype)
     used["checksum"] = 0
-    factors = np.frombuffer(hashlib.shake_128(b"").digest(dtype.itemsize), dtype=np.uint64)
-    return used.view(np.uint64), factors | np.uint64(1)
+    factors = np.frombuffer(hashlib.shake_128(b"").digest(2 * dtype.itemsize), dtype=np.uint64)
+    return used.view(np.uint32), factors | np.uint64(1)
 
 
 def _checksums(game: AnyGame, states: NDArray[Any]) -> NDArray[np.uint32]:
     used, factors = _weights(states.dtype)
-    sums = (as_bytes(states).view(np.uint64) & used) @ factors
+    words = as_bytes(states).view(np.uint32) & used
+    sums = np.einsum("ij,j->i", words, factors, dtype=np.uint64)  # with no copy in 64 bits
     return np.asarray(sums >> np.uint64(32), dtype=np.uint32) ^ np.uint32(game.options_hash)
 
 
@@ -71,7 +74,9 @@ def imported(game: AnyGame, records: object) -> NDArray[Any]:
         raise OptionError("these records hold no game yet; call reset() before taking them")
     if (wrong := states["checksum"] != _checksums(game, states)).any():
         row = int(wrong.argmax())
-        differing = [name for name in _OPTIONS_IN_HEADER if states[name][row] != blank[name][0]]
+        differing = [
+            o for name, o in _OPTIONS_IN_HEADER.items() if states[name][row] != blank[name]
+        ]
         cause = f"has another {differing[0]}" if differing else "is of other options, or was edited"
         raise OptionError(f"record {row} does not suit this {game.versioned_name()}: it {cause}")
     states["checksum"] = 0

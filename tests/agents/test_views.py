@@ -71,6 +71,8 @@ def test_what_sizes_the_arrays_cannot_be_replaced():
     ]:
         with pytest.raises(AttributeError):
             setattr(owner, name, other)
+        with pytest.raises(AttributeError):
+            delattr(owner, name)
 
 
 def test_options_that_were_never_checked_reach_no_kernel():
@@ -273,3 +275,12 @@ def test_a_history_shows_the_whole_hand_whenever_it_changes():
         now, told = (re.findall(r"Your hand:.*(?:\n  .*)*", text)[-1] for text in texts)
         assert told == now
         play_randomly(env, rng, 1)
+
+
+def test_a_determinized_env_owes_a_reward_only_to_its_own_seat():
+    position = {"hands": [[1, 2, 3], [4, 5, 6], [7, 8, 9]]}
+    env = play(start(high_card, position, players=3, reward="score"), "play 1")
+    twin = env.determinize("player_1")
+    assert twin.last()[1] == env.last()[1] < 0
+    assert not any(twin.rewards.values())
+    assert twin._cumulative_rewards["player_2"] == 0 != env._cumulative_rewards["player_2"]

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from touchline.agents.views import Agent, Views, answer_of
+from touchline.agents.answers import answer_of
+from touchline.agents.views import Agent, Views
 from touchline.arena.replay import Replay
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.bits import members

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from touchline.agents.views import Agent, Views, actions_of
+from touchline.agents.answers import actions_of
+from touchline.agents.views import Agent, Views
 from touchline.envs.catalog import distinct_name
 from touchline.envs.core import moves, rulebook
 from touchline.envs.core.aec import GameEnv

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from touchline.agents.answers import Answer
 from touchline.agents.move_log import Question
-from touchline.agents.views import Answer
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import remote_agents
 from touchline.arena.tournament.execution.child import Child, DiedError, LateError

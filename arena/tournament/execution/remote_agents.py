@@ -7,8 +7,9 @@ import traceback
 
 import numpy as np
 
+from touchline.agents.answers import Answer, answer_of
 from touchline.agents.move_log import Question
-from touchline.agents.views import Agent, Answer, Views, answer_of, look
+from touchline.agents.views import Agent, Views, look
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import supervisor

@@ -33,6 +33,9 @@ class SetOnce:
             raise AttributeError(f"{name} cannot be changed; make a new {type(self).__name__}")
         super().__setattr__(name, value)
 
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{name} cannot be deleted")
+
 
 class Constants(SetOnce):
     """An object whose attributes kernels read as compile-time constants."""

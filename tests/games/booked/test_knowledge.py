@@ -20,6 +20,7 @@ from touchline.envs import booked_v0
 from touchline.envs.booked.cards import Move
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.game import copy_of
+from touchline.envs.core.records import exported
 
 DRAW = "draw from deck"
 BRAZILIAN = "Brazil GK 8"
@@ -188,5 +189,5 @@ def test_knowledge_stays_true_when_play_goes_on_from_worlds_dealt_again_and_agai
             look(record, seat, views[1], mask)
             assert np.array_equal(*views)
         check_invariants(batch.game, records)
-        batch.resume(records)
+        batch.resume(exported(batch.game, records))
     assert vague > 0

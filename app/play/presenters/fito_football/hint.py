@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from touchline.agents.views import Agent, Views, actions_of
+from touchline.agents.answers import actions_of
+from touchline.agents.views import Agent, Views
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import copy_of, record_at

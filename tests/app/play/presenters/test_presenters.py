@@ -76,7 +76,7 @@ def test_a_begun_move_can_be_taken_back_until_the_table_has_seen_it():
     updates = seated.play(env.parse_action("Red"))
     assert seated.question()["take_back"]
     updates += seated.take_back()
-    assert (env.position(), seated.actions) == (before, [])
+    assert (seated.env.position(), seated.actions) == (before, [])
     assert {viewer for update in updates for viewer in update.messages} <= {0}
     for move in ("Red", "target Spain GK 8"):
         seated.play(env.parse_action(move))
