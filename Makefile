@@ -73,7 +73,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(INSTALLED): pyproject.toml | $(BIN)/python
-	$(BIN)/python $(PIP) --config-settings editable_mode=strict --editable .
+	$(BIN)/python $(PIP) --config-settings editable_mode=strict --editable ".[test]"
 	rm -f $(VENV)/installed-* && touch $@
 
 # It leaves the project's own install alone, from which the warm-up is running meanwhile.

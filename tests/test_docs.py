@@ -60,6 +60,8 @@ def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch
         "match": "--games 2",
         "train": "--minutes 0.001 --eval-games 2 --threads 1",
         "tournament": "--games 2",
+        "record": "--games 2",
+        "analyze": "--games 8",
         "replay": "--gif-seconds 1",
         "bench": "card_battler --rounds 1 --seconds 0.001",
     }
