@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from touchline.agents import heuristic
 from touchline.agents.move_log import MoveArrays
-from touchline.envs.core.compiled import rng, single_step, transition
+from touchline.envs.core.compiled import bits, rng, rules, single_step, transition
 from touchline.envs.core.compiled.jit import Array, Code, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.record import Status
@@ -91,6 +91,28 @@ def go_on(arrays: RunnerArrays, log: MoveArrays) -> bool:
         if arrays.actions[index] != NO_MOVE:
             done &= _go_on(arrays, log, index)
     return done
+
+
+def gather_views(
+    states: Array, rows: Array, copies: Array, seats: Array, observation: Array, masks: Array
+) -> bool:
+    """Copy the games `rows`, and write what each seat to act is shown; false if one is missing."""
+    for index in range(len(rows)):
+        if not 0 <= rows[index] < len(states):
+            return False
+        state = copies[index]
+        copy(state, states[rows[index]])
+        seats[index] = state.seat
+        rules.observe(state, state.seat, observation[index])
+        bits.spread(masks[index].legal, state.legal)
+    return True
+
+
+def all_legal(states: Array, rows: Array, actions: Array) -> bool:
+    legal = True
+    for index in range(len(rows)):
+        legal &= bits.has(states[rows[index]].legal, actions[index])
+    return legal
 
 
 def draw_seeds(streams: Array, rows: Array, seats: Array, seeds: Array) -> None:

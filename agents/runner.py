@@ -150,9 +150,9 @@ class Runner:
         if self.game.vector:
             return {}
         games, actions = self.arrays.states, actions.astype(np.int64)
-        refused = games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0
-        if not refused.any():
+        if self.game.rules.compiled(drivers.all_legal)(games, rows, actions):
             return {}
+        refused = games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0
         pairs = zip(rows[refused].tolist(), actions[refused].tolist(), strict=True)
         return {row: moves.illegal_in_words(self.game, games[row], one) for row, one in pairs}
 

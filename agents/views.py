@@ -30,15 +30,22 @@ from touchline.envs.core.seeding import (
 from touchline.envs.core.validation import array_of, flag, flags, whole_number
 
 
+def _room_for(game: AnyGame, size: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    observation = np.empty((size, game.layout.size(game.seats)), dtype=game.layout.dtype)
+    return observation, np.empty(size, dtype=game.mask_dtype)
+
+
+def _flat(game: AnyGame, masks: NDArray[Any]) -> NDArray[np.int8]:
+    return masks["legal"][:, :0] if game.vector else masks["legal"]
+
+
 def look(
     game: AnyGame, states: NDArray[Any], seats: NDArray[np.int64]
 ) -> tuple[NDArray[Any], NDArray[np.int8]]:
     """The views of `seats` in `states`, and the masks of those games' seats to act."""
-    observation = np.empty((len(states), game.layout.size(game.seats)), dtype=game.layout.dtype)
-    masks = np.empty((len(states), game.actions.total), dtype=np.int8)
-    as_records = masks.reshape(-1).view(game.mask_dtype)
-    game.rules.compiled(gather.observe)(0, len(states), states, seats, observation, as_records)
-    return observation, masks[:, :0] if game.vector else masks
+    observation, masks = _room_for(game, len(states))
+    game.rules.compiled(gather.observe)(0, len(states), states, seats, observation, masks)
+    return observation, _flat(game, masks)
 
 
 class Views:
@@ -58,11 +65,17 @@ class Views:
         recall: Callable[[int], Recall] | MoveLog | None = None,
     ) -> None:
         # The public arrays are the agent's to change, so the methods work from private copies.
-        self.__game, self.__states = game, take(records, rows)
-        self.__rows, self.__keys, self.__past_of = np.array(rows), keys, recall
-        self.seeds = seeds
-        self.seat: NDArray[np.int64] = self.__states["seat"].astype(np.int64)
-        self.observation, self.action_mask = look(game, self.__states, self.seat)
+        size, self.__rows = len(rows), np.array(rows, dtype=np.int64)
+        self.__game, self.__keys, self.__past_of = game, keys, recall
+        self.__states = np.empty(size, records.dtype)
+        self.seeds, self.seat = seeds, np.empty(size, dtype=np.int64)
+        self.observation, masks = _room_for(game, size)
+        gather_views = game.rules.compiled(drivers.gather_views)
+        if not gather_views(
+            records, self.__rows, self.__states, self.seat, self.observation, masks
+        ):
+            raise OptionError(f"rows must be from 0 to {len(records) - 1:,}, not {quoted(rows)}")
+        self.action_mask = _flat(game, masks)
 
     @classmethod
     def of(cls, env: GameEnv | Batch, seed: int | None = None, where: Any = None) -> "Views":

@@ -114,16 +114,18 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return self._game
 
     def _bind(self) -> None:
-        """Look up once what every step needs. None of it is copied or pickled."""
+        """Look up once what every step needs. None of it is copied or pickled.
+
+        CPython reads an object's attributes a tenth more slowly once it has 30 of them.
+        """
         game = self.game
         # PettingZoo's LangChain tutorial reads the rules from `inspect.getmodule(env).__doc__`.
         self.__module__ = rulebook.module_name(game)
         self._act = game.rules.compiled(single_step.act)
         self._look = game.rules.compiled(single_step.look)
-        self._continuous = bool(game.vector)
         self._num_actions = 0 if game.vector else game.actions.total
         self._vector = np.zeros(len(game.vector or game.components), dtype=np.float32)
-        self._view_size, self._view_dtype = game.layout.size(game.seats), game.layout.dtype
+        self._view_form = game.layout.size(game.seats), game.layout.dtype
         self._masks = np.zeros(1, dtype=game.mask_dtype)
         self._mask = self._masks.view(np.int8)
 
@@ -250,7 +252,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def _checked(self, action: Any) -> int:
         if isinstance(action, moves.Freehand):
             self._vector[:] = moves.checked_freehand(self.game, action)
-        elif self._continuous:
+        elif self.game.vector:
             self._vector[:] = moves.checked_vectors(self.game, action)
         else:
             return moves.checked_index(self.game, action)
@@ -283,9 +285,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         seat = self._seats.get(agent)
         if seat is None or not self._started:
             seat = self._seat_in_game(agent)
-        view = np.empty(self._view_size, self._view_dtype)
+        view = np.empty(*self._view_form)
         self._look(self._records, seat, view, self._masks)
-        if self._continuous:
+        if not self._num_actions:
             return view
         return {"observation": view, "action_mask": self._mask.copy()}
 
@@ -309,8 +311,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def decode(self, observation: Any) -> View:
         """An observation, or a batch of them, as named sections."""
         flat = observation["observation"] if isinstance(observation, Mapping) else observation
-        if np.shape(flat)[-1:] != (self._view_size,):
-            raise OptionError(f"an observation has {self._view_size} numbers, not {np.shape(flat)}")
+        if np.shape(flat)[-1:] != (size := self._view_form[0],):
+            raise OptionError(f"an observation has {size} numbers, not {np.shape(flat)}")
         return self.game.layout.decode(np.asarray(flat), self.game.seats)
 
     def state(self) -> NDArray[np.float32]:

@@ -173,7 +173,7 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
         groups = self.actions.groups
         return tuple(self.action_name(g.name, index) for g in groups for index in range(g.size))
 
-    @property
+    @cached_property
     def mask_dtype(self) -> np.dtype[np.void]:
         """A mask as a record, so that kernels know its length when they are compiled."""
         return np.dtype([("legal", np.int8, (self.actions.total,))])
@@ -249,6 +249,8 @@ def record_at(records: NDArray[Any], index: int = 0) -> State:
 
 def copy_of(records: NDArray[Any]) -> NDArray[Any]:
     """A copy byte by byte, which is many times faster than NumPy's field by field."""
+    if records.shape == (1,):  # a change of dtype would take longer than the copy
+        return np.frombuffer(bytearray(records.tobytes()), records.dtype)
     return np.ascontiguousarray(records).view(np.uint8).copy().view(records.dtype)
 
 

@@ -102,6 +102,7 @@ def test_views_of_a_batch_have_a_row_a_game_or_those_asked_for():
 @pytest.mark.parametrize(
     ("call", "error", "cause"),
     [
+        (lambda: Views(dealt().game, dealt().records, [4], [0]), OptionError, "from 0 to 3"),
         (lambda: Views.of("booked"), OptionError, "AEC envs or batches"),
         (lambda: Views.of(high_card.env()), OrderError, "reset"),
         (lambda: Views.of(high_card.batch(2)), OrderError, "reset"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from touchline.agents.answers import Answer, answer_of
 from touchline.agents.move_log import Question
-from touchline.agents.views import Agent, Views, look
+from touchline.agents.views import Agent, Views
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import supervisor
@@ -44,9 +44,8 @@ def begin(game: AnyGame, folder: str) -> None:
     if folder not in sys.path:
         sys.path.append(folder)
     _Process.game, _Process.agents, _Process.histories = game, {}, {}
-    look(
-        game, game.new_records(0), np.empty(0, dtype=np.int64)
-    )  # loads compiled code, off the clock
+    nothing = np.empty(0, dtype=np.int64)
+    Views(game, game.new_records(0), nothing, nothing.view(np.uint64))  # loads code, off the clock
 
 
 def _preload(entrant: Entrant) -> None:
