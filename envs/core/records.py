@@ -50,8 +50,7 @@ def _weights(dtype: np.dtype[Any]) -> tuple[NDArray[np.uint32], NDArray[np.uint6
 
 def _checksums(game: AnyGame, states: NDArray[Any]) -> NDArray[np.uint32]:
     used, factors = _weights(states.dtype)
-    words = as_bytes(states).view(np.uint32) & used
-    sums = np.einsum("ij,j->i", words, factors, dtype=np.uint64)  # with no copy in 64 bits
+    sums = (as_bytes(states).view(np.uint32) & used) @ factors
     return np.asarray(sums >> np.uint64(32), dtype=np.uint32) ^ np.uint32(game.options_hash)
 
 
