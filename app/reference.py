@@ -39,6 +39,8 @@ def _option_rows(model: BaseModel, prefix: str = "") -> Iterator[tuple[str, ...]
 def _allowed(field: Any) -> str:
     if get_origin(field.annotation) is Literal:
         return ", ".join(json.dumps(choice) for choice in get_args(field.annotation))
+    if field.annotation is bool:
+        return "false, true"
     signs = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
     return ", ".join(
         f"{sign} {getattr(limit, name):,}"

@@ -52,7 +52,7 @@ def test_always_the_first_or_last_action_ends_by_the_rules_or_stalls_as_declared
         else:
             env.step(legal_actions(env)[0 if end == "first" else -1])
         decisions += 1
-    if end in table.contract.stalling_policies:
+    if end in table.contract.stalling_policies and table.contract.can_stall(table.game):
         assert (decisions, all(env.truncations.values())) == (limit, True)
     else:
         assert all(env.terminations.values())

@@ -52,6 +52,8 @@ class Contract:
     """Likewise for endings."""
     stalling_policies: Collection[str] = ()
     """`"first"` or `"last"`, if always taking that legal action runs into `max_steps`."""
+    can_stall: Callable[[Any], bool] = lambda game: True
+    """Takes the game, and says whether its options let those policies stall."""
 
     @functools.cached_property
     def tables(self) -> list["Table"]:

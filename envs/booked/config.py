@@ -111,6 +111,11 @@ class Deck(Model):
 class BookedConfig(GameConfig):
     players: int = Field(2, ge=2, le=MAX_SEATS, description="Managers at the table.")
     deck: Deck = Field(default_factory=Deck, description="The cards in the box.")
+    no_feuds: bool = Field(
+        False,
+        description="Our house rule, which makes every game end: after two turns without a draw "
+        "from the deck, the next turn starts with one.",
+    )
     max_steps: MaxSteps = 5_000
 
     @property

@@ -50,6 +50,7 @@ class Booked(Game[BookedConfig, Position]):
 
     def configure(self, record: Record) -> None:
         self.cards.write(record["box"])
+        record["no_feuds"] = self.config.no_feuds
 
     def action_name(self, group: str, index: int) -> str:
         return text.action_name(self.cards, group, index)

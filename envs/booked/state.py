@@ -8,6 +8,8 @@ from touchline.envs.core.compiled.jit import Code
 from touchline.envs.core.compiled.record import MAX_SEATS, game_record
 
 ACTIONS_A_TURN = 3
+MOST_TURNS_WITHOUT_DRAW = 2
+"""Under `no_feuds`, the turns in a row that may leave the deck alone (B17)."""
 MAX_STACK = cards.MAX_INSTANTS + 1
 
 
@@ -47,6 +49,7 @@ class News(Code):
     GOAL = 19
     RESHUFFLED = 20
     PENALTIES = 21
+    MUST_DRAW = 22
 
 
 _PLAYERS = ("i8", (cards.WORDS,))
@@ -104,6 +107,8 @@ RECORD = game_record(
         ("begun", "i1"),
         ("begun_target", "i1"),
         ("second_deck", "?"),
+        ("no_feuds", "?"),
+        ("turns_without_draw", "i1"),  # the present one included; counted only under `no_feuds`
         ("buried_size", "i1"),
         ("discarded_specials_size", "i1"),
         ("deck_size", "i2"),  # without the buried cards

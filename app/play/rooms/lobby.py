@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 def _simple_options(game: AnyGame) -> dict[str, Json]:
-    """The game's own numbers and choices. The rest can only be set on the command line."""
+    """The game's own numbers, choices and switches. Only the command line can set the rest."""
     values = game.config.model_dump(mode="json")
     return {
         name: {
@@ -31,7 +31,7 @@ def _simple_options(game: AnyGame) -> dict[str, Json]:
         }
         for name, schema in game.config_model.model_json_schema()["properties"].items()
         if name not in (*GameConfig.model_fields, "players")
-        and ("enum" in schema or schema.get("type") in ("integer", "number"))
+        and ("enum" in schema or schema.get("type") in ("integer", "number", "boolean"))
     }
 
 

@@ -9,6 +9,10 @@ const PEOPLE = [
   ["you", "You"],
   ["guest", "A friend, by room code"],
 ];
+const SWITCH = [
+  ["false", "off"],
+  ["true", "on"],
+];
 const AGENT_NOTES = {
   random: "any legal move",
   heuristic: "rules of thumb",
@@ -27,9 +31,15 @@ export function typedName(input, fallback) {
   return memory.name || fallback;
 }
 
+function choicesOf(option) {
+  if (option.type === "boolean") return SWITCH;
+  return option.enum?.map((value) => [value, String(value).replaceAll("_", " ")]);
+}
+
 function optionField(name, option, set) {
-  const control = option.enum
-    ? select(option.enum.map((value) => [value, String(value).replaceAll("_", " ")]), option.value, set, { name })
+  const choices = choicesOf(option);
+  const control = choices
+    ? select(choices, option.value, set, { name })
     : html("input", {
         type: "number",
         name,

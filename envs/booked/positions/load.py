@@ -26,7 +26,7 @@ from touchline.envs.booked.positions.schema import (
     Position,
 )
 from touchline.envs.booked.rules import piles, pitch, stack
-from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
+from touchline.envs.booked.state import ACTIONS_A_TURN, MOST_TURNS_WITHOUT_DRAW, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, State
@@ -281,12 +281,27 @@ def _begin(read: CardReader, state: State, begun: BegunPosition) -> None:
         state.begun_target = target
 
 
+def _turns_without_draw(state: State, given: int | None) -> int:
+    if given is None:
+        return int(state.no_feuds)
+    require(state.no_feuds, "turns_without_draw is counted only under the option no_feuds")
+    if state.actions_left == ACTIONS_A_TURN:
+        require(given > 0, "turns_without_draw is at least 1 before a turn's first action")
+    else:
+        require(
+            given <= MOST_TURNS_WITHOUT_DRAW,
+            f"turns_without_draw is at most {MOST_TURNS_WITHOUT_DRAW} after a turn's first action",
+        )
+    return given
+
+
 def load(state: State, position: Position, cards: Cards, rng: np.random.Generator) -> None:
     read = CardReader(cards)
     Deal(read, state, position, rng).write(state)
     first = starting_seat(state, rng)
     state.turn = first if position.turn is None else seated(state, "turn", position.turn)
     state.phase, state.actions_left = Phase[position.phase.upper()], position.actions_left
+    state.turns_without_draw = _turns_without_draw(state, position.turns_without_draw)
     state.begun = state.begun_target = NONE
     if state.phase in (Phase.HAND_LIMIT, Phase.WINDOW):
         require(

@@ -13,7 +13,7 @@ from touchline.envs.booked.cards import (
     kinds_in,
     specials_of,
 )
-from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, Phase
+from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, MOST_TURNS_WITHOUT_DRAW, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import MAX_SEATS
@@ -48,6 +48,7 @@ class BegunPosition(Model):
 class Position(Model):
     turn: Seat | None = None
     actions_left: int = Field(ACTIONS_A_TURN, ge=0, le=ACTIONS_A_TURN)
+    turns_without_draw: int | None = Field(None, ge=0, le=MOST_TURNS_WITHOUT_DRAW + 1)
     phase: Literal["turn", "hand_limit", "window", "call"] = "turn"
     to_act: Seat | None = None
     begun: BegunPosition | None = None
@@ -106,6 +107,8 @@ def dump(state: State, cards: Cards) -> dict[str, Any]:
     }
     if state.second_deck:
         position["pool"] = cards.named(bits.members(state.pool) + specials_of(state.pool_specials))
+    if state.no_feuds:
+        position["turns_without_draw"] = int(state.turns_without_draw)
     if state.begun != NONE:
         target = cards.names.get(state.begun_target)
         position["begun"] = {"move": MOVE_NAMES[state.begun], "target": target}

@@ -154,6 +154,7 @@ _NEWS = {
     News.GOAL: ("", "", "{seat}'s goal stands."),
     News.RESHUFFLED: ("number", "", "The deck runs out, and a second of {a} is shuffled."),
     News.PENALTIES: ("", "", "The deck runs out for good: penalties."),
+    News.MUST_DRAW: ("", "", "Two turns have left the deck alone, so {seat} must draw from it."),
 }
 
 

@@ -13,6 +13,7 @@ def _draw(state: State, from_deck: bool) -> bool:
     """A hand above seven is discarded down before the window opens (B4, B9)."""
     state.actions_left -= 1
     if from_deck:
+        state.turns_without_draw = 0
         piles.draw_from_deck(state)
         if piles.cards_in_deck(state) == 0:
             turn.run_out(state)

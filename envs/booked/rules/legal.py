@@ -2,7 +2,7 @@
 
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_NATIONS, MAX_PLAYERS, NONE, SPECIAL_KINDS, WORDS, Move
-from touchline.envs.booked.rules import pitch, stack
+from touchline.envs.booked.rules import pitch, stack, turn
 from touchline.envs.booked.state import Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
@@ -82,7 +82,9 @@ def legal_actions(state: State) -> None:
             return
         if pitch.has_seven(manager):
             bits.add(state.legal, ACTIONS.call)
-        if state.actions_left > 0:
+        if turn.must_draw(state):
+            bits.add(state.legal, ACTIONS.draw_deck)
+        elif state.actions_left > 0:
             _allow_turn_actions(state, manager)
         else:
             bits.add(state.legal, ACTIONS.end_turn)

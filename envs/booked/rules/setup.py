@@ -46,4 +46,5 @@ def reset(state: State) -> None:
         for _ in range(HAND_LIMIT):
             piles.deal_blind(state, state.managers[seat])
     _start_discards(state)
+    state.turns_without_draw = 0
     start_turn(state, first_seat(state))

@@ -1,7 +1,7 @@
 """Turns and calls: whose decision comes next, and the two ways to win."""
 
 from touchline.envs.booked.rules import piles, pitch, stack
-from touchline.envs.booked.state import ACTIONS_A_TURN, Ending, News, Phase
+from touchline.envs.booked.state import ACTIONS_A_TURN, MOST_TURNS_WITHOUT_DRAW, Ending, News, Phase
 from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
 from touchline.envs.core.compiled.record import announce, finish, score, seat_after
 
@@ -9,10 +9,19 @@ WIN_POINTS = 1.0
 
 
 @inline_kernel
+def must_draw(state: State) -> bool:
+    """Whether the next action has to be a draw from the deck (B17)."""
+    return bool(state.turns_without_draw > MOST_TURNS_WITHOUT_DRAW)
+
+
+@inline_kernel
 def start_turn(state: State, seat: int) -> None:
     """A turn is three actions (B2)."""
     state.turn = state.seat = seat
     state.phase, state.actions_left = Phase.TURN, ACTIONS_A_TURN
+    state.turns_without_draw += state.no_feuds
+    if must_draw(state):
+        announce(state, News.MUST_DRAW, seat, 0, 0)
 
 
 @kernel

@@ -46,6 +46,12 @@ def test_the_rules_follow_the_options(name, options, added, dropped):
     assert (dropped in text, dropped in default) == (False, True)
 
 
+def test_a_house_rule_is_told_only_where_it_holds_and_as_ours():
+    default, text = (booked_v0.GAME.with_options(no_feuds=on).rules_text for on in (False, True))
+    assert "House rule" not in default
+    assert "## House rule\n\nThis rule is Touchline's own" in text
+
+
 @pytest.mark.parametrize(
     ("name", "options"), [(name, {}) for name in NAMES] + [c[:2] for c in CASES]
 )

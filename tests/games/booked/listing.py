@@ -53,6 +53,7 @@ TABLES = [
     {"players": 3, "deck": LARGEST_DECK, "first_player": "random"},
     {"players": 3, "deck": INSTANT_DECK},
     {"config": str(BOX)},
+    {"no_feuds": True},
 ]
 
 _FAULTS = (

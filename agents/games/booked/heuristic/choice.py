@@ -18,7 +18,7 @@ from touchline.agents.games.booked.heuristic.players import (
 )
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE, SEVEN, Move
-from touchline.envs.booked.rules import piles, pitch, stack
+from touchline.envs.booked.rules import piles, pitch, stack, turn
 from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
@@ -257,6 +257,8 @@ def _on_turn(state: State, stream: Record) -> int:
         _can_finish(state, look, 0) or _ends_within(state, ACTIONS_A_TURN)
     ):
         return ACTIONS.use + Move.PLAYER_TRANSFER
+    if turn.must_draw(state):
+        return ACTIONS.draw_deck
     return _take_action(state, look, stream) if state.actions_left > 0 else ACTIONS.end_turn
 
 
