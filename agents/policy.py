@@ -47,7 +47,14 @@ class Origin(Model):
         if (self.game, self.version) != (game.name, game.version):
             return f"{quoted(f'{self.game}_v{self.version}')}, not {game.versioned_name()}"
         options = game.config.model_dump(mode="json", exclude=set(GameConfig.model_fields))
-        return None if any_options else difference(self.options, options)
+        return None if any_options else difference(self.options_for(game), options)
+
+    def options_for(self, game: AnyGame | type[AnyGame]) -> dict[str, Any]:
+        """Its options, with the default of any that the game has gained since."""
+        try:
+            return game.from_dict(self.options).config.model_dump(mode="json")
+        except OptionError:  # such as a later release's, which can still be compared
+            return self.options
 
 
 class _Header(Origin):

@@ -1,5 +1,6 @@
 """What a run is asked to do, and how far it has come."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -9,6 +10,7 @@ from touchline.agents.game_agents import has_heuristic
 from touchline.agents.loading import without_v0
 from touchline.agents.policy import Origin, difference
 from touchline.agents.training.recipes import Recipe, recipe_for
+from touchline.envs.catalog import find_version
 from touchline.envs.core.config_file import overridden
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -44,6 +46,9 @@ class Plan(Model):
     def _identity(self) -> dict[str, Any]:
         origin = {"game", "version", "options", "seed"}
         identity = self.model_dump(include={"origin": origin, "recipe": True})
+        with contextlib.suppress(OptionError):  # a game need not be registered to be trained on
+            game = find_version(self.origin.game, self.origin.version)
+            identity["origin"]["options"] = self.origin.options_for(game)
         return identity | {"opponent": without_v0(self.opponent)}
 
 

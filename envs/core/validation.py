@@ -186,6 +186,15 @@ class Model(BaseModel):
             tidy[name] = _tidied(name, value, _form_of(cls, name))
         return tidy
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A field that was added after the pickle was written gets its default."""
+        stored = state["__dict__"]
+        values = {
+            name: stored[name] if name in stored else field.get_default(call_default_factory=True)
+            for name, field in type(self).model_fields.items()
+        }
+        super().__setstate__(state | {"__dict__": values | stored})
+
     @classmethod
     def checked(cls, settings: object, error: type[TouchlineError], subject: str) -> Self:
         """Validate `settings`, or raise `error` with one line that starts with `subject`."""
