@@ -107,15 +107,15 @@ def test_champion_on_a_phone_with_a_reload(page, url):
     page.resize(1280, 720)
 
 
-def test_booked_with_a_card_played_from_its_menu(page, url):
-    code = page.open_room(url, "booked", "you", "heuristic")
+def test_booked_under_the_house_rule_with_a_card_played_from_its_menu(page, url):
+    code = page.open_room(url, "booked", "you", "heuristic", no_feuds="true")
     page.one("[data-ask='1']")
     name = hand(page)[0]
     page.click(".own .hand .legal")
     page.click(".menu button")
     assert page.one(".own .zones .card").get_attribute("aria-label") == name
     page.play()
-    saved_replay(page, "booked", code)
+    assert Replay.read(saved_replay(page, "booked", code)).options["no_feuds"] is True
 
 
 def test_fito_football_with_the_mouse(page, url):

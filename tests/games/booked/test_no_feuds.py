@@ -33,7 +33,7 @@ def idlers(seats, **position):
 
 
 def feud(**position):
-    """A keeper is played, tackled and drawn back, and the tackler's owner is to act again."""
+    """Two turns without the deck. In the first, a Tackle wins a keeper and costs no card."""
     env = game(manager("Germany MID 6"), manager("Red", pitch=[KEEPER]), deck=[STRIKER], **position)
     return play(env, "Tackle", TAKE, TAKE, TAKE, "discard Spain FWD 6", "discard Red")
 
