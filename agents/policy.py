@@ -52,7 +52,7 @@ class Origin(Model):
     def options_for(self, game: AnyGame | type[AnyGame]) -> dict[str, Any]:
         """Its options, with the default of any that the game has gained since."""
         try:
-            return game.from_dict(self.options).config.model_dump(mode="json")
+            return dict(game.from_dict(self.options).config.model_dump(mode="json"))
         except OptionError:  # such as a later release's, which can still be compared
             return self.options
 
