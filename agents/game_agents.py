@@ -39,13 +39,15 @@ class GameAgents:
     planner: Callable[..., int] | None = None
     """A driver that `search` uses in place of trying each legal action."""
     features: Mapping[str, ModuleType] = field(default_factory=dict)
-    """The feature sets that a policy file may name. `touchline train` uses `features_v0`."""
+    """The feature sets that a policy file may name. `training` says which one is learned from."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where the settings of `touchline train` depart from the defaults."""
     weights: Path | None = None
-    """The folder that holds `pretrained_v0.npz`."""
+    """The folder that holds `pretrained_v0.npz`, and `pretrained_v1_2_seats.npz` and so on."""
     strongest: str = "search_v0"
     """The baseline that `touchline list` names as the strongest."""
+    compatible_options: tuple[str, ...] = ()
+    """Options under any value of which a policy plays, without `any_options`."""
 
 
 @functools.cache

@@ -1,7 +1,6 @@
 """From an agent's name and settings, as in `search,simulations=2000`, to the agent."""
 
 import functools
-import importlib
 import inspect
 import os
 import re
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from touchline.agents.builtin import heuristic_agent, random_agent
 from touchline.agents.chat import ChatAgent
+from touchline.agents.importing import imported
 from touchline.agents.policy import policy_agent
 from touchline.agents.pretrained import pretrained_agent
 from touchline.agents.sb3_file import model_agent
@@ -26,7 +26,8 @@ VERSIONED: dict[str, Factory] = {
     "random_v0": random_agent,
     "heuristic_v0": heuristic_agent,
     "search_v0": search_agent,
-    "pretrained_v0": pretrained_agent,
+    "pretrained_v0": functools.partial(pretrained_agent, 0),
+    "pretrained_v1": functools.partial(pretrained_agent, 1),
 }
 BASELINE_NAMES = [name.removesuffix("_v0") for name in VERSIONED]
 """A bare name means version 0 for ever: programs and stored tournaments rely on its moves."""
@@ -90,7 +91,8 @@ class AgentSpec(NamedTuple):
 
 def without_v0(text: str | None) -> str | None:
     """For comparing names: `search_v0,depth=2` is `search,depth=2`."""
-    return text and re.sub(rf"(?i)^({'|'.join(BASELINE_NAMES)})_v0(?=$|[ ,])", r"\1", text)
+    bare = "|".join(name for name in BASELINE_NAMES if name not in VERSIONED)
+    return text and re.sub(rf"(?i)^({bare})_v0(?=$|[ ,])", r"\1", text)
 
 
 def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
@@ -141,7 +143,7 @@ def _factory(spec: AgentSpec) -> Factory:
         raise OptionError(
             f"unknown agent {quoted(name)}; {suggestion(name, BASELINE_NAMES + forms)}"
         )
-    return _imported(name, "agent", "makes an agent")
+    return imported(name, "agent", "makes an agent")
 
 
 def _chat_by_name(
@@ -149,15 +151,4 @@ def _chat_by_name(
 ) -> Agent:
     if not isinstance(model, str) or ":" not in model:
         raise OptionError("chat needs model=package.module:function, from messages to text")
-    return ChatAgent(_imported(model, "model", "answers messages"), retries, memory, log)
-
-
-def _imported(name: str, noun: str, job: str) -> Callable[..., Any]:
-    module, _, attribute = name.partition(":")
-    try:
-        function: Callable[..., Any] = getattr(importlib.import_module(module), attribute)
-    except Exception as failure:  # importing runs the user's code
-        raise OptionError(f"cannot load {noun} {quoted(name)}: {failure!r}") from failure
-    if not callable(function):
-        raise OptionError(f"{quoted(name)} must be a function that {job}")
-    return function
+    return ChatAgent(imported(model, "model", "answers messages"), retries, memory, log)

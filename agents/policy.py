@@ -1,7 +1,6 @@
 """A trained policy as a small file that plays without torch."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -9,116 +8,82 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.game_agents import agents_of
-from touchline.agents.network.archive import Archive, Arrays, Contents
-from touchline.agents.network.features import OBSERVATION, Floats, LegalFeatures, Reader
-from touchline.agents.network.inference import Layers, Perceptron, draw
-from touchline.agents.views import Agent, Views
-from touchline.envs.core.config import GameConfig
+from touchline.agents.network.archive import Arrays
+from touchline.agents.network.features import (
+    Floats,
+    LegalFeatures,
+    Reader,
+    feature_set_names,
+    num_outputs,
+)
+from touchline.agents.network.inference import Layers, MoveScorer, draw
+from touchline.agents.network.policy_file import (
+    MOVE_SCORER,
+    POLICY_FILE,
+    TORCH_MODULE,
+    Header,
+    Origin,
+    read_for,
+    read_origin,
+)
+from touchline.agents.views import Agent, Views, checked_seeds
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import MEGABYTE
+from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import Model, composed
 
-NETWORK = "move_scorer_v0"
-"""The name of the network that `Policy` computes."""
+__all__ = ["Origin", "Policy", "PolicyAgent", "load_policy", "policy_agent", "read_origin"]
+
+MAX_WIDTH, MAX_LAYERS = 8192, 32
 _MOST_TEMPERATURE = 1000
 
 
-class Origin(Model):
-    """What a policy was trained for, and how."""
-
-    game: str
-    version: int
-    options: dict[str, Any]
-    command: str
-    seed: int
-    steps: int = 0
-
-    @classmethod
-    def of(cls, game: AnyGame, command: str, seed: int) -> Self:
-        options = game.config.model_dump(mode="json")
-        return cls(
-            game=game.name, version=game.version, options=options, command=command, seed=seed
-        )
-
-    def mismatch(self, game: AnyGame, any_options: bool = False) -> str | None:
-        """Why it does not suit the game. The options that all games share make no difference."""
-        if (self.game, self.version) != (game.name, game.version):
-            return f"{quoted(f'{self.game}_v{self.version}')}, not {game.versioned_name()}"
-        options = game.config.model_dump(mode="json", exclude=set(GameConfig.model_fields))
-        return None if any_options else difference(self.options_for(game), options)
-
-    def options_for(self, game: AnyGame | type[AnyGame]) -> dict[str, Any]:
-        """Its options, with the default of any that the game has gained since."""
-        try:
-            return dict(game.from_dict(self.options).config.model_dump(mode="json"))
-        except OptionError:  # such as a later release's, which can still be compared
-            return self.options
-
-
-class _Header(Origin):
-    features: str | None
-    """`None` stands for the only set that format 1 knew."""
-    network: str
-
-
-def _from_format_1(contents: Contents) -> Contents:
-    header, arrays = contents
-    return header | {"features": None, "network": "move_scorer_v0"}, arrays
-
-
-POLICY_FILE = Archive("policy", 2 * MEGABYTE, _from_format_1)
-
-
-def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
-    """The first of the `wanted` settings that is stored otherwise, as `key=stored, not wanted`."""
-    stored, wanted = composed(stored), composed(wanted)  # 0.1.0 stored names as they were typed
-    for key, value in wanted.items():
-        old = stored.get(key)
-        if isinstance(old, Mapping) and isinstance(value, Mapping):
-            if inner := difference(old, value):
-                return f"{key}.{inner}"
-            if list(old) != list(value):  # the order of a deck's teams numbers its cards
-                return f"{key} in another order, or more of them"
-        elif old != value:
-            return f"{key}={quoted(old)}, not {quoted(value)}"
-    return None
+def actions_from(
+    views: Views, logits: Floats, legal: NDArray[np.int64], temperature: float
+) -> NDArray[Any]:
+    """A draw among the `legal` actions of each row; with continuous actions, the means."""
+    if views.game.vector:
+        return np.clip(logits[:, : len(views.game.vector)], -1, 1)
+    picks = draw(logits, temperature, checked_seeds(views))
+    return np.asarray(legal[np.arange(len(picks)), picks])
 
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Two networks. What the first makes of the view is added to the second's first layer."""
+    """What the view's layers make of the view is added to the first layer over each move.
+
+    The value's layers, which format 1 lacks, take the input of the view's last layer.
+    """
 
     read: Reader
     view_layers: Layers
     move_layers: Layers
+    value_layers: Layers = ()
 
     @cached_property
-    def _networks(self) -> tuple[Perceptron, Perceptron]:
-        return Perceptron(self.view_layers), Perceptron(self.move_layers)
+    def network(self) -> MoveScorer:
+        layers = self.view_layers, self.move_layers, self.value_layers
+        return MoveScorer.of(*layers, num_outputs(self.read.game))
 
     def logits(self, legal_features: LegalFeatures) -> Floats:
         """Of `legal_features.actions`, with minus infinity for the padding."""
-        of_views, of_moves = self._networks
-        signal = of_moves(legal_features.moves, of_views(legal_features.views), legal_features.rows)
-        logits = np.full(legal_features.actions.shape, -np.inf, dtype=np.float32)
-        logits.ravel()[legal_features.places] = signal[:, 0]
-        return logits
+        return self.network.evaluate(legal_features, with_values=False)[0]
 
-    def __call__(self, views: Views, temperature: float = 1.0) -> NDArray[np.int64]:
+    def values(self, views: Views) -> Floats:
+        """What each row's seat can expect of the rewards that the policy was trained on."""
+        if not self.value_layers:
+            raise OptionError("this policy has no value head, as format 1 kept none")
+        legal_features = self.read(views.observation, views.action_mask)
+        return self.network.evaluate(legal_features, with_values=True)[1]
+
+    def __call__(self, views: Views, temperature: float = 1.0) -> NDArray[Any]:
         """Draw a legal action for each view; at temperature 0, take the likeliest."""
         legal_features = self.read(views.observation, views.action_mask)
-        logits = self.logits(legal_features)
-        if temperature == 0:
-            picks = logits.argmax(axis=1)
-        else:
-            picks = draw(logits, temperature, views.seeds)
-        return np.asarray(legal_features.actions[np.arange(len(picks)), picks])
+        return actions_from(views, self.logits(legal_features), legal_features.actions, temperature)
 
     def arrays(self) -> Arrays:
         arrays: Arrays = {}
-        for side, layers in (("view", self.view_layers), ("move", self.move_layers)):
+        sides = {"view": self.view_layers, "move": self.move_layers, "value": self.value_layers}
+        for side, layers in sides.items():
             for number, (weights, biases) in enumerate(layers):
                 arrays |= {f"{side}_weights_{number}": weights, f"{side}_biases_{number}": biases}
         return arrays
@@ -129,13 +94,16 @@ class Policy:
         views, moves = (_layers(arrays, side, subject) for side in ("view", "move"))
         if len(views[-1][1]) != len(moves[0][1]) or len(moves[-1][1]) != 1:
             raise OptionError(f"{subject} is damaged: its layers do not lead to one logit")
-        inputs = len(views[0][0]), len(moves[0][0])
-        if inputs != (read.view_size, read.move_size) or read.game.vector:
+        if (len(views[0][0]), len(moves[0][0])) != (read.view_size, read.move_size):
             raise OptionError(f"{subject} does not fit this table's observation and actions")
-        return cls(read, views, moves)
+        has_value = any(name.startswith("value_") for name in arrays)
+        value = _layers(arrays, "value", subject) if has_value else ()
+        if value and (len(value[0][0]) != len(views[-1][0]) or len(value[-1][1]) != 1):
+            raise OptionError(f"{subject} is damaged: its layers do not lead to one value")
+        return cls(read, views, moves, value)
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
-        header = _Header(**dict(origin), features=self.read.name, network=NETWORK)
+        header = Header(**dict(origin), features=self.read.name, network=MOVE_SCORER)
         POLICY_FILE.write(path, header, self.arrays())
 
 
@@ -155,22 +123,23 @@ def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
     while not layers or f"{side}_weights_{len(layers)}" in arrays:
         weights = part(f"{side}_weights_{len(layers)}", width, None)
         width = weights.shape[1]
+        if width > MAX_WIDTH or len(layers) == MAX_LAYERS:
+            limit = f"{MAX_LAYERS} layers of {MAX_WIDTH:,}"
+            raise OptionError(f"{subject} has {side} layers over the limit of {limit}")
         layers.append((weights, part(f"{side}_biases_{len(layers)}", width)))
     return tuple(layers)
 
 
-def read_origin(path: str | os.PathLike[str]) -> Origin:
-    """A policy file's `game`, `version`, `options`, `command`, `seed` and `steps`."""
-    return Origin(**POLICY_FILE.read(path, _Header)[0].model_dump(exclude={"features", "network"}))
-
-
 def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool = False) -> Policy:
-    (header, arrays), subject = POLICY_FILE.read(path, _Header), POLICY_FILE.subject(path)
-    if cause := header.mismatch(game, any_options):
-        raise OptionError(f"{subject} was trained for {cause}")
+    header, arrays, subject = read_for(path, game, any_options)
+    if header.network.startswith(TORCH_MODULE):
+        raise OptionError(
+            f"{subject} needs the class {quoted(header.network.removeprefix(TORCH_MODULE))} that "
+            "it was trained with; name it after the path, as in ,network=package.module:Class"
+        )
     for part, name, known in (
-        ("feature set", header.features, [OBSERVATION, *agents_of(game).features]),
-        ("network", header.network, [NETWORK]),
+        ("feature set", header.features, feature_set_names(game)),
+        ("network", header.network, [MOVE_SCORER]),
     ):
         if name is not None and name not in known:
             raise OptionError(
@@ -186,7 +155,7 @@ class PolicyAgent:
     policy: Policy = field(repr=False)
     temperature: float
 
-    def __call__(self, views: Views) -> NDArray[np.int64]:
+    def __call__(self, views: Views) -> NDArray[Any]:
         games = self.policy.read.game, views.game
         own, met = (f"{game.versioned_name()} at {game.seats} seats" for game in games)
         if own != met:
@@ -195,7 +164,11 @@ class PolicyAgent:
 
 
 def policy_agent(
-    path: str | os.PathLike[str], game: AnyGame, temperature: float = 1.0, any_options: bool = False
+    path: str | os.PathLike[str],
+    game: AnyGame,
+    temperature: float = 1.0,
+    any_options: bool = False,
+    network: str | None = None,
 ) -> Agent:
     """A saved policy. With `any_options`, it also plays under options that it has not met."""
     if not isinstance(temperature, int | float) or not 0 <= temperature <= _MOST_TEMPERATURE:
@@ -204,4 +177,12 @@ def policy_agent(
         )
     if not isinstance(any_options, bool):
         raise OptionError(f"any_options must be true or false, not {quoted(any_options)}")
-    return PolicyAgent(load_policy(path, game, any_options), temperature)
+    if network is None:
+        return PolicyAgent(load_policy(path, game, any_options), temperature)
+    require_extra("train", "a network of your own", "torch")
+    from touchline.agents.torch_policy import TorchPolicy
+
+    header, arrays, subject = read_for(path, game, any_options)
+    if not header.network.startswith(TORCH_MODULE):
+        raise OptionError(f"{subject} holds the network {quoted(header.network)}; drop network=")
+    return TorchPolicy.from_arrays(arrays, game, network, subject, temperature)

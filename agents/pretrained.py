@@ -1,4 +1,4 @@
-"""The `pretrained` baseline: a policy file for each game, written by `touchline train`."""
+"""The `pretrained` baselines: policy files that ship with a game, written by `touchline train`."""
 
 from pathlib import Path
 
@@ -9,16 +9,21 @@ from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 
-def pretrained_path(game: AnyGame | type[AnyGame]) -> Path:
+def pretrained_path(game: AnyGame, version: int = 0) -> Path:
+    """Version 0 has one file, for two seats. Later ones have a file for each table size."""
     folder = agents_of(game).weights
-    if folder is None or not (path := folder / "pretrained_v0.npz").is_file():
-        raise OptionError(f"{game.versioned_name()} has no pretrained policy")
+    name = f"pretrained_v{version}_{game.seats}_seats" if version else "pretrained_v0"
+    if folder is None or not (path := folder / f"{name}.npz").is_file():
+        which = f" of version {version} for {game.seats} seats" if version else ""
+        raise OptionError(f"{game.versioned_name()} has no pretrained policy{which}")
     return path
 
 
-def pretrained_agent(game: AnyGame, temperature: float = 1.0, any_options: bool = False) -> Agent:
-    """It was trained at two seats, with the default options."""
-    path = pretrained_path(game)
+def pretrained_agent(
+    version: int, game: AnyGame, temperature: float = 1.0, any_options: bool = False
+) -> Agent:
+    """It was trained with the default options."""
+    path = pretrained_path(game, version)
     if cause := read_origin(path).mismatch(game, bool(any_options)):
-        raise OptionError(f"pretrained was trained for {cause}")
+        raise OptionError(f"pretrained{f'_v{version}' * bool(version)} was trained for {cause}")
     return policy_agent(path, game, temperature, any_options)

@@ -1,7 +1,8 @@
 """Many games at once, with an agent in each seat."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self
+from functools import partial
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +13,18 @@ from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
 from touchline.agents.game_agents import with_heuristic
 from touchline.agents.move_log import MoveArrays, MoveLog, Question
+from touchline.agents.network.turn import CompiledTurn, plays_compiled
+from touchline.agents.policy import PolicyAgent
 from touchline.agents.views import Agent, Views
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
+from touchline.envs.core.compiled.cache import bound
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import as_bytes, take
 from touchline.envs.core.seeding import Purpose, episode_keys
+from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 Turn = Callable[["Runner", NDArray[np.int64]], object]
 """Queues an action or a forfeit in each of the rows that wait for one agent."""
@@ -29,14 +34,24 @@ def _player_of(agent: Agent | None, game: AnyGame) -> Player:
     return agent.player_in(game) if isinstance(agent, BuiltIn) else Player.PYTHON
 
 
+def may_ask_for_history(agent: Agent | None) -> bool:
+    return agent is not None and type(agent) not in (BuiltIn, PolicyAgent)
+
+
 class Runner:
-    """`size` games. Built-in agents move in compiled code, and each other agent in bulk.
+    """`size` games. Built-in agents and policies move in compiled code, and other agents in bulk.
 
     Where the agent is `None`, the games wait for the caller to `submit` its actions.
     """
 
-    def __init__(self, game: AnyGame, agents: Sequence[Agent | None], size: int) -> None:
-        self.game, self.agents = game, list(agents)
+    def __init__(
+        self,
+        game: AnyGame,
+        agents: Sequence[Agent | None],
+        size: int,
+        threads: Threads = ONE_THREAD,
+    ) -> None:
+        self.game, self.agents, self._threads = game, list(agents), threads
         self.arrays = RunnerArrays(
             states=game.new_records(size),
             seating=np.zeros((size, game.seats), dtype=np.int64),
@@ -52,8 +67,13 @@ class Runner:
         self.gave_up = np.zeros(size, dtype=bool)
         """The games that `forfeit` ended, which no logged move shows."""
         self._episode_keys, self._moves = episode_keys(size), MoveLog(MoveArrays.empty(game, 0))
-        if any(agent is not None and not isinstance(agent, BuiltIn) for agent in agents):
+        self._compiled: dict[tuple[int, int], Any] = {}
+        """The calls that are bound to these arrays, by agent and by a thread's first row."""
+        if any(may_ask_for_history(agent) for agent in agents):
             self.keep_histories()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_compiled": {}, "_threads": ONE_THREAD}
 
     def keep_histories(self) -> None:
         """Log every move from the next deal on, for agents that may ask for a history."""
@@ -82,6 +102,7 @@ class Runner:
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""
         self.agents[number], self.arrays.players[number] = agent, _player_of(agent, self.game)
+        self._compiled.clear()
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64], rows: Any = ...) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""
@@ -162,18 +183,42 @@ class Runner:
 
     def run(self, turns: Mapping[int, Turn] | None = None) -> None:
         """Play until each game is over or waits for the caller, who may give `turns` by agent."""
-        asked, go_on = True, with_heuristic(self.game, drivers.go_on)
+        asked, size = True, len(self.arrays.states)
         while asked:
-            while not go_on(self.arrays, self._moves.arrays):
+            while not all(self._threads.map(self._go_on, size)):
                 self._moves.lengthen()
             asked = False
             for number, agent in enumerate(self.agents):
                 turn = turns.get(number) if turns else None
                 if turn is None and (agent is None or isinstance(agent, BuiltIn)):
                     continue
-                if len(rows := np.flatnonzero(self.arrays.waiting == number)):
+                if turn is None and plays_compiled(agent, self.game):
+                    asked |= any(self._threads.map(partial(self._take_turn, number), size))
+                elif len(rows := np.flatnonzero(self.arrays.waiting == number)):
                     asked = True
                     if turn is not None:
                         turn(self, rows)
                     elif agent is not None:
                         self.submit_answer(rows, answer_of(agent, self.views(rows)))
+
+    def _part(self, start: int, stop: int) -> RunnerArrays:
+        part = RunnerArrays(*(array[start:stop] for array in self.arrays))
+        return part._replace(players=self.arrays.players)
+
+    def _go_on(self, start: int, stop: int) -> bool:
+        log = self._moves.arrays
+        if stop - start < len(log.deals):
+            log = MoveArrays(*(array[start:stop] for array in log))
+        if (NOBODY, start) not in self._compiled:
+            part, go_on = self._part(start, stop), with_heuristic(self.game, drivers.go_on)
+            self._compiled[NOBODY, start] = partial(bound(go_on, part, log), part)
+        return bool(self._compiled[NOBODY, start](log))
+
+    def _take_turn(self, number: int, start: int, stop: int) -> bool:
+        if (number, start) not in self._compiled:
+            agent = cast(PolicyAgent, self.agents[number])
+            self._compiled[number, start] = CompiledTurn(agent, number, self._part(start, stop))
+        rows = self._compiled[number, start]()
+        if self.log is not None and len(rows):
+            self.log.append((rows + start, self.arrays.actions[rows + start].astype(np.uint16)))
+        return len(rows) > 0

@@ -27,6 +27,7 @@ from touchline.envs.core.seeding import (
     episode_numbers,
     streams,
 )
+from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 from touchline.envs.core.validation import array_of, flag, flags, whole_number
 
 
@@ -40,11 +41,12 @@ def _flat(game: AnyGame, masks: NDArray[Any]) -> NDArray[np.int8]:
 
 
 def look(
-    game: AnyGame, states: NDArray[Any], seats: NDArray[np.int64]
+    game: AnyGame, states: NDArray[Any], seats: NDArray[np.int64], threads: Threads = ONE_THREAD
 ) -> tuple[NDArray[Any], NDArray[np.int8]]:
     """The views of `seats` in `states`, and the masks of those games' seats to act."""
     observation, masks = _room_for(game, len(states))
-    game.rules.compiled(gather.observe)(0, len(states), states, seats, observation, masks)
+    observe = game.rules.compiled(gather.observe)
+    threads.map(lambda i, j: observe(i, j, states, seats, observation, masks), len(states))
     return observation, _flat(game, masks)
 
 

@@ -1,154 +1,194 @@
-"""Dense layers and the draw of a move, compiled so that every processor gives the same bits.
-
-BLAS orders its sums to suit the processor. Here each output starts from its bias and adds its
-inputs in their order, and vector instructions only work on different outputs side by side.
-"""
+"""The network `move_scorer_v0` in compiled code, one decision at a time, and the draw of a move."""
 
 import itertools
 import math
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from touchline.agents.network.features import Floats
+from touchline.agents.network import dense
+from touchline.agents.network.features import NO_ACTION, Floats, LegalFeatures
 from touchline.envs.core.compiled import portable_math
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Array, inline_kernel
-from touchline.envs.core.compiled.memory import as_record, block, copy, scratch
+from touchline.envs.core.compiled.jit import Array, kernel
+from touchline.envs.core.compiled.memory import copy
 
 Layers = tuple[tuple[Floats, Floats], ...]
 """The weights of each, as (inputs, outputs), and its biases."""
-_LANES = 32
-_SUMS = np.dtype([("lanes", "f4", (_LANES,))])
 _CACHE_LINE = 16  # floats
-_NO_OFFSETS, _NO_ROWS = np.empty((0, 0), np.float32), np.empty(0, np.int64)
+_NOWHERE = -1
+_LAYER = np.dtype(
+    [
+        *((name, "i8") for name in ("inputs", "outputs")),
+        *((name, "i8") for name in ("weights", "biases")),  # where they start among the weights
+        *((name, "i8") for name in ("source", "target", "context")),  # and these in a workspace
+        ("rectified", "?"),
+        ("each_move", "?"),
+    ],
+    align=True,
+)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_scaled(typing: Any, sums: Any, terms: Any, factor: Any) -> Any:
-    """`sums += factor * terms` on `_LANES` floats, which stay in registers as in no numba loop."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector, index = ir.VectorType(ir.FloatType(), _LANES), ir.IntType(32)
-        target, source = (
-            builder.bitcast(block(context, builder, kind, value)[0], vector.as_pointer())
-            for kind, value in zip((sums, terms), values, strict=False)
-        )
-        first = builder.insert_element(vector(None), values[2], index(0))
-        factors = builder.shuffle_vector(first, first, ir.VectorType(index, _LANES)(None))
-        products = builder.fmul(factors, builder.load(source, align=4))
-        builder.store(builder.fadd(builder.load(target, align=4), products), target, align=4)
-
-    return types.void(sums, terms, types.float32), generate
+def _aligned(size: int) -> Floats:
+    room = np.empty(size + _CACHE_LINE, np.float32)
+    return room[-room.ctypes.data // room.itemsize % _CACHE_LINE :][:size]
 
 
-@inline_kernel
-def _layer(
-    weights: Array, size: int, width: int, signal: Array, used: Array, count: int, result: Array
-) -> None:
-    """Of `size` inputs, only the first `count` that are listed in `used` contribute."""
-    sums = scratch(_SUMS)
-    for group in range(-(-width // _LANES)):
-        first = group * (size + 1)
-        copy(sums, weights[first + size])
-        for place in range(count):
-            _add_scaled(sums, weights[first + used[place]], signal[used[place]])
-        copy(as_record(result[group * _LANES :], _SUMS), sums)
+def _starts(sizes: list[int]) -> list[int]:
+    """Of blocks that each begin a cache line, and then their end."""
+    return [0, *itertools.accumulate(size + -size % _CACHE_LINE for size in sizes)]
 
 
-@entry
-def _forward(
-    weights: Array,
-    widths: Array,
-    inputs: Array,
-    offsets: Array,
-    rows: Array,
-    outputs: Array,
-    work: Array,
-    used: Array,
-) -> None:
-    for row in range(len(inputs)):
-        signal, first, count = inputs[row], 0, 0
-        for index in range(widths[0]):
-            used[count] = index
-            count += signal[index] != 0
-        for layer in range(len(widths) - 1):
-            size, width, result = widths[layer], widths[layer + 1], work[layer & 1]
-            _layer(weights[first:], size, width, signal, used, count, result)
-            first += -(-width // _LANES) * (size + 1)
-            if layer == 0 and len(rows):
-                if not 0 <= rows[row] < len(offsets):
-                    raise IndexError("a row has no offsets")
-                offset = offsets[rows[row]]
-                for index in range(width):
-                    result[index] += offset[index]
-            signal, count = result, 0
-            for index in range(width):  # the ReLU
-                used[count] = index
-                count += signal[index] > 0
-        copy(outputs[row], signal)
+class Workspace(NamedTuple):
+    """Room for one decision. `seen` and `moves` are parts of `numbers`, and take the features."""
+
+    numbers: Floats
+    seen: Floats
+    moves: Floats
+    sums: NDArray[np.float64]
 
 
-def _packed(layers: Layers) -> NDArray[Any]:
-    """Layer by layer, for each group of `_LANES` outputs: each input's weights, then the biases."""
-    groups = []
-    for weights, biases in layers:
-        padded = np.pad(np.vstack([weights, biases]), ((0, 0), (0, -len(biases) % _LANES)))
-        groups += np.hsplit(padded, padded.shape[1] // _LANES)
-    floats = np.concatenate(groups).ravel()
-    room = np.empty(len(floats) + _CACHE_LINE, np.float32)
-    aligned = room[-room.ctypes.data // room.itemsize % _CACHE_LINE :][: len(floats)]
-    aligned[:] = floats
-    return aligned.view(_SUMS)
+class MoveScorer(NamedTuple):
+    """The layers over the view, those over each move, and then those of the value, if any."""
 
+    weights: Floats
+    layers: NDArray[Any]
+    policy_layers: int
+    most_moves: int
 
-class Perceptron:
-    """Dense layers with a ReLU between each two. Inputs that are zero cost next to nothing."""
+    @classmethod
+    def of(cls, view: Layers, moves: Layers, value: Layers, most_moves: int) -> Self:
+        """The value's layers branch off before the view's last, which the moves' first adds."""
+        every, first_move, first_value = view + moves + value, len(view), len(view) + len(moves)
+        parts = [part for layer in every for part in layer]
+        places = _starts([part.size for part in parts])
+        weights = _aligned(places[-1])
+        for place, part in zip(places, parts, strict=False):
+            weights[place : place + part.size] = part.ravel()
 
-    def __init__(self, layers: Layers) -> None:
-        widths = [len(layers[0][0]), *(len(biases) for _, biases in layers)]
-        if [weights.shape for weights, _ in layers] != list(itertools.pairwise(widths)):
+        # A workspace has a block for the view, one for the moves, and one for each layer's outputs.
+        sources = [0, *range(2, len(every) + 1)]
+        sources[first_move] = 1
+        if value:
+            sources[first_value] = sources[first_move - 1]
+        widths = [len(view[0][0]), len(moves[0][0]), *(len(biases) for _, biases in every)]
+        shapes = [*zip([widths[source] for source in sources], widths[2:], strict=True)]
+        joined = len(view[-1][1]) == len(moves[0][1])
+        single = all(len(layers[-1][1]) == 1 for layers in (moves, value) if layers)
+        if [matrix.shape for matrix, _ in every] != shapes or not joined or not single:
             raise ValueError("each layer must take the outputs of the one before")
-        self._weights, self._widths = _packed(layers), np.array(widths, dtype=np.int64)
-        self._room = max(widths) + _LANES
+        layers = np.zeros(len(every), _LAYER)
+        layers["each_move"][first_move:first_value] = True
+        rows = np.where([False, True, *layers["each_move"]], most_moves, 1)
+        blocks = np.array(_starts((rows * widths).tolist()))
+        layers["inputs"], layers["outputs"] = np.transpose(shapes)
+        layers["weights"], layers["biases"] = places[:-1:2], places[1::2]
+        layers["source"], layers["target"] = blocks[sources], blocks[2:-1]
+        layers["rectified"], layers["context"] = np.array(sources) > 1, _NOWHERE
+        layers["context"][first_move] = layers["target"][first_move - 1]
+        return cls(weights, layers, first_value, most_moves)
 
-    def __call__(
-        self, inputs: Floats, offsets: Floats = _NO_OFFSETS, rows: NDArray[np.int64] = _NO_ROWS
-    ) -> Floats:
-        """The outputs for each row of `inputs`. The first layer adds `offsets[rows]`, if given."""
-        widths, count = self._widths, len(inputs)
-        fits = not len(rows) or (len(rows), offsets.shape[1]) == (count, widths[1])
-        if inputs.shape[1] != widths[0] or not fits:
-            raise ValueError("the inputs do not fit the network's first layer")
-        outputs = np.empty((count, widths[-1]), np.float32)
-        work, used = np.empty((2, self._room), np.float32), np.empty(self._room, np.int64)
-        inputs = np.ascontiguousarray(inputs, np.float32)
-        _forward(self._weights, widths, inputs, offsets, rows, outputs, work, used)
-        return outputs
+    def workspace(self) -> Workspace:
+        view, move = self.layers[0], self.layers[self.layers["each_move"]][0]
+        numbers = _aligned(int(self.layers[-1]["target"]) + self.most_moves)
+        moves = numbers[move["source"] :][: self.most_moves * move["inputs"]]
+        moves = moves.reshape(self.most_moves, -1)
+        return Workspace(numbers, numbers[: view["inputs"]], moves, np.empty(self.most_moves))
+
+    def evaluate(self, features: LegalFeatures, with_values: bool) -> tuple[Floats, Floats]:
+        """The logits of `features.actions`, with minus infinity for the padding; and the values."""
+        space, (count, most) = self.workspace(), features.actions.shape
+        legal = int(np.count_nonzero(features.actions != NO_ACTION))
+        shapes = (count, len(space.seen)), (legal, space.moves.shape[1])
+        if (features.views.shape, features.moves.shape) != shapes or most > self.most_moves:
+            raise ValueError("the features do not fit the network's first layers")
+        logits = np.full((count, most), -np.inf, np.float32)
+        values = np.empty(count if with_values else 0, np.float32)
+        _evaluate_each(
+            self, space, features.views, features.moves, features.actions, logits, values
+        )
+        return logits, values
+
+
+@kernel
+def evaluate(network: MoveScorer, space: Workspace, moves: int, with_value: bool) -> None:
+    """Run the network on the workspace's view and the first of its moves."""
+    weights, numbers = network.weights, space.numbers
+    for index in range(len(network.layers) if with_value else network.policy_layers):
+        layer = network.layers[index]
+        rows = moves if layer.each_move else 1
+        shape = dense.Shape(rows, layer.inputs, layer.outputs, layer.rectified)
+        signal, out = numbers[layer.source :], numbers[layer.target :]
+        dense.forward(shape, weights[layer.weights :], weights[layer.biases :], signal, out)
+        if layer.context != _NOWHERE:
+            for row in range(rows):
+                dense.add_row(out, row * layer.outputs, numbers, layer.context, layer.outputs)
+
+
+@kernel
+def first_logit(network: MoveScorer) -> int:
+    """Where `evaluate` leaves the logits among the workspace's numbers."""
+    return int(network.layers[network.policy_layers - 1].target)
+
+
+@kernel
+def value_in(network: MoveScorer, space: Workspace) -> float:
+    return float(space.numbers[network.layers[len(network.layers) - 1].target])
 
 
 @entry
-def _draw(logits: Array, temperature: float, uniform: Array, sums: Array, picks: Array) -> None:
+def _evaluate_each(
+    network: MoveScorer,
+    space: Workspace,
+    views: Array,
+    moves: Array,
+    actions: Array,
+    logits: Array,
+    values: Array,
+) -> None:
+    first = 0
+    for row in range(len(views)):
+        count = 0
+        for action in actions[row]:
+            count += action != NO_ACTION
+        copy(space.seen, views[row])
+        copy(space.moves[:count], moves[first:])
+        evaluate(network, space, count, len(values) > 0)
+        copy(logits[row][:count], space.numbers[first_logit(network) :])
+        if len(values):
+            values[row] = value_in(network, space)
+        first += count
+
+
+@kernel
+def pick(logits: Array, temperature: float, seed: Array, sums: Array) -> int:
+    """A place drawn by the softmax of `logits / temperature`; at 0, the first of the highest."""
+    highest, total, chosen = -math.inf, 0.0, 0
+    for place in range(len(logits)):
+        chosen = place if logits[place] > highest else chosen
+        highest = logits[place] if logits[place] > highest else highest
+    if temperature == 0:
+        return chosen
+    for place in range(len(logits)):
+        total += portable_math.exp((logits[place] - highest) / temperature)
+        sums[place] = total
+    chosen, threshold = 0, np.int64(seed >> np.uint64(11)) * 2.0**-53 * total
+    for place in range(len(logits) - 1):
+        chosen += sums[place] <= threshold
+    return chosen
+
+
+@entry
+def _draw(logits: Array, temperature: float, seeds: Array, sums: Array, picks: Array) -> None:
     for row in range(len(logits)):
-        highest, total, pick = -math.inf, 0.0, 0
-        for logit in logits[row]:
-            highest = logit if logit > highest else highest
-        for place in range(len(sums)):
-            total += portable_math.exp((logits[row, place] - highest) / temperature)
-            sums[place] = total
-        for place in range(len(sums) - 1):
-            pick += sums[place] <= uniform[row] * total
-        picks[row] = pick
+        picks[row] = pick(logits[row], temperature, seeds[row], sums)
 
 
 def draw(logits: Floats, temperature: float, seeds: NDArray[np.uint64]) -> NDArray[np.int64]:
-    """For each row and its seed, a column drawn by the softmax of `logits / temperature`."""
+    """What `pick` makes of each row and its seed."""
     if seeds.shape != (len(logits),):
         raise ValueError("each row of logits needs one seed")
-    picks, uniform = np.empty(len(logits), np.int64), (seeds >> np.uint64(11)) * 2.0**-53
-    _draw(logits, float(temperature), uniform, np.empty(logits.shape[1]), picks)
+    picks = np.empty(len(logits), np.int64)
+    _draw(logits, float(temperature), seeds, np.empty(logits.shape[1]), picks)
     return picks

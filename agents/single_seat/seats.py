@@ -94,10 +94,6 @@ class LearnerSeats:
             self.runner.seed(seeds, luck=seeds, rows=rows)
             self._turns[rows] = seeds % np.uint64(self.game.seats)
 
-    def replace_opponent(self, number: int, agent: Agent) -> None:
-        """From its next move on, in the games under way too."""
-        self.runner.replace(1 + number, agent)
-
     def _seating(self, rows: Rows) -> NDArray[np.int64]:
         turns, self._turns[rows] = self._turns[rows], self._turns[rows] + np.uint64(1)
         self.seat[rows] = turns % np.uint64(self.game.seats) if self._fixed is None else self._fixed

@@ -6,19 +6,21 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from touchline.agents.game_agents import has_heuristic
-from touchline.agents.loading import without_v0
-from touchline.agents.policy import Origin, difference
-from touchline.agents.training.recipes import Recipe, recipe_for
+from touchline.agents.game_agents import agents_of, has_heuristic
+from touchline.agents.loading import AgentSpec, load_agent, settings_of, without_v0
+from touchline.agents.network.features import feature_set_names
+from touchline.agents.network.policy_file import Origin, difference
+from touchline.agents.policy import PolicyAgent
+from touchline.agents.training.recipes import Recipe, renamed
 from touchline.envs.catalog import find_version
-from touchline.envs.core.config_file import overridden
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import Model
 
 EVALUATION_GAMES = 400
-_HEURISTIC_SETTINGS = ("warm_start", "guidance", "final_guidance", "heuristics")
+_IMITATION = ("warm_start", "guidance", "final_guidance")
+_SHAPE = ("features", "layers", "move_layers", "central_critic")
 
 
 class Plan(Model):
@@ -30,6 +32,11 @@ class Plan(Model):
     steps: Annotated[int, Field(ge=1, le=10**13)] | None
     opponent: str | None
     evaluation_games: Annotated[int, Field(ge=1, le=100_000)]
+    init: str | None = None
+    teacher: str | None = None
+    network: str | None = None
+    chosen: tuple[str, ...] = ()
+    """The settings that were given. The others keep their stored values in a resumed run."""
 
     @model_validator(mode="after")
     def _has_one_budget(self) -> Self:
@@ -39,17 +46,19 @@ class Plan(Model):
 
     def mismatch(self, wanted: "Plan") -> str | None:
         """Why `wanted` is another run, and not this one with a new budget."""
-        if cause := difference(self._identity(), wanted._identity()):
+        settings = {*self.chosen, *wanted.chosen}
+        if cause := difference(self._identity(settings), wanted._identity(settings)):
             return cause.removeprefix("origin.").removeprefix("options.").removeprefix("recipe.")
         return None
 
-    def _identity(self) -> dict[str, Any]:
+    def _identity(self, settings: set[str]) -> dict[str, Any]:
         origin = {"game", "version", "options", "seed"}
-        identity = self.model_dump(include={"origin": origin, "recipe": True})
+        identity = self.model_dump(include={"origin": origin, "recipe": settings, "network": True})
         with contextlib.suppress(OptionError):  # a game need not be registered to be trained on
             game = find_version(self.origin.game, self.origin.version)
             identity["origin"]["options"] = self.origin.options_for(game)
-        return identity | {"opponent": without_v0(self.opponent)}
+        agents = "opponent", "init", "teacher"
+        return identity | {name: without_v0(getattr(self, name)) for name in agents}
 
 
 class Score(Model):
@@ -77,6 +86,8 @@ class Progress(Model):
     """The decisions learned from."""
     seconds: Annotated[float, Field(ge=0)] = 0
     """The time spent, over all starts."""
+    cpu_seconds: Annotated[float, Field(ge=0)] = 0
+    """The processor time in those seconds, of all threads together."""
     snapshots: Annotated[int, Field(ge=0)] = 0
     """How many snapshots of the policy have been saved."""
     evaluations: tuple[Evaluation, ...] = ()
@@ -102,6 +113,54 @@ def training_game(game: AnyGame) -> AnyGame:
     return type(game)(game.config.model_copy(update={"reward": "score"}))
 
 
+def _shape_of(init: str, game: AnyGame, network: str | None) -> dict[str, Any]:
+    """The settings that the policy to start from decides."""
+    if (own := settings_of(AgentSpec.parse(init)).get("network")) != network:
+        raise OptionError(f"init has network={quoted(own)}, but the run has {quoted(network)}")
+    agent = load_agent(init, game)
+    if network is not None:
+        return {}
+    if not isinstance(agent, PolicyAgent) or len(agent.policy.view_layers) < 2:
+        raise OptionError(f"init must be a trained policy; imitate {quoted(init)} as the teacher")
+    sides = agent.policy.view_layers, agent.policy.move_layers
+    view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
+    return {"features": agent.policy.read.name, "layers": view, "move_layers": moves}
+
+
+def _recipe(
+    game: AnyGame,
+    chosen: dict[str, Any],
+    init: str | None,
+    teacher: str | None,
+    network: str | None,
+) -> Recipe:
+    """The game's defaults, as far as they suit the run, with the `chosen` settings on top."""
+    fixed: dict[str, tuple[Any, str]] = {}
+    if not has_heuristic(game):
+        cause = f"{game.versioned_name()} has no heuristic"
+        fixed = dict.fromkeys(("heuristics", *(() if teacher else _IMITATION)), (0, cause))
+    defaults = renamed(agents_of(game).training)
+    if init is not None:
+        shape = _shape_of(init, game, network)
+        fixed |= {name: (value, "the run starts from init") for name, value in shape.items()}
+        defaults |= {} if teacher else dict.fromkeys(_IMITATION, 0)
+    if game.vector:
+        defaults.pop("features", None)
+    if network is not None and (unused := [name for name in _SHAPE if name in chosen]):
+        raise OptionError(f"training settings: {unused[0]} is not for a network of your own")
+    settings = defaults | {name: value for name, (value, _) in fixed.items()} | chosen
+    recipe = Recipe.checked(settings, OptionError, "training settings")
+    for name, (value, cause) in fixed.items():
+        if getattr(recipe, name) != value:
+            raise OptionError(f"training settings: {name} must be {value}, because {cause}")
+    if recipe.features not in (None, *(known := feature_set_names(game))):
+        wanted = f"{' or '.join(known)}, not {quoted(recipe.features)}"
+        raise OptionError(f"training settings: features must be {wanted}")
+    if teacher is not None and not any(getattr(recipe, name) for name in _IMITATION):
+        raise OptionError("training settings: a teacher needs warm_start or guidance above 0")
+    return recipe
+
+
 def make_plan(
     game: AnyGame,
     *,
@@ -112,21 +171,23 @@ def make_plan(
     evaluation_games: int = EVALUATION_GAMES,
     settings: Mapping[str, Any] | None = None,
     command: str = "",
+    init: str | None = None,
+    teacher: str | None = None,
+    network: str | None = None,
 ) -> Plan:
     """A checked plan, with `settings` over the game's recipe."""
-    if game.vector:
-        raise OptionError("MaskablePPO needs discrete actions; train PPO or SAC on make_vec_env")
-    needs_heuristic = () if has_heuristic(game) else _HEURISTIC_SETTINGS
-    recipe = recipe_for(game, overridden(dict.fromkeys(needs_heuristic, 0), settings or {}))
-    if chosen := [name for name in needs_heuristic if getattr(recipe, name)]:
-        cause = f"{game.versioned_name()} has no heuristic"
-        raise OptionError(f"training settings: {', '.join(chosen)} must be 0, because {cause}")
+    chosen = renamed(settings or {})
     plan = {
         "origin": Origin.of(training_game(game), command, checked_seed(seed)),
-        "recipe": recipe,
+        "recipe": Recipe(),
         "minutes": minutes,
         "steps": steps,
         "opponent": opponent,
         "evaluation_games": evaluation_games,
+        "init": init,
+        "teacher": teacher,
+        "network": network,
+        "chosen": tuple(chosen),
     }
-    return Plan.checked(plan, OptionError, "training")
+    checked = Plan.checked(plan, OptionError, "training")
+    return checked.model_copy(update={"recipe": _recipe(game, chosen, init, teacher, network)})

@@ -1,145 +1,191 @@
-"""MaskablePPO with one more term in its loss: imitation of the teacher."""
+"""PPO in self-play. A round collects decisions, estimates their advantages, and updates.
 
+It departs from single-agent PPO in two places. Seats take turns unevenly, so each seat's advantage
+runs from one of its own decisions to its next. And a teacher's moves can be imitated, alone at
+first and then beside PPO's loss.
+"""
+
+import math
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
-from stable_baselines3.common.buffers import RolloutBuffer
-from stable_baselines3.common.callbacks import ConvertCallback
-from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
-from touchline.agents.network.features import LegalFeatures
-from touchline.agents.training.league import League
-from touchline.agents.training.network import Network, network_settings
-from touchline.agents.training.recipes import Recipe
+from touchline.agents.training.actor_critic import ActorCritic, Inputs
+from touchline.agents.training.distributions import Categorical, Gaussian
+from touchline.agents.training.recipes import Recipe, Stage
+from touchline.agents.training.rollout import SelfPlay, Transition
+from touchline.agents.training.soap import Soap
+from touchline.envs.core.errors import DivergenceError
 
-_NEVER = 2**62
-_LAST_RATE = 0.05
-"""The share of its learning rate that a stage ends with."""
-
-
-class Lesson(NamedTuple):
-    """How one round is learnt from."""
-
-    reinforce: bool
-    imitation: float
-    rate: float
-    batch: int
+MOST_KL = 10.0
+"""A round that moves the policy this far has thrown away what it knew."""
 
 
-def lesson_at(recipe: Recipe, share: float) -> Lesson:
-    """The warm start only imitates. Then PPO takes over, and the teacher's weight fades."""
-    if share < recipe.warm_start or recipe.warm_start == 1:
-        left = 1 - share / recipe.warm_start
-        return Lesson(False, 1.0, recipe.warm_rate * max(left, _LAST_RATE), recipe.warm_batch)
-    left = (1 - share) / (1 - recipe.warm_start)
-    imitation = left * recipe.guidance + (1 - left) * recipe.final_guidance
-    return Lesson(True, imitation, recipe.learning_rate * max(left, _LAST_RATE), recipe.batch)
+class Step(NamedTuple):
+    """One decision in each game, and what came of it."""
+
+    inputs: Inputs
+    seats: NDArray[np.int64]
+    memories: Tensor
+    """Of every seat, before the decision."""
+    samples: Tensor
+    log_probs: Tensor
+    values: NDArray[np.float32]
+    advice: Tensor | None
+    transition: Transition
 
 
-def ppo_settings(league: League, recipe: Recipe) -> dict[str, Any]:
-    """The arguments of `MaskablePPO`."""
-    return {
-        "policy": Network,
-        "env": league,
-        "policy_kwargs": network_settings(league.game, recipe),
-        "learning_rate": recipe.learning_rate,
-        "n_steps": recipe.horizon,
-        "batch_size": recipe.batch,
-        "n_epochs": recipe.epochs,
-        "gamma": recipe.gamma,
-        "gae_lambda": recipe.gae_lambda,
-        "clip_range": recipe.clip,
-        "ent_coef": recipe.entropy,
-        "vf_coef": recipe.value,
-        "stats_window_size": 1000,
-        "device": "cpu",
-    }
+def estimate_advantages(
+    steps: list[Step], recipe: Recipe
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """GAE for each seat; and which are known, as a seat's last in an unfinished game is not.
+
+    A truncation is worth what the seat expected anyway, less a penalty. As the draw that it is in
+    a match, it would teach a seat that is losing to stall.
+    """
+    size, seats = steps[0].transition.rewards.shape
+    advantages, known = np.zeros((len(steps), size), np.float32), np.zeros((len(steps), size), bool)
+    # For each seat of each game: its next decision, and what it is paid until then.
+    next_value, next_advantage, paid = np.zeros((3, size, seats), np.float32)
+    has_next, is_cut = np.zeros((2, size, seats), bool)
+    for time, step in reversed(list(enumerate(steps))):
+        rewards, ended, truncated = step.transition
+        next_value[ended] = next_advantage[ended] = paid[ended] = 0
+        has_next[ended], is_cut[ended] = True, truncated[ended, None]
+        paid += rewards
+        own = np.arange(size), step.seats
+        error = paid[own] + recipe.gamma * next_value[own] - step.values
+        error[is_cut[own]] = -recipe.truncation_penalty
+        known[time] = has_next[own]
+        advantage = error + recipe.gamma * recipe.gae_lambda * next_advantage[own]
+        advantages[time] = advantage * known[time]
+        next_value[own], next_advantage[own] = step.values, advantages[time]
+        paid[own], has_next[own], is_cut[own] = 0, True, False
+    return advantages, known
 
 
-class _LeanBuffer(MaskableRolloutBuffer):
-    """Keeps no masks: the features have them, and as floats they outweigh all the rest."""
+class PPO:
+    def __init__(
+        self, games: SelfPlay, network: ActorCritic, recipe: Recipe, device: torch.device
+    ) -> None:
+        self.games, self.network, self.recipe = games, network.to(device), recipe
+        self.optimizer, self.device = Soap(network.parameters(), recipe.learning_rate), device
+        self.distribution = Gaussian if games.game.vector else Categorical
+        self.memories = torch.zeros(games.size, games.game.seats, network.memory_size).to(device)
 
-    def reset(self) -> None:
-        RolloutBuffer.reset(self)
+    def play_round(self, stage: Stage, go_on: Callable[[], bool]) -> dict[str, float] | None:
+        """The round's figures; or nothing, and no update, if `go_on` said no."""
+        steps = []
+        for _ in range(self.recipe.n_steps):
+            if not go_on():
+                return None
+            steps.append(self.collect(stage))
+        return self.update(steps, *estimate_advantages(steps, self.recipe), stage)
 
-    def add(self, *step: Any, action_masks: Any = None, **named: Any) -> None:
-        RolloutBuffer.add(self, *step, **named)
-
-
-class GuidedPPO(MaskablePPO):
-    """The learner always plays its own moves, so the teacher corrects the mistakes it makes."""
-
-    policy: Network
-
-    def __init__(self, league: League, recipe: Recipe) -> None:
-        super().__init__(**ppo_settings(league, recipe), rollout_buffer_class=_LeanBuffer)
-        self._step_features: list[LegalFeatures] = []
-        self.league, self.recipe, self.lesson = league, recipe, lesson_at(recipe, 0)
-
-    def play_round(self, share: float, go_on: Callable[[], bool]) -> bool:
-        """Play `horizon` decisions at each table and learn from them, unless `go_on` says no."""
-        self.lesson = lesson_at(self.recipe, share)
-        self.league.advice = [] if self.lesson.imitation else None
-        self.policy.step_features = self._step_features = []
-        rounds, callback = self._n_updates, ConvertCallback(lambda *_: go_on())
-        self.learn(
-            self.n_steps * self.n_envs, callback, log_interval=_NEVER, reset_num_timesteps=False
+    def forward(
+        self, inputs: Inputs, seats: NDArray[np.int64], memories: Tensor
+    ) -> tuple[Categorical | Gaussian, Tensor, Tensor]:
+        """The policy, the values, and the memories with those of `seats` brought up to date."""
+        own = torch.arange(len(seats)), torch.from_numpy(seats)
+        logits, values, memory = self.network(inputs, memories[own])
+        return (
+            self.distribution(logits, inputs.own.actions),
+            values,
+            memories.index_put(own, memory),
         )
-        return self._n_updates > rounds
 
-    def train(self) -> None:
-        buffer: Any = self.rollout_buffer
-        advantages = (buffer.advantages - buffer.advantages.mean()) / (
-            buffer.advantages.std() + 1e-8
+    def forgetting(self, memories: Tensor, transition: Transition) -> Tensor:
+        return memories * torch.from_numpy(~transition.ended).to(self.device)[:, None, None]
+
+    @torch.no_grad()
+    def collect(self, stage: Stage) -> Step:
+        games, before = self.games, self.memories
+        inputs, seats = self.network.read(games), games.seats
+        policy, values, after = self.forward(inputs, seats, before)
+        require_finite("the network's output", (policy.entropy().sum() + values.sum()).item())
+        samples = policy.sample()
+        advice = policy.samples(games.advice()) if stage.imitation else None
+        transition = games.step(policy.actions(samples))
+        self.memories = self.forgetting(after, transition)
+        log_probs, value = policy.log_prob(samples), values[:, -1].numpy(force=True)
+        return Step(inputs, seats, before, samples, log_probs, value, advice, transition)
+
+    def update(
+        self,
+        steps: list[Step],
+        advantages: NDArray[np.float32],
+        known: NDArray[np.bool_],
+        stage: Stage,
+    ) -> dict[str, float]:
+        recipe, figures = self.recipe, defaultdict(list)
+        returns = advantages + np.stack([step.values for step in steps])
+        seen = advantages[known] if known.any() else advantages
+        normalized = (advantages - seen.mean()) / (seen.std() + 1e-8)
+        targets = torch.from_numpy(np.stack([normalized, returns, known], axis=1)).to(self.device)
+        self.optimizer.param_groups[0]["lr"] = stage.learning_rate
+
+        # A minibatch is some whole steps. A memory is carried through them, so they stay in order.
+        recurrent, length = (
+            self.network.memory_size > 0,
+            max(1, stage.batch_size // self.games.size),
         )
-        optimizer, figures = self.policy.optimizer, defaultdict(list)
-        for group in optimizer.param_groups:
-            group["lr"] = self.lesson.rate
-        steps_a_batch = max(1, self.lesson.batch // self.n_envs)
-        for _ in range(self.n_epochs):
-            for steps in torch.split(torch.randperm(self.n_steps), steps_a_batch):
-                optimizer.zero_grad()
-                for step in steps.tolist():
-                    loss, parts = self._loss(step, torch.from_numpy(advantages[step]))
-                    torch.autograd.backward(loss / len(steps))
+        for _ in range(recipe.n_epochs):
+            order = torch.arange(len(steps)) if recurrent else torch.randperm(len(steps))
+            for minibatch in map(Tensor.tolist, order.split(length)):
+                losses, memories = [], steps[minibatch[0]].memories
+                for time in minibatch:
+                    step = steps[time]
+                    policy, values, memories = self.forward(step.inputs, step.seats, memories)
+                    memories = self.forgetting(memories, step.transition)
+                    loss, parts = self.loss(step, policy, values, targets[time], stage)
+                    losses.append(loss)
                     for name, part in parts.items():
-                        figures[name].append(part.item())
-                torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
-                optimizer.step()
-        self._n_updates += self.n_epochs
-        for name, values in figures.items():
-            self.logger.record(f"train/{name}", np.mean(values))
-        explained = explained_variance(buffer.values.ravel(), buffer.returns.ravel())
-        self.logger.record("train/explained_variance", explained)
-        self.logger.record("train/learning_rate", self.lesson.rate)
+                        figures[name].append(part.detach())
+                self.optimizer.zero_grad()
+                torch.autograd.backward(torch.stack(losses).mean())
+                norm = torch.nn.utils.clip_grad_norm_(
+                    self.network.parameters(), recipe.max_grad_norm
+                )
+                require_finite("the gradient", norm.item())
+                self.optimizer.step()
 
-    def _loss(self, step: int, advantages: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        """The loss over one decision at each table, and its parts for the log."""
-        buffer, legal_features = self.rollout_buffer, self._step_features[step]
-        log_probs, values = self.policy.evaluate(legal_features)
+        means = {name: torch.stack(parts).mean().item() for name, parts in figures.items()}
+        if (kl := means.get("approx_kl", 0)) > MOST_KL:
+            raise DivergenceError(f"one round moved the policy by a KL divergence of {kl:.3g}")
+        explained = 1 - advantages.var() / (returns.var() + 1e-8)
+        return means | {"explained_variance": explained, "learning_rate": stage.learning_rate}
 
-        def log_probs_of(actions: NDArray[Any]) -> Tensor:
-            picks = (legal_features.actions == actions.reshape(-1, 1)).argmax(axis=1, keepdims=True)
-            return log_probs.gather(1, torch.from_numpy(picks))[:, 0]
-
-        errors = values[:, 0] - torch.from_numpy(buffer.returns[step])
-        parts = {"value_loss": errors.square().mean()}
-        loss = self.vf_coef * parts["value_loss"]
-        if self.league.advice:
-            parts["imitation_loss"] = -log_probs_of(self.league.advice[step]).mean()
-            loss = loss + self.lesson.imitation * parts["imitation_loss"]
-        if self.lesson.reinforce:
-            change = log_probs_of(buffer.actions[step]) - torch.from_numpy(buffer.log_probs[step])
-            ratio, clip = change.exp(), self.recipe.clip
+    def loss(
+        self,
+        step: Step,
+        policy: Categorical | Gaussian,
+        values: Tensor,
+        targets: Tensor,
+        stage: Stage,
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """The loss over one step, and its parts for the log."""
+        (advantages, returns, known), clip = targets, self.recipe.clip_range
+        parts = {"value_loss": (known * (values - returns[:, None]).square().sum(dim=1)).mean()}
+        loss = self.recipe.vf_coef * parts["value_loss"]
+        if step.advice is not None:
+            parts["imitation_loss"] = -policy.log_prob(step.advice).mean()
+            loss = loss + stage.imitation * parts["imitation_loss"]
+        if stage.reinforce:
+            log_ratio = policy.log_prob(step.samples) - step.log_probs
+            ratio = log_ratio.clamp(max=20).exp()
             gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-            parts["entropy"] = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1).mean()
-            parts["approx_kl"] = (ratio - 1 - change).mean()
-            loss = loss - gain.mean() - self.ent_coef * parts["entropy"]
+            parts["policy_gradient_loss"] = -(known * gain).mean()
+            parts["entropy"] = policy.entropy().mean()
+            parts["approx_kl"] = (ratio - 1 - log_ratio).clamp(max=10 * MOST_KL).mean()
+            loss = loss + parts["policy_gradient_loss"] - stage.ent_coef * parts["entropy"]
         return loss, parts
+
+
+def require_finite(what: str, number: float) -> None:
+    if not math.isfinite(number):
+        raise DivergenceError(f"{what} became {number}")

@@ -4,26 +4,32 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
 
 from touchline.agents.loading import load_agent
-from touchline.agents.policy import Policy
+from touchline.agents.training import checkpoint
 from touchline.agents.training import folder as files
+from touchline.agents.training.actor_critic import ScorerNetwork
 from touchline.agents.training.curve import draw_curve
 from touchline.agents.training.evaluation import evaluate
-from touchline.agents.training.league import League, baselines, sample_decisions
+from touchline.agents.training.learner import Learner, as_agent, checked_device
+from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
-from touchline.agents.training.ppo import GuidedPPO, ppo_settings
+from touchline.agents.training.recipes import Stage
+from touchline.agents.training.sb3_export import Sb3Model
+from touchline.envs.core.compiled.cache import compile_seconds
+from touchline.envs.core.errors import DivergenceError
 from touchline.envs.core.files import replacing
 from touchline.envs.core.folder_lock import Check
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.thread_pool import Threads
 from touchline.envs.core.validation import path_of, whole_number
 
 CHECKPOINT_SECONDS = 20
@@ -44,42 +50,52 @@ def train(
     threads: int = 1,
     watch: Callable[[Progress], object] | None = None,
     stop: Callable[[], bool] | None = None,
+    device: str = "cpu",
+    clock: Callable[[], float] = time.monotonic,
 ) -> Progress:
     """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
-    with _computing_on(whole_number("threads", threads, 1, MAX_THREADS)):
-        run = _Run(training_game(game), plan, path_of("a folder for the run", out))
-        with files.claimed(run.folder, resume) as still_ours:
+    folder, chosen = path_of("a folder for the run", out), checked_device(device)
+    with _computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
+        run = _Run(training_game(game), plan, folder, chosen, pool)
+        with files.claimed(folder, resume) as still_ours:
             run.start(still_ours)
             with contextlib.closing(run.open_log()):
-                run.go_on(watch or (lambda progress: None), stop or (lambda: False))
+                run.go_on(watch or (lambda progress: None), stop or (lambda: False), clock)
     return run.progress
 
 
 @contextlib.contextmanager
-def _computing_on(threads: int) -> Iterator[None]:
+def _computing_on(threads: int) -> Iterator[Threads]:
     """NumPy gets one thread, because its idle threads would spin on torch's cores."""
     before = torch.get_num_threads()
-    with threadpool_limits(1, user_api="blas"):
+    with threadpool_limits(1, user_api="blas"), contextlib.closing(Threads(threads)) as pool:
         torch.set_num_threads(threads)
         try:
-            yield
+            yield pool
         finally:
             torch.set_num_threads(before)
 
 
+def _stopwatch(clock: Callable[[], float], start: float) -> Callable[[], float]:
+    """It stands still while kernels compile, so that a first run gets its whole budget."""
+    began = clock() - compile_seconds() - start
+    return lambda: max(clock() - compile_seconds() - began, start + 1e-9)
+
+
 class _Run:
-    def __init__(self, game: AnyGame, plan: Plan, folder: Path) -> None:
+    def __init__(
+        self, game: AnyGame, plan: Plan, folder: Path, device: torch.device, threads: Threads
+    ) -> None:
         self.game, self.plan, self.folder = game, plan, folder
         names = baselines(game) + ([] if plan.opponent is None else [plan.opponent])
         self.rivals = {name: load_agent(name, game) for name in names}
         frozen = None if plan.opponent is None else self.rivals[plan.opponent]
-        self.league, self.progress = League(game, plan, frozen), Progress(plan=plan)
-        self.evaluating = 0.0
-        # Deals come from seed + table, so streams that are drawn far apart never share one.
-        self.weights_seed, self.sample_seed, self.evaluation_seed = self._seeds(0, 3)
-        torch.manual_seed(self.weights_seed)
-        self.model = GuidedPPO(self.league, plan.recipe)
-        self.published: Any = MaskablePPO(**ppo_settings(self.league, plan.recipe))
+        self._learner_for = lambda plan: Learner(game, plan, frozen, device, threads)
+        self.progress, self.evaluating = Progress(plan=plan), 0.0
+        # An evaluation deals from seed + game, so a seed that is drawn far off shares no deal.
+        weights_seed, self.sample_seed, self.evaluation_seed = self._seeds(0, 3)
+        torch.manual_seed(weights_seed)
+        self.learner = self._learner_for(plan)  # before the folder is touched, as it may refuse
 
     def _seeds(self, purpose: int, count: int) -> list[int]:
         sequence = np.random.SeedSequence(self.plan.origin.seed, spawn_key=[purpose])
@@ -88,34 +104,41 @@ class _Run:
     def start(self, still_ours: Check) -> None:
         self._still_ours = still_ours
         if (self.folder / files.CHECKPOINT).exists():
-            self.progress = files.read_checkpoint(self.folder, self.plan, self.model)
+            self.progress, arrays = checkpoint.read_checkpoint(self.folder, self.plan)
+            if self.progress.plan != self.plan:
+                self.plan, self.learner = self.progress.plan, self._learner_for(self.progress.plan)
+            checkpoint.restore(self.folder, self.progress, arrays, self.learner)
         else:
-            network = self.model.policy
-            network.calibrate(network.read(*sample_decisions(self.game, self.sample_seed)))
+            self.learner.begin(self.sample_seed)
             self._save()
-        self.model.num_timesteps = self.progress.steps
         luck, deals = self._seeds(1 + self.progress.steps, 2)
         torch.manual_seed(luck)
-        self.league.seed(deals)
+        self.learner.games.reset(deals)
 
     def open_log(self) -> Logger:
         logs = str(self.folder / files.LOGS)
-        self.model.set_logger(Logger(logs, [TensorBoardOutputFormat(logs)]))
-        return self.model.logger
+        self.logger = Logger(logs, [TensorBoardOutputFormat(logs)])
+        return self.logger
 
-    def go_on(self, watch: Callable[[Progress], object], stop: Callable[[], bool]) -> None:
-        saved = time.monotonic()
-        began = saved - self.progress.seconds
+    def go_on(
+        self,
+        watch: Callable[[Progress], object],
+        stop: Callable[[], bool],
+        clock: Callable[[], float],
+    ) -> None:
+        saved, first = time.monotonic(), self.progress
+        seconds = _stopwatch(clock, first.seconds)
+        cpu_seconds = _stopwatch(time.process_time, first.cpu_seconds)
 
         def has_time() -> bool:
-            return not stop() and self.progress.share(0, time.monotonic() - began) < 1
+            return not stop() and self.progress.share(0, seconds()) < 1
 
         while (before := self.progress.done) < 1 and not stop():
-            if self.model.play_round(before, has_time):
-                self._update(steps=self.model.num_timesteps)
-            self._update(seconds=time.monotonic() - began)
-            if self._passed(before, SNAPSHOTS) and self.model.lesson.reinforce:
-                self.league.admit(self.progress.snapshots, self._policy())
+            stage = self.plan.recipe.stage_at(before)
+            self._play_round(stage, has_time)
+            self._update(seconds=seconds(), cpu_seconds=cpu_seconds())
+            if self._passed(before, SNAPSHOTS) and stage.reinforce:
+                self.learner.admit(self.progress.snapshots, self.learner.published())
                 self._update(snapshots=self.progress.snapshots + 1)
             if self._passed(before, KEPT_SNAPSHOTS):
                 self._save_policy(self.folder / files.SNAPSHOTS / f"{self.progress.steps:012}.npz")
@@ -131,6 +154,23 @@ class _Run:
             self._evaluate()  # resumed with a budget that was already spent
         self._save()
 
+    def _play_round(self, stage: Stage, has_time: Callable[[], bool]) -> None:
+        steps, size = self.progress.steps, self.plan.recipe.num_envs * self.plan.recipe.n_steps
+        try:
+            if (figures := self.learner.ppo.play_round(stage, has_time)) is None:
+                return
+            self.learner.update_average(steps / size)
+        except DivergenceError as cause:
+            self._save_policy(self.folder / files.POLICY)
+            self._save_model()
+            raise DivergenceError(
+                f"training diverged after {steps:,} steps: {cause}. The last good policy is "
+                f"{str(self.folder / files.POLICY)!r}; start from it with a lower learning_rate"
+            ) from None
+        self._update(steps=steps + size)
+        for name, figure in figures.items():
+            self.logger.record(f"train/{name}", figure)
+
     def _update(self, **changes: Any) -> None:
         self.progress = self.progress.model_copy(update=changes)
 
@@ -143,45 +183,49 @@ class _Run:
         affordable = self.evaluating <= MOST_EVALUATING * self.progress.seconds
         return affordable or self.plan.minutes is None or self.progress.done == 1
 
-    def _policy(self) -> Policy:
-        """Bring the published model up to date, and return its twin."""
-        self.published.policy.load_state_dict(self.model.policy.state_dict())
-        self.published.policy.sharpen(self.plan.recipe.sharpness)
-        self.published.num_timesteps = self.progress.steps
-        policy: Policy = self.published.policy.as_policy()
-        return policy
-
     def _evaluate(self) -> None:
-        policy, games, progress = self._policy(), self.plan.evaluation_games, self.progress
-        began = time.monotonic()
+        policy = as_agent(self.learner.published())
+        games, progress = self.plan.evaluation_games, self.progress
+        stopwatch = _stopwatch(time.monotonic, self.evaluating)
         scores = tuple(
             evaluate(self.game, policy, name, rival, games, self.evaluation_seed)
             for name, rival in self.rivals.items()
         )
-        self.evaluating += time.monotonic() - began
+        self.evaluating = stopwatch()
         latest = Evaluation(steps=progress.steps, seconds=progress.seconds, scores=scores)
         self._update(evaluations=(*progress.evaluations, latest))
         for score in scores:
-            self.model.logger.record(f"score/{score.opponent}", score.score)
+            self.logger.record(f"score/{score.opponent}", score.score)
         with replacing(self.folder / files.CURVE) as file:
             draw_curve(file, self.game, self.progress)
 
     def _log(self) -> None:
-        logger, progress = self.model.logger, self.progress
-        if episodes := self.model.ep_info_buffer:
-            logger.record("rollout/ep_rew_mean", np.mean([episode["r"] for episode in episodes]))
-            logger.record("rollout/ep_len_mean", np.mean([episode["l"] for episode in episodes]))
+        logger, progress, episodes = self.logger, self.progress, self.learner.games.episodes
+        if episodes:
+            names = "ep_rew_mean", "ep_len_mean", "truncated"
+            for name, mean in zip(names, np.mean(episodes, axis=0), strict=True):
+                logger.record(f"rollout/{name}", mean)
+            episodes.clear()
         logger.record("time/fps", progress.steps / progress.seconds)
         logger.dump(progress.steps)
 
     def _save_policy(self, path: Path) -> None:
         self._still_ours()
-        origin = self.plan.origin.model_copy(update={"steps": self.progress.steps})
-        self._policy().save(path, origin)
+        spent = {"steps": self.progress.steps, "cpu_seconds": round(self.progress.cpu_seconds, 1)}
+        self.learner.published().save(path, self.plan.origin.model_copy(update=spent))
+
+    @cached_property
+    def _model(self) -> Sb3Model:
+        return Sb3Model(self.game, self.plan.recipe)
+
+    def _save_model(self) -> None:
+        """MaskablePPO has no continuous actions, and knows nothing of a user's network."""
+        if isinstance(self.learner.average, ScorerNetwork) and not self.game.vector:
+            with replacing(self.folder / files.MODEL) as file:
+                self._model.save(file, self.learner.average, self.progress.steps)
 
     def _save(self) -> None:
         """The policy comes first, so that a network too large for its file leaves nothing."""
         self._save_policy(self.folder / files.POLICY)
-        files.write_checkpoint(self.folder, self.progress, self.model)
-        with replacing(self.folder / files.MODEL) as file:
-            self.published.save(file)
+        checkpoint.write_checkpoint(self.folder, self.progress, self.learner)
+        self._save_model()

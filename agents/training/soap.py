@@ -12,23 +12,26 @@ from torch import Tensor
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _STEPS_A_SAMPLE, _STEPS_A_TURN = 2, 40
 _SIDES = ("left", "right")
+_LONGEST_SIDE = 2048
+"""A matrix with a longer side gets plain Adam, as its axes would cost more than they save."""
 
 
 def blank_state(parameter: Tensor) -> dict[str, Tensor]:
     """What is kept for a parameter. Biases have no axes, and get plain Adam."""
     state = {"mean": torch.zeros_like(parameter), "square": torch.zeros_like(parameter)}
-    if parameter.ndim == 2:
+    if parameter.ndim == 2 and max(parameter.shape) <= _LONGEST_SIDE:
         for side, size in zip(_SIDES, parameter.shape, strict=True):
-            state |= {f"{side}_spread": torch.zeros(size, size), f"{side}_axes": torch.eye(size)}
+            axes = torch.eye(size).to(parameter)
+            state |= {f"{side}_spread": torch.zeros_like(axes), f"{side}_axes": axes}
     return state | {"step": torch.zeros((), dtype=torch.int64)}
 
 
 def _onto_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
-    return state["left_axes"].T @ tensor @ state["right_axes"] if tensor.ndim == 2 else tensor
+    return state["left_axes"].T @ tensor @ state["right_axes"] if "left_axes" in state else tensor
 
 
 def _off_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
-    return state["left_axes"] @ tensor @ state["right_axes"].T if tensor.ndim == 2 else tensor
+    return state["left_axes"] @ tensor @ state["right_axes"].T if "left_axes" in state else tensor
 
 
 def _turn_axes(state: dict[str, Tensor]) -> None:
@@ -37,7 +40,8 @@ def _turn_axes(state: dict[str, Tensor]) -> None:
     for side in _SIDES:
         spread = state[f"{side}_spread"]
         # Inputs that are always 0 leave a singular matrix, on which the solver can fail.
-        spread = spread / (spread.diagonal().mean() + 1e-30) + 1e-4 * torch.eye(len(spread))
+        spread = spread / (spread.diagonal().mean() + 1e-30)
+        spread.diagonal().add_(1e-4)
         axes = torch.linalg.eigh(spread).eigenvectors.contiguous()
         turns.append(axes.T @ state[f"{side}_axes"])
         state[f"{side}_axes"] = axes
@@ -54,6 +58,8 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for parameter in group["params"]:
+                if parameter.grad is None:
+                    continue
                 if not self.state[parameter]:
                     self.state[parameter] = blank_state(parameter)
                 direction = self._direction(self.state[parameter], parameter.grad)
@@ -61,7 +67,7 @@ class Soap(torch.optim.Optimizer):
 
     def _direction(self, state: dict[str, Tensor], gradient: Tensor) -> Tensor:
         step = int(state["step"].add_(1))
-        if gradient.ndim == 2 and step % _STEPS_A_SAMPLE == 0:
+        if "left_axes" in state and step % _STEPS_A_SAMPLE == 0:
             state["left_spread"].addmm_(gradient, gradient.T, beta=_MEMORY)
             state["right_spread"].addmm_(gradient.T, gradient, beta=_MEMORY)
             if step % _STEPS_A_TURN == 0 or step in (4, 16):

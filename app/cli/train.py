@@ -18,7 +18,8 @@ from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 
 EXAMPLE = "touchline train card_battler --minutes 2 --out runs/first"
-_THREADS = min(4, os.cpu_count() or 1)
+_CORES = os.cpu_count() or 1
+_THREADS = min(4, _CORES)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +37,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--opponent", metavar="AGENT", help=f"train against this agent alone: {AGENT_FORMS}"
     )
     parser.add_argument(
-        "--threads", type=int, default=_THREADS, metavar="N", help=f"(default: {_THREADS})"
+        "--init", metavar="POLICY", help="start from this policy: a file, or pretrained_v1"
+    )
+    parser.add_argument(
+        "--teacher", metavar="AGENT", help="imitate this agent at first (default: heuristic)"
+    )
+    parser.add_argument(
+        "--network", metavar="MODULE:CLASS", help="train a torch network of your own"
+    )
+    parser.add_argument(
+        "--device", default="cpu", help="where the network learns, such as cuda (default: cpu)"
+    )
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help=f"(default: {_THREADS}; with a GPU, all cores)"
     )
     parser.add_argument(
         "--eval-games",
@@ -50,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="a training setting, such as entropy=0.05; docs/training.md lists them",
+        help="a training setting, such as ent_coef=0.05; docs/training.md lists them",
     )
     shared.add_game_options(parser)
     shared.add_seed(parser)
@@ -60,7 +73,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _command(arguments: argparse.Namespace) -> str:
     """The command that repeats the run, less the folder."""
     words = ["touchline", "train", arguments.game]
-    for name in ("minutes", "steps", "opponent", "config", "option", "set", "threads", "seed"):
+    names = "minutes steps opponent init teacher network config option set threads seed".split()
+    for name in names + ["device"] * (arguments.device != "cpu"):
         given = getattr(arguments, name)
         for value in given if isinstance(given, list) else [given]:
             words += [] if value is None else [f"--{name}", str(value)]
@@ -77,6 +91,9 @@ def _plan(game: AnyGame, arguments: argparse.Namespace) -> Plan:
         evaluation_games=arguments.eval_games,
         settings=dict(shared.setting_of("--set", setting) for setting in arguments.set),
         command=_command(arguments),
+        init=arguments.init,
+        teacher=arguments.teacher,
+        network=arguments.network,
     )
 
 
@@ -100,7 +117,9 @@ def _report(game: AnyGame, progress: Progress, policy: Path) -> dict[str, Any]:
         "game": game.versioned_name(),
         "seed": progress.plan.origin.seed,
         "policy": str(policy),
-        **progress.model_dump(mode="json", include={"steps", "seconds", "evaluations"}),
+        **progress.model_dump(
+            mode="json", include={"steps", "seconds", "cpu_seconds", "evaluations"}
+        ),
     }
 
 
@@ -112,16 +131,24 @@ def _print_result(game: AnyGame, progress: Progress, policy: Path) -> None:
     ]
     heading = f"{game.title}: {progress.steps:,} steps in {progress.seconds / 60:.1f} minutes"
     print_table(heading, ("Against", "Games", "Score", "95% interval"), rows, 1)
-    print(f"The agent is {policy}; curve.png and model.zip are beside it.")
+    network = progress.plan.network
+    print(
+        f"The agent is {policy}{f',network={network}' if network else ''}; see curve.png beside it."
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     require_extra("train", "training", "torch", "sb3_contrib", "tensorboard", "matplotlib")
-    from touchline.agents.training.folder import POLICY, stored_game
-    from touchline.agents.training.run import train
+    from touchline.agents.training.checkpoint import stored_game
+    from touchline.agents.training.folder import POLICY
+    from touchline.agents.training.run import MAX_THREADS, train
 
+    if arguments.threads is None:
+        arguments.threads = _THREADS if arguments.device == "cpu" else min(_CORES, MAX_THREADS)
     stored = stored_game(Path(arguments.out), arguments.resume)
-    game = shared.chosen_game(arguments, [arguments.opponent], stored)
+    game = shared.chosen_game(
+        arguments, [arguments.opponent, arguments.init, arguments.teacher], stored
+    )
     plan = _plan(game, arguments)
     with signals.noting() as received, progress_bar("Training", 1) as advance:
         progress = train(
@@ -130,6 +157,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.out,
             resume=arguments.resume,
             threads=arguments.threads,
+            device=arguments.device,
             watch=_Watcher(advance),
             stop=lambda: bool(received),
         )

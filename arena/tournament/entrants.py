@@ -13,6 +13,7 @@ import cloudpickle
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.chat import ChatAgent
 from touchline.agents.loading import AgentSpec, load_agent, settings_of
+from touchline.agents.policy import read_origin
 from touchline.agents.sb3_file import trusted_bytes
 from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
@@ -95,8 +96,11 @@ def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> E
         return Entrant(entry, None, _pickled(name, agent), remote=True)
     entry = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK)
     if (spec := AgentSpec.parse(agent)).kind == "policy":
-        load_agent(agent, game)  # so that a refusal names the path that was given
-        return _with_file(entry, agent, Path(spec.name).read_bytes(), remote=False)
+        if own_network := "network" in settings_of(spec):
+            read_origin(spec.name)  # which checks the file, and imports nothing
+        else:
+            load_agent(agent, game)  # so that a refusal names the path that was given
+        return _with_file(entry, agent, Path(spec.name).read_bytes(), remote=own_network)
     if spec.kind == "model":
         content = trusted_bytes(spec.name, settings_of(spec).get("trust", False))
         return _with_file(entry, agent, content, remote=True)

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import Player
 from touchline.agents.loading import without_v0
-from touchline.agents.policy import difference
+from touchline.agents.network.policy_file import difference
 from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math
 from touchline.envs.core.errors import quoted
 from touchline.envs.core.files import MEGABYTE

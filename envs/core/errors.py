@@ -40,6 +40,10 @@ class OrderError(TouchlineError, RuntimeError):
     """A call before `reset`, or after the game's end."""
 
 
+class DivergenceError(TouchlineError):
+    """A training run whose settings have driven its network out of control."""
+
+
 def shortened(text: str, limit: int = 300) -> str:
     """`text` with its middle cut, if it is over `limit`."""
     return text if len(text) <= limit else f"{text[: limit // 2]}...{text[3 - limit // 2 :]}"

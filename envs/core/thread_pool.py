@@ -1,4 +1,4 @@
-"""The threads that step a batch."""
+"""The threads that share out work on many games, and those that step a batch."""
 
 import itertools
 import os
@@ -17,59 +17,22 @@ from touchline.envs.core.compiled.cache import bound
 _PATIENCE = 10_000
 
 
-class ThreadPool:
+class Threads:
     """The calling thread and `threads - 1` helpers, which are made anew after a fork.
 
-    numba's own `parallel=True` would kill forked children under OpenMP. The caller takes over the
-    share of a helper that is late, so a step never waits for a thread to wake.
+    numba's own `parallel=True` would kill forked children under OpenMP.
     """
 
-    def __init__(
-        self, step: Callable[..., None], buffers: batch_step.Buffers, threads: int
-    ) -> None:
-        self._driver, self._buffers, self._threads = step, buffers, threads
-        self._counters = np.zeros(batch_step.CLAIMED + threads * batch_step.SPACING, dtype=np.int64)
+    def __init__(self, threads: int) -> None:
+        self._threads, self._process = threads, 0
         self._pool: ThreadPoolExecutor | None = None
-        self._process = 0
         self._futures: dict[int, Future[None]] = {}
-
-    @cached_property
-    def _step(self) -> Callable[..., None]:
-        return bound(self._driver, self._buffers, self._counters, 0, 0, 0)
-
-    def step(self) -> None:
-        if self._threads == 1:
-            self._step(self._buffers, self._counters, 0, 1, 1)
-            return
-        self._wake_helpers()
-        try:
-            self._step(self._buffers, self._counters, 0, self._threads, _PATIENCE)
-        except KeyboardInterrupt:
-            self._wait()
-            raise
-        self._wait()
 
     def _helpers(self) -> ThreadPoolExecutor:
         if self._pool is None or self._process != os.getpid():
             self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="touchline")
             self._process, self._futures = os.getpid(), {}
         return self._pool
-
-    def _wake_helpers(self) -> None:
-        pool = self._helpers()
-        for lane in range(1, self._threads):
-            if lane not in self._futures or self._futures[lane].done():
-                work = (self._buffers, self._counters, lane, self._threads, _PATIENCE)
-                self._futures[lane] = pool.submit(self._step, *work)
-
-    def _wait(self) -> None:
-        """Sleep while a helper that the system has put aside finishes its chunk."""
-        chunks = self._counters.item(batch_step.ROUND) * self._threads * batch_step.CHUNKS_A_LANE
-        while self._counters.item(batch_step.FINISHED) < chunks:
-            for future in self._futures.values():
-                if future.done():
-                    future.result()
-            time.sleep(1e-5)
 
     def map(self, work: Callable[[int, int], Any], size: int, least: int = 256) -> list[Any]:
         """Share `range(size)` out in calls of `work(start, stop)`, of `least` games or more."""
@@ -87,3 +50,49 @@ class ThreadPool:
         if self._pool is not None and self._process == os.getpid():
             self._pool.shutdown()
         self._pool = None
+
+
+ONE_THREAD = Threads(1)
+
+
+class ThreadPool(Threads):
+    """The caller takes over the share of a helper that is late, so a step never waits for one."""
+
+    def __init__(
+        self, step: Callable[..., None], buffers: batch_step.Buffers, threads: int
+    ) -> None:
+        super().__init__(threads)
+        self._driver, self._buffers = step, buffers
+        self._counters = np.zeros(batch_step.CLAIMED + threads * batch_step.SPACING, dtype=np.int64)
+
+    @cached_property
+    def _step(self) -> Callable[..., None]:
+        return bound(self._driver, self._buffers, self._counters, 0, 0, 0)
+
+    def step(self) -> None:
+        if self._threads == 1:
+            self._step(self._buffers, self._counters, 0, 1, 1)
+            return
+        self._wake_helpers()
+        try:
+            self._step(self._buffers, self._counters, 0, self._threads, _PATIENCE)
+        except KeyboardInterrupt:
+            self._wait()
+            raise
+        self._wait()
+
+    def _wake_helpers(self) -> None:
+        pool = self._helpers()
+        for lane in range(1, self._threads):
+            if lane not in self._futures or self._futures[lane].done():
+                work = (self._buffers, self._counters, lane, self._threads, _PATIENCE)
+                self._futures[lane] = pool.submit(self._step, *work)
+
+    def _wait(self) -> None:
+        """Sleep while a helper that the system has put aside finishes its chunk."""
+        chunks = self._counters.item(batch_step.ROUND) * self._threads * batch_step.CHUNKS_A_LANE
+        while self._counters.item(batch_step.FINISHED) < chunks:
+            for future in self._futures.values():
+                if future.done():
+                    future.result()
+            time.sleep(1e-5)

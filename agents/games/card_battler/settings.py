@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from touchline.agents.game_agents import GameAgents, SearchSettings
-from touchline.agents.games.card_battler import heuristic
+from touchline.agents.games.card_battler import features, heuristic
 
-TRAINING = {"layers": [128, 128], "warm_start": 0.15, "guidance": 0.05}
+TRAINING = {"features": "features_v1", "layers": [128, 64]}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
+    features={"features_v1": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
     strongest="pretrained_v0",

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import time
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, cast
@@ -16,6 +17,7 @@ from touchline.envs.core.compiled.jit import Function
 from touchline.envs.core.errors import OptionError
 
 _listeners: list[Callable[[], None]] = []
+_durations: list[float] = []
 
 
 @contextlib.contextmanager
@@ -28,6 +30,11 @@ def on_compile(listener: Callable[[], None]) -> Iterator[None]:
         _listeners.remove(listener)
 
 
+def compile_seconds() -> float:
+    """How long this process has spent on compiling."""
+    return sum(_durations)
+
+
 def compile_entry(function: Function, label: str, bindings: Bindings) -> Function:
     """A compiled, cached copy of `function`, in which stubs stand for the kernels of `bindings`."""
     if numba.config.DISABLE_JIT:
@@ -37,10 +44,14 @@ def compile_entry(function: Function, label: str, bindings: Bindings) -> Functio
     named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     named.__qualname__ = f"{name}.{fingerprint}"  # its symbol, among those of other cache files
 
-    def compiling() -> contextlib.AbstractContextManager[None]:
+    @contextlib.contextmanager
+    def compiling() -> Iterator[None]:
         for listener in _listeners:
             listener()
-        return jit.compiling(program)
+        began = time.monotonic()
+        with jit.compiling(program):
+            yield
+        _durations.append(time.monotonic() - began)
 
     return cast(Function, jit_whole_program(named, DiskCache(name, fingerprint), compiling))
 

@@ -1,0 +1,21 @@
+"""Whom the learner meets: itself, the baselines and its own snapshots, or one frozen agent."""
+
+from touchline.agents.game_agents import has_heuristic
+from touchline.agents.loading import load_agent
+from touchline.agents.training.recipes import Recipe
+from touchline.agents.views import Agent
+from touchline.envs.core.game import AnyGame
+
+Pool = list[Agent | None]
+"""Each game draws one place for all the sides but the learner's. `None` is the learner itself."""
+
+
+def baselines(game: AnyGame) -> list[str]:
+    """The weakest first."""
+    return ["random", "heuristic"] if has_heuristic(game) else ["random"]
+
+
+def pool_of(game: AnyGame, recipe: Recipe) -> Pool:
+    """The first places are the snapshots', and the strongest baseline's until there are some."""
+    pool: Pool = [load_agent(baselines(game)[-1], game)] * (recipe.snapshots + recipe.heuristics)
+    return pool + [load_agent("random", game)] * recipe.randoms + [None] * recipe.self_play

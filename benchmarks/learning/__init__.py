@@ -1,0 +1,1 @@
+"""How well and how fast our learner learns, beside stock MaskablePPO."""
