@@ -14,7 +14,8 @@ import numpy as np
 from tests.games import NAMES
 from tests.samples import SAMPLES
 from touchline.agents import load_agent
-from touchline.agents.network.inference import Perceptron, draw
+from touchline.agents.network import dense
+from touchline.agents.network.inference import draw
 from touchline.agents.policy import load_policy
 from touchline.agents.pretrained import pretrained_path
 from touchline.agents.runner import Runner
@@ -62,8 +63,16 @@ def random_layers(*widths):
     return tuple((array[1:], array[0]) for array in arrays)
 
 
+def through(layers, signal):
+    for number, (weights, biases) in enumerate(layers):
+        shape = dense.Shape(len(signal), *weights.shape, rectified=number > 0)
+        inputs, signal = signal.ravel(), np.empty((len(signal), len(biases)), np.float32)
+        dense.forward_rows(shape, weights.ravel(), biases, inputs, signal.ravel())
+    return signal
+
+
 def network():
-    logits = Perceptron(random_layers(75, 96, 33, 9))(np.float32(uniform(9, 500, 75)))
+    logits = through(random_layers(75, 96, 33, 9), np.float32(uniform(9, 500, 75)))
     return logits, draw(logits, 10.0, rng.streams(0, len(logits)))
 
 

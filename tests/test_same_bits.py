@@ -47,7 +47,7 @@ def offenders(entry_points):
 def test_no_entry_point_of_a_game_or_its_baselines_has_an_inexact_operation(name):
     compile_game(f"tests.games.{name}")
     entry_points = [one for one in find_game(name).rules._entries.values() if one.overloads]
-    assert {"step", "act", "go_on", "decide"} <= {one.__name__ for one in entry_points}
+    assert {"step", "act", "go_on", "decide", "take_turn"} <= {one.__name__ for one in entry_points}
     assert offenders(entry_points) == {}
 
 
@@ -56,7 +56,7 @@ def test_the_physics_and_the_network_have_no_inexact_operation():
     same_bits.network()
     loaded = [one for one in gc.get_objects() if type(one) is numba.core.registry.CPUDispatcher]
     own = [one for one in loaded if ".touchline." in one.py_func.__qualname__]
-    assert {"_flick_each", "_forward", "_draw"} <= {one.__name__ for one in own}
+    assert {"_flick_each", "forward_rows", "_draw"} <= {one.__name__ for one in own}
     assert offenders(own) == {}
 
 

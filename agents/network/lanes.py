@@ -42,7 +42,7 @@ def _repeated(builder: Any, number: Any, lanes: int) -> Any:
 
 
 def _generator(operation: Callable[..., Any]) -> Callable[..., Any]:
-    """`operation` gets the builder, the addresses of the run and of the array's part, and the rest."""
+    """`operation` gets the builder, the addresses of the run and the array's part, and more."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         run, array = signature.args[:2]

@@ -83,7 +83,7 @@ def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | No
 
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:
-    """A policy file's `game`, `version`, `options`, `command`, `seed`, `steps` and `cpu_seconds`."""
+    """Its `game`, `version`, `options`, `command`, `seed`, `steps` and `cpu_seconds`."""
     return Origin(**POLICY_FILE.read(path, Header)[0].model_dump(exclude={"features", "network"}))
 
 

@@ -32,7 +32,7 @@ class Inputs(NamedTuple):
 
 class Outputs(NamedTuple):
     logits: Tensor
-    """Of `own.actions`; with continuous actions, the means and the logarithms of the spreads."""
+    """Of `own.actions`; with continuous actions, the means and then what sets their spreads."""
     values: Tensor
     """A column for each value head. Advantages come from the last."""
     memory: Tensor

@@ -67,7 +67,7 @@ class Hidden(nn.Linear):
     """A layer whose inputs pass through a ReLU first."""
 
     def forward(self, signal: Tensor) -> Tensor:
-        if signal.is_cpu and 1 < self.out_features and self.weight.numel() < _MOST_COMPILED:
+        if signal.is_cpu and self.out_features > 1 and self.weight.numel() < _MOST_COMPILED:
             return _SparseLinear.apply(signal, self.weight, self.bias, True)  # type: ignore[no-any-return,no-untyped-call]
         return nn.functional.linear(signal.relu(), self.weight, self.bias)
 

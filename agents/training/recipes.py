@@ -56,15 +56,15 @@ class Recipe(Model):
     sharpness: Annotated[float, Field(ge=1, le=100)] = 4
     averaging: Share = 0.05
 
-    num_envs: Annotated[int, Field(ge=1, le=65_536)] = 1024
+    num_envs: Annotated[int, Field(ge=1, le=65_536)] = 2048
     n_steps: Annotated[int, Field(ge=2, le=4096)] = 32
     n_epochs: Annotated[int, Field(ge=1, le=32)] = 1
     batch_size: Batch = 4096
-    learning_rate: Rate = 2e-3
+    learning_rate: Rate = 4e-3
     gamma: Share = 0.995
     gae_lambda: Share = 0.9
     clip_range: Annotated[float, Field(gt=0, le=1)] = 0.2
-    ent_coef: Weight = 0.01
+    ent_coef: Weight = 0.02
     ent_decay: Share = 0.0
     vf_coef: Weight = 1.0
     max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
@@ -73,8 +73,8 @@ class Recipe(Model):
     truncation_penalty: Weight = 1.0
     episode_steps: Annotated[int, Field(ge=1, lt=2**31)] | None = None
 
-    warm_start: Share = 0.05
-    warm_batch: Batch = 1024
+    warm_start: Share = 0.03
+    warm_batch: Batch = 2048
     warm_rate: Rate = 3e-3
     guidance: Weight = 0.0
     final_guidance: Weight = 0.0

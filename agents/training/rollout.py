@@ -1,4 +1,4 @@
-"""The games that the learner plays. Between two steps, each waits for one of the learner's seats."""
+"""The games that the learner plays. Between two steps, each waits for one of its seats."""
 
 from typing import Any, NamedTuple
 
@@ -94,7 +94,7 @@ class SelfPlay:
         return actions_of(self._teacher, self._runner.views(self._rows))
 
     def step(self, actions: NDArray[Any]) -> Transition:
-        """Play an action in each game, then the opponents' moves. A game that ends is dealt anew."""
+        """Play an action in each game, then the opponents' moves. Games that end start anew."""
         arrays = self._runner.arrays
         self._runner.submit(self._rows, actions)
         self._runner.run()

@@ -73,7 +73,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _command(arguments: argparse.Namespace) -> str:
     """The command that repeats the run, less the folder."""
     words = ["touchline", "train", arguments.game]
-    names = "minutes steps opponent init teacher network config option set threads seed".split()
+    names = [
+        "minutes",
+        "steps",
+        "opponent",
+        "init",
+        "teacher",
+        "network",
+        "config",
+        "option",
+        "set",
+        "threads",
+        "seed",
+    ]
     for name in names + ["device"] * (arguments.device != "cpu"):
         given = getattr(arguments, name)
         for value in given if isinstance(given, list) else [given]:

@@ -33,7 +33,9 @@ def write_chart(curves: Curves, file: BinaryIO) -> None:
         for colour, (learner, runs) in zip(_COLOURS, learners.items(), strict=False):
             minutes, scores = runs[..., 0].mean(axis=0) / 60, runs[..., 2]
             (lines[learner],) = axes.plot(minutes, scores.mean(axis=0), "o-", color=colour, ms=4)
-            axes.fill_between(minutes, scores.min(axis=0), scores.max(axis=0), color=colour, alpha=0.2)
+            axes.fill_between(
+                minutes, scores.min(axis=0), scores.max(axis=0), color=colour, alpha=0.2
+            )
         axes.axhline(0.5, color="grey", linestyle="--", linewidth=1)
         axes.set(title=find_game(game).title, xlabel="Minutes of one core", ylim=(-0.03, 1))
         axes.set_xlim(left=0)

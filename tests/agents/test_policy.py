@@ -153,7 +153,9 @@ def test_bad_settings_are_refused(setting):
         ({}, {"move_biases_1": np.full(1, np.nan, np.float32)}, "has invalid numbers"),
         ({}, {"view_weights_0": np.ones((255, 16), np.float32)}, "does not fit"),
         ({}, {"move_biases_1": np.array([{}])}, "allow_pickle=False"),
-        ({}, {"filler": np.zeros(600_000, np.float32)}, "over the limit of 2 MB"),
+        ({}, {"value_biases_0": np.ones(1, np.float32)}, "has no value_weights_0"),
+        ({}, {"view_weights_0": np.ones((1, 8193), np.float32)}, "limit of 32 layers of 8,192"),
+        ({}, {"filler": np.zeros(17_000_000, np.float32)}, "over the limit of 64 MB"),
     ],
 )
 def test_a_damaged_or_foreign_file_is_refused_with_the_cause(tmp_path, header, changes, cause):
@@ -190,6 +192,6 @@ def test_only_the_games_own_options_must_match():
 
 
 def test_a_policy_too_large_to_load_is_not_written(tmp_path):
-    with pytest.raises(OptionError, match="over the limit of 2 MB"):
-        blind_policy(np.zeros(86), width=2000).save(tmp_path / "p.npz", Origin.of(GAME, "", 0))
+    with pytest.raises(OptionError, match="over the limit of 64 MB"):
+        blind_policy(np.zeros(86), width=70_000).save(tmp_path / "p.npz", Origin.of(GAME, "", 0))
     assert list(tmp_path.iterdir()) == []

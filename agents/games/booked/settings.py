@@ -5,7 +5,8 @@ from pathlib import Path
 from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.agents.games.booked import features, heuristic, pooled
 
-TRAINING = {"warm_start": 0.1, "guidance": 0.02, "batch": 4096, "gae_lambda": 0.85}
+# A feud would hold a game for thousands of decisions, and teach little.
+TRAINING = {"episode_steps": 1500, "gamma": 0.997, "gae_lambda": 0.88, "ent_coef": 0.015}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=128, depth=24, min_lead=2.0, discount=0.0),
@@ -13,5 +14,5 @@ AGENTS = GameAgents(
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
     compatible_options=("no_feuds",),
-    strongest="pretrained_v0",
+    strongest="pretrained_v1",
 )

@@ -1,9 +1,13 @@
-"""Card Battler: the view at either table size, and what the hand could lay after each move."""
+"""Card Battler: the view at either table size, and what the hand could lay after each move.
+
+No feature tells one place of the shoot-out from another. They are alike in the rules, so a policy
+picks each a third of the time, however sharp it is, and cannot be exploited there.
+"""
 
 import numpy as np
 
 from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
-from touchline.envs.card_battler.actions import ACTIONS, GROUP_START, SIGNAL_NAMES, SPOTS
+from touchline.envs.card_battler.actions import ACTIONS, GROUP_START, SIGNAL_NAMES
 from touchline.envs.card_battler.cards import (
     BATCH_KINDS,
     COPIES,
@@ -53,7 +57,6 @@ VIEW_FEATURES = feature_record(
     defence=BATCH_KINDS,
     build_up=2,
     interrupted=3,
-    save_spot=SPOTS,
     lasting=LINES,
     power=POWER,
     us=SIDE,
@@ -149,7 +152,6 @@ def _write_view(seen: Record, view: Record) -> None:
     copy_values(view.attack, seen.attack)
     copy_values(view.build_up, seen.build_up)
     copy_values(view.interrupted, seen.interrupted)
-    copy_values(view.save_spot, seen.save_spot)
     copy_values(view.lasting, me.lasting)
     _write_side(me, seen.seats[1], view.us)
     _write_side(seen.seats[1], me, view.them)
@@ -158,7 +160,8 @@ def _write_view(seen: Record, view: Record) -> None:
 @kernel
 def _write_move(seen: Record, now: Record, view: Record, action: int, move: Record) -> None:
     group, after = GROUP_START[action], scratch(_OUTLOOK)
-    index, move.action[action] = action - group, 1
+    index = action - group
+    move.action[group if action >= ACTIONS.place_save else action] = 1
     copy(after, now)
     if group in (ACTIONS.play, ACTIONS.convert, ACTIONS.discard):
         move.copies = seen.hand[index]

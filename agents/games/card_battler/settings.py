@@ -5,12 +5,20 @@ from pathlib import Path
 from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.agents.games.card_battler import features, heuristic
 
-TRAINING = {"features": "features_v1", "layers": [128, 64]}
+# Goals are frequent enough to learn from, but the result is what counts.
+TRAINING = {
+    "features": "features_v1",
+    "sharpness": 6,
+    "gamma": 0.998,
+    "ent_coef": 0.04,
+    "ent_decay": 0.5,
+    "outcome_share": 0.5,
+}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
     features={"features_v1": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
-    strongest="pretrained_v0",
+    strongest="pretrained_v1",
 )

@@ -8,13 +8,14 @@ from touchline.agents.games.champion import features, heuristic, pooled
 # A round is mostly luck, so PPO's gradient is noisy: it takes larger batches and a shorter view.
 # A policy that has imitated for long no longer explores.
 TRAINING = {
-    "layers": [96, 64],
-    "warm_start": 0.04,
-    "guidance": 0.0,
-    "batch": 8192,
-    "horizon": 32,
-    "gamma": 0.97,
+    "layers": [64, 64],
+    "move_layers": [32, 32],
+    "sharpness": 6,
+    "warm_start": 0.005,
+    "batch_size": 8192,
+    "gamma": 0.98,
     "gae_lambda": 0.7,
+    "ent_coef": 0.03,
 }
 AGENTS = GameAgents(
     heuristic=heuristic,
@@ -22,5 +23,5 @@ AGENTS = GameAgents(
     features={"features_v0": features, "pooled_v0": pooled},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
-    strongest="pretrained_v0",
+    strongest="pretrained_v1",
 )

@@ -5,17 +5,17 @@ from pathlib import Path
 from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.agents.games.fito_football import features, heuristic, planner
 
-# A learner that meets the heuristic before it can shoot settles for goalless draws.
+# A goal follows from the last few flicks. The moves are many, so their layers are narrow.
 TRAINING = {
     "layers": [64, 64],
-    "move_layers": [32, 32],
-    "warm_start": 0.25,
+    "move_layers": [32, 16],
+    "sharpness": 6,
+    "num_envs": 1024,
+    "batch_size": 2048,
+    "warm_batch": 1024,
     "warm_rate": 0.006,
     "gamma": 0.97,
     "gae_lambda": 0.8,
-    "guidance": 0.05,
-    "heuristics": 11,
-    "randoms": 3,
 }
 AGENTS = GameAgents(
     heuristic=heuristic,
@@ -24,5 +24,5 @@ AGENTS = GameAgents(
     features={"features_v0": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
-    strongest="search_v0",
+    strongest="pretrained_v1",
 )

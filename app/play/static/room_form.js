@@ -18,6 +18,7 @@ const AGENT_NOTES = {
   heuristic: "rules of thumb",
   search: "looks ahead",
   pretrained: "trained by self-play",
+  pretrained_v1: "trained further, and the strongest",
 };
 
 export const usualAgent = (agents) => ["heuristic", "search"].find((name) => agents.includes(name)) ?? agents[0];

@@ -1,4 +1,6 @@
-"""Short seeded runs that really learn, and the parts that they are made of."""
+"""Short seeded runs that really learn."""
+
+import csv
 
 import numpy as np
 import pytest
@@ -9,26 +11,28 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.agents.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
-from tests.toy import high_card
 from touchline.agents import load_agent
 from touchline.agents.network.features import NO_ACTION
-from touchline.agents.policy import Origin, load_policy, read_origin
-from touchline.agents.training.evaluation import evaluate
-from touchline.agents.training.league import League
+from touchline.agents.policy import load_policy, read_origin
+from touchline.agents.training.actor_critic import Inputs
+from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
-from touchline.agents.training.ppo import GuidedPPO, lesson_at
-from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.run import train
-from touchline.agents.training.soap import Soap
-from touchline.arena.match import Match
+from touchline.arena import Match, run_tournament
 from touchline.envs.catalog import find_game
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import DivergenceError, OptionError
+from touchline.envs.core.thread_pool import ONE_THREAD
 
-SMALL = {"layers": [32], "move_layers": [32], "tables": 256, "batch": 512, "warm_batch": 256}
+NETWORKS = "tests.agents.training.networks"
+ROUNDS = {"tables": 256, "horizon": 16, "batch": 512, "warm_batch": 256}
+SMALL = {
+    "layers": [32],
+    "move_layers": [32],
+}
 
 
 def trained(out, steps, **settings):
-    plan = make_plan(GAME, steps=steps, evaluation_games=2, settings=SMALL | settings)
+    plan = make_plan(GAME, steps=steps, evaluation_games=2, settings=SMALL | ROUNDS | settings)
     train(GAME, plan, out)
     return str(out / "policy.npz")
 
@@ -66,7 +70,9 @@ def test_the_policy_file_chooses_as_the_sb3_model_does(run):
     ]
     with torch.no_grad():
         theirs = model.policy.get_distribution(torch.tensor(views.observation), masks)
+        values = model.policy.predict_values(torch.tensor(views.observation))[:, 0]
     assert torch.allclose(ours, theirs.distribution.probs[masks], atol=1e-4)
+    assert policy.values(views) == pytest.approx(values.numpy(), abs=1e-4)
 
 
 def test_scoring_the_legal_moves_alone_agrees_with_sb3s_masking_of_all_moves(run):
@@ -104,88 +110,107 @@ def test_a_run_keeps_snapshots_in_the_order_of_their_steps(run):
     assert steps == [8192 * part for part in range(1, 9)]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_each_recipe_learns_to_imitate_and_fits_a_policy_file_at_the_largest_table(name, tmp_path):
-    kind = find_game(name)
-    game = kind.with_options(**{"players": max(kind.table_sizes)} if kind.table_sizes[1:] else {})
+TABLES = [
+    *((name, {"players": max(find_game(name).table_sizes)}) for name in NAMES[:3]),
+    ("fito_football", {}),
+    ("fito_football", {"actions": "continuous"}),
+]
+
+
+@pytest.mark.parametrize(("name", "options"), TABLES, ids=str)
+def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
     torch.manual_seed(0)
-    plan = make_plan(game, steps=1, settings={"tables": 32, "warm_batch": 64})
-    model, views = GuidedPPO(League(game, plan, None), plan.recipe), some_views(game, 128)
-    model.league.seed(1000)  # other games than those of `views`
-    model.policy.calibrate(model.policy.read(views.observation, views.action_mask))
-    seen, taught = torch.tensor(views.observation), load_agent("heuristic", game)(views)
-
-    def imitation_loss():
-        distribution = model.policy.get_distribution(seen, views.action_mask)
-        return -distribution.log_prob(torch.tensor(taught)).mean().item()
-
-    before = imitation_loss()
-    for share in [0] * 12 + [0.5]:  # the warm start, then a round of PPO
-        assert model.play_round(share, lambda: True)
-    assert imitation_loss() < 0.9 * before
-    greedy, _ = model.predict(views.observation, action_masks=views.action_mask, deterministic=True)
-    assert np.array_equal(model.policy.as_policy()(views, temperature=0), greedy)
-    model.policy.as_policy().save(tmp_path / "p.npz", Origin.of(game, "", 0))
-    assert (tmp_path / "p.npz").stat().st_size < 2_000_000
+    game = find_game(name).with_options(**options)
+    plan = make_plan(game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64})
+    learner = Learner(game, plan, None, torch.device("cpu"), ONE_THREAD)
+    learner.begin(seed=0)
+    learner.games.reset(seed=1)
+    views, losses = some_views(game, 128), []
+    for share in [0] * 8 + [0.5]:  # the warm start, then a round of PPO
+        figures = learner.ppo.play_round(plan.recipe.stage_at(share), lambda: True)
+        losses.append(figures.get("imitation_loss"))
+        learner.update_average(0)
+    assert losses[-2] < 0.9 * losses[0]
+    assert 0 < figures["approx_kl"] < 1
+    features = learner.average.reader(views.observation, views.action_mask)
+    torchs = learner.average(Inputs(features), None).logits.detach().numpy()
+    legal, logits = features.actions != NO_ACTION, learner.average.published(1).logits(features)
+    assert logits[legal] == pytest.approx(torchs[legal], abs=1e-3)
 
 
-@pytest.mark.parametrize("setting", ["warm_start", "guidance", "Final_Guidance", "heuristics"])
-def test_a_setting_that_needs_a_heuristic_is_refused_in_a_game_without_one(setting):
-    with pytest.raises(OptionError, match=f"{setting.lower()} must be 0, because high_card_v0 has"):
-        make_plan(high_card.GAME.with_options(), steps=1, settings={setting: 1})
+def test_a_continuous_policy_learns_to_score_and_plays_from_its_file(tmp_path):
+    game = find_game("fito_football").with_options(actions="continuous")
+    settings = {"num_envs": 128, "n_steps": 16, "warm_batch": 128, "warm_start": 0.9}
+    train(game, make_plan(game, steps=60_000, evaluation_games=2, settings=settings), tmp_path)
+    assert Match(game, [str(tmp_path), "random"]).play(100).tallies[0].score > 0.7
+    assert not (tmp_path / "model.zip").exists()
 
 
-def test_without_a_heuristic_the_defaults_need_none_and_chosen_settings_stay():
-    recipe = make_plan(high_card.GAME.with_options(), steps=1, settings={"randoms": 0}).recipe
-    assert (recipe.warm_start, recipe.guidance, recipe.heuristics, recipe.randoms) == (0, 0, 0, 0)
+@pytest.mark.parametrize("init", ["pretrained", "pretrained_v1"])
+def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
+    plan = make_plan(GAME, steps=1, init=init, settings={"num_envs": 8})
+    assert plan.recipe.warm_start == 0
+    train(GAME, plan, tmp_path, stop=lambda: True)
+    views, policies = some_views(GAME), [load_agent(a, GAME).policy for a in (init, str(tmp_path))]
+    before, after = (one.logits(one.read(views.observation, views.action_mask)) for one in policies)
+    assert after == pytest.approx(before, abs=1e-2)
+    if init == "pretrained":
+        with pytest.raises(OptionError, match="no value head"):
+            policies[0].values(views)
+    else:
+        assert policies[1].values(views) == pytest.approx(policies[0].values(views), abs=1e-3)
 
 
-def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
-    plan = make_plan(GAME, steps=1, settings={"tables": 8, "snapshots": 2, "heuristics": 1})
-    league, frozen = League(GAME, plan, None), League(GAME, plan, load_agent("random", GAME))
-    snapshots = [load_policy(SAMPLE, GAME) for _ in range(3)]
-    for number, snapshot in enumerate(snapshots):
-        league.admit(number, snapshot)
-        frozen.admit(number, snapshot)
-    baselines = [load_agent(name, GAME) for name in ("heuristic", "random")]
-    assert league._seats.runner.agents == [None, snapshots[2], snapshots[1], *baselines]
-    assert league._seats.runner.arrays.players.tolist() == [0, 0, 0, 2, 1]
-    assert frozen._seats.runner.agents == [None, baselines[1]]
+def test_any_agent_can_be_the_teacher(tmp_path):
+    teacher, settings = "tests.agents.training.test_learning:last_legal", {"warm_start": 1}
+    plan = make_plan(
+        GAME, steps=30_000, evaluation_games=2, teacher=teacher, settings=SMALL | ROUNDS | settings
+    )
+    train(GAME, plan, tmp_path)
+    views = some_views(GAME, steps=3)
+    assert np.mean(load_agent(str(tmp_path), GAME)(views) == last_legal(GAME)(views)) > 0.8
 
 
-def test_the_teacher_fades_after_the_warm_start():
-    recipe = Recipe(warm_start=0.5, guidance=0.4, final_guidance=0.2)
-    lessons = [lesson_at(recipe, share) for share in (0, 0.5, 0.75)]
-    assert [lesson.reinforce for lesson in lessons] == [False, True, True]
-    assert [lesson.imitation for lesson in lessons] == pytest.approx([1, 0.4, 0.3])
+def last_legal(game):
+    def act(views):
+        views.history(0)
+        return (views.action_mask * np.arange(1, 1 + game.actions.total)).argmax(axis=1)
+
+    return act
 
 
-def test_an_evaluation_scores_as_a_match_does():
-    policy, heuristic = load_policy(SAMPLE, GAME), load_agent("heuristic", GAME)
-    ours = evaluate(GAME, policy, "heuristic", heuristic, games=1100, seed=5)
-    theirs = Match(GAME, [policy, heuristic], seed=5).play(1100).tallies[0]
-    assert (ours.score, ours.low, ours.high) == pytest.approx((theirs.score, *theirs.interval()))
+def with_network(name, out, steps=128, resume=False, init=None):
+    network, settings = f"{NETWORKS}:{name}", {"num_envs": 16, "n_steps": 4}
+    plan = make_plan(
+        GAME, steps=steps, evaluation_games=2, network=network, init=init, settings=settings
+    )
+    train(GAME, plan, out, resume=resume)
+    return f"{out}/policy.npz,network={network}"
 
 
-def stepped(optimizer_class, gradients, **settings):
-    weights = torch.nn.Parameter(torch.zeros_like(gradients[0]))
-    optimizer = optimizer_class([weights], lr=0.01, **settings)
-    for gradient in gradients:
-        weights.grad = gradient
-        optimizer.step()
-    return weights.detach(), optimizer.state[weights]
+def test_large_and_recurrent_networks_resume_and_play_in_a_tournament(tmp_path, monkeypatch):
+    monkeypatch.setattr("touchline.agents.training.run.EVALUATIONS", 1)
+    agents = {name: with_network(name, tmp_path / name) for name in ("Large", "Recurrent")}
+    with_network("Recurrent", tmp_path / "Recurrent", steps=192, resume=True)
+    with_network("Recurrent", tmp_path / "more", init=agents["Recurrent"])
+    assert (tmp_path / "Large" / "policy.npz").stat().st_size > 2_000_000
+    run_tournament(GAME, agents, tmp_path / "cup", games=4)
+    with (tmp_path / "cup" / "games.csv").open() as file:
+        endings = [game["ending"] for game in csv.DictReader(file)]
+    assert len(endings) == 4
+    assert "forfeit" not in endings
+    for agent, cause in {
+        f"{tmp_path}/Large": "needs the class '.*networks:Large'",
+        f"{tmp_path}/Large,network={NETWORKS}:Flat": "does not fit",
+        f"{SAMPLE},network={NETWORKS}:Flat": "holds the network 'move_scorer_v0'",
+    }.items():
+        with pytest.raises(OptionError, match=cause):
+            load_agent(agent, GAME)
 
 
-def test_soap_is_adam_for_biases():
-    gradients = torch.randn(50, 6, generator=torch.Generator().manual_seed(0))
-    adam, _ = stepped(torch.optim.Adam, gradients, betas=(0.9, 0.99))
-    assert torch.allclose(stepped(Soap, gradients)[0], adam, atol=1e-5)
-
-
-def test_soap_finds_the_principal_axes_and_keeps_its_momentum_through_the_turns():
-    gradients = torch.randn(40, 4, 6, generator=torch.Generator().manual_seed(0)).cumsum(dim=2)
-    state, adams = stepped(Soap, gradients)[1], stepped(torch.optim.Adam, gradients)[1]
-    left, right = state["left_axes"], state["right_axes"]
-    assert torch.allclose(left @ state["mean"] @ right.T, adams["exp_avg"], atol=1e-5)
-    spread = right.T @ state["right_spread"] @ right
-    assert torch.allclose(spread, spread.diag().diag(), atol=0.01)
+def test_a_run_that_diverges_names_the_cause_and_keeps_its_last_good_policy(tmp_path, monkeypatch):
+    monkeypatch.setattr("touchline.agents.training.run.EVALUATIONS", 1)
+    with pytest.raises(DivergenceError, match="after 384 steps: the network's output became nan"):
+        with_network("Failing", tmp_path, steps=1000)
+    assert read_origin(tmp_path / "policy.npz").steps == 384
+    Match(GAME, [f"{tmp_path},network={NETWORKS}:Failing", "random"]).play(2)

@@ -13,12 +13,15 @@ import pytest
 from tests.agents.test_policy import GAME, SAMPLE
 from touchline.agents.policy import read_origin
 from touchline.agents.training import run
-from touchline.agents.training.folder import CHECKPOINT_FILE, claimed
+from touchline.agents.training.checkpoint import CHECKPOINT_FILE
+from touchline.agents.training.folder import claimed
 from touchline.agents.training.plan import Progress
 from touchline.cli import train as command
 from touchline.cli.main import main
 
-TINY = "train card_battler --threads 1 --eval-games 2 --set layers=[8] --set tables=16 --out run"
+SIZES = "--set layers=[8] --set horizon=16 --set tables=16"
+TINY = f"train card_battler --threads 1 --eval-games 2 {SIZES} --out run"
+NETWORKS = "tests.agents.training.networks"
 ROUND = 16 * 16
 KILLED_IN_ROUND_3 = """
 import os, signal, sys
@@ -61,7 +64,7 @@ def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
     assert [s["opponent"] for s in report["evaluations"][-1]["scores"]] == ["random", "heuristic"]
     a, b, c = (checkpoint(out)[1] for out in "abc")
     assert all(np.array_equal(a[name], b[name]) for name in a)
-    assert not np.array_equal(a["network/value_net.weight"], c["network/value_net.weight"])
+    assert not np.array_equal(a["network/value.1.weight"], c["network/value.1.weight"])
     assert read_origin("c/policy.npz").command.endswith("--set tables=16 --threads 1 --seed 4")
 
 
@@ -88,7 +91,7 @@ def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, cap
     assert "Saved at 75%; add --resume" in capsys.readouterr().err
     progress, saved = checkpoint()
     assert progress.steps == 6 * ROUND
-    assert {name.split("/")[0] for name in saved} == {"network", "optimizer", "pool"}
+    assert {name.split("/")[0] for name in saved} == {"network", "average", "optimizer", "pool"}
 
     touchline(f"{TINY} --steps {6 * ROUND} --resume")  # nothing is left to do
     restored = checkpoint()[1]
@@ -96,7 +99,7 @@ def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, cap
     assert all(np.array_equal(restored[name], saved[name]) for name in saved)
 
     assert touchline(f"{TINY} --steps {8 * ROUND} --resume --json")["steps"] == 8 * ROUND
-    assert checkpoint()[1]["optimizer/value_net.weight/step"] == 8
+    assert checkpoint()[1]["optimizer/value.1.weight/step"] == 8
 
 
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGHUP", 129)])
@@ -119,7 +122,7 @@ def test_a_request_to_end_saves_even_if_it_is_repeated(monkeypatch, name, status
 
 
 @pytest.mark.parametrize("again", ["", "--resume"])
-@pytest.mark.parametrize("step", ["policy.Policy.save", "training.folder.write_checkpoint"])
+@pytest.mark.parametrize("step", ["policy.Policy.save", "training.checkpoint.write_checkpoint"])
 def test_a_run_whose_first_save_failed_starts_again(touchline, refusal, monkeypatch, step, again):
     def full_disk(*_):
         raise OSError("No space left on device")
@@ -147,16 +150,20 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(touchline):
     assert checkpoint()[0].steps == read_origin("run/policy.npz").steps == 3 * ROUND
     Path("run/.checkpoint.npz.1.part").write_text("half a file")
     assert touchline(f"{TINY} --steps {5 * ROUND} --resume --json")["steps"] == 5 * ROUND
-    assert checkpoint()[1]["optimizer/value_net.weight/step"] == 5
+    assert checkpoint()[1]["optimizer/value.1.weight/step"] == 5
     assert not list(Path("run").glob("*.part"))
 
 
-def test_a_checkpoint_of_format_1_is_resumed(touchline):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_checkpoint_is_resumed_with_the_settings_that_it_began_with(touchline, version):
     Path("run").mkdir()
-    shutil.copy(SAMPLE.with_name("checkpoint_format_1.npz"), "run/checkpoint.npz")
+    shutil.copy(SAMPLE.with_name(f"checkpoint_format_{version}.npz"), "run/checkpoint.npz")
+    recipe = checkpoint()[0].plan.recipe
     sizes = "--set layers=[4] --set move_layers=[4] --set tables=4 --eval-games 2 --threads 1"
     report = touchline(f"train fito_football {sizes} --steps 320 --out run --resume --json")
     assert [evaluation["steps"] for evaluation in report["evaluations"]] == [64, 128, 192, 256, 320]
+    assert checkpoint()[0].plan.recipe == recipe
+    assert (recipe.n_steps, recipe.self_play, recipe.heuristics) == (16, 0, 11)
 
 
 def test_another_run_is_never_overwritten(touchline, refusal):
@@ -168,6 +175,8 @@ def test_another_run_is_never_overwritten(touchline, refusal):
         "--seed 1": "seed=0, not 1",
         "--option tiebreak=draw": "tiebreak='extra_time', not 'draw'",
         "--set layers=[9]": "layers=(8,), not (9,)",
+        "--set gamma=0.5": "gamma=0.998, not 0.5",
+        "--teacher random": "teacher=None, not 'random'",
         "--opponent random": "opponent=None, not 'random'",
     }.items():
         assert f"the run in 'run' has {cause}" in refusal(f"{line} --resume {change}")
@@ -180,7 +189,7 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
     line, path = f"{TINY} --steps 1", Path("run/checkpoint.npz")
     touchline(line)
     progress, arrays = checkpoint()
-    for lost in ("network/value_net.bias", "optimizer/value_net.bias/mean"):
+    for lost in ("network/value.1.bias", "optimizer/value.1.bias/mean"):
         CHECKPOINT_FILE.write(path, progress, {k: a for k, a in arrays.items() if k != lost})
         assert "is damaged" in refusal(f"{line} --resume")
     path.write_bytes(path.read_bytes()[:1000])
@@ -198,9 +207,21 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
         (f"{TINY} --steps 1 --opponent nobody", "unknown agent"),
         (f"{TINY} --steps 1 --set entropi=1", "did you mean 'entropy'"),
         (f"{TINY} --steps 1 --set entropy", "KEY=VALUE"),
-        (f"{TINY} --steps 1 --set layers=[1024,1024]", "over the limit of 2 MB"),
+        (f"{TINY} --steps 1 --set layers=[1025]", "less than or equal to 1024"),
+        (f"{TINY} --steps 1 --set features=pixels", "must be observation or features_v1"),
+        (f"{TINY} --steps 1 --device abacus", "cannot use the device 'abacus'"),
+        (f"{TINY} --steps 1 --device cuda:99", "cannot use the device 'cuda:99'"),
+        (f"{TINY} --steps 1 --init search", "imitate 'search' as the teacher"),
+        (
+            f"{TINY} --steps 1 --init pretrained",
+            "layers must be (128, 128), because the run starts",
+        ),
+        (f"{TINY} --steps 1 --teacher search --set warm_start=0", "a teacher needs warm_start"),
+        (f"{TINY} --steps 1 --network {NETWORKS}:Flat", "layers is not for a network of your own"),
+        (f"train champion --steps 1 --out run --network {NETWORKS}:Misshapen", "of the shapes"),
+        ("train champion --steps 1 --out run --network torch.nn:Linear", "failed: TypeError"),
+        ("train champion --steps 1 --out run --network mine", "package.module:Class"),
         (f"{TINY} --steps 1 --out {SAMPLE}", "cannot write to"),
-        ("train fito_football --steps 1 --out run --option actions=continuous", "discrete"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(refusal, line, cause):

@@ -64,5 +64,7 @@ def test_another_release_finishes_a_tournament_with_the_same_games(sample, tmp_p
 
 def test_the_pretrained_policies_are_those_released():
     released = json.loads((BASELINES / "pretrained_sha256.json").read_text())
-    shipped = {name: pretrained_path(find_game(name)).read_bytes() for name in released}
+    shipped = {
+        name: pretrained_path(find_game(name).with_options()).read_bytes() for name in released
+    }
     assert {name: hashlib.sha256(file).hexdigest() for name, file in shipped.items()} == released

@@ -1,0 +1,177 @@
+"""The settings, the learner's games, the layers and the optimizer."""
+
+import numpy as np
+import pytest
+import torch
+
+from tests.agents.test_policy import GAME, SAMPLE
+from tests.toy import high_card
+from touchline.agents import load_agent
+from touchline.agents.policy import load_policy
+from touchline.agents.training.evaluation import evaluate
+from touchline.agents.training.layers import Hidden, Intake, _AddContext
+from touchline.agents.training.learner import Learner
+from touchline.agents.training.plan import make_plan
+from touchline.agents.training.recipes import OTHER_NAMES, Recipe
+from touchline.agents.training.rollout import SelfPlay
+from touchline.agents.training.soap import Soap
+from touchline.arena.match import Match
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.thread_pool import ONE_THREAD
+
+
+def learner_of(game, frozen=None, device="cpu", network=None, **settings):
+    plan = make_plan(game, steps=1, network=network, settings={"num_envs": 8} | settings)
+    learner = Learner(game, plan, frozen, torch.device(device), ONE_THREAD)
+    learner.games.reset(seed=0)
+    return learner
+
+
+@pytest.mark.parametrize(("other", "name"), OTHER_NAMES.items())
+def test_a_setting_is_given_and_read_under_its_other_names(other, name):
+    value = 0.125 if isinstance(getattr(Recipe(), name), float) else 7
+    recipe = make_plan(GAME, steps=1, settings={other.upper(): value}).recipe
+    assert getattr(recipe, name) == getattr(recipe, other) == value
+    with pytest.raises(OptionError, match=f"{name} is given twice"):
+        make_plan(GAME, steps=1, settings={other: value, name: value})
+
+
+@pytest.mark.parametrize("pool", [[None], ["random"]], ids=["itself", "another"])
+def test_the_learner_has_every_seat_against_itself_and_a_whole_side_against_another(pool):
+    game, random = GAME.with_options(players=4), load_agent("random", GAME)
+    games = SelfPlay(game, 32, [name and random for name in pool], random)
+    games.reset(seed=0)
+    seen = np.zeros((32, 4), bool)
+    for _ in range(20):
+        seen[np.arange(32), games.seats] = True
+        assert not games.step(games.advice()).ended.any()
+    expected = {(1, 1, 1, 1)} if pool == [None] else {(1, 0, 1, 0), (0, 1, 0, 1)}
+    assert set(map(tuple, seen.tolist())) == expected
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_outcomes_share_of_a_reward_is_what_the_game_pays_for_its_outcome(seats):
+    game = high_card.GAME.with_options(players=seats)
+    paid = []
+    for share in (0, 1):
+        games = SelfPlay(game, 16, [None], load_agent("random", game), share)
+        games.reset(seed=0)
+        paid.append(np.array([games.step(games.advice()).rewards for _ in range(12)]))
+    assert paid[0].any()
+    assert np.allclose(*paid)
+
+
+def test_episode_steps_cut_the_learners_games_short():
+    games = learner_of(GAME, episode_steps=5, self_play=1, heuristics=0, snapshots=0).games
+    cuts = [games.step(games.advice()).truncated.sum() for _ in range(10)]
+    assert cuts == [0, 0, 0, 0, 8] * 2
+
+
+def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
+    heuristic, random = (load_agent(name, GAME) for name in ("heuristic", "random"))
+    pooled, frozen = (learner_of(GAME, one, snapshots=2, randoms=1) for one in (None, random))
+    snapshots = [load_policy(SAMPLE, GAME) for _ in range(3)]
+    for number, snapshot in enumerate(snapshots):
+        pooled.admit(number, snapshot)
+        frozen.admit(number, snapshot)
+    _, first, second, *others = pooled.games._runner.agents
+    assert [first.policy, second.policy, *others] == [snapshots[2], snapshots[1], heuristic, random]
+    assert frozen.games._runner.agents == [None, random]
+
+
+def test_the_published_weights_are_an_average_over_the_latest_rounds():
+    learner = learner_of(GAME, averaging=0.5)
+    for rounds, bias in [(0, 3.0), (4, 6.0)]:
+        torch.nn.init.constant_(learner.ppo.network.value[1].bias, bias)
+        learner.update_average(rounds)
+    assert learner.published().value_layers[1][1] == pytest.approx([4])
+
+
+def test_a_central_critic_reads_the_other_seats_and_the_policy_does_not():
+    learner = learner_of(GAME, central_critic=True)
+    network = learner.ppo.network
+    inputs = network.read(learner.games)
+    one, other = (network(inputs._replace(others=inputs.others * n), None) for n in (1, 0))
+    assert torch.equal(one.logits, other.logits)
+    assert (one.values == other.values).all(dim=0).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("network", [None, "tests.agents.training.networks:Recurrent"])
+def test_a_loss_and_an_update_stay_on_the_device(network):
+    """torch refuses to mix `meta` tensors with the CPU's, as it does a GPU's."""
+    settings = {} if network else {"central_critic": True}
+    stage = (on_cpu := learner_of(GAME, network=network, **settings).ppo).recipe.stage_at(0.5)
+    step, ppo = on_cpu.collect(stage), learner_of(GAME, None, "meta", network, **settings).ppo
+    step = step._replace(samples=step.samples.to("meta"), log_probs=step.log_probs.to("meta"))
+    policy, values, memories = ppo.forward(step.inputs, step.seats, ppo.memories)
+    loss, _ = ppo.loss(step, policy, values, torch.zeros(3, 8, device="meta"), stage)
+    loss.backward()
+    for _ in range(4):  # up to the first turn of the axes
+        ppo.optimizer.step()
+    made = policy.sample(), policy.samples(np.zeros(8)), ppo.forgetting(memories, step.transition)
+    assert {tensor.device.type for tensor in (loss, *made)} == {"meta"}
+
+
+@pytest.mark.parametrize("sizes", [(1, 2), (7, 13), (75, 105), (130, 64)], ids=str)
+def test_the_compiled_layers_have_torchs_outputs_and_gradients(sizes):
+    torch.manual_seed(0)
+    features, rows = torch.randn(9, 70).round(), np.array([0, 0, 1, 1, 1, 3, 3, 3, 3])
+    first, second = Intake(70, sizes[0]), Hidden(*sizes)
+    first.calibrate(features.numpy())
+    context, above = torch.randn(4, sizes[0], requires_grad=True), torch.randn(9, sizes[1])
+    ours = second(_AddContext.apply(first(features.numpy()), context, rows))
+    hidden = ((features - first.centre) * first.scale) @ first.weight.T + first.bias + context[rows]
+    theirs = hidden.relu() @ second.weight.T + second.bias
+    weights = [context, *first.parameters(), *second.parameters()]
+    results = [(out, *torch.autograd.grad(out, weights, above)) for out in (ours, theirs)]
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("setting", ["warm_start", "guidance", "Final_Guidance", "heuristics"])
+def test_a_setting_that_needs_a_heuristic_is_refused_in_a_game_without_one(setting):
+    with pytest.raises(OptionError, match=f"{setting.lower()} must be 0, because high_card_v0 has"):
+        make_plan(high_card.GAME.with_options(), steps=1, settings={setting: 1})
+
+
+def test_without_a_heuristic_the_defaults_need_none_and_chosen_settings_stay():
+    recipe = make_plan(high_card.GAME.with_options(), steps=1, settings={"randoms": 0}).recipe
+    assert (recipe.warm_start, recipe.guidance, recipe.heuristics, recipe.randoms) == (0, 0, 0, 0)
+
+
+def test_the_teacher_and_the_entropy_bonus_fade_after_the_warm_start():
+    recipe = Recipe(warm_start=0.5, guidance=0.4, final_guidance=0.2, ent_coef=0.2, ent_decay=0.5)
+    stages = [recipe.stage_at(share) for share in (0, 0.5, 0.75)]
+    assert [stage.reinforce for stage in stages] == [False, True, True]
+    assert [stage.imitation for stage in stages] == pytest.approx([1, 0.4, 0.3])
+    assert [stage.ent_coef for stage in stages] == pytest.approx([0, 0.2, 0.15])
+
+
+def test_an_evaluation_scores_as_a_match_does():
+    policy, heuristic = load_policy(SAMPLE, GAME), load_agent("heuristic", GAME)
+    ours = evaluate(GAME, policy, "heuristic", heuristic, games=1100, seed=5)
+    theirs = Match(GAME, [policy, heuristic], seed=5).play(1100).tallies[0]
+    assert (ours.score, ours.low, ours.high) == pytest.approx((theirs.score, *theirs.interval()))
+
+
+def stepped(optimizer_class, gradients, **settings):
+    weights = torch.nn.Parameter(torch.zeros_like(gradients[0]))
+    optimizer = optimizer_class([weights], lr=0.01, **settings)
+    for gradient in gradients:
+        weights.grad = gradient
+        optimizer.step()
+    return weights.detach(), optimizer.state[weights]
+
+
+def test_soap_is_adam_for_biases():
+    gradients = torch.randn(50, 6, generator=torch.Generator().manual_seed(0))
+    adam, _ = stepped(torch.optim.Adam, gradients, betas=(0.9, 0.99))
+    assert torch.allclose(stepped(Soap, gradients)[0], adam, atol=1e-5)
+
+
+def test_soap_finds_the_principal_axes_and_keeps_its_momentum_through_the_turns():
+    gradients = torch.randn(40, 4, 6, generator=torch.Generator().manual_seed(0)).cumsum(dim=2)
+    state, adams = stepped(Soap, gradients)[1], stepped(torch.optim.Adam, gradients)[1]
+    left, right = state["left_axes"], state["right_axes"]
+    assert torch.allclose(left @ state["mean"] @ right.T, adams["exp_avg"], atol=1e-5)
+    spread = right.T @ state["right_spread"] @ right
+    assert torch.allclose(spread, spread.diag().diag(), atol=0.01)

@@ -1,0 +1,159 @@
+"""The loop, on games that are small enough to know the right answer."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from touchline.agents.training.actor_critic import OwnNetwork
+from touchline.agents.training.distributions import Categorical, Gaussian
+from touchline.agents.training.ppo import PPO, estimate_advantages
+from touchline.agents.training.recipes import Recipe
+from touchline.agents.training.rollout import Transition
+from touchline.envs.core.errors import DivergenceError
+
+NETWORKS = "tests.agents.training.networks"
+
+
+def advantages(decisions, **settings):
+    """One game's decisions, each a seat, its value, the seats' rewards and perhaps an ending."""
+    steps = [
+        SimpleNamespace(
+            seats=np.array([seat]),
+            values=np.float32([value]),
+            transition=Transition(
+                np.float32([rewards]), np.array([bool(end)]), np.array([end == ["cut"]])
+            ),
+        )
+        for seat, value, rewards, *end in decisions
+    ]
+    found, known = estimate_advantages(steps, Recipe(**settings))
+    return [float(a) if k else None for a, k in zip(found[:, 0], known[:, 0], strict=True)]
+
+
+def test_a_seats_advantage_runs_to_its_own_next_decision_and_has_all_that_it_was_paid():
+    game = [
+        (0, 0.5, [0, 0, 0]),
+        (1, 0.25, [2, -1, -1]),
+        (2, 0, [0, 0, 0]),
+        (0, 1, [-4, 2, 2], "end"),
+    ]
+    last = -4 - 1
+    first = 2 + 0.5 * 1 - 0.5 + 0.5 * 0.5 * last
+    assert advantages(game, gamma=0.5, gae_lambda=0.5) == [first, 1 - 0.25, 2, last]
+
+
+def test_nothing_is_carried_into_an_earlier_game_and_an_open_end_is_not_learned_from():
+    games = [(0, 0, [1, -1], "end"), (0, 0.5, [0, 0]), (1, 3, [0, 0]), (0, 2, [9, -9])]
+    assert advantages(games, gamma=1) == [1, 1.5, None, None]
+
+
+@pytest.mark.parametrize("value", [-1, 0, 0.5])
+def test_a_truncation_is_worse_for_every_seat_than_what_it_expected(value):
+    game = [(0, value, [0, 0]), (1, -value, [0, 0], "cut")]
+    assert advantages(game, truncation_penalty=0.25) == [-0.25, -0.25]
+
+
+class TwoSteps:
+    """Stands in for `SelfPlay`, with games of two decisions. A subclass has the rules."""
+
+    size, threads = 256, None
+    game = SimpleNamespace(
+        seats=2,
+        vector={},
+        actions=SimpleNamespace(total=3),
+        layout=SimpleNamespace(size=lambda seats: 4),
+        observation_scale=np.ones(4, np.float32),
+    )
+
+    def __init__(self):
+        self.second, self.rng = False, np.random.default_rng(0)
+        self.secret = self.rng.integers(3, size=self.size)
+
+    def look(self):
+        return np.eye(4, dtype=np.float32)[self.shown()], np.ones((self.size, 3), np.int8)
+
+    def step(self, actions):
+        paid, ended = self.pay(actions), np.full(self.size, self.second)
+        self.second = not self.second
+        return Transition(np.float32(paid[:, None] * [1, -1]), ended, np.zeros_like(ended))
+
+
+class RockPaperScissors(TwoSteps):
+    """Scissors against paper counts double, so the equilibrium has rock half of the time."""
+
+    PAYS = np.array([[0, -1, 1], [1, 0, -2], [-1, 2, 0]])
+
+    @property
+    def seats(self):
+        return np.full(self.size, int(self.second))
+
+    def shown(self):
+        return self.seats
+
+    def pay(self, actions):
+        before, self.secret = self.secret, actions
+        return self.PAYS[before, actions] * self.second
+
+
+class Recall(TwoSteps):
+    """Seat 0 is shown a card, and must name it at its next decision."""
+
+    seats = np.zeros(TwoSteps.size, np.int64)
+
+    def shown(self):
+        return np.full(self.size, 3) if self.second else self.secret
+
+    def pay(self, actions):
+        paid = (actions == self.secret) * self.second
+        self.secret = self.rng.integers(3, size=self.size) if self.second else self.secret
+        return paid
+
+
+def learned(games, network, rounds, **settings):
+    torch.manual_seed(0)
+    recipe = Recipe(**{"n_steps": 4, "batch_size": 512, "warm_start": 0} | settings)
+    ppo = PPO(games, OwnNetwork(games.game, f"{NETWORKS}:{network}"), recipe, torch.device("cpu"))
+    for number in range(rounds):
+        ppo.play_round(recipe.stage_at(number / rounds), lambda: True)
+    return [ppo.collect(recipe.stage_at(1)) for _ in range(20)]
+
+
+def test_regularized_self_play_finds_a_mixed_equilibrium():
+    steps = learned(RockPaperScissors(), "Flat", 200, ent_coef=0.1, learning_rate=0.001)
+    for seat in range(2):
+        moves = torch.cat([step.samples[:, 0] for step in steps[seat::2]])
+        assert (moves.bincount() / len(moves)).tolist() == pytest.approx(
+            [0.5, 0.25, 0.25], abs=0.07
+        )
+
+
+@pytest.mark.parametrize(("network", "share"), [("Flat", 1 / 3), ("Recurrent", 1)])
+def test_only_a_recurrent_network_learns_to_recall_and_it_forgets_between_games(network, share):
+    steps = learned(Recall(), network, 40, learning_rate=0.02)
+    paid = np.mean([step.transition.rewards[:, 0] for step in steps[1::2]])
+    assert paid == pytest.approx(share, abs=0.05)
+    assert not steps[2].memories.any()
+    assert not steps[1].memories[:, 1].any()
+
+
+def test_a_round_that_throws_the_policy_away_is_a_divergence(monkeypatch):
+    monkeypatch.setattr("touchline.agents.training.ppo.MOST_KL", 0.05)
+    learned(Recall(), "Flat", 3, learning_rate=0.001)
+    with pytest.raises(DivergenceError, match="KL divergence"):
+        learned(Recall(), "Flat", 3, learning_rate=0.1, n_epochs=8)
+
+
+def test_the_distributions_agree_with_torchs():
+    torch.manual_seed(0)
+    logits, legal = torch.randn(5, 4), np.arange(20).reshape(5, 4)
+    gaussian, categorical = Gaussian(logits, legal), Categorical(logits, legal)
+    vectors, picks = gaussian.sample(), categorical.sample()
+    normal = torch.distributions.Normal(gaussian._mean, gaussian._log_spread.exp())
+    assert torch.allclose(gaussian.log_prob(vectors), normal.log_prob(vectors).sum(dim=1))
+    assert torch.allclose(gaussian.entropy(), normal.entropy().sum(dim=1))
+    theirs = torch.distributions.Categorical(logits=logits)
+    assert torch.allclose(categorical.log_prob(picks), theirs.log_prob(picks[:, 0]))
+    assert torch.allclose(categorical.entropy(), theirs.entropy())
+    assert torch.equal(categorical.samples(categorical.actions(picks)), picks)
