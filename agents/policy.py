@@ -49,9 +49,10 @@ def actions_from(
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """What the view's layers make of the view is added to the first layer over each move.
+    """A trained network, which gives each legal move a logit and each view a value.
 
-    The value's layers, which format 1 lacks, take the input of the view's last layer.
+    What the view's layers make of the view is added to the first layer over each move. The value's
+    layers, which format 1 lacks, take the input of the view's last layer.
     """
 
     read: Reader
@@ -131,6 +132,7 @@ def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
 
 
 def load_policy(path: str | os.PathLike[str], game: AnyGame, any_options: bool = False) -> Policy:
+    """A policy file's network, for its value head. It is an agent too."""
     header, arrays, subject = read_for(path, game, any_options)
     if header.network.startswith(TORCH_MODULE):
         raise OptionError(

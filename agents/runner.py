@@ -18,7 +18,7 @@ from touchline.agents.policy import PolicyAgent
 from touchline.agents.views import Agent, Views
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.compiled.cache import bound
+from touchline.envs.core.compiled.cache import bound_once
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame
@@ -211,7 +211,7 @@ class Runner:
             log = MoveArrays(*(array[start:stop] for array in log))
         if (NOBODY, start) not in self._compiled:
             part, go_on = self._part(start, stop), with_heuristic(self.game, drivers.go_on)
-            self._compiled[NOBODY, start] = partial(bound(go_on, part, log), part)
+            self._compiled[NOBODY, start] = partial(bound_once(go_on, part, log), part)
         return bool(self._compiled[NOBODY, start](log))
 
     def _take_turn(self, number: int, start: int, stop: int) -> bool:

@@ -52,11 +52,15 @@ PUBLIC = {
         "touchline.agents.ChatAgent": "replies misread given_up counts",
         "touchline.agents.make_vec_env": "",
         "touchline.agents.policy.read_origin": "",
+        "touchline.agents.policy.load_policy": "",
+        "touchline.agents.policy.Policy": "values",
     },
     "training": {
         "touchline.agents.training.plan.make_plan": "",
         "touchline.agents.training.run.train": "",
-        "touchline.agents.training.plan.Progress": "plan steps seconds snapshots evaluations done",
+        "touchline.agents.training.plan.Progress": (
+            "plan steps seconds cpu_seconds snapshots evaluations done"
+        ),
     },
     "arena": {
         "touchline.arena.Match": "play watch",

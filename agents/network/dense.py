@@ -67,9 +67,23 @@ def _forward_lanes(
         lanes.store(sums, out, row * shape.outputs + lane)
 
 
+@inline_kernel
+def _forward_single(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
+    """For one output, adding the zeros is faster than finding them, and changes no sum."""
+    floor = np.float32(0.0 if shape.rectified else -math.inf)
+    for row in range(shape.rows):
+        total, inputs = biases[0], signal[row * shape.inputs :]
+        for index in range(shape.inputs):
+            total += max(inputs[index], floor) * weights[index]
+        out[row] = total
+
+
 @kernel
 def forward(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
     """Fill `out`, taking the outputs in the longest runs that fit."""
+    if shape.outputs == 1:
+        _forward_single(shape, weights, biases, signal, out)
+        return
     lane = 0
     while lane < shape.outputs:
         left = shape.outputs - lane

@@ -36,7 +36,7 @@ class LegalFeatures(NamedTuple):
 
 
 def num_outputs(game: AnyGame) -> int:
-    """A logit for each action; or each component's mean, and then a number for each one's spread."""
+    """A logit for each action; or each component's mean, and then a number for each spread."""
     return 2 * len(game.vector) or game.actions.total
 
 

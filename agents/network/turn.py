@@ -10,7 +10,7 @@ from touchline.agents.network import feature_sets, inference
 from touchline.agents.network.inference import MoveScorer, Workspace
 from touchline.agents.policy import PolicyAgent
 from touchline.envs.core.compiled import bits, rng, rules
-from touchline.envs.core.compiled.cache import bound
+from touchline.envs.core.compiled.cache import bound_once
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import clear, prefetch
 from touchline.envs.core.game import AnyGame
@@ -80,7 +80,7 @@ class CompiledTurn:
         )
         self._rows = np.empty(len(arrays.states), np.int64)
         self._arguments = arrays, number, seated, self._rows
-        self._take_turn = bound(read.compiled(take_turn), *self._arguments)
+        self._take_turn = bound_once(read.compiled(take_turn), *self._arguments)
 
     def __call__(self) -> NDArray[np.int64]:
         """The rows in which it moved, until the next call."""

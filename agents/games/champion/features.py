@@ -73,7 +73,7 @@ _SUMMARY = np.dtype(
         ("unseen", "i8", (BACKS, WORDS)),  # by back; the next seat's known cards are among them
         ("players", PLAYERS_HELD),
         ("joining", "i8", (WORDS,)),  # what links to a card in hand
-        *((name, "i8") for name in ("follower", "team", "their_team", "top")),
+        *((name, "i8") for name in ("follower", "team", "their_team", "top", "their_backs")),
     ],
     align=True,
 )
@@ -104,12 +104,18 @@ def _summarize_cards(blank: Record, seen: Record, summary: Record) -> None:
         else:
             held, gone = seen.hand_players[card], seen.discarded_players[card]
             left = bits.has(deck.cards.kinds, card) - held - gone
-        if held:
-            bits.add(summary.hand, card)
+        # Without branches, which the processor could not guess.
+        word, bit, is_unseen = card >> 6, card & 63, left > (card == summary.top)
+        summary.hand[word] |= (held != 0) << bit
+        summary.unseen[deck.faces[card].back, word] |= is_unseen << bit
+    for part in range(WORDS):
+        kinds = summary.hand[part]
+        while kinds:
             for word in range(WORDS):
-                summary.joining[word] |= links_to(deck, card, word)
-        if left > (card == summary.top):
-            bits.add(summary.unseen[deck.faces[card].back], card)
+                summary.joining[word] |= links_to(deck, 64 * part + bits.lowest(kinds), word)
+            kinds = bits.without_lowest(kinds)
+    for back in range(BACKS):
+        summary.their_backs |= (seen.seats[summary.follower].backs[back] > 0) << back
     for place in range(blank.seats):
         block = seen.seats[place]
         collecting &= _total(block.placed) < TEAM_SIZE
@@ -132,7 +138,9 @@ def _matching(blank: Record, card: int, matches: Array) -> None:
 def _chance_to_follow(blank: Record, seen: Record, summary: Record, card: int) -> float:
     matches, none = scratch(CARD_SET).words, 1.0
     _matching(blank, card, matches)
-    for back in range(BACKS):
+    backs = summary.their_backs
+    while backs:
+        back, backs = bits.lowest(backs), bits.without_lowest(backs)
         unseen = summary.unseen[back]
         for drawn in range(seen.seats[summary.follower].backs[back]):
             left = bits.count(unseen) - drawn

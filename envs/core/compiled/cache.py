@@ -18,6 +18,7 @@ from touchline.envs.core.errors import OptionError
 
 _listeners: list[Callable[[], None]] = []
 _durations: list[float] = []
+_bound: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 @contextlib.contextmanager
@@ -70,3 +71,13 @@ def bound(entry_point: Callable[..., Any], *examples: Any) -> Callable[..., Any]
     """
     types = tuple(map(numba.typeof, examples))
     return cast(Callable[..., Any], cast(Any, entry_point).compile(types))
+
+
+def bound_once(entry_point: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
+    """`bound`, for an entry point whose arguments always have the same types.
+
+    Working out a record's type takes as long as a network needs for a thousand moves.
+    """
+    if entry_point not in _bound:
+        _bound[entry_point] = bound(entry_point, *examples)
+    return _bound[entry_point]

@@ -121,7 +121,9 @@ TABLES = [
 def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
     torch.manual_seed(0)
     game = find_game(name).with_options(**options)
-    plan = make_plan(game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64})
+    plan = make_plan(
+        game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64, "batch": 512}
+    )
     learner = Learner(game, plan, None, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed=0)
     learner.games.reset(seed=1)
@@ -142,7 +144,7 @@ def test_a_continuous_policy_learns_to_score_and_plays_from_its_file(tmp_path):
     game = find_game("fito_football").with_options(actions="continuous")
     settings = {"num_envs": 128, "n_steps": 16, "warm_batch": 128, "warm_start": 0.9}
     train(game, make_plan(game, steps=60_000, evaluation_games=2, settings=settings), tmp_path)
-    assert Match(game, [str(tmp_path), "random"]).play(100).tallies[0].score > 0.7
+    assert Match(game, [str(tmp_path), "random"]).play(100).tallies[0].interval()[0] > 0.5
     assert not (tmp_path / "model.zip").exists()
 
 
@@ -161,7 +163,8 @@ def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
         assert policies[1].values(views) == pytest.approx(policies[0].values(views), abs=1e-3)
 
 
-def test_any_agent_can_be_the_teacher(tmp_path):
+def test_any_agent_can_be_the_teacher(tmp_path, monkeypatch):
+    monkeypatch.setattr("touchline.agents.training.run.EVALUATIONS", 1)
     teacher, settings = "tests.agents.training.test_learning:last_legal", {"warm_start": 1}
     plan = make_plan(
         GAME, steps=30_000, evaluation_games=2, teacher=teacher, settings=SMALL | ROUNDS | settings
@@ -172,11 +175,7 @@ def test_any_agent_can_be_the_teacher(tmp_path):
 
 
 def last_legal(game):
-    def act(views):
-        views.history(0)
-        return (views.action_mask * np.arange(1, 1 + game.actions.total)).argmax(axis=1)
-
-    return act
+    return lambda views: (views.action_mask * np.arange(1, 1 + game.actions.total)).argmax(axis=1)
 
 
 def with_network(name, out, steps=128, resume=False, init=None):

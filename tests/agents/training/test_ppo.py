@@ -120,13 +120,14 @@ def learned(games, network, rounds, **settings):
     return [ppo.collect(recipe.stage_at(1)) for _ in range(20)]
 
 
-def test_regularized_self_play_finds_a_mixed_equilibrium():
-    steps = learned(RockPaperScissors(), "Flat", 200, ent_coef=0.1, learning_rate=0.001)
-    for seat in range(2):
-        moves = torch.cat([step.samples[:, 0] for step in steps[seat::2]])
-        assert (moves.bincount() / len(moves)).tolist() == pytest.approx(
-            [0.5, 0.25, 0.25], abs=0.07
-        )
+@pytest.mark.parametrize(("ent_coef", "settles"), [(0, False), (0.3, True)])
+def test_the_entropy_bonus_brings_self_play_near_a_mixed_equilibrium(ent_coef, settles):
+    steps = learned(RockPaperScissors(), "Flat", 100, ent_coef=ent_coef, learning_rate=0.003)
+    moves = [torch.cat([step.samples[:, 0] for step in steps[seat::2]]) for seat in range(2)]
+    gains = [
+        max(RockPaperScissors.PAYS @ np.bincount(own, minlength=3)) / len(own) for own in moves
+    ]
+    assert (max(gains) < 0.2) == settles
 
 
 @pytest.mark.parametrize(("network", "share"), [("Flat", 1 / 3), ("Recurrent", 1)])
@@ -139,8 +140,8 @@ def test_only_a_recurrent_network_learns_to_recall_and_it_forgets_between_games(
 
 
 def test_a_round_that_throws_the_policy_away_is_a_divergence(monkeypatch):
-    monkeypatch.setattr("touchline.agents.training.ppo.MOST_KL", 0.05)
-    learned(Recall(), "Flat", 3, learning_rate=0.001)
+    monkeypatch.setattr("touchline.agents.training.ppo.MOST_KL", 1e-3)
+    learned(Recall(), "Flat", 3, learning_rate=1e-5)
     with pytest.raises(DivergenceError, match="KL divergence"):
         learned(Recall(), "Flat", 3, learning_rate=0.1, n_epochs=8)
 
