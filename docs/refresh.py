@@ -16,9 +16,12 @@ import numpy as np
 
 from docs import api
 from touchline.agents.game_agents import has_heuristic
+from touchline.agents.policy import read_origin
+from touchline.agents.pretrained import pretrained_path
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.match import Match
+from touchline.benchmarks.learning.chart import Curves, curves_of, draw_curves
 from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
 from touchline.envs.catalog import BUILT_IN, find_game, split_version
 from touchline.envs.core import rulebook
@@ -139,6 +142,30 @@ def speed_parts() -> dict[str, str]:
     }
 
 
+def _curves() -> Curves:
+    lines = (DOCS / "curves.jsonl").read_text(encoding="utf-8").splitlines()
+    return curves_of(map(json.loads, lines))
+
+
+def training_parts() -> dict[str, str]:
+    curves, made = [], []
+    for name, learners in _curves().items():
+        for learner, runs in learners.items():
+            seconds, steps, scores = runs[:, -1].T
+            score = f"{scores.mean():.2f} ({scores.min():.2f}–{scores.max():.2f})"
+            spent = f"{seconds.mean() / 60:.0f}", f"{steps.mean() / 1e6:.1f}M"
+            curves.append((f"`{name}`", f"`{learner}`", *spent, score))
+    for kind in map(find_game, NAMES):
+        for seats in kind.table_sizes:
+            game = kind.with_options(**{"players": seats} if kind.table_sizes[1:] else {})
+            origin = read_origin(pretrained_path(game, 1))
+            made.append((f"{origin.cpu_seconds / 60:.1f}", f"`{origin.command}`"))
+    return {
+        "curves": markdown(("Game", "Learner", "Minutes", "Steps", "Score"), curves),
+        "commands": markdown(("Processor minutes", "Command"), made),
+    }
+
+
 def api_parts() -> dict[str, str]:
     return {
         part: f"```python\n{api.imports_of(part)}\n```\n\n"
@@ -167,9 +194,11 @@ def draw_pictures() -> None:
             write_gif(file, frames_of(moments, seconds=24))
     with (DOCS / "img" / "bench.png").open("wb") as file:
         write_chart(json.loads((DOCS / "bench.json").read_text(encoding="utf-8")), file, "png")
+    with (DOCS / "img" / "curves.png").open("wb") as file:
+        draw_curves(_curves(), file)
 
 
-OTHER_PAGES = {"api": api_parts, "speed": speed_parts}
+OTHER_PAGES = {"api": api_parts, "speed": speed_parts, "training_results": training_parts}
 PAGES = (*NAMES, *OTHER_PAGES)
 
 if __name__ == "__main__":

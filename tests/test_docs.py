@@ -82,7 +82,7 @@ def test_links_lead_to_files_and_headings(page):
 @pytest.mark.parametrize("page", refresh.PAGES)
 def test_generated_parts_are_current(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    assert len(refresh.PART.findall(text)) >= 4
+    assert len(refresh.PART.findall(text)) >= (2 if page == "training_results" else 4)
     assert text == refresh.refreshed(page), "run `make docs`"
 
 

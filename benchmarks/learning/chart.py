@@ -26,7 +26,7 @@ def curves_of(points: Iterable[Mapping[str, Any]]) -> Curves:
     }
 
 
-def write_chart(curves: Curves, file: BinaryIO) -> None:
+def draw_curves(curves: Curves, file: BinaryIO) -> None:
     figure, lines = Figure(figsize=(11, 3.4), layout="constrained"), dict[str, Any]()
     panels = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
     for axes, (game, learners) in zip(panels, curves.items(), strict=True):
