@@ -37,6 +37,12 @@ MAX_WIDTH, MAX_LAYERS = 8192, 32
 _MOST_TEMPERATURE = 1000
 
 
+def require_table(loaded_for: AnyGame, views: Views) -> None:
+    own, met = (f"{g.versioned_name()} at {g.seats} seats" for g in (loaded_for, views.game))
+    if own != met:
+        raise OptionError(f"this policy was loaded for {own}, not for {met}")
+
+
 def actions_from(
     views: Views, logits: Floats, legal: NDArray[np.int64], temperature: float
 ) -> NDArray[Any]:
@@ -158,10 +164,7 @@ class PolicyAgent:
     temperature: float
 
     def __call__(self, views: Views) -> NDArray[Any]:
-        games = self.policy.read.game, views.game
-        own, met = (f"{game.versioned_name()} at {game.seats} seats" for game in games)
-        if own != met:
-            raise OptionError(f"this policy was loaded for {own}, not for {met}")
+        require_table(self.policy.read.game, views)
         return self.policy(views, self.temperature)
 
 

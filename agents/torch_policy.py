@@ -13,7 +13,7 @@ from touchline.agents.memory import Memories
 from touchline.agents.network.archive import Arrays
 from touchline.agents.network.features import OBSERVATION, num_outputs
 from touchline.agents.network.policy_file import POLICY_FILE, TORCH_MODULE, Header, Origin
-from touchline.agents.policy import actions_from
+from touchline.agents.policy import actions_from, require_table
 from touchline.agents.views import Views
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -46,7 +46,8 @@ class OwnModule(nn.Module):
         super().__init__()
         if not isinstance(name, str) or ":" not in name:
             raise OptionError(f"network must be package.module:Class, not {quoted(name)}")
-        self.name, build = name, imported(name, "network", "makes a torch module")
+        self.game, self.name = game, name
+        build = imported(name, "network", "makes a torch module")
         self.register_buffer("scale", torch.tensor(game.observation_scale), persistent=False)
         try:
             self.own = build(game)
@@ -64,6 +65,18 @@ class OwnModule(nn.Module):
                 f"for 2 observations the network {quoted(name)} must return logits, values and "
                 f"any memory of the shapes {wanted}, not {shapes}"
             )
+        for key, part in self.own.state_dict().items():
+            if not part.isfinite().all():
+                raise OptionError(
+                    f"the network {quoted(name)} has invalid numbers in {quoted(key)}; "
+                    "register a constant such as a mask with persistent=False"
+                )
+
+    @classmethod
+    def unseeded(cls, game: AnyGame, name: str) -> Self:
+        """A module whose first weights leave torch's generator as it was."""
+        with torch.random.fork_rng(devices=[]):
+            return cls(game, name)
 
     def forward(self, observation: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         scaled = observation / self.scale.clamp(min=1e-6)
@@ -84,6 +97,7 @@ class TorchPolicy:
 
     @torch.no_grad()
     def __call__(self, views: Views) -> NDArray[Any]:
+        require_table(self.module.game, views)
         kept = self._memories.of(views) if self.module.memory_size else []
         before = torch.from_numpy(np.stack(kept)) if kept else torch.zeros(len(views), 0)
         outputs, _, after = self.module(torch.from_numpy(views.observation).float(), before)
@@ -105,8 +119,7 @@ class TorchPolicy:
     def from_arrays(
         cls, arrays: Arrays, game: AnyGame, name: str, subject: str, temperature: float = 1.0
     ) -> Self:
-        with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
-            module = OwnModule(game, name)
+        module = OwnModule.unseeded(game, name)
         try:
             module.own.load_state_dict(as_tensors(arrays, "module/"))
             return cls(module, arrays["sharpness"].item(), temperature)

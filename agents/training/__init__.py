@@ -1,1 +1,1 @@
-"""Self-play training. `plan` and `recipes` import no torch; the rest need the extra "train"."""
+"""Self-play training, with its loop in `ppo`. All but `plan` and `recipes` need torch."""

@@ -12,7 +12,15 @@ from touchline.agents.network.archive import Arrays
 from touchline.agents.network.features import NO_ACTION, Floats, LegalFeatures, Reader, num_outputs
 from touchline.agents.policy import Policy
 from touchline.agents.torch_policy import OwnModule, TorchPolicy
-from touchline.agents.training.layers import NEVER, Hidden, Scorer, exported, restore, stack
+from touchline.agents.training.layers import (
+    NEVER,
+    Hidden,
+    Scorer,
+    calibrate,
+    exported,
+    restore,
+    stack,
+)
 from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.rollout import SelfPlay
 from touchline.envs.core.errors import OptionError
@@ -49,7 +57,7 @@ class ActorCritic(nn.Module, ABC):
 
     @abstractmethod
     def begin(self, samples: list[Inputs], start: Published | None, sharpness: float) -> None:
-        """Get ready for a new run, in which `published(sharpness)` is at first `start`."""
+        """Get ready for a new run, with the weights of `start` if there is one."""
 
     @abstractmethod
     def published(self, sharpness: float) -> Published:
@@ -91,10 +99,10 @@ class ScorerNetwork(ActorCritic):
 
     def begin(self, samples: list[Inputs], start: Published | None, sharpness: float) -> None:
         views = np.concatenate([sample.own.views for sample in samples])
-        self.view[0].calibrate(views)
-        self.moves.layers[0].calibrate(np.concatenate([sample.own.moves for sample in samples]))
+        calibrate(self.view, views)
+        calibrate(self.moves.layers, np.concatenate([sample.own.moves for sample in samples]))
         if self.others is not None:
-            self.others[0].calibrate(np.tile(views, self.reader.game.seats - 1))
+            calibrate(self.others, np.tile(views, self.reader.game.seats - 1))
         if not isinstance(start, Policy):
             return
         restore([*self.view, self.moves.context], start.view_layers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -116,6 +116,10 @@ def stack(widths: Sequence[int], first: type[nn.Linear] = Intake) -> nn.Sequenti
     """Layers from `widths[0]` inputs on. The last one's outputs are not yet rectified."""
     ends, *rest = pairwise(widths)
     return nn.Sequential(first(*ends), *(Hidden(*ends) for ends in rest))
+
+
+def calibrate(layers: nn.Sequential, samples: Floats) -> None:
+    cast(Intake, layers[0]).calibrate(samples)
 
 
 class Scorer(nn.Module):

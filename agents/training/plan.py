@@ -14,6 +14,7 @@ from touchline.agents.policy import PolicyAgent
 from touchline.agents.training.recipes import Recipe, renamed
 from touchline.envs.catalog import find_version
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import Model
@@ -21,6 +22,8 @@ from touchline.envs.core.validation import Model
 EVALUATION_GAMES = 400
 _IMITATION = ("warm_start", "guidance", "final_guidance")
 _SHAPE = ("features", "layers", "move_layers", "central_critic")
+_RECURRENT = {"num_envs": 128, "n_steps": 32, "batch_size": 4096, "warm_batch": 4096}
+"""A minibatch is then a whole round, so that gradients flow back through all of its steps."""
 
 
 class Plan(Model):
@@ -83,7 +86,7 @@ class Progress(Model):
     plan: Plan
     """What `make_plan` gave."""
     steps: Annotated[int, Field(ge=0)] = 0
-    """The decisions learned from."""
+    """The decisions that the learner has made."""
     seconds: Annotated[float, Field(ge=0)] = 0
     """The time spent, over all starts."""
     cpu_seconds: Annotated[float, Field(ge=0)] = 0
@@ -127,6 +130,31 @@ def _shape_of(init: str, game: AnyGame, network: str | None) -> dict[str, Any]:
     return {"features": agent.policy.read.name, "layers": view, "move_layers": moves}
 
 
+def _defaults(game: AnyGame, chosen: dict[str, Any], network: str | None) -> dict[str, Any]:
+    """The game's own, less those that would undo what the user chose."""
+    defaults, options = renamed(agents_of(game).training), game.config.model_fields_set
+    unsuited = {
+        "features": bool(game.vector),
+        "episode_steps": "max_steps" in options,
+        "outcome_share": "reward" in options,
+    }
+    defaults = {name: value for name, value in defaults.items() if not unsuited.get(name)}
+    if chosen.keys() >= {"heuristics", "randoms", "snapshots"}:  # the first release's whole pool
+        defaults["self_play"] = 0
+    if network is not None and _has_memory(game, network):
+        defaults |= _RECURRENT
+    recipe = Recipe.checked(defaults | chosen, OptionError, "training settings")
+    sizes = [getattr(recipe, name) for name in ("batch_size", "warm_batch") if name in chosen]
+    return defaults | {"num_envs": min([recipe.num_envs, *sizes])}
+
+
+def _has_memory(game: AnyGame, network: str) -> bool:
+    require_extra("train", "a network of your own", "torch")
+    from touchline.agents.torch_policy import OwnModule
+
+    return OwnModule.unseeded(game, network).memory_size > 0
+
+
 def _recipe(
     game: AnyGame,
     chosen: dict[str, Any],
@@ -134,18 +162,16 @@ def _recipe(
     teacher: str | None,
     network: str | None,
 ) -> Recipe:
-    """The game's defaults, as far as they suit the run, with the `chosen` settings on top."""
+    """The defaults with the `chosen` settings on top, if those suit the run."""
     fixed: dict[str, tuple[Any, str]] = {}
     if not has_heuristic(game):
         cause = f"{game.versioned_name()} has no heuristic"
         fixed = dict.fromkeys(("heuristics", *(() if teacher else _IMITATION)), (0, cause))
-    defaults = renamed(agents_of(game).training)
+    defaults = _defaults(game, chosen, network)
     if init is not None:
         shape = _shape_of(init, game, network)
         fixed |= {name: (value, "the run starts from init") for name, value in shape.items()}
         defaults |= {} if teacher else dict.fromkeys(_IMITATION, 0)
-    if game.vector:
-        defaults.pop("features", None)
     if network is not None and (unused := [name for name in _SHAPE if name in chosen]):
         raise OptionError(f"training settings: {unused[0]} is not for a network of your own")
     settings = defaults | {name: value for name, (value, _) in fixed.items()} | chosen

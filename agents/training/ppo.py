@@ -136,7 +136,7 @@ class PPO:
         )
         for _ in range(recipe.n_epochs):
             order = torch.arange(len(steps)) if recurrent else torch.randperm(len(steps))
-            for minibatch in map(Tensor.tolist, order.split(length)):
+            for minibatch in map(Tensor.tolist, torch.split(order, length)):
                 losses, memories = [], steps[minibatch[0]].memories
                 for time in minibatch:
                     step = steps[time]
@@ -158,7 +158,8 @@ class PPO:
         if (kl := means.get("approx_kl", 0)) > MOST_KL:
             raise DivergenceError(f"one round moved the policy by a KL divergence of {kl:.3g}")
         explained = 1 - advantages.var() / (returns.var() + 1e-8)
-        return means | {"explained_variance": explained, "learning_rate": stage.learning_rate}
+        means |= {"explained_variance": explained, "known_share": known.mean()}
+        return means | {"learning_rate": stage.learning_rate}
 
     def loss(
         self,

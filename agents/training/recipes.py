@@ -121,6 +121,8 @@ class Recipe(Model):
 
 def renamed(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings under the names of `Recipe`'s fields."""
+    if not isinstance(settings, Mapping):
+        raise OptionError(f"training settings must be a dict, not {quoted(settings)}")
     named = {}
     for key, value in settings.items():
         name = OTHER_NAMES.get(word := folded(str(key)), word)

@@ -12,7 +12,7 @@ from touchline.agents.scores import seat_scores
 from touchline.agents.training.opponents import Pool
 from touchline.agents.views import Agent, look
 from touchline.envs.core.compiled.record import Status
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import ActionError, OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import take
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
@@ -91,7 +91,10 @@ class SelfPlay:
 
     def advice(self) -> NDArray[Any]:
         """What the teacher would do in each game."""
-        return actions_of(self._teacher, self._runner.views(self._rows))
+        actions = actions_of(self._teacher, self._runner.views(self._rows))
+        for cause in self._runner.illegal(self._rows, actions).values():
+            raise ActionError(f"the teacher cannot be imitated: {cause}")
+        return actions
 
     def step(self, actions: NDArray[Any]) -> Transition:
         """Play an action in each game, then the opponents' moves. Games that end start anew."""

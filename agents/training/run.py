@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +90,7 @@ class _Run:
         names = baselines(game) + ([] if plan.opponent is None else [plan.opponent])
         self.rivals = {name: load_agent(name, game) for name in names}
         frozen = None if plan.opponent is None else self.rivals[plan.opponent]
-        self._learner_for = lambda plan: Learner(game, plan, frozen, device, threads)
+        self._learner_for = partial(Learner, game, frozen=frozen, device=device, threads=threads)
         self.progress, self.evaluating = Progress(plan=plan), 0.0
         # An evaluation deals from seed + game, so a seed that is drawn far off shares no deal.
         weights_seed, self.sample_seed, self.evaluation_seed = self._seeds(0, 3)
@@ -216,7 +216,8 @@ class _Run:
 
     @cached_property
     def _model(self) -> Sb3Model:
-        return Sb3Model(self.game, self.plan.recipe)
+        with torch.random.fork_rng(devices=[]):  # or the moment of a save would change the run
+            return Sb3Model(self.game, self.plan.recipe)
 
     def _save_model(self) -> None:
         """MaskablePPO has no continuous actions, and knows nothing of a user's network."""

@@ -47,11 +47,11 @@ def our_run(
 
 
 def points(name: str, minutes: float, learner: str, settings: dict[str, Any]) -> Iterator[str]:
-    game = training_game(find_game(name).with_options())
+    game = find_game(name).with_options()
     heuristic = load_agent("heuristic", game)
     for seed in SEEDS:
         if learner == STOCK:
-            run = stock_run(game, seed, minutes, POINTS)
+            run = stock_run(training_game(game), seed, minutes, POINTS)
         else:
             run = our_run(game, seed, minutes, settings | {"features": learner})
         for seconds, steps, agent in run:

@@ -21,11 +21,13 @@ ROUNDS, SECONDS = 3, 2.0
 
 
 def _our_rate(learner: Learner) -> float:
-    recipe, began, rounds = learner.plan.recipe, time.process_time(), 0
+    """A decision counts only if its advantage was known."""
+    recipe, began, shares = learner.plan.recipe, time.process_time(), list[float]()
     while (seconds := time.process_time() - began) < SECONDS:
-        learner.ppo.play_round(recipe.stage_at(recipe.warm_start), lambda: True)
-        learner.update_average(rounds := rounds + 1)
-    return rounds * recipe.num_envs * recipe.n_steps / seconds
+        figures = learner.ppo.play_round(recipe.stage_at(recipe.warm_start), lambda: True) or {}
+        learner.update_average(len(shares))
+        shares.append(figures["known_share"])
+    return sum(shares) * recipe.num_envs * recipe.n_steps / seconds
 
 
 def _stock_rate(model: Any) -> float:
@@ -40,8 +42,8 @@ def _stock_width(game: AnyGame, weights: int) -> int:
 
 
 def compared(name: str) -> str:
-    game = training_game(find_game(name).with_options())
-    learner = Learner(game, plan := make_plan(game, steps=1), None, torch.device("cpu"), ONE_THREAD)
+    plan = make_plan(game := find_game(name).with_options(), steps=1)
+    learner = Learner(game := training_game(game), plan, None, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed=0)
     learner.games.reset(seed=0)
     learner.admit(0, learner.published())

@@ -1,7 +1,7 @@
 """Card Battler: the view at either table size, and what the hand could lay after each move.
 
 No feature tells one place of the shoot-out from another. They are alike in the rules, so a policy
-picks each a third of the time, however sharp it is, and cannot be exploited there.
+draws each a third of the time, however sharp it is. Only at temperature 0 does it keep to one.
 """
 
 import numpy as np

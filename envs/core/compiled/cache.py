@@ -32,7 +32,7 @@ def on_compile(listener: Callable[[], None]) -> Iterator[None]:
 
 
 def compile_seconds() -> float:
-    """How long this process has spent on compiling."""
+    """The processor time that this process has spent on compiling."""
     return sum(_durations)
 
 
@@ -49,10 +49,10 @@ def compile_entry(function: Function, label: str, bindings: Bindings) -> Functio
     def compiling() -> Iterator[None]:
         for listener in _listeners:
             listener()
-        began = time.monotonic()
+        began = time.thread_time()
         with jit.compiling(program):
             yield
-        _durations.append(time.monotonic() - began)
+        _durations.append(time.thread_time() - began)
 
     return cast(Function, jit_whole_program(named, DiskCache(name, fingerprint), compiling))
 

@@ -55,3 +55,9 @@ class Failing(Flat):
         logits, values = super().forward(observation)
         self.calls += self.training
         return logits, values * (torch.nan if self.calls >= 50 and self.training else 1)
+
+
+class Masked(Flat):
+    def __init__(self, game):
+        super().__init__(game)
+        self.register_buffer("causal", nn.Transformer.generate_square_subsequent_mask(2))

@@ -16,8 +16,11 @@ from touchline.agents.training.recipes import OTHER_NAMES, Recipe
 from touchline.agents.training.rollout import SelfPlay
 from touchline.agents.training.soap import Soap
 from touchline.arena.match import Match
-from touchline.envs.core.errors import OptionError
+from touchline.envs.catalog import find_game
+from touchline.envs.core.errors import ActionError, OptionError
 from touchline.envs.core.thread_pool import ONE_THREAD
+
+NETWORKS = "tests.agents.training.networks"
 
 
 def learner_of(game, frozen=None, device="cpu", network=None, **settings):
@@ -34,6 +37,41 @@ def test_a_setting_is_given_and_read_under_its_other_names(other, name):
     assert getattr(recipe, name) == getattr(recipe, other) == value
     with pytest.raises(OptionError, match=f"{name} is given twice"):
         make_plan(GAME, steps=1, settings={other: value, name: value})
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "settings", "default", "usual", "now"),
+    [
+        ("card_battler", {}, {"heuristics": 1, "randoms": 0, "snapshots": 0}, "self_play", 14, 0),
+        ("card_battler", {}, {"batch": 1024}, "num_envs", 2048, 1024),
+        ("card_battler", {"reward": "score"}, {}, "outcome_share", 0.5, 0),
+        ("booked", {"max_steps": 9000}, {}, "episode_steps", 1500, None),
+    ],
+)
+def test_a_default_gives_way_to_what_was_chosen(name, options, settings, default, usual, now):
+    kind = find_game(name)
+    assert getattr(make_plan(kind.with_options(), steps=1).recipe, default) == usual
+    plan = make_plan(kind.with_options(**options), steps=1, settings=settings)
+    assert getattr(plan.recipe, default) == now
+
+
+def test_a_recurrent_network_learns_through_a_whole_round_by_default():
+    recipe = make_plan(GAME, steps=1, network=f"{NETWORKS}:Recurrent").recipe
+    assert recipe.batch_size == recipe.warm_batch == recipe.num_envs * recipe.n_steps
+
+
+def test_what_would_be_learned_wrongly_is_refused():
+    games = SelfPlay(GAME, 4, [None], lambda views: np.zeros(len(views), int))
+    games.reset(seed=0)
+    with pytest.raises(ActionError, match="the teacher cannot be imitated"):
+        games.advice()
+    with pytest.raises(OptionError, match="invalid numbers in 'causal'"):
+        make_plan(GAME, steps=1, network=f"{NETWORKS}:Masked")
+    with pytest.raises(OptionError, match="must be a dict"):
+        make_plan(GAME, steps=1, settings=[1])
+    agent = learner_of(GAME, network=f"{NETWORKS}:Flat").published()
+    with pytest.raises(OptionError, match="at 2 seats, not for card_battler_v0 at 4"):
+        Match(GAME.with_options(players=4), [agent, agent]).play(1)
 
 
 @pytest.mark.parametrize("pool", [[None], ["random"]], ids=["itself", "another"])
@@ -96,7 +134,7 @@ def test_a_central_critic_reads_the_other_seats_and_the_policy_does_not():
     assert (one.values == other.values).all(dim=0).tolist() == [True, False]
 
 
-@pytest.mark.parametrize("network", [None, "tests.agents.training.networks:Recurrent"])
+@pytest.mark.parametrize("network", [None, f"{NETWORKS}:Recurrent"])
 def test_a_loss_and_an_update_stay_on_the_device(network):
     """torch refuses to mix `meta` tensors with the CPU's, as it does a GPU's."""
     settings = {} if network else {"central_critic": True}

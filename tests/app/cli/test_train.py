@@ -68,6 +68,15 @@ def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
     assert read_origin("c/policy.npz").command.endswith("--set tables=16 --threads 1 --seed 4")
 
 
+def test_the_moments_of_the_saves_do_not_change_a_resumed_run(touchline, monkeypatch):
+    touchline(f"{TINY} --steps {ROUND}")
+    for out, seconds in (("a", 1000), ("b", 0)):
+        monkeypatch.setattr(run, "CHECKPOINT_SECONDS", seconds)
+        touchline(f"{TINY} --steps {3 * ROUND} --resume --out {shutil.copytree('run', out)}")
+    a, b = (checkpoint(out)[1] for out in "ab")
+    assert all(np.array_equal(a[name], b[name]) for name in a)
+
+
 def test_a_timed_run_ends_with_an_evaluation_against_its_opponent(touchline):
     report = touchline(f"{TINY} --minutes 0.002 --opponent {SAMPLE} --json")
     assert report["seconds"] >= 0.12
