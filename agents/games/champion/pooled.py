@@ -27,12 +27,16 @@ from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 
 _SUMS = feature_record("hand discarded top")
 _BACK = feature_record("plain mine next my_team next_team hand discarded top")
-_SEAT = feature_record("cards plain placed wins dealer")
+_SEAT = feature_record("cards plain placed wins dealer alike", team=_BACK)
+"""`alike` is the sum of the squares of its cards by back."""
+_LIKES = feature_record("", family=_SUMS, number=_SUMS, colour=_SUMS)
 VIEW_FEATURES = feature_record(
     "debt skips gifts",
     phase=len(Phase),
     offer=OFFERS,
     symbols=(_SUMS, len(Symbol)),
+    top=_LIKES,
+    hand=_LIKES,
     me=_SEAT,
     next=_SEAT,
     rest=_SEAT,
@@ -43,9 +47,7 @@ MOVE_FEATURES = feature_record(
     group=len(ACTIONS.groups),
     offer=OFFERS,
     symbol=len(Symbol),
-    family=_SUMS,
-    number=_SUMS,
-    colour=_SUMS,
+    card=_LIKES,
     back=_BACK,
 )
 
@@ -65,7 +67,7 @@ _FAMILY_OF = np.array(
 
 
 @inline_kernel
-def _add(sums: Record, hand: int, discarded: int, top: int) -> None:
+def _add(sums: Record, hand: float, discarded: float, top: float) -> None:
     sums.hand, sums.discarded, sums.top = (
         sums.hand + hand,
         sums.discarded + discarded,
@@ -94,6 +96,33 @@ def _add_seat(block: Record, out: Record) -> None:
     out.wins, out.dealer = out.wins + block.wins, out.dealer + block.dealer
     for player in range(TEAM_SIZE):
         out.placed += block.placed[player]
+    for back in range(PLAIN_BACK):
+        out.alike += block.backs[back] * block.backs[back]
+
+
+@kernel
+def _add_likes(blank: Record, pools: Record, card: int, out: Record) -> None:
+    face, family = blank.deck.faces[card], pools.families[_FAMILY_OF[card]]
+    number, colour = pools.numbers[face.number + 1], pools.colours[face.colour]
+    _add(out.family, family.hand, family.discarded, family.top)
+    _add(out.colour, colour.hand, colour.discarded, colour.top)
+    if not is_special(card):
+        _add(out.number, number.hand, number.discarded, number.top)
+
+
+@kernel
+def _write_hand(blank: Record, seen: Record, pools: Record, out: Record) -> None:
+    """The mean over the player cards in the hand."""
+    total, count = scratch(_LIKES), 0
+    clear(total)
+    for card in range(PLAYER_CARDS):
+        if seen.hand_players[card]:
+            _add_likes(blank, pools, card, total)
+            count += 1
+    each = 1 / max(count, 1)
+    _add(out.family, total.family.hand * each, total.family.discarded * each, 0.0)
+    _add(out.number, total.number.hand * each, total.number.discarded * each, 0.0)
+    _add(out.colour, total.colour.hand * each, total.colour.discarded * each, 0.0)
 
 
 @kernel
@@ -113,14 +142,10 @@ def _write_move(blank: Record, seen: Record, pools: Record, action: int, move: R
     move.group[_GROUP_OF[action]] = 1
     if action >= ACTIONS.give:
         card = action - (ACTIONS.play if action >= ACTIONS.play else ACTIONS.give)
-        face = blank.deck.faces[card]
-        copy(move.family, pools.families[_FAMILY_OF[card]])
-        copy(move.colour, pools.colours[face.colour])
-        _write_back(seen, pools, face.back, move.back)
+        _add_likes(blank, pools, card, move.card)
+        _write_back(seen, pools, blank.deck.faces[card].back, move.back)
         if is_special(card):
             move.symbol[symbol_of(card)] = 1
-        else:
-            copy(move.number, pools.numbers[face.number + 1])
     elif action >= ACTIONS.offer:
         move.offer[action - ACTIONS.offer] = 1
     elif ACTIONS.turn_up <= action < ACTIONS.reshuffle:
@@ -142,6 +167,11 @@ def write(blank: Record, row: Array, legal: Array, view: Array, moves: Array) ->
     _add_seat(seen.seats[0], out.me)
     for place in range(1, blank.seats):
         _add_seat(seen.seats[place], out.next if place == pools.next else out.rest)
+    _write_back(seen, pools, first_set(seen.seats[0].team), out.me.team)
+    _write_back(seen, pools, first_set(seen.seats[pools.next].team), out.next.team)
+    _write_hand(blank, seen, pools, out.hand)
+    if first_set(seen.top) >= 0:
+        _add_likes(blank, pools, first_set(seen.top), out.top)
     for pile in range(PILES):
         _write_back(seen, pools, first_set(seen.pile_backs[pile]), out.piles[pile])
     for index in range(len(legal)):

@@ -104,7 +104,9 @@ def test_a_formation_in_card_battler_is_told_with_what_the_hand_could_lay_in_it(
 def test_a_pooled_card_is_told_by_sums_over_the_cards_that_are_like_it():
     hand = ["Eagles red 3", "Eagles yellow 6", "Foxes red 6"]
     position = {"hands": [hand, None], "top": "Rams red 10"}
-    card = features_by_move("champion", champion_pooled, position, "pooled_v0")["play Foxes red 6"]
+    card = features_by_move("champion", champion_pooled, position, "pooled_v0")[
+        "play Foxes red 6"
+    ].card
     assert (card.family.hand, card.number.hand, card.colour.hand, card.colour.top) == (1, 2, 2, 1)
     me = {"hand": ["Spain GK 6", "Spain DEF 9"], "pitch": ["Spain GK 8", "Spain MID 9"]}
     moves = features_by_move("booked", booked_pooled, {"managers": [me, {}]}, "pooled_v0")
