@@ -10,7 +10,18 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import touchline
-from touchline.cli import analyze, bench, games, match, play, record, replay, tournament, train
+from touchline.cli import (
+    analyze,
+    bench,
+    exploit,
+    games,
+    match,
+    play,
+    record,
+    replay,
+    tournament,
+    train,
+)
 from touchline.cli.json_output import stdout_reserved
 from touchline.cli.signals import Stopped
 from touchline.envs.core.compiled.cache import on_compile
@@ -22,6 +33,7 @@ COMMANDS = {
     "record": record,
     "analyze": analyze,
     "train": train,
+    "exploit": exploit,
     "tournament": tournament,
     "replay": replay,
     "play": play,

@@ -16,7 +16,7 @@ from touchline.agents.training import run
 from touchline.agents.training.checkpoint import CHECKPOINT_FILE
 from touchline.agents.training.folder import claimed
 from touchline.agents.training.plan import Progress
-from touchline.cli import train as command
+from touchline.cli import training_run
 from touchline.cli.main import main
 
 SIZES = "--set layers=[8] --set horizon=16 --set tables=16"
@@ -26,9 +26,9 @@ ROUND = 16 * 16
 KILLED_IN_ROUND_3 = """
 import os, signal, sys
 from touchline.agents.training import run
-from touchline.cli import main, train
+from touchline.cli import main, training_run
 run.CHECKPOINT_SECONDS = 0
-train._Watcher.__call__ = lambda _, p: p.steps == 768 and os.kill(os.getpid(), signal.SIGKILL)
+training_run.Watcher.__call__ = lambda _, p: p.steps == 768 and os.kill(os.getpid(), signal.SIGKILL)
 main.main(sys.argv[1:])
 """
 
@@ -92,7 +92,7 @@ def test_a_timed_run_skips_the_evaluations_that_it_cannot_afford(touchline, monk
 def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, capsys):
     with monkeypatch.context() as patch:
         patch.setattr(
-            command._Watcher,
+            training_run.Watcher,
             "__call__",
             lambda _, progress: progress.steps == 6 * ROUND and signal.raise_signal(signal.SIGINT),
         )
@@ -121,7 +121,7 @@ def test_a_request_to_end_saves_even_if_it_is_repeated(monkeypatch, name, status
     def unhandled(*_):
         pytest.fail("the command has no handler")
 
-    monkeypatch.setattr(command._Watcher, "__call__", watch)
+    monkeypatch.setattr(training_run.Watcher, "__call__", watch)
     before = signal.signal(number := getattr(signal, name), unhandled)
     try:
         assert main(shlex.split(f"{TINY} --steps {8 * ROUND}")) == status

@@ -1,0 +1,97 @@
+"""A lower bound on how far an agent can be exploited, from a policy trained against it alone."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from touchline.agents.game_agents import agents_of
+from touchline.agents.loading import AgentSpec, load_agent
+from touchline.agents.policy import PolicyAgent, policy_agent
+from touchline.agents.training.evaluation import evaluate
+from touchline.agents.training.folder import POLICY
+from touchline.agents.training.plan import Plan, Score, make_plan
+from touchline.agents.training.recipes import Recipe, renamed
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.validation import whole_number
+
+GAMES, MAX_GAMES = 2000, 1_000_000
+CURVE_GAMES = 200
+_FRESH_DEALS = (0, 0)
+"""A run's own seeds have spawn keys of one number, so it has met none of these deals."""
+
+
+class Exploitability(Score):
+    """A best response's score against `opponent`, and what that proves."""
+
+    seed: int
+    """Of the deals: a match with this seed plays the same games."""
+    lower_bound: float
+    """How far the low end of the interval is above an even score, or 0."""
+
+
+def starting_policy(game: AnyGame, agent: str) -> str | None:
+    """The agent's own network, or else that of the game's strongest baseline, if either has one."""
+    for name in (agent, agents_of(game).strongest):
+        if AgentSpec.parse(name).kind in ("baseline", "policy", "folder"):
+            with contextlib.suppress(OptionError):  # the baseline may not know these options
+                if isinstance(load_agent(name, game), PolicyAgent):
+                    return name
+    return None
+
+
+def _fine_tuning(recipe: Recipe) -> dict[str, Any]:
+    """The steps and the exploration that suit a new network would cost a strong one its lead."""
+    return {
+        "learning_rate": recipe.learning_rate / 4,
+        "batch_size": recipe.batch_size * 4,
+        "ent_coef": recipe.ent_coef / 4,
+        "sharpness": max(recipe.sharpness / 2, 1),
+    }
+
+
+def response_plan(
+    game: AnyGame,
+    agent: str,
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    init: str | Literal[False] | None = None,
+    evaluation_games: int = CURVE_GAMES,
+    settings: Mapping[str, Any] | None = None,
+    command: str = "",
+) -> Plan:
+    """A plan to beat `agent`. It starts from its network if it can, or with `init=False` anew."""
+    start = starting_policy(game, agent) if init is None else init or None
+    tuned = _fine_tuning(make_plan(game, steps=1).recipe) if start else {}
+    return make_plan(
+        game,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        opponent=agent,
+        evaluation_games=evaluation_games,
+        settings=tuned | renamed(settings or {}),
+        command=command,
+        init=start,
+    )
+
+
+def exploitability(
+    game: AnyGame, plan: Plan, out: str | os.PathLike[str], games: int = GAMES
+) -> Exploitability:
+    """Score the policy that `train` left in `out` against its opponent, on fresh deals."""
+    if plan.opponent is None:
+        raise OptionError("a best response needs a plan with an opponent")
+    games = whole_number("games", games, 1, MAX_GAMES)
+    sequence = np.random.SeedSequence(plan.origin.seed, spawn_key=_FRESH_DEALS)
+    seed = int(sequence.generate_state(1, np.uint64)[0]) >> 1
+    response = policy_agent(Path(out, POLICY), game, network=plan.network)
+    score = evaluate(game, response, plan.opponent, load_agent(plan.opponent, game), games, seed)
+    bound = max(score.low - 1 / game.config.sides, 0)
+    return Exploitability(**dict(score), seed=seed, lower_bound=bound)

@@ -1,0 +1,150 @@
+"""What the commands that train a policy share: their flags, their progress and their stopping."""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from touchline.agents.training.folder import POLICY
+from touchline.agents.training.plan import Plan, Progress, Score
+from touchline.cli import arguments as shared
+from touchline.cli import signals
+from touchline.cli.terminal import print_table, progress_bar
+from touchline.envs.core.extras import require_extra
+from touchline.envs.core.game import AnyGame
+
+_CORES = os.cpu_count() or 1
+_THREADS = min(4, _CORES)
+
+
+def add_budget(parser: argparse.ArgumentParser) -> None:
+    budget = parser.add_mutually_exclusive_group(required=True)
+    budget.add_argument("--minutes", type=shared.positive, metavar="M", help="train for this long")
+    budget.add_argument(
+        "--steps", type=int, metavar="N", help="train on this many decisions: a repeatable run"
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="gets policy.npz, an agent")
+    parser.add_argument(
+        "--resume", action="store_true", help="go on with the run that this command began in DIR"
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None:
+    parser.add_argument(
+        "--device", default="cpu", help="where the network learns, such as cuda (default: cpu)"
+    )
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help=f"(default: {_THREADS}; with a GPU, all cores)"
+    )
+    parser.add_argument(
+        "--eval-games",
+        type=int,
+        default=evaluation_games,
+        metavar="N",
+        help=f"games against each opponent for a point of the curve (default: {evaluation_games})",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a training setting, such as ent_coef=0.05; docs/training.md lists them",
+    )
+    shared.add_game_options(parser)
+    shared.add_seed(parser)
+    shared.add_json(parser)
+
+
+def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyGame:
+    """Settle the number of threads. Returns the game, in the version that the files are for."""
+    require_extra("train", "training", "torch", "sb3_contrib", "tensorboard", "matplotlib")
+    from touchline.agents.training.checkpoint import stored_game
+    from touchline.agents.training.run import MAX_THREADS
+
+    if arguments.threads is None:
+        arguments.threads = _THREADS if arguments.device == "cpu" else min(_CORES, MAX_THREADS)
+    return shared.chosen_game(arguments, agents, stored_game(Path(arguments.out), arguments.resume))
+
+
+def plan_keywords(
+    arguments: argparse.Namespace, words: Iterable[str], flags: Iterable[str]
+) -> dict[str, Any]:
+    """With the command that repeats the run, less the folder: its `words`, and its own `flags`."""
+    command = ["touchline", arguments.command, *words]
+    names = ["minutes", "steps", *flags, "config", "option", "set", "threads", "seed"]
+    for name in names + ["device"] * (arguments.device != "cpu"):
+        given = getattr(arguments, name)
+        for value in given if isinstance(given, list) else [given]:
+            command += [] if value is None else [f"--{name}", str(value)]
+    return {
+        "minutes": arguments.minutes,
+        "steps": arguments.steps,
+        "seed": arguments.seed,
+        "evaluation_games": arguments.eval_games,
+        "settings": dict(shared.setting_of("--set", setting) for setting in arguments.set),
+        "command": shlex.join(command),
+    }
+
+
+class Watcher:
+    """Moves the bar, and prints a line for each evaluation."""
+
+    def __init__(self, advance: Callable[[float], None]) -> None:
+        self.advance, self.done = advance, 0.0
+
+    def __call__(self, progress: Progress) -> None:
+        self.advance(progress.done - self.done)
+        self.done = progress.done
+        for latest in progress.evaluations[-1:]:
+            if latest.seconds == progress.seconds:
+                scores = ", ".join(f"{s.score:.3f} against {s.opponent}" for s in latest.scores)
+                print(f"{self.done:4.0%} {latest.steps:>11,} steps: {scores}", file=sys.stderr)
+
+
+def train_to_the_end(game: AnyGame, plan: Plan, arguments: argparse.Namespace) -> Progress:
+    """A signal saves the run, and ends the command."""
+    from touchline.agents.training.run import train
+
+    with signals.noting() as received, progress_bar("Training", 1) as advance:
+        progress = train(
+            game,
+            plan,
+            arguments.out,
+            resume=arguments.resume,
+            threads=arguments.threads,
+            device=arguments.device,
+            watch=Watcher(advance),
+            stop=lambda: bool(received),
+        )
+    if progress.done < 1:
+        print(f"Saved at {progress.done:.0%}; add --resume to go on.", file=sys.stderr)
+        raise signals.Stopped(received[0])
+    return progress
+
+
+def report(game: AnyGame, progress: Progress, out: str) -> dict[str, Any]:
+    return {
+        "game": game.versioned_name(),
+        "seed": progress.plan.origin.seed,
+        "policy": str(Path(out, POLICY)),
+        **progress.model_dump(
+            mode="json", include={"steps", "seconds", "cpu_seconds", "evaluations"}
+        ),
+    }
+
+
+def print_scores(game: AnyGame, progress: Progress, scores: Iterable[Score]) -> None:
+    rows = [
+        (s.opponent, f"{s.games:,}", f"{s.score:.3f}", f"{s.low:.3f} to {s.high:.3f}")
+        for s in scores
+    ]
+    heading = f"{game.title}: {progress.steps:,} steps in {progress.seconds / 60:.1f} minutes"
+    print_table(heading, ("Against", "Games", "Score", "95% interval"), rows, 1)
+
+
+def print_files(plan: Plan, out: str) -> None:
+    network = f",network={plan.network}" if plan.network else ""
+    print(f"The agent is {Path(out, POLICY)}{network}; see curve.png beside it.")

@@ -1,0 +1,58 @@
+"""The benchmarks of learning run, at a size that says nothing of speed."""
+
+import io
+import json
+import re
+import sys
+
+import pytest
+
+from touchline.agents.training import run
+from touchline.benchmarks.learning import chart, curves, playing, speed, stock
+
+
+@pytest.fixture(autouse=True)
+def _few_games(monkeypatch):
+    monkeypatch.setattr(stock, "NUM_ENVS", 16)
+    monkeypatch.setattr(run, "EVALUATIONS", 1)
+
+
+def test_both_learners_give_points_that_make_a_chart(monkeypatch):
+    for name, value in {"SEEDS": (1, 2), "POINTS": 1, "GAMES": 2}.items():
+        monkeypatch.setattr(curves, name, value)
+    points = [
+        json.loads(line)
+        for learner in (curves.STOCK, "observation")
+        for line in curves.points("card_battler", 0.002, learner, {"num_envs": 8})
+    ]
+    assert [point["seed"] for point in points] == [1, 2, 1, 2]
+    found = chart.curves_of(points)
+    assert {name: runs.shape for name, runs in found["card_battler"].items()} == {
+        curves.STOCK: (2, 1, 3),
+        "observation": (2, 1, 3),
+    }
+    chart.draw_curves(found, picture := io.BytesIO())
+    assert picture.getvalue().startswith(b"\x89PNG")
+
+
+def test_the_stock_network_has_as_many_weights_as_ours(monkeypatch):
+    models = []
+
+    def noting(*arguments, **settings):
+        models.append(stock.stock_model(*arguments, **settings))
+        return models[-1]
+
+    for name, value in {"ROUNDS": 1, "SECONDS": 0.01, "stock_model": noting}.items():
+        monkeypatch.setattr(speed, name, value)
+    ours = re.search(r"([\d,]+) weights", speed.compared("card_battler"))[1].replace(",", "")
+    theirs = sum(part.numel() for part in models[0].policy.parameters())
+    assert theirs == pytest.approx(int(ours), rel=0.02)
+
+
+def test_another_install_is_timed_at_each_size(monkeypatch):
+    monkeypatch.setattr(playing, "SIZES", (2, 4))
+    lines = playing.compared("card_battler", sys.executable)
+    assert [line.partition(":")[0] for line in lines] == [
+        "card_battler, 2 games",
+        "card_battler, 4 games",
+    ]
