@@ -25,7 +25,7 @@ PUBLIC = {
         "touchline.TouchlineError": "",
         **{
             f"touchline.envs.core.errors.{kind}Error": ""
-            for kind in ("Option", "Action", "Position", "Order")
+            for kind in ("Option", "Action", "Position", "Order", "Divergence")
         },
         "touchline.arena.replay.ReplayError": "",
     },

@@ -59,6 +59,7 @@ def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch
         "play": "--port 0 --no-browser",
         "match": "--games 2",
         "train": "--minutes 0.001 --eval-games 2 --threads 1",
+        "exploit": "--minutes 0.001 --eval-games 2 --games 2 --threads 1",
         "tournament": "--games 2",
         "record": "--games 2",
         "analyze": "--games 8",

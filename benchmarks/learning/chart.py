@@ -29,8 +29,11 @@ def curves_of(points: Iterable[Mapping[str, Any]]) -> Curves:
 def draw_curves(curves: Curves, file: BinaryIO) -> None:
     figure, lines = Figure(figsize=(11, 3.4), layout="constrained"), dict[str, Any]()
     panels = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
+    names = dict.fromkeys(learner for learners in curves.values() for learner in learners)
+    colours = dict(zip(names, _COLOURS, strict=False))
     for axes, (game, learners) in zip(panels, curves.items(), strict=True):
-        for colour, (learner, runs) in zip(_COLOURS, learners.items(), strict=False):
+        for learner, runs in learners.items():
+            colour = colours[learner]
             minutes, scores = runs[..., 0].mean(axis=0) / 60, runs[..., 2]
             (lines[learner],) = axes.plot(minutes, scores.mean(axis=0), "o-", color=colour, ms=4)
             axes.fill_between(
