@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from touchline.envs.catalog import find_game
@@ -27,6 +26,8 @@ def curves_of(points: Iterable[Mapping[str, Any]]) -> Curves:
 
 
 def draw_curves(curves: Curves, file: BinaryIO) -> None:
+    from matplotlib.figure import Figure  # the table of the curves needs no extra
+
     figure, lines = Figure(figsize=(11, 3.4), layout="constrained"), dict[str, Any]()
     panels = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
     names = dict.fromkeys(learner for learners in curves.values() for learner in learners)
