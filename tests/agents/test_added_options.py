@@ -10,10 +10,6 @@ from touchline.agents.training.plan import make_plan
 from touchline.envs import booked_v0
 
 GAME = booked_v0.GAME.with_options()
-ADDED = pytest.mark.parametrize(
-    ("options", "cause"),
-    [({"no_feuds": True}, "no_feuds=False, not True"), ({"deck": {"red": 1}}, "deck.red=4, not 1")],
-)
 
 
 def without_added(origin):
@@ -23,14 +19,17 @@ def without_added(origin):
     return older
 
 
-@ADDED
-def test_a_policy_suits_only_the_default_of_an_added_option(options, cause):
+def test_a_policy_suits_only_the_default_of_an_added_option_unless_the_game_allows_any():
     origin = without_added(Origin.of(GAME, "", 0))
     assert origin.mismatch(GAME) is None
-    assert origin.mismatch(GAME.with_options(**options)) == cause
+    assert origin.mismatch(GAME.with_options(deck={"red": 1})) == "deck.red=4, not 1"
+    assert origin.mismatch(GAME.with_options(no_feuds=True)) is None
 
 
-@ADDED
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"no_feuds": True}, "no_feuds=False, not True"), ({"deck": {"red": 1}}, "deck.red=4, not 1")],
+)
 def test_a_run_resumes_only_under_the_default_of_an_added_option(options, cause):
     plan = make_plan(GAME, steps=1)
     stored = plan.model_copy(update={"origin": without_added(plan.origin)})

@@ -165,7 +165,8 @@ def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
 
 def test_any_agent_can_be_the_teacher(tmp_path, monkeypatch):
     monkeypatch.setattr("touchline.agents.training.run.EVALUATIONS", 1)
-    teacher, settings = "tests.agents.training.test_learning:last_legal", {"warm_start": 1}
+    teacher = "tests.agents.training.test_learning:last_legal"
+    settings = {"warm_start": 1, "features": "observation"}  # which tells an action's number
     plan = make_plan(
         GAME, steps=30_000, evaluation_games=2, teacher=teacher, settings=SMALL | ROUNDS | settings
     )
