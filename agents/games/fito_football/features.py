@@ -23,7 +23,7 @@ from touchline.agents.games.fito_football.heuristic.geometry import (
 )
 from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import as_record, copy, scratch
+from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import (
     ACTIONS,
@@ -39,7 +39,7 @@ from touchline.envs.fito_football.actions import (
 from touchline.envs.fito_football.observation import PLACE_UNIT, VIEW
 from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, POSTS, SQUAD
 from touchline.envs.fito_football.rules.keeper import return_to_goal
-from touchline.envs.fito_football.rules.shots import cut_direction, line_to_die
+from touchline.envs.fito_football.rules.shots import line_to_die
 from touchline.envs.fito_football.state import Phase, Stage
 
 DISK = feature_record("keeper heavy nearness distance behind clear fouls chance range x")
@@ -63,10 +63,18 @@ MOVE_FEATURES = feature_record(
 )
 
 _GEOMETRY = np.dtype(
-    [("gaps", "f8", (2, 3)), ("open", "f8", (2,))]
-    + [(name, "f8") for name in ("ux", "uy", "goal_x", "goal_y", "to_goal", "lost", "carry")]
+    [
+        ("gaps", "f8", (2, 3)),  # the two ways past the barrier
+        ("open", "f8", (2,)),
+        *((name, "f8") for name in ("goal_x", "goal_y", "to_goal")),
+        *((name, "f8") for name in ("to_x", "to_y", "widest", "distance")),  # the chosen disk's
+        *((name, "f8") for name in ("full_run", "carry_ratio")),
+        *((name, "f8") for name in ("ux", "uy", "lost", "carry")),  # the latest aim's
+        ("run", "f8"),  # the latest power's, and the spot where it ends
+        ("spot", REST),
+    ]
 )
-"""The two ways past the barrier; and of the latest aim, the die's way and what decides its run."""
+"""What the moves of one view share, so that it is worked out once."""
 _FAR = 4 * HALF_LENGTH
 
 
@@ -90,6 +98,16 @@ def _lay_out(blank: Record, seen: Record, geometry: Record) -> None:
             max(half_angle, 0.0),
         )
         geometry.open[side] = in_the_way(scene, DIE, x, y, ux, uy, geometry.to_goal) & DISKS == 0
+
+
+@kernel
+def _choose(blank: Record, geometry: Record, disk: int) -> None:
+    scene, blank.chosen = blank.scene, disk
+    geometry.full_run, geometry.run = full_run(blank, disk), -1.0
+    if disk != DIE:
+        geometry.to_x, geometry.to_y, geometry.widest = line_to_die(scene, disk)
+        geometry.distance = (scene.radius[disk] + scene.radius[DIE]) / geometry.widest
+        geometry.carry_ratio = carry_ratio(scene, disk)
 
 
 @inline_kernel
@@ -139,7 +157,7 @@ def _write_way(blank: Record, geometry: Record, variance: float, out: Record) ->
 
 @kernel
 def _write_aim(blank: Record, geometry: Record, ux: float, uy: float, out: Record) -> None:
-    """Also leaves in `seat_view` how the die would run."""
+    """Also leaves in `geometry` how the die would run."""
     scene, disk = blank.scene, blank.chosen
     geometry.ux, geometry.uy, geometry.lost, geometry.carry = ux, uy, 0.0, 1.0
     if disk == DIE:
@@ -147,8 +165,8 @@ def _write_aim(blank: Record, geometry: Record, ux: float, uy: float, out: Recor
         _write_way(blank, geometry, _variance(blank, 2.8, 1.0), out)
         return
     x, y = scene.x[disk], scene.y[disk]
-    to_x, to_y, widest = line_to_die(scene, disk)
-    distance, offset = (scene.radius[disk] + scene.radius[DIE]) / widest, to_x * uy - to_y * ux
+    to_x, to_y, widest = geometry.to_x, geometry.to_y, geometry.widest
+    distance, offset = geometry.distance, to_x * uy - to_y * ux
     touches = abs(offset) < widest and to_x * ux + to_y * uy > 0
     met = in_the_way(scene, disk, x, y, ux, uy, max(distance - 2.0, 0.0) if touches else 30.0)
     out.fouls = met & pitch.bodies_of(1) != 0
@@ -163,7 +181,7 @@ def _write_aim(blank: Record, geometry: Record, ux: float, uy: float, out: Recor
     normal_x, normal_y = turned_by(ux, uy, -sin)
     geometry.ux, geometry.uy = turned_by(normal_x, normal_y, math.copysign(drag, sin))
     geometry.lost = distance * (1 - widest * cos)
-    geometry.carry, out.fullness = carry_ratio(scene, disk) * cos * cos, cos
+    geometry.carry, out.fullness = geometry.carry_ratio * cos * cos, cos
     _write_way(blank, geometry, _variance(blank, distance, cos), out)
 
 
@@ -178,13 +196,16 @@ def _write_spot(blank: Record, x: float, y: float, out: Record) -> None:
 @kernel
 def _write_rest(blank: Record, geometry: Record, aim: Record, power: float, out: Record) -> None:
     scene = blank.scene
-    run = max(power * power * full_run(blank, blank.chosen) - geometry.lost, 0.0) * geometry.carry
+    run = max(power * power * geometry.full_run - geometry.lost, 0.0) * geometry.carry
     free, room = aim.free * HALF_LENGTH, aim.room * HALF_LENGTH
+    if min(run, free) != geometry.run:  # powers that miss, or meet a disk, all end on one spot
+        way = geometry.run = min(run, free)
+        x, y = scene.x[DIE] + way * geometry.ux, scene.y[DIE] + way * geometry.uy
+        _write_spot(blank, x, y, geometry.spot)
+    copy(out, geometry.spot)
     out.power, out.travel = power, min(run, _FAR) / _FAR
     out.reaches = min(run / (geometry.to_goal + 1), 1.5)
     out.blocked, out.out = run > free and free < room, run > room and free >= room
-    run = min(run, free)
-    _write_spot(blank, scene.x[DIE] + run * geometry.ux, scene.y[DIE] + run * geometry.uy, out)
 
 
 @kernel
@@ -223,7 +244,8 @@ def _write_move(
     elif action >= ACTIONS.bearing:
         _write_bearing(blank, seen, geometry, action - ACTIONS.bearing, move)
     elif action >= ACTIONS.cut and blank.chosen != DIE:
-        ux, uy = cut_direction(blank.scene, blank.chosen, CUT_OFFSETS[action - ACTIONS.cut])
+        sin = CUT_OFFSETS[action - ACTIONS.cut] * geometry.widest
+        ux, uy = turned_by(geometry.to_x, geometry.to_y, sin)
         _write_aim(blank, geometry, ux, uy, move.aim)
     elif ACTIONS.disk <= action < ACTIONS.cut:
         _write_disk(blank, geometry, action - ACTIONS.disk, move.disk)
@@ -238,10 +260,10 @@ def _write_move(
 @kernel
 def write(blank: Record, row: Array, legal: Array, view: Array, moves: Array) -> None:
     seen, geometry, out = (as_record(row, VIEW), scratch(_GEOMETRY), as_record(view, VIEW_FEATURES))
+    clear(geometry)
     _lay_out(blank, seen, geometry)
     chosen = first_set(seen.chosen)
-    blank.chosen = DIE if chosen < 0 or seen.phase[Phase.SET_UP] else chosen
-    geometry.ux, geometry.uy, geometry.lost, geometry.carry = 0.0, 0.0, 0.0, 0.0
+    _choose(blank, geometry, DIE if chosen < 0 or seen.phase[Phase.SET_UP] else chosen)
     _write_view(blank, seen, geometry, out)
     for index in range(len(legal)):
         move, strike = as_record(moves[index], MOVE_FEATURES), legal[index] - ACTIONS.power
