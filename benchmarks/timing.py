@@ -37,6 +37,10 @@ def spread(values: Sequence[float]) -> dict[str, float]:
     return {"median": statistics.median(values), "low": min(values), "high": max(values)}
 
 
+def ratio_text(ratios: Sequence[float]) -> str:
+    return "{median:.1f}× ({low:.1f} to {high:.1f})".format(**spread(ratios))
+
+
 def run_for(run: Callable[[], int], seconds: float) -> tuple[int, float]:
     """Repeat `run` for at least `seconds`; returns the work done and the time taken."""
     done, start = 0, time.perf_counter()

@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from touchline.agents.game_agents import agents_of
 from touchline.agents.loading import AgentSpec, load_agent
 from touchline.agents.policy import PolicyAgent, policy_agent
@@ -22,7 +20,7 @@ from touchline.envs.core.validation import whole_number
 GAMES, MAX_GAMES = 2000, 1_000_000
 CURVE_GAMES = 200
 _FRESH_DEALS = (0, 0)
-"""A run's own seeds have spawn keys of one number, so it has met none of these deals."""
+"""A run's own seeds have a purpose of one number, so it has met none of these deals."""
 
 
 class Exploitability(Score):
@@ -89,8 +87,7 @@ def exploitability(
     if plan.opponent is None:
         raise OptionError("a best response needs a plan with an opponent")
     games = whole_number("games", games, 1, MAX_GAMES)
-    sequence = np.random.SeedSequence(plan.origin.seed, spawn_key=_FRESH_DEALS)
-    seed = int(sequence.generate_state(1, np.uint64)[0]) >> 1
+    (seed,) = plan.seeds(1, *_FRESH_DEALS)
     response = policy_agent(Path(out, POLICY), game, network=plan.network)
     score = evaluate(game, response, plan.opponent, load_agent(plan.opponent, game), games, seed)
     bound = max(score.low - 1 / game.config.sides, 0)

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from touchline.agents.game_agents import agents_of, has_heuristic
@@ -46,6 +47,11 @@ class Plan(Model):
         if (self.minutes is None) == (self.steps is None):
             raise ValueError("give either minutes or steps")
         return self
+
+    def seeds(self, count: int, *purpose: int) -> list[int]:
+        """Drawn from the run's seed, and unrelated to those of any other `purpose`."""
+        sequence = np.random.SeedSequence(self.origin.seed, spawn_key=purpose)
+        return [int(word) >> 1 for word in sequence.generate_state(count, np.uint64)]
 
     def mismatch(self, wanted: "Plan") -> str | None:
         """Why `wanted` is another run, and not this one with a new budget."""

@@ -93,13 +93,9 @@ class _Run:
         self._learner_for = partial(Learner, game, frozen=frozen, device=device, threads=threads)
         self.progress, self.evaluating = Progress(plan=plan), 0.0
         # An evaluation deals from seed + game, so a seed that is drawn far off shares no deal.
-        weights_seed, self.sample_seed, self.evaluation_seed = self._seeds(0, 3)
+        weights_seed, self.sample_seed, self.evaluation_seed = plan.seeds(3, 0)
         torch.manual_seed(weights_seed)
         self.learner = self._learner_for(plan)  # before the folder is touched, as it may refuse
-
-    def _seeds(self, purpose: int, count: int) -> list[int]:
-        sequence = np.random.SeedSequence(self.plan.origin.seed, spawn_key=[purpose])
-        return [int(word) >> 1 for word in sequence.generate_state(count, np.uint64)]
 
     def start(self, still_ours: Check) -> None:
         self._still_ours = still_ours
@@ -111,7 +107,7 @@ class _Run:
         else:
             self.learner.begin(self.sample_seed)
             self._save()
-        luck, deals = self._seeds(1 + self.progress.steps, 2)
+        luck, deals = self.plan.seeds(2, 1 + self.progress.steps)
         torch.manual_seed(luck)
         self.learner.games.reset(deals)
 

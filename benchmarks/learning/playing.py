@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from touchline.benchmarks.timing import spread
+from touchline.benchmarks.timing import ratio_text
 from touchline.envs.catalog import BUILT_IN
 
 SIZES, ROUNDS = (20, 1000), 3
@@ -44,8 +44,7 @@ def compared(game: str, other_python: str) -> Iterator[str]:
             _seconds(player, 2)  # compiles
         for games in SIZES:
             ratios = [_seconds(theirs, games) / _seconds(ours, games) for _ in range(ROUNDS)]
-            ratio = "{median:.1f}× ({low:.1f} to {high:.1f})".format(**spread(ratios))
-            yield f"{game}, {games:,} games: {ratio}"
+            yield f"{game}, {games:,} games: {ratio_text(ratios)}"
 
 
 if __name__ == "__main__":

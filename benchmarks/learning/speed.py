@@ -12,7 +12,7 @@ import torch
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan, training_game
 from touchline.benchmarks.learning.stock import learn_for, stock_model
-from touchline.benchmarks.timing import spread
+from touchline.benchmarks.timing import ratio_text, spread
 from touchline.envs.catalog import BUILT_IN, find_game
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.thread_pool import ONE_THREAD
@@ -52,7 +52,7 @@ def compared(name: str) -> str:
     model = stock_model(game, 0, _stock_width(game, weights), **same)
     _, *rates = ((_our_rate(learner), _stock_rate(model)) for _ in range(1 + ROUNDS))
     ours, theirs = (spread(list(side))["median"] for side in zip(*rates, strict=True))
-    ratio = "{median:.1f}× ({low:.1f} to {high:.1f})".format(**spread([a / b for a, b in rates]))
+    ratio = ratio_text([a / b for a, b in rates])
     return f"{name}, {weights:,} weights: {ours:,.0f} against {theirs:,.0f} a second, {ratio}"
 
 
