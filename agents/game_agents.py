@@ -16,16 +16,33 @@ from touchline.envs.core.game import AnyGame
 
 
 class SearchSettings(NamedTuple):
-    """The budget of `search`. A heuristic's `estimate` is exploited if playouts stop too soon."""
+    """The budget of a search. An estimate or a value is exploited if playouts stop too soon."""
 
     simulations: int = 200
     """The most playouts for one decision."""
     depth: int = 1000
     """A playout stops once the decision has changed sides this often for each side."""
     min_lead: float = 1.0
-    """The standard errors by which a move must lead the heuristic's to be played in its place."""
+    """The standard errors by which a move must lead the prior's to be played in its place."""
     discount: float = 0.0
     """The weight of the estimate at each decision of a playout, so that sooner counts for more."""
+    candidates: int = 512
+    """The most moves that are tried."""
+    max_gap: float = 40.0
+    """A move is not tried if the prior's logit for it is this far below the highest."""
+    prior_weight: float = 0.0
+    """The sum of results by which a move starts behind, for each unit of its gap."""
+    outcome_share: float = 0.0
+    """The part of a value that stands for the game's result, and not for the score on the way."""
+    own_view: bool = True
+    """Whether a leaf's value is always the searching seat's. Another's ignores the seat's hand."""
+    particles: int = 8
+    """The uniform deals from which a belief draws each deal."""
+
+
+_WITH_A_NETWORK = SearchSettings(
+    simulations=100, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03
+)
 
 
 @dataclass(frozen=True)
@@ -36,14 +53,20 @@ class GameAgents:
     """A module with the kernel `choose`, and perhaps `estimate`."""
     search: SearchSettings = field(default_factory=SearchSettings)
     """The budget of `search`."""
-    planner: Callable[..., int] | None = None
-    """A driver that `search` uses in place of trying each legal action."""
+    expert: SearchSettings = _WITH_A_NETWORK
+    """The budget of `expert`, and of any search with a network."""
+    planner: Callable[..., None] | None = None
+    """A kernel that proposes whole moves to a search, in place of single actions."""
+    policy_options: Mapping[str, Any] = field(default_factory=dict)
+    """The options under which the planner's policy reads a game, such as discrete actions."""
+    belief_features: ModuleType | None = None
+    """A module with the record type `FEATURES` and the kernel `write`, which describe a hand."""
     features: Mapping[str, ModuleType] = field(default_factory=dict)
     """The feature sets that a policy file may name. `training` says which one is learned from."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where the settings of `touchline train` depart from the defaults."""
     weights: Path | None = None
-    """The folder that holds `pretrained_v0.npz`, and `pretrained_v1_2_seats.npz` and so on."""
+    """The folder of `pretrained_v0.npz`, `pretrained_v1_2_seats.npz` and `belief_v0.npz`."""
     strongest: str = "search_v0"
     """The baseline that `touchline list` names as the strongest."""
     compatible_options: tuple[str, ...] = ()
@@ -69,11 +92,18 @@ def has_heuristic(game: AnyGame | type[AnyGame]) -> bool:
     return agents_of(game).heuristic is not None
 
 
-def with_heuristic(game: AnyGame | type[AnyGame], driver: Function) -> Function:
+def policy_game(game: AnyGame) -> AnyGame:
+    """The game as the policy of its planner reads it."""
+    return type(game)(game.config.model_copy(update=agents_of(game).policy_options))
+
+
+def with_heuristic(
+    game: AnyGame | type[AnyGame], driver: Function, more: Mapping[Any, Any] | None = None
+) -> Function:
     """`driver` as an entry point, with the game's heuristic or, for playouts, random moves."""
     own = agents_of(game).heuristic
     bindings: dict[Any, Any] = {
         heuristic.choose: transition.random_decision if own is None else own.choose,
         heuristic.estimate: getattr(own, "estimate", heuristic.even_share),
     }
-    return game.rules.compiled(driver, bindings)
+    return game.rules.compiled(driver, {**bindings, **(more or {})})

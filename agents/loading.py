@@ -12,13 +12,38 @@ from touchline.agents.builtin import heuristic_agent, random_agent
 from touchline.agents.chat import ChatAgent
 from touchline.agents.importing import imported
 from touchline.agents.policy import policy_agent
-from touchline.agents.pretrained import pretrained_agent
+from touchline.agents.pretrained import pretrained_file
 from touchline.agents.sb3_file import model_agent
 from touchline.agents.search.agent import search_agent
+from touchline.agents.search.policies import expert_agent, searching
 from touchline.agents.views import Agent
 from touchline.envs.core.config_file import value_of
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
+
+
+def _policy_by_path(
+    path: str | Path,
+    game: AnyGame,
+    temperature: float = 1.0,
+    any_options: bool = False,
+    network: str | None = None,
+    simulations: int | None = None,
+) -> Agent:
+    agent = policy_agent(path, game, temperature, any_options, network)
+    return agent if simulations is None else searching(agent, path, game, simulations)
+
+
+def _pretrained(
+    version: int,
+    game: AnyGame,
+    temperature: float = 1.0,
+    any_options: bool = False,
+    simulations: int | None = None,
+) -> Agent:
+    path = pretrained_file(version, game, any_options)
+    return _policy_by_path(path, game, temperature, any_options, None, simulations)
+
 
 Factory = Callable[..., Agent]
 """Takes the game, and the agent's settings as keywords."""
@@ -26,8 +51,9 @@ VERSIONED: dict[str, Factory] = {
     "random_v0": random_agent,
     "heuristic_v0": heuristic_agent,
     "search_v0": search_agent,
-    "pretrained_v0": functools.partial(pretrained_agent, 0),
-    "pretrained_v1": functools.partial(pretrained_agent, 1),
+    "pretrained_v0": functools.partial(_pretrained, 0),
+    "pretrained_v1": functools.partial(_pretrained, 1),
+    "expert_v0": expert_agent,
 }
 BASELINE_NAMES = [name.removesuffix("_v0") for name in VERSIONED]
 """A bare name means version 0 for ever: programs and stored tournaments rely on its moves."""
@@ -133,7 +159,8 @@ def _factory(spec: AgentSpec) -> Factory:
     if kind == "baseline":
         return BASELINES[name.casefold()]
     if kind in ("policy", "folder"):
-        return functools.partial(policy_agent, name if kind == "policy" else f"{name}/policy.npz")
+        path = name if kind == "policy" else f"{name}/policy.npz"
+        return functools.partial(_policy_by_path, path)
     if kind == "model":
         return functools.partial(model_agent, name)
     if kind == "chat":

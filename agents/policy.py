@@ -37,6 +37,14 @@ MAX_WIDTH, MAX_LAYERS = 8192, 32
 _MOST_TEMPERATURE = 1000
 
 
+def checked_temperature(temperature: float) -> float:
+    if not isinstance(temperature, int | float) or not 0 <= temperature <= _MOST_TEMPERATURE:
+        raise OptionError(
+            f"temperature must be from 0 to {_MOST_TEMPERATURE}, not {quoted(temperature)}"
+        )
+    return temperature
+
+
 def require_table(loaded_for: AnyGame, views: Views) -> None:
     own, met = (f"{g.versioned_name()} at {g.seats} seats" for g in (loaded_for, views.game))
     if own != met:
@@ -74,6 +82,14 @@ class Policy:
     def logits(self, legal_features: LegalFeatures) -> Floats:
         """Of `legal_features.actions`, with minus infinity for the padding."""
         return self.network.evaluate(legal_features, with_values=False)[0]
+
+    def all_logits(self, views: Views) -> Floats:
+        """A column for every action, with minus infinity for the illegal ones."""
+        legal_features = self.read(views.observation, views.action_mask)
+        actions, places = legal_features.actions.ravel(), legal_features.places
+        logits = np.full((len(views), self.network.most_moves), -np.inf, np.float32)
+        logits[legal_features.rows, actions[places]] = self.logits(legal_features).ravel()[places]
+        return logits
 
     def values(self, views: Views) -> Floats:
         """What each row's seat can expect of the rewards that the policy was trained on."""
@@ -176,10 +192,7 @@ def policy_agent(
     network: str | None = None,
 ) -> Agent:
     """A saved policy. With `any_options`, it also plays under options that it has not met."""
-    if not isinstance(temperature, int | float) or not 0 <= temperature <= _MOST_TEMPERATURE:
-        raise OptionError(
-            f"temperature must be from 0 to {_MOST_TEMPERATURE}, not {quoted(temperature)}"
-        )
+    checked_temperature(temperature)
     if not isinstance(any_options, bool):
         raise OptionError(f"any_options must be true or false, not {quoted(any_options)}")
     if network is None:

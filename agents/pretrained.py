@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.policy import policy_agent, read_origin
-from touchline.agents.views import Agent
+from touchline.agents.policy import read_origin
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
@@ -19,11 +18,9 @@ def pretrained_path(game: AnyGame, version: int = 0) -> Path:
     return path
 
 
-def pretrained_agent(
-    version: int, game: AnyGame, temperature: float = 1.0, any_options: bool = False
-) -> Agent:
-    """It was trained with the default options."""
+def pretrained_file(version: int, game: AnyGame, any_options: bool) -> Path:
+    """The path of one that suits the game. It was trained with the default options."""
     path = pretrained_path(game, version)
     if cause := read_origin(path).mismatch(game, bool(any_options)):
         raise OptionError(f"pretrained{f'_v{version}' * bool(version)} was trained for {cause}")
-    return policy_agent(path, game, temperature, any_options)
+    return path

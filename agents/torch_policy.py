@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from touchline.agents.importing import imported
 from touchline.agents.memory import Memories
 from touchline.agents.network.archive import Arrays
-from touchline.agents.network.features import OBSERVATION, num_outputs
+from touchline.agents.network.features import OBSERVATION, Floats, num_outputs
 from touchline.agents.network.policy_file import POLICY_FILE, TORCH_MODULE, Header, Origin
 from touchline.agents.policy import actions_from, require_table
 from touchline.agents.views import Views
@@ -90,26 +90,42 @@ class TorchPolicy:
 
     def __init__(self, module: OwnModule, sharpness: float, temperature: float = 1.0) -> None:
         self.module, self.sharpness = module.cpu().eval(), sharpness
-        self._temperature, self._memories = temperature, Memories(self._blank_memory)
+        self.temperature, self._memories = temperature, Memories(self._blank_memory)
 
     def _blank_memory(self) -> NDArray[np.float32]:
         return np.zeros(self.module.memory_size, np.float32)
 
+    def without_memories(self) -> Self:
+        """The same network, for episodes that must not push out this one's memories."""
+        return type(self)(self.module, self.sharpness, self.temperature)
+
     @torch.no_grad()
-    def __call__(self, views: Views) -> NDArray[Any]:
+    def _forward(self, views: Views) -> tuple[Floats, Floats]:
+        """The module's outputs and values. Each row's memory moves on."""
         require_table(self.module.game, views)
         kept = self._memories.of(views) if self.module.memory_size else []
         before = torch.from_numpy(np.stack(kept)) if kept else torch.zeros(len(views), 0)
-        outputs, _, after = self.module(torch.from_numpy(views.observation).float(), before)
+        outputs, values, after = self.module(torch.from_numpy(views.observation).float(), before)
         for memory, new in zip(kept, after.numpy(), strict=False):
             memory[:] = new
-        logits = outputs.float().numpy()
-        if not np.isfinite(logits).all():
+        if not outputs.isfinite().all():
             raise OptionError(f"the network {quoted(self.module.name)} gave invalid numbers")
-        if not views.game.vector:
-            logits = np.where(views.action_mask, logits * np.float32(self.sharpness), -np.inf)
+        return outputs.float().numpy(), values.float().numpy()
+
+    def all_logits(self, views: Views) -> Floats:
+        """A column for every action, with minus infinity for the illegal ones."""
+        logits = self._forward(views)[0]
+        if views.game.vector:
+            return logits
+        return np.where(views.action_mask, logits * np.float32(self.sharpness), -np.inf)
+
+    def values(self, views: Views) -> Floats:
+        return self._forward(views)[1]
+
+    def __call__(self, views: Views) -> NDArray[Any]:
+        logits = self.all_logits(views)
         every = np.broadcast_to(np.arange(logits.shape[1]), logits.shape)
-        return actions_from(views, logits, every, self._temperature)
+        return actions_from(views, logits, every, self.temperature)
 
     def arrays(self) -> Arrays:
         sharpness = np.array(self.sharpness, np.float32)

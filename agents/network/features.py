@@ -109,11 +109,11 @@ class Reader(SetOnce):
             module = agents_of(game).features[self.name]
             self.view_size = module.VIEW_FEATURES.itemsize // 4
             self.move_size = module.MOVE_FEATURES.itemsize // 4
-        self._write = _write_observation if self.name == OBSERVATION else module.write
+        self.write = _write_observation if self.name == OBSERVATION else module.write
 
     def compiled(self, driver: Function) -> Function:
         """`driver` as an entry point, in which `feature_sets.write` computes this set."""
-        return self.game.rules.compiled(driver, {feature_sets.write: self._write})
+        return self.game.rules.compiled(driver, {feature_sets.write: self.write})
 
     def blank(self) -> NDArray[Any]:
         """The record that `feature_sets.write` works in."""

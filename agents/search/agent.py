@@ -1,54 +1,103 @@
-"""The `search` baseline: it plays moves out in games whose unseen cards are dealt again."""
+"""Search as an agent: it plays moves out in games whose unseen cards are dealt again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.builtin import BuiltIn
 from touchline.agents.game_agents import SearchSettings, agents_of, with_heuristic
-from touchline.agents.search import legal_moves
-from touchline.agents.views import Views, determinized_states
-from touchline.envs.core.errors import OptionError
+from touchline.agents.policy import Policy, PolicyAgent, checked_temperature, require_table
+from touchline.agents.search import in_kernel
+from touchline.agents.search.batched import BatchedSearch
+from touchline.agents.search.belief_file import Belief
+from touchline.agents.search.parts import Parts, Prior, Value, Weigher
+from touchline.agents.search.settings import MAX_SIMULATIONS, settings_for
+from touchline.agents.views import Agent, Views, determinized_states
+from touchline.envs.core.compiled.cache import bound
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import whole_number
 
-MAX_SIMULATIONS = 100_000
+__all__ = ["MAX_SIMULATIONS", "Search", "make_search", "search_agent"]
 
 
 @dataclass(frozen=True)
 class Search:
     """Its compiled part gets one decision a call, so that Ctrl-C is heard between them."""
 
-    game: str
-    """The versioned name of the game that the `settings` suit."""
+    game: AnyGame = field(repr=False)
     settings: SearchSettings
+    parts: Parts = field(repr=False)
 
     def __call__(self, views: Views) -> NDArray[Any]:
-        if (name := views.game.versioned_name()) != self.game:
-            raise OptionError(f"this search was loaded for {self.game}, not for {name}")
-        decide = _decider(views.game)
-        roots, seeds = determinized_states(views)
-        spares = np.empty(2, dtype=roots.dtype)
+        game, own = views.game, self.game.versioned_name()
+        if game.versioned_name() != own:
+            raise OptionError(f"this search was loaded for {own}, not for {game.versioned_name()}")
+        if self.parts.policies:
+            require_table(self.game, views)
         actions = np.empty(len(views), dtype=np.int64)
-        vectors = np.empty((len(views), len(views.game.vector)), dtype=np.float32)
-        for row, seed in enumerate(seeds):
-            actions[row] = decide(roots[row:], seed, self.settings, spares, vectors[row])
-        return vectors if views.game.vector else actions
+        vectors = np.empty((len(views), len(game.vector)), dtype=np.float32)
+        if self.parts.are_compiled(game):
+            self._decide_in_kernel(views, actions, vectors)
+        else:
+            BatchedSearch(game, self.settings, self.parts)(views, actions, vectors)
+        return vectors if game.vector else actions
+
+    def _decide_in_kernel(self, views: Views, actions: NDArray[Any], vectors: NDArray[Any]) -> None:
+        roots, seeds = determinized_states(views)
+        fixed = self.settings, self.parts.compiled(), np.empty(2, dtype=roots.dtype)
+        if (rules := views.game.rules) not in self._entries:
+            decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
+            self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors[0])
+        for row in range(len(roots)):
+            actions[row] = self._entries[rules](roots[row:], seeds[row:], *fixed, vectors[row])
+
+    @cached_property
+    def _entries(self) -> dict[Any, Any]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_entries": {}}
 
 
-def _decider(game: AnyGame) -> Any:
-    planner = agents_of(game).planner
-    if planner is None and game.vector:
-        raise OptionError(f"search needs discrete actions in {game.name}, which has no planner")
-    return with_heuristic(game, planner or legal_moves.decide)
+def _require_fit(game: AnyGame, parts: Parts) -> None:
+    for name, part in zip(("prior", "playouts", "value", "belief"), parts, strict=False):
+        if part is not None and not callable(part):
+            raise OptionError(f"{name} must be a function or None, not {quoted(part)}")
+    if isinstance(parts.playouts, BuiltIn):
+        parts.playouts.player_in(game)
+    if isinstance(parts.value, Policy) and not parts.value.value_layers:
+        raise OptionError("value must be a policy with a value head, and format 1 kept none")
+    for other in (policy.read.game for policy in parts.policies):
+        if (other.versioned_name(), other.seats) != (game.versioned_name(), game.seats):
+            raise OptionError(f"a policy for {other.seats} seats of {other.name} does not fit")
+        if other.vector != game.vector and not parts.are_compiled(game):
+            raise OptionError("a policy for the other form of actions does not fit these parts")
+    if isinstance(parts.belief, Belief) and type(parts.belief.game) is not type(game):
+        raise OptionError(f"a belief for {parts.belief.game.versioned_name()} does not fit")
+
+
+def make_search(
+    game: AnyGame,
+    prior: Prior | None = None,
+    playouts: Agent | None = None,
+    value: Value | None = None,
+    belief: Weigher | None = None,
+    temperature: float = 1.0,
+    **settings: Any,
+) -> Search:
+    """An agent that searches with these parts. `settings` are fields of `SearchSettings`."""
+    prior, value = (one.policy if isinstance(one, PolicyAgent) else one for one in (prior, value))
+    playouts = PolicyAgent(playouts, 1.0) if isinstance(playouts, Policy) else playouts
+    parts = Parts(prior, playouts, value, belief, checked_temperature(temperature))
+    _require_fit(game, parts)
+    return Search(game, settings_for(game, parts, settings), parts)
 
 
 def search_agent(game: AnyGame, simulations: int | None = None) -> Search:
     """At most `simulations` playouts a decision, by the game's own planner if it has one."""
-    settings = agents_of(game).search
-    if simulations is not None:
-        budget = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-        settings = settings._replace(simulations=budget)
-    _decider(game)  # refuses a game that it cannot play
-    return Search(game.versioned_name(), settings)
+    if game.vector and agents_of(game).planner is None:
+        raise OptionError(f"search needs discrete actions in {game.name}, which has no planner")
+    return make_search(game, **({} if simulations is None else {"simulations": simulations}))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from touchline.agents.game_agents import GameAgents, SearchSettings
-from touchline.agents.games.card_battler import features, heuristic
+from touchline.agents.games.card_battler import belief, features, heuristic
 
 # Goals are frequent enough to learn from, but the result is what counts.
 TRAINING = {
@@ -17,6 +17,10 @@ TRAINING = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
+    expert=SearchSettings(
+        simulations=120, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03, outcome_share=0.5
+    ),
+    belief_features=belief,
     features={"features_v1": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from touchline.agents.game_agents import GameAgents, SearchSettings
-from touchline.agents.games.champion import features, heuristic, pooled
+from touchline.agents.games.champion import belief, features, heuristic, pooled
 
 # A round is mostly luck, so PPO's gradient is noisy: it takes larger batches and a shorter view.
 # A policy that has imitated for long no longer explores.
@@ -20,6 +20,8 @@ TRAINING = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=500, depth=4, min_lead=1.5, discount=0.0),
+    expert=SearchSettings(simulations=160, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03),
+    belief_features=belief,
     features={"features_v0": features, "pooled_v0": pooled},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),

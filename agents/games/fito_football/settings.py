@@ -20,7 +20,17 @@ TRAINING = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=256, depth=1, min_lead=0.5, discount=0.25),
-    planner=planner.decide,
+    expert=SearchSettings(
+        simulations=400,
+        depth=0,
+        min_lead=0.0,
+        candidates=32,
+        max_gap=30.0,
+        prior_weight=0.01,
+        own_view=False,
+    ),
+    planner=planner.add_moves,
+    policy_options={"actions": "discrete"},
     features={"features_v0": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),

@@ -1,4 +1,4 @@
-"""Fito Football's shot planner: sequential halving of whole moves, with the noise of a real hand.
+"""Whole moves around the heuristic's: variations on it, new ideas and blocks.
 
 Moves are sampled as vectors of the continuous form. The discrete form tries the nearest that it can
 express, plays the best one's first action, and plans afresh within that choice at the next stage.
@@ -9,20 +9,19 @@ import math
 import numpy as np
 
 from touchline.agents import heuristic
-from touchline.agents.game_agents import SearchSettings
 from touchline.agents.games.fito_football.heuristic import discretize
 from touchline.agents.games.fito_football.heuristic.geometry import direction, full_run
-from touchline.agents.search.sequential_halving import CANDIDATES, MAX_MOVES, sequential_halving
+from touchline.agents.games.fito_football.planner.vectors import aim_past_die
+from touchline.agents.search.candidates import MAX_MOVES, add_blank, append_action
 from touchline.envs.core.compiled import bits, rng, rules, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
-from touchline.envs.core.compiled.portable_math import asin, atan2, cos_sin
+from touchline.envs.core.compiled.portable_math import cos_sin
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.fito_football.actions import ACTIONS, CUTS_A_SIDE, POWERS
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, SQUAD, body_of
 from touchline.envs.fito_football.rules import continuous
 from touchline.envs.fito_football.rules.continuous import Component
-from touchline.envs.fito_football.rules.shots import line_to_die
 from touchline.envs.fito_football.rules.turn import choosable_disks, choose_disk, may_wait
 from touchline.envs.fito_football.state import RECORD, Phase, Stage, facing, has_placed_taker
 
@@ -79,8 +78,7 @@ def _discretize(candidates: Record, root: Record, target: Array, move: Record) -
             if candidates.count
             else heuristic.choose(state, candidates, target)
         )
-        move.actions[move.length] = action
-        move.length += 1
+        append_action(move, action)
         if action == ACTIONS.wait or state.stage == Stage.POWER or state.stage == Stage.PLACE:
             return
         rules.apply(state, action)
@@ -146,12 +144,7 @@ def _block(stream: Record, root: Record, disk: int, target: Array) -> None:
     gx, gy, _ = direction(-facing(root, root.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
     x, y = scene.x[DIE] + gap * gx, scene.y[DIE] + gap * gy
     bx, by, length = direction(x - scene.x[disk], y - scene.y[disk])
-    ux, uy, widest = line_to_die(scene, disk)
-    angle, grazing = atan2(ux * by - uy * bx, ux * bx + uy * by), asin(widest)
-    beyond = max(abs(angle) - grazing, 0.0) / (math.pi - grazing)
-    target[Component.AIM] = math.copysign(
-        continuous.ON_THE_DIE + (1.0 - continuous.ON_THE_DIE) * beyond, angle
-    )
+    target[Component.AIM] = aim_past_die(scene, disk, bx, by)
     target[Component.POWER] = 2.0 * math.sqrt(length / full_run(root, disk)) - 1.0
 
 
@@ -177,10 +170,14 @@ def _sample_move(stream: Record, root: Record, squad: Record, target: Array) -> 
 
 
 @kernel
-def _add_moves(candidates: Record, root: Record, tries: int, target: Array) -> None:
+def add_moves(candidates: Record, root: Record, simulations: int) -> None:
     """The heuristic's move, waiting, the heuristic's move with each other disk, then new ideas."""
-    squad, candidates.count = scratch(_SQUAD), 0
-    heuristic.choose(root, candidates, target)
+    squad, target = scratch(_SQUAD), scratch(_VECTOR).values
+    action = heuristic.choose(root, candidates, target)
+    if root.phase == Phase.SET_UP:
+        append_action(add_blank(candidates), action)
+        copy(candidates.moves[0].vector[: len(target)], target)
+        return
     _add(candidates, root, target)
     if may_wait(root):
         target[Component.WAIT] = 1.0
@@ -189,24 +186,6 @@ def _add_moves(candidates: Record, root: Record, tries: int, target: Array) -> N
     for index in range(SQUAD):
         if squad.weights[index] > 0.0:
             _add(candidates, root, squad.usual[index])
-    for _ in range(min(tries, MAX_MOVES) - candidates.count):
+    for _ in range(min(simulations // _SIMULATIONS_A_MOVE, MAX_MOVES) - candidates.count):
         _sample_move(candidates, root, squad, target)
         _add(candidates, root, target)
-
-
-def decide(
-    roots: Array, seed: Array, settings: SearchSettings, spares: Array, vector: Array
-) -> int:
-    """The action for the team to act in `roots[0]`; or `Command.VECTOR`, with `vector` filled."""
-    candidates, root, target = scratch(CANDIDATES), scratch(RECORD), scratch(_VECTOR).values
-    candidates.rng = seed
-    copy(root, roots[0])
-    if root.phase == Phase.SET_UP:  # a flick or two say nothing about a formation
-        action = heuristic.choose(root, candidates, target)
-        copy(vector, target)
-        return action
-    _add_moves(candidates, root, settings.simulations // _SIMULATIONS_A_MOVE, target)
-    root.continuous = True  # in the playouts, the heuristic then plans a flick once, not thrice
-    best = sequential_halving(candidates, root, settings, spares, target)
-    copy(vector, best.vector)
-    return int(best.actions[0])

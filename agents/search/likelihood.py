@@ -1,0 +1,82 @@
+"""How well a belief knows the hidden hands, in games of an agent with itself."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents import drivers
+from touchline.agents.answers import actions_of
+from touchline.agents.search.parts import Weigher, numbers_from
+from touchline.agents.views import Agent, Views
+from touchline.envs.core.batch import Batch
+from touchline.envs.core.compiled import portable_math
+from touchline.envs.core.compiled.cache import entry
+from touchline.envs.core.compiled.jit import Array
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.records import as_bytes, exported, imported, take
+from touchline.envs.core.seeding import Purpose, checked_seed, streams
+from touchline.envs.core.validation import whole_number
+
+_FIRST_STEPS, _STEPS_BETWEEN = 1500, 5
+"""The games begin together, so they first run until they are at all stages."""
+_GAMES, _DEALS = 64, 255
+
+
+class Likelihood(NamedTuple):
+    """By how many nats the true hands are likelier than by uniform dealing, with a 95% interval."""
+
+    gain: float
+    low: float
+    high: float
+
+
+def self_play_states(game: AnyGame, agent: Agent, size: int, seed: int) -> Iterator[NDArray[Any]]:
+    """The true records of `size` games, every few decisions, for ever."""
+    batch = Batch(game, size, seed=seed)
+    batch.reset()
+    for step in itertools.count():
+        batch.step(actions_of(agent, Views.of(batch, seed + step)))
+        if step >= _FIRST_STEPS and step % _STEPS_BETWEEN == 0:
+            yield imported(game, batch.records)
+
+
+def with_uniform_deals(game: AnyGame, states: NDArray[Any], deals: int, seed: int) -> NDArray[Any]:
+    """Each of the `states`, and after it so many copies with its unseen cards dealt again."""
+    copies = take(states, np.arange(len(states)).repeat(1 + deals))
+    (first,) = streams(seed, 1, Purpose.DETERMINIZE).tolist()
+    seeds, dealt = streams(first, len(copies), Purpose.DETERMINIZE), np.empty_like(copies)
+    game.rules.compiled(drivers.determinize)(copies, seeds, dealt)
+    as_bytes(dealt)[:: 1 + deals] = as_bytes(states)
+    return dealt
+
+
+@entry
+def _add_gains(log_weights: Array, gains: Array) -> None:
+    """Add the log of each row's first weight over its mean weight."""
+    for row in range(len(gains)):
+        highest, total = log_weights[row].max(), 0.0
+        for log_weight in log_weights[row]:
+            total += portable_math.exp(log_weight - highest)
+        gains[row] += (
+            log_weights[row, 0] - highest - portable_math.log(total / log_weights.shape[1])
+        )
+
+
+def log_likelihood(
+    game: AnyGame, belief: Weigher, agent: Agent, decisions: int = 10_000, seed: int = 0
+) -> Likelihood:
+    """A lower bound, for it sets the true hands against only 255 uniform deals."""
+    rounds = -(-whole_number("decisions", decisions, 1, 10_000_000) // _GAMES)
+    seed, gains = checked_seed(seed), np.zeros(_GAMES)
+    played = itertools.islice(self_play_states(game, agent, _GAMES, seed), rounds)
+    with Batch(game, _GAMES * (1 + _DEALS), seed=0, autoreset=False) as deals:
+        for number, states in enumerate(played):
+            deals.resume(exported(game, with_uniform_deals(game, states, _DEALS, seed + number)))
+            log_weights = numbers_from("belief", belief(deals), (deals.num_envs,))
+            _add_gains(log_weights.reshape(_GAMES, -1), gains)
+    gain, error = gains.mean() / rounds, 2 * gains.std(ddof=1) / rounds / math.sqrt(_GAMES)
+    return Likelihood(float(gain), float(gain - error), float(gain + error))

@@ -1,0 +1,90 @@
+"""The parts that plug into a search, as Python sees them."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.builtin import BuiltIn
+from touchline.agents.drivers import Player
+from touchline.agents.game_agents import agents_of
+from touchline.agents.network import feature_sets
+from touchline.agents.network.seated import Seated
+from touchline.agents.policy import Policy, PolicyAgent
+from touchline.agents.search import beliefs, priors
+from touchline.agents.search.belief_file import Belief, feature_module
+from touchline.agents.search.in_kernel import CompiledParts
+from touchline.agents.views import Agent, Views
+from touchline.envs.core.batch import Batch
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.game import AnyGame
+
+Prior: TypeAlias = Policy | Callable[[Views], Any]
+"""From views to a logit for every action, or with continuous actions to a vector."""
+Value: TypeAlias = Policy | Callable[[Views], Any]
+"""From views to the rewards that each row's seat can expect."""
+Weigher: TypeAlias = Callable[[Batch], Any]
+"""From deals to a log-weight for each."""
+
+
+class Parts(NamedTuple):
+    """`None` stands for the heuristic, its estimate, and uniform deals."""
+
+    prior: Prior | None = None
+    playouts: Agent | None = None
+    value: Value | None = None
+    belief: Weigher | None = None
+    temperature: float = 1.0
+    """Of the draw from the prior."""
+
+    @property
+    def policies(self) -> list[Policy]:
+        playouts = self.playouts.policy if isinstance(self.playouts, PolicyAgent) else None
+        return [one for one in (self.prior, playouts, self.value) if isinstance(one, Policy)]
+
+    def are_compiled(self, game: AnyGame) -> bool:
+        """One kernel computes one feature set, and only a planner can turn moves into vectors."""
+        kinds = (Policy,), (BuiltIn, PolicyAgent), (Policy,), (Belief,)
+        return (
+            all(one is None or type(one) in kind for one, kind in zip(self, kinds, strict=False))
+            and len({policy.read.name for policy in self.policies}) <= 1
+            and not any(policy.read.game.vector for policy in self.policies)
+            and not (game.vector and agents_of(game).planner is None)
+        )
+
+    def bindings(self, game: AnyGame) -> dict[Any, Any]:
+        """The kernels that `compiled` parts call for."""
+        bindings = {priors.add_moves: agents_of(game).planner or priors.add_legal_actions}
+        if self.policies:
+            bindings[feature_sets.write] = self.policies[0].read.write
+        if self.belief is not None:
+            bindings[beliefs.write] = feature_module(game).write
+        return bindings
+
+    def compiled(self) -> CompiledParts:
+        """With room of their own to work in, so that threads can share a search."""
+        prior, playouts, value, belief, temperature = self
+        by_policy = isinstance(playouts, PolicyAgent)
+        return CompiledParts(
+            Seated.of(prior, temperature) if isinstance(prior, Policy) else None,
+            Seated.of(playouts.policy, playouts.temperature) if by_policy else None,  # type: ignore[union-attr]
+            playouts == BuiltIn(Player.RANDOM),
+            Seated.of(value, 0) if isinstance(value, Policy) else None,
+            belief.network() if isinstance(belief, Belief) else None,
+        )
+
+
+def numbers_from(
+    part: str, answer: Any, shape: tuple[int, ...], used: Any = True
+) -> NDArray[np.float64]:
+    """What a part returned, if it has the right shape and is finite wherever it is `used`."""
+    try:
+        numbers = np.array(answer, dtype=np.float64)
+    except (TypeError, ValueError, RuntimeError) as failure:
+        raise OptionError(f"the {part} must return numbers, not {quoted(answer)}") from failure
+    if numbers.shape != shape:
+        raise OptionError(f"the {part} must return the shape {shape}, not {numbers.shape}")
+    if not np.isfinite(numbers).all(where=used):
+        raise OptionError(f"the {part} returned numbers that are not finite")
+    return numbers

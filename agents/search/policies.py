@@ -1,0 +1,48 @@
+"""Policies that search: `expert`, and any policy file that is given `simulations`."""
+
+from pathlib import Path
+from typing import Any
+
+from touchline.agents.game_agents import agents_of, policy_game
+from touchline.agents.policy import PolicyAgent, load_policy, read_origin
+from touchline.agents.pretrained import pretrained_path
+from touchline.agents.search.agent import Search, make_search
+from touchline.agents.search.belief_file import Belief, load_belief
+from touchline.agents.views import Agent
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.validation import flag
+
+
+def shipped_belief(game: AnyGame) -> Belief:
+    folder = agents_of(game).weights
+    if folder is None or not (path := folder / "belief_v0.npz").is_file():
+        raise OptionError(f"{game.versioned_name()} comes with no belief")
+    return load_belief(path, game)
+
+
+def expert_agent(game: AnyGame, simulations: int | None = None, belief: bool = True) -> Search:
+    """`pretrained_v1` as the prior, the playouts and the value. It plays under any options."""
+    try:
+        path = pretrained_path(game, 1)
+    except OptionError as lack:
+        raise OptionError(f"expert has no network to search with: {lack}") from None
+    policy = load_policy(path, policy_game(game), any_options=True)
+    believes = flag("belief", belief) and agents_of(game).belief_features is not None
+    settings: dict[str, Any] = {} if simulations is None else {"simulations": simulations}
+    weigh = shipped_belief(game) if believes else None
+    return make_search(game, policy, policy, policy, weigh, **settings)
+
+
+def searching(agent: Agent, path: str | Path, game: AnyGame, simulations: int) -> Search:
+    """The agent of a policy file as the prior and the playouts, and as the value if it has one."""
+    settings: dict[str, Any] = {"simulations": simulations}
+    if read_origin(path).options.get("reward") == "outcome":
+        settings["outcome_share"] = 1.0
+    if isinstance(agent, PolicyAgent):
+        value = agent.policy if agent.policy.value_layers else None
+        return make_search(game, agent.policy, agent, value, None, agent.temperature, **settings)
+    own: Any = agent  # a `TorchPolicy`, whose module needs torch
+    leaves = own.without_memories()
+    prior = own if game.vector else own.all_logits
+    return make_search(game, prior, leaves, leaves.values, None, own.temperature, **settings)

@@ -1,0 +1,78 @@
+"""Learning a belief: to tell the true hands from uniform deals, in games of an agent with itself.
+
+`python -m touchline.agents.training.belief GAME OUT.npz [SEATS ...]` learns from `pretrained_v1`.
+"""
+
+import sys
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from touchline.agents.loading import load_agent
+from touchline.agents.network.features import Floats
+from touchline.agents.network.policy_file import Origin
+from touchline.agents.search.belief_file import Belief, hand_features
+from touchline.agents.search.likelihood import self_play_states, with_uniform_deals
+from touchline.agents.training.layers import Intake
+from touchline.agents.training.soap import Soap
+from touchline.agents.views import Agent
+from touchline.envs.catalog import find_game
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.validation import whole_number
+
+UPDATES = 6000
+_DECISIONS, _DEALS, _UNITS, _LEARNING_RATE = 256, 15, 64, 0.005
+
+
+def train_belief(
+    tables: Sequence[AnyGame], agent: str | Agent, updates: int = UPDATES, seed: int = 0
+) -> Belief:
+    """One belief for all the `tables`, which are one game at some sizes and take turns."""
+    updates = whole_number("updates", updates, 1, 10_000_000)
+    if len({type(game) for game in tables}) != 1:
+        raise OptionError("tables must be a list of one game, under one or more sets of options")
+    played = [
+        self_play_states(game, load_agent(agent, game), _DECISIONS, seed + place * _DECISIONS)
+        for place, game in enumerate(tables)
+    ]
+
+    def sample(number: int) -> Floats:
+        """By decision, deal, seat and feature. Each decision's first deal is the true one."""
+        game, states = tables[number % len(tables)], next(played[number % len(tables)])
+        features = hand_features(game, with_uniform_deals(game, states, _DEALS, seed + number))
+        return features.reshape(len(states), 1 + _DEALS, *features.shape[1:])
+
+    first = np.concatenate([np.concatenate(sample(n)[:, 1]) for n in range(8 * len(tables))])
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        hidden, output = Intake(first.shape[1], _UNITS), nn.Linear(_UNITS, 1, bias=False)
+    hidden.calibrate(first)
+    optimizer = Soap([*hidden.parameters(), output.weight], lr=_LEARNING_RATE)
+    for update in range(updates):
+        features = sample(update)
+        each_seat = output(hidden(features.reshape(-1, features.shape[-1])).relu())
+        log_weights = each_seat.view(features.shape[:-1]).sum(dim=2)
+        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
+        optimizer.zero_grad()
+        (-log_weights.log_softmax(dim=1)[:, 0].mean()).backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+    weights, biases = hidden.plain()
+    arrays = (weights.T, biases, output.weight[0])
+    return Belief(tables[0], *(np.array(one.numpy(force=True), order="C") for one in arrays))
+
+
+def main(name: str, out: str, *seats: str) -> None:
+    kind, began = find_game(name), time.process_time()
+    tables = [kind.with_options(players=int(size)) for size in seats] or [kind.with_options()]
+    belief = train_belief(tables, "pretrained_v1")
+    command = " ".join(["python -m touchline.agents.training.belief", name, "OUT.npz", *seats])
+    made = {"steps": UPDATES * _DECISIONS, "cpu_seconds": round(time.process_time() - began, 1)}
+    belief.save(out, Origin.of(tables[0], command, 0).model_copy(update=made))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
