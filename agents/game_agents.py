@@ -54,7 +54,7 @@ class GameAgents:
     search: SearchSettings = field(default_factory=SearchSettings)
     """The budget of `search`."""
     expert: SearchSettings = _WITH_A_NETWORK
-    """The budget of `expert`, and of any search with a network."""
+    """The budget of a search with a network, at two seats. More seats get fewer simulations."""
     planner: Callable[..., None] | None = None
     """A kernel that proposes whole moves to a search, in place of single actions."""
     policy_options: Mapping[str, Any] = field(default_factory=dict)
@@ -67,6 +67,8 @@ class GameAgents:
     """Where the settings of `touchline train` depart from the defaults."""
     weights: Path | None = None
     """The folder of `pretrained_v0.npz`, `pretrained_v1_2_seats.npz` and `belief_v0.npz`."""
+    ladder: Path | None = None
+    """The file of the matches between its baselines, which `touchline ladder` reads."""
     strongest: str = "search_v0"
     """The baseline that `touchline list` names as the strongest."""
     compatible_options: tuple[str, ...] = ()

@@ -37,6 +37,7 @@ def compile_game(package):
     Match(game, [lambda views: views.action_mask.argmax(axis=1)] * game.seats).play(1)
     if game.name in NAMES:
         random_games(game, 1)
+        load_agent("expert,simulations=1", game)(Views.of(env, 0))
         for name in ("pretrained", "pretrained_v1"):
             load_agent(name, game)(Views.of(env, 0))
             Match(game, [name, "random"]).play(1)

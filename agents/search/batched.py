@@ -13,13 +13,13 @@ from touchline.agents.game_agents import SearchSettings, has_heuristic, with_heu
 from touchline.agents.policy import Policy
 from touchline.agents.search import batched_steps as steps
 from touchline.agents.search.batched_steps import Leaves
-from touchline.agents.search.candidates import CANDIDATES
+from touchline.agents.search.candidates import CANDIDATES, MAX_COMPONENTS
 from touchline.agents.search.evaluators import PLAYOUT, Progress
 from touchline.agents.search.parts import Parts, numbers_from
 from touchline.agents.views import Views, determinized_states
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled.transition import Command
-from touchline.envs.core.errors import ActionError
+from touchline.envs.core.errors import ActionError, OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import exported, take
 from touchline.envs.core.seeding import episode_keys
@@ -33,6 +33,8 @@ class BatchedSearch:
     """With the same parts it chooses as the kernel does, unless the game has a planner."""
 
     def __init__(self, game: AnyGame, settings: SearchSettings, parts: Parts) -> None:
+        if len(game.vector) > MAX_COMPONENTS:
+            raise OptionError(f"search takes vectors of at most {MAX_COMPONENTS} components")
         self._game, self._settings, self._parts = game, settings, parts
         self._compiled = game.rules.compiled
 
@@ -47,14 +49,14 @@ class BatchedSearch:
             self._compiled(steps.choose)(searches, self._settings, actions[rows], vectors[rows])
 
     def _priors(self, views: Views) -> NDArray[np.float32]:
-        game, prior, legal = self._game, self._parts.prior, views.action_mask != 0
+        game, prior = self._game, self._parts.prior
         if game.vector:
             vectors = (prior or self._default_agent())(views)
             return numbers_from("prior", vectors, (len(views), len(game.vector))).astype("f4")
         if prior is None:
             return np.empty((len(views), 0), np.float32)
         logits = prior.all_logits(views) if isinstance(prior, Policy) else prior(views)
-        return numbers_from("prior", logits, legal.shape, legal).astype(np.float32)
+        return numbers_from("prior", logits, (len(views), game.actions.total), True).astype("f4")
 
     def _default_agent(self) -> BuiltIn:
         return BuiltIn(Player.HEURISTIC if has_heuristic(self._game) else Player.RANDOM)
@@ -94,7 +96,7 @@ class BatchedSearch:
             return particles
         with Batch(game, len(particles), seed=0, autoreset=False) as batch:
             batch.resume(exported(game, particles))
-            keys = numbers_from("belief", belief(batch), noise.shape) + noise
+            keys = numbers_from("belief", belief(batch), noise.shape, True) + noise
         return take(
             particles, keys.reshape(-1, each).argmax(axis=1) + each * np.arange(len(owners))
         )

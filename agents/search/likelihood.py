@@ -76,7 +76,7 @@ def log_likelihood(
     with Batch(game, _GAMES * (1 + _DEALS), seed=0, autoreset=False) as deals:
         for number, states in enumerate(played):
             deals.resume(exported(game, with_uniform_deals(game, states, _DEALS, seed + number)))
-            log_weights = numbers_from("belief", belief(deals), (deals.num_envs,))
+            log_weights = numbers_from("belief", belief(deals), (deals.num_envs,), True)
             _add_gains(log_weights.reshape(_GAMES, -1), gains)
     gain, error = gains.mean() / rounds, 2 * gains.std(ddof=1) / rounds / math.sqrt(_GAMES)
     return Likelihood(float(gain), float(gain - error), float(gain + error))

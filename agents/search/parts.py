@@ -26,6 +26,7 @@ Value: TypeAlias = Policy | Callable[[Views], Any]
 """From views to the rewards that each row's seat can expect."""
 Weigher: TypeAlias = Callable[[Batch], Any]
 """From deals to a log-weight for each."""
+_LARGEST = 1e30
 
 
 class Parts(NamedTuple):
@@ -76,15 +77,15 @@ class Parts(NamedTuple):
 
 
 def numbers_from(
-    part: str, answer: Any, shape: tuple[int, ...], used: Any = True
+    part: str, answer: Any, shape: tuple[int, ...], logarithms: bool = False
 ) -> NDArray[np.float64]:
-    """What a part returned, if it has the right shape and is finite wherever it is `used`."""
+    """What a part returned, if it has the right shape. Only `logarithms` may be minus infinity."""
     try:
         numbers = np.array(answer, dtype=np.float64)
     except (TypeError, ValueError, RuntimeError) as failure:
         raise OptionError(f"the {part} must return numbers, not {quoted(answer)}") from failure
     if numbers.shape != shape:
         raise OptionError(f"the {part} must return the shape {shape}, not {numbers.shape}")
-    if not np.isfinite(numbers).all(where=used):
+    if not (np.isfinite(numbers) | (logarithms & np.isneginf(numbers))).all():
         raise OptionError(f"the {part} returned numbers that are not finite")
-    return numbers
+    return numbers.clip(-_LARGEST, _LARGEST)

@@ -35,6 +35,7 @@ class _Limits(Model):
 def settings_for(game: AnyGame, parts: Parts, changes: Mapping[str, Any]) -> SearchSettings:
     """A part that is a network brings the settings of `expert`, and any other those of `search`."""
     plain, expert = agents_of(game).search._asdict(), agents_of(game).expert._asdict()
+    expert["simulations"] = max(2 * expert["simulations"] // game.seats, 1)  # playouts are longer
     of_prior = plain if parts.prior is None else expert
     fields = (plain if parts.value is None else expert) | {k: of_prior[k] for k in _OF_THE_PRIOR}
     fields |= changes

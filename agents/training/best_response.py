@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from touchline.agents.game_agents import agents_of
 from touchline.agents.loading import AgentSpec, load_agent
 from touchline.agents.policy import PolicyAgent, policy_agent
 from touchline.agents.training.evaluation import evaluate
@@ -33,8 +32,8 @@ class Exploitability(Score):
 
 
 def starting_policy(game: AnyGame, agent: str) -> str | None:
-    """The agent's own network, or else that of the game's strongest baseline, if either has one."""
-    for name in (agent, agents_of(game).strongest):
+    """The agent's own network, or else the newest pretrained one, if either suits the game."""
+    for name in (agent, "pretrained_v1", "pretrained_v0"):
         if AgentSpec.parse(name).kind in ("baseline", "policy", "folder"):
             with contextlib.suppress(OptionError):  # the baseline may not know these options
                 if isinstance(load_agent(name, game), PolicyAgent):

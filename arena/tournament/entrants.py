@@ -96,11 +96,14 @@ def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> E
         return Entrant(entry, None, _pickled(name, agent), remote=True)
     entry = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK)
     if (spec := AgentSpec.parse(agent)).kind == "policy":
+        searches = "simulations" in settings_of(spec)
         if own_network := "network" in settings_of(spec):
             read_origin(spec.name)  # which checks the file, and imports nothing
         else:
             load_agent(agent, game)  # so that a refusal names the path that was given
-        return _with_file(entry, agent, Path(spec.name).read_bytes(), remote=own_network)
+        entry = entry.model_copy(update={"lot": _SEARCH_CHUNK}) if searches else entry
+        remote = own_network or (searches and clocked)
+        return _with_file(entry, agent, Path(spec.name).read_bytes(), remote)
     if spec.kind == "model":
         content = trusted_bytes(spec.name, settings_of(spec).get("trust", False))
         return _with_file(entry, agent, content, remote=True)

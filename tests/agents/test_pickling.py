@@ -18,7 +18,14 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 
-AGENTS = ["random", "heuristic", "search,simulations=8", "pretrained", "pretrained,temperature=0"]
+AGENTS = [
+    "random",
+    "heuristic",
+    "search,simulations=8",
+    "pretrained",
+    "pretrained,temperature=0",
+    "expert,simulations=8",
+]
 ID = "touchline:touchline/CardBattler-v0"
 
 

@@ -53,7 +53,10 @@ def test_a_job_is_defined_in_the_same_file_of_every_game(name, module, job):
 
 def test_the_agents_of_a_game_lie_in_one_folder(name):
     package = f"touchline.agents.games.{name}"
-    assert contents(package) - {"features", "pooled", "planner"} == {"heuristic", "settings"}
+    assert contents(package) - {"features", "pooled", "planner", "belief"} == {
+        "heuristic",
+        "settings",
+    }
     settings = importlib.import_module(f"{package}.settings")
     assert settings.AGENTS.heuristic.__name__ == f"{package}.heuristic"
     assert settings.AGENTS.weights == Path(settings.__file__).with_name("weights")

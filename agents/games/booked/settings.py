@@ -18,5 +18,6 @@ AGENTS = GameAgents(
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
     compatible_options=("no_feuds",),
-    strongest="pretrained_v1",
+    ladder=Path(__file__).with_name("ladder.json"),
+    strongest="expert_v0",
 )

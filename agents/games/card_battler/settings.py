@@ -18,11 +18,12 @@ AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
     expert=SearchSettings(
-        simulations=120, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03, outcome_share=0.5
+        simulations=200, depth=3, min_lead=0.0, candidates=4, prior_weight=0.03, outcome_share=0.5
     ),
     belief_features=belief,
     features={"features_v1": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
-    strongest="pretrained_v1",
+    ladder=Path(__file__).with_name("ladder.json"),
+    strongest="expert_v0",
 )

@@ -20,10 +20,11 @@ TRAINING = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=500, depth=4, min_lead=1.5, discount=0.0),
-    expert=SearchSettings(simulations=160, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03),
+    expert=SearchSettings(simulations=220, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03),
     belief_features=belief,
     features={"features_v0": features, "pooled_v0": pooled},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
-    strongest="pretrained_v1",
+    ladder=Path(__file__).with_name("ladder.json"),
+    strongest="expert_v0",
 )

@@ -34,5 +34,6 @@ AGENTS = GameAgents(
     features={"features_v0": features},
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
-    strongest="pretrained_v1",
+    ladder=Path(__file__).with_name("ladder.json"),
+    strongest="expert_v0",
 )

@@ -3,14 +3,14 @@
 import { formation } from "./cards.js";
 import { button, field, fill, html, select } from "./dom.js";
 import { GESTURES } from "./gestures.js";
-import { usualAgent } from "./room_form.js";
+import { bestAdviser } from "./room_form.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const LOW_SECONDS = 5;
 
 export class QuestionBar {
   constructor(screen, room, send, signal) {
-    Object.assign(this, { screen, send, hintAgent: usualAgent(room.agents) });
+    Object.assign(this, { screen, send, hintAgent: bestAdviser(room.agents) });
     this.skips = html("input", { type: "checkbox" });
     this.skipField = html("label.check", { hidden: true }, this.skips, "Pass for me when nothing is at stake");
     const hintAgents = select(room.agents.map((name) => [name, name]), this.hintAgent, (name) => (this.hintAgent = name));

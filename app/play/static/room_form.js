@@ -18,10 +18,12 @@ const AGENT_NOTES = {
   heuristic: "rules of thumb",
   search: "looks ahead",
   pretrained: "trained by self-play",
-  pretrained_v1: "trained further, and the strongest",
+  pretrained_v1: "trained further",
+  expert: "trained, looks ahead, and is the strongest",
 };
 
 export const usualAgent = (agents) => ["heuristic", "search"].find((name) => agents.includes(name)) ?? agents[0];
+export const bestAdviser = (agents) => (agents.includes("expert") ? "expert" : usualAgent(agents));
 
 export function nameInput() {
   return html("input", { name: "name", maxlength: 24, value: memory.name, placeholder: "Player" });

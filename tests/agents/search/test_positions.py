@@ -14,9 +14,10 @@ from touchline.agents.search.agent import MAX_SIMULATIONS
 BARE = {"formation": "2-1-2", "bench": []}
 FINAL_TURN = {"period": "second half", "last_turn": True}
 both_forms = pytest.mark.parametrize("actions", ["discrete", "continuous"])
+both_agents = pytest.mark.parametrize("agent", ["search", "expert"])
 
 
-def go_on(env, until, agent="search", seed=0):
+def go_on(env, until, agent, seed=0):
     """Let the agent play every seat until `until(env)` changes or the game ends."""
     act, before = load_agent(agent, env.game), until(env)
     while not env.over and until(env) == before:
@@ -28,46 +29,52 @@ def whose_turn(env):
     return env.agent_selection
 
 
-def flick(env, agent="search", seed=0):
+def flick(env, agent, seed=0):
     return go_on(env, fito.clock, agent, seed)
 
 
-def test_card_battler_it_scores_the_winner_in_the_final_turn():
+@both_agents
+def test_card_battler_it_scores_the_winner_in_the_final_turn(agent):
     env = card_battler.table([CHANCE, TACKLE], [], home=BARE, away=BARE, **FINAL_TURN)
-    assert card_battler.goals(go_on(env, lambda env: env.over)) == (1, 0)
+    assert card_battler.goals(go_on(env, lambda env: env.over, agent)) == (1, 0)
 
 
-def test_card_battler_it_stops_the_last_attack():
+@both_agents
+def test_card_battler_it_stops_the_last_attack(agent):
     duel = {"phase": "defend", "duel": {"attack": [SCREAMER]}, **FINAL_TURN}
     env = card_battler.table([], [BOX, CATENACCIO], home=BARE, away={**BARE, "goals": 1}, **duel)
-    assert card_battler.goals(go_on(env, lambda env: env.over)) == (0, 1)
+    assert card_battler.goals(go_on(env, lambda env: env.over, agent)) == (0, 1)
 
 
-def test_champion_it_finds_the_order_that_empties_its_hand():
+@both_agents
+def test_champion_it_finds_the_order_that_empties_its_hand(agent):
     cards = "Owls red 9, Owls yellow 2, Owls green 5, Bears red 5, Bears blue 4"
     env = champion.table(cards, top="Rams red 10")
-    assert go_on(env, lambda env: env.position()["wins"]).position()["wins"] == [1, 0]
+    assert go_on(env, lambda env: env.position()["wins"], agent).position()["wins"] == [1, 0]
 
 
-def test_booked_it_completes_a_seven_and_calls():
+@both_agents
+def test_booked_it_completes_a_seven_and_calls(agent):
     me = booked.manager(booked.STRIKER, "Brazil FWD 9", pitch=booked.SEVEN[:-1])
     env = booked.game(me, booked.manager(), actions_left=1)
-    assert booked.rewards(go_on(env, whose_turn)) == [1, -1]
+    assert booked.rewards(go_on(env, whose_turn, agent)) == [1, -1]
 
 
-def test_booked_it_breaks_a_call_where_there_is_no_reserve():
+@both_agents
+def test_booked_it_breaks_a_call_where_there_is_no_reserve(agent):
     pitch = [*booked.SEVEN, "Germany DEF 7", "Germany MID 7", "Germany FWD 7"]
     env = booked.game(booked.manager(pitch=pitch), booked.manager(booked.TRANSFER))
-    go_on(play(env, "call GOOOAL!"), lambda env: booked.cards(env, 0, "pitch"))
+    go_on(play(env, "call GOOOAL!"), lambda env: booked.cards(env, 0, "pitch"), agent)
     assert booked.KEEPER not in booked.cards(env, 0, "pitch")
 
 
 @both_forms
 @pytest.mark.parametrize(("half", "end"), [(1, 1), (2, -1)])
-def test_fito_it_does_not_put_off_a_sure_goal(actions, half, end):
+@both_agents
+def test_fito_it_does_not_put_off_a_sure_goal(agent, actions, half, end):
     home, away = {9: (40 * end, 0)}, {2: (68 * end, 4.5)}
     env = fito.table((50 * end, 0), home, away, {"actions": actions}, half=half)
-    assert fito.score(flick(env)) == (1, 0)
+    assert fito.score(flick(env, agent)) == (1, 0)
 
 
 @both_forms
@@ -84,7 +91,7 @@ def test_fito_it_leaves_no_shot_to_an_attacker_in_front_of_its_goal(actions):
     for seed in range(5):
         options = {"actions": actions, "noise": 1}
         env = fito.table((-60, 5), {4: (-30, 30)}, {9: (-52, 5)}, options, seed)
-        assert fito.score(flick(flick(env, seed=seed), "heuristic"))[1] == 0
+        assert fito.score(flick(flick(env, "search", seed), "heuristic"))[1] == 0
 
 
 def test_fito_the_largest_budget_is_playable():

@@ -1,0 +1,55 @@
+"""A ladder's ratings, as figures and as the rows of a table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from touchline.arena.ladder.results import DEAL_POINTS, Ladder, Pairing, Response
+from touchline.arena.statistics.ratings import rate
+from touchline.arena.statistics.results import PairingResults
+
+COLUMNS = ("Agent", "Rating", "95% interval", "Time a decision", "Best response")
+
+
+class Standing(NamedTuple):
+    name: str
+    rating: float
+    low: float
+    high: float
+    milliseconds: float | None
+    response: Response | None
+
+    def cells(self) -> tuple[str, ...]:
+        """Under `COLUMNS`."""
+        spent, found = self.milliseconds, self.response
+        time = "" if spent is None else f"{spent:.2g} ms" if 0.1 <= spent < 10 else _whole(spent)
+        bound = "" if found is None else with_interval(found.score, found.low, found.high)
+        bound += "" if found is None else f" in {found.minutes:g} min"
+        return self.name, f"{self.rating:z.0f}", f"{self.low:z.0f} to {self.high:z.0f}", time, bound
+
+
+def _whole(milliseconds: float) -> str:
+    return f"{milliseconds:,.0f} ms" if milliseconds >= 1 else f"{1000 * milliseconds:.2g} µs"
+
+
+def with_interval(score: float, low: float, high: float) -> str:
+    return f"{score:.3f} ({low:.3f}–{high:.3f})"
+
+
+def score_of(pairing: Pairing) -> str:
+    return with_interval(pairing.tally().score, *pairing.tally().interval())
+
+
+def _results(pairing: Pairing, names: list[str]) -> PairingResults:
+    teams = (names.index(pairing.agent),), (names.index(pairing.opponent),)
+    points, repeats = np.column_stack([DEAL_POINTS, 2 - DEAL_POINTS]), np.array(pairing.deals)
+    return PairingResults(teams, points[repeats > 0], repeats[repeats > 0])
+
+
+def standings(ladder: Ladder) -> list[Standing]:
+    """Elo ratings from all the pairings together, the highest first."""
+    names = [*ladder.rungs]
+    fit = rate([_results(one, names) for one in ladder.pairings], len(names), seed=0, anchor=0)
+    rated = zip(ladder.rungs.items(), np.transpose(fit[:3]).tolist(), strict=True)
+    rows = [Standing(name, *elo, one.milliseconds, one.response) for (name, one), elo in rated]  # type: ignore[call-arg]
+    return sorted(rows, key=lambda row: -row.rating)

@@ -1,0 +1,1 @@
+"""Measuring the ladders that come with the games, and drawing them."""
