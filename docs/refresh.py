@@ -1,8 +1,8 @@
 """Rewrite the generated parts of the docs: `make docs`.
 
 A part stands between `<!-- generated: NAME -->` and `<!-- end -->`. A game's page draws on the
-game's rules, its declarations and seeded random play; the speed figures come from `bench.json`, and
-the API from signatures and docstrings.
+game's rules, its declarations and seeded random play; the speed figures come from `bench.json`, the
+ladder from each game's `ladder.json`, and the API from signatures and docstrings.
 """
 
 import json
@@ -20,7 +20,10 @@ from touchline.agents.policy import read_origin
 from touchline.agents.pretrained import pretrained_path
 from touchline.agents.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
+from touchline.arena.ladder.results import Ladder, ladder_of
+from touchline.arena.ladder.standings import COLUMNS, score_of, standings
 from touchline.arena.match import Match
+from touchline.benchmarks.ladder.chart import draw_ladders
 from touchline.benchmarks.learning.chart import Curves, curves_of, draw_curves
 from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
 from touchline.envs.catalog import BUILT_IN, find_game, split_version
@@ -166,6 +169,25 @@ def training_parts() -> dict[str, str]:
     }
 
 
+def _ladders() -> dict[str, Ladder]:
+    return {name: ladder_of(find_game(name).with_options()) for name in NAMES}
+
+
+def ladder_parts() -> dict[str, str]:
+    ratings, matches = [], []
+    for name, ladder in _ladders().items():
+        title, rows = find_game(name).title, standings(ladder)
+        cells = [(f"`{row.name}`", *row.cells()[1:]) for row in rows]
+        ratings.append(f"### {title}\n\n{markdown(COLUMNS, cells)}")
+        order = [row.name for row in rows].index
+        pairings = sorted(ladder.pairings, key=lambda one: (order(one.agent), order(one.opponent)))
+        cells = [(f"`{p.agent}`", f"`{p.opponent}`", f"{p.games:,}", score_of(p)) for p in pairings]
+        matches.append(markdown((title, "Against", "Games", "Score"), cells))
+    processors = ", ".join(sorted({ladder.processor for ladder in _ladders().values()}))
+    note = f"Times are of one core of a shared {processors}."
+    return {"ratings": "\n\n".join([note, *ratings]), "matches": "\n\n".join(matches)}
+
+
 def api_parts() -> dict[str, str]:
     return {
         part: f"```python\n{api.imports_of(part)}\n```\n\n"
@@ -196,9 +218,16 @@ def draw_pictures() -> None:
         write_chart(json.loads((DOCS / "bench.json").read_text(encoding="utf-8")), file, "png")
     with (DOCS / "img" / "curves.png").open("wb") as file:
         draw_curves(_curves(), file)
+    with (DOCS / "img" / "ladder.png").open("wb") as file:
+        draw_ladders([*_ladders().values()], file)
 
 
-OTHER_PAGES = {"api": api_parts, "speed": speed_parts, "training_results": training_parts}
+OTHER_PAGES = {
+    "api": api_parts,
+    "ladder": ladder_parts,
+    "speed": speed_parts,
+    "training_results": training_parts,
+}
 PAGES = (*NAMES, *OTHER_PAGES)
 
 if __name__ == "__main__":

@@ -61,6 +61,7 @@ def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch
         "train": "--minutes 0.001 --eval-games 2 --threads 1",
         "exploit": "--minutes 0.001 --eval-games 2 --games 2 --threads 1",
         "tournament": "--games 2",
+        "ladder": "--games 2",
         "record": "--games 2",
         "analyze": "--games 8",
         "replay": "--gif-seconds 1",
@@ -83,7 +84,7 @@ def test_links_lead_to_files_and_headings(page):
 @pytest.mark.parametrize("page", refresh.PAGES)
 def test_generated_parts_are_current(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    assert len(refresh.PART.findall(text)) >= (2 if page == "training_results" else 4)
+    assert len(refresh.PART.findall(text)) >= (2 if page in ("training_results", "ladder") else 4)
     assert text == refresh.refreshed(page), "run `make docs`"
 
 

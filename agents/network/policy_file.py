@@ -32,6 +32,7 @@ class Origin(Model):
 
     @classmethod
     def of(cls, game: AnyGame, command: str, seed: int) -> Self:
+        """For something that `command` trained on `game`."""
         options = game.config.model_dump(mode="json")
         return cls(
             game=game.name, version=game.version, options=options, command=command, seed=seed

@@ -85,6 +85,7 @@ class Belief:
         return log_weights
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
+        """Write it to an `.npz` file, with a header that says how it was made."""
         BELIEF_FILE.write(path, origin, {name: getattr(self, name) for name in _ARRAYS})
 
 

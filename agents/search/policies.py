@@ -15,6 +15,7 @@ from touchline.envs.core.validation import flag
 
 
 def shipped_belief(game: AnyGame) -> Belief:
+    """The belief that `expert` deals by."""
     folder = agents_of(game).weights
     if folder is None or not (path := folder / "belief_v0.npz").is_file():
         raise OptionError(f"{game.versioned_name()} comes with no belief")
