@@ -58,7 +58,7 @@ def with_uniform_deals(game: AnyGame, states: NDArray[Any], deals: int, seed: in
 def _add_gains(log_weights: Array, gains: Array) -> None:
     """Add the log of each row's first weight over its mean weight."""
     for row in range(len(gains)):
-        highest, total = log_weights[row].max(), 0.0
+        highest, total = log_weights[row, log_weights[row].argmax()], 0.0
         for log_weight in log_weights[row]:
             total += portable_math.exp(log_weight - highest)
         gains[row] += (

@@ -25,7 +25,11 @@ from touchline.testing.moments import moments, records_of
 
 GAME = card_battler_v0.GAME.with_options()
 TABLES = [one for c in CONTRACTS for one in c.tables if agents_of(one.game).belief_features]
-FEATURES = {"card_battler": "", "champion": "", "booked": ""}
+FEATURES = {
+    "card_battler": "30711f9fa65c6e62",
+    "champion": "f91a960443a43b5c",
+    "booked": "e103a5f22a54b178",
+}
 
 
 @pytest.mark.parametrize("name", FEATURES)
@@ -65,7 +69,7 @@ def test_the_features_are_those_that_the_shipped_beliefs_learned(name, digest):
 
 
 def test_in_champion_a_seat_that_drew_is_believed_to_lack_a_match():
-    hands = "Owls blue 8, Owls green 5, Bears yellow 7", "Owls red 9, Bears blue 4"
+    hands = "Owls yellow 2, Owls green 5, Bears yellow 8", "Owls red 9, Bears blue 4"
     env = champion.table(*hands, top="Rams red 10")
     env.step(env.game.actions.draw)
     if env.agent_selection == "player_0":

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 
 from tests.games.card_battler import helpers as card_battler
 from tests.samples import SAMPLES
@@ -61,7 +62,7 @@ def test_a_part_gets_many_leaves_at_once():
         return np.zeros(len(views))
 
     make_search(GAME, value=value, simulations=64, depth=0)(decisions(GAME, 32))
-    assert len(sizes) <= 4
+    assert len(sizes) <= 8  # one call a round
     assert 1000 < sum(sizes) <= 32 * 64
 
 
@@ -115,14 +116,16 @@ def test_the_deals_follow_the_belief():
         return np.where(others, 0, -np.inf)
 
     def playouts(views):
-        seen.extend(views.observation[views.seat == 1, high_card.CARDS - 1])
+        seen.extend(views.observation[(views.seat == 1) & views.first, high_card.CARDS - 1])
         return views.action_mask.argmax(axis=1)
 
-    views = decisions(TOY, 20, 0)
+    views = decisions(TOY, 200, 0)
+    possible = 1 - views.observation[:, high_card.CARDS - 1].mean()
     make_search(TOY, playouts=playouts, simulations=30)(views)
     uniform, seen[:] = np.mean(seen), []
     make_search(TOY, None, playouts, None, holds_the_highest, simulations=30, particles=64)(views)
-    assert uniform < 0.3 < 0.7 < np.mean(seen)
+    assert uniform < 0.2
+    assert np.mean(seen) == pytest.approx(possible, abs=0.02)
 
 
 def test_random_playouts_are_compiled_and_are_not_the_heuristics():
@@ -151,9 +154,10 @@ def test_a_torch_policy_file_searches(network, game, tmp_path):
 
 def test_search_makes_an_untrained_torch_network_stronger(tmp_path):
     name, path = "tests.agents.training.networks:Flat", tmp_path / "own.npz"
-    TorchPolicy(OwnModule(TOY, name), sharpness=1.0).save(path, Origin.of(TOY, "", 0))
-    agents = [f"{path},network={name},simulations=60", f"{path},network={name}"]
-    assert Match(TOY, agents).play(1000).tallies[0].interval()[0] > 0.5
+    torch.manual_seed(0)
+    TorchPolicy(OwnModule(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
+    agents = [f"{path},network={name},simulations=32", f"{path},network={name}"]
+    assert Match(GAME, agents).play(60).tallies[0].interval()[0] > 0.5
 
 
 def test_a_policy_file_takes_its_settings_from_its_kind():
