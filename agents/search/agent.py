@@ -100,4 +100,4 @@ def search_agent(game: AnyGame, simulations: int | None = None) -> Search:
     """At most `simulations` playouts a decision, by the game's own planner if it has one."""
     if game.vector and agents_of(game).planner is None:
         raise OptionError(f"search needs discrete actions in {game.name}, which has no planner")
-    return make_search(game, **({} if simulations is None else {"simulations": simulations}))
+    return make_search(game, simulations=simulations)

@@ -109,7 +109,7 @@ class BatchedSearch:
             with_heuristic(game, steps.advance)(leaves, rows, self._settings, value is not None)
             if len(rows := rows[playouts["progress"][rows] == Progress.PLAYING]):
                 self._ask(Views(game, leaves.states, rows, leaves.seeds[rows], keys), leaves, rows)
-        results = playouts["banked"].copy()
+        results = np.array(playouts["banked"], np.float64)
         if value is not None and len(rows := np.flatnonzero(playouts["progress"] != Progress.OVER)):
             views = Views(game, leaves.states, rows, leaves.seeds[rows], keys)
             values = value.values(views) if isinstance(value, Policy) else value(views)

@@ -56,7 +56,8 @@ class Parts(NamedTuple):
 
     def bindings(self, game: AnyGame) -> dict[Any, Any]:
         """The kernels that `compiled` parts call for."""
-        bindings = {priors.add_moves: agents_of(game).planner or priors.add_legal_actions}
+        planner = agents_of(game).planner or priors.add_legal_actions
+        bindings: dict[Any, Any] = {priors.add_moves: planner}
         if self.policies:
             bindings[feature_sets.write] = self.policies[0].read.write
         if self.belief is not None:
@@ -66,10 +67,10 @@ class Parts(NamedTuple):
     def compiled(self) -> CompiledParts:
         """With room of their own to work in, so that threads can share a search."""
         prior, playouts, value, belief, temperature = self
-        by_policy = isinstance(playouts, PolicyAgent)
+        player = playouts if isinstance(playouts, PolicyAgent) else None
         return CompiledParts(
             Seated.of(prior, temperature) if isinstance(prior, Policy) else None,
-            Seated.of(playouts.policy, playouts.temperature) if by_policy else None,  # type: ignore[union-attr]
+            None if player is None else Seated.of(player.policy, player.temperature),
             playouts == BuiltIn(Player.RANDOM),
             Seated.of(value, 0) if isinstance(value, Policy) else None,
             belief.network() if isinstance(belief, Belief) else None,

@@ -30,9 +30,8 @@ def expert_agent(game: AnyGame, simulations: int | None = None, belief: bool = T
         raise OptionError(f"expert has no network to search with: {lack}") from None
     policy = load_policy(path, policy_game(game), any_options=True)
     believes = flag("belief", belief) and agents_of(game).belief_features is not None
-    settings: dict[str, Any] = {} if simulations is None else {"simulations": simulations}
     weigh = shipped_belief(game) if believes else None
-    return make_search(game, policy, policy, policy, weigh, **settings)
+    return make_search(game, policy, policy, policy, weigh, simulations=simulations)
 
 
 def searching(agent: Agent, path: str | Path, game: AnyGame, simulations: int) -> Search:

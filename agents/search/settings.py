@@ -38,7 +38,7 @@ def settings_for(game: AnyGame, parts: Parts, changes: Mapping[str, Any]) -> Sea
     expert["simulations"] = max(2 * expert["simulations"] // game.seats, 1)  # playouts are longer
     of_prior = plain if parts.prior is None else expert
     fields = (plain if parts.value is None else expert) | {k: of_prior[k] for k in _OF_THE_PRIOR}
-    fields |= changes
+    fields |= {name: value for name, value in changes.items() if value is not None}
     most = MAX_SIMULATIONS if parts.are_compiled(game) else batched.MAX_SIMULATIONS
     whole_number("simulations", fields["simulations"], 1, most)
     return SearchSettings(**dict(_Limits.checked(fields, OptionError, "search settings")))

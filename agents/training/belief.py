@@ -58,7 +58,7 @@ def train_belief(
         log_weights = each_seat.view(features.shape[:-1]).sum(dim=2)
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
         optimizer.zero_grad()
-        (-log_weights.log_softmax(dim=1)[:, 0].mean()).backward()  # type: ignore[no-untyped-call]
+        (-log_weights.log_softmax(dim=1)[:, 0].mean()).backward()
         optimizer.step()
     weights, biases = hidden.plain()
     arrays = (weights.T, biases, output.weight[0])

@@ -51,5 +51,8 @@ def standings(ladder: Ladder) -> list[Standing]:
     names = [*ladder.rungs]
     fit = rate([_results(one, names) for one in ladder.pairings], len(names), seed=0, anchor=0)
     rated = zip(ladder.rungs.items(), np.transpose(fit[:3]).tolist(), strict=True)
-    rows = [Standing(name, *elo, one.milliseconds, one.response) for (name, one), elo in rated]  # type: ignore[call-arg]
+    rows = [
+        Standing(name, rating, low, high, rung.milliseconds, rung.response)
+        for (name, rung), (rating, low, high) in rated
+    ]
     return sorted(rows, key=lambda row: -row.rating)
