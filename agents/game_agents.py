@@ -35,7 +35,7 @@ class SearchSettings(NamedTuple):
     outcome_share: float = 0.0
     """The part of a value that stands for the game's result, and not for the score on the way."""
     own_view: bool = True
-    """Whether a leaf's value is always the searching seat's. Another's ignores the seat's hand."""
+    """Whether a playout stops only at the searching seat's decisions, as hidden hands need."""
     particles: int = 8
     """The uniform deals from which a belief draws each deal."""
 

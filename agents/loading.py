@@ -58,6 +58,8 @@ VERSIONED: dict[str, Factory] = {
 BASELINE_NAMES = [name.removesuffix("_v0") for name in VERSIONED]
 """A bare name means version 0 for ever: programs and stored tournaments rely on its moves."""
 BASELINES = dict(zip(BASELINE_NAMES, VERSIONED.values(), strict=True)) | VERSIONED
+LATER_NAMES = ("expert",)
+"""They came after a release in which a user's own agent could have them, and it keeps them."""
 AGENT_FORMS = (
     f"{', '.join(BASELINE_NAMES)}, DIR/policy.npz, model.zip,trust=true, "
     "chat,model=package.module:function or package.module:factory"
@@ -65,6 +67,14 @@ AGENT_FORMS = (
 MAX_SPEC_LENGTH = 8192
 _SETTING_COMMA = re.compile(r",(?![^=]*\.(?:npz|zip)\s*(?:,|$))", re.IGNORECASE)
 """A comma that is not inside the path of a policy or a model."""
+
+
+def _policies_in(folder: Path) -> list[Path]:
+    snapshots, last = sorted(folder.glob("snapshots/[!.]*.npz")), folder / "policy.npz"
+    if not last.is_file():
+        return snapshots or sorted(folder.glob("[!.]*.npz"))
+    repeated = snapshots and snapshots[-1].read_bytes() == last.read_bytes()
+    return snapshots if repeated else [*snapshots, last]
 
 
 class AgentSpec(NamedTuple):
@@ -90,7 +100,8 @@ class AgentSpec(NamedTuple):
     @property
     def kind(self) -> str:
         """One of `baseline`, `folder`, `policy`, `model`, `chat`, `factory` and `unknown`."""
-        if self.name.casefold() in BASELINES:
+        is_own = self.name.casefold() in LATER_NAMES and bool(_policies_in(Path(self.name)))
+        if self.name.casefold() in BASELINES and not is_own:
             return "baseline"
         has_model = any(pair.partition("=")[0].strip() == "model" for pair in self.settings)
         if self.name.casefold() == "chat" and (has_model or not os.path.isdir(self.name)):
@@ -108,11 +119,7 @@ class AgentSpec(NamedTuple):
         path = Path(self.name)
         if self.kind != "folder":
             return [path] if self.kind == "policy" else []
-        snapshots, last = sorted(path.glob("snapshots/[!.]*.npz")), path / "policy.npz"
-        if not last.is_file():
-            return snapshots or sorted(path.glob("[!.]*.npz"))
-        repeated = snapshots and snapshots[-1].read_bytes() == last.read_bytes()
-        return snapshots if repeated else [*snapshots, last]
+        return _policies_in(path)
 
 
 def without_v0(text: str | None) -> str | None:

@@ -65,7 +65,8 @@ class Search:
 def _require_fit(game: AnyGame, parts: Parts) -> None:
     for name, part in zip(("prior", "playouts", "value", "belief"), parts, strict=False):
         if part is not None and not callable(part):
-            raise OptionError(f"{name} must be a function or None, not {quoted(part)}")
+            hint = "; load_agent makes an agent of a name" * isinstance(part, str)
+            raise OptionError(f"{name} must be a function or None, not {quoted(part)}{hint}")
     if isinstance(parts.playouts, BuiltIn):
         parts.playouts.player_in(game)
     if isinstance(parts.value, Policy) and not parts.value.value_layers:
@@ -75,8 +76,8 @@ def _require_fit(game: AnyGame, parts: Parts) -> None:
             raise OptionError(f"a policy for {other.seats} seats of {other.name} does not fit")
         if other.vector != game.vector and not parts.are_compiled(game):
             raise OptionError("a policy for the other form of actions does not fit these parts")
-    if isinstance(parts.belief, Belief) and type(parts.belief.game) is not type(game):
-        raise OptionError(f"a belief for {parts.belief.game.versioned_name()} does not fit")
+    if isinstance(parts.belief, Belief):
+        parts.belief.require_game(game)
 
 
 def make_search(
@@ -85,10 +86,15 @@ def make_search(
     playouts: Agent | None = None,
     value: Value | None = None,
     belief: Weigher | None = None,
-    temperature: float = 1.0,
+    temperature: float | None = None,
     **settings: Any,
 ) -> Search:
-    """An agent that searches with these parts. `settings` are fields of `SearchSettings`."""
+    """An agent that searches with these parts. `settings` are fields of `SearchSettings`.
+
+    The `temperature` of the draw from the prior is by default that of its agent, or 1.
+    """
+    if temperature is None:
+        temperature = prior.temperature if isinstance(prior, PolicyAgent) else 1.0
     prior, value = (one.policy if isinstance(one, PolicyAgent) else one for one in (prior, value))
     playouts = PolicyAgent(playouts, 1.0) if isinstance(playouts, Policy) else playouts
     parts = Parts(prior, playouts, value, belief, checked_temperature(temperature))

@@ -68,10 +68,17 @@ class Belief:
     output_weights: Floats = field(repr=False)
 
     def __post_init__(self) -> None:
-        arrays, units = [getattr(self, name) for name in _ARRAYS], self.biases.size
+        arrays, units = [getattr(self, name) for name in _ARRAYS], np.size(self.biases)
         shapes = [(feature_module(self.game).FEATURES.itemsize // 4, units), (units,), (units,)]
-        if [(one.shape, one.dtype) for one in arrays] != [(one, np.float32) for one in shapes]:
-            raise OptionError(f"a belief's arrays must be float32 of the shapes {shapes}")
+        for array, shape in zip(arrays, shapes, strict=True):
+            fits = getattr(array, "dtype", None) == np.float32 and array.shape == shape
+            if not fits or not np.isfinite(array).all():
+                raise OptionError(f"a belief's arrays must be finite float32 of shapes {shapes}")
+
+    def require_game(self, game: AnyGame) -> None:
+        """It serves every table size and all options of its game."""
+        if (own := self.game.versioned_name()) != game.versioned_name():
+            raise OptionError(f"a belief for {own} does not fit {game.versioned_name()}")
 
     def network(self) -> BeliefNetwork:
         """With room of its own to work in."""
@@ -80,8 +87,9 @@ class Belief:
 
     def __call__(self, deals: Batch) -> NDArray[np.float64]:
         """The log-weight of each game's hands, to its seat to act."""
-        states, log_weights = imported(self.game, deals.records), np.empty(deals.num_envs)
-        _compiled(self.game, _weigh_each)(self.network(), states, log_weights)
+        self.require_game(deals.game)
+        states, log_weights = imported(deals.game, deals.records), np.empty(deals.num_envs)
+        _compiled(deals.game, _weigh_each)(self.network(), states, log_weights)
         return log_weights
 
     def save(self, path: str | os.PathLike[str], origin: Origin) -> None:

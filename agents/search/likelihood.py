@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from touchline.agents import drivers
 from touchline.agents.answers import actions_of
+from touchline.agents.loading import load_agent
 from touchline.agents.search.parts import Weigher, numbers_from
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled import portable_math
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import as_bytes, exported, imported, take
 from touchline.envs.core.seeding import Purpose, checked_seed, streams
@@ -24,6 +26,8 @@ from touchline.envs.core.validation import whole_number
 _FIRST_STEPS, _STEPS_BETWEEN = 1500, 5
 """The games begin together, so they first run until they are at all stages."""
 _GAMES, _DEALS = 64, 255
+_CLEARED_IN_A_DEAL = ("steps", "acted", "rewards", "paid")
+"""They would give the true record away."""
 
 
 class Likelihood(NamedTuple):
@@ -50,7 +54,9 @@ def with_uniform_deals(game: AnyGame, states: NDArray[Any], deals: int, seed: in
     (first,) = streams(seed, 1, Purpose.DETERMINIZE).tolist()
     seeds, dealt = streams(first, len(copies), Purpose.DETERMINIZE), np.empty_like(copies)
     game.rules.compiled(drivers.determinize)(copies, seeds, dealt)
-    as_bytes(dealt)[:: 1 + deals] = as_bytes(states)
+    for name in _CLEARED_IN_A_DEAL:
+        copies[name] = dealt[name]
+    as_bytes(dealt)[:: 1 + deals] = as_bytes(copies)[:: 1 + deals]
     return dealt
 
 
@@ -67,10 +73,15 @@ def _add_gains(log_weights: Array, gains: Array) -> None:
 
 
 def log_likelihood(
-    game: AnyGame, belief: Weigher, agent: Agent, decisions: int = 10_000, seed: int = 0
+    game: AnyGame, belief: Weigher, agent: str | Agent, decisions: int = 10_000, seed: int = 0
 ) -> Likelihood:
     """A lower bound, for it sets the true hands against only 255 uniform deals."""
-    rounds = -(-whole_number("decisions", decisions, 1, 10_000_000) // _GAMES)
+    if not callable(belief):
+        raise OptionError(f"belief must be a function, not {quoted(belief)}")
+    rounds, agent = (
+        -(-whole_number("decisions", decisions, 1, 10_000_000) // _GAMES),
+        load_agent(agent, game),
+    )
     seed, gains = checked_seed(seed), np.zeros(_GAMES)
     played = itertools.islice(self_play_states(game, agent, _GAMES, seed), rounds)
     with Batch(game, _GAMES * (1 + _DEALS), seed=0, autoreset=False) as deals:

@@ -21,7 +21,7 @@ from touchline.agents.training.soap import Soap
 from touchline.agents.views import Agent
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.validation import whole_number
 
 UPDATES = 6000
@@ -33,7 +33,9 @@ def train_belief(
 ) -> Belief:
     """One belief for all the `tables`, which are one game at some sizes and take turns."""
     updates = whole_number("updates", updates, 1, 10_000_000)
-    if len({type(game) for game in tables}) != 1:
+    seed = whole_number("seed", seed, 0, 2**32 - 1)
+    kinds = {type(game) for game in tables} if isinstance(tables, Sequence) else set()
+    if len(kinds) != 1 or not issubclass(kinds.pop(), Game):
         raise OptionError("tables must be a list of one game, under one or more sets of options")
     played = [
         self_play_states(game, load_agent(agent, game), _DECISIONS, seed + place * _DECISIONS)

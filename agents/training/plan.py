@@ -12,6 +12,7 @@ from touchline.agents.loading import AgentSpec, load_agent, settings_of, without
 from touchline.agents.network.features import feature_set_names
 from touchline.agents.network.policy_file import Origin, difference
 from touchline.agents.policy import PolicyAgent
+from touchline.agents.search.agent import Search
 from touchline.agents.training.recipes import Recipe, renamed
 from touchline.envs.catalog import find_version
 from touchline.envs.core.errors import OptionError, quoted
@@ -126,7 +127,8 @@ def _shape_of(init: str, game: AnyGame, network: str | None) -> dict[str, Any]:
     """The settings that the policy to start from decides."""
     if (own := settings_of(AgentSpec.parse(init)).get("network")) != network:
         raise OptionError(f"init has network={quoted(own)}, but the run has {quoted(network)}")
-    agent = load_agent(init, game)
+    if isinstance(agent := load_agent(init, game), Search):
+        raise OptionError(f"init must be a policy without search; {quoted(init)} can be a teacher")
     if network is not None:
         return {}
     if not isinstance(agent, PolicyAgent) or len(agent.policy.view_layers) < 2:

@@ -41,6 +41,8 @@ def play_pairing(
     progress: Progress | None = None,
 ) -> Pairing:
     """`agent` goes by the first name, and the second is its opponent."""
+    if names[0] == names[1]:
+        raise OptionError(f"a pairing needs two rungs, and both are {quoted(names[0])}")
     agents = [load_agent(agent, game), load_agent(names[1], game)]
     rotation, deals = Rotation(game, agents, (0, 1), checked_seed(seed)), 0 * np.arange(5)
     for runner in rotation.play(checked_games(games), _DEALS_AT_ONCE):

@@ -22,14 +22,16 @@ class Standing(NamedTuple):
     def cells(self) -> tuple[str, ...]:
         """Under `COLUMNS`."""
         spent, found = self.milliseconds, self.response
-        time = "" if spent is None else f"{spent:.2g} ms" if 0.1 <= spent < 10 else _whole(spent)
+        time = "" if spent is None else _in_units(spent)
         bound = "" if found is None else with_interval(found.score, found.low, found.high)
         bound += "" if found is None else f" in {found.minutes:g} min"
         return self.name, f"{self.rating:z.0f}", f"{self.low:z.0f} to {self.high:z.0f}", time, bound
 
 
-def _whole(milliseconds: float) -> str:
-    return f"{milliseconds:,.0f} ms" if milliseconds >= 1 else f"{1000 * milliseconds:.2g} µs"
+def _in_units(milliseconds: float) -> str:
+    """To two digits."""
+    rounded = float(f"{milliseconds:.2g}")
+    return f"{rounded:,g} ms" if rounded >= 0.1 else f"{1000 * rounded:g} µs"
 
 
 def with_interval(score: float, low: float, high: float) -> str:

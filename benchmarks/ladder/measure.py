@@ -1,13 +1,15 @@
 """Measure a part of a game's ladder again, or a new part, and write it to the ladder's file."""
 
 import argparse
+import inspect
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.loading import load_agent
+from touchline.agents.loading import BASELINE_NAMES, VERSIONED, AgentSpec, load_agent
 from touchline.arena.ladder.measuring import milliseconds_of, play_pairing
 from touchline.arena.ladder.results import Ladder, Response, Rung, read_ladder
 from touchline.benchmarks.machine import describe_machine
@@ -18,55 +20,76 @@ ANCHOR, SEED, RESPONSE_SEED = "heuristic_v0", 6_000_000, 21
 Change = Callable[[Ladder], Ladder]
 
 
-def match(game: AnyGame, agent: str, opponent: str, games: str) -> Change:
-    pairing = play_pairing(game, (agent, opponent), agent, int(games), SEED)
+def _rung(text: str) -> str:
+    """A baseline goes by its versioned name, so that it is one rung however it is written."""
+    spec = AgentSpec.parse(text)
+    names = dict(zip(BASELINE_NAMES, VERSIONED, strict=True))
+    return (
+        str(spec._replace(name=names.get(spec.name, spec.name)))
+        if spec.kind == "baseline"
+        else text
+    )
+
+
+def match(game: AnyGame, agent: str, opponent: str, games: int) -> Change:
+    """Play a pairing."""
+    pairing = play_pairing(game, (agent, opponent), agent, games, SEED)
     return lambda ladder: ladder.with_pairing(pairing)
 
 
 def clock(game: AnyGame, agent: str) -> Change:
+    """Time a decision. The times that another processor gave are dropped."""
     spent = milliseconds_of(game, load_agent(agent, game), ANCHOR)
-    return lambda ladder: ladder.with_rung(agent, milliseconds=spent)
+
+    def change(ladder: Ladder) -> Ladder:
+        for name in ladder.rungs if ladder.processor != _processor() else ():
+            ladder = ladder.with_rung(name, milliseconds=None)
+        timed = ladder.with_rung(agent, milliseconds=spent)
+        return timed.model_copy(update={"processor": _processor()})
+
+    return change
 
 
-def exploit(game: AnyGame, agent: str, minutes: str, games: str) -> Change:
+def exploit(game: AnyGame, agent: str, minutes: float, games: int) -> Change:
+    """Train a best response from `pretrained_v1`, for so much processor time."""
     from touchline.agents.training import best_response, run  # only this needs torch
 
     plan = best_response.response_plan(
-        game,
-        agent,
-        minutes=float(minutes),
-        seed=RESPONSE_SEED,
-        init="pretrained_v1",
-        evaluation_games=100,
+        game, agent, minutes=minutes, seed=RESPONSE_SEED, init="pretrained_v1", evaluation_games=100
     )
     with tempfile.TemporaryDirectory() as folder:
         run.train(game, plan, folder, clock=time.process_time)
-        found = best_response.exploitability(game, plan, folder, int(games))
+        found = best_response.exploitability(game, plan, folder, games)
     figures = {key: round(getattr(found, key), 3) for key in ("score", "low", "high")}
-    response = Response(minutes=float(minutes), games=found.games, **figures)
+    response = Response(minutes=minutes, games=found.games, **figures)
     return lambda ladder: ladder.with_rung(agent, response=response)
 
 
-PARTS: dict[str, Callable[..., Change]] = {"match": match, "clock": clock, "exploit": exploit}
+def _processor() -> str:
+    return str(describe_machine(peers=False)["processor"])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game")
+    parts = parser.add_subparsers(required=True)
+    kinds: dict[str, Any] = {"agent": _rung, "opponent": _rung, "minutes": float, "games": int}
+    for part in (match, clock, exploit):
+        command = parts.add_parser(part.__name__, help=part.__doc__)
+        command.set_defaults(part=part)
+        command.add_argument("--file", type=Path, help="(default: the game's own)")
+        for name in [*inspect.signature(part).parameters][1:]:
+            command.add_argument(name, type=kinds[name])
+    return parser
 
 
 def main(argv: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game")
-    parser.add_argument("part", choices=PARTS)
-    parser.add_argument(
-        "details",
-        nargs="+",
-        help="match: AGENT OPPONENT GAMES; clock: AGENT; exploit: AGENT MINUTES GAMES",
-    )
-    parser.add_argument("--file", type=Path, help="(default: the one that comes with the game)")
-    arguments = parser.parse_args(argv)
-    game = find_game(arguments.game).with_options()
-    if (path := arguments.file or agents_of(game).ladder) is None:
-        parser.error("this game has no ladder yet, so name a --file")
-    change = PARTS[arguments.part](game, *arguments.details)
-    processor = describe_machine(peers=False)["processor"]
-    empty = Ladder(game=game.versioned_name(), processor=processor, rungs={ANCHOR: Rung()})
+    details = vars(_parser().parse_args(argv))
+    game, part = find_game(details.pop("game")).with_options(), details.pop("part")
+    if (path := details.pop("file") or agents_of(game).ladder) is None:
+        raise SystemExit("this game has no ladder yet, so name a --file")
+    change = part(game, **details)
+    empty = Ladder(game=game.versioned_name(), processor=_processor(), rungs={ANCHOR: Rung()})
     # Read only now, so that parts can be measured side by side.
     change(read_ladder(path) if path.exists() else empty).write(path)
 

@@ -98,10 +98,12 @@ def test_bad_input_is_refused_before_any_game(words, cause, capsys, toy_versions
 
 def test_a_ladder_is_measured_part_by_part(tmp_path):
     file = ["--file", str(tmp_path / "ladder.json")]
-    for part in ("match random_v0 heuristic_v0 4", "match heuristic_v0 random_v0 6"):
+    for part in ("match random_v0 heuristic_v0 4", "match heuristic random 6"):
         measure.main(["card_battler", *part.split(), *file])
     measure.main(["card_battler", "clock", "random_v0", *file])
     measure.main(["card_battler", "exploit", "random_v0", "0.001", "10", *file])
+    with pytest.raises(OptionError, match="a pairing needs two rungs"):
+        measure.main(["card_battler", "match", "random", "random_v0", "2", *file])
     ladder = read_ladder(tmp_path / "ladder.json")
     assert [(one.agent, one.games) for one in ladder.pairings] == [("heuristic_v0", 6)]
     assert ladder.rungs["random_v0"].milliseconds > 0

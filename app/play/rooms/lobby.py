@@ -5,7 +5,14 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.loading import BASELINE_NAMES, BASELINES, AgentSpec, load_agent
+from touchline.agents.loading import (
+    BASELINE_NAMES,
+    BASELINES,
+    LATER_NAMES,
+    VERSIONED,
+    AgentSpec,
+    load_agent,
+)
 from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -62,13 +69,15 @@ class Lobby:
         by_version = sorted(games, key=lambda game: game.version)
         self._games = {game.versioned_name(): game for game in games}
         self._games |= {game.name: game for game in by_version}  # a bare name is the newest
-        self._agents = {name: name for name in BASELINE_NAMES}
+        self._agents = dict(zip(BASELINE_NAMES, VERSIONED, strict=True))
         self._fitting = functools.lru_cache(_CHOICES_REMEMBERED)(self._agents_that_load)
         self.listing = [_description(game) for game in games]
 
     def offer(self, name: str, agent: str) -> None:
         """Add an agent. It must load at some table, or the page would silently leave it out."""
-        if name.casefold() in map(str.casefold, [YOU, GUEST, *BASELINES, *self._agents]):
+        yielding = [own for own in LATER_NAMES if self._agents[own] in VERSIONED]
+        taken = {one.casefold() for one in (YOU, GUEST, *BASELINES, *self._agents)}
+        if name.casefold() in taken.difference(yielding):
             raise OptionError(f"the agent name {quoted(name)} is taken")
         refusals = []
         for game in self._games.values():

@@ -43,6 +43,7 @@ def test_uniform_dealing_gains_nothing_and_a_wrong_belief_loses():
     belief, agent = shipped_belief(GAME), load_agent("heuristic", GAME)
     uniform = log_likelihood(GAME, lambda deals: np.zeros(deals.num_envs), agent, 64)
     assert uniform == pytest.approx((0, 0, 0), abs=1e-12)
+    assert log_likelihood(GAME, lambda deals: deals.records["steps"], "random", 64).gain == 0
     assert log_likelihood(GAME, lambda deals: -belief(deals), agent, 256).high < 0
 
 
@@ -108,5 +109,9 @@ def test_what_is_no_belief_for_this_game_is_refused(tmp_path):
             load_belief(path, GAME)
     with pytest.raises(OptionError, match="high_card_v0 has no features for a belief"):
         Belief(high_card.GAME.with_options(), **arrays)
-    with pytest.raises(OptionError, match="tables must be a list of one game"):
-        train_belief([], "random")
+    for wrong in ([1.0], belief.biases * np.nan):
+        with pytest.raises(OptionError, match="must be finite float32"):
+            Belief(GAME, **arrays | {"biases": wrong})
+    for tables in ([], GAME, ["card_battler"], [GAME, champion_v0.GAME.with_options()]):
+        with pytest.raises(OptionError, match="tables must be a list of one game"):
+            train_belief(tables, "random")

@@ -1,19 +1,22 @@
 """`expert` at every table: legal play, no peeking, mixed moves, and strength."""
 
+import shutil
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from tests.games import NAMES
 from tests.tables import heuristic_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
+from touchline.agents.policy import PolicyAgent
+from touchline.agents.pretrained import pretrained_path
+from touchline.agents.search.agent import Search, make_search
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0, fito_football_v0
-from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 from touchline.envs.fito_football.state import Stage
+from touchline.play.rooms.lobby import Lobby
 from touchline.testing.moments import key_moments, moments, records_of
 
 
@@ -79,9 +82,8 @@ def test_its_vector_does_what_its_discrete_actions_do():
     """With one simulation and no noise, both forms play the policy's own move."""
     forms = [fito_football_v0.env(actions=form, noise=0) for form in ("discrete", "continuous")]
     discrete, continuous = forms
-    prior, stages = load_agent("expert,simulations=1", continuous.game), set()
     policy = load_agent("pretrained_v1,any_options=true,temperature=0", discrete.game)
-    prior = type(prior)(prior.game, prior.settings, prior.parts._replace(temperature=0.0))
+    prior, stages = make_search(continuous.game, policy, policy, policy, simulations=1), set()
     discrete.reset(seed=1)
     for _ in range(150):
         continuous.reset(seed=0, options={"position": discrete.position()})
@@ -99,10 +101,20 @@ def test_its_vector_does_what_its_discrete_actions_do():
     assert stages >= {Stage.FORMATION, Stage.DISK, Stage.PLACE, Stage.AIM, Stage.POWER}
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_version_0_is_the_bare_name(name):
-    game = find_game(name).with_options()
-    assert load_agent("expert", game).settings == load_agent("expert_v0", game).settings
+def test_a_users_own_agent_of_that_name_keeps_it(tmp_path, monkeypatch):
+    game, folder = card_battler_v0.GAME.with_options(), tmp_path / "expert"
+    monkeypatch.chdir(tmp_path)
+    folder.mkdir()
+    assert isinstance(load_agent("expert", game), Search)
+    shutil.copy(pretrained_path(game), folder / "policy.npz")
+    assert isinstance(load_agent("expert", game), PolicyAgent)
+    assert isinstance(load_agent("expert_v0", game), Search)
+    lobby = Lobby([game])
+    assert isinstance(lobby.load("expert", game), Search)
+    lobby.offer("expert", "expert")
+    assert isinstance(lobby.load("expert", game), PolicyAgent)
+    with pytest.raises(OptionError, match="is taken"):
+        lobby.offer("Expert", "random")
 
 
 def test_it_is_refused_where_there_is_no_network_or_the_table_is_another():

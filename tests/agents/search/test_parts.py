@@ -13,6 +13,7 @@ from touchline.agents.pretrained import pretrained_path
 from touchline.agents.search.agent import make_search
 from touchline.agents.search.policies import shipped_belief
 from touchline.agents.torch_policy import OwnModule, TorchPolicy
+from touchline.agents.training.plan import make_plan
 from touchline.arena import Match
 from touchline.envs import card_battler_v0, champion_v0, fito_football_v0
 from touchline.envs.core.batch import Batch
@@ -36,7 +37,7 @@ def policy_of(game):
 @pytest.mark.parametrize("players", [2, 4])
 def test_parts_in_python_choose_as_the_compiled_ones_do(players):
     game = GAME.with_options(players=players)
-    policy, belief, views = policy_of(game), shipped_belief(game), decisions(game)
+    policy, belief, views = policy_of(game), shipped_belief(GAME), decisions(game)
     compiled = make_search(game, policy, policy, policy, belief, simulations=40)
     parts = policy.all_logits, lambda views: policy(views), policy.values, lambda d: belief(d)
     batched = make_search(game, *parts, simulations=40)
@@ -158,6 +159,14 @@ def test_search_makes_an_untrained_torch_network_stronger(tmp_path):
     TorchPolicy(OwnModule(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
     agents = [f"{path},network={name},simulations=32", f"{path},network={name}"]
     assert Match(GAME, agents).play(60).tallies[0].interval()[0] > 0.5
+
+
+def test_training_refuses_to_start_from_a_search(tmp_path):
+    name, path = "tests.agents.training.networks:Flat", tmp_path / "own.npz"
+    TorchPolicy(OwnModule(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
+    for init, network in [(f"{path},network={name},simulations=8", name), ("expert", None)]:
+        with pytest.raises(OptionError, match="init must be a policy without search"):
+            make_plan(GAME, steps=1, init=init, network=network)
 
 
 def test_a_policy_file_takes_its_settings_from_its_kind():
