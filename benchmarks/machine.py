@@ -1,7 +1,6 @@
 """The hardware and the versions that a benchmark ran on."""
 
 import contextlib
-import os
 import platform
 import sys
 from importlib import metadata
@@ -10,12 +9,10 @@ from typing import Any
 
 import psutil
 
+from touchline.envs.core.compiled.side_by_side import usable_cores
+
 _OURS = ("touchline", "numba", "numpy", "pettingzoo")
 _PEERS = ("open_spiel", "rlcard", "pgx", "jax", "box2d", "pymunk")
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def peak_memory() -> int:

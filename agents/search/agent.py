@@ -50,7 +50,7 @@ class Search:
         fixed = self.settings, self.parts.compiled(), np.empty(2, dtype=roots.dtype)
         if (rules := views.game.rules) not in self._entries:
             decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
-            self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors[0])
+            self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors.ravel())
         for row in range(len(roots)):
             actions[row] = self._entries[rules](roots[row:], seeds[row:], *fixed, vectors[row])
 

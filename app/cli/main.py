@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import functools
 import io
 import os
 import sys
@@ -13,6 +12,7 @@ import touchline
 from touchline.cli import (
     analyze,
     bench,
+    compiling,
     exploit,
     games,
     ladder,
@@ -25,7 +25,7 @@ from touchline.cli import (
 )
 from touchline.cli.json_output import stdout_reserved
 from touchline.cli.signals import Stopped
-from touchline.envs.core.compiled.cache import on_compile
+from touchline.envs.core.compiled.cache import shown_by
 from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 
 COMMANDS = {
@@ -40,6 +40,7 @@ COMMANDS = {
     "replay": replay,
     "play": play,
     "bench": bench,
+    "compile": compiling,
 }
 
 
@@ -69,10 +70,6 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    @functools.cache
-    def notice() -> None:
-        print("Compiling: 10 to 30 s a game, once; later runs load the result.", file=sys.stderr)
-
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -80,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.path.append(os.getcwd())  # where a user's own agent is most likely to be
         as_json = getattr(arguments, "json", False)
         output = stdout_reserved(until_exit=argv is None) if as_json else contextlib.nullcontext()
-        with output, on_compile(notice):
+        with output, shown_by(compiling.showing):
             COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has left, as `head` does

@@ -1,14 +1,18 @@
 """Tables on standard output, progress on standard error."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 _PIPED_WIDTH = 160
+_shown: list[Progress] = []
+"""The one live display. A second would draw over it, so it gets more lines instead."""
+_announced: list[str] = []
 
 
 def _console(stderr: bool = False) -> Console:
@@ -35,10 +39,55 @@ def print_table(
 
 
 @contextlib.contextmanager
-def progress_bar(label: str, total: float | None) -> Iterator[Callable[..., None]]:
-    """Yields a function that takes how much more is done, and optionally a new total."""
+def _display(by_itself: bool) -> Iterator[Progress]:
+    if _shown:
+        yield _shown[0]
+        return
     console = _console(stderr=True)
-    hidden = not console.is_terminal
-    with Progress(console=console, transient=True, disable=hidden, refresh_per_second=2) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done, total=None: bar.update(task, advance=done, total=total)
+    _, *columns = Progress.get_default_columns()
+    display = Progress(
+        TextColumn("{task.description}", markup=False),
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        auto_refresh=by_itself,
+        refresh_per_second=2,
+    )
+    _shown.append(display)
+    try:
+        with display:
+            yield display
+    finally:
+        _shown.clear()
+
+
+@contextlib.contextmanager
+def progress_bar(
+    label: str, total: float | None, by_itself: bool = True
+) -> Iterator[Callable[..., None]]:
+    """Yields a function that takes how much more is done, and optionally a new total or label.
+
+    Unless it redraws `by_itself`, which takes a thread, that function redraws it.
+    """
+    with _display(by_itself) as display:
+        task = display.add_task(label, total=total)
+        try:
+            yield lambda done, total=None, label=None: display.update(
+                task, advance=done, total=total, description=label, refresh=not by_itself
+            )
+        finally:
+            display.remove_task(task)
+
+
+def status_line(text: str) -> contextlib.AbstractContextManager[object]:
+    """A line that moves for as long as the block lasts."""
+    return progress_bar(text, None)
+
+
+def announce(text: str) -> None:
+    """For a log, which shows no live line: the first text alone is printed."""
+    if not _announced and not _console(stderr=True).is_terminal:
+        _announced.append(text)
+        print(text, file=sys.stderr)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from touchline.arena.ladder.results import DEAL_POINTS, Ladder, Pairing, Response
-from touchline.arena.statistics.ratings import rate
 from touchline.arena.statistics.results import PairingResults
 
 COLUMNS = ("Agent", "Rating", "95% interval", "Time a decision", "Best response")
@@ -50,6 +49,8 @@ def _results(pairing: Pairing, names: list[str]) -> PairingResults:
 
 def standings(ladder: Ladder) -> list[Standing]:
     """Elo ratings from all the pairings together, the highest first."""
+    from touchline.arena.statistics.ratings import rate  # SciPy would slow every command's start
+
     names = [*ladder.rungs]
     fit = rate([_results(one, names) for one in ladder.pairings], len(names), seed=0, anchor=0)
     rated = zip(ladder.rungs.items(), np.transpose(fit[:3]).tolist(), strict=True)

@@ -2,20 +2,32 @@
 
 import contextlib
 import functools
+import gc
 import time
 from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numba
 
 from touchline.envs.core.compiled import jit
-from touchline.envs.core.compiled._numba import jit_whole_program
+from touchline.envs.core.compiled._numba.whole_program import jit_whole_program
 from touchline.envs.core.compiled.cache_files import DiskCache
 from touchline.envs.core.compiled.fingerprint import Bindings, Fingerprints
 from touchline.envs.core.compiled.jit import Function
 from touchline.envs.core.errors import OptionError
 
+
+class Build(NamedTuple):
+    """An entry point that is being compiled."""
+
+    module: str
+    label: str
+    """The name of its game, or else of its module."""
+
+
+Display = Callable[[Build], contextlib.AbstractContextManager[object]]
+_displays: list[Display] = [contextlib.nullcontext]
 _listeners: list[Callable[[], None]] = []
 _durations: list[float] = []
 _bound: dict[Callable[..., Any], Callable[..., Any]] = {}
@@ -29,6 +41,28 @@ def on_compile(listener: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _listeners.remove(listener)
+
+
+@contextlib.contextmanager
+def shown_by(display: Display) -> Iterator[None]:
+    """Within the block, each entry point is compiled inside `display(build)`."""
+    _displays.append(display)
+    try:
+        yield
+    finally:
+        _displays.remove(display)
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects, and searching them for cycles frees few."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def compile_seconds() -> float:
@@ -50,7 +84,8 @@ def compile_entry(function: Function, label: str, bindings: Bindings) -> Functio
         for listener in _listeners:
             listener()
         began = time.thread_time()
-        with jit.compiling(program):
+        shown = _displays[-1](Build(function.__module__, label))
+        with shown, _without_collecting(), jit.compiling(program):
             yield
         _durations.append(time.thread_time() - began)
 

@@ -9,6 +9,7 @@ import functools
 import hashlib
 import os
 import sys
+import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -32,19 +33,31 @@ def folders() -> list[Path]:
     return [_HERE / "__pycache__", platformdirs.user_cache_path("touchline")]
 
 
+def writable_folder() -> Path | None:
+    for folder in folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return None
+
+
 @functools.cache
 def _compiler() -> str:
-    own = [(_HERE / name).read_bytes() for name in ("_numba.py", "jit.py")]
+    own = [path.read_bytes() for path in (*sorted(_HERE.glob("_numba/*.py")), _HERE / "jit.py")]
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
     settings = numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
     return hashlib.sha256(repr((own, versions, settings, processor())).encode()).hexdigest()
 
 
 class DiskCache:
-    """One entry point's files. A damaged file or a full disk costs a compile, never the run."""
+    """One function's files. A damaged file or a full disk costs a compile, never the run."""
 
-    def __init__(self, name: str, fingerprint: str) -> None:
-        self._name, self._prefix = name, f"{name}-{fingerprint}-"
+    def __init__(self, name: str, fingerprint: str, subfolder: str = "") -> None:
+        self._name, self._prefix, self._subfolder = name, f"{name}-{fingerprint}-", subfolder
+
+    def _folders(self) -> list[Path]:
+        return [folder / self._subfolder for folder in folders()]
 
     def _file_name(self, signature: str) -> str:
         variant = hashlib.sha256(f"{_compiler()}{signature}".encode()).hexdigest()[:16]
@@ -54,7 +67,7 @@ class DiskCache:
         return hashlib.sha256(self._file_name(signature).encode() + code).digest()
 
     def load(self, signature: str) -> bytes | None:
-        for folder in folders():
+        for folder in self._folders():
             with contextlib.suppress(OSError):
                 content = (folder / self._file_name(signature)).read_bytes()
                 checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
@@ -63,7 +76,7 @@ class DiskCache:
         return None
 
     def save(self, signature: str, code: bytes) -> None:
-        for folder in folders():
+        for folder in self._folders():
             draft = folder / f"{self._name}-{uuid.uuid4().hex}.part"
             try:
                 folder.mkdir(parents=True, exist_ok=True)

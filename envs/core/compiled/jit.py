@@ -9,8 +9,9 @@ from typing import Any, TypeAlias, TypeVar
 from numba import types
 from numba.extending import lower_builtin, type_callable, typeof_impl
 
-from touchline.envs.core.compiled._numba import lower
+from touchline.envs.core.compiled._numba.linking import KernelCode
 from touchline.envs.core.compiled.fingerprint import Fingerprints
+from touchline.envs.core.compiled.kernel_cache import code_of
 
 Record: TypeAlias = Any
 """A NumPy structured record, whose fields a type checker cannot know."""
@@ -20,7 +21,6 @@ Array: TypeAlias = Any
 """An array as compiled code sees it, often a field of a record."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_lowered: dict[tuple[Any, ...], Any] = {}
 _programs = [Fingerprints({})]
 """The last is of the entry point that is being compiled. numba compiles one at a time."""
 
@@ -72,15 +72,12 @@ def _widened(argument: Any) -> Any:
 
 
 def _register(called: Function, inline: bool, is_stub: bool = False) -> Function:
-    def lowered(arguments: tuple[Any, ...]) -> Any:
+    def lowered(arguments: tuple[Any, ...]) -> KernelCode:
         program, arguments = _programs[-1], tuple(map(_widened, arguments))
         if is_stub and called not in program.bindings:
             raise TypeError(f"{called.__name__} needs an entry point that is compiled for a game")
         function = program.bindings.get(called, called)
-        key = function, program.of(function), arguments, inline
-        if key not in _lowered:
-            _lowered[key] = lower(function, arguments, inline)
-        return _lowered[key]
+        return code_of(function, program.of(function), arguments, inline)
 
     def make_typer(context: Any) -> Callable[..., Any]:
         def typer(*arguments: Any, **keywords: Any) -> Any:
@@ -90,9 +87,7 @@ def _register(called: Function, inline: bool, is_stub: bool = False) -> Function
         return typer
 
     def call(context: Any, builder: Any, typed: Any, arguments: Any) -> Any:
-        result = lowered(typed.args)
-        context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, result.signature, arguments)
+        return lowered(typed.args).call(context, builder, arguments)
 
     signature = inspect.signature(called)
     vars(called)["inline"] = inline  # for its fingerprint
