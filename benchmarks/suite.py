@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from touchline.benchmarks import flick_scene, ours, ratios
-from touchline.benchmarks.machine import describe_machine, usable_cores
+from touchline.benchmarks.machine import describe_machine
 from touchline.benchmarks.peers import PEERS
 from touchline.benchmarks.startup import start_seconds
 from touchline.benchmarks.timing import Workload, measure, spread
 from touchline.envs.catalog import distinct_name
 from touchline.envs.core.buffers import bytes_a_game
+from touchline.envs.core.compiled.side_by_side import usable_cores
 from touchline.envs.core.game import AnyGame
 
 REPORT_FORMAT = 1

@@ -73,7 +73,7 @@ def compile_for(match: Match) -> None:
     lacking = [job for job in jobs if not is_compiled(job)]
     if len(lacking) > 1 and writable_folder():
         _announce(f"{match.game.name} {', '.join(job.name for job in lacking)}")
-        _compile(lacking, usable_cores())
+        _compile(lacking, usable_cores() + 1)  # or the last job would have all cores to itself
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """Compiling in several processes, which hand their results over through the cache on disk."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -51,6 +52,7 @@ def can_fork() -> bool:
 
 def _work(job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.disable()  # the process is soon over
     # Whoever uses the entry point next meets the same error, and can report it.
     with contextlib.suppress(Exception), shown_by(contextlib.nullcontext):
         job.use()
