@@ -3,6 +3,7 @@
 import numpy as np
 
 from touchline.envs.booked import cards
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.observation import is_deciding
 from touchline.envs.booked.rules import knowledge, piles
 from touchline.envs.core.compiled import bits, rng
@@ -34,7 +35,7 @@ def _take_back_hand(state: State, manager: Record, unseen: Record) -> None:
     manager.held -= manager.unknown
     manager.nations_held = 0
     for nation in range(cards.MAX_NATIONS):
-        manager.nations_held |= piles.overlap(manager.hand, state.box.nations[nation]) << nation
+        manager.nations_held |= piles.overlap(manager.hand, box_of(state).nations[nation]) << nation
 
 
 @kernel

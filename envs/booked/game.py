@@ -9,10 +9,12 @@ import numpy as np
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_CARDS, Cards
 from touchline.envs.booked.config import BookedConfig
+from touchline.envs.booked.default_box import DEFAULT_BOX
 from touchline.envs.booked.determinize import determinize
 from touchline.envs.booked.observation import LAYOUT, observe, secrets
 from touchline.envs.booked.positions import load
 from touchline.envs.booked.positions.schema import Position, dump
+from touchline.envs.booked.prefetch import prefetch_game
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.rules.apply import apply
@@ -33,7 +35,17 @@ class Booked(Game[BookedConfig, Position]):
     title = "Booked!"
     summary = "Race to field seven players of one nation, through tackles, cards and instants."
     table_sizes = (2, 3, 4, 5, 6)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, secrets=secrets)
+    rules = Rules(
+        name,
+        RECORD,
+        reset,
+        legal_actions,
+        apply,
+        observe,
+        determinize,
+        secrets=secrets,
+        prefetch_game=prefetch_game,
+    )
     num_secrets = MAX_CARDS
     layout = LAYOUT
     actions = ACTIONS
@@ -50,6 +62,7 @@ class Booked(Game[BookedConfig, Position]):
 
     def configure(self, record: Record) -> None:
         self.cards.write(record["box"])
+        record["default_box"] = record["box"] == DEFAULT_BOX[0]
         record["no_feuds"] = self.config.no_feuds
 
     def action_name(self, group: str, index: int) -> str:

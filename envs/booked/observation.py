@@ -16,6 +16,7 @@ from touchline.envs.booked.cards import (
     WORDS,
     Move,
 )
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import piles, pitch, stack
 from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, PLAYER_SET, Phase
 from touchline.envs.core.compiled import bits
@@ -135,7 +136,7 @@ def is_deciding(state: State, seat: int) -> bool:
 @inline_kernel
 def _write_traits(state: State, card: int, traits: Array) -> int:
     """Returns the card's rating. It selects where a branch would often be guessed wrong."""
-    face, is_player = state.box.faces[min(card, MAX_PLAYERS - 1)], card < MAX_PLAYERS
+    face, is_player = box_of(state).faces[min(card, MAX_PLAYERS - 1)], card < MAX_PLAYERS
     of_player = 1 << face.nation | 1 << MAX_NATIONS + face.role
     of_special = 1 << MAX_NATIONS + ROLES + max(card - MAX_PLAYERS, 0)
     bits.spread(traits, of_player if is_player else of_special)

@@ -115,6 +115,7 @@ RECORD = game_record(
         ("discards_size", "i2"),
         ("spent", *_SPECIALS),
         ("pool_specials", *_SPECIALS),
+        ("default_box", "?"),  # whether `box` is the same as `DEFAULT_BOX`
         ("pool", *_PLAYERS),
         ("booked", *_PLAYERS),
         ("nations_fielded", "i8"),  # a byte a seat, in it a bit a nation

@@ -17,6 +17,7 @@ from touchline.envs.champion.cards import (
     SPECIAL_KINDS,
     WORDS,
 )
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import piles
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
@@ -80,15 +81,15 @@ def _take_back_hand(state: State, other: int, memory: Record, redeal: Record) ->
             for _ in range(cards.count_of(hand, card)):
                 piles.remove_from_hand(state, other, card)
                 cards.add_card(redeal.unseen, card)
-                redeal.gaps[other, state.deck.faces[card].back] += 1
-                redeal.wanted[state.deck.faces[card].back] += 1
+                redeal.gaps[other, deck_of(state).faces[card].back] += 1
+                redeal.wanted[deck_of(state).faces[card].back] += 1
 
 
 @inline_kernel
 def _set_aside(state: State, redeal: Record, card: int) -> None:
     cards.remove_card(redeal.unseen, card)
     piles.push(redeal.for_hands, card)
-    redeal.wanted[state.deck.faces[card].back] -= 1
+    redeal.wanted[deck_of(state).faces[card].back] -= 1
 
 
 @kernel
@@ -111,7 +112,7 @@ def _share_out(state: State, redeal: Record) -> None:
     piles.shuffle_into(state, stack, redeal.unseen)
     for depth in range(stack.height - 1, -1, -1):
         card = stack.cards[depth]
-        back = state.deck.faces[card].back
+        back = deck_of(state).faces[card].back
         wanted = int(redeal.wanted[back] > 0)
         redeal.wanted[back] -= wanted
         redeal.for_hands.cards[in_hands] = redeal.for_piles.cards[in_piles] = card
@@ -124,7 +125,7 @@ def _fill_hands(state: State, redeal: Record) -> None:
     rng.shuffle(state, redeal.for_hands.cards, redeal.for_hands.height)
     while redeal.for_hands.height > 0:
         card = piles.pop(redeal.for_hands)
-        back = state.deck.faces[card].back
+        back = deck_of(state).faces[card].back
         for seat in range(state.seats):
             if redeal.gaps[seat, back] > 0:
                 redeal.gaps[seat, back] -= 1
@@ -151,7 +152,7 @@ def _fill_piles(state: State, stack: Record) -> None:
 def _pull_with_back(state: State, stack: Record, back: int) -> int:
     """Take out the first card with that back; the cards of one back are in random order."""
     depth = 0
-    while state.deck.faces[stack.cards[depth]].back != back:
+    while deck_of(state).faces[stack.cards[depth]].back != back:
         depth += 1
     card = int(stack.cards[depth])
     for above in range(depth, stack.height - 1):

@@ -8,10 +8,12 @@ import numpy as np
 from touchline.envs.champion.actions import ACTIONS, PILES
 from touchline.envs.champion.config import Config
 from touchline.envs.champion.deck import CardList
+from touchline.envs.champion.default_deck import DEFAULT_DECK
 from touchline.envs.champion.determinize import determinize
 from touchline.envs.champion.observation import LAYOUT, observe, secrets
 from touchline.envs.champion.positions import load, schema
 from touchline.envs.champion.positions.schema import Position
+from touchline.envs.champion.prefetch import prefetch_game
 from touchline.envs.champion.render.text import Words
 from touchline.envs.champion.rules.apply import apply
 from touchline.envs.champion.rules.legal import legal_actions
@@ -31,7 +33,17 @@ class Champion(Game[Config, Position]):
     title = "Champion"
     summary = "Shed your hand or collect your team, with the backs of all cards in sight."
     table_sizes = (2, 3, 4, 5, 6)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, secrets=secrets)
+    rules = Rules(
+        name,
+        RECORD,
+        reset,
+        legal_actions,
+        apply,
+        observe,
+        determinize,
+        secrets=secrets,
+        prefetch_game=prefetch_game,
+    )
     num_secrets = PILES * MAX_PILE
     layout = LAYOUT
     actions = ACTIONS
@@ -51,6 +63,7 @@ class Champion(Game[Config, Position]):
         record.rounds_to_win = self.config.rounds_to_win
         record.managers["team"][: self.seats] = self.config.owned_teams(self.deck)
         self.deck.write(record.deck, self.config.backs)
+        record.default_deck = record.deck == DEFAULT_DECK[0]
 
     def action_name(self, group: str, index: int) -> str:
         return self.words.action_name(group, index)

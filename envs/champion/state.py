@@ -115,6 +115,7 @@ RECORD = game_record(
         ("rounds_to_win", "i1"),
         ("pile_sizes", "i1", (PILES,)),
         ("pile_backs", "i1", (PILES,)),
+        ("default_deck", "?"),  # whether `deck` is the same as `DEFAULT_DECK`
         ("matches", "i8", (WORDS,)),  # what may start a turn on the top card
         ("links", "i8", (WORDS,)),  # what may follow it in the same turn
         ("discards", CARDS),  # under the top card

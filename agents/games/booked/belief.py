@@ -3,6 +3,7 @@
 from touchline.agents.network.feature_sets import copy_values, feature_record
 from touchline.agents.search.beliefs import count_events
 from touchline.envs.booked.cards import MAX_RATING, ROLES, SEVEN, SPECIAL_KINDS, SQUAD, WORDS
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.state import News, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
@@ -32,7 +33,7 @@ def _count_player(
 ) -> None:
     alike = 0
     for word in range(WORDS):
-        kin = state.box.nations[face.nation, word] & state.box.roles[face.role, word]
+        kin = box_of(state).nations[face.nation, word] & box_of(state).roles[face.role, word]
         alike += bits.popcount(manager.pitch[word] & kin)
     counts = wanted if alike < SQUAD[face.role] else surplus
     counts[manager.squads[face.nation]] += 1
@@ -41,7 +42,7 @@ def _count_player(
 @kernel
 def _write_player(state: State, holder: int, player: int, out: Record) -> None:
     """A player's rival is the other manager who has the largest squad of its nation."""
-    face, manager = state.box.faces[player], state.managers[holder]
+    face, manager = box_of(state).faces[player], state.managers[holder]
     rival = state.managers[state.seat]
     for seat in range(state.seats):
         if seat != holder and state.managers[seat].squads[face.nation] > rival.squads[face.nation]:
@@ -52,7 +53,7 @@ def _write_player(state: State, holder: int, player: int, out: Record) -> None:
     out.ratings, out.squares = out.ratings + rating, out.squares + rating * rating
     out.roles[face.role] += 1
     for word in range(WORDS):
-        out.pairs += bits.popcount(manager.hand[word] & state.box.nations[face.nation, word])
+        out.pairs += bits.popcount(manager.hand[word] & box_of(state).nations[face.nation, word])
 
 
 def write(state: State, holder: int, features: Array) -> None:

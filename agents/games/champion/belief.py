@@ -4,6 +4,7 @@ from touchline.agents.network.feature_sets import feature_record
 from touchline.agents.search.beliefs import count_events, event
 from touchline.envs.champion import cards
 from touchline.envs.champion.cards import MAX_COLOURS, NO_CARD, PLAYER_CARDS, WORDS, Symbol
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules.matching import links_to, matches_to, placeable
 from touchline.envs.champion.state import News
 from touchline.envs.core.compiled import bits
@@ -31,11 +32,11 @@ def _write_fit(state: State, manager: Record, card: int, out: Record) -> None:
     out.matches = out.plain_matches = out.links = 0
     for word in range(WORDS * (card != NO_CARD)):
         held = manager.hand.kinds[word]
-        matches = held & matches_to(state.deck, card, word)
+        matches = held & matches_to(deck_of(state), card, word)
         plain = cards.PLAYERS[word] & ~cards.FAMILY[manager.team * cards.TEAM_SIZE, word]
         out.matches += bits.popcount(matches)
         out.plain_matches += bits.popcount(matches & plain)
-        out.links += bits.popcount(held & links_to(state.deck, card, word))
+        out.links += bits.popcount(held & links_to(deck_of(state), card, word))
 
 
 @kernel
@@ -68,10 +69,10 @@ def _write_hand(state: State, hand: Record, out: Record) -> None:
         kinds = hand.kinds[word]
         while kinds:
             card, kinds = 64 * word + bits.lowest(kinds), bits.without_lowest(kinds)
-            colours |= 1 << state.deck.faces[card].colour
+            colours |= 1 << deck_of(state).faces[card].colour
             linked = 0
             for other in range(WORDS):
-                linked += bits.popcount(hand.kinds[other] & links_to(state.deck, card, other))
+                linked += bits.popcount(hand.kinds[other] & links_to(deck_of(state), card, other))
             out.singles += linked == 1 and card < PLAYER_CARDS
     for special in range(len(hand.copies)):
         out.symbols[special // MAX_COLOURS] += hand.copies[special]

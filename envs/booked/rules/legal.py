@@ -2,6 +2,7 @@
 
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_NATIONS, MAX_PLAYERS, NONE, SPECIAL_KINDS, WORDS, Move
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import pitch, stack, turn
 from touchline.envs.booked.state import Phase
 from touchline.envs.core.compiled import bits
@@ -52,7 +53,9 @@ def _allow_targets(state: State, manager: Record) -> None:
         if state.begun == Move.TACKLE:
             matching = 0
             for nation in range(MAX_NATIONS):
-                matching |= state.box.nations[nation, word] * (manager.nations_held >> nation & 1)
+                matching |= box_of(state).nations[nation, word] * (
+                    manager.nations_held >> nation & 1
+                )
             targets &= matching
         bits.add_word(state.legal, ACTIONS.target + 64 * word, targets)
 
@@ -60,9 +63,9 @@ def _allow_targets(state: State, manager: Record) -> None:
 @inline_kernel
 def _allow_tacklers(state: State, manager: Record) -> None:
     """A player in hand of the target's nation (B5)."""
-    nation = state.box.faces[state.begun_target].nation
+    nation = box_of(state).faces[state.begun_target].nation
     for word in range(WORDS):
-        tacklers = manager.hand[word] & state.box.nations[nation, word]
+        tacklers = manager.hand[word] & box_of(state).nations[nation, word]
         bits.add_word(state.legal, ACTIONS.discard + 64 * word, tacklers)
 
 

@@ -1,6 +1,7 @@
 """Cards moving between the hands, the deck and the discards."""
 
 from touchline.envs.booked.cards import MAX_PLAYERS, SPECIAL_KINDS
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import knowledge
 from touchline.envs.booked.state import News
 from touchline.envs.core.compiled import bits, rng
@@ -19,7 +20,7 @@ def add_to_hand(state: State, manager: Record, card: int) -> None:
     manager.held += 1
     if card < MAX_PLAYERS:
         bits.add(manager.hand, card)
-        manager.nations_held |= 1 << state.box.faces[card].nation
+        manager.nations_held |= 1 << box_of(state).faces[card].nation
     else:
         manager.specials[card - MAX_PLAYERS] += 1
 
@@ -30,8 +31,8 @@ def show_from_hand(state: State, manager: Record, card: int) -> None:
     manager.held -= 1
     if card < MAX_PLAYERS:
         bits.remove(manager.hand, card)
-        nation = state.box.faces[card].nation
-        was_last = not overlap(manager.hand, state.box.nations[nation])
+        nation = box_of(state).faces[card].nation
+        was_last = not overlap(manager.hand, box_of(state).nations[nation])
         manager.nations_held &= ~(was_last << nation)
         knowledge.note_player_shown(state, manager, card)
     else:

@@ -1,6 +1,7 @@
 """The pitches: squads, ratings and discipline."""
 
 from touchline.envs.booked.cards import MAX_NATIONS, MAX_PLAYERS, ROLES, SEVEN, SQUAD, WORDS, Move
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules.piles import put_on_discards
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
@@ -18,7 +19,7 @@ def places_filled(state: State, players: Array, nation: int) -> int:
     for role in range(ROLES):
         count = 0
         for word in range(WORDS):
-            alike = state.box.nations[nation, word] & state.box.roles[role, word]
+            alike = box_of(state).nations[nation, word] & box_of(state).roles[role, word]
             count += bits.popcount(players[word] & alike)
         filled += min(count, SQUAD[role])
     return filled
@@ -74,7 +75,7 @@ def _recount(state: State, seat: int, nation: int) -> None:
 @kernel
 def join_pitch(state: State, seat: int, player: int) -> None:
     """A pitch takes any player (B3)."""
-    manager, face = state.managers[seat], state.box.faces[player]
+    manager, face = state.managers[seat], box_of(state).faces[player]
     bits.add(manager.pitch, player)
     manager.rating += face.rating
     _recount(state, seat, face.nation)
@@ -82,7 +83,7 @@ def join_pitch(state: State, seat: int, player: int) -> None:
 
 @kernel
 def leave_pitch(state: State, seat: int, player: int) -> None:
-    manager, face = state.managers[seat], state.box.faces[player]
+    manager, face = state.managers[seat], box_of(state).faces[player]
     bits.remove(manager.pitch, player)
     manager.rating -= face.rating
     _recount(state, seat, face.nation)

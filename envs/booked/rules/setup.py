@@ -1,6 +1,7 @@
 """The deal (B1)."""
 
 from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import knowledge, piles
 from touchline.envs.booked.rules.turn import start_turn
 from touchline.envs.booked.state import News
@@ -39,9 +40,9 @@ def _start_discards(state: State) -> None:
 def reset(state: State) -> None:
     """Shuffle, deal seven each and start the discards (B1)."""
     _clear_cards(state)
-    for player in range(state.box.players):
+    for player in range(box_of(state).players):
         piles.put_on_deck(state, player)
-    piles.shuffle_in(state, state.box.specials)
+    piles.shuffle_in(state, box_of(state).specials)
     for seat in range(state.seats):
         for _ in range(HAND_LIMIT):
             piles.deal_blind(state, state.managers[seat])

@@ -9,6 +9,7 @@ from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES, PILES
 from touchline.envs.champion.cards import KINDS, NO_CARD, PLAYER_CARDS, TEAM_SIZE, WORDS, count_of
 from touchline.envs.champion.deck import CardList
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.positions.checks import ANSWERING, OPENING, check
 from touchline.envs.champion.positions.schema import Knowledge, Position, held_by_others
 from touchline.envs.champion.rules import piles
@@ -48,7 +49,7 @@ def _derive(state: State) -> None:
         manager = state.managers[seat]
         for card in range(KINDS):
             manager.held += count_of(manager.hand, card)
-            manager.backs[state.deck.faces[card].back] += count_of(manager.hand, card)
+            manager.backs[deck_of(state).faces[card].back] += count_of(manager.hand, card)
     for pile in range(PILES):
         piles.show_back(state, pile)
     if state.top != NO_CARD:

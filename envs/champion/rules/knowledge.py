@@ -4,6 +4,7 @@ Every update depends only on what its viewer saw, so that knowledge itself leaks
 """
 
 from touchline.envs.champion.cards import PLAYER_CARDS, PLAYERS, SPECIAL_KINDS, WORDS
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.state import memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
@@ -24,7 +25,7 @@ def see_special_laid(state: State, card: int) -> None:
 @kernel
 def see_gift(state: State, card: int, recipient: int, face_up: bool) -> None:
     """Call before `card` leaves the hand of `state.seat` (H11)."""
-    giver, back = state.managers[state.seat], state.deck.faces[card].back
+    giver, back = state.managers[state.seat], deck_of(state).faces[card].back
     for viewer in range(SPECTATOR, state.seats):
         memory = memory_of(state, viewer)
         if face_up or viewer == state.seat or viewer == recipient:
@@ -41,7 +42,7 @@ def _lose_track(state: State, memory: Record, giver: Record, back: int) -> None:
         known = memory.located[word] & giver.hand.kinds[word]
         while known:
             card = 64 * word + bits.lowest(known)
-            if state.deck.faces[card].back == back:
+            if deck_of(state).faces[card].back == back:
                 bits.remove(memory.located, card)
             known = bits.without_lowest(known)
 
@@ -72,7 +73,7 @@ def _locate_by_backs(state: State, viewer: int, holder: int) -> None:
         held = state.managers[holder].hand.kinds[word] & PLAYERS[word]
         while held:
             card = 64 * word + bits.lowest(held)
-            back, elsewhere = state.deck.faces[card].back, 0
+            back, elsewhere = deck_of(state).faces[card].back, 0
             for other in range(state.seats):
                 if other != holder and other != viewer:
                     elsewhere += state.managers[other].backs[back]

@@ -1,6 +1,7 @@
 """Which cards go on which, and what a hand can do. A set of cards is read a word at a time."""
 
 from touchline.envs.champion import cards
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel
 
@@ -31,7 +32,10 @@ def matches_to(deck: Record, card: int, word: int) -> int:
 def set_top(state: State, card: int) -> None:
     state.top = card
     for word in range(cards.WORDS):
-        links, matches = links_to(state.deck, card, word), matches_to(state.deck, card, word)
+        links, matches = (
+            links_to(deck_of(state), card, word),
+            matches_to(deck_of(state), card, word),
+        )
         state.links[word], state.matches[word] = links, matches
 
 

@@ -9,6 +9,7 @@ from touchline.envs.champion.cards import (
     add_card,
     remove_card,
 )
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import knowledge
 from touchline.envs.champion.state import STACK, News
 from touchline.envs.core.compiled import bits, rng
@@ -21,7 +22,7 @@ from touchline.envs.core.compiled.record import announce
 def add_to_hand(state: State, seat: int, card: int) -> None:
     manager = state.managers[seat]
     add_card(manager.hand, card)
-    manager.backs[state.deck.faces[card].back] += 1
+    manager.backs[deck_of(state).faces[card].back] += 1
     manager.held += 1
 
 
@@ -29,7 +30,7 @@ def add_to_hand(state: State, seat: int, card: int) -> None:
 def remove_from_hand(state: State, seat: int, card: int) -> None:
     manager = state.managers[seat]
     remove_card(manager.hand, card)
-    manager.backs[state.deck.faces[card].back] -= 1
+    manager.backs[deck_of(state).faces[card].back] -= 1
     manager.held -= 1
 
 
@@ -76,7 +77,7 @@ def shuffle_into(state: State, stack: Record, cards: Record) -> None:
 def show_back(state: State, pile: int) -> None:
     """The back of a pile's top card is in everyone's sight (H1)."""
     size = state.pile_sizes[pile]
-    state.pile_backs[pile] = state.deck.faces[state.piles[pile, size - 1]].back if size else 0
+    state.pile_backs[pile] = deck_of(state).faces[state.piles[pile, size - 1]].back if size else 0
 
 
 @kernel

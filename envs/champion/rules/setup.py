@@ -9,6 +9,7 @@ from touchline.envs.champion.cards import (
     remove_card,
     symbol_of,
 )
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import piles
 from touchline.envs.champion.rules.matching import set_top
 from touchline.envs.champion.state import (
@@ -60,7 +61,7 @@ def reset(state: State) -> None:
 @kernel
 def _gather_deck(state: State, cards: Record) -> None:
     """Placed players stay out (H13), unless a team was completed (H15)."""
-    copy(cards, state.deck.cards)
+    copy(cards, deck_of(state).cards)
     all_return = full_teams(state) > 0
     for seat in range(state.seats):
         manager = state.managers[seat]

@@ -3,6 +3,7 @@
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES
 from touchline.envs.champion.cards import CUPS, FULL_TEAM, TEAM_SIZE, Symbol
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import knowledge, piles, setup
 from touchline.envs.champion.rules.matching import can_give, holds_any, set_top
 from touchline.envs.champion.rules.setup import opponent, start_turn
@@ -113,7 +114,7 @@ def give(state: State, card: int) -> None:
     if face_up:
         announce(state, News.GAVE_FACE_UP, state.seat, card, recipient)
     else:
-        announce(state, News.GAVE_FACE_DOWN, state.seat, state.deck.faces[card].back, recipient)
+        announce(state, News.GAVE_FACE_DOWN, state.seat, deck_of(state).faces[card].back, recipient)
     if state.managers[state.seat].held == 0:
         setup.win_by_empty_hand(state)
 

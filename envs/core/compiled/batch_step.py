@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from touchline.envs.core.compiled import atomics, bits, rules, single_step, transition
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear, copy, prefetch
+from touchline.envs.core.compiled.memory import clear, copy
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.transition import Command
 
@@ -48,7 +48,8 @@ def _keep_result(buffers: Buffers, index: int) -> None:
 @inline_kernel
 def _show(buffers: Buffers, index: int, state: State) -> None:
     buffers.seat[index] = state.seat
-    copy(buffers.legal[index], state.legal)
+    for word in range(len(state.legal)):  # `copy` would not know the row's size, and make a call
+        buffers.legal[index, word] = state.legal[word]
     if state.status != Status.LIVE:  # any action will do, and an empty mask makes NaN in a softmax
         for word in range(len(state.legal)):
             buffers.legal[index, word] = -1
@@ -72,9 +73,9 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
     clear(buffers.terminated[start:stop])
     clear(buffers.truncated[start:stop])
     for index in range(start, stop):
-        # The rules jump about in a record, which the processor cannot foresee.
-        prefetch(buffers.states[min(index + _LOOK_AHEAD, stop - 1)])
         state, action = buffers.states[index], buffers.actions[index]
+        # The rules jump about in a record, which the processor cannot foresee.
+        rules.prefetch_game(state, buffers.states[min(index + _LOOK_AHEAD, stop - 1)])
         waits = state.status != Status.LIVE and action != Command.DEAL and action != Command.SETTLE
         if waits or action == Command.HOLD:
             buffers.terminated[index] = state.status == Status.FINISHED

@@ -1,8 +1,10 @@
 """Whole-block moves and stack space, which numba's slice assignment and `np.empty` do slowly."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
@@ -80,16 +82,32 @@ def scratch(typing: Any, dtype: Any) -> Any:
     return dtype.dtype(dtype), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, record: Any) -> Any:
-    """Start loading a whole record into the processor's cache."""
+def offset_of(record: np.dtype[np.void], field: str) -> int:
+    """For Python: how many bytes of a record lie before a field."""
+    return int(cast(Any, record.fields)[field][1])
 
+
+def _prefetching(size: int) -> Callable[..., None]:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start, number = block(context, builder, record, values[0])[0], ir.IntType(32)
+        start, number = block(context, builder, signature.args[0], values[0])[0], ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [start.type, number, number, number])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, record.size, _CACHE_LINE):
+        for offset in (*range(0, size - 1, _CACHE_LINE), size - 1):  # it may begin in mid-line
             line = builder.gep(start, [number(offset)])
             builder.call(hint, [line, number(0), number(3), number(1)])  # to read, to keep, data
 
-    return (types.void(record), generate) if isinstance(record, types.Record) else None
+    return generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, target: Any) -> Any:
+    """Start loading a record, or an array that is a record's field, into the processor's cache."""
+    sized = isinstance(target, types.Record | types.NestedArray)
+    return (types.void(target), _prefetching(target.size)) if sized else None
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def prefetch_bytes(typing: Any, target: Any, size: Any) -> Any:
+    """As `prefetch`, for a constant number of its first bytes."""
+    known = isinstance(size, types.IntegerLiteral)
+    return (types.void(target, size), _prefetching(size.literal_value)) if known else None

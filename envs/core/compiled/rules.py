@@ -11,6 +11,7 @@ from touchline.envs.core.compiled.c_math import C_MATH
 from touchline.envs.core.compiled.cache import compile_entry
 from touchline.envs.core.compiled.fingerprint import Bindings
 from touchline.envs.core.compiled.jit import Array, Function, Record, State, inline_stub, stub
+from touchline.envs.core.compiled.memory import prefetch
 
 
 def _no_vectors(state: State, vector: Array) -> None:
@@ -19,6 +20,10 @@ def _no_vectors(state: State, vector: Array) -> None:
 
 def _no_secrets(state: State, row: Array) -> None:
     pass
+
+
+def _prefetch_whole(state: State, coming: State) -> None:
+    prefetch(coming)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,7 @@ class Rules:
     determinize: Callable[[Record, int], None]
     apply_vector: Callable[[Record, Array], None] = _no_vectors
     secrets: Callable[[State, Array], None] = _no_secrets
+    prefetch_game: Callable[[State, State], None] = _prefetch_whole
     _entries: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     _math: Bindings = field(default_factory=dict, init=False, repr=False)
 
@@ -49,7 +55,7 @@ class Rules:
         key = (driver, *more.items()) if more else driver
         if key not in self._entries:
             stubs = reset, legal_actions, apply, observe, determinize, apply_vector, secrets
-            own = {rule: getattr(self, rule.__name__) for rule in stubs}
+            own = {rule: getattr(self, rule.__name__) for rule in (*stubs, prefetch_game)}
             bindings: dict[Any, Any] = {**own, **self._math, **(more or {})}
             self._entries[key] = compile_entry(driver, self.name, bindings)
         return self._entries[key]  # type: ignore[no-any-return]
@@ -91,3 +97,8 @@ def determinize(state: State, seat: int) -> None:
 @stub
 def secrets(state: State, row: Array) -> None:
     """Write what no seat sees, such as a pile's order, into `Game.num_secrets` zeroed places."""
+
+
+@inline_stub
+def prefetch_game(state: State, coming: State) -> None:
+    """Start loading what a step will read of `coming`, a game with the options of `state`."""

@@ -18,6 +18,7 @@ from touchline.agents.games.booked.heuristic.players import (
 )
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE, SEVEN, Move
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import piles, pitch, stack, turn
 from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits, rng
@@ -107,7 +108,7 @@ def _objects(state: State) -> bool:
     while stack.is_answer(state.stack[index].move):
         index -= 1
     aimed, goes_through = state.stack[index], (state.depth - index) % 2 == 1
-    victim, nation = state.managers[aimed.victim], state.box.faces[aimed.target].nation
+    victim, nation = state.managers[aimed.victim], box_of(state).faces[aimed.target].nation
     if aimed.victim == state.seat:
         harmless = aimed.move == Move.YELLOW and not bits.has(state.booked, aimed.target)
         nearly = victim.squads[nation] >= SEVEN - 1
@@ -264,7 +265,7 @@ def _on_turn(state: State, stream: Record) -> int:
 
 @kernel
 def _tackler(state: State, look: Outlook) -> int:
-    nation = state.box.faces[state.begun_target].nation
+    nation = box_of(state).faces[state.begun_target].nation
     return worst(state, prefer(look.spares, both(look.hand, of_nation(state, nation))))
 
 

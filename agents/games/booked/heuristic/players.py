@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from touchline.envs.booked.cards import MAX_NATIONS, NONE, ROLES, SQUAD
+from touchline.envs.booked.default_box import box_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
 
@@ -59,7 +60,7 @@ def prefer(preferred: Players, players: Players) -> Players:
 
 @inline_kernel
 def of_nation(state: State, nation: int) -> Players:
-    return players_in(state.box.nations[nation])
+    return players_in(box_of(state).nations[nation])
 
 
 @inline_kernel
@@ -78,7 +79,7 @@ def _extreme(state: State, players: Players, sign: int) -> int:
     for word, members in enumerate(players):
         while members:
             player = 64 * word + bits.lowest(members)
-            rating = sign * state.box.faces[player].rating
+            rating = sign * box_of(state).faces[player].rating
             found, highest = player if rating > highest else found, max(rating, highest)
             members = bits.without_lowest(members)
     return found
@@ -99,6 +100,6 @@ def short_of(state: State, players: Players, nation: int, reserves: int) -> Play
     """A nation's cards in each role where the players fall short of a seven with `reserves`."""
     short = (0, 0)
     for role in range(ROLES):
-        alike = both(of_nation(state, nation), players_in(state.box.roles[role]))
+        alike = both(of_nation(state, nation), players_in(box_of(state).roles[role]))
         short = either(short, only_if(count(both(players, alike)) < SQUAD[role] + reserves, alike))
     return short

@@ -9,6 +9,7 @@ from touchline.agents.games.champion.heuristic.runs import NO_TEAM, PLAYERS_HELD
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import ACTIONS, FACES
 from touchline.envs.champion.cards import Symbol
+from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules.matching import can_give, links_to, placeable
 from touchline.envs.champion.rules.setup import full_teams, opponent
 from touchline.envs.champion.state import NO_OFFER, Phase
@@ -72,7 +73,7 @@ def _count_held(manager: Record, wanted: Array) -> int:
 @inline_kernel
 def _colour_mates(state: State, card: int) -> int:
     """The seat's other cards that would go on `card` by colour."""
-    same_colour = state.deck.by_colour[state.deck.faces[card].colour]
+    same_colour = deck_of(state).by_colour[deck_of(state).faces[card].colour]
     return _count_held(state.managers[state.seat], same_colour) - 1
 
 
@@ -80,7 +81,7 @@ def _colour_mates(state: State, card: int) -> int:
 def _backs_show_teams(state: State) -> bool:
     team, alike = state.managers[0].team, True
     for player in range(cards.TEAM_SIZE):
-        alike &= state.deck.faces[team * cards.TEAM_SIZE + player].back == team
+        alike &= deck_of(state).faces[team * cards.TEAM_SIZE + player].back == team
     return alike
 
 
@@ -105,7 +106,7 @@ def _run_worth(state: State, held: Record, first: int) -> int:
     if held.own >> first & 1:
         return NEVER
     run, stranded, last = runs.run_from(held, first, held.every & ~held.own)
-    back = state.deck.faces[held.cards[last]].back
+    back = deck_of(state).faces[held.cards[last]].back
     card_worth = WORTH.run_card_laid if state.phase == Phase.COMBINE else WORTH.run_card
     follower = state.managers[opponent(state, state.seat, 1)]
     return int(
@@ -154,7 +155,7 @@ def _best_play(state: State) -> tuple[int, int]:
     held = scratch(PLAYERS_HELD)
     manager = state.managers[state.seat]
     runs.list_players(
-        state.deck, manager.hand.kinds, NO_TEAM if full_teams(state) else manager.team, held
+        deck_of(state), manager.hand.kinds, NO_TEAM if full_teams(state) else manager.team, held
     )
     for index in range(bits.popcount(held.every)):
         card = held.cards[index]
@@ -203,7 +204,7 @@ def _drawing_worth(state: State, pile: int) -> int:
         return NEVER
     if back == cards.PLAIN_BACK:
         return WORTH.draw_plain
-    worth = WORTH.draw + WORTH.fits_top * (back == state.deck.faces[state.top].back)
+    worth = WORTH.draw + WORTH.fits_top * (back == deck_of(state).faces[state.top].back)
     if _backs_show_teams(state):
         worth += WORTH.joins_run * (state.managers[state.seat].backs[back] > 0)
         worth += _team_worth(state, back)
@@ -264,9 +265,9 @@ def _best_gift(state: State) -> int:
             card, linked = 64 * word + bits.lowest(kinds), 0
             for other in range(cards.WORDS):
                 linked += bits.popcount(
-                    links_to(state.deck, card, other) & manager.hand.kinds[other]
+                    links_to(deck_of(state), card, other) & manager.hand.kinds[other]
                 )
-            team, back = card // cards.TEAM_SIZE, state.deck.faces[card].back
+            team, back = card // cards.TEAM_SIZE, deck_of(state).faces[card].back
             use = 16 * (team == manager.team) + 4 * (team == receiver.team) + 2 * min(linked, 3)
             use += (back != cards.PLAIN_BACK) & (receiver.backs[back] > 0)
             if use < least:

@@ -80,7 +80,7 @@ class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
 
 
 class _BarePasses(PassManager):  # type: ignore[misc]
-    def _runPass(self, index: int, one: Any, state: Any) -> None:
+    def _runPass(self, index: int, one: Any, state: Any) -> None:  # noqa: N802
         """numba's own spells out the record types before each pass, and analyses the code after."""
         one.run_pass(state)
 
