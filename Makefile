@@ -5,6 +5,9 @@ BIN := $(VENV)/bin
 VENVS ?= build/venvs
 OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= $(PYTHON)
+# What `make bench-compare` compares the working tree with, and more arguments for it.
+COMMIT ?= HEAD
+COMPARE ?=
 
 # pip compiles nothing here, so each module must keep its bytecode when it is first imported.
 unexport PYTHONDONTWRITEBYTECODE
@@ -17,17 +20,26 @@ INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(FILES) | cksum))
 TOOLS := $(VENV)/tools
 CONTRACTS := $(wildcard tests/games/*/test_contract.py) tests/toy
 
-.PHONY: demo test lint docs browser warm-up test-main test-checked
+.PHONY: demo bench-compare test lint docs browser warm-up test-main test-checked
 .PHONY: test-fast test-long test-frameworks test-floors test-newest
 
+# Each game is compiled just before its tournament, so that the first result comes early.
 demo: $(INSTALLED)
 	rm -rf out/demo
-	for game in card_battler champion booked fito_football; do \
-		$(BIN)/touchline tournament $$game random heuristic search pretrained \
-			--games 50 --workers 2 --anchor heuristic --out out/demo/$$game || exit; \
+	for game_and_games in card_battler:40 champion:20 fito_football:20 booked:12; do \
+		game=$${game_and_games%:*}; \
+		$(BIN)/touchline tournament $$game expert pretrained_v1 heuristic random --workers 2 \
+			--games $${game_and_games#*:} --anchor heuristic --out out/demo/$$game || exit; \
 	done
 	$(BIN)/touchline bench --quick
 	@echo "The reports are out/demo/*/report.html"
+
+bench-compare: $(INSTALLED)
+	rm -rf build/compare && mkdir -p build/compare/source
+	git archive --output build/compare/source.tar $(COMMIT)
+	tar -xf build/compare/source.tar -C build/compare/source
+	$(BIN)/python $(PIP) --no-deps --target build/compare/install build/compare/source
+	$(BIN)/python -m touchline.benchmarks.compare build/compare/install $(COMPARE)
 
 # Each stage starts as soon as it has what it needs. All of them run, and any one fails the whole.
 test:

@@ -1,7 +1,7 @@
 """What there is to compile for a game, in jobs that can run side by side."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,26 @@ from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 _NO_ROWS = np.empty(0, np.int64)
+Builder = Callable[[list[Job]], object]
+_builders: list[Builder] = []
+
+
+@contextlib.contextmanager
+def built_by(builder: Builder) -> Iterator[None]:
+    """Within the block, `builder` gets the jobs of each match before it is played.
+
+    Only the command line has one, as a library should not fork its caller.
+    """
+    _builders.append(builder)
+    try:
+        yield
+    finally:
+        _builders.remove(builder)
+
+
+def prepare_match(game: AnyGame, agents: Iterable[Agent]) -> None:
+    if _builders:
+        _builders[-1](match_jobs(game, agents))
 
 
 def _matches(game: AnyGame) -> None:
@@ -35,16 +55,17 @@ def _turn(game: AnyGame, agent: Agent) -> None:
         agent(Views(game, game.new_records(0), _NO_ROWS, np.empty(0, np.uint64)))
 
 
-def match_jobs(game: AnyGame, agents: Iterable[tuple[str, Agent]]) -> list[Job]:
-    """For a match of these named agents. It plays no move, and calls no code of a user's."""
-    own = {}
-    for name, agent in agents:
+def match_jobs(game: AnyGame, agents: Iterable[Agent]) -> list[Job]:
+    """One for each entry point that they need. No move is played, and no user's code called."""
+    jobs: dict[object, Job] = {None: Job(f"{game.name} matches", partial(_matches, game))}
+    for agent in agents:
+        turn = partial(_turn, game, agent)
         if isinstance(agent, Search) and agent.parts.are_compiled(game):
-            own[name] = agent
-        elif plays_compiled(agent, game):
-            own = {name: agent} | own  # last in line, as it shares the least with the others
-    turns = [Job(name, partial(_turn, game, agent)) for name, agent in reversed(own.items())]
-    return [Job("matches", partial(_matches, game)), *turns]
+            kinds = *map(type, agent.parts), *agent.parts.bindings(game).values()
+            jobs[kinds] = Job(f"{game.name} search", turn)
+        elif isinstance(agent, PolicyAgent) and plays_compiled(agent, game):
+            jobs[agent.policy.read.write] = Job(f"{game.name} network", turn)
+    return list(jobs.values())
 
 
 def _env(game: AnyGame) -> None:
@@ -79,14 +100,14 @@ def _direct_calls(game: AnyGame, agents: list[Agent]) -> None:
 
 def all_jobs(game: AnyGame) -> list[Job]:
     """The first lowers the rules, which the others then find on disk."""
-    agents = {}
+    agents = []
     for name in VERSIONED:
         with contextlib.suppress(OptionError):
-            agents[name] = load_agent(name, game)
-    quick = [agent for agent in agents.values() if not isinstance(agent, Search)]
+            agents.append(load_agent(name, game))
+    quick = [agent for agent in agents if not isinstance(agent, Search)]
     return [
-        *match_jobs(game, agents.items()),
-        Job("batch", partial(_batch, game)),
-        Job("env", partial(_env, game)),
-        Job("agents", partial(_direct_calls, game, quick)),
+        *match_jobs(game, agents),
+        Job(f"{game.name} batch", partial(_batch, game)),
+        Job(f"{game.name} env", partial(_env, game)),
+        Job(f"{game.name} agents", partial(_direct_calls, game, quick)),
     ]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.compiling import prepare_match
 from touchline.agents.loading import load_agent
 from touchline.agents.rotation import Rotation
 from touchline.agents.runner import Runner
@@ -120,6 +121,7 @@ class Match:
         hand_over: Callable[[Runner], None] | None,
     ) -> MatchResult:
         games = whole_number("games", games, 1, MAX_GAMES)
+        prepare_match(self.game, self.agents)
         game, rotation, endings, decisions = self.game, self._rotation(), Counter[str](), 0
         sides = tuple(Tally() for _ in range(game.config.sides))
         for runner in rotation.play(games, _DEALS_AT_ONCE, keep_moves=hand_over is not None):

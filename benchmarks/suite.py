@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from touchline.benchmarks import flick_scene, ours, ratios
+from touchline.benchmarks import agents, flick_scene, ours, ratios
 from touchline.benchmarks.machine import describe_machine
 from touchline.benchmarks.peers import PEERS
 from touchline.benchmarks.startup import start_seconds
@@ -33,6 +33,7 @@ class Plan:
     starts: bool = False
     peers: bool = False
     seed: int = 0
+    agents: bool = False
 
 
 def _sizes(game: AnyGame) -> dict[str, Any]:
@@ -57,6 +58,7 @@ def run_benchmark(
     workloads: list[Workload] = []
     for game in games:
         workloads += ours.workloads(game, plan.sizes, plan.threads, plan.seed)
+        workloads += agents.workloads(game, plan.seed) if plan.agents else ()
     if flicks:
         workloads.append(Workload(ratios.KERNEL, flick_scene.kernel_workload(plan.seed), "flicks"))
     workloads += [Workload(p.key, p.prepare(plan.seed), p.unit) for p in peers if p.installed]

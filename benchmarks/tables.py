@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from touchline.benchmarks.agents import TRAINING
 from touchline.benchmarks.timing import Key
 
 Report = Mapping[str, Any]
@@ -94,5 +95,7 @@ def notes_of(report: Report) -> Iterator[str]:
     )
     if plan["peers"]:
         yield GAMES_DIFFER
+    if plan.get("agents") and all(row["work"] != TRAINING for row in report["measurements"]):
+        yield "Skipped training, which needs the extra 'train'."
     for skipped in report["skipped"]:
         yield f"Skipped {skipped['peer']}: {skipped['missing']} is missing (extra 'bench')."

@@ -23,6 +23,7 @@ from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.ladder.results import Ladder, ladder_of
 from touchline.arena.ladder.standings import COLUMNS, score_of, standings
 from touchline.arena.match import Match
+from touchline.benchmarks.agents import EXPERT, NETWORK, TRAINING
 from touchline.benchmarks.ladder.chart import draw_ladders
 from touchline.benchmarks.learning.chart import Curves, curves_of, draw_curves
 from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
@@ -41,7 +42,7 @@ from touchline.reference import Reference, references
 DOCS = Path(__file__).parent
 NAMES = [split_version(game)[0] for game in BUILT_IN]
 GAMES_SAMPLED = 2000
-HEADLINE_WORK = ("AEC loop", "batch of 1,024", "playouts")
+HEADLINE_WORK = ("AEC loop", "batch of 1,024", "playouts", NETWORK, EXPERT, TRAINING)
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -130,6 +131,8 @@ def speed_parts() -> dict[str, str]:
     for row in report["measurements"]:
         if (work := str(key_of(row))) in HEADLINE_WORK:
             rates[work][row["subject"]] = with_spread(row["per_second"]["decisions"])
+        if simulations := row["per_second"].get("simulations"):
+            rates[f"{work}, in simulations"][row["subject"]] = with_spread(simulations)
     own = [row for row in report["ratios"] if row["subject"] == row["against"]["subject"]]
     for row in own:
         comparison = f"{key_of(row)}, against {key_of(row['against'])}"

@@ -47,10 +47,10 @@ def test_a_game_imports_only_itself_and_the_core(name):
     assert imports_outside(f"envs/{name}", ["envs.core", f"envs.{name}"]) == []
 
 
-def test_one_module_alone_touches_numbas_private_parts():
+def test_one_package_alone_touches_numbas_private_parts():
     private = re.compile(r"numba\.core|magic_tuple|\._cache\b|_finalize|_optimize_final")
     paths = [path for folder in (*LAYERS, "app") for path in (ROOT / folder).rglob("*.py")]
-    assert [path.name for path in paths if private.search(path.read_text())] == ["_numba.py"]
+    assert {path.parent.name for path in paths if private.search(path.read_text())} == {"_numba"}
 
 
 def test_the_physics_knows_no_football():

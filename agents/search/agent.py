@@ -47,12 +47,21 @@ class Search:
 
     def _decide_in_kernel(self, views: Views, actions: NDArray[Any], vectors: NDArray[Any]) -> None:
         roots, seeds = determinized_states(views)
-        fixed = self.settings, self.parts.compiled(), np.empty(2, dtype=roots.dtype)
+        fixed = self.settings, self.parts.compiled(), np.empty(2, dtype=roots.dtype), self._made
         if (rules := views.game.rules) not in self._entries:
             decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
             self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors.ravel())
         for row in range(len(roots)):
             actions[row] = self._entries[rules](roots[row:], seeds[row:], *fixed, vectors[row])
+
+    @property
+    def simulations_made(self) -> int:
+        """By its compiled part so far. A decision that leaves no doubt needs none."""
+        return int(self._made[0])
+
+    @cached_property
+    def _made(self) -> NDArray[np.int64]:
+        return np.zeros(1, np.int64)
 
     @cached_property
     def _entries(self) -> dict[Any, Any]:

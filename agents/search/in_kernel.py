@@ -45,11 +45,12 @@ def decide(
     settings: SearchSettings,
     parts: CompiledParts,
     spares: Array,
+    made: Array,
     vector: Array,
 ) -> int:
     """The action for the seat to act in `roots[0]`; or `Command.VECTOR`, with `vector` filled.
 
-    That record and the two `spares` are overwritten.
+    That record and the two `spares` are overwritten, and `made[0]` counts the simulations.
     """
     candidates, root = scratch(CANDIDATES), roots[0]
     candidates.rng, candidates.count, candidates.components = seeds[0], 0, 0
@@ -62,6 +63,7 @@ def decide(
         for _ in range(deals):
             _try_each(candidates, root, settings, parts, spares)
         sequential_halving.end_round(candidates)
+    made[0] += settings.simulations - candidates.simulations
     best = sequential_halving.winner(candidates, settings)
     copy(vector, best.vector)
     return int(best.actions[0])

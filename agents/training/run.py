@@ -55,7 +55,7 @@ def train(
 ) -> Progress:
     """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
     folder, chosen = path_of("a folder for the run", out), checked_device(device)
-    with _computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
+    with computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
         run = _Run(training_game(game), plan, folder, chosen, pool)
         with files.claimed(folder, resume) as still_ours:
             run.start(still_ours)
@@ -65,7 +65,7 @@ def train(
 
 
 @contextlib.contextmanager
-def _computing_on(threads: int) -> Iterator[Threads]:
+def computing_on(threads: int) -> Iterator[Threads]:
     """NumPy gets one thread, because its idle threads would spin on torch's cores."""
     before = torch.get_num_threads()
     with threadpool_limits(1, user_api="blas"), contextlib.closing(Threads(threads)) as pool:

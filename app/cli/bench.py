@@ -26,8 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--peers", action="store_true", help="needs the extra 'bench'")
     parser.add_argument(
-        "--quick", action="store_true", help="one batch size, one thread and no start-up times"
+        "--quick",
+        action="store_true",
+        help="one size, one thread, no agents or start-ups",
     )
+    parser.add_argument("--agents", action="store_true", help="with --quick, measure them too")
     parser.add_argument("--sizes", type=int, nargs="+", metavar="N", help="batch sizes")
     parser.add_argument("--threads", type=int, nargs="+", metavar="N", help="thread counts")
     parser.add_argument("--rounds", type=int, metavar="N", help="runs of each workload")
@@ -68,6 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
         starts=usual.starts,
         peers=arguments.peers,
         seed=checked_seed(arguments.seed),
+        agents=arguments.agents or not arguments.quick,
     )
     image_format = None if arguments.chart is None else _chart_format(arguments.chart)
     with replacing(arguments.chart) if image_format else contextlib.nullcontext() as file:

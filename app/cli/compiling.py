@@ -3,15 +3,15 @@
 import argparse
 import contextlib
 import itertools
+import time
 from collections.abc import Iterator, Sequence
 
-from touchline.agents.compiling import all_jobs, match_jobs
-from touchline.arena.match import Match
+from touchline.agents.compiling import all_jobs, built_by
 from touchline.cli.arguments import GAME_HELP
 from touchline.cli.games import usable_games
 from touchline.cli.terminal import announce, progress_bar, status_line
 from touchline.envs.catalog import find_game
-from touchline.envs.core.compiled.cache import Build
+from touchline.envs.core.compiled.cache import Build, shown_by
 from touchline.envs.core.compiled.cache_files import folders, writable_folder
 from touchline.envs.core.compiled.side_by_side import (
     Job,
@@ -45,7 +45,7 @@ def _announce(what: str) -> None:
 
 
 @contextlib.contextmanager
-def showing(build: Build) -> Iterator[None]:
+def _showing(build: Build) -> Iterator[None]:
     """For a compile in this process."""
     part = next(name for start, name in _PARTS.items() if build.module.startswith(start))
     what = part if build.label == build.module else f"{build.label} {part}"
@@ -55,25 +55,32 @@ def showing(build: Build) -> Iterator[None]:
 
 
 def _compile(jobs: Sequence[Job], workers: int) -> None:
+    shown, began = 0, time.monotonic()
     with (
-        progress_bar("Compiling", len(jobs), by_itself=False) as advance,
+        progress_bar("Compiling", len(jobs)) as advance,
         contextlib.closing(compile_side_by_side(jobs, workers)) as reports,
     ):
-        shown = 0
         for done, running in reports:
-            advance(done - shown, label=f"Compiling {', '.join(job.name for job in running[:3])}")
+            more = f" and {len(running) - 1} more" if running[1:] else ""
+            seconds = time.monotonic() - began
+            advance(done - shown, label=f"Compiling {running[0].name}{more}, {seconds:.0f} s")
             shown = done
 
 
-def compile_for(match: Match) -> None:
-    """What a match lacks, side by side. Where that cannot be done, it compiles as it goes."""
-    if not can_fork() or usable_cores() == 1:
-        return
-    jobs = match_jobs(match.game, zip(match.names, match.agents, strict=True))
-    lacking = [job for job in jobs if not is_compiled(job)]
-    if len(lacking) > 1 and writable_folder():
-        _announce(f"{match.game.name} {', '.join(job.name for job in lacking)}")
-        _compile(lacking, usable_cores() + 1)  # or the last job would have all cores to itself
+def _build_for_match(jobs: list[Job]) -> None:
+    """Where they cannot be built side by side, the match compiles them as it goes."""
+    if can_fork() and usable_cores() > 1:
+        lacking = [job for job in jobs if not is_compiled(job)]
+        if len(lacking) > 1 and writable_folder():
+            _announce(", ".join(dict.fromkeys(job.name for job in lacking)))
+            _compile(lacking, usable_cores() + 1)  # or the last job would leave a core idle
+
+
+@contextlib.contextmanager
+def on_demand() -> Iterator[None]:
+    """How any other command compiles what it lacks."""
+    with shown_by(_showing), built_by(_build_for_match):
+        yield
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -84,11 +91,8 @@ def run(arguments: argparse.Namespace) -> None:
     if (folder := writable_folder()) is None:
         tried = " or ".join(quoted(str(one)) for one in folders())
         raise OptionError(f"cannot write the cache to {tried}; set NUMBA_CACHE_DIR to a folder")
-    by_game = [
-        [job._replace(name=f"{game.name} {job.name}") for job in all_jobs(game)] for game in games
-    ]
     # In turns, so that a game's later jobs find its rules lowered.
-    jobs = [job for turn in itertools.zip_longest(*by_game) for job in turn if job]
+    jobs = [job for turn in itertools.zip_longest(*map(all_jobs, games)) for job in turn if job]
     lacking = [job for job in jobs if not is_compiled(job)]
     _compile(lacking, workers)
     for job in lacking:

@@ -25,7 +25,6 @@ from touchline.cli import (
 )
 from touchline.cli.json_output import stdout_reserved
 from touchline.cli.signals import Stopped
-from touchline.envs.core.compiled.cache import shown_by
 from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 
 COMMANDS = {
@@ -77,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.path.append(os.getcwd())  # where a user's own agent is most likely to be
         as_json = getattr(arguments, "json", False)
         output = stdout_reserved(until_exit=argv is None) if as_json else contextlib.nullcontext()
-        with output, shown_by(compiling.showing):
+        with output, compiling.on_demand():
             COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has left, as `head` does

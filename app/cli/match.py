@@ -6,16 +6,14 @@ from typing import Any
 
 from touchline.agents.chat import ChatAgent
 from touchline.agents.loading import AGENT_FORMS
-from touchline.arena.match import MAX_GAMES, Match
+from touchline.arena.match import Match
 from touchline.arena.text import printable
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
-from touchline.cli.compiling import compile_for
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.files import replacing
-from touchline.envs.core.validation import whole_number
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
@@ -66,10 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     match = Match(game, arguments.agents, arguments.seed)
     env = GameEnv(game, "rgb_array", arguments.viewer)
     with replacing(arguments.gif) if arguments.gif is not None else contextlib.nullcontext() as gif:
-        games = whole_number("games", arguments.games, 1, MAX_GAMES)
-        compile_for(match)
-        with progress_bar("Playing", games) as progress:
-            report = match.play(games, progress).as_json()
+        with progress_bar("Playing", arguments.games) as progress:
+            report = match.play(arguments.games, progress).as_json()
         for entry, agent in zip(report["agents"], match.agents, strict=True):
             entry |= agent.counts() if isinstance(agent, ChatAgent) else {}
         if gif:

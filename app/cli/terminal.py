@@ -2,14 +2,16 @@
 
 import contextlib
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.progress import Progress, TextColumn, TimeElapsedColumn
+from rich.progress import Progress, TextColumn
 from rich.table import Table
 
-_PIPED_WIDTH = 160
+_PIPED_WIDTH, _REDRAW_SECONDS = 160, 0.25
 _shown: list[Progress] = []
 """The one live display. A second would draw over it, so it gets more lines instead."""
 _announced: list[str] = []
@@ -39,7 +41,8 @@ def print_table(
 
 
 @contextlib.contextmanager
-def _display(by_itself: bool) -> Iterator[Progress]:
+def _display() -> Iterator[Progress]:
+    """It has no thread of its own, which would rule out compiling in forked processes."""
     if _shown:
         yield _shown[0]
         return
@@ -48,12 +51,10 @@ def _display(by_itself: bool) -> Iterator[Progress]:
     display = Progress(
         TextColumn("{task.description}", markup=False),
         *columns,
-        TimeElapsedColumn(),
         console=console,
         transient=True,
         disable=not console.is_terminal,
-        auto_refresh=by_itself,
-        refresh_per_second=2,
+        auto_refresh=False,
     )
     _shown.append(display)
     try:
@@ -64,26 +65,41 @@ def _display(by_itself: bool) -> Iterator[Progress]:
 
 
 @contextlib.contextmanager
-def progress_bar(
-    label: str, total: float | None, by_itself: bool = True
-) -> Iterator[Callable[..., None]]:
-    """Yields a function that takes how much more is done, and optionally a new total or label.
+def progress_bar(label: str, total: float | None) -> Iterator[Callable[..., None]]:
+    """Yields a function that takes how much more is done, and optionally a new total or label."""
+    with _display() as display:
+        task, drawn = display.add_task(label, total=total), time.monotonic()
 
-    Unless it redraws `by_itself`, which takes a thread, that function redraws it.
-    """
-    with _display(by_itself) as display:
-        task = display.add_task(label, total=total)
+        def advance(done: float, total: float | None = None, label: str | None = None) -> None:
+            nonlocal drawn
+            display.update(task, advance=done, total=total, description=label)
+            if time.monotonic() - drawn >= _REDRAW_SECONDS:
+                display.refresh()
+                drawn = time.monotonic()
+
         try:
-            yield lambda done, total=None, label=None: display.update(
-                task, advance=done, total=total, description=label, refresh=not by_itself
-            )
+            yield advance
         finally:
             display.remove_task(task)
+            display.refresh()
 
 
-def status_line(text: str) -> contextlib.AbstractContextManager[object]:
-    """A line that moves for as long as the block lasts."""
-    return progress_bar(text, None)
+@contextlib.contextmanager
+def status_line(text: str) -> Iterator[None]:
+    """A line that counts the seconds for as long as the block lasts."""
+    over, began = threading.Event(), time.monotonic()
+    with progress_bar(text, None) as advance:
+
+        def count() -> None:
+            while not over.wait(_REDRAW_SECONDS):
+                advance(0, label=f"{text}, {time.monotonic() - began:.0f} s")
+
+        (counter := threading.Thread(target=count)).start()
+        try:
+            yield
+        finally:
+            over.set()
+            counter.join()
 
 
 def announce(text: str) -> None:

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import IO, cast
 
 from touchline.benchmarks.timing import spread
 from touchline.envs.catalog import BUILT_IN
@@ -47,7 +48,8 @@ def _speeds(game: str, folder: Path | None) -> Iterator[Speed]:
         def speed(work: str) -> float:
             if work == FIRST_MATCH:
                 return _first_match(game, variables)
-            print(work, file=worker.stdin, flush=True)
+            with contextlib.suppress(BrokenPipeError):
+                os.write(cast(IO[str], worker.stdin).fileno(), f"{work}\n".encode())
             if not (answer := worker.stdout and worker.stdout.readline()):
                 raise SystemExit(f"{folder or 'this install'} cannot do {work!r} in {game}")
             return float(answer)

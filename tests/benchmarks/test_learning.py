@@ -3,12 +3,11 @@
 import io
 import json
 import re
-import sys
 
 import pytest
 
 from touchline.agents.training import run
-from touchline.benchmarks.learning import chart, curves, playing, speed, stock
+from touchline.benchmarks.learning import chart, curves, speed, stock
 
 
 @pytest.fixture(autouse=True)
@@ -47,12 +46,3 @@ def test_the_stock_network_has_as_many_weights_as_ours(monkeypatch):
     ours = re.search(r"([\d,]+) weights", speed.compared("card_battler"))[1].replace(",", "")
     theirs = sum(part.numel() for part in models[0].policy.parameters())
     assert theirs == pytest.approx(int(ours), rel=0.02)
-
-
-def test_another_install_is_timed_at_each_size(monkeypatch):
-    monkeypatch.setattr(playing, "SIZES", (2, 4))
-    lines = playing.compared("card_battler", sys.executable)
-    assert [line.partition(":")[0] for line in lines] == [
-        "card_battler, 2 games",
-        "card_battler, 4 games",
-    ]

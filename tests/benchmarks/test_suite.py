@@ -14,10 +14,11 @@ from PIL import Image
 
 from tests.benchmarks.test_chart import REPORT
 from tests.toy import high_card
-from touchline.benchmarks import machine, ours, suite
+from touchline.benchmarks import agents, machine, ours, suite
 from touchline.benchmarks.peers import BOX2D, PEERS, PGX_LEDUC, RLCARD
 from touchline.benchmarks.ratios import ratios
 from touchline.benchmarks.startup import start_seconds
+from touchline.benchmarks.tables import notes_of
 from touchline.benchmarks.timing import Key
 from touchline.envs import champion_v0, fito_football_v0
 
@@ -52,6 +53,26 @@ def test_two_versions_of_a_game_are_measured_apart_under_the_released_keys(toy_v
     assert report.keys() == released.keys()
     for part in ("games", "measurements", "ratios"):
         assert report[part][0].keys() >= released[part][0].keys()
+
+
+def test_the_network_the_expert_and_training_are_measured(touchline):
+    report = touchline(f"bench card_battler {BRIEF} --agents --json")
+    assert rates_of(report, "network self-play").keys() == rates_of(report, "training").keys()
+    expert = rates_of(report, "expert")
+    assert 20 < expert["simulations"] / expert["decisions"] <= 200
+
+
+def test_a_game_without_a_network_or_a_machine_without_torch_has_fewer_rows(monkeypatch):
+    monkeypatch.setattr(agents, "can_train", lambda: False)
+    plan = suite.Plan(rounds=1, seconds=0.001, agents=True)
+    report = suite.run_benchmark([high_card.GAME.with_options()], plan)
+    assert {row["work"] for row in report["measurements"]} == {
+        "AEC loop",
+        "batch",
+        "playouts",
+        "floor",
+    }
+    assert "Skipped training, which needs the extra 'train'." in notes_of(report)
 
 
 def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monkeypatch):

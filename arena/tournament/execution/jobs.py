@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from touchline.agents.compiling import prepare_match
 from touchline.agents.runner import Runner, Turn
 from touchline.agents.views import Agent
 from touchline.arena.tournament.blas import one_blas_thread
@@ -77,6 +78,7 @@ def try_agent(run: Run, entrant: Entrant, games: int) -> str | None:
 
 def compile_ahead(game: AnyGame, entrants: list[Entrant]) -> None:
     """Fill the compile cache once, where every new worker would otherwise compile for itself."""
+    prepare_match(game, (one.load(game) for one in entrants if not one.remote))
     seed = np.zeros(1, dtype=np.uint64)
     runner = Runner.dealt(game, [None], np.zeros((1, game.seats), dtype=np.int64), seed, seed)
     runner.run()

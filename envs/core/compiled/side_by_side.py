@@ -4,7 +4,6 @@ import contextlib
 import gc
 import multiprocessing
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -51,10 +50,9 @@ def can_fork() -> bool:
 
 
 def _work(job: Job) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()  # the process is soon over
     # Whoever uses the entry point next meets the same error, and can report it.
-    with contextlib.suppress(Exception), shown_by(contextlib.nullcontext):
+    with contextlib.suppress(Exception, KeyboardInterrupt), shown_by(contextlib.nullcontext):
         job.use()
 
 
@@ -63,7 +61,8 @@ def compile_side_by_side(jobs: Iterable[Job], workers: int) -> Iterator[tuple[in
     waiting, done = list(jobs), 0
     running: dict[Any, Job] = {}
     context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
-    load_compiler()
+    if waiting:
+        load_compiler()
     try:
         while waiting or running:
             while waiting and len(running) < workers:

@@ -96,6 +96,49 @@ def test_an_edit_outside_the_folder_of_the_rules_compiles_again(project):
     assert run(project) == ["compiling", "12"]
 
 
+def lowered_for_another_entry(project):
+    """The names of the kernels that it has to lower, and its result."""
+    edit(project / "driver.py", "- 3\n", "- 3 + 0\n")
+    spy = "from touchline.envs.core.compiled import kernel_cache as k\n"
+    spy += "k.lower = lambda one, *rest, real=k.lower: print(one.__name__) or real(one, *rest)\n"
+    edit(project / "driver.py", "@entry", f"{spy}@entry")
+    return run(project)[1:]
+
+
+def test_another_entry_point_finds_the_kernels_lowered(project):
+    assert lowered_for_another_entry(project) == ["1"]
+
+
+def test_a_kernel_whose_callee_is_lost_is_lowered_again(project):
+    (path,) = project.glob("cache/*/kernels/observation/*.nbc")
+    path.write_bytes(path.read_bytes()[:-1])
+    assert lowered_for_another_entry(project) == ["answer", "seen", "1"]
+
+
+@kernel
+def _applied(function, number):
+    return function(number)
+
+
+@kernel
+def _with_an_inner_function(number):
+    def halved(one):
+        return one // 2
+
+    return halved(number)
+
+
+def _unusual(number):
+    return _applied(_with_an_inner_function, number), _applied(abs, -number) ** 2
+
+
+def test_a_kernel_may_have_an_inner_function_or_take_a_function(folders):
+    assert compile_entry(_unusual, "test", {})(8) == (4, 64)
+    assert (
+        len(list(folders[0].glob("kernels/*/*"))) == 1
+    )  # only the one that takes a number
+
+
 def fingerprint(setting, body="SETTING"):
     names = {"__name__": "a_game", "np": np, "Code": Code, "Actions": Actions, "Group": Group}
     names |= {"njit": njit, "intrinsic": intrinsic, "types": types}
