@@ -11,7 +11,7 @@ def imported(name: str, noun: str, job: str) -> Callable[..., Any]:
     module, _, attribute = name.partition(":")
     try:
         function: Callable[..., Any] = getattr(importlib.import_module(module), attribute)
-    except Exception as failure:  # importing runs the user's code
+    except (Exception, SystemExit) as failure:  # importing runs the user's code
         raise OptionError(f"cannot load {noun} {quoted(name)}: {failure!r}") from failure
     if not callable(function):
         raise OptionError(f"{quoted(name)} must be a function that {job}")

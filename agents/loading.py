@@ -144,7 +144,7 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
         made = factory(game, **settings)
     except TouchlineError:
         raise
-    except Exception as failure:
+    except (Exception, SystemExit) as failure:
         raise OptionError(f"agent {quoted(name)} failed to start: {failure!r}") from failure
     if not callable(made):
         raise OptionError(f"the factory {quoted(name)} must return a function, not {quoted(made)}")

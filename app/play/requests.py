@@ -53,6 +53,12 @@ class NewRoom(GameChoice):
 
 class Join(Request):
     name: Name
+    token: StrictStr | None = None
+    """That of a host who has only watched so far, and stays the host."""
+
+
+class Review(Request):
+    seat: StrictInt
 
 
 class Step(Request):
@@ -82,9 +88,12 @@ class Move(Model):
 class Command(Request):
     """Any later message on a socket."""
 
-    type: Literal["move", "take_back", "hint", "pace", "pause", "resume", "again", "close"]
+    type: Literal[
+        "move", "check", "take_back", "hint", "pace", "pause", "resume", "again", "vacate", "close"
+    ]
     ask: StrictInt = 0
     """The question that it answers, so that a double click cannot answer the next one."""
     move: Move = Field(default_factory=Move)
     agent: StrictStr = ""
+    seat: StrictInt = 0
     pace: Pace = "normal"

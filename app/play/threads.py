@@ -26,6 +26,9 @@ async def in_thread(
                     loop.call_soon_threadsafe(compiling)
 
         with on_compile(notice):
-            return work(*arguments)
+            try:
+                return work(*arguments)
+            except (SystemExit, KeyboardInterrupt) as leaving:  # asyncio would stop every room
+                raise RuntimeError(f"the code raised {leaving!r}") from leaving
 
     return await asyncio.to_thread(run)

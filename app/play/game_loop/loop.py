@@ -11,14 +11,16 @@ import numpy as np
 
 from touchline.agents.answers import answer_of
 from touchline.agents.views import Agent, Views
+from touchline.arena.chances import Chances
 from touchline.arena.replay import Replay
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError
-from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.game import AnyGame
+from touchline.play.game_loop.hints import Adviser
 from touchline.play.game_loop.pacing import Pacer
 from touchline.play.game_loop.question import TAKE_BACK, Question
-from touchline.play.game_loop.seated_player import SeatedPlayers, Update, single_moves
+from touchline.play.game_loop.seated_player import SeatedPlayers, Update, stops_after
+from touchline.play.presenters.single_moves import legal_in
 from touchline.play.requests import Command
 from touchline.play.rooms.lobby import Lobby
 from touchline.play.rooms.room import Connection, Refusal, Room
@@ -40,8 +42,13 @@ class GameLoop:
         self._asked = Counter[int]()
         self._question: Question | None = None
         self._seated: SeatedPlayers | None = None
-        self._hint_agent = functools.cache(lambda name: lobby.load(name, self._game))
+        self._adviser = functools.cache(self._load_adviser)
+        self._last_replay: Callable[[], Replay] | None = None
         self._start()
+
+    def _load_adviser(self, name: str) -> Adviser:
+        chances = Chances(self._game) if self._lobby.is_expert(name) else None
+        return Adviser(self._lobby.load(name, self._game), chances)
 
     def _start(self) -> None:
         self._seed = next(self._seeds)
@@ -68,10 +75,13 @@ class GameLoop:
         return question
 
     def handle(self, connection: Connection, command: Command) -> None:
-        if command.type in ("move", "take_back", "hint"):
+        if command.type in ("move", "check", "take_back", "hint"):
             self._answer(connection, command)
             return
         room = self.room
+        if command.type == "vacate":
+            room.vacate(command.seat, connection)
+            return
         if not connection.is_host:
             raise Refusal(403, "only the person who opened the room can do that")
         if command.type == "again":
@@ -88,9 +98,14 @@ class GameLoop:
     def _answer(self, connection: Connection, command: Command) -> None:
         question = self._open_question(connection)
         if question is None or question.number != command.ask or self._seated is None:
+            if command.type == "check":  # it was overtaken by the move
+                return
             raise ActionError("it is not your move")
         if command.type == "hint":
-            question.hint(command.agent, self._hint_agent)
+            question.hint(command.agent, self._adviser)
+        elif command.type == "check":
+            objection = self.room.presenter.objection(self._seated.env, command.move)
+            connection.send("checked", {"ask": question.number, "objection": objection})
         elif command.type == "move":
             question.answer.set_result(self._seated.actions_for(command.move))
         elif question.message()["take_back"]:
@@ -99,19 +114,17 @@ class GameLoop:
             raise ActionError("there is nothing to take back")
 
     async def replay(self) -> str:
-        if self.room.status != "over" or self._seated is None:
+        """Of the last game that ended, also while the next is played."""
+        if self._last_replay is None:
             raise Refusal(409, "a replay gives every card away, so it waits for the game's end")
-        names = [seat.name or "" for seat in self.room.seats]
-        actions, forfeit = self._seated.actions, self._seated.forfeit_reason
-        replay = await in_thread(Replay.of, self._game, self._seed, actions, names, forfeit)
-        return replay.to_json()
+        return (await in_thread(self._last_replay)).to_json()
 
     def _prepare(self) -> dict[int, Agent]:
         """Compile everything now: a wait at an agent's first reaction would give it away."""
         presenter, env = self.room.presenter, deal(self._game, 0)
         env.describe()
-        for action in members(env.records[0]["legal"])[:1]:
-            list(single_moves(presenter, copy_of(env.records), action))
+        for action in legal_in(env.records)[:1]:
+            stops_after(presenter, env.records, action)
         presenter.warm_up()
         agents = {}
         for number, seat in enumerate(self.room.seats):
@@ -135,6 +148,7 @@ class GameLoop:
             await self._until(lambda: room.is_full and room.connections)
             room.announce("playing")
             await self._play(agents)
+            room.has_replay = True
             room.announce("over")
         except Exception:  # a user's agent can raise anything, and its words may show its hand
             _log.exception("a game of %s stopped", self._game.name)
@@ -159,7 +173,7 @@ class GameLoop:
         def person_moves(actions: list[Any]) -> list[Update]:
             if actions is TAKE_BACK:
                 return seated.take_back()
-            return [u for action in actions if not seated.env.over for u in seated.play(action)]
+            return [u for action in actions if not seated.env.over for u in seated.choose(action)]
 
         await pacer.tell(await in_thread(seated.opening))
         while not seated.env.over:
@@ -169,6 +183,9 @@ class GameLoop:
             else:
                 await pacer.wait()
                 await pacer.tell(await in_thread(person_moves, await self._ask(seated)))
+        names = [seat.name or "" for seat in room.seats]
+        played = self._game, self._seed, seated.actions, names, seated.forfeit_reason
+        self._last_replay = functools.partial(Replay.of, *played)
 
     async def _ask(self, seated: SeatedPlayers) -> list[Any]:
         seat = seated.seat

@@ -13,7 +13,7 @@ from touchline.play.rooms.room import Room
 SLOWNESS = {"slow": 1.8, "normal": 1.0, "fast": 0.4, "instant": 0.0}
 # In seconds at the normal pace, after the last event.
 TABLE_DELAY, PERSON_DELAY, AGENT_DELAY = 0.2, 0.25, 0.95
-BANNER_SECONDS = 1.3
+BANNER_SECONDS, ENDING_SECONDS = 1.3, 4.0
 MOTION_STRETCH = 1.4  # at its true speed a shot is hard to follow
 
 
@@ -36,7 +36,8 @@ class Pacer:
                 told = update.messages[None]
                 brisk = just_moved or told["seat"] in self._room.people
                 await self.wait(PERSON_DELAY if brisk else AGENT_DELAY)
-                held = BANNER_SECONDS * slowness if told.get("banner") else 0
+                held = ENDING_SECONDS if told.get("reason") else BANNER_SECONDS
+                held *= slowness * bool(told.get("banner"))
                 self._last_event = time.monotonic() + held
             else:
                 await self.wait(AGENT_DELAY)

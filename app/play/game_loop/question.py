@@ -6,10 +6,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.play.game_loop.hints import Adviser, hint_of
 from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters.base import Json
+from touchline.play.presenters.single_moves import legal_in
 from touchline.play.rooms.room import Room
 from touchline.play.threads import in_thread
 
@@ -27,7 +28,7 @@ class Question:
         self.seat, self.number = seated.seat, number
         self._asked = seated.question()
         self._limit = seated.presenter.time_limit(seated.seat_view())
-        self._started = time.monotonic()
+        self._spent = 0.0
         self._hints: dict[str, Json] = {}
         self._thinking: asyncio.Task[None] | None = None
         self.answer: asyncio.Future[list[Any]] = asyncio.get_running_loop().create_future()
@@ -35,41 +36,49 @@ class Question:
     def _timer(self) -> Json | None:
         if self._limit is None:
             return None
-        seconds = self._limit[0]
-        return {"of": seconds, "left": max(self._started + seconds - time.monotonic(), 0)}
+        return {"of": self._limit[0], "left": max(self._limit[0] - self._spent, 0)}
 
     def message(self) -> Json:
         return {**self._asked, "ask": self.number, "timer": self._timer()}
 
     async def answered(self) -> list[Any]:
+        """The timer stands still for a hint, and while the seat has no connection."""
         while self._limit is not None and not self.answer.done():
-            left = self._started + self._limit[0] - time.monotonic()
-            if left <= 0 and self._thinking is None:
-                self.answer.set_result([self._limit[1]])
-            await asyncio.wait([self.answer], timeout=max(left, _TICK))
+            began = time.monotonic()
+            await asyncio.wait([self.answer], timeout=_TICK)
+            if self._thinking is None and not self._room.is_away(self.seat):
+                self._spent += time.monotonic() - began
+            if self._spent >= self._limit[0]:
+                # A connection can be dead for a long time before anything says so.
+                if not await self._room.responds(self.seat):
+                    self._spent = 0.0
+                elif not self.answer.done():
+                    self.answer.set_result([self._limit[1]])
         return await self.answer
 
-    def hint(self, name: str, load: Callable[[str], Agent]) -> None:
-        """The timer stands still while the agent thinks, which each does once a question."""
+    def hint(self, name: str, load: Callable[[str], Adviser]) -> None:
+        """Each agent thinks once a question."""
         if name not in self._room.agents:
             raise OptionError(f"no agent {quoted(name)} is on offer")
-        if name in self._hints:
+        if len(legal := legal_in(self._seated.records)) == 1:
+            label = self._seated.presenter.label(self._seated.seat_view(), legal[0])
+            self._send_hint({"text": f"{label}, or go back.", "action": legal[0]})
+        elif name in self._hints:
             self._send_hint(self._hints[name])
         elif self._thinking is None:
             self._thinking = asyncio.create_task(self._think(name, load))
 
-    async def _think(self, name: str, load: Callable[[str], Agent]) -> None:
-        began, presenter = time.monotonic(), self._seated.presenter
-        env, seat_view = self._seated.env.clone(), self._seated.seat_view()
+    async def _think(self, name: str, load: Callable[[str], Adviser]) -> None:
+        seated = self._seated
+        asked = seated.presenter, seated.env.clone(), seated.seat_view()
         try:
             self._hints[name] = await in_thread(
-                lambda: {"agent": name, **presenter.hint(env, seat_view, load(name), self.number)},
+                lambda: {"agent": name, **hint_of(*asked, load(name), self.number)},
                 compiling=lambda: self._send_hint({"text": "Compiling, once…", "busy": True}),
             )
         except Exception:  # a user's agent can raise anything
             _log.exception("agent %s failed to give a hint", name)
             self._hints[name] = {"text": f"{name} failed; the terminal says why."}
-        self._started += time.monotonic() - began
         self._thinking = None
         self._send_hint(self._hints[name])
 

@@ -6,27 +6,21 @@ that play passes through whatever the hands hold, and at their own decisions.
 """
 
 import copy
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event, Status, read_news
-from touchline.envs.core.compiled.single_step import act_once
 from touchline.envs.core.errors import ActionError
-from touchline.envs.core.game import SeatView, copy_of
+from touchline.envs.core.game import SeatView
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.news import news_between
+from touchline.play.presenters.single_moves import Records, after_one, forced_stops, legal_in
 from touchline.play.requests import Move
 
 Viewer = int | None
 """A seat, or `None` for all spectators."""
-Records = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -45,21 +39,17 @@ def table_of(presenter: Presenter, records: Records, viewer: Viewer, open_hands:
         table = presenter.open_table(seat_view, seats)
     else:
         table = presenter.table(seat_view)
-    return {**table, "viewer": viewer, "open": open_hands, "result": seat_view.result}
+    ending = int(records[0]["ending"])
+    by_the_rules = records[0]["status"] == Status.FINISHED and ending >= 0
+    told = {
+        "result": seat_view.result,
+        "reason": presenter.reason(seat_view, ending) if by_the_rules else "",
+    }
+    return {**table, "viewer": viewer, "open": open_hands, **told}
 
 
-def single_moves(presenter: Presenter, before: Records, action: Any) -> Iterator[Records]:
-    """The states after `action` in which the env made a forced move."""
-    if presenter.hides_nothing or action not in members(before[0]["legal"]):
-        return
-    records = copy_of(before)
-    while True:
-        presenter.game.rules.compiled(act_once)(records, int(action), np.empty(0, np.float32))
-        legal = members(records[0]["legal"])
-        if len(legal) != 1:
-            return
-        yield copy_of(records)
-        action = legal[0]
+def stops_after(presenter: Presenter, before: Records, action: Any) -> list[Records]:
+    return [] if presenter.hides_nothing else [*forced_stops(presenter.game, before, action)]
 
 
 class SeatedPlayers:
@@ -73,6 +63,12 @@ class SeatedPlayers:
         self._shown: dict[Viewer, Json] = {}
         self._earlier: list[GameEnv] = []
         """The game before the decisions since the last public event."""
+        self._begun: list[tuple[int, Records]] = []
+        """A person's action that is not yet played, and its forced parts as they are shown."""
+
+    @property
+    def records(self) -> Records:
+        return self._begun[-1][1] if self._begun else self.env.records
 
     @property
     def seat(self) -> int:
@@ -80,7 +76,7 @@ class SeatedPlayers:
         return int(self.env.records[0]["seat"])
 
     def seat_view(self) -> SeatView:
-        return seat_view_of(self.env.game, self.env.records, self.seat)
+        return seat_view_of(self.env.game, self.records, self.seat)
 
     def opening(self) -> list[Update]:
         records = self.env.records
@@ -89,15 +85,31 @@ class SeatedPlayers:
     def question(self) -> Json:
         """What the seat to act is asked."""
         seat_view = self.seat_view()
-        asked = self.presenter.ask(seat_view, members(self.env.records[0]["legal"]))
+        asked = self.presenter.ask(seat_view, legal_in(self.records))
         return {**asked, "take_back": self._may_take_back(seat_view)}
 
     def actions_for(self, move: Move) -> list[Any]:
         """A person's move as actions. It must be legal whatever `on_illegal` says."""
         actions = self.presenter.actions(self.seat_view(), move)
-        if isinstance(actions[0], int) and actions[0] not in members(self.env.records[0]["legal"]):
+        if isinstance(actions[0], int) and actions[0] not in legal_in(self.records):
             raise ActionError(f"{self.env.action_name(actions[0])} is not legal now")
+        if objection := self.presenter.objection(self.env, move):
+            raise ActionError(objection["text"])
         return actions
+
+    def choose(self, action: Any) -> list[Update]:
+        """A person's action. The rest of a begun move is asked for, even where it has no choice."""
+        first = self._begun[0][0] if self._begun else action
+        if isinstance(action, int):
+            records = after_one(self.env.game, self.records, action)
+            forced = len(legal_in(records)) == 1 and records[0]["seat"] == self.seat
+            if forced and self.presenter.may_take_back(
+                seat_view_of(self.env.game, records, self.seat)
+            ):
+                self._begun.append((first, records))
+                return [self._tables(records, [self.seat])]
+        self._begun.clear()
+        return self.play(first)
 
     def forfeit(self, reason: str) -> list[Update]:
         """End the game as lost by the seat to act."""
@@ -112,24 +124,29 @@ class SeatedPlayers:
         self._earlier.append(earlier)
         after = self.env.records
         updates = self._motion(before, after)
-        for records in [*single_moves(self.presenter, before, action), after]:
-            if events := news_between(before, records):
+        for records in [*stops_after(self.presenter, before, action), after]:
+            for event in news_between(before, records):
                 self._earlier.clear()
-            updates += self._news(events)
+                if (ended := self.presenter.round_end(before, action, records, event)) is not None:
+                    updates.append(self._tables(ended, self.viewers))
+                updates += self._news([event])
             updates.append(self._tables(records, self._who_sees(records, asked=records is after)))
-            before = records
+            before, action = records, next(iter(legal_in(records)), None)
         return [update for update in updates if update.messages]
 
     def take_back(self) -> list[Update]:
         if not self._may_take_back(self.seat_view()):
             raise ActionError("there is nothing to take back")
-        self.env = self._earlier.pop()
-        self.actions.pop()
-        return [self._tables(self.env.records, [self.seat])]
+        if self._begun:
+            self._begun.pop()
+        else:
+            self.env = self._earlier.pop()
+            self.actions.pop()
+        return [self._tables(self.records, [self.seat])]
 
     def _may_take_back(self, seat_view: SeatView) -> bool:
         own = bool(self._earlier) and self._earlier[-1].agent_selection == self.env.agent_selection
-        return bool(own) and self.presenter.may_take_back(seat_view)
+        return bool(own or self._begun) and self.presenter.may_take_back(seat_view)
 
     def _who_sees(self, records: Records, asked: bool) -> list[Viewer]:
         seat, presenter = int(records[0]["seat"]), self.presenter

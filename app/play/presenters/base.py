@@ -16,6 +16,8 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.render.canvas import SEAT_COLOURS
+from touchline.envs.core.seat_view import seat_view_of
+from touchline.play.presenters.single_moves import Records, forced_stops, legal_in
 from touchline.play.requests import Move
 
 Json = dict[str, Any]
@@ -30,6 +32,8 @@ class Presenter:
     controls: ClassVar[dict[str, str]] = {}
     """What a person needs to know besides the rules, by heading."""
     hides_nothing: ClassVar[bool] = False
+    has_routine: ClassVar[bool] = False
+    """Whether some questions have a `routine` answer, which a person may leave to the page."""
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
@@ -74,8 +78,21 @@ class Presenter:
         return {"seat": seat_view.seat, "png": encoded, "text": self.game.describe(seat_view)}
 
     def news(self, event: Event) -> Json | None:
-        """`text`, and perhaps a `card` to show or a `banner`; `None` for what needs no telling."""
+        """`text`, and perhaps a `card` to show or a `banner`; `None` for what needs no telling.
+
+        A banner with a `reason` ends a part of the game, and play pauses on it.
+        """
         return {"text": self.game.narrate(event)}
+
+    def round_end(
+        self, before: Records, action: int, after: Records, event: Event
+    ) -> Records | None:
+        """The table as it lay at this event, if the same move went on to clear it."""
+        return None
+
+    def reason(self, seat_view: SeatView, ending: int) -> str:
+        """Why a game that its rules have ended came out as it did."""
+        return ""
 
     def motion(self, before: NDArray[Any], after: NDArray[Any], seat_view: SeatView) -> Json | None:
         """What moves between two records, and for how many `seconds`."""
@@ -96,17 +113,41 @@ class Presenter:
         """The decisions that make up a person's move."""
         return [moves.checked_index(self.game, move.action)]
 
+    def objection(self, env: GameEnv, move: Move) -> Json | None:
+        """Why the rules would not play this gesture as it is shown: `text`, and the `pieces`."""
+        return None
+
     def may_take_back(self, seat_view: SeatView) -> bool:
         """Whether the seat's last decision only began a move, and showed nobody anything."""
         return False
+
+    def goes_on(self, seat_view: SeatView, last_action: int) -> bool:
+        """Whether this decision is part of the move that the same seat's last action was."""
+        return self.may_take_back(seat_view)
 
     def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:
         """The seconds that a person has for this decision, and the action played after them."""
         return None
 
     def hint(self, env: GameEnv, seat_view: SeatView, agent: Agent, seed: int) -> Json:
-        action = int(actions_of(agent, Views.of(env, seed))[0])
-        return {"text": self.label(seat_view, action), "action": action}
+        """The agent's whole move: its `text`, its first `action`, and all the chosen `actions`."""
+        seat, world = seat_view.seat, env.determinize(env.agent_selection, seed)
+        actions: list[int] = []
+        words: list[str] = []
+        while True:
+            actions.append(action := int(actions_of(agent, Views.of(world, seed))[0]))
+            words.append(self.label(seat_view, action))
+            stops = list(forced_stops(self.game, world.records, action))
+            world.step(action)
+            for records in (*stops, world.records):
+                seat_view = seat_view_of(self.game, records, seat)
+                own = records[0]["seat"] == seat and seat_view.result is None
+                if not (own and self.goes_on(seat_view, action)):
+                    first, *later = words
+                    text = ", then ".join([first, *(one[0].lower() + one[1:] for one in later)])
+                    return {"text": text, "action": actions[0], "actions": actions}
+                if len(legal := legal_in(records)) == 1:
+                    words.append(self.label(seat_view, action := legal[0]))
 
     def warm_up(self) -> None:
         """Compile whatever only this presenter uses."""

@@ -1,6 +1,6 @@
 """The parts that every card table is built from: cards, zones of cards and seats."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from touchline.envs.core.aec import GameEnv
@@ -45,6 +45,13 @@ def panel(
     return {"seat": seat, "active": bool(active) and seat_view.result is None, **shown}
 
 
+def offering(words: Mapping[str, str], groups: Collection[str]) -> str:
+    """A sentence of the `words` for those groups of actions that are open."""
+    *others, last = dict.fromkeys(words[group] for group in words if group in groups) or [""]
+    sentence = f"{', '.join(others)}, or {last}" if others else last
+    return sentence and sentence[0].upper() + sentence[1:] + "." * (not last.endswith("!"))
+
+
 def _clickable(part: Any) -> Iterator[int]:
     if isinstance(part, dict):
         yield from (option["action"] for option in part.get("moves", ()))
@@ -65,8 +72,12 @@ class CardPresenter(Presenter):
         """The viewer's own cards."""
         raise NotImplementedError
 
-    def question(self, seat_view: SeatView) -> Json:
-        """A `prompt`, and `window` if it is a chance to react."""
+    def question(self, seat_view: SeatView, groups: Collection[str]) -> Json:
+        """A `prompt` for these open groups of actions, and `window` if it is a chance to react."""
+        raise NotImplementedError
+
+    def why_not(self, seat_view: SeatView) -> list[str]:
+        """For each card of `hand`, what stands in its way if it has no legal move."""
         raise NotImplementedError
 
     def any_view(self) -> SeatView:
@@ -79,7 +90,13 @@ class CardPresenter(Presenter):
         """A legal action that no card stands for gets a button, so that none is out of reach."""
         on_cards = set(_clickable(self.table(seat_view)))
         buttons = [self.button(seat_view, action) for action in legal if action not in on_cards]
-        return {**self.question(seat_view), "legal": list(legal), "buttons": buttons}
+        names = [group.name for group in self.game.actions.groups for _ in range(group.size)]
+        asked = self.question(seat_view, {names[action] for action in legal})
+        why_not = [
+            None if any(option["action"] in legal for option in held["moves"]) else reason
+            for held, reason in zip(self.hand(seat_view), self.why_not(seat_view), strict=True)
+        ]
+        return {**asked, "legal": list(legal), "buttons": buttons, "why_not": why_not}
 
     def open_table(self, seat_view: SeatView, seats: Sequence[SeatView]) -> Json:
         table = self.table(seat_view)

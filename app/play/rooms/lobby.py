@@ -106,6 +106,20 @@ class Lobby:
         """The names of the agents that can play at this table."""
         return tuple(self._fitting(game.versioned_name(), game.config.model_dump_json()))
 
+    def absent_agents(self, choice: GameChoice) -> dict[str, str]:
+        """Why each of the other agents cannot. Their own refusals may name a path."""
+        here, start = self.agents(self.game(choice)), self._games[choice.game]
+        sizes = {n: self.agents(_at_size(start, n, {})) for n in (choice.seats, start.seats)}
+
+        def reason(name: str) -> str:
+            if name in sizes[choice.seats]:
+                return "it was not made for these options"
+            if name in sizes[start.seats]:
+                return f"it was not made for {choice.seats} seats"
+            return f"it does not play this table of {start.title}"
+
+        return {name: reason(name) for name in self._agents if name not in here}
+
     def _agents_that_load(self, versioned_name: str, options: str) -> list[str]:
         start = self._games[versioned_name]
         game, names = type(start)(start.config_model.model_validate_json(options)), []
@@ -119,6 +133,9 @@ class Lobby:
 
     def load(self, name: str, game: AnyGame) -> Agent:
         return load_agent(self._agents[name], game)
+
+    def is_expert(self, name: str) -> bool:
+        return self._agents[name] == "expert_v0"
 
     def is_baseline(self, name: str) -> bool:
         return AgentSpec.parse(self._agents[name]).kind == "baseline"

@@ -1,21 +1,27 @@
 """A replay, opened to be stepped through."""
 
 import bisect
+import functools
 
+from touchline.agents.scores import seat_scores
+from touchline.arena.chances import Chances
 from touchline.arena.replay import Replay, ReplayError
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.compiled.record import Event, read_news
+from touchline.envs.core.compiled.record import Event, Status, read_news
 from touchline.envs.core.config import seat_name
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import copy_of
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.core.validation import whole_number
-from touchline.play.game_loop.seated_player import Records, Viewer, single_moves, table_of
+from touchline.play.game_loop.seated_player import Viewer, stops_after, table_of
 from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.news import news_between
+from touchline.play.presenters.single_moves import Records
+from touchline.play.rooms import review
 
 MAX_STEPS = 20_000
-_NEWS_SHOWN = 40
+_NEWS_SHOWN = 300
 
 
 class ReplayViewer:
@@ -34,13 +40,15 @@ class ReplayViewer:
         for env in replay.steps():
             self._events += [(len(self._states), event) for event in self._events_up_to(env)]
             self._states.append(copy_of(env.records))
+        self._reviews: dict[int, Json] = {}
+        self._told = functools.cache(self._presenter.news)
 
     def _events_up_to(self, env: GameEnv) -> list[Event]:
         if not self._states:
             return read_news(env.records[0])
         before, events = self._states[-1], []
         for action in self._actions[len(self._states) - 1 : len(self._states)]:  # none in a forfeit
-            for records in single_moves(self._presenter, self._states[-1], action):
+            for records in stops_after(self._presenter, self._states[-1], action):
                 events += news_between(before, records)
                 before = records
         return events + news_between(before, env.records)
@@ -54,16 +62,67 @@ class ReplayViewer:
             "rules": presenter.rules(),
             "seats": seats,
             "steps": steps,
+            "reviewable": self._chances is not None,
         }
 
-    def _decision(self, step: int) -> str:
+    @functools.cached_property
+    def _chances(self) -> Chances | None:
+        try:
+            return Chances(self._presenter.game)
+        except OptionError:  # the game has no network to play on with
+            return None
+
+    def review(self, seat: int) -> Json:
+        """The seat's chance of winning over the game, and its costliest decisions."""
+        game, states = self._presenter.game, self._states
+        whole_number("seat", seat, 0, game.seats - 1)
+        if self._chances is None:
+            raise OptionError(f"{game.title} has no pretrained_v1 to work out chances with")
+        if seat not in self._reviews:
+            own = [step for step in range(len(self._actions)) if states[step][0]["seat"] == seat]
+            line = review.chance_line(self._chances, states, own)
+            if states[-1][0]["status"] != Status.LIVE:
+                line.append([len(states) - 1, seat_scores(game, states[-1])[0, seat]])
+            mistakes = [
+                {
+                    "step": step,
+                    "cost": cost,
+                    "played": self._move(step),
+                    "better": self._label(step, better),
+                }
+                for step, better, cost in review.mistakes(self._chances, states, self._actions, own)
+            ]
+            self._reviews[seat] = {"seat": seat, "line": line, "mistakes": mistakes}
+        return self._reviews[seat]
+
+    def _label(self, step: int, action: int) -> str:
+        game, records = self._presenter.game, self._states[step]
+        return self._presenter.label(seat_view_of(game, records, int(records[0]["seat"])), action)
+
+    def _events_of(self, step: int) -> list[str]:
+        """What all saw of the decision after `step` others."""
+        events = (event for at, event in self._events if at == step + 1)
+        return [self._presenter.game.narrate(event) for event in events]
+
+    def _move(self, step: int) -> str:
+        """A vector has no name, so it goes by the event that it made."""
+        if isinstance(action := self._actions[step], int):
+            return self._label(step, action)
+        return next(iter(self._events_of(step)), "").rstrip(".")
+
+    def _decision(self, step: int, viewer: Viewer) -> str:
+        """A seat's view tells no more of another's decision than the table saw."""
         if step == 0:
             return "The start"
-        seat = seat_name(int(self._states[step - 1][0]["seat"]))
+        seat = int(self._states[step - 1][0]["seat"])
         if step > len(self._actions):
-            return f"{seat} forfeits"
-        action, names = self._actions[step - 1], self._presenter.game.action_names
-        return f"{seat}: {names[action] if isinstance(action, int) else 'a move'}"
+            return f"{seat_name(seat)} forfeits"
+        if viewer not in (None, seat) and not self._presenter.hides_nothing:
+            return next(
+                iter(self._events_of(step - 1)), f"Nothing that {seat_name(viewer or 0)} saw"
+            )
+        named = isinstance(self._actions[step - 1], int)
+        return f"{seat_name(seat)}: " * named + self._move(step - 1)
 
     def step(self, step: int, viewer: Viewer) -> Json:
         """The table as a seat saw it, or with every hand open."""
@@ -76,11 +135,12 @@ class ReplayViewer:
         news = [
             {**told, "seat": event.seat, "fresh": at == step}
             for at, event in self._events[max(last - _NEWS_SHOWN, 0) : last]
-            if (told := presenter.news(event)) is not None
+            if (told := self._told(event)) is not None
         ]
         return {
             "step": step,
-            "decision": self._decision(step),
+            "decision": self._decision(step, viewer),
+            "earlier": max(last - _NEWS_SHOWN, 0),
             "news": news,
             "motion": presenter.motion(before, records, seat_view_of(game, before, viewer)),
             "table": table_of(presenter, records, viewer, open_hands=viewer is None),

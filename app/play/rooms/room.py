@@ -1,6 +1,7 @@
 """A room's seats, the browsers that watch it, and what each of them has been told."""
 
 import asyncio
+import math
 import secrets
 import time
 from collections import Counter, deque
@@ -18,6 +19,10 @@ MAX_SPECTATORS = 16
 MAX_CONNECTIONS_A_SEAT = 4
 MAX_UNSENT = 4096
 NEWS_REMEMBERED = 300
+PING_SECONDS = 3.0
+SEAT_KEPT_SECONDS = 20
+"""Or a reload would be enough to lose a seat, and to show its hand to another."""
+PING: Json = {}
 Status = Literal["preparing", "compiling", "waiting", "playing", "over", "failed"]
 
 
@@ -43,6 +48,7 @@ class Seat:
     """`None` until a guest takes it."""
     agent: str | None = None
     token: str | None = None
+    last_seen: float = field(default_factory=time.monotonic)
 
 
 @dataclass(eq=False)
@@ -50,7 +56,8 @@ class Connection:
     viewer: Viewer
     is_host: bool
     outbox: asyncio.Queue[Json | None] = field(default_factory=asyncio.Queue)
-    """`None` closes the socket."""
+    """`None` closes the socket, and `PING` asks the browser to set `ponged`."""
+    ponged: asyncio.Event = field(default_factory=asyncio.Event)
 
     def send(self, kind: str, body: Json) -> None:
         """A browser that falls far behind is cut off, and catches up when it connects again."""
@@ -92,19 +99,58 @@ class Room:
         self.changed = asyncio.Event()
         self._tables: dict[Viewer, Json] = {}
         self._news: deque[Json] = deque(maxlen=NEWS_REMEMBERED)
+        self._news_told = 0
+        self.has_replay = False
 
     @property
     def is_full(self) -> bool:
         return all(seat.name is not None for seat in self.seats)
 
-    def join(self, name: str) -> str:
-        """Seat a guest; returns the seat's token."""
-        for seat in self.seats:
+    def join(self, name: str, token: str | None = None) -> str:
+        """Seat a guest, or the host of this `token`; returns the seat's token."""
+        is_host = same_token(token or "", self.host_token)
+        is_host &= all(seat.token != self.host_token for seat in self.seats)
+        for number, seat in enumerate(self.seats):
             if seat.name is None:
-                seat.name, seat.token = name, new_token()
+                token = self.host_token if is_host else new_token()
+                self.seats[number] = Seat(name, token=token)
                 self.announce()
-                return seat.token
+                return token
         raise Refusal(409, "every seat at this table is taken")
+
+    def is_away(self, seat: int) -> bool:
+        taken = self.seats[seat].token is not None
+        return seat in self.people and not (taken and self._connections_of(seat))
+
+    def _connections_of(self, viewer: Viewer) -> list[Connection]:
+        return [connection for connection in self.connections if connection.viewer == viewer]
+
+    def vacate(self, number: int, asker: Connection) -> None:
+        """Open the seat of someone who has left to anyone with the room's code."""
+        if not asker.is_host and asker.viewer is None:
+            raise Refusal(403, "only the host and the players can do that")
+        if number not in self.people or not self.is_away(number):
+            raise Refusal(409, "nobody has left that seat")
+        wait = self.seats[number].last_seen + SEAT_KEPT_SECONDS - time.monotonic()
+        if wait > 0:
+            raise Refusal(409, f"the seat is kept for another {math.ceil(wait)} s")
+        self.seats[number] = Seat(None)
+        self.announce()
+
+    async def responds(self, seat: int) -> bool:
+        """Whether any of a seat's browsers answers a ping. If none does, they are cut off."""
+        asked = self._connections_of(seat)
+        for connection in asked:
+            connection.ponged.clear()
+            connection.outbox.put_nowait(PING)
+        deadline = time.monotonic() + PING_SECONDS
+        while not any(connection.ponged.is_set() for connection in asked):
+            if time.monotonic() > deadline:
+                for connection in asked:
+                    connection.outbox.put_nowait(None)
+                return False
+            await asyncio.sleep(0.01)
+        return True
 
     def connect(self, token: str | None) -> Connection:
         """Without a token, as a spectator."""
@@ -118,9 +164,12 @@ class Room:
         ]
         if len(alike) >= (MAX_SPECTATORS if token is None else MAX_CONNECTIONS_A_SEAT):
             raise Refusal(429, "this room is open in too many windows")
+        returns = connection.viewer is not None and self.is_away(connection.viewer)
         self.connections.append(connection)
-        connection.send("room", self._description(connection))
-        connection.send("history", {"news": list(self._news)})
+        for told in self.connections if returns else [connection]:
+            told.send("room", self._description(told))
+        earlier = self._news_told - len(self._news)
+        connection.send("history", {"news": list(self._news), "earlier": earlier})
         if connection.viewer in self._tables:
             connection.send("table", self._tables[connection.viewer])
         self.changed.set()
@@ -129,25 +178,29 @@ class Room:
     def disconnect(self, connection: Connection) -> None:
         self.connections.remove(connection)
         self.last_used = time.monotonic()
+        if connection.viewer is not None and self.is_away(connection.viewer):
+            self.seats[connection.viewer].last_seen = self.last_used
+            self.announce()
 
     def send(self, viewer: Viewer, kind: str, body: Json) -> None:
-        for connection in self.connections:
-            if connection.viewer == viewer:
-                connection.send(kind, body)
+        for connection in self._connections_of(viewer):
+            connection.send(kind, body)
 
     def tell(self, update: Update) -> None:
         if update.kind == "table":
             self._tables |= update.messages
         elif update.kind == "news":
             self._news.append(update.messages[None])
+            self._news_told += 1
         for viewer, body in update.messages.items():
             self.send(viewer, update.kind, body)
 
     def clear_table(self) -> None:
         self._tables.clear()
         self._news.clear()
+        self._news_told = 0
         for connection in self.connections:
-            connection.send("history", {"news": []})
+            connection.send("history", {"news": [], "earlier": 0})
 
     def announce(self, status: Status | None = None) -> None:
         self.status = status or self.status
@@ -158,6 +211,7 @@ class Room:
     def _description(self, connection: Connection) -> Json:
         seats = [
             {"name": seat.name, "agent": seat.agent, "colour": self.presenter.colour(number)}
+            | {"away": self.is_away(number)}
             for number, seat in enumerate(self.seats)
         ]
         return {
@@ -171,4 +225,6 @@ class Room:
             "status": self.status,
             "pace": self.pace,
             "paused": self.paused,
+            "has_routine": self.presenter.has_routine,
+            "has_replay": self.has_replay,
         }

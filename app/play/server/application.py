@@ -9,7 +9,7 @@ from aiohttp import web
 
 from touchline.play.rooms.registry import MAX_ROOMS, Rooms
 from touchline.play.server import guards
-from touchline.play.server.routes import ROOMS, UPLOADING, routes
+from touchline.play.server.routes import REVIEWING, ROOMS, UPLOADING, routes
 from touchline.play.server.sockets import SOCKETS, room_socket
 
 SWEEP_SECONDS = 60.0
@@ -28,7 +28,8 @@ async def serving(rooms: Rooms, host: str, port: int) -> AsyncIterator[int]:
     # A thread for each room's agent and each one's hint, so that no room waits for another.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * MAX_ROOMS + 8))
     app = web.Application(middlewares=[guards.guard(host)])
-    app[ROOMS], app[SOCKETS], app[UPLOADING] = rooms, set(), asyncio.Lock()
+    app[ROOMS], app[SOCKETS] = rooms, set()
+    app[UPLOADING], app[REVIEWING] = asyncio.Lock(), asyncio.Lock()
     app.add_routes([*routes, web.get("/api/rooms/{code}/socket", room_socket)])
     app.on_response_prepare.append(guards.add_headers)
     runner = web.AppRunner(

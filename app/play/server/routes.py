@@ -8,7 +8,7 @@ from aiohttp import web
 from touchline.arena.replay import REPLAY_FILE
 from touchline.play.game_loop.loop import GameLoop
 from touchline.play.presenters import presenter_of
-from touchline.play.requests import MAX_MESSAGE_BYTES, GameChoice, Join, NewRoom, Step
+from touchline.play.requests import MAX_MESSAGE_BYTES, GameChoice, Join, NewRoom, Review, Step
 from touchline.play.rooms.registry import Rooms
 from touchline.play.rooms.replay_viewer import ReplayViewer
 from touchline.play.rooms.room import Refusal, Room
@@ -16,6 +16,7 @@ from touchline.play.threads import in_thread
 
 ROOMS = web.AppKey("rooms", Rooms)
 UPLOADING = web.AppKey("uploading", asyncio.Lock)
+REVIEWING = web.AppKey("reviewing", asyncio.Lock)
 BODY_SECONDS = 30
 _STATIC = Path(__file__).parents[1] / "static"
 # Some systems' own lists give scripts a type that browsers refuse to run.
@@ -69,6 +70,13 @@ async def agents(request: web.Request) -> web.Response:
     return web.json_response(await in_thread(lobby.agents, game))
 
 
+@routes.post("/api/absent_agents")
+async def absent_agents(request: web.Request) -> web.Response:
+    lobby = request.app[ROOMS].lobby
+    choice = GameChoice.parse(await _body(request))
+    return web.json_response(await in_thread(lobby.absent_agents, choice))
+
+
 @routes.post("/api/rooms")
 async def open_room(request: web.Request) -> web.Response:
     rooms, wanted = request.app[ROOMS], NewRoom.parse(await _body(request))
@@ -86,8 +94,8 @@ async def describe_room(request: web.Request) -> web.Response:
 
 @routes.post("/api/rooms/{code}/join")
 async def join(request: web.Request) -> web.Response:
-    name = Join.parse(await _body(request)).name
-    return web.json_response({"token": game_loop_of(request).room.join(name)})
+    wanted = Join.parse(await _body(request))
+    return web.json_response({"token": game_loop_of(request).room.join(wanted.name, wanted.token)})
 
 
 @routes.get("/api/rooms/{code}/replay")
@@ -116,3 +124,11 @@ async def replay_step(request: web.Request) -> web.Response:
     replay = request.app[ROOMS].replay_viewer(request.match_info["key"])
     wanted = Step.parse(await _body(request))
     return web.json_response(await in_thread(replay.step, wanted.step, wanted.seat))
+
+
+@routes.post("/api/replays/{key}/review")
+async def review(request: web.Request) -> web.Response:
+    replay = request.app[ROOMS].replay_viewer(request.match_info["key"])
+    seat = Review.parse(await _body(request)).seat
+    async with request.app[REVIEWING]:  # one at a time, so that the rooms keep their cores
+        return web.json_response(await in_thread(replay.review, seat))

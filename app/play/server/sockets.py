@@ -8,7 +8,7 @@ from aiohttp import WSMessage, WSMsgType, web
 from touchline.envs.core.errors import OptionError, TouchlineError
 from touchline.play.game_loop.loop import GameLoop
 from touchline.play.requests import MAX_MESSAGE_BYTES, Command, Hello
-from touchline.play.rooms.room import Connection, Refusal
+from touchline.play.rooms.room import PING, Connection, Refusal
 from touchline.play.server.routes import ROOMS, game_loop_of
 
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
@@ -27,7 +27,7 @@ def _text(message: WSMessage) -> str:
 async def _write(socket: web.WebSocketResponse, connection: Connection) -> None:
     with contextlib.suppress(ConnectionError):
         while (message := await connection.outbox.get()) is not None:
-            await socket.send_json(message)
+            await (socket.ping() if message is PING else socket.send_json(message))
         await socket.close()
 
 
@@ -39,6 +39,12 @@ async def _read(request: web.Request, socket: web.WebSocketResponse, game_loop: 
     writer = asyncio.create_task(_write(socket, connection))
     try:
         async for message in socket:
+            if message.type == WSMsgType.PONG:
+                connection.ponged.set()
+                continue
+            if message.type == WSMsgType.PING:
+                await socket.pong(message.data)
+                continue
             try:
                 command = Command.parse(_text(message))
                 if command.type == "close" and connection.is_host:
@@ -60,6 +66,7 @@ async def room_socket(request: web.Request) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(
         timeout=_CLOSING_SECONDS,
         heartbeat=_HEARTBEAT_SECONDS,
+        autoping=False,  # it would keep the pongs to itself
         compress=False,
         max_msg_size=MAX_MESSAGE_BYTES,
     )

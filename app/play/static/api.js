@@ -48,8 +48,14 @@ export const memory = {
     const rooms = [{ code, token, title }, ...others].slice(0, ROOMS_KEPT);
     localStorage.setItem("tables", JSON.stringify(rooms));
   },
+  leave: (code) => sessionStorage.removeItem(code),
+  /** Something that this tab keeps of a room through a reload. */
+  kept: (code, what) => ({
+    get: () => JSON.parse(sessionStorage.getItem(`${code} ${what}`)),
+    set: (value) => sessionStorage.setItem(`${code} ${what}`, JSON.stringify(value)),
+  }),
   forget(code) {
-    sessionStorage.removeItem(code);
+    this.leave(code);
     localStorage.setItem("tables", JSON.stringify(this.rooms.filter((t) => t.code !== code)));
   },
 };

@@ -1,17 +1,22 @@
 // A card table: the other seats, the middle, and the viewer's own place.
 
+import { openMenu } from "./card_menu.js";
 import { cardElement, cardName, formation } from "./cards.js";
-import { button, fill, html, icon } from "./dom.js";
+import { fill, html, icon, isPhone } from "./dom.js";
 import { glide, measure } from "./glide.js";
 import { named, nameOf } from "./words.js";
 
 const CARDS_IN_ONE_ROW = 13;
+// What a decision is about, the most pressing first.
+const AT_STAKE = [".spread .hinted", ".spread .card.lit", ".at-stake", ".others .legal", ".middle .lit", ".middle"];
 
 export class CardTable {
   constructor(seats) {
     this.seats = seats;
+    this.spread = html(".spread");
     this.element = html(".card-table");
     this.cards = [];
+    this.unfolded = new Set();
     this.words = (text) => named(seats, text);
   }
 
@@ -19,14 +24,16 @@ export class CardTable {
   row(cards, place, style) {
     const slot = (card) => {
       const element = cardElement(card, this.words);
-      this.cards.push({ card, element, place, key: cardName(card).replace(", booked", "") });
+      const shown = { card, element, place, moves: [], key: cardName(card).replace(", booked", "") };
+      element.addEventListener("click", () => this.choose(shown));
+      this.cards.push(shown);
       return html("span.slot", {}, element);
     };
     return html(`.cards.${style}.${cards.length > CARDS_IN_ONE_ROW ? "many" : ""}`, { "--cards": cards.length }, cards.map(slot));
   }
 
   zone(zone, place) {
-    const kinds = ["lit", "wide", "goal", "inline"].filter((kind) => zone[kind]).join(".");
+    const kinds = ["lit", "wide", "goal", "inline", "minor"].filter((kind) => zone[kind]).join(".");
     const piled = zone.style === "pile";
     return html(
       `.zone.${zone.style}-zone.${kinds}`,
@@ -37,24 +44,33 @@ export class CardTable {
     );
   }
 
-  panel(panel, table, own) {
-    const { seat, stars } = panel;
+  heading({ seat, stars, partner, notes, hand }, table) {
     const star = (_, index) => html(index < stars[0] ? "span.won" : "span", {}, icon("cup"));
     const cups = stars && (stars[1] > 6 ? `${stars[0]} of ${stars[1]} wins` : Array.from({ length: stars[1] }, star));
-    const heading = html(
+    const held = hand.reduce((sum, card) => sum + (card.count ?? 1), 0);
+    const onclick = ({ target }) => {
+      const isUnfolded = target.closest(".seat").classList.toggle("unfolded");
+      this.unfolded[isUnfolded ? "add" : "delete"](seat);
+    };
+    return html(
       ".seat-heading",
-      {},
+      { onclick },
       nameOf(this.seats, seat),
-      seat === table.viewer && html("span.you", {}, "you"),
+      (seat === table.viewer || partner) && html("span.you", {}, partner ? "partner" : "you"),
       cups && html("span.cups", { role: "img", "aria-label": `${stars[0]} of ${stars[1]} wins` }, cups),
-      html("span.notes", {}, panel.notes.join(" · ")),
+      html("span.notes", {}, [...notes, `${held} card${held === 1 ? "" : "s"}`].join(" · ")),
     );
+  }
+
+  panel(panel, table, own) {
+    const { seat } = panel;
     const readable = own && (table.open || table.viewer !== null);
     const style = readable ? "row" : table.open || panel.backs_matter ? "small" : "small.tight";
+    const kinds = { own, active: panel.active, "at-stake": panel.at_stake, unfolded: this.unfolded.has(seat) };
     return html(
-      `section.seat.${own ? "own" : ""}.${panel.active ? "active" : ""}`,
+      `section.seat.${Object.keys(kinds).filter((kind) => kinds[kind]).join(".")}`,
       { "--seat": this.seats[seat].colour, "data-seat": seat },
-      heading,
+      this.heading(panel, table),
       html(".hand", {}, this.row(panel.hand, `hand ${seat}`, style)),
       html(".zones", {}, panel.zones.map((zone) => this.zone(zone, `seat ${seat}`))),
     );
@@ -62,27 +78,28 @@ export class CardTable {
 
   draw(table, animated) {
     const before = animated ? measure(this.cards) : [];
-    const scrolled = this.element.querySelector(".others")?.scrollTop ?? 0;
+    const scrolling = () => [this.spread, ...this.element.querySelectorAll(".others")];
+    const scrolled = scrolling().map((part) => part.scrollTop);
     this.cards = [];
+    this.viewer = table.viewer;
     const [own, ...others] = table.seats;
     const seen = table.seen?.length > 0 && this.seenCards(table.seen);
     const alerts = table.alerts?.length > 0 && html(".alerts", {}, table.alerts.map((alert) => html("span", {}, alert)));
     this.element.dataset.seats = table.seats.length;
     fill(
-      this.element,
+      this.spread,
       html(".others", {}, others.map((panel) => this.panel(panel, table, false))),
       html(".middle", {}, table.middle.map((zone) => this.zone(zone, zone.label)), alerts, seen),
-      this.panel(own, table, true),
     );
-    if (scrolled) this.element.querySelector(".others").scrollTop = scrolled;
+    fill(this.element, this.spread, this.panel(own, table, true));
+    scrolling().forEach((part, index) => (part.scrollTop = scrolled[index] ?? 0));
     const actor = this.element.querySelector(`[data-seat="${this.actor}"] .hand`);
     if (before.length) glide(before, this.cards, actor, this.element.querySelector(".pile"));
   }
 
   seenCards(cards) {
     const ontoggle = (event) => (this.seenOpen = event.target.open);
-    const list = html(".cards.small.many", {}, cards.map((card) => html("span.slot", {}, cardElement(card))));
-    return html("details.seen", { open: this.seenOpen, ontoggle }, html("summary", {}, "Played so far"), list);
+    return html("details.seen", { open: this.seenOpen, ontoggle }, html("summary", {}, "Played so far"), this.row(cards, "seen", "small.many"));
   }
 
   /** New cards come from the hand of whoever made the last news. */
@@ -90,44 +107,45 @@ export class CardTable {
     this.actor = item.seat;
   }
 
-  /** Lights the cards with a move among the `legal` actions, until `signal` ends the question. */
-  offer(legal, act, signal) {
-    for (const { card, element } of this.cards) {
-      const moves = (card.moves ?? []).filter((move) => legal.includes(move.action));
-      if (!moves.length) continue;
-      const choose = () => (moves.length === 1 && !moves[0].confirm ? act(moves[0].action) : this.openMenu(element, moves, act));
-      element.disabled = false;
+  /** Lights the cards that have a `legal` move, until `signal` ends the question. */
+  offer({ legal, why_not: reasons = [] }, act, signal) {
+    const { cards } = this;
+    this.act = act;
+    cards.filter(({ place }) => place === `hand ${this.viewer}`).forEach((shown, index) => (shown.whyNot = reasons[index]));
+    for (const shown of cards) {
+      const { card, element, whyNot } = shown;
+      shown.moves = (card.moves ?? []).filter((move) => legal.includes(move.action));
+      if (whyNot) element.title += `: ${whyNot}`;
+      if (!shown.moves.length) continue;
       element.classList.add("legal");
-      element.dataset.actions = moves.map((move) => move.action).join(" ");
-      element.addEventListener("click", choose, { signal });
+      element.dataset.actions = shown.moves.map((move) => move.action).join(" ");
     }
     this.element.classList.add("asking");
-    addEventListener("pointerdown", (event) => event.target.closest?.(".menu") || this.menu?.remove(), { signal });
     signal.addEventListener("abort", () => {
-      this.menu?.remove();
+      this.closeMenu?.();
+      this.hinted = null;
       this.element.classList.remove("asking");
-      for (const element of this.element.querySelectorAll(".legal")) {
-        element.disabled = true;
-        element.classList.remove("legal", "hinted");
-        delete element.dataset.actions;
+      for (const shown of cards) {
+        Object.assign(shown, { moves: [], whyNot: null });
+        shown.element.title = shown.element.ariaLabel;
+        shown.element.classList.remove("legal", "hinted");
+        delete shown.element.dataset.actions;
       }
     });
   }
 
-  openMenu(card, moves, act) {
-    this.menu?.remove();
-    const onkeydown = (event) => {
-      if (event.key !== "Escape") return;
-      this.menu.remove();
-      card.focus();
-    };
-    const choices = moves.map(({ action, label }) => button(this.words(label), () => act(action), "", { "data-actions": action }));
-    this.menu = html(".menu", { role: "group", "aria-label": card.title, onkeydown }, choices);
-    this.element.closest(".screen").append(this.menu);
-    const [at, size] = [card.getBoundingClientRect(), this.menu.getBoundingClientRect()];
-    const left = Math.min(Math.max(at.left + (at.width - size.width) / 2, 6), innerWidth - size.width - 6);
-    const top = at.top > size.height + 60 ? at.top - size.height - 8 : at.bottom + 8;
-    Object.assign(this.menu.style, { left: `${left}px`, top: `${top}px` });
-    choices[0].focus();
+  /** On a phone a card is too small to play unseen, so a tap first enlarges it. */
+  choose({ card, element, moves, whyNot }) {
+    const isSure = moves.length === 1 && !moves[0].confirm && (!isPhone() || element.closest(".pile, .goal"));
+    if (isSure) return this.act(moves[0].action);
+    this.closeMenu?.();
+    this.closeMenu = openMenu(element, { card, moves, whyNot, hinted: this.hinted, words: this.words, act: this.act });
+  }
+
+  /** Scrolls to what is at stake, and to the card of a `hinted` action. */
+  reveal(hinted) {
+    this.hinted = hinted;
+    const parts = [...AT_STAKE.toReversed(), ".own .hinted"].map((selector) => this.element.querySelector(selector));
+    for (const part of parts) part?.scrollIntoView({ block: "nearest" });
   }
 }

@@ -12,11 +12,11 @@ function face(card, words) {
   ];
 }
 
-/** A card with moves is a button, which stays disabled until one of them is legal. */
+/** A card that may come to have a legal move is a button. */
 export function cardElement(card, words = String) {
   const kinds = ["back", "lit", "absent"].filter((kind) => card[kind]).join(".");
   const name = cardName(card) + (card.count > 1 ? ` ×${card.count}` : "");
-  const role = card.moves ? { type: "button", disabled: true } : { role: "img" };
+  const role = card.moves ? { type: "button" } : { role: "img" };
   return html(
     `${card.moves ? "button" : "span"}.card.${kinds}`,
     { ...role, "--colour": card.colour, "--ink": card.ink, "aria-label": name, title: name },

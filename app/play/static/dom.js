@@ -43,12 +43,14 @@ export function field(label, control, title) {
 }
 
 let toastTimer;
-export function toast(text) {
+/** `kind` is "refusal" or "news". */
+export function toast(text, kind = "refusal") {
   const element = document.getElementById("toast");
   element.textContent = text[0].toUpperCase() + text.slice(1);
-  element.classList.add("shown");
+  element.className = `shown ${kind}`;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => element.classList.remove("shown"), 4500);
 }
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const isPhone = () => matchMedia("(max-width: 640px), (max-height: 480px)").matches;

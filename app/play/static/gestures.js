@@ -1,17 +1,20 @@
-// The three things that a person does on the pitch. Each returns its controls and shows a hint.
+// What a person does on the pitch, by pointer or by keys. Each returns its controls and shows a hint.
 // They only measure the gesture: the server decides what comes of it.
 
 import { button, fill, html, svg } from "./dom.js";
 import { along, clamp, grabbing, length, minus, unit } from "./grabbing.js";
-import { at } from "./pitch_art.js";
+import { at, ring } from "./pitch_art.js";
+import { setUp } from "./set_up.js";
+import { steering } from "./steering.js";
 
 const FULL_PULL = 30; // in cm
 const SLACK = 2.5; // a shorter pull is no shot
 const SWEET_SPOT = 0.4; // the share of a disk's radius that counts as its centre
 const SIGHT_LINE = 70;
+const [TURN, FINE_TURN] = [3, 0.25]; // in degrees, for a key
+const [POWER_STEP, FINE_POWER_STEP] = [5, 1]; // in per cent
 
 const line = (kind, [x1, y1], [x2, y2]) => svg(`line.${kind}`, { x1, y1: -y1, x2, y2: -y2 });
-const ring = (kind, [x, y], r) => svg(`circle.${kind}`, { cx: x, cy: -y, r });
 
 function arrow(kind, piece, way, power) {
   const centre = [piece.x, piece.y];
@@ -45,7 +48,24 @@ function strikeControl() {
   return { element, offset: () => slider.valueAsNumber / 100 };
 }
 
-function shot(pitch, gesture, play, signal) {
+const heading = (degrees) => [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
+const degreesOf = ([x, y]) => (Math.atan2(y, x) * 180) / Math.PI;
+const spotOf = (piece) => [piece.x, piece.y];
+const nameOf = (piece) => (piece.number ? `Disk ${piece.number}` : "The die");
+const nearestFirst = (pieces, die) => pieces.toSorted((a, b) => length(minus(spotOf(a), spotOf(die))) - length(minus(spotOf(b), spotOf(die))));
+
+/** For a phone, on which a disk is smaller than a finger. */
+function zoomButton(pitch, signal) {
+  const toggle = () => {
+    pitch.zoomTo(pitch.closeUp ? null : spotOf(pitch.die));
+    zoom.setAttribute("aria-pressed", Boolean(pitch.closeUp));
+  };
+  const zoom = button("Zoom", toggle, "quiet.zoom", { "aria-pressed": "false" });
+  signal.addEventListener("abort", () => pitch.zoomTo(null));
+  return zoom;
+}
+
+function shot(pitch, gesture, { play, readout }, signal) {
   const [marks, aiming] = [svg("g"), svg("g")];
   fill(pitch.overlay, marks, aiming);
   const strike = gesture.spin && strikeControl();
@@ -88,9 +108,22 @@ function shot(pitch, gesture, play, signal) {
 
   const drop = (hold) => (hold.move ? play(hold.move) : cancel(hold));
   const pieces = gesture.pieces.map((id) => pitch.pieces.get(id));
+  const keyed = { power: 50 };
+  /** A disk that is newly picked aims at the die. */
+  function steer(piece, [right, up], fine) {
+    if (!right && !up) keyed.degrees = degreesOf(minus(spotOf(pitch.die), spotOf(piece)));
+    keyed.degrees -= right * (fine ? FINE_TURN : TURN);
+    keyed.power = clamp(keyed.power + up * (fine ? FINE_POWER_STEP : POWER_STEP), 1, 100);
+    pitch.put(piece, ...spotOf(piece));
+    fill(aiming, arrow("aim", piece, heading(keyed.degrees), keyed.power / 100));
+    return `${nameOf(piece)}, aim ${keyed.degrees.toFixed(1)}°, power ${keyed.power}%`;
+  }
+  const confirm = (piece) => play({ piece: piece.id, direction: heading(keyed.degrees), power: keyed.power / 100, spin: strike ? strike.offset() : 0 });
+  const help = "Space: next disk. ← →: aim. ↑ ↓: power. Enter: play.";
+  steering(pitch, nearestFirst(pieces, pitch.die), { steer, confirm, leave: (piece) => cancel({ piece }), help }, readout, signal);
   grabbing(pitch, pieces, { drag, drop, cancel, anywhere: true }, signal);
   return {
-    controls: strike && strike.element,
+    controls: [strike && strike.element, zoomButton(pitch, signal)],
     hint({ piece, direction, power }) {
       const shown = pitch.pieces.get(piece);
       fill(marks, shown && [arrow("advice", shown, direction, power), ring("mark", [shown.x, shown.y], shown.radius + 1)]);
@@ -98,46 +131,33 @@ function shot(pitch, gesture, play, signal) {
   };
 }
 
-function place(pitch, gesture, play, signal) {
-  const die = [...pitch.pieces.values()].find((piece) => piece.role === "die");
-  const [centre, marks] = [[die.x, die.y], svg("g")];
+function place(pitch, gesture, { play, readout }, signal) {
+  const [centre, marks] = [spotOf(pitch.die), svg("g")];
   const pieces = gesture.pieces.map((id) => pitch.pieces.get(id));
   fill(pitch.overlay, ring("guide", centre, gesture.distances[0]), marks);
   function drag(hold, point) {
     if (hold.direct && !hold.move && length(minus(point, hold.start)) < 1) return;
     const direction = unit(minus(point, centre));
     hold.move = length(direction) > 0 && { piece: hold.piece.id, direction };
-    pitch.put(hold.piece, ...along(centre, direction, gesture.distances[pieces.indexOf(hold.piece)]));
+    onRing(hold.piece, direction);
   }
+  const onRing = (piece, direction) => pitch.put(piece, ...along(centre, direction, gesture.distances[pieces.indexOf(piece)]));
+  let degrees = 180;
+  function steer(piece, [right, up], fine) {
+    degrees -= (right - up) * (fine ? TURN : 5 * TURN);
+    onRing(piece, heading(degrees));
+    return `${nameOf(piece)}, at ${(degrees + 360 * 100) % 360}° from the die`;
+  }
+  const confirm = (piece) => play({ piece: piece.id, direction: heading(degrees) });
+  const help = "Space: next disk. Arrows: round the die. Enter: place it.";
+  steering(pitch, nearestFirst(pieces, pitch.die), { steer, confirm, leave: (piece) => pitch.rest(piece), help }, readout, signal);
   const cancel = (hold) => pitch.rest(hold.piece);
   const drop = (hold) => (hold.move ? play(hold.move) : cancel(hold));
   grabbing(pitch, pieces, { drag, drop, cancel, anywhere: true }, signal);
-  return { hint: ({ spots = [] }) => fill(marks, spots.map((spot) => ring("mark", spot, pieces[0].radius))) };
-}
-
-function set_up(pitch, { disks, area: [left, bottom, right, top], presets }, play, signal) {
-  const pieces = disks.map((disk) => pitch.pieces.get(disk.id) ?? pitch.add(disk));
-  const stand = (piece, [x, y]) => pitch.rest(Object.assign(piece, { x, y }));
-  const arrange = (spots, preset) => {
-    pieces.forEach((piece, index) => stand(piece, spots[index]));
-    buttons.forEach((each, index) => each.setAttribute("aria-pressed", presets[index] === preset));
-  };
-  const buttons = presets.map((preset) => button(preset.name, () => arrange(preset.spots, preset), "preset"));
-  const spots = () => pieces.map((piece) => [piece.x, piece.y]);
-  function drag(hold, point) {
-    hold.grip ??= minus(point, pitch.home(hold.piece));
-    if (length(minus(point, hold.start)) === 0) return;
-    const [x, y] = minus(point, hold.grip);
-    stand(hold.piece, [clamp(x, left, right), clamp(y, bottom, top)]);
-    arrange(spots());
-  }
-  fill(pitch.overlay, svg("rect.guide", { x: left, y: -top, width: right - left, height: top - bottom }));
-  arrange(presets[0].spots, presets[0]);
-  grabbing(pitch, pieces, { drag }, signal);
   return {
-    controls: [buttons, button("Ready", () => play({ spots: spots() }), "main.move.ready")],
-    hint: (hint) => hint.spots && arrange(hint.spots),
+    controls: zoomButton(pitch, signal),
+    hint: ({ spots = [] }) => fill(marks, spots.map((spot) => ring("mark", spot, pieces[0].radius))),
   };
 }
 
-export const GESTURES = { shot, place, set_up };
+export const GESTURES = { shot, place, set_up: setUp };

@@ -15,7 +15,7 @@ export async function showJoin(root, code, signal, goIn) {
   const name = nameInput();
   const onsubmit = (event) => {
     event.preventDefault();
-    post(`rooms/${code}/join`, { name: typedName(name, "Guest") }).then(
+    post(`rooms/${code}/join`, { name: typedName(name, "Guest"), token: own?.token }).then(
       ({ token }) => enter(token),
       (failure) => toast(failure.message),
     );

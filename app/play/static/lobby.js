@@ -4,7 +4,7 @@ import { get, memory, openReplay } from "./api.js";
 import { cardElement } from "./cards.js";
 import { button, field, fill, html, toast } from "./dom.js";
 import { Pitch } from "./pitch.js";
-import { roomForm } from "./room_form.js";
+import { newDraft, roomForm } from "./room_form.js";
 
 export function masthead() {
   return html(
@@ -37,10 +37,12 @@ function gameTile(game, onclick) {
 }
 
 function joinBox() {
-  const code = html("input.code", { maxlength: 6, placeholder: "ABC234", required: true, pattern: "[A-Za-z0-9]{6}" });
+  const code = html("input.code", { placeholder: "ABC234", required: true, autocapitalize: "characters", autocomplete: "off" });
   const onsubmit = (event) => {
     event.preventDefault();
-    location.hash = `#/room/${code.value.toUpperCase()}`;
+    const typed = code.value.split("#/room/").at(-1).replace(/[\s\p{P}\p{Cf}]/gu, "").toUpperCase();
+    if (/^[A-Z0-9]{6}$/.test(typed)) location.hash = `#/room/${typed}`;
+    else toast("a room code is six letters and digits");
   };
   return html(
     "form.box",
@@ -90,9 +92,10 @@ export async function showLobby(root, signal) {
   const games = await get("games");
   signal.throwIfAborted();
   const formPlace = html(".form-place");
+  const draft = newDraft();
   const choose = (game) => {
     tiles.forEach((tile, index) => tile.setAttribute("aria-pressed", games[index] === game));
-    fill(formPlace, roomForm(game));
+    fill(formPlace, roomForm(game, draft));
   };
   const tiles = games.map((game) => gameTile(game, () => choose(game)));
   const own = html("section.box", { hidden: true }, html("h2", {}, "Back to your room"));

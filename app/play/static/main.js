@@ -14,10 +14,10 @@ async function route() {
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const [, page, key] = location.hash.match(/^#\/(room|replay)\/([\w-]+)$/) ?? [];
+  const [, page, key, query] = location.hash.match(/^#\/(room|replay)\/([\w-]+)(\?.*)?$/) ?? [];
   document.title = "Touchline";
   try {
-    if (page === "replay") await showReplay(root, key, signal);
+    if (page === "replay") await showReplay(root, key, new URLSearchParams(query), signal);
     else if (page !== "room") await showLobby(root, signal);
     else if (memory.entry(key) === null) await showJoin(root, key, signal, route);
     else new Room(root, key, signal);

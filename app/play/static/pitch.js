@@ -1,7 +1,10 @@
 // The flicking table: where its pieces stand, and how they move along the engine's paths.
 
 import { fill, svg } from "./dom.js";
+import { clamp } from "./grabbing.js";
 import { at, barrierElement, grass, MARGIN, pieceElement } from "./pitch_art.js";
+
+const ZOOM = 2;
 
 export class Pitch {
   constructor(seats) {
@@ -17,10 +20,28 @@ export class Pitch {
     const { width, height } = this.element.getBoundingClientRect();
     const upright = height > width;
     const half = [this.markings.half_length + MARGIN.x, this.markings.half_width + MARGIN.y];
-    const [x, y] = upright ? half.reverse() : half;
-    this.element.setAttribute("viewBox", `${-x} ${-y} ${2 * x} ${2 * y}`);
+    const scale = this.closeUp ? ZOOM : 1;
+    const [ahead, left] = half.map((edge, axis) => clamp(this.closeUp?.[axis] ?? 0, edge / scale - edge, edge - edge / scale));
+    const [x, y] = (upright ? half.reverse() : half).map((edge) => edge / scale);
+    const [midX, midY] = upright ? [-left, -ahead] : [ahead, -left];
+    this.element.setAttribute("viewBox", `${midX - x} ${midY - y} ${2 * x} ${2 * y}`);
     this.element.classList.toggle("tall", upright);
     this.world.setAttribute("transform", `rotate(${upright ? -90 : 0})`);
+  }
+
+  /** Enlarges the pitch round a spot; with none, shows all of it again. */
+  zoomTo(spot) {
+    this.closeUp = spot;
+    this.fit();
+  }
+
+  /** A direction on the screen, [right, up], as one on the pitch. */
+  onPitch([right, up]) {
+    return this.element.classList.contains("tall") ? [up, -right] : [right, up];
+  }
+
+  get die() {
+    return [...this.pieces.values()].find((piece) => piece.role === "die");
   }
 
   draw({ markings, pieces, barriers = [], chosen }) {

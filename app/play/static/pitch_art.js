@@ -2,13 +2,14 @@
 
 import { svg } from "./dom.js";
 
-export const MARGIN = { x: 11, y: 8.5 };
+export const MARGIN = { x: 9, y: 7.5 };
 const STRIPES = 16;
 // Decoration, in a real pitch's proportions.
 const [GOAL_DEPTH, CIRCLE, PENALTY_SPOT, CORNER, MESH] = [7, 14, 17, 2.6, 1.25];
 const DIE_ENLARGED = 1.7; // at its true size the die is hard to find
 
 export const at = (x, y) => `translate(${x} ${-y})`;
+export const ring = (kind, [x, y], r) => svg(`circle.${kind}`, { cx: x, cy: -y, r });
 
 function goalEnd({ half_length: end, half_width: side, half_goal: goal, small_area: small, penalty_area: [depth, width] }) {
   const reach = Math.sqrt(CIRCLE ** 2 - (depth - PENALTY_SPOT) ** 2);

@@ -1,20 +1,28 @@
 // Puts the server's question to the person in the seat: prompt, buttons, timer and hint.
 
+import { memory } from "./api.js";
 import { formation } from "./cards.js";
 import { button, field, fill, html, select } from "./dom.js";
 import { GESTURES } from "./gestures.js";
-import { bestAdviser } from "./room_form.js";
+import { bestAdviser } from "./seating.js";
+import { percent } from "./words.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const LOW_SECONDS = 5;
 
 export class QuestionBar {
-  constructor(screen, room, send, signal) {
-    Object.assign(this, { screen, send, hintAgent: bestAdviser(room.agents) });
-    this.skips = html("input", { type: "checkbox" });
-    this.skipField = html("label.check", { hidden: true }, this.skips, "Pass for me when nothing is at stake");
-    const hintAgents = select(room.agents.map((name) => [name, name]), this.hintAgent, (name) => (this.hintAgent = name));
-    this.settings = [this.skipField, field("Hints from", hintAgents)];
+  constructor(screen, room, code, send, signal) {
+    const [skipping, adviser] = [memory.kept(code, "skips"), memory.kept(code, "adviser")];
+    Object.assign(this, { screen, send, code, hintAgent: adviser.get() ?? bestAdviser(room.agents) });
+    const onchange = () => {
+      skipping.set(this.skips.checked);
+      this.skipRoutine();
+    };
+    this.skips = html("input", { type: "checkbox", name: "skips", checked: skipping.get(), onchange });
+    const title = "When nothing is at stake. You are still asked about every move on the stack, and every call.";
+    if (room.has_routine && room.you !== null) screen.told.append(html("label.check", { title }, this.skips, "Pass for me"));
+    const hintAgents = select(room.agents.map((name) => [name, name]), this.hintAgent, (name) => adviser.set((this.hintAgent = name)), { name: "adviser" });
+    this.settings = field("Hints from", hintAgents);
     addEventListener("keydown", (event) => this.onKey(event), { signal });
     addEventListener("pointerdown", () => (this.byKeyboard = false), { signal });
     signal.addEventListener("abort", () => this.close());
@@ -25,19 +33,18 @@ export class QuestionBar {
     const { screen } = this;
     this.question = question;
     this.live = new AbortController();
+    if (this.skipRoutine()) return;
     const act = (action) => this.answer({ type: "move", move: { action } });
-    this.skipField.hidden &&= question.routine == null;
-    if (question.routine != null && this.skips.checked) return act(question.routine);
-    screen.board.offer?.(question.legal, act, this.live.signal);
-    const play = (move) => this.answer({ type: "move", move });
-    this.gesture = question.gesture && GESTURES[question.gesture.kind](screen.board, question.gesture, play, this.live.signal);
+    screen.board.offer?.(question, act, this.live.signal);
+    const readout = html(".readout");
+    this.gesture = question.gesture && GESTURES[question.gesture.kind](screen.board, question.gesture, this.handsFor(question, readout), this.live.signal);
     this.hintLine = html(".hint-line");
     this.timer = question.timer && html(".timer", { role: "timer" });
     const choice = ({ action, label, lines, main }) =>
       button([lines && formation(lines), screen.words(label)], () => act(action), main ? "main.move" : "move", { "data-actions": action });
     screen.say(
       question.window ? "window" : "yours",
-      [html("span.tag", {}, question.window ? "React" : "Your move"), screen.words(question.prompt), this.hintLine],
+      [html("span.tag", {}, question.window ? "React" : "Your move"), screen.words(question.prompt), this.gesture?.note, readout, this.hintLine],
       this.gesture?.controls,
       question.buttons.map(choice),
       question.take_back && button("Back", () => this.answer({ type: "take_back" }), "quiet.take-back"),
@@ -46,7 +53,31 @@ export class QuestionBar {
     );
     screen.bar.dataset.ask = question.ask;
     this.runTimer(question.timer);
+    screen.board.reveal?.(null);
     if (this.byKeyboard) this.controls()[0]?.focus();
+  }
+
+  /** Returns whether it answered for the person, who has asked for that. */
+  skipRoutine() {
+    const action = this.question?.routine;
+    if (action == null || !this.skips.checked) return false;
+    this.answer({ type: "move", move: { action } });
+    return true;
+  }
+
+  /** What a gesture works with. Its `draft` outlasts a reload, but not the question. */
+  handsFor({ ask }, readout) {
+    const kept = memory.kept(this.code, "draft");
+    return {
+      readout,
+      play: (move) => this.answer({ type: "move", move }),
+      check: (move) => this.send({ type: "check", ask, move }),
+      draft: { get: () => (kept.get()?.ask === ask ? kept.get().value : null), set: (value) => kept.set({ ask, value }) },
+    };
+  }
+
+  showVerdict({ ask, objection }) {
+    if (ask === this.question?.ask) this.gesture?.object?.(objection);
   }
 
   answer(order) {
@@ -91,19 +122,24 @@ export class QuestionBar {
 
   showHint(hint) {
     if (hint.ask !== this.question?.ask) return;
-    fill(this.hintLine, hint.agent && html("b", {}, `${hint.agent} says: `), this.screen.words(hint.text));
+    const others = hint.others?.map(({ text, chance }) => `${text} ${percent(chance)}`).join("; ");
+    const odds = hint.chance != null && `Wins ${percent(hint.chance)} ±${Math.ceil(100 * hint.margin)}.${others ? ` Next best: ${others}.` : ""}`;
+    const words = (text) => this.screen.words(text);
+    fill(this.hintLine, hint.agent && html("b", {}, `${hint.agent} says: `), words(hint.text), odds && html(".odds", {}, words(odds)));
     this.runTimer(hint.timer);
-    for (const control of this.controls()) {
-      control.classList.toggle("hinted", control.dataset.actions?.split(" ").includes(String(hint.action)) ?? false);
+    for (const control of this.screen.element.querySelectorAll("[data-actions]")) {
+      control.classList.toggle("hinted", control.dataset.actions.split(" ").includes(String(hint.action)));
     }
     this.gesture?.hint(hint);
+    this.screen.board.reveal?.(hint.action);
+    this.screen.choices.querySelector(".hinted")?.scrollIntoView({ block: "nearest" });
   }
 
   /** Everything that makes a move, the hand first. */
   controls() {
     const within = (selector) => [...this.screen.element.querySelectorAll(selector)];
     const menu = within(".menu button");
-    return menu.length ? menu : [...new Set([...within(".own .hand .legal"), ...within(".legal, .move")])];
+    return menu.length ? menu : [...new Set([...within(".own .hand .legal, .pitch[tabindex]"), ...within(".legal, .move")])];
   }
 
   onKey(event) {
@@ -111,7 +147,7 @@ export class QuestionBar {
     this.byKeyboard = true;
     if (!this.question) return;
     if (event.key.toLowerCase() === "h") this.askForHint();
-    if (!(event.key in ARROWS)) return;
+    if (!(event.key in ARROWS) || event.defaultPrevented) return;
     event.preventDefault();
     const controls = this.controls();
     const at = controls.indexOf(document.activeElement);

@@ -1,17 +1,21 @@
 // Stepping through a replay.
 
 import { get, post } from "./api.js";
+import { ChanceChart } from "./chances.js";
 import { button, field, fill, html, select, toast } from "./dom.js";
 import { Screen } from "./screen.js";
 
 const [EVENTFUL_MS, QUIET_MS] = [800, 200];
 const MOTION_STRETCH = 1.4;
 
-export async function showReplay(root, key, signal) {
+/** The address's `query` keeps the step and the view through a reload. */
+export async function showReplay(root, key, query, signal) {
   const replay = await get(`replays/${key}`);
   signal.throwIfAborted();
   const screen = new Screen(root, replay);
-  let [step, seat, shown, timer, latest, playing] = [0, null, null, null, null, false];
+  let [step, shown, timer, latest, playing] = [0, null, null, null, false];
+  let seat = query.has("seat") && replay.seats[query.get("seat")] ? Number(query.get("seat")) : null;
+  const chart = replay.reviewable && new ChanceChart(replay, (wanted) => jump(wanted));
 
   async function go(wanted) {
     clearTimeout(timer);
@@ -27,11 +31,14 @@ export async function showReplay(root, key, signal) {
       if (!isCurrent()) return;
     }
     const fresh = onward ? moment.news.filter((item) => item.fresh) : [];
-    screen.retell(moment.news.slice(0, moment.news.length - fresh.length));
+    screen.retell(moment.news.slice(0, moment.news.length - fresh.length), moment.earlier);
     if (fresh.length) screen.tell(fresh, true);
     screen.draw(moment.table, onward);
     const counter = html("span.tag", {}, `${step} / ${replay.steps}`);
-    fill(screen.prompt, counter, screen.words(moment.table.result ?? moment.decision));
+    if (chart) chart.show(step, seat);
+    const costly = chart && html(".hint-line", {}, chart.mistakeAt(step));
+    fill(screen.prompt, counter, moment.table.result ? screen.outcome(moment.table) : screen.words(moment.decision), costly);
+    history.replaceState(null, "", `#/replay/${key}?step=${step}${seat === null ? "" : `&seat=${seat}`}`);
     screen.bar.dataset.step = shown = step;
     if (step === replay.steps) setPlaying(false);
     if (playing) timer = setTimeout(() => go(step + 1), fresh.length ? EVENTFUL_MS : QUIET_MS);
@@ -69,12 +76,16 @@ export async function showReplay(root, key, signal) {
     seat = chosen === "" ? null : Number(chosen);
     go(step);
   };
-  fill(screen.settings, field("Show", select(views, "", look, { name: "view" })));
+  fill(screen.settings, field("Show", select(views, seat ?? "", look, { name: "view" })), chart && chart.list);
+  if (chart) screen.told.before(chart.element);
   const onKey = (event) => {
     const to = { ArrowLeft: step - 1, ArrowRight: step + 1, Home: 0, End: replay.steps }[event.key];
-    if (to !== undefined && !event.target.closest?.("input, select, dialog")) jump(to);
+    if (to === undefined || event.target.closest?.("dialog") || event.altKey) return;
+    event.preventDefault(); // or the menu of views would take the key
+    jump(to);
   };
   addEventListener("keydown", onKey, { signal });
   signal.addEventListener("abort", () => setPlaying(false));
-  await go(0);
+  if (chart) chart.load(key, signal);
+  await go(Math.trunc(query.get("step")) || 0);
 }

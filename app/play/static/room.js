@@ -3,6 +3,8 @@
 import { download, memory, openReplay } from "./api.js";
 import { QuestionBar } from "./question_bar.js";
 import { button, field, fill, html, select, toast } from "./dom.js";
+import { ignoreDoubleClicks } from "./double_click.js";
+import { absences, takeSeatButton } from "./presence.js";
 import { Screen } from "./screen.js";
 import { PACES } from "./room_form.js";
 import { nameOf } from "./words.js";
@@ -54,7 +56,7 @@ export class Room {
 
   on_closed({ text }) {
     if (this.signal.aborted) return;
-    sessionStorage.removeItem(this.code);
+    memory.leave(this.code);
     toast(text);
     location.replace("#");
   }
@@ -66,12 +68,16 @@ export class Room {
 
   on_room(room) {
     const ends = this.room?.status === "playing" && room.status === "over";
+    const dealsAgain = this.room?.status === "over" && room.status !== "over";
     this.room = room;
     if (!this.screen) {
       this.screen = new Screen(this.root, room);
-      this.questionBar = new QuestionBar(this.screen, room, (order) => this.send(order), this.signal);
+      this.questionBar = new QuestionBar(this.screen, room, this.code, (order) => this.send(order), this.signal);
+      ignoreDoubleClicks(this.screen.element, this.signal);
     }
-    this.screen.seats = room.seats;
+    this.screen.reseat(room.seats);
+    fill(this.screen.presence, room.status === "playing" && absences(room, this.code, (order) => this.send(order)));
+    if (dealsAgain && !room.host) toast("the host has dealt again; the last game can still be saved, beside the story", "news");
     this.screen.element.dataset.status = room.status;
     this.drawSettings();
     if (room.status in NOTICES || room.status === "waiting") {
@@ -80,12 +86,12 @@ export class Room {
     }
     this.flush();
     // After a lost connection the final table has yet to come.
-    if (ends && this.table?.result) this.screen.showBanner(this.table.result.replace(/ \(.*\)\.$/, ""));
+    if (ends && this.table?.result) this.screen.showBanner(this.table.result.replace(/ \(.*\)\.$/, ""), this.table.reason);
   }
 
-  on_history({ news }) {
+  on_history({ news, earlier }) {
     this.news = [];
-    this.screen.retell(news);
+    this.screen.retell(news, earlier);
   }
 
   on_news(item) {
@@ -113,6 +119,10 @@ export class Room {
     this.questionBar.showHint(hint);
   }
 
+  on_checked(verdict) {
+    this.questionBar.showVerdict(verdict);
+  }
+
   on_answered() {
     this.questionBar.close();
     this.drawBar();
@@ -138,14 +148,19 @@ export class Room {
     if (room.status === "failed") {
       screen.say("over", "The game stopped on an error. The server's terminal says why.", again);
     } else if (room.status === "over") {
-      const withReplay = (use) => () =>
-        download(`rooms/${this.code}/replay`).then(use).catch((failure) => toast(failure.message));
-      const save = button("Save replay", withReplay((file) => this.save(file)), "save");
-      const review = button("Step through it", withReplay(openReplay), "review");
-      screen.say("over", screen.words(table?.result), save, review, again);
+      const review = button("Step through it", () => this.withReplay(openReplay), "review");
+      screen.say("over", table?.result && screen.outcome(table), this.saveButton("Save replay", "save"), review, again);
     } else {
       screen.say("waiting", screen.words(room.paused ? "Paused." : table ? (table.waiting ?? table.status) : ""));
     }
+  }
+
+  withReplay(use) {
+    download(`rooms/${this.code}/replay`).then(use).catch((failure) => toast(failure.message));
+  }
+
+  saveButton(label, kind) {
+    return button(label, () => this.withReplay((file) => this.save(file)), kind);
   }
 
   save(file) {
@@ -155,19 +170,20 @@ export class Room {
   }
 
   drawNotice() {
-    const { seats, status } = this.room;
+    const { seats, status, you } = this.room;
     const [heading, note] = NOTICES[status] ?? ["Waiting for players"];
     const invitation = seats.some((seat) => seat.name === null) && [
       html("p.muted", {}, "Give them this code, or the address below."),
       html("p.room-code", {}, this.code),
       html("input.link", { readonly: true, value: location.href, "aria-label": "Address", onfocus: (event) => event.target.select() }),
       html("ul.roll", {}, seats.map((_, seat) => html("li", {}, nameOf(seats, seat)))),
+      you === null && takeSeatButton(this.code),
     ];
     this.screen.notice(html(".spinner"), html("h2", {}, heading), note && html("p.muted", {}, note), invitation);
   }
 
   drawSettings() {
-    const { host, pace, paused, seats, status, you } = this.room;
+    const { has_replay: hasReplay, host, pace, paused, seats, status, you } = this.room;
     const pausable = host && status === "playing" && seats.every((seat) => seat.agent);
     const pause = () => this.send({ type: paused ? "resume" : "pause" });
     fill(this.screen.tools, pausable && button(paused ? "Resume" : "Pause", pause, "pause"));
@@ -177,6 +193,7 @@ export class Room {
       this.screen.settings,
       you !== null && this.questionBar.settings,
       host && field("Pace", paces),
+      hasReplay && status !== "over" && this.saveButton("Save the last game", "save-last"),
       html(".line", {}, html("span.muted", {}, "Room ", html("b.code", {}, this.code)), host && button("Close room", close, "quiet")),
     );
   }

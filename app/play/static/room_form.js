@@ -1,29 +1,15 @@
 // The lobby's form for a new room.
 
 import { memory, post } from "./api.js";
-import { field, fill, html, select, toast } from "./dom.js";
+import { field, html, select, toast } from "./dom.js";
+import { Seating } from "./seating.js";
 import { rulesList } from "./words.js";
 
 export const PACES = ["slow", "normal", "fast", "instant"].map((pace) => [pace, pace]);
-const PEOPLE = [
-  ["you", "You"],
-  ["guest", "A friend, by room code"],
-];
 const SWITCH = [
   ["false", "off"],
   ["true", "on"],
 ];
-const AGENT_NOTES = {
-  random: "any legal move",
-  heuristic: "rules of thumb",
-  search: "looks ahead",
-  pretrained: "trained by self-play",
-  pretrained_v1: "trained further",
-  expert: "trained, looks ahead, and is the strongest",
-};
-
-export const usualAgent = (agents) => ["heuristic", "search"].find((name) => agents.includes(name)) ?? agents[0];
-export const bestAdviser = (agents) => (agents.includes("expert") ? "expert" : usualAgent(agents));
 
 export function nameInput() {
   return html("input", { name: "name", maxlength: 24, value: memory.name, placeholder: "Player" });
@@ -39,15 +25,15 @@ function choicesOf(option) {
   return option.enum?.map((value) => [value, String(value).replaceAll("_", " ")]);
 }
 
-function optionField(name, option, set) {
+function optionField(name, option, value, set) {
   const choices = choicesOf(option);
   const control = choices
-    ? select(choices, option.value, set, { name })
+    ? select(choices, value, set, { name })
     : html("input", {
         type: "number",
         name,
         required: true,
-        value: option.value,
+        value,
         min: option.minimum,
         max: option.maximum,
         step: option.type === "integer" ? 1 : "any",
@@ -56,43 +42,22 @@ function optionField(name, option, set) {
   return field(name.replaceAll("_", " "), control, option.meaning);
 }
 
-export function roomForm(game) {
-  const choice = { game: game.versioned_name, seats: game.seats, options: {} };
-  const seatList = html(".seat-list");
-  const name = nameInput();
-  let players = ["you"];
-  let agents = [];
-  let pace = "normal";
-  let latest;
+/** What the person has filled in, which stays as they go from game to game. */
+export const newDraft = () => ({ name: nameInput(), pace: "normal", players: ["you"], tables: {} });
 
-  function drawSeats() {
-    const notes = (agent) => (AGENT_NOTES[agent] ? `${agent} (${AGENT_NOTES[agent]})` : agent);
-    const choices = [...PEOPLE, ...agents.map((agent) => [agent, notes(agent)])];
-    const known = (player) => choices.some(([value]) => value === player);
-    const lost = players.slice(0, choice.seats).find((player) => !known(player));
-    if (lost) toast(`${lost} cannot play at this table, so ${usualAgent(agents)} takes its seat`);
-    players = Array.from({ length: choice.seats }, (_, seat) =>
-      known(players[seat]) ? players[seat] : usualAgent(agents),
-    );
-    const seatField = (player, seat) => {
-      const set = (chosen) => {
-        if (chosen === "you") players = players.map((other) => (other === "you" ? players[seat] : other));
-        players[seat] = chosen;
-        seatList.querySelectorAll("select").forEach((each, index) => (each.value = players[index]));
-      };
-      return field(`Seat ${seat + 1}`, select(choices, player, set, { name: `seat-${seat}` }));
-    };
-    fill(seatList, players.map(seatField));
-  }
+export function roomForm(game, draft) {
+  const choice = (draft.tables[game.versioned_name] ??= { game: game.versioned_name, seats: game.seats, options: {} });
+  const { name } = draft;
+  const seating = new Seating(draft.players);
+  let latest;
 
   /** Which agents can play depends on the table. */
   function refresh() {
     form.setAttribute("aria-busy", true);
-    const asked = post("agents", choice).then(
-      (offered) => {
+    const asked = Promise.all([post("agents", choice), post("absent_agents", choice)]).then(
+      ([agents, absent]) => {
         if (asked !== latest) return;
-        agents = offered;
-        drawSeats();
+        seating.offer(choice.seats, agents, absent);
         form.setAttribute("aria-busy", false);
       },
       (failure) => toast(failure.message),
@@ -105,7 +70,9 @@ export function roomForm(game) {
     start.disabled = true;
     try {
       await latest;
-      const { code, token } = await post("rooms", { ...choice, players, pace, name: typedName(name, "Player") });
+      for (const objection of seating.objections) throw new Error(objection);
+      const table = { ...choice, players: seating.players, pace: draft.pace };
+      const { code, token } = await post("rooms", { ...table, name: typedName(name, "Player") });
       memory.enter(code, token, game.title);
       location.hash = `#/room/${code}`;
     } catch (failure) {
@@ -119,20 +86,20 @@ export function roomForm(game) {
     refresh();
   };
   const options = Object.entries(game.options).map(([key, option]) =>
-    optionField(key, option, (value) => {
+    optionField(key, option, choice.options[key] ?? option.value, (value) => {
       choice.options[key] = value;
       refresh();
     }),
   );
-  const sizes = select(game.sizes.map((size) => [size, size]), game.seats, resize, { name: "seats" });
-  const paces = select(PACES, pace, (chosen) => (pace = chosen), { name: "pace" });
+  const sizes = select(game.sizes.map((size) => [size, size]), choice.seats, resize, { name: "seats" });
+  const paces = select(PACES, draft.pace, (chosen) => (draft.pace = chosen), { name: "pace" });
   const start = html("button.button.main.start", {}, "Open the room");
   const form = html(
     "form.box",
     { onsubmit },
     html("h2", {}, `A table of ${game.title}`),
     html(".fields", {}, field("Your name", name), game.sizes.length > 1 && field("Seats", sizes), field("Pace", paces), options),
-    seatList,
+    seating.element,
     html(".line", {}, start, html("span.muted", {}, "Put an agent in every seat to watch them play.")),
     html("details", {}, html("summary", {}, "How to play"), rulesList(game.rules)),
   );

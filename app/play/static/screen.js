@@ -5,7 +5,7 @@ import { cardElement } from "./cards.js";
 import { button, fill, html } from "./dom.js";
 import { Pitch } from "./pitch.js";
 import { PlainTable } from "./plain_table.js";
-import { named, rulesList } from "./words.js";
+import { named, nameOf, rulesList } from "./words.js";
 
 const STORY_LINES = 300;
 
@@ -20,25 +20,31 @@ export class Screen {
     this.tools = html(".tools");
     this.felt = html(".felt.board");
     this.ticker = html(".ticker");
+    this.told = html(".told", {}, this.ticker);
+    this.presence = html(".presence", { role: "status" });
     this.banner = html(".banner", { "aria-hidden": "true" });
     this.prompt = html(".prompt", { "aria-live": "polite" });
     this.choices = html(".choices");
     this.bar = html(".bar", {}, this.prompt, this.choices);
     this.story = html("ol.story", { role: "log", tabindex: 0, "aria-label": "The game so far" });
+    this.earlier = html("p.earlier.muted");
     this.settings = html(".settings");
     const close = button("Close", () => dialog.close());
-    // With the focus on the button, the dialog would open scrolled to its end.
-    const heading = html("h2", { tabindex: -1, autofocus: true }, `How to play ${title}`);
-    const dialog = html("dialog.box", {}, heading, rulesList(rules), close);
+    const heading = html("header", {}, html("h2", {}, `How to play ${title}`), close);
+    const dialog = html("dialog.box", {}, heading, rulesList(rules));
+    const showRules = () => {
+      dialog.showModal();
+      dialog.scrollTop = 0;
+    };
     const home = html("a.home", { href: "#", title: "To the lobby" }, html("img", { src: "/static/logo.svg", alt: "Lobby" }), html("h1", {}, title));
     const drawer = button("Story", () => this.element.classList.toggle("drawer-open"), "drawer");
     this.element = html(
       "main.screen",
       {},
-      html("header", {}, home, this.score, this.status, this.tools, button("Rules", () => dialog.showModal(), "show-rules"), drawer),
+      html("header", {}, home, this.score, this.status, this.tools, button("Rules", showRules, "show-rules"), drawer),
       html(".stage", {}, this.felt, this.banner),
-      html(".under", {}, this.ticker, this.bar),
-      html("aside", {}, html("h2", {}, "The game so far"), this.story, this.settings),
+      html(".under", {}, this.presence, this.told, this.bar),
+      html("aside", {}, html("h2", {}, "The game so far"), this.story, this.earlier, this.settings),
       dialog,
     );
     fill(root, this.element);
@@ -46,6 +52,19 @@ export class Screen {
 
   words(text) {
     return named(this.seats, text ?? "");
+  }
+
+  /** A seat can change hands in the middle of a game. */
+  reseat(seats) {
+    seats.forEach((seat, number) => Object.assign(this.seats[number], seat));
+    for (const name of this.element.querySelectorAll("[data-name-of]")) {
+      name.replaceWith(nameOf(this.seats, Number(name.dataset.nameOf)));
+    }
+  }
+
+  /** Who won a finished game, and why. */
+  outcome({ result, reason }) {
+    return this.words(`${result} ${reason}`.trim());
   }
 
   /** Covers the table with a notice. */
@@ -78,25 +97,30 @@ export class Screen {
     fill(this.choices, choices);
   }
 
-  retell(items) {
+  /** `earlier` events came before these. */
+  retell(items, earlier) {
     fill(this.story);
+    this.leftOut = earlier;
     this.tell(items, false);
   }
 
   tell(items, animated) {
     const line = (item) => html(item.banner ? "li.big" : "li", {}, this.words(item.text));
     this.story.prepend(...items.slice(-STORY_LINES).map(line).reverse());
-    while (this.story.children.length > STORY_LINES) this.story.lastChild.remove();
+    this.leftOut += Math.max(items.length - STORY_LINES, 0);
+    for (; this.story.children.length > STORY_LINES; this.leftOut++) this.story.lastChild.remove();
+    fill(this.earlier, this.leftOut > 0 && `… and ${this.leftOut} earlier events.`);
     const last = items.at(-1);
     const shown = last && html(animated ? ".item.fresh" : ".item", {}, last.card && cardElement(last.card), html("span", {}, this.words(last.text)));
     fill(this.ticker, shown);
     if (!last || !animated) return;
     this.board?.notice?.(last);
     const loud = items.findLast((item) => item.banner);
-    if (loud) this.showBanner(loud.banner);
+    if (loud) this.showBanner(loud.banner, loud.reason);
   }
 
-  showBanner(text) {
-    fill(this.banner, html("span", {}, this.words(text)));
+  /** With a `reason` it stays for as long as the server pauses. */
+  showBanner(text, reason) {
+    fill(this.banner, html(reason ? "span.ending" : "span", {}, this.words(text), reason && html("small", {}, this.words(reason))));
   }
 }

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 
 export function nameOf(seats, seat) {
-  return html("b.name", { "--seat": seats[seat].colour }, seats[seat].name ?? "Open seat");
+  return html("b.name", { "--seat": seats[seat].colour, "data-name-of": seat }, seats[seat].name ?? "Open seat");
 }
 
 export function named(seats, text) {
@@ -12,6 +12,8 @@ export function named(seats, text) {
     return seats[seat] ? nameOf(seats, seat) : part;
   });
 }
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export function rulesList(rules) {
   const entries = Object.entries(rules);

@@ -134,9 +134,7 @@ def _unusual(number):
 
 def test_a_kernel_may_have_an_inner_function_or_take_a_function(folders):
     assert compile_entry(_unusual, "test", {})(8) == (4, 64)
-    assert (
-        len(list(folders[0].glob("kernels/*/*"))) == 1
-    )  # only the one that takes a number
+    assert len(list(folders[0].glob("kernels/*/*"))) == 1  # only the one that takes a number
 
 
 def fingerprint(setting, body="SETTING"):

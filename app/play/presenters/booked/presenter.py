@@ -1,6 +1,7 @@
 """Booked! in the browser."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,12 +11,12 @@ from touchline.envs.booked.game import Booked
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.drawing import _face
 from touchline.envs.booked.render.text import DecodedView, Manager, Pending
-from touchline.envs.booked.state import News, Phase
+from touchline.envs.booked.state import Ending, News, Phase
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Back, Face
-from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
+from touchline.play.presenters.booked import questions
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
 
 _EFFECTS = (
@@ -39,6 +40,7 @@ _ROOM_FOR_CARDS, _OWN_ROOM_FOR_CARDS = {2: 16, 3: 8}, 8
 
 class BookedPresenter(CardPresenter):
     game: Booked
+    has_routine = True
     cover_cards = (
         Face("Brazil", "#2fa84f", "ball", "F9", "FWD 9"),
         Face("Yellow", "#ffd91f", "card", "Y", _EFFECTS[Move.YELLOW]),
@@ -79,7 +81,8 @@ class BookedPresenter(CardPresenter):
             if (kind := number - MAX_PLAYERS) >= 0:
                 verb = "Show" if kind <= Move.RED else "Play"
                 use = move(ACTIONS.use + kind, f"{verb} {MOVE_NAMES[kind]}")
-            discard = move(ACTIONS.discard + number, "Discard", confirm=not must_discard)
+            verb = "Discard" if table.begun_target is None else "Discard to tackle"
+            discard = move(ACTIONS.discard + number, verb, confirm=not must_discard)
             cards.append(self._card(table, number, use, discard))
         return cards
 
@@ -111,7 +114,9 @@ class BookedPresenter(CardPresenter):
         room = _ROOM_FOR_CARDS.get(seat_view.seats, 0) if place else _OWN_ROOM_FOR_CARDS
         pitch = self._pitch(table, manager, crowded=len(manager.pitch) > room)
         notes = [f"rating {manager.rating}"]
-        return panel(seat_view, place, manager is table.on_turn, notes, hand, pitch)
+        shown = panel(seat_view, place, manager is table.on_turn, notes, hand, pitch)
+        aimed_at = any(pending.victim is manager for pending in table.stack)
+        return {**shown, "at_stake": aimed_at or (table.phase == Phase.CALL and shown["active"])}
 
     def _pending(self, table: DecodedView, pending: Pending) -> Json:
         return {**self._move_card(table, pending.move), "footer": pending.by.name}
@@ -126,9 +131,11 @@ class BookedPresenter(CardPresenter):
             for number, count in Counter(table.spent).items()
         ]
         others = [
-            zone("Next discards", under, "chips"),
-            zone("Under the deck", [self._card(table, n) for n in table.buried], "chips"),
-            zone("Spent", spent, "chips"),
+            zone("Next discards", under, "chips", minor=True),
+            zone(
+                "Under the deck", [self._card(table, n) for n in table.buried], "chips", minor=True
+            ),
+            zone("Spent", spent, "chips", minor=True),
             zone("Waiting, newest first", [self._pending(table, p) for p in table.stack], lit=True),
         ]
         return [
@@ -146,20 +153,29 @@ class BookedPresenter(CardPresenter):
             "middle": self._middle(table),
         }
 
-    def question(self, seat_view: SeatView) -> Json:
+    def question(self, seat_view: SeatView, groups: Collection[str]) -> Json:
+        return questions.question(self._read(seat_view), groups)
+
+    def why_not(self, seat_view: SeatView) -> list[str]:
         table = self._read(seat_view)
-        prompt, reacting = text.prompt(table), table.phase in (Phase.WINDOW, Phase.CALL)
-        if table.begun is not None:
-            return {"prompt": prompt}
-        if table.stack:
-            waiting = text.pending_in_words(table, table.stack[0])
-            return {"prompt": f"{waiting}. {prompt}", "window": True}
-        if table.phase == Phase.TURN and table.actions_left:
-            return {"prompt": f"{prompt} {counted(table.actions_left, 'action')} left."}
-        routine = {Phase.WINDOW: ACTIONS.decline, Phase.TURN: ACTIONS.end_turn}.get(table.phase)
-        if table.managers[0].has_seven and table.phase == Phase.TURN:
-            routine = None
-        return {"prompt": prompt, "window": reacting, "routine": routine}
+        return [questions.why_not(table, number) for number in table.hand]
+
+    def label(self, seat_view: SeatView, action: int) -> str:
+        if action == ACTIONS.decline:
+            return questions.declining(self._read(seat_view))
+        if 0 <= (player := action - ACTIONS.target) < MAX_PLAYERS:
+            return f"Aim at {self.game.cards.names[player]}"
+        if 0 <= action - ACTIONS.use < Move.TACKLE:
+            return f"Play {MOVE_NAMES[action - ACTIONS.use]}"
+        return super().label(seat_view, action)
+
+    def reason(self, seat_view: SeatView, ending: int) -> str:
+        table = self._read(seat_view)
+        if ending == Ending.GOAL:
+            nation = table.cards.nations[table.on_turn.squads.index(SEVEN)]
+            return f"The seven of {nation} stood after the call."
+        ranked = sorted(table.managers, key=lambda manager: -manager.rating)
+        return f"Total ratings: {', '.join(f'{one.name} {one.rating}' for one in ranked)}."
 
     def news(self, event: Event) -> Json:
         told: Json = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}

@@ -1,40 +1,25 @@
 """Card Battler in the browser."""
 
+from collections.abc import Collection
+
 from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES, SPOT_NAMES
 from touchline.envs.card_battler.cards import FORMATIONS, LINE_NAMES, Card
 from touchline.envs.card_battler.positions.schema import formation_name
 from touchline.envs.card_battler.render import text
 from touchline.envs.card_battler.render.drawing import LINE_COLOURS
-from touchline.envs.card_battler.state import Choice, News, Period, Phase
+from touchline.envs.card_battler.state import News, Period, Phase
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.render.cards import Back
 from touchline.play.presenters.base import Json
-from touchline.play.presenters.card_battler import cards
+from touchline.play.presenters.card_battler import cards, questions
 from touchline.play.presenters.card_battler.cards import face, foul_on, kinds_in
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
 
 _SHOWS_CARD = (News.PLAYS, News.CONVERTS, News.BUILDS_UP, News.LOSES, News.DISCARDS)
+_COUNTS = ("goals", "kicks_scored")
 _ASKED_IF_HOLDING = [Phase.HELD, Phase.BUILD_UP, Phase.FOULED]
-_CHOICES = {
-    Choice.SIGNAL: "Signal to your partner. The whole table sees it.",
-    Choice.SWITCH: "Choose a formation for the rest of this turn.",
-    Choice.VAR: "Keep one of the cards that VAR shows.",
-}
-_PROMPTS = {
-    Phase.ATTACK: "Your attack: lay cards, then launch it.",
-    Phase.DEFEND: "Defend against {attack}: you have {defence} so far.",
-    Phase.HELD: "They have {defence} against {attack}. Play an instant, or pass.",
-    Phase.COUNTER: "You stopped {attack}. Send it back with a Counter-Attack, or pass.",
-    Phase.BUILD_UP: "{situation}. Foul it, or pass.",
-    Phase.FOULED: "Your side was fouled. Play Penalty!, or pass.",
-    Phase.PENALTY: "Penalty! Only a Miraculous Save stops it.",
-    Phase.DISCARD: "Discard down to the hand limit.",
-    Phase.FORMATION: "Choose your formation. It caps the cards of each line that you play at once.",
-    Phase.PLACE_SAVE: "Hide your Save behind one of the three cards.",
-    Phase.KICK: "Take your kick: one of the three cards hides the Save.",
-}
 
 
 def _with_teams(words: str) -> str:
@@ -78,7 +63,8 @@ def _panel(seat_view: SeatView, place: int) -> Json:
         notes.append(f"saw the top {view['peeked'][place]}")
     shows_team = place < 2 and not view["period"][Period.SHOOTOUT]
     zones = _team(seat_view, place) if shows_team else []
-    return panel(seat_view, place, view["active"][place], notes, hand, zones)
+    shown = panel(seat_view, place, view["active"][place], notes, hand, zones)
+    return {**shown, "partner": place == 2 and seat_view.seat is not None}
 
 
 def _played(seat_view: SeatView, place: int) -> Json:
@@ -92,12 +78,20 @@ def _played(seat_view: SeatView, place: int) -> Json:
         kinds += kinds_in(view["batch"])
         value += int(view["batch_value"])
     worth = "Save" if Card.SAVE in kinds else str(value)
-    if view["taker"][place::2].any():
-        waiting = text.chosen(view["build_up"])
-        kinds.append(Card.PENALTY if waiting is None else Card.NUTMEG + waiting)
     laid = [face(kind, *(foul_on(kind) if place else ())) for kind in kinds]
     label = f"{_with_teams(text.side_at(seat_view, place))}: {'attack' if attacking else 'defence'}"
     return zone(label, laid, value=worth, wide=True)
+
+
+def _waiting(seat_view: SeatView) -> list[Json]:
+    """A build-up card or a Penalty! that has yet to take effect. It is no attack and no defence."""
+    view = seat_view.view
+    if (place := text.chosen(view["taker"])) is None:
+        return []
+    build_up = text.chosen(view["build_up"]) if view["phase"][Phase.BUILD_UP] else None
+    kind = Card.PENALTY if build_up is None else Card.NUTMEG + build_up
+    label = f"{_with_teams(text.side_at(seat_view, place))}: waiting"
+    return [zone(label, [face(kind, *(foul_on(kind) if place % 2 else ()))], lit=True)]
 
 
 def _middle(seat_view: SeatView) -> list[Json]:
@@ -118,8 +112,9 @@ def _middle(seat_view: SeatView) -> list[Json]:
         if row.any()
     ]
     return [
-        pile("To draw", card(Back()), int(view["drawable"])),
+        {**pile("To draw", card(Back()), int(view["drawable"])), "minor": True},
         *([zone("Seen on top", seen)] if seen else []),
+        *_waiting(seat_view),
         *(_played(seat_view, place) for place in (0, 1)),
     ]
 
@@ -150,7 +145,7 @@ class CardBattlerPresenter(CardPresenter):
         ]
         return {
             "kind": "cards",
-            "status": text.clock(seat_view),
+            "status": "Full time" if seat_view.result else text.clock(seat_view),
             "waiting": _with_teams(text.situation(seat_view)),
             "score": [_score(seat_view, place) for place in (0, 1)],
             "seats": [_panel(seat_view, place) for place in range(seat_view.seats)],
@@ -158,27 +153,29 @@ class CardBattlerPresenter(CardPresenter):
             "seen": spent,
         }
 
-    def question(self, seat_view: SeatView) -> Json:
-        view, phase = seat_view.view, Phase(int(seat_view.view["phase"].argmax()))
-        if (choice := text.chosen(view["choice"])) is not None:
-            return {"prompt": _CHOICES[Choice(choice + 1)]}
-        saved = view["defence"][:, Card.SAVE].any() or view["batch"][Card.SAVE]
-        prompt = _PROMPTS[phase].format(
-            attack=view["attack_value"],
-            defence="a Save" if saved else int(view["defence_value"]) + int(view["batch_value"]),
-            situation=text.situation(seat_view),
-        )
-        if phase != Phase.PENALTY:
-            prompt = " ".join([prompt, *text._order_of_play(seat_view)])
-        return {"prompt": prompt, "window": Phase.HELD <= phase <= Phase.PENALTY}
+    def question(self, seat_view: SeatView, groups: Collection[str]) -> Json:
+        view = seat_view.view
+        reacting = view["phase"][Phase.HELD : Phase.PENALTY + 1].any() and not view["choice"].any()
+        return {"prompt": questions.prompt(seat_view, groups), "window": bool(reacting)}
+
+    def why_not(self, seat_view: SeatView) -> list[str]:
+        return [questions.why_not(seat_view, kind) for kind in kinds_in(seat_view.view["hand"])]
 
     def label(self, seat_view: SeatView, action: int) -> str:
+        return questions.label(seat_view, action) or super().label(seat_view, action)
+
+    def goes_on(self, seat_view: SeatView, last_action: int) -> bool:
+        """A batch is one move, and so is a Formation Switch with its formation."""
+        laying = seat_view.view["phase"][[Phase.ATTACK, Phase.DEFEND]].any()
+        laid = ACTIONS.play <= last_action < ACTIONS.nutmeg or last_action == ACTIONS.counter
+        return bool(laying and laid and seat_view.view["laying"]) or last_action == ACTIONS.switch
+
+    def reason(self, seat_view: SeatView, ending: int) -> str:
         view = seat_view.view
-        if action == ACTIONS.decline and view["phase"][Phase.ATTACK] and seat_view.seats == 2:
-            return "Pass and draw"
-        if action == ACTIONS.launch:
-            return f"Launch an attack of {view['batch_value']}"
-        return "Concede a goal" if action == ACTIONS.concede else super().label(seat_view, action)
+        goals, kicks = ("{}–{}".format(*sorted(view[key][:2])[::-1]) for key in _COUNTS)
+        if view["period"][Period.SHOOTOUT]:
+            return f"It was level at {goals}, and the shoot-out ended {kicks}."
+        return f"It ended {goals}."
 
     def button(self, seat_view: SeatView, action: int) -> Json:
         if 0 <= (index := action - ACTIONS.formation) < len(FORMATIONS):

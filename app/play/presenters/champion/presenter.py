@@ -1,6 +1,7 @@
 """Champion in the browser."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 
 from touchline.envs.champion.actions import ACTIONS, FACES, OFFERS
@@ -9,19 +10,22 @@ from touchline.envs.champion.game import Champion
 from touchline.envs.champion.render import text
 from touchline.envs.champion.render.drawing import _Painter
 from touchline.envs.champion.state import News, Phase
-from touchline.envs.core.compiled.record import Event
-from touchline.envs.core.game import SeatView
+from touchline.envs.core.compiled.record import Event, Status
+from touchline.envs.core.config import seat_name
+from touchline.envs.core.game import SeatView, copy_of
 from touchline.envs.core.render.cards import Back, Face
 from touchline.envs.core.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
+from touchline.play.presenters.champion import questions
+from touchline.play.presenters.single_moves import Records, after_one
 
 _SHOWS_FACE = (News.TURNED_UP, News.PLAYED, News.PLACED, News.GAVE_FACE_UP)
 _SHOWS_BACK = (News.DREW, News.GAVE_FACE_DOWN)
-_BANNERS = {
-    News.EMPTIED_HAND: "Round won",
-    News.COLLECTED_TEAM: "Full team",
-    News.VOIDED: "Round void",
+_ENDINGS = {
+    News.EMPTIED_HAND: ("{} wins the round", "No cards are left in that hand."),
+    News.COLLECTED_TEAM: ("{} earns a round win", "All five of the team are placed."),
+    News.VOIDED: ("The round is void", "Every seat passed with nothing to draw."),
 }
 _WHOLE_NAME = 24
 _BACKS_IN_A_ROW = 10
@@ -88,7 +92,7 @@ class ChampionPresenter(CardPresenter):
         ]
         own = place == 0 and seat_view.seat is not None
         hand = self.hand(seat_view) if own else self._hidden_hand(seat_view, place)
-        notes = ["dealer"] * int(view["dealer"][place]) + [counted(view["cards"][place], "card")]
+        notes = ["dealer"] * int(view["dealer"][place])
         zones = [zone(self.game.deck.teams[team], players, "chips")]
         shown = panel(seat_view, place, view["turn"][place], notes, hand, zones)
         return {**shown, "stars": [wins, int(view["rounds_to_win"])], "backs_matter": True}
@@ -119,17 +123,40 @@ class ChampionPresenter(CardPresenter):
         return {
             "kind": "cards",
             "status": way or f"First to {counted(int(view['rounds_to_win']), 'round win')}",
-            "waiting": None if view["deciding"] else text.task(seat_view),
+            "waiting": None
+            if view["deciding"] or view["phase"][Phase.OVER]
+            else text.task(seat_view),
             "alerts": text.pending(seat_view),
             "seats": [self._panel(seat_view, place) for place in range(seat_view.seats)],
             "middle": middle,
         }
 
-    def question(self, seat_view: SeatView) -> Json:
-        duty = (text.task(seat_view) or "").removeprefix("You ")
-        phase = seat_view.view["phase"]
-        window = bool(phase[Phase.ANSWER_REFEREE] or phase[Phase.ANSWER_GOOOAL])
-        return {"prompt": duty[:1].upper() + duty[1:], "window": window}
+    def question(self, seat_view: SeatView, groups: Collection[str]) -> Json:
+        return questions.question(seat_view, groups)
+
+    def why_not(self, seat_view: SeatView) -> list[str]:
+        return [questions.why_not(seat_view)] * int(seat_view.view["cards"][0])
+
+    def goes_on(self, seat_view: SeatView, last_action: int) -> bool:
+        view = seat_view.view
+        return bool(view["phase"][[Phase.COMBINE, Phase.PLACE, Phase.GIVE]].any())
+
+    def round_end(
+        self, before: Records, action: int, after: Records, event: Event
+    ) -> Records | None:
+        """The same move in a match that this round would win leaves the cards where they are."""
+        if event.kind != News.EMPTIED_HAND or after[0]["status"] != Status.LIVE:
+            return None
+        shorter = copy_of(before)
+        shorter["rounds_to_win"] = after[0]["managers"][event.seat]["wins"]
+        ended = after_one(self.game, shorter, action)
+        ended["rounds_to_win"], ended["status"] = before["rounds_to_win"], Status.LIVE
+        return ended
+
+    def reason(self, seat_view: SeatView, ending: int) -> str:
+        wins = seat_view.view["wins"]
+        ranked = sorted(range(seat_view.seats), key=lambda place: -wins[place])
+        return f"Round wins: {', '.join(f'{seat_view.name_at(p)} {wins[p]}' for p in ranked)}."
 
     def label(self, seat_view: SeatView, action: int) -> str:
         if 0 <= action - ACTIONS.offer < OFFERS:
@@ -138,13 +165,18 @@ class ChampionPresenter(CardPresenter):
         if 0 <= action - ACTIONS.place < TEAM_SIZE:
             team = team_cards(int(seat_view.view["team"][0].argmax()))
             return f"Place {self.game.deck.name(team[action - ACTIONS.place])}"
+        if action == ACTIONS.decline and seat_view.view["phase"][Phase.ANSWER_REFEREE]:
+            return "Lose the turn"
         if (way := action - ACTIONS.direction) in (0, 1):
             return f"Go {text.DIRECTIONS[way]}, to {seat_view.name_at((1, -1)[way])}"
         return super().label(seat_view, action)
 
     def news(self, event: Event) -> Json:
-        told: Json = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
-        if event.kind in _SHOWS_FACE:
+        told: Json = {"text": self.game.narrate(event)}
+        if event.kind in _ENDINGS:
+            banner, told["reason"] = _ENDINGS[News(event.kind)]
+            told["banner"] = banner.format(seat_name(event.seat))
+        elif event.kind in _SHOWS_FACE:
             told["card"] = self._face(event.a)
         elif event.kind in _SHOWS_BACK:
             told["card"] = self._back(event.a)

@@ -63,6 +63,17 @@ def _shot(env: GameEnv, event: Event, ahead: float) -> Json:
 
 
 def whole_move(env: GameEnv, agent: Agent, seed: int) -> Json:
+    actions: list[Any] = []
+
+    def noting(views: Views) -> Any:
+        answer = actions_of(agent, views)
+        actions.append(answer[0] if env.game.vector else int(answer[0]))
+        return answer
+
+    return {**_shown(env, noting, seed), "actions": actions}
+
+
+def _shown(env: GameEnv, agent: Agent, seed: int) -> Json:
     world, event = env.determinize(env.agent_selection, seed), None
     ahead = facing(record_at(env.records), int(env.records[0]["seat"]))
     while event is None and not world.over:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError, quoted
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.moves import Freehand
@@ -14,6 +15,7 @@ from touchline.envs.fito_football.pitch import (
     OUTFIELD,
     SQUAD,
     body_of,
+    in_small_area,
     number_of,
     team_of,
 )
@@ -21,7 +23,10 @@ from touchline.envs.fito_football.render.text import DecodedView
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, ON_THE_DIE
 from touchline.envs.fito_football.rules.formations import FORMATIONS, FREE_SET_UP
 from touchline.envs.fito_football.state import Phase, Stage
+from touchline.play.presenters.base import Json
 from touchline.play.requests import Move, Point
+
+_SAME_SPOT = 0.01  # in cm
 
 
 def vector(**parts: float) -> Freehand:
@@ -60,6 +65,25 @@ def _set_up(spots: Sequence[Point] | None) -> list[Freehand]:
         return [vector(disk=_band(presets.index(list(spots)), FREE_SET_UP + 1))]  # type: ignore[arg-type]
     disks = [vector(aim=y / HALF_WIDTH, power=2 * x / HALF_LENGTH + 1) for x, y in spots]
     return [vector(disk=_band(FREE_SET_UP, FREE_SET_UP + 1)), *disks]
+
+
+def misplaced(env: GameEnv, spots: Sequence[Point]) -> Json | None:
+    """The first disk of a set-up that the rules would move, found by trying it."""
+    trial, team = env.clone(), int(env.records[0]["seat"])
+    if trial.records[0]["stage"] != Stage.FORMATION:
+        return None
+    for action in _set_up(spots):
+        trial.step(action)
+    placed = zip(*(trial.records[0][f"set_up_{axis}"][team] for axis in "xy"), strict=True)
+    for number, (wanted, given) in enumerate(zip(spots, placed, strict=True), 2):
+        if math.dist(wanted, given) > _SAME_SPOT:
+            cause = "touches another piece"
+            if in_small_area(*wanted):
+                cause = "is in the small area"
+            elif not (-HALF_LENGTH <= wanted[0] < 0 and abs(wanted[1]) <= HALF_WIDTH):
+                cause = "is not inside your half"
+            return {"text": f"disk {number} {cause}", "pieces": [body_of(team, number)]}
+    return None
 
 
 def _flick_aim(config: Config, table: DecodedView, body: int, bearing: float) -> float:

@@ -51,6 +51,9 @@ class FitoPresenter(Presenter):
         "off centre for spin. Short of room to pull, click the disk and then pull from anywhere on "
         "the grass. A turn passes when its timer runs out, but the match clock does not count how "
         "long you aim.",
+        "By keyboard": "An arrow key takes you to the pitch. There Space picks the next disk, left "
+        "and right turn the aim, up and down set the power, and Enter plays. Shift makes the steps "
+        "fine. In a set-up, the arrows move the disk.",
     }
 
     def _read(self, seat_view: SeatView) -> DecodedView:
@@ -92,7 +95,7 @@ class FitoPresenter(Presenter):
         chosen = table.stage in (Stage.PLACE, Stage.AIM, Stage.POWER)
         return {
             "kind": "pitch",
-            "status": f"Half {table.half}, {clock}",
+            "status": "Full time" if seat_view.result else f"Half {table.half}, {clock}",
             "waiting": None if table.phase is None else f"{to_act}: {in_words(table.phase)}",
             "score": [
                 {"seat": team, "name": seat_name(team), "goals": table.goals[team]}
@@ -150,6 +153,12 @@ class FitoPresenter(Presenter):
 
     def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
         return moves.vectors_of(self.game.config, seat_view, move)
+
+    def objection(self, env: GameEnv, move: Move) -> Json | None:
+        return moves.misplaced(env, move.spots) if move.spots else None
+
+    def reason(self, seat_view: SeatView, ending: int) -> str:
+        return "It ended {}–{}.".format(*sorted(self._read(seat_view).goals, reverse=True))
 
     def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:
         table = self._read(seat_view)

@@ -1,0 +1,55 @@
+// Setting a team up on the pitch. The server says whether the disks may stand where they are.
+
+import { button, fill, html, svg } from "./dom.js";
+import { along, clamp, grabbing, length, minus } from "./grabbing.js";
+import { ring } from "./pitch_art.js";
+import { steering } from "./steering.js";
+
+const [STEP, FINE_STEP] = [2.5, 0.5]; // in cm
+
+export function setUp(pitch, { disks, area: [left, bottom, right, top], presets }, { play, check, draft, readout }, signal) {
+  const pieces = disks.map((disk) => pitch.pieces.get(disk.id) ?? pitch.add(disk));
+  const spots = () => pieces.map((piece) => [piece.x, piece.y]);
+  const stand = (piece, [x, y]) => pitch.rest(Object.assign(piece, { x: clamp(x, left, right), y: clamp(y, bottom, top) }));
+  const settle = () => {
+    const now = JSON.stringify(spots());
+    buttons.forEach((each, index) => each.setAttribute("aria-pressed", JSON.stringify(presets[index].spots) === now));
+    draft.set(spots());
+    check({ spots: spots() });
+  };
+  const arrange = (wanted) => {
+    pieces.forEach((piece, index) => stand(piece, wanted[index]));
+    settle();
+  };
+  const confirm = () => play({ spots: spots() });
+  const buttons = presets.map((preset) => button(preset.name, () => arrange(preset.spots), "preset"));
+  const ready = button("Ready", confirm, "main.move.ready");
+  const [marks, objection, offer] = [svg("g"), html(".objection", { role: "alert" }), html("span")];
+
+  function drag(hold, point) {
+    hold.grip ??= minus(point, pitch.home(hold.piece));
+    if (length(minus(point, hold.start)) > 0) stand(hold.piece, minus(point, hold.grip));
+  }
+  function steer(piece, arrow, fine) {
+    stand(piece, along([piece.x, piece.y], pitch.onPitch(arrow), fine ? FINE_STEP : STEP));
+    settle();
+    return `Disk ${piece.number} at ${piece.x.toFixed(1)}, ${piece.y.toFixed(1)}`;
+  }
+  fill(pitch.overlay, svg("rect.guide", { x: left, y: -top, width: right - left, height: top - bottom }), marks);
+  arrange(draft.get() ?? presets[0].spots);
+  grabbing(pitch, pieces, { drag, drop: settle, cancel: settle }, signal);
+  steering(pitch, pieces, { steer, confirm, help: "Space: next disk. Arrows: move it. Enter: ready." }, readout, signal);
+  return {
+    note: objection,
+    controls: [buttons, offer, ready],
+    hint(hint) {
+      fill(marks, hint.spots?.map((spot, index) => ring("mark", spot, pieces[index].radius + 0.8)));
+      fill(offer, hint.spots && button("As marked", () => arrange(hint.spots), "preset.hinted"));
+    },
+    object(found) {
+      for (const piece of pieces) piece.element.classList.toggle("misplaced", found?.pieces.includes(piece.id) ?? false);
+      fill(objection, found && `Not yet: ${found.text}.`);
+      ready.disabled = Boolean(found);
+    },
+  };
+}
