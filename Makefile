@@ -21,7 +21,7 @@ TOOLS := $(VENV)/tools
 CONTRACTS := $(wildcard tests/games/*/test_contract.py) tests/toy
 
 .PHONY: demo bench-compare test lint docs browser warm-up test-main test-checked
-.PHONY: test-fast test-long test-frameworks test-floors test-newest
+.PHONY: test-fast test-long test-firefox test-frameworks test-floors test-newest
 
 # Each game is compiled just before its tournament, so that the first result comes early.
 demo: $(INSTALLED)
@@ -93,6 +93,9 @@ $(TOOLS): pyproject.toml .ci/constraints.txt | $(INSTALLED)
 	$(BIN)/python .ci/requirements.py dev > $@.txt
 	$(BIN)/python $(PIP) --requirement $@.txt
 	touch $@
+
+test-firefox: $(TOOLS) $(INSTALLED)
+	TOUCHLINE_BROWSER=firefox $(BIN)/pytest -q tests/app/play/browser
 
 test-frameworks: $(VENVS)/frameworks/ready
 	$(<D)/bin/pytest -q tests/frameworks

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.app.play.chromium import Page, start_chromium
+from tests.app.play.browser.page import PHONES, Page, start_browser
 from tests.app.play.client import all_games, served_in_a_thread
 from touchline.arena import run_tournament
 
@@ -20,6 +20,7 @@ CARD_TABLES = {
     "champion": (("you", "heuristic", "heuristic", "search"), 8),
     "booked": (("you", "heuristic", "search"), 16),
 }
+PHONE_TABLES = [("booked", 4, 18), ("card_battler", 4, 11), ("fito_football", 2, 1)]
 
 
 def photograph(page: Page) -> Image.Image:
@@ -46,6 +47,19 @@ def four_tables(page: Page, url: str) -> Image.Image:
     return sheet
 
 
+def phones(page: Page, url: str) -> Image.Image:
+    width, height = PHONES[0]
+    page.resize(width, height)
+    sheet = Image.new("RGB", (3 * width + 2 * GAP, height), "white")
+    for index, (game, seats, moves) in enumerate(PHONE_TABLES):
+        page.open_room(url, game, "you", *["heuristic"] * (seats - 1))
+        page.play(moves)
+        page.click(".hint")
+        page.one(".odds")
+        sheet.paste(photograph(page), (index * (width + GAP), 0))
+    return sheet
+
+
 def report(page: Page, folder: Path) -> Image.Image:
     agents = ["random", "heuristic", "search", "pretrained"]
     run_tournament("card_battler", agents, folder, games=200, anchor="heuristic")
@@ -57,9 +71,10 @@ def report(page: Page, folder: Path) -> Image.Image:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, served_in_a_thread(all_games()) as address:
-        browser = start_chromium(Path(scratch))
+        browser = start_browser(Path(scratch))
         try:
             four_tables(browser, address).save(IMAGES / "tables.webp", quality=85)
+            phones(browser, address).save(IMAGES / "phone.webp", quality=85)
             report(browser, Path(scratch, "cup")).save(IMAGES / "report.png", optimize=True)
         finally:
             browser.driver.quit()

@@ -8,10 +8,10 @@ import numpy as np
 from touchline.arena.chances import Chances, margin
 from touchline.play.presenters.single_moves import Records
 
-POINTS, POINT_DEALS = 30, 160
+POINTS, POINT_DEALS = 24, 120
 # The decisions that the network likes least are played out briefly, and the worst of them again in
 # new deals. Without that second look, the costliest would mostly be the unluckiest.
-SUSPECTS, FIRST_DEALS = 24, 48
+SUSPECTS, FIRST_DEALS = 16, 48
 CONFIRMED, SECOND_DEALS = 5, 400
 MARKED, LEAST_COST = 3, 0.03
 

@@ -8,13 +8,14 @@ import { named, nameOf } from "./words.js";
 
 const CARDS_IN_ONE_ROW = 13;
 // What a decision is about, the most pressing first.
-const AT_STAKE = [".spread .hinted", ".spread .card.lit", ".at-stake", ".others .legal", ".middle .lit", ".middle"];
+const AT_STAKE = [".spread .hinted", ".spread .card.lit", ".at-stake", ".others .legal", ".middle .lit", ".pile", ".wide:has(.card)", ".middle"];
 
 export class CardTable {
   constructor(seats) {
     this.seats = seats;
     this.spread = html(".spread");
     this.element = html(".card-table");
+    new ResizeObserver(() => this.element.matches(".asking") && this.reveal(this.hinted)).observe(this.element);
     this.cards = [];
     this.unfolded = new Set();
     this.words = (text) => named(seats, text);
@@ -33,7 +34,7 @@ export class CardTable {
   }
 
   zone(zone, place) {
-    const kinds = ["lit", "wide", "goal", "inline", "minor"].filter((kind) => zone[kind]).join(".");
+    const kinds = ["lit", "wide", "goal", "inline", "minor", "folds"].filter((kind) => zone[kind]).join(".");
     const piled = zone.style === "pile";
     return html(
       `.zone.${zone.style}-zone.${kinds}`,

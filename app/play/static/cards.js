@@ -20,7 +20,7 @@ export function cardElement(card, words = String) {
   return html(
     `${card.moves ? "button" : "span"}.card.${kinds}`,
     { ...role, "--colour": card.colour, "--ink": card.ink, "aria-label": name, title: name },
-    card.back ? html("span.art", {}, card.label && html("span.label", {}, card.label)) : face(card, words),
+    card.back ? html("span.art", {}, card.label && html("span.label", { "data-initial": [...card.label][0] }, card.label)) : face(card, words),
     card.count > 1 && html("span.count", {}, String(card.count)),
   );
 }

@@ -26,7 +26,7 @@ export class ChanceChart {
         if (signal.aborted) return;
         this.draw();
       }
-      fill(this.note, "Each line is a seat's chance, from what it could see, to about ±8 points.");
+      fill(this.note, "Each line is a seat's chance, from what it could see, to about ±9 points.");
     } catch (failure) {
       fill(this.note, `No chances: ${failure.message}.`);
     }

@@ -1,7 +1,7 @@
 // The second click of a double click would land on whatever the first one brought up.
 
 const [WITHIN_MS, WITHIN_PX] = [500, 24];
-const CONTROLS = ".legal, .bar button, .menu button";
+const MOVES = ".legal, .move, .take-back, .bar .main, .review, .menu button";
 
 export function ignoreDoubleClicks(element, signal) {
   let last = null;
@@ -10,7 +10,7 @@ export function ignoreDoubleClicks(element, signal) {
     event.stopPropagation();
   };
   const onClick = (event) => {
-    if (!event.detail || !event.target.closest(CONTROLS)) return; // a key makes no `detail`
+    if (!event.detail || !event.target.closest(MOVES)) return; // a key makes no `detail`
     const isNear = last && Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < WITHIN_PX;
     if (isNear && event.timeStamp - last.timeStamp < WITHIN_MS) stop(event);
     else last = event;

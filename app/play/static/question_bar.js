@@ -122,7 +122,7 @@ export class QuestionBar {
 
   showHint(hint) {
     if (hint.ask !== this.question?.ask) return;
-    const others = hint.others?.map(({ text, chance }) => `${text} ${percent(chance)}`).join("; ");
+    const others = hint.others?.map(({ text, chance }) => `${text} (${percent(chance)})`).join("; ");
     const odds = hint.chance != null && `Wins ${percent(hint.chance)} ±${Math.ceil(100 * hint.margin)}.${others ? ` Next best: ${others}.` : ""}`;
     const words = (text) => this.screen.words(text);
     fill(this.hintLine, hint.agent && html("b", {}, `${hint.agent} says: `), words(hint.text), odds && html(".odds", {}, words(odds)));

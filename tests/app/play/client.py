@@ -10,11 +10,13 @@ import aiohttp
 
 from tests.games import NAMES
 from touchline.envs.catalog import find_game
+from touchline.envs.core.aec import GameEnv
+from touchline.play.game_loop import loop
 from touchline.play.rooms.lobby import Lobby
 from touchline.play.rooms.registry import Rooms
 from touchline.play.server.application import serving
 
-PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
+PATIENCE = 25  # a cold cache has to compile, perhaps on a busy machine
 
 
 def in_a_loop(test):
@@ -27,6 +29,17 @@ def in_a_loop(test):
 
 def all_games():
     return [find_game(name).from_dict({}) for name in NAMES]
+
+
+def start_from(monkeypatch, position):
+    """Every room's game begins there."""
+
+    def deal(game, seed):
+        env = GameEnv(game)
+        env.reset(seed=seed, options={"position": position})
+        return env
+
+    monkeypatch.setattr(loop, "deal", deal)
 
 
 class Socket:

@@ -1,5 +1,6 @@
 """Factories such as a user might offer with --agent."""
 
+import sys
 import threading
 
 import numpy as np
@@ -35,3 +36,7 @@ def for_three(game):
     if game.seats != 3:
         raise ValueError("needs three seats")
     return passer(game)
+
+
+def quitter(game):
+    return lambda views: sys.exit("I resign")

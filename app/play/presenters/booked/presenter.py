@@ -90,6 +90,7 @@ class BookedPresenter(CardPresenter):
         """A zone for each nation, the most complete first."""
         names = [name[:3].upper() if crowded else name for name in table.cards.nations]
         nations = [nation for nation, filled in enumerate(manager.squads) if filled]
+        nations.sort(key=lambda nation: -manager.squads[nation])
         return [
             zone(
                 f"{names[nation]} {manager.squads[nation]}/{SEVEN}",
@@ -100,9 +101,10 @@ class BookedPresenter(CardPresenter):
                 ],
                 "chips" if crowded else "small",
                 inline=crowded,
+                folds=nation != nations[0] and (crowded or len(table.managers) > 2),
                 lit=manager.squads[nation] == SEVEN,
             )
-            for nation in sorted(nations, key=lambda nation: -manager.squads[nation])
+            for nation in nations
         ]
 
     def _panel(self, seat_view: SeatView, table: DecodedView, place: int) -> Json:

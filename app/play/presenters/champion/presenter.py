@@ -171,6 +171,11 @@ class ChampionPresenter(CardPresenter):
             return f"Go {text.DIRECTIONS[way]}, to {seat_view.name_at((1, -1)[way])}"
         return super().label(seat_view, action)
 
+    def button(self, seat_view: SeatView, action: int) -> Json:
+        """Ten gifts must fit on a phone."""
+        label = self.label(seat_view, action).replace("Give ", "To ").replace(" a card ", ", ")
+        return {"action": action, "label": label}
+
     def news(self, event: Event) -> Json:
         told: Json = {"text": self.game.narrate(event)}
         if event.kind in _ENDINGS:

@@ -55,6 +55,8 @@ def question(seat_view: SeatView, groups: Collection[str]) -> Json:
         duty = (text.task(seat_view) or "").removeprefix("You ")
         return {"prompt": duty[:1].upper() + duty[1:]}
     situation, own_words = _SITUATIONS[phase]
+    if phase == Phase.TURN and "play" not in groups:
+        situation = "No card of yours matches."
     prompt = f"{situation} {offering(_OFFERS | own_words, groups)}".strip()
     return {"prompt": prompt, "window": phase in (Phase.ANSWER_REFEREE, Phase.ANSWER_GOOOAL)}
 

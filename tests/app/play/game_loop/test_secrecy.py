@@ -5,12 +5,11 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.app.play.client import in_a_loop, play_server
+from tests.app.play.client import in_a_loop, play_server, start_from
 from tests.play import legal_actions, random_action
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.seat_view import seat_view_of
-from touchline.play.game_loop import loop
 from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters import presenter_of
 
@@ -99,13 +98,7 @@ async def messages(monkeypatch, name, position, move, asks):
 
     The agent in the second seat counts in `asks` how often it is asked.
     """
-
-    def deal(game, seed):
-        env = GameEnv(game)
-        env.reset(seed=seed, options={"position": position})
-        return env
-
-    monkeypatch.setattr(loop, "deal", deal)
+    start_from(monkeypatch, position)
     game = find_game(name).with_options()
     async with play_server([game], {"passer": "tests.app.play.own_agents:passer"}) as client:
         code, token = await client.room(name, ["guest", "passer"])
@@ -116,7 +109,8 @@ async def messages(monkeypatch, name, position, move, asks):
         await seat.send(type="hint", ask=ask["ask"], agent="random")
         await seat.until("hint", agent="random")
         await seat.move(ask, action=game.action_names.index(move))
-        await seat.until("ask")
+        while (ask := await seat.until("ask"))["take_back"]:  # the only target is confirmed
+            await seat.move(ask, action=ask["legal"][0])
         asks.append(len(client.rooms.loops[code]._seated.actions))
         latecomer, host = await client.connect(code), await client.connect(code, token)
         await latecomer.until("table")

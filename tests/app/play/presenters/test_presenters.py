@@ -64,6 +64,8 @@ def test_every_legal_move_is_a_card_or_a_button(name, options, on_buttons):
         assert buttons | (moves_on_cards(table) & set(ask["legal"])) == set(legal_actions(env))
         assert {game.action_names[action].split()[0] for action in buttons} <= on_buttons
         assert ask["prompt"]
+        for held, reason in zip(table["seats"][0]["hand"], ask["why_not"], strict=True):
+            assert bool(reason) != any(one["action"] in ask["legal"] for one in held["moves"])
 
 
 def test_a_begun_move_can_be_taken_back_until_the_table_has_seen_it():
@@ -96,9 +98,9 @@ def test_an_empty_pile_shows_no_back(backs):
 def test_a_prompt_names_a_save_which_has_no_value():
     hands = [["What a Screamer!", "Penalty!"], ["Miraculous Save", "Maestro"]]
     env = play(start(card_battler_v0, {"hands": hands}), "play What a Screamer!")
-    assert seat_two(env).question()["prompt"] == "Defend against 4: you have 0 so far."
+    assert seat_two(env).question()["prompt"].startswith("Defend against 4: you have 0 so far.")
     play(env, "play Miraculous Save")
-    assert seat_two(env).question()["prompt"] == "Defend against 4: you have a Save so far."
+    assert seat_two(env).question()["prompt"].startswith("Defend against 4: you have a Save so")
     play(env, "defend")
     assert seat_two(env).question()["prompt"].startswith("They have a Save against 4.")
 
@@ -135,14 +137,30 @@ def test_a_flick_goes_exactly_where_it_is_aimed(actions, seat, half, degrees):
 
 def test_a_set_up_lands_where_it_was_dragged_and_a_preset_keeps_its_name():
     seated = seat_two(start(fito_football_v0))
-    spots = [(-7.13 * n, 4.21 * n - 20) for n in range(1, 10)] + [(-79, 0)]
+    spots = [(-7.13 * n, 4.21 * n - 20) for n in range(1, 11)]
     gesture(seated, spots=spots)
     placed = np.array([pieces(seated, 0)[body] for body in range(1, 11)])
-    assert placed[:9] == pytest.approx(np.array(spots[:9]), abs=0.002)
-    assert placed[9, 0] >= -72 or abs(placed[9, 1]) >= 10  # out of the small area
+    assert placed == pytest.approx(np.array(spots), abs=0.002)
     preset = seated.question()["gesture"]["presets"][6]
     updates = gesture(seated, spots=preset["spots"])
     assert updates[0].messages[0]["text"] == f"player_1 sets up in {preset['name']}."
+
+
+@pytest.mark.parametrize(
+    ("spot", "cause"),
+    [
+        ((-73, 0), "disk 11 is in the small area"),
+        ((-8, -15), "disk 11 touches another piece"),
+        ((-0.5, 0), "disk 11 touches another piece"),
+        ((20, 20), "disk 11 is not inside your half"),
+    ],
+)
+def test_a_set_up_that_the_rules_would_move_is_refused(spot, cause):
+    seated = seat_two(start(fito_football_v0))
+    before, spots = seated.env.position(), [(-7.13 * n, 4.21 * n - 20) for n in range(1, 10)]
+    with pytest.raises(ActionError, match=cause):
+        gesture(seated, spots=[*spots, spot])
+    assert seated.env.position() == before
 
 
 def test_a_set_piece_is_placed_off_the_clock_and_then_flicked_on_it():

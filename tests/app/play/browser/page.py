@@ -1,18 +1,23 @@
-"""Real Chromium, found on PATH, and a person's actions on the page."""
+"""A real browser, found on PATH, and a person's actions on the page."""
 
 import os
 import shutil
+import time
+from pathlib import Path
 
 import pytest
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from touchline.envs.catalog import find_game
 
-PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
+PATIENCE = 25  # a cold cache has to compile, perhaps on a busy machine
+IN_FIREFOX = os.environ.get("TOUCHLINE_BROWSER") == "firefox"
+LAPTOP, PHONES = (1280, 720), [(390, 720), (360, 600), (740, 340)]
 FLAGS = (
     "--headless",
     "--disable-gpu",
@@ -23,7 +28,6 @@ FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 
 # Answers each question with a random lit card or button, until the game ends or `limit` is reached.
@@ -51,6 +55,27 @@ function act() {
 watcher.observe(screen, { subtree: true, attributeFilter: ["data-ask", "data-status"] });
 act();
 """
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
+# As _PLAY, with a hint at every question. It stops at the first fault of the layout, and names it.
+_PLAY_WITH_HINTS = """
+const [limit, done] = arguments;
+const one = (selector) => document.querySelector(selector);
+const until = async (ready) => { while (!ready()) await new Promise((go) => setTimeout(go, 2)); };
+(async () => {
+  for (let moves = 0; moves < limit; moves++) {
+    await until(() => one("[data-ask], [data-status=over], [data-status=failed]"));
+    if (!one("[data-ask]")) break;
+    one(".hint").click();
+    await until(() => /[^…]$/.test(one(".hint-line").textContent));
+    let faults = layoutFaults();
+    if (!faults.length) one(".hinted").click();
+    if (one(".menu")) faults = layoutFaults();
+    if (faults.length) return done(faults);
+    one(".menu .hinted")?.click();
+  }
+  done(layoutFaults());
+})().catch((error) => done([String(error)]));
+"""
 _ON_SCREEN = """
 const world = document.querySelector(".pitch > g");
 const point = new DOMPoint(arguments[0], -arguments[1]).matrixTransform(world.getScreenCTM());
@@ -58,22 +83,43 @@ return [point.x, point.y];
 """
 
 
-def start_chromium(downloads):
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    driver = shutil.which("chromedriver")
-    if browser is None or driver is None:
-        absent = pytest.fail if "CI" in os.environ else pytest.skip
-        absent("the browser tests need chromium and chromedriver on PATH")
+def _found(*names):
+    """The first program of each group of names. Under CI, only Firefox may be missing."""
+    paths = [next(filter(None, map(shutil.which, group.split())), None) for group in names]
+    if None in paths:
+        absent = pytest.fail if "CI" in os.environ and not IN_FIREFOX else pytest.skip
+        absent(f"the browser tests need {' and '.join(one.split()[0] for one in names)} on PATH")
     # With both paths given Selenium looks for no download; these make sure of it.
     os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
+    return paths
+
+
+def _chromium(downloads, host):
     options = webdriver.ChromeOptions()
-    options.binary_location = browser
+    options.binary_location, driver = _found("chromium chromium-browser", "chromedriver")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in (*FLAGS, *["--no-sandbox"] * is_root):
+    only_host = f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}"
+    for flag in (*FLAGS, only_host, *["--no-sandbox"] * is_root):
         options.add_argument(flag)
     options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    started = webdriver.Chrome(options, webdriver.ChromeService(driver))
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))
+
+
+def _firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location, driver = _found("firefox firefox-esr", "geckodriver")
+    options.add_argument("--headless")
+    options.enable_bidi = True
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
+    options.set_preference("network.dns.disabled", True)  # it may reach nothing by name
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
+
+
+def start_browser(downloads, host="127.0.0.1"):
+    started = _firefox(downloads) if IN_FIREFOX else _chromium(downloads, host)
     started.set_script_timeout(PATIENCE)
     started.command_executor.client_config.timeout = PATIENCE + 10
     return Page(started, downloads)
@@ -81,12 +127,19 @@ def start_chromium(downloads):
 
 class Page:
     def __init__(self, driver, downloads):
-        self.driver, self.downloads = driver, downloads
-        self.resize(1280, 720)
+        self.driver, self.downloads, self._thrown = driver, downloads, []
+        if IN_FIREFOX:
+            driver.script.add_javascript_error_handler(self._thrown.append)
+        self.resize(*LAPTOP)
 
     def resize(self, width, height):
-        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        size = {"width": width, "height": height}
+        if IN_FIREFOX:
+            window = self.driver.current_window_handle
+            self.driver.browsing_context.set_viewport(context=window, viewport=size)
+        else:
+            metrics = {**size, "deviceScaleFactor": 1, "mobile": False}
+            self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
     def until(self, condition):
         stale = [StaleElementReferenceException]
@@ -121,9 +174,34 @@ class Page:
         self.one(".screen")
         return self.driver.current_url.rpartition("/")[2]
 
+    def play_card(self, selector):
+        """By its menu's first entry, slowly enough to be no double click."""
+        self.one(f"{selector}.legal")
+        for control in (selector, ".menu button"):
+            time.sleep(0.55)
+            self.click(control)
+
+    def advise_by(self, agent):
+        """The menu is in a drawer on a phone."""
+        script = "const [m, v] = arguments; m.value = v; m.dispatchEvent(new Event('change'))"
+        self.driver.execute_script(script, self.one("[name=adviser]"), agent)
+
     def play(self, limit=-1):
         """Returns the number of moves made."""
         return self.driver.execute_async_script(_PLAY, limit)
+
+    def follow_hints(self, limit):
+        """Returns the first faults of the layout on the way."""
+        return self.driver.execute_async_script(LAYOUT_FAULTS + _PLAY_WITH_HINTS, limit)
+
+    def layout_faults(self):
+        return self.driver.execute_script(f"{LAYOUT_FAULTS} return layoutFaults();")
+
+    def text(self, selector):
+        return self.until(lambda: [self.one(selector).text])[0]
+
+    def press(self, *keys):
+        ActionChains(self.driver, 0).send_keys(*keys).perform()
 
     def drag(self, start, end, release=True):
         """From one place on the pitch to another, in cm."""
@@ -147,4 +225,6 @@ class Page:
 
     def errors(self):
         """Uncaught exceptions, failed requests and breaches of the content security policy."""
+        if IN_FIREFOX:
+            return [str(self._thrown.pop()) for _ in self._thrown.copy()]
         return [entry["message"] for entry in self.driver.get_log("browser")]

@@ -1,50 +1,21 @@
-"""Whole games through the page, in real Chromium."""
+"""Whole games through the page."""
 
 import concurrent.futures
 import json
 import math
+import re
 import threading
 import time
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from tests.app.play.chromium import start_chromium
-from tests.app.play.client import served_in_a_thread
+from tests.app.play.browser.page import start_browser
+from tests.app.play.client import served_in_a_thread, start_from
 from touchline.arena.replay import Replay
-from touchline.envs.catalog import find_game
-from touchline.envs.core.aec import GameEnv
-from touchline.play.game_loop import loop
 from touchline.play.presenters.fito_football.presenter import FitoPresenter
 
-SEVEN = {"goalkeepers": [8], "defenders": [9, 7], "midfielders": [9, 7], "forwards": [9, 7]}
-SMALL_DECK = {
-    "nations": [{"name": name, **SEVEN} for name in ("Italy", "Japan", "<i>Peru")],
-    **dict.fromkeys(("yellow", "red", "player_transfer", "play_on", "overturned"), 2),
-}
 MARKUP = "<img src=x onerror=a()>"
-
-
-@pytest.fixture(scope="module")
-def url():
-    games = [find_game(name).with_options() for name in ("card_battler", "champion")]
-    games += [find_game("booked").with_options(deck=SMALL_DECK)]
-    games += [find_game("fito_football").with_options(first_player=0)]
-    with served_in_a_thread(games) as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    page = start_chromium(tmp_path_factory.mktemp("downloads"))
-    yield page
-    page.driver.quit()
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    assert browser.errors() == []
 
 
 def saved_replay(page, game, code):
@@ -73,6 +44,7 @@ def test_card_battler_by_keyboard_and_then_its_replay(page, url):
     assert page.driver.switch_to.active_element.get_attribute("data-actions")
     ActionChains(page.driver, 0).send_keys("h").perform()
     page.one(".hinted")
+    assert re.match(r"expert says: .*\nWins \d+% ±\d+\. Next best: ", page.text(".hint-line"))
     page.click(".show-rules")
     assert "Counter-Attack" in page.one("dialog").text
     page.click("dialog button")
@@ -85,7 +57,7 @@ def test_card_battler_by_keyboard_and_then_its_replay(page, url):
     assert not page.all(".hand .back")
     page.click(".next")
     page.one("[data-step='1']")
-    assert "formation 1-2-2" in page.one(".prompt").text
+    assert "Formation 1-2-2" in page.one(".prompt").text
     page.choose("view", 0)
     page.one(".others .hand .back")
     page.click(".last")
@@ -104,7 +76,6 @@ def test_champion_on_a_phone_with_a_reload(page, url):
     assert page.driver.execute_script("return document.documentElement.scrollWidth") == 390
     page.play()
     saved_replay(page, "champion", code)
-    page.resize(1280, 720)
 
 
 def test_booked_under_the_house_rule_with_a_card_played_from_its_menu(page, url):
@@ -144,15 +115,6 @@ def test_fito_football_with_the_mouse(page, url):
     replay = Replay.read(saved_replay(page, "fito_football", code))
     flick = [action for action in replay.actions if not isinstance(action, int)][11]
     assert flick[2:4] == pytest.approx((power / 50 - 1, spin / 100), abs=0.01)
-
-
-def start_from(monkeypatch, position):
-    def deal(game, seed):
-        env = GameEnv(game)
-        env.reset(seed=seed, options={"position": position})
-        return env
-
-    monkeypatch.setattr(loop, "deal", deal)
 
 
 def test_a_corner_is_pulled_from_open_grass_with_the_die_in_sight(page, url, monkeypatch):
@@ -203,7 +165,7 @@ def test_a_game_that_ends_while_the_connection_is_lost(page, url, monkeypatch):
     page.drag((x, y), (x - 4, y))
     page.driver.execute_script("latestSocket.close()")
     page.until(lambda: "connection is lost" in page.one(".prompt").text)
-    page.until(lambda: page.one(".prompt").text == "Player wins (full time).")
+    page.until(lambda: page.one(".prompt").text == "Player wins (full time). It ended 1–0.")
 
 
 def test_two_versions_of_a_game_without_a_presenter_from_the_lobby_to_the_replay(
@@ -232,20 +194,22 @@ def test_two_versions_of_a_game_without_a_presenter_from_the_lobby_to_the_replay
 
         page.driver.get(address)
         page.click("[data-game=high_card_v1]")
-        page.choose("seat-1", "heuristic")
+        for agent in ("random", "heuristic"):
+            page.choose("seat-1", agent)
         page.click("[data-game=high_card_v0]")
         page.until(lambda: not page.all("[aria-busy=true]"))
         offered = [option.get_attribute("value") for option in page.all("[name=seat-1] option")]
-        assert offered == ["you", "guest", "random", "search"]
+        assert offered == ["you", "guest", "random", "search", "heuristic"]
+        assert "it does not play this table of High Card" in page.text(".seat-notes")
 
 
 def test_two_browsers_in_one_room(page, url, tmp_path):
     code = page.open_room(url, "booked", "you", "guest", name=MARKUP)
     page.until(lambda: page.one(".room-code").text == code)
-    guest = start_chromium(tmp_path)
+    guest = start_browser(tmp_path)
     try:
         guest.driver.get(url)
-        guest.one("input.code").send_keys(code.lower(), Keys.ENTER)
+        guest.one("input.code").send_keys(f" {code.lower()} ", Keys.ENTER)
         guest.one(".sit")
         guest.choose("name", "Bo")
         guest.click(".sit")
