@@ -46,7 +46,7 @@ def mistakes(
         return better - played
 
     suspects = [(step, best) for _, step, best in sorted(doubts, reverse=True)[:SUSPECTS]]
-    suspects.sort(key=lambda one: -losses(*one, FIRST_DEALS, seed=0).mean())
+    suspects.sort(key=lambda one: -losses(one[0], one[1], FIRST_DEALS, seed=0).mean())
     found = []
     for step, best in suspects[:CONFIRMED]:
         lost = losses(step, best, SECOND_DEALS, seed=FIRST_DEALS)

@@ -67,9 +67,9 @@ def _load_or_lower(
 def _load(key: _Key) -> KernelCode | None:
     """Nothing if its file is missing, or that of any kernel that it calls."""
     if key not in _by_key and (content := key.files.load(key.variant)) is not None:
-        stored, called = pickle.loads(content)
+        (symbol, arguments, result, bitcode), called = pickle.loads(content)
         callees = [code for one in called if (code := _load(one)) is not None]
         if len(callees) == len(called):
-            _by_key[key] = KernelCode(*stored, tuple(callees))
+            _by_key[key] = KernelCode(symbol, arguments, result, bitcode, tuple(callees))
             _keys[_by_key[key]] = key
     return _by_key.get(key)

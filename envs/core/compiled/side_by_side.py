@@ -6,7 +6,7 @@ import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
@@ -56,7 +56,7 @@ def _work(job: Job) -> None:
         job.use()
 
 
-def compile_side_by_side(jobs: Iterable[Job], workers: int) -> Iterator[tuple[int, list[Job]]]:
+def compile_side_by_side(jobs: Iterable[Job], workers: int) -> Generator[tuple[int, list[Job]]]:
     """Yields how many jobs are done, and which are under way, a few times a second."""
     waiting, done = list(jobs), 0
     running: dict[Any, Job] = {}

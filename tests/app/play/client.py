@@ -16,7 +16,7 @@ from touchline.play.rooms.lobby import Lobby
 from touchline.play.rooms.registry import Rooms
 from touchline.play.server.application import serving
 
-PATIENCE = 25  # a cold cache has to compile, perhaps on a busy machine
+PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
 
 
 def in_a_loop(test):

@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from touchline.envs.catalog import find_game
 
-PATIENCE = 25  # a cold cache has to compile, perhaps on a busy machine
+PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
 IN_FIREFOX = os.environ.get("TOUCHLINE_BROWSER") == "firefox"
 LAPTOP, PHONES = (1280, 720), [(390, 720), (360, 600), (740, 340)]
 FLAGS = (
@@ -161,7 +161,8 @@ class Page:
         if control.tag_name == "select":
             Select(control).select_by_value(str(value))
         else:
-            control.send_keys("\ue009a\ue000", str(value), "\t")  # Ctrl-A first
+            control.send_keys(Keys.CONTROL, "a")
+            control.send_keys(str(value), Keys.TAB)
 
     def open_room(self, url, game, *players, **fields):
         self.driver.get(url)
