@@ -64,7 +64,7 @@ def match_jobs(game: AnyGame, agents: Iterable[Agent]) -> list[Job]:
             kinds = *map(type, agent.parts), *agent.parts.bindings(game).values()
             jobs[kinds] = Job(f"{game.name} search", turn)
         elif isinstance(agent, PolicyAgent) and plays_compiled(agent, game):
-            jobs[agent.policy.read.write] = Job(f"{game.name} network", turn)
+            jobs[agent.policy.read.write] = Job(f"{game.name} network", turn, urgent=False)
     return list(jobs.values())
 
 

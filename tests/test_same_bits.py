@@ -14,7 +14,7 @@ import pytest
 
 from tests import same_bits
 from tests.games import NAMES
-from tests.warm_up import compile_game
+from touchline.agents.compiling import all_jobs
 from touchline.arena import Replay
 from touchline.envs.catalog import find_game
 from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
@@ -45,7 +45,8 @@ def offenders(entry_points):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_entry_point_of_a_game_or_its_baselines_has_an_inexact_operation(name):
-    compile_game(f"tests.games.{name}")
+    for job in all_jobs(find_game(name).with_options()):
+        job.use()
     entry_points = [one for one in find_game(name).rules._entries.values() if one.overloads]
     assert {"step", "act", "go_on", "decide", "take_turn"} <= {one.__name__ for one in entry_points}
     assert offenders(entry_points) == {}

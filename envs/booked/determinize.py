@@ -3,9 +3,9 @@
 import numpy as np
 
 from touchline.envs.booked import cards
-from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.observation import is_deciding
 from touchline.envs.booked.rules import knowledge, piles
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch

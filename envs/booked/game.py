@@ -9,16 +9,16 @@ import numpy as np
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_CARDS, Cards
 from touchline.envs.booked.config import BookedConfig
-from touchline.envs.booked.default_box import DEFAULT_BOX
 from touchline.envs.booked.determinize import determinize
 from touchline.envs.booked.observation import LAYOUT, observe, secrets
 from touchline.envs.booked.positions import load
 from touchline.envs.booked.positions.schema import Position, dump
-from touchline.envs.booked.prefetch import prefetch_game
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.rules.apply import apply
+from touchline.envs.booked.rules.default_box import DEFAULT_BOX
 from touchline.envs.booked.rules.legal import legal_actions
+from touchline.envs.booked.rules.prefetch import prefetch_game
 from touchline.envs.booked.rules.setup import reset
 from touchline.envs.booked.state import RECORD, Ending
 from touchline.envs.core.compiled.jit import Record

@@ -16,8 +16,8 @@ from touchline.envs.booked.cards import (
     WORDS,
     Move,
 )
-from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import piles, pitch, stack
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.state import ACTIONS_A_TURN, MAX_STACK, PLAYER_SET, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel

@@ -17,8 +17,8 @@ from touchline.envs.champion.cards import (
     SPECIAL_KINDS,
     WORDS,
 )
-from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import piles
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel

@@ -8,15 +8,15 @@ import numpy as np
 from touchline.envs.champion.actions import ACTIONS, PILES
 from touchline.envs.champion.config import Config
 from touchline.envs.champion.deck import CardList
-from touchline.envs.champion.default_deck import DEFAULT_DECK
 from touchline.envs.champion.determinize import determinize
 from touchline.envs.champion.observation import LAYOUT, observe, secrets
 from touchline.envs.champion.positions import load, schema
 from touchline.envs.champion.positions.schema import Position
-from touchline.envs.champion.prefetch import prefetch_game
 from touchline.envs.champion.render.text import Words
 from touchline.envs.champion.rules.apply import apply
+from touchline.envs.champion.rules.default_deck import DEFAULT_DECK
 from touchline.envs.champion.rules.legal import legal_actions
+from touchline.envs.champion.rules.prefetch import prefetch_game
 from touchline.envs.champion.rules.setup import reset
 from touchline.envs.champion.state import MAX_PILE, RECORD, Ending
 from touchline.envs.core.compiled.jit import Record

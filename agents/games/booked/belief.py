@@ -3,7 +3,7 @@
 from touchline.agents.network.feature_sets import copy_values, feature_record
 from touchline.agents.search.beliefs import count_events
 from touchline.envs.booked.cards import MAX_RATING, ROLES, SEVEN, SPECIAL_KINDS, SQUAD, WORDS
-from touchline.envs.booked.default_box import box_of
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.state import News, Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel

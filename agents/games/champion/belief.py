@@ -4,7 +4,7 @@ from touchline.agents.network.feature_sets import feature_record
 from touchline.agents.search.beliefs import count_events, event
 from touchline.envs.champion import cards
 from touchline.envs.champion.cards import MAX_COLOURS, NO_CARD, PLAYER_CARDS, WORDS, Symbol
-from touchline.envs.champion.default_deck import deck_of
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import links_to, matches_to, placeable
 from touchline.envs.champion.state import News
 from touchline.envs.core.compiled import bits

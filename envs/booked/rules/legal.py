@@ -2,8 +2,8 @@
 
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_NATIONS, MAX_PLAYERS, NONE, SPECIAL_KINDS, WORDS, Move
-from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import pitch, stack, turn
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.state import Phase
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel

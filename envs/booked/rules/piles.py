@@ -1,8 +1,8 @@
 """Cards moving between the hands, the deck and the discards."""
 
 from touchline.envs.booked.cards import MAX_PLAYERS, SPECIAL_KINDS
-from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import knowledge
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.state import News
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel

@@ -1,7 +1,7 @@
 """The pitches: squads, ratings and discipline."""
 
 from touchline.envs.booked.cards import MAX_NATIONS, MAX_PLAYERS, ROLES, SEVEN, SQUAD, WORDS, Move
-from touchline.envs.booked.default_box import box_of
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.rules.piles import put_on_discards
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel

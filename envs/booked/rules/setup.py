@@ -1,8 +1,8 @@
 """The deal (B1)."""
 
 from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE
-from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import knowledge, piles
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.rules.turn import start_turn
 from touchline.envs.booked.state import News
 from touchline.envs.core.compiled.jit import State, kernel

@@ -9,10 +9,10 @@ from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES, PILES
 from touchline.envs.champion.cards import KINDS, NO_CARD, PLAYER_CARDS, TEAM_SIZE, WORDS, count_of
 from touchline.envs.champion.deck import CardList
-from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.positions.checks import ANSWERING, OPENING, check
 from touchline.envs.champion.positions.schema import Knowledge, Position, held_by_others
 from touchline.envs.champion.rules import piles
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import set_top
 from touchline.envs.champion.state import HAND_SIZE, MAX_PILE, NO_OFFER, Phase, memory_of
 from touchline.envs.core.compiled import bits

@@ -4,7 +4,7 @@ Every update depends only on what its viewer saw, so that knowledge itself leaks
 """
 
 from touchline.envs.champion.cards import PLAYER_CARDS, PLAYERS, SPECIAL_KINDS, WORDS
-from touchline.envs.champion.default_deck import deck_of
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel

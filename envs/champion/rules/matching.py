@@ -1,7 +1,7 @@
 """Which cards go on which, and what a hand can do. A set of cards is read a word at a time."""
 
 from touchline.envs.champion import cards
-from touchline.envs.champion.default_deck import deck_of
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel
 

@@ -9,8 +9,8 @@ from touchline.envs.champion.cards import (
     add_card,
     remove_card,
 )
-from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import knowledge
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import STACK, News
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel

@@ -9,8 +9,8 @@ from touchline.envs.champion.cards import (
     remove_card,
     symbol_of,
 )
-from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import piles
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import set_top
 from touchline.envs.champion.state import (
     GOOOAL_DRAWS,

@@ -3,8 +3,8 @@
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES
 from touchline.envs.champion.cards import CUPS, FULL_TEAM, TEAM_SIZE, Symbol
-from touchline.envs.champion.default_deck import deck_of
 from touchline.envs.champion.rules import knowledge, piles, setup
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import can_give, holds_any, set_top
 from touchline.envs.champion.rules.setup import opponent, start_turn
 from touchline.envs.champion.state import GOOOAL_DRAWS, NO_OFFER, News, Phase

@@ -44,7 +44,8 @@ def writable_folder() -> Path | None:
 
 @functools.cache
 def _compiler() -> str:
-    own = [path.read_bytes() for path in (*sorted(_HERE.glob("_numba/*.py")), _HERE / "jit.py")]
+    sources = *sorted(_HERE.glob("_numba/*.py")), _HERE / "jit.py", _HERE / "kernel_cache.py"
+    own = [path.read_bytes() for path in sources]
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
     settings = numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
     return hashlib.sha256(repr((own, versions, settings, processor())).encode()).hexdigest()

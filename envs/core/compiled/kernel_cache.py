@@ -1,8 +1,10 @@
 """Each kernel is lowered once, for all the entry points and all the processes that call it."""
 
+import contextlib
 import hashlib
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from numba import types
@@ -29,6 +31,23 @@ class _Key(NamedTuple):
 _by_call: dict[tuple[Any, ...], KernelCode] = {}
 _by_key: dict[_Key, KernelCode] = {}
 _keys: dict[KernelCode, _Key] = {}
+_lock_folders: list[Path] = []
+
+
+def take_turns_in(folder: Path) -> None:
+    """From now on, wait for a kernel that another process with this folder is lowering."""
+    _lock_folders.append(folder)
+
+
+@contextlib.contextmanager
+def _claimed(symbol: str) -> Iterator[None]:
+    """Kernels do not recurse, so no two processes can wait for each other."""
+    with contextlib.ExitStack() as held:
+        for folder in _lock_folders:
+            from filelock import FileLock  # slow to import, and only those processes need it
+
+            held.enter_context(FileLock(folder / symbol).acquire(poll_interval=0.01))
+        yield
 
 
 def _is_data(kind: Any) -> bool:
@@ -53,14 +72,16 @@ def _load_or_lower(
     described = spelled_out(arguments) if named else [kind._code for kind in arguments]
     variant = hashlib.sha256(f"{described}{inline}".encode()).hexdigest()[:16]
     key = _Key(function.__module__, fingerprint[:16], variant)
-    if named and (code := _load(key)) is not None:
-        return code
-    code = lower(function, arguments, inline, f"{function.__name__}.{key.fingerprint}.{variant}")
-    code.portable &= named and _is_data(code.result)
-    _by_key[key], _keys[code] = code, key
-    if code.portable:
-        stored = code.symbol, arguments, code.result, code.bitcode
-        key.files.save(variant, pickle.dumps((stored, [_keys[one] for one in code.callees])))
+    symbol = f"{function.__name__}.{key.fingerprint}.{variant}"
+    with _claimed(f"{key.fingerprint}.{variant}"):
+        if named and (code := _load(key)) is not None:
+            return code
+        code = lower(function, arguments, inline, symbol)
+        code.portable &= named and _is_data(code.result)
+        _by_key[key], _keys[code] = code, key
+        if code.portable:
+            stored = code.symbol, arguments, code.result, code.bitcode
+            key.files.save(variant, pickle.dumps((stored, [_keys[one] for one in code.callees])))
     return code
 
 

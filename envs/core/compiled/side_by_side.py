@@ -5,13 +5,16 @@ import gc
 import multiprocessing
 import os
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import wait
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from touchline.envs.core.compiled._numba import load_compiler
 from touchline.envs.core.compiled.cache import on_compile, shown_by
+from touchline.envs.core.compiled.kernel_cache import take_turns_in
 
 _REPORT_SECONDS = 0.2
 
@@ -21,6 +24,8 @@ class Job(NamedTuple):
 
     name: str
     use: Callable[[], object]
+    urgent: bool = True
+    """Otherwise it is short, and gives way to the others."""
 
 
 class _NotCompiledError(Exception):
@@ -49,7 +54,10 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
-def _work(job: Job) -> None:
+def _work(job: Job, locks: str) -> None:
+    take_turns_in(Path(locks))
+    if not job.urgent and sys.platform != "win32":
+        os.nice(5)
     gc.disable()  # the process is soon over
     # Whoever uses the entry point next meets the same error, and can report it.
     with contextlib.suppress(Exception, KeyboardInterrupt), shown_by(contextlib.nullcontext):
@@ -63,10 +71,11 @@ def compile_side_by_side(jobs: Iterable[Job], workers: int) -> Generator[tuple[i
     context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
     if waiting:
         load_compiler()
+    locks = tempfile.TemporaryDirectory()
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                process = context.Process(target=_work, args=(waiting[0],))
+                process = context.Process(target=_work, args=(waiting[0], locks.name))
                 process.start()
                 running[process] = waiting.pop(0)
             yield done, list(running.values())
@@ -77,3 +86,4 @@ def compile_side_by_side(jobs: Iterable[Job], workers: int) -> Generator[tuple[i
         for process in running:
             process.kill()
             process.join()
+        locks.cleanup()

@@ -18,8 +18,8 @@ from touchline.agents.games.booked.heuristic.players import (
 )
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, NONE, SEVEN, Move
-from touchline.envs.booked.default_box import box_of
 from touchline.envs.booked.rules import piles, pitch, stack, turn
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.booked.state import ACTIONS_A_TURN, Phase
 from touchline.envs.core.compiled import bits, rng
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from touchline.envs.booked.cards import MAX_NATIONS, NONE, ROLES, SQUAD
-from touchline.envs.booked.default_box import box_of
+from touchline.envs.booked.rules.default_box import box_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
 

@@ -9,7 +9,7 @@ from touchline.agents.games.champion.heuristic.runs import NO_TEAM, PLAYERS_HELD
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import ACTIONS, FACES
 from touchline.envs.champion.cards import Symbol
-from touchline.envs.champion.default_deck import deck_of
+from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import can_give, links_to, placeable
 from touchline.envs.champion.rules.setup import full_teams, opponent
 from touchline.envs.champion.state import NO_OFFER, Phase
