@@ -127,7 +127,7 @@ def _shape_of(init: str, game: AnyGame, network: str | None) -> dict[str, Any]:
     """The settings that the policy to start from decides."""
     if (own := settings_of(AgentSpec.parse(init)).get("network")) != network:
         raise OptionError(f"init has network={quoted(own)}, but the run has {quoted(network)}")
-    if isinstance(agent := load_agent(init, game), Search) and agent.parts.policies:
+    if isinstance(agent := load_agent(init, game), Search) and agent.parts.prior is not None:
         raise OptionError(f"init must be a policy without search; {quoted(init)} can be a teacher")
     if network is not None:
         return {}
