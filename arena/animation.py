@@ -9,11 +9,14 @@ from PIL import GifImagePlugin, Image
 
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import FRAMES_A_SECOND
+from touchline.envs.core.outputs import Output
 
 Frame = tuple[NDArray[np.uint8], float]
 """A picture and the seconds for which it shows."""
 _RESULT_SECONDS = 3.0
 _UNCHANGED = 255
+_COMMENT = "Touchline animation"
+ANIMATION = Output.marked("animation", (b"GIF89a",), _COMMENT)
 
 
 def frames_of(moments: Iterable[GameEnv], seconds: float) -> Iterator[Frame]:
@@ -35,7 +38,9 @@ def write_gif(file: BinaryIO, frames: Iterable[Frame]) -> None:
         changed = np.ones(picture.shape[:2], dtype=bool)
         if previous is None:
             canvas = Image.new("P", picture.shape[1::-1])
-            file.writelines(GifImagePlugin.getheader(canvas, info={"loop": 0})[0])
+            file.writelines(
+                GifImagePlugin.getheader(canvas, info={"loop": 0, "comment": _COMMENT})[0]
+            )
         else:
             differs = picture != previous
             changed = differs[..., 0] | differs[..., 1] | differs[..., 2]

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,16 @@ from touchline.agents.scores import seat_scores
 from touchline.agents.views import Agent, look
 from touchline.arena.decisions import Decisions
 from touchline.arena.documents import Document
+from touchline.arena.inputs import agent_files
 from touchline.arena.match import MAX_GAMES, Match, MatchResult
 from touchline.arena.replay import catalog_game, changed_options
 from touchline.envs.core import seat_view
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.extras import require_extra
-from touchline.envs.core.files import MEGABYTE, replacing
+from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.outputs import Output
 from touchline.envs.core.validation import Model, flag, whole_number
 
 Columns = dict[str, NDArray[Any]]
@@ -114,6 +117,28 @@ def _to_numpy(values: Any, name: str, row: np.dtype[Any]) -> NDArray[Any]:
     return np.asarray(flat.to_numpy(zero_copy_only=False)).reshape(len(values), *row.shape)
 
 
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        # Given a name, pyarrow would take one such as `s3://…` for an address.
+        with path.open("rb") as file:
+            yield pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
+    except (OSError, pa.ArrowException) as failure:
+        cause = getattr(failure, "strerror", None) or failure
+        raise OptionError(f"cannot read {HEADER.subject(path)}: {cause}") from None
+
+
+def _has_header(path: Path) -> bool:
+    with _opened(path) as file:
+        return HEADER_KEY in (file.schema_arrow.metadata or {})
+
+
+DATASET = Output("dataset", _has_header)
+
+
 def record(
     game: str | AnyGame,
     agents: Sequence[str | Agent],
@@ -122,10 +147,13 @@ def record(
     seed: int | None = 0,
     state: bool = False,
     progress: Callable[[int], object] | None = None,
+    *,
+    overwrite: bool = False,
 ) -> MatchResult:
     """Play a `Match`, and write a row for each decision to the Parquet file `out`.
 
-    `state` adds what `env.state()` gives, hidden cards included.
+    `state` adds what `env.state()` gives, hidden cards included. `out` may be an earlier
+    dataset, and a file of another kind only with `overwrite`.
     """
     require_extra("data", "recording", "pyarrow")
     import pyarrow as pa
@@ -153,7 +181,7 @@ def record(
             writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
 
     with (
-        replacing(out) as file,
+        DATASET.writing(out, overwrite, agent_files(agents)) as file,
         pq.ParquetWriter(
             file,
             schema,
@@ -183,7 +211,7 @@ class Dataset:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         require_extra("data", "reading a dataset", "pyarrow")
         self._path, self._subject = HEADER.checked_path(path), HEADER.subject(path)
-        with self._opened() as file:
+        with _opened(self._path) as file:
             self._schema, self._rows = file.schema_arrow, int(file.metadata.num_rows)
         if (text := (self._schema.metadata or {}).get(HEADER_KEY)) is None:
             raise OptionError(f"{self._subject} is not a Touchline dataset: it has no header")
@@ -203,19 +231,6 @@ class Dataset:
     def __len__(self) -> int:
         return self._rows
 
-    @contextlib.contextmanager
-    def _opened(self) -> Iterator[Any]:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        try:
-            # Given a name, pyarrow would take one such as `s3://…` for an address.
-            with self._path.open("rb") as file:
-                yield pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
-        except (OSError, pa.ArrowException) as failure:
-            cause = getattr(failure, "strerror", None) or failure
-            raise OptionError(f"cannot read {self._subject}: {cause}") from None
-
     def _chosen(self, columns: Sequence[str]) -> dict[str, np.dtype[Any]]:
         for name in columns:
             if name not in self.columns:
@@ -228,7 +243,7 @@ class Dataset:
         return self._batches(self._chosen(columns), whole_number("size", size, 1, 2**20))
 
     def _batches(self, types: dict[str, np.dtype[Any]], size: int) -> Iterator[Columns]:
-        with self._opened() as file:
+        with _opened(self._path) as file:
             if not file.schema_arrow.equals(self._schema, check_metadata=True):
                 raise OptionError(f"{self._subject} has changed since it was opened")
             for batch in file.iter_batches(size, columns=list(types), use_threads=False):

@@ -16,12 +16,14 @@ from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
-from touchline.envs.core.files import MEGABYTE, replacing
+from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.outputs import Output
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model, composed, folded, whole_number
 
 REPLAY_FILE = Document("replay", 4 * MEGABYTE, keep_c_math)
+REPLAY = Output("replay", lambda path: Replay.checked(REPLAY_FILE.read(path), ReplayError, "it"))
 C_MATH_NOTE = "; a file of format 1 may also need the C math library that it was written with"
 MAX_TEXT = 300
 Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(composed)]
@@ -175,11 +177,12 @@ class Replay(Model):
             del document["names"]
         return REPLAY_FILE.dumps(document)
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Replace the file whole, or not at all."""
-        text = self.to_json()
-        with replacing(path) as file:
-            file.write(text.encode())
+    def write(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the file whole, or not at all.
+
+        It replaces an earlier replay, and a file of another kind only with `overwrite`.
+        """
+        REPLAY.write(path, self.to_json().encode(), overwrite)
 
     def load_game(self) -> AnyGame:
         """The game with the options and the arithmetic that it was played under."""

@@ -9,8 +9,13 @@ from touchline.benchmarks.agents import EXPERT, NETWORK, TRAINING
 from touchline.benchmarks.ours import STANDARD_SIZE
 from touchline.benchmarks.ratios import KERNEL
 from touchline.benchmarks.tables import Report, key_of, short
+from touchline.envs.core.outputs import Output
 
 _OURS, _PEER = "#1f7a4d", "#9aa5b1"
+_CREATOR = "Touchline benchmark chart"
+# As matplotlib begins them: a paper that includes the chart takes over its metadata.
+_STARTS = b"\x89PNG", b'<?xml version="1.0" encoding="utf-8"', b"%PDF-1.4\n%\xac\xdc \xab\xba"
+CHART = Output.marked("chart", _STARTS, _CREATOR)
 
 
 def _bars(axes: Any, report: Report, unit: str) -> None:
@@ -79,4 +84,4 @@ def write_chart(report: Report, file: BinaryIO, image_format: str) -> None:
             _bars(axes, report, name)
     note = "Whiskers: lowest and highest run. Grey: other libraries, which play other games."
     figure.supxlabel(f"{report['machine']['processor']}. {note}", fontsize=9)
-    figure.savefig(file, format=image_format, dpi=100)
+    figure.savefig(file, format=image_format, dpi=100, metadata={"Creator": _CREATOR})

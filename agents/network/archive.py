@@ -5,13 +5,14 @@ import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.files import MEGABYTE, FileKind, replacing
+from touchline.envs.core.outputs import Output
 from touchline.envs.core.parsing import parse_json
 from touchline.envs.core.validation import Model
 
@@ -25,8 +26,19 @@ _HEADER = FileKind[None]("header", 2 * MEGABYTE)
 class Archive(FileKind[Contents]):
     """A kind of `.npz` file. Its size limit holds packed and unpacked."""
 
+    @property
+    def output(self) -> Output:
+        return Output(self.kind, self._contents)
+
     def write(
         self, path: str | os.PathLike[str], header: Model, arrays: Mapping[str, NDArray[Any]]
+    ) -> None:
+        """Replace whatever is there, as a run does in its own folder."""
+        with replacing(path) as file:
+            self.pack(file, header, arrays, self.subject(path))
+
+    def pack(
+        self, file: BinaryIO, header: Model, arrays: Mapping[str, NDArray[Any]], subject: str
     ) -> None:
         fields = {
             "kind": self.kind,
@@ -35,12 +47,14 @@ class Archive(FileKind[Contents]):
         }
         text = np.frombuffer(json.dumps(fields).encode(), dtype=np.uint8)
         members: dict[str, Any] = {"header": text, **arrays}
-        with replacing(path) as file:
-            np.savez(file, **members)
-            self.check_size(file.tell(), self.subject(path))
+        np.savez(file, **members)
+        self.check_size(file.tell(), subject)
 
     def read(self, path: str | os.PathLike[str], model: type[Header]) -> tuple[Header, Arrays]:
-        path = self.checked_path(path)
+        fields, arrays = self._contents(self.checked_path(path))
+        return model.checked(fields, OptionError, self.subject(path)), arrays
+
+    def _contents(self, path: Path) -> Contents:
         subject = self.subject(path)
         if not path.is_file():
             raise OptionError(f"there is no {subject}")
@@ -62,7 +76,7 @@ class Archive(FileKind[Contents]):
         for name, array in arrays.items():
             if array.dtype not in (np.float32, np.int64) or not np.isfinite(array).all():
                 raise OptionError(f"{subject} is damaged: {quoted(name)} has invalid numbers")
-        return model.checked(fields, OptionError, subject), arrays
+        return fields, arrays
 
     def _unpacked(self, path: Path) -> Arrays:
         arrays = {}

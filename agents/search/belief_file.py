@@ -92,9 +92,16 @@ class Belief:
         _compiled(deals.game, _weigh_each)(self.network(), states, log_weights)
         return log_weights
 
-    def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
-        """Write it to an `.npz` file, with a header that says how it was made."""
-        BELIEF_FILE.write(path, origin, {name: getattr(self, name) for name in _ARRAYS})
+    def save(
+        self, path: str | os.PathLike[str], origin: Origin, *, overwrite: bool = False
+    ) -> None:
+        """Write it to an `.npz` file, with a header that says how it was made.
+
+        It replaces an earlier belief, and a file of another kind only with `overwrite`.
+        """
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        with BELIEF_FILE.output.writing(path, overwrite) as file:
+            BELIEF_FILE.pack(file, origin, arrays, BELIEF_FILE.subject(path))
 
 
 def load_belief(path: str | os.PathLike[str], game: AnyGame) -> Belief:

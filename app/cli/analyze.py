@@ -10,6 +10,7 @@ from touchline.cli.json_output import print_json
 from touchline.cli.match import add_match
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.outputs import check_apart
 from touchline.envs.core.words import counted
 
 EXAMPLE = (
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="play the same seeds again with this option changed; several make one variant",
     )
+    shared.add_overwrite(parser)
     shared.add_json(parser)
 
 
@@ -38,8 +40,19 @@ def run(arguments: argparse.Namespace) -> None:
         if key in compare:
             raise OptionError(f"--compare gives {quoted(key)} twice; a run compares one variant")
         compare[key] = value
+    for name in (PAGE, DOCUMENT):
+        check_apart(Path(out, name), shared.config_files(arguments))
     with progress_bar("Playing", games * (2 if compare else 1)) as progress:
-        analysis = analyze(game, agents, out, games, arguments.seed, compare, progress)
+        analysis = analyze(
+            game,
+            agents,
+            out,
+            games,
+            arguments.seed,
+            compare,
+            progress,
+            overwrite=arguments.overwrite,
+        )
     if arguments.json:
         print_json(analysis)
         return

@@ -44,6 +44,16 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="let an output replace a file of another kind"
+    )
+
+
+def config_files(arguments: argparse.Namespace) -> list[str]:
+    return [] if arguments.config is None else [arguments.config]
+
+
 def setting_of(flag: str, text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():

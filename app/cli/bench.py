@@ -2,8 +2,9 @@
 
 import argparse
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from touchline.cli import arguments as shared
 from touchline.cli.games import named_game, usable_games
@@ -12,7 +13,6 @@ from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.extras import require_extra
-from touchline.envs.core.files import replacing
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import whole_number
 
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seconds", type=shared.positive, default=0.06, metavar="S", help="a run (default: 0.06)"
     )
     parser.add_argument("--chart", metavar="FILE", help="write a chart: .png, .svg or .pdf")
+    shared.add_overwrite(parser)
     shared.add_game_options(parser)
     shared.add_seed(parser)
     shared.add_json(parser)
@@ -47,12 +48,20 @@ def _counts(name: str, given: Sequence[int], most: int) -> tuple[int, ...]:
     return tuple(sorted({whole_number(name, count, 1, most) for count in given}))
 
 
-def _chart_format(path: str) -> str:
+@contextlib.contextmanager
+def _charting(arguments: argparse.Namespace) -> Iterator[Callable[[Any], None]]:
+    """Yields what draws a report, if a chart is wanted."""
+    if (path := arguments.chart) is None:
+        yield lambda report: None
+        return
     image_format = Path(path).suffix.removeprefix(".").lower()
     if image_format not in _CHART_FORMATS:
         raise OptionError(f"--chart writes .png, .svg or .pdf, not {quoted(path)}")
     require_extra("bench", "--chart", "matplotlib")
-    return image_format
+    from touchline.benchmarks.chart import CHART, write_chart
+
+    with CHART.writing(path, arguments.overwrite, shared.config_files(arguments)) as file:
+        yield lambda report: write_chart(report, file, image_format)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -73,14 +82,10 @@ def run(arguments: argparse.Namespace) -> None:
         seed=checked_seed(arguments.seed),
         agents=arguments.agents or not arguments.quick,
     )
-    image_format = None if arguments.chart is None else _chart_format(arguments.chart)
-    with replacing(arguments.chart) if image_format else contextlib.nullcontext() as file:
+    with _charting(arguments) as draw:
         with progress_bar("Measuring", None) as progress:
             report = run_benchmark(games, plan, progress)
-        if file and image_format:
-            from touchline.benchmarks.chart import write_chart
-
-            write_chart(report, file, image_format)
+        draw(report)
     if arguments.json:
         print_json(report)
         return

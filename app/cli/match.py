@@ -6,6 +6,8 @@ from typing import Any
 
 from touchline.agents.chat import ChatAgent
 from touchline.agents.loading import AGENT_FORMS
+from touchline.arena.animation import ANIMATION
+from touchline.arena.inputs import agent_files
 from touchline.arena.match import Match
 from touchline.arena.text import printable
 from touchline.cli import arguments as shared
@@ -13,7 +15,6 @@ from touchline.cli.animating import add_animation, animate
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.files import replacing
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
@@ -35,6 +36,7 @@ def add_match(parser: argparse.ArgumentParser, games: int) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_match(parser, 100)
     add_animation(parser, "the first game")
+    shared.add_overwrite(parser)
     shared.add_json(parser)
 
 
@@ -63,7 +65,9 @@ def run(arguments: argparse.Namespace) -> None:
     game = shared.chosen_game(arguments, arguments.agents, seats=len(arguments.agents))
     match = Match(game, arguments.agents, arguments.seed)
     env = GameEnv(game, "rgb_array", arguments.viewer)
-    with replacing(arguments.gif) if arguments.gif is not None else contextlib.nullcontext() as gif:
+    inputs = *shared.config_files(arguments), *agent_files(arguments.agents)
+    writing = ANIMATION.writing(arguments.gif, arguments.overwrite, inputs)
+    with contextlib.nullcontext() if arguments.gif is None else writing as gif:
         with progress_bar("Playing", arguments.games) as progress:
             report = match.play(arguments.games, progress).as_json()
         for entry, agent in zip(report["agents"], match.agents, strict=True):

@@ -4,9 +4,9 @@ import argparse
 import os
 from collections.abc import Iterator
 
-from touchline.arena.replay import Replay
+from touchline.arena.animation import ANIMATION
+from touchline.arena.replay import REPLAY, Replay
 from touchline.arena.text import printable
-from touchline.arena.tournament.storage.folder import OUTPUTS
 from touchline.arena.tournament.storage.replays import tournament_replay
 from touchline.cli import arguments as shared
 from touchline.cli.animating import add_animation, animate
@@ -14,7 +14,6 @@ from touchline.cli.json_output import print_json
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import replacing
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline replay out/cup --game 17 --gif game.gif"
@@ -28,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FILE", help="write the replay as a file of its own")
     parser.add_argument("--views", action="store_true", help="show the view before every move")
     add_animation(parser, "the game")
+    shared.add_overwrite(parser)
     shared.add_json(parser)
 
 
@@ -41,15 +41,14 @@ def _chosen(arguments: argparse.Namespace) -> Replay:
     return Replay.read(arguments.file)
 
 
-def _check_targets(source: str, targets: list[str]) -> None:
-    if len(set(map(os.path.realpath, targets))) < len(targets):
+def _check_targets(arguments: argparse.Namespace) -> None:
+    """Both, before either is written."""
+    targets = [(ANIMATION, arguments.gif), (REPLAY, arguments.out)]
+    targets = [(output, path) for output, path in targets if path is not None]
+    for output, path in targets:
+        output.check(path, arguments.overwrite, [arguments.file])
+    if len({os.path.realpath(path) for _, path in targets}) < len(targets):
         raise OptionError("--gif and --out name the same file")
-    kept = {os.path.join(source, name): "part of the tournament" for name in OUTPUTS}
-    kept[source] = "the replay that was read"
-    for target in filter(os.path.isfile, targets):
-        for path, what in kept.items():
-            if os.path.exists(path) and os.path.samefile(target, path):
-                raise OptionError(f"cannot write {target!r}: it is {what}")
 
 
 def _lines(replay: Replay, viewer: str | None, views: bool) -> Iterator[str]:
@@ -68,18 +67,18 @@ def _lines(replay: Replay, viewer: str | None, views: bool) -> Iterator[str]:
 def run(arguments: argparse.Namespace) -> None:
     replay = _chosen(arguments)
     env = GameEnv(replay.load_game(), "rgb_array", arguments.viewer)
+    _check_targets(arguments)
     replay.verify()
-    _check_targets(arguments.file, [p for p in (arguments.gif, arguments.out) if p is not None])
     written = []
     if arguments.gif is not None:
-        with replacing(arguments.gif) as file:
+        with ANIMATION.writing(arguments.gif, arguments.overwrite) as file:
             whole = animate(
                 replay.steps("rgb_array", arguments.viewer), file, arguments.gif_seconds
             )
         part = "" if whole else f"the first {arguments.gif_seconds:g} seconds of "
         written.append(f"Wrote {part}the animation to {arguments.gif}.")
     if arguments.out is not None:
-        replay.write(arguments.out)
+        replay.write(arguments.out, overwrite=arguments.overwrite)
         written.append(f"Wrote the replay to {arguments.out}.")
     if arguments.json:
         print_json({"verified": True, **replay.model_dump(mode="json")})

@@ -8,17 +8,24 @@ from touchline.agents.views import Agent
 from touchline.arena.analysis.figures import Sample, findings
 from touchline.arena.analysis.report import report_page
 from touchline.arena.documents import Document
+from touchline.arena.inputs import agent_files
 from touchline.arena.match import Match
 from touchline.envs.core.config_file import nested, overridden
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import MEGABYTE, replacing
+from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.outputs import Output
 from touchline.envs.core.validation import folded, path_of, whole_number
 
 MAX_GAMES = 10**6
 # Not `report.html`, so that a tournament's folder can take them without loss.
 PAGE, DOCUMENT = "analysis.html", "analysis.json"
 ANALYSIS = Document("analysis", 50 * MEGABYTE)
+_KEYS = {"game", "seed", "games", "deals", "compared", "base"}
+_DOCUMENT = Output("analysis", lambda path: ANALYSIS.read(path).keys() >= _KEYS)
+_PAGE = Output.marked(
+    "analysis", (b"<!DOCTYPE html>",), '<meta name="generator" content="Touchline analysis">'
+)
 
 
 def _variant_of(game: AnyGame, compare: object) -> AnyGame:
@@ -57,17 +64,24 @@ def analyze(
     seed: int | None = 0,
     compare: Mapping[str, Any] | None = None,
     progress: Callable[[int], object] | None = None,
+    *,
+    overwrite: bool = False,
 ) -> dict[str, Any]:
     """Play a `Match`, write `analysis.html` and `analysis.json` into `out`, and return the latter.
 
     With `compare`, whose keys may be dotted, the same seeds are also played under those options.
+    The files replace an earlier analysis, and others of their names only with `overwrite`.
     """
     games, folder = whole_number("games", games, 1, MAX_GAMES), path_of("a folder", out)
     matches = [match := Match(game, agents, seed)]
     if compare not in (None, {}):
         matches.append(Match(_variant_of(match.game, compare), agents, match.seed))
     options = [one.game.config.model_dump(mode="json") for one in matches]
-    with replacing(folder / DOCUMENT) as document, replacing(folder / PAGE) as page:
+    inputs = agent_files(agents)
+    with (
+        _DOCUMENT.writing(folder / DOCUMENT, overwrite, inputs) as document,
+        _PAGE.writing(folder / PAGE, overwrite, inputs) as page,
+    ):
         analysis = {
             "format": ANALYSIS.format.version,
             "game": match.game.versioned_name(),
@@ -79,6 +93,9 @@ def analyze(
         }
         document.write(ANALYSIS.dumps(analysis).encode())
         page.write(report_page(match.game, analysis).encode(errors="backslashreplace"))
+        # The page goes first, and must not change if the document then cannot.
+        document.flush()
+        _DOCUMENT.check(folder / DOCUMENT, overwrite, inputs)
     return analysis
 
 

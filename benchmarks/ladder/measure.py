@@ -83,15 +83,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _stored(path: Path, game: AnyGame) -> Ladder:
+    """The ladder to add to. Any other file is refused."""
+    if not path.exists():
+        return Ladder(game=game.versioned_name(), processor=_processor(), rungs={ANCHOR: Rung()})
+    if (ladder := read_ladder(path)).game != game.versioned_name():
+        raise SystemExit(f"{path} is the ladder of {ladder.game}, not of {game.versioned_name()}")
+    return ladder
+
+
 def main(argv: list[str] | None = None) -> None:
     details = vars(_parser().parse_args(argv))
     game, part = find_game(details.pop("game")).with_options(), details.pop("part")
     if (path := details.pop("file") or agents_of(game).ladder) is None:
         raise SystemExit("this game has no ladder yet, so name a --file")
+    _stored(path, game)
     change = part(game, **details)
-    empty = Ladder(game=game.versioned_name(), processor=_processor(), rungs={ANCHOR: Rung()})
-    # Read only now, so that parts can be measured side by side.
-    change(read_ladder(path) if path.exists() else empty).write(path)
+    change(_stored(path, game)).write(path)  # read again, as parts may be measured side by side
 
 
 if __name__ == "__main__":

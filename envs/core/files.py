@@ -1,9 +1,13 @@
 """What stored files share: format numbers, migrations, size limits and whole writes."""
 
 import contextlib
+import itertools
 import os
+import platform
+import re
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +19,7 @@ from touchline.envs.core.validation import folded, path_of
 
 KILOBYTE, MEGABYTE = 1024, 1_000_000
 _WINDOWS_WAITS = (0.05, 0.1, 0.25, 0.5, 1, 3)
+_draft_numbers = itertools.count()
 Content = TypeVar("Content")
 
 
@@ -101,16 +106,35 @@ def _replace(draft: Path, target: Path) -> None:
         ) from None
 
 
-@contextlib.contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended well.
+def _draft_prefix(target: Path) -> str:
+    """It names the machine, since those that share a folder do not share process numbers."""
+    return f".{target.name}.{zlib.crc32(os.fsencode(platform.node())):08x}-"
 
-    It is opened at once, so that a bad path is refused before any long work.
+
+def remove_dead_drafts(target: Path) -> None:
+    """Remove the drafts of `target` that killed processes of this machine have left."""
+    import psutil  # slow to import
+
+    draft = re.compile(rf"{re.escape(_draft_prefix(target))}(\d{{1,9}})-\d+\.part")
+    with contextlib.suppress(OSError):
+        for path in target.parent.iterdir():
+            if (found := draft.fullmatch(path.name)) and not psutil.pid_exists(int(found[1])):
+                path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def replacing(
+    path: str | os.PathLike[str], last_check: Callable[[], None] = lambda: None
+) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once the block and `last_check` have ended well.
+
+    It is opened at once, so that a bad path is refused before any long work. It replaces
+    anything, so a path that a user gave goes through `outputs.Output` instead.
     """
     target = path_of("a file to write", path)
     if target.is_dir():
         raise OptionError(f"cannot write {str(target)!r}: it is a folder")
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    draft = target.with_name(f"{_draft_prefix(target)}{os.getpid()}-{next(_draft_numbers)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         file = draft.open("wb")
@@ -121,6 +145,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
+        last_check()
         _replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)

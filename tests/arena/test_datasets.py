@@ -164,11 +164,11 @@ def test_a_failure_leaves_the_earlier_file_and_nothing_else(out):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        record(DUEL, ["random", "random"], out, games=300, progress=fail)
+        record(DUEL, ["random", "random"], out, games=300, progress=fail, overwrite=True)
     assert [(path, path.read_bytes()) for path in out.parent.iterdir()] == [(out, b"earlier")]
 
 
-def test_a_killed_run_leaves_no_file_that_opens(out):
+def test_a_killed_run_leaves_a_draft_that_does_not_open_and_that_the_next_run_removes(out):
     script = (
         "import signal, sys; from touchline.arena import record;"
         "record('card_battler', ['random'] * 2, sys.argv[1], 999,"
@@ -180,6 +180,8 @@ def test_a_killed_run_leaves_no_file_that_opens(out):
     assert draft.stat().st_size > 10_000
     with pytest.raises(OptionError, match="cannot read dataset file"):
         Dataset(draft)
+    record(DUEL, ["random", "random"], out, games=2)
+    assert list(out.parent.iterdir()) == [out]
 
 
 def rewritten(out, change):

@@ -83,7 +83,7 @@ def test_a_tournaments_game_is_written_and_drawn(touchline):
         ("replay . --game 0", "cannot read tournament file"),
         (f"replay {REPLAY} --game 0", "needs a tournament's folder"),
         (f"replay {REPLAY} --viewer me --gif a.gif", "unknown agent 'me'"),
-        (f"replay {REPLAY} --out {REPLAY}", "the replay that was read"),
+        (f"replay {REPLAY} --out {REPLAY}", "an input of this run"),
     ],
     ids=lambda text: text[-24:],
 )
