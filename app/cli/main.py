@@ -20,11 +20,11 @@ from touchline.cli import (
     play,
     record,
     replay,
+    signals,
     tournament,
     train,
 )
 from touchline.cli.json_output import stdout_reserved
-from touchline.cli.signals import Stopped
 from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 
 COMMANDS = {
@@ -76,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.path.append(os.getcwd())  # where a user's own agent is most likely to be
         as_json = getattr(arguments, "json", False)
         output = stdout_reserved(until_exit=argv is None) if as_json else contextlib.nullcontext()
-        with output, compiling.on_demand():
+        with signals.interrupting(), output, compiling.on_demand():
             COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has left, as `head` does
@@ -87,5 +87,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt as stop:
         print("touchline: interrupted", file=sys.stderr)
-        return stop.status if isinstance(stop, Stopped) else 130
+        return stop.status if isinstance(stop, signals.Stopped) else 130
     return 0

@@ -3,8 +3,11 @@
 import contextlib
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
+
+_RETRY_SECONDS = 0.05
 
 
 class Stopped(KeyboardInterrupt):
@@ -48,8 +51,23 @@ def interrupting() -> Iterator[None]:
         if len(received) == 1:
             raise Stopped(number)
 
-    with _handling(_requests_to_end(), interrupt):
-        yield
+    def try_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops what a finalizer or a callback from C raises, and LLVM runs many of both."""
+        if isinstance(lost.exc_value, Stopped) and received:
+            threading.Timer(_RETRY_SECONDS, repeat).start()
+        else:
+            usual_hook(lost)
+
+    def repeat() -> None:
+        number, received[:] = received[0], []
+        signal.raise_signal(number)
+
+    usual_hook, sys.unraisablehook = sys.unraisablehook, try_again
+    try:
+        with _handling(_requests_to_end(), interrupt):
+            yield
+    finally:
+        sys.unraisablehook = usual_hook
 
 
 @contextlib.contextmanager

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import multiprocessing
 import os
+import shutil
 import sys
 import tempfile
 import threading
@@ -54,7 +55,16 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
+def _end_with_parent(locks: str) -> None:
+    """A parent that is killed outright can neither stop its workers nor tidy up."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(locks, ignore_errors=True)
+        os._exit(1)
+
+
 def _work(job: Job, locks: str) -> None:
+    threading.Thread(target=_end_with_parent, args=[locks], daemon=True).start()
     take_turns_in(Path(locks))
     if not job.urgent and sys.platform != "win32":
         os.nice(5)
@@ -75,7 +85,7 @@ def compile_side_by_side(jobs: Iterable[Job], workers: int) -> Generator[tuple[i
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                process = context.Process(target=_work, args=(waiting[0], locks.name))
+                process = context.Process(target=_work, args=(waiting[0], locks.name), daemon=True)
                 process.start()
                 running[process] = waiting.pop(0)
             yield done, list(running.values())

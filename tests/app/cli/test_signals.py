@@ -1,10 +1,12 @@
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 from touchline.cli import signals
+from touchline.cli.main import main
 
 PRINTS_AFTER_A_HANGUP = """
 import os, pty, runpy, signal, sys
@@ -49,3 +51,40 @@ def test_windows_has_ctrl_break_in_place_of_a_hangup(monkeypatch):
     with pytest.raises(signals.Stopped) as stop, signals.interrupting():
         signal.raise_signal(signal.SIGBREAK)
     assert stop.value.status == 128 + signal.SIGBREAK
+
+
+@pytest.fixture
+def not_ignored():
+    """The suite itself may run under `nohup`."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
+def stopping_agent(game, number):
+    return lambda views: signal.raise_signal(number)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("words", ["record --out a", "analyze --out .", "match --gif a"])
+def test_a_command_that_is_told_to_end_leaves_no_draft(
+    not_ignored, tmp_path, monkeypatch, words, number
+):
+    monkeypatch.chdir(tmp_path)
+    agent = f"{__name__}:stopping_agent,number={number:d}"
+    assert main([*words.split(), "card_battler", agent, "random"]) == 128 + number
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_request_that_arrives_in_a_finalizer_is_not_lost():
+    class Finalized:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    def work():
+        Finalized()
+        for _ in range(6000):
+            time.sleep(0.01)
+
+    with pytest.raises(signals.Stopped), signals.interrupting():
+        work()
