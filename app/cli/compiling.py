@@ -12,7 +12,7 @@ from touchline.cli.games import usable_games
 from touchline.cli.terminal import announce, progress_bar, status_line
 from touchline.envs.catalog import find_game
 from touchline.envs.core.compiled.cache import Build, shown_by
-from touchline.envs.core.compiled.cache_files import folders, writable_folder
+from touchline.envs.core.compiled.cache_files import failed_saves, folders, writable_folder
 from touchline.envs.core.compiled.side_by_side import (
     Job,
     can_fork,
@@ -95,7 +95,13 @@ def run(arguments: argparse.Namespace) -> None:
     jobs = [job for turn in itertools.zip_longest(*map(all_jobs, games)) for job in turn if job]
     lacking = [job for job in jobs if not is_compiled(job)]
     _compile(lacking, workers)
-    for job in lacking:
-        job.use()  # only loads, unless a worker has failed
+    with failed_saves() as failures:
+        for job in lacking:
+            job.use()  # only loads, unless a worker has failed to compile or to store it
+            if failures:
+                raise OptionError(
+                    f"cannot store the compiled code in {failures[0]}; "
+                    "make room there, or set NUMBA_CACHE_DIR to another folder"
+                )
     names = ", ".join(game.versioned_name() for game in games)
     print(f"{'Compiled' if lacking else 'Already compiled:'} {names}. The cache is {folder}.")

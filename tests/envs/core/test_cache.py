@@ -287,12 +287,27 @@ def test_a_folder_that_cannot_be_written_is_still_read(folders, monkeypatch):
     assert [len(list(folder.iterdir())) for folder in folders] == [1, 1]
 
 
-def test_the_code_of_other_sources_is_removed_after_a_week(folders):
-    old, recent, other = DiskCache("step", "old"), DiskCache("step", "new"), DiskCache("look", "x")
-    for cache in (old, other):
-        cache.save("", b"code")
-    for path in folders[0].iterdir():
-        os.utime(path, (0, time.time() - 8 * 24 * 3600))
-    recent.save("", b"code")
-    DiskCache("step", "newest").save("", b"code")
-    assert [cache.load("") for cache in (old, recent, other)] == [None, b"code", b"code"]
+@pytest.mark.parametrize(("room", "kept"), [(5, "abcd"), (4, "acd"), (3, "cd"), (0, "d")])
+def test_old_code_is_removed_only_from_a_full_cache_and_the_longest_idle_first(
+    folders, monkeypatch, room, kept
+):
+    days_since_read_and_written = {"a": (20, 90), "b": (30, 30), "c": (90, 10), "d": (1, 99)}
+    for name, days in days_since_read_and_written.items():
+        DiskCache("kernel", name, "kernels/rules").save("", b"code")
+        (path,) = folders[0].rglob(f"kernel-{name}-*")
+        os.utime(path, tuple(time.time() - one * 24 * 3600 for one in days))
+    monkeypatch.setattr(cache_files, "_MAX_BYTES", room * path.stat().st_size)
+    cache_files._trim.cache_clear()
+    DiskCache("kernel", "e", "kernels/rules").save("", b"code")
+    left = [name for name in "abcde" if DiskCache("kernel", name, "kernels/rules").load("")]
+    assert left == [*kept, "e"]
+
+
+def test_only_an_abandoned_draft_is_removed(folders):
+    folders[0].mkdir()
+    abandoned, live = folders[0] / "step-1.part", folders[0] / "step-2.part"
+    abandoned.touch()
+    live.touch()
+    os.utime(abandoned, (0, time.time() - 24 * 3600))
+    DiskCache("look", "abc").save("", b"code")
+    assert list(folders[0].glob("*.part")) == [live]

@@ -1,16 +1,21 @@
 """Compiling in several processes, and the command that compiles everything."""
 
+import errno
 import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
+import psutil
 import pytest
 
+from touchline.cli import compiling
 from touchline.cli.main import main
 from touchline.envs.core.compiled import cache_files
+from touchline.envs.core.compiled.cache import compile_entry
 from touchline.envs.core.compiled.side_by_side import Job, compile_side_by_side
 
 # It prints what the first process still had to compile by itself.
@@ -65,6 +70,54 @@ def test_no_process_outlives_an_interruption():
     assert multiprocessing.active_children() != before
     reports.close()
     assert multiprocessing.active_children() == before
+
+
+STARTS_WORKERS = """
+import functools, time
+from touchline.envs.core.compiled.side_by_side import Job, compile_side_by_side
+for _ in compile_side_by_side([Job("job", functools.partial(time.sleep, 600))] * 2, workers=2):
+    print(flush=True)
+"""
+
+
+def test_the_workers_of_a_killed_parent_end_and_tidy_up(tmp_path):
+    command, variables = [sys.executable, "-c", STARTS_WORKERS], {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        workers = psutil.Process(parent.pid).children()
+        assert len(workers) >= 2
+        parent.kill()
+        try:
+            parent.communicate(timeout=60)  # the pipe is open for as long as a worker lives
+        except subprocess.TimeoutExpired:
+            for worker in workers:
+                worker.kill()
+            raise
+    assert list(tmp_path.iterdir()) == []
+
+
+def one():
+    return 1
+
+
+def compile_one():
+    compile_entry(one, "test", {})()
+
+
+def test_code_that_cannot_be_stored_fails_the_command(capsys, monkeypatch, tmp_path):
+    def full(path, content):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(cache_files, "folders", lambda: [tmp_path])
+    monkeypatch.setattr(compiling, "all_jobs", lambda game: [Job("job", compile_one)])
+    monkeypatch.setattr(compiling, "_compile", lambda *_: None)  # as workers that stored nothing
+    with monkeypatch.context() as disk:
+        disk.setattr(Path, "write_bytes", full)
+        assert main(["compile", "booked"]) == 2
+    printed = capsys.readouterr()
+    assert f"{str(tmp_path)!r} (No space left on device)" in printed.err
+    assert "Compiled" not in printed.out
+    assert main(["compile", "booked"]) == 0
 
 
 @pytest.mark.parametrize(
