@@ -27,12 +27,16 @@ class Row(NamedTuple):
     base: Figure
     variant: Figure
     change: Figure
+    among: int = 1
+    """How many figures are searched together for one that stands out."""
 
 
-def excludes(figure: Figure, value: float) -> bool:
-    return bool(
-        figure and figure["low"] is not None and not figure["low"] <= value <= figure["high"]
-    )
+def excludes(figure: Figure, value: float, among: int) -> bool:
+    """Whether it differs from `value`, with the 5% shared `among` so many figures (Bonferroni)."""
+    if not figure or figure["low"] is None:
+        return False
+    wider, found = NormalDist().inv_cdf(1 - 0.025 / among) / Z_95, figure["value"]
+    return not wider * (figure["low"] - found) <= value - found <= wider * (figure["high"] - found)
 
 
 def _row(analysis: Analysis, label: str, unit: str, *path: str | int) -> Row:
@@ -44,6 +48,12 @@ def _row(analysis: Analysis, label: str, unit: str, *path: str | int) -> Row:
 def _named_rows(analysis: Analysis, topic: str, key: str, unit: str) -> list[Row]:
     names = (row.get("name") or ", ".join(row["seats"]) for row in analysis["base"][topic])
     return [_row(analysis, name, unit, topic, n, key) for n, name in enumerate(names)]
+
+
+def _move_rows(analysis: Analysis, key: str, unit: str) -> list[Row]:
+    rows = _named_rows(analysis, "moves", key, unit)
+    among = sum(bool(row.base or row.variant) for row in rows)
+    return [row._replace(among=among) for row in rows]
 
 
 def _comebacks(analysis: Analysis) -> dict[str, list[Row]]:
@@ -117,27 +127,21 @@ def _size(figure: Figure) -> float:
 
 
 def _clearest_first(rows: Iterable[Row], part: str) -> list[Row]:
-    """The rows whose interval leaves out 0, by how far it stays from 0."""
-    clear = [row for row in rows if excludes(getattr(row, part), 0)]
+    """The rows that differ from 0, by how far their intervals stay from it."""
+    clear = [row for row in rows if excludes(getattr(row, part), 0, row.among)]
     return sorted(clear, key=lambda row: -min(abs(getattr(row, part)[e]) for e in ("low", "high")))
 
 
 def _uneven(scores: list[dict[str, float]]) -> bool:
     """Whether a side's score is off the fair one, with the 5% shared between the sides."""
     fair, tests = 1 / len(scores), len(scores) if len(scores) > 2 else 1
-    wider = NormalDist().inv_cdf(1 - 0.025 / tests) / Z_95
-    return not all(
-        wider * (one["low"] - one["value"])
-        <= fair - one["value"]
-        <= wider * (one["high"] - one["value"])
-        for one in scores
-    )
+    return any(excludes(one, fair, tests) for one in scores)
 
 
 def report_page(game: AnyGame, analysis: Analysis) -> str:
-    per_game = _named_rows(analysis, "moves", "per_game", "count")
-    when_legal = _named_rows(analysis, "moves", "when_legal", "share")
-    links = _named_rows(analysis, "moves", "link", "score")
+    per_game = _move_rows(analysis, "per_game", "count")
+    when_legal = _move_rows(analysis, "when_legal", "share")
+    links = _move_rows(analysis, "link", "score")
     moves = sorted(
         zip(per_game, when_legal, links, strict=True),
         key=lambda move: -max(_size(move[0].base), _size(move[0].variant)),

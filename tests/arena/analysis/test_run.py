@@ -1,7 +1,9 @@
 import html
 import json
+import re
 import shutil
 from collections import Counter
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -206,3 +208,19 @@ def test_the_verdict_on_the_seats_allows_for_their_number(players, lead, uneven,
         value = 1 / players + (-lead / (players - 1) if number else lead)
         seat["score"] = {"value": value, "low": value - 0.02, "high": value + 0.02}
     assert ("The seats look uneven" in report_page(game, analysis)) == uneven
+
+
+def test_of_many_moves_only_one_with_a_true_effect_stands_out(tmp_path):
+    analysis = analyze(DUEL, RANDOM, tmp_path, games=2, compare={"first_player": 1})
+    # 200 moves that spread as chance spreads them, in standard errors, and one that differs.
+    effects = [*(NormalDist().inv_cdf((n + 0.5) / 200) for n in range(200)), 6]
+    figures = [{"value": z, "low": z - 1.96, "high": z + 1.96} for z in effects]
+    assert sum(not covers(figure, 0) for figure in figures) == 11
+    for part in ("base", "variant", "change"):
+        analysis[part]["moves"] = [
+            {"name": f"move {n}", "per_game": figure, "when_legal": figure, "link": figure}
+            for n, figure in enumerate(figures)
+        ]
+    page = report_page(DUEL, analysis)
+    assert "1 moved in frequency and 1 in their link" in page
+    assert set(re.findall("<b>([+−].*?)</b>", page.partition("<h2>Moves")[2])) == {"+6.000"}
