@@ -15,6 +15,7 @@ from touchline.cli.animating import add_animation, animate
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.outputs import AnyPath
 from touchline.envs.core.words import counted
 
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
@@ -65,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
     game = shared.chosen_game(arguments, arguments.agents, seats=len(arguments.agents))
     match = Match(game, arguments.agents, arguments.seed)
     env = GameEnv(game, "rgb_array", arguments.viewer)
-    inputs = *shared.config_files(arguments), *agent_files(arguments.agents)
+    inputs: list[AnyPath] = [*shared.config_files(arguments), *agent_files(arguments.agents)]
     writing = ANIMATION.writing(arguments.gif, arguments.overwrite, inputs)
     with contextlib.nullcontext() if arguments.gif is None else writing as gif:
         with progress_bar("Playing", arguments.games) as progress:
