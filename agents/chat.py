@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable
 
 from touchline.agents.memory import Memories
@@ -18,13 +17,14 @@ _HOW_TO_ANSWER = (
     'end with a line that starts with "Move:" and holds only your move.'
 )
 _QUESTION = "Which one move do you choose?"
-_MOVE_LINE = re.compile(r"(?im)^[ *_#>`-]{0,8}move[*_]{0,3}:(.*\w.*)$")
+_AFTER_SILENCE = "Your reply was empty. Answer with one move."
+_LOG_START = b'{"episode": '
 
 
 class ChatAgent:
     """Plays through `model`, a function from a list of chat messages to the text of a reply.
 
-    A reply that names no single legal move is asked for again, `retries` times, with the cause.
+    A reply that is empty, `None` or chooses no legal move is asked for again, `retries` times.
     The chat holds the seat's last `memory` decisions in this game. Each reply is added to the file
     `log` as a line of JSON.
     """
@@ -32,13 +32,13 @@ class ChatAgent:
     replies: int
     """How many replies the model has given."""
     misread: int
-    """How many of them named no single legal move."""
+    """How many of them chose no legal move."""
     given_up: int
     """The decisions that ran out of retries, and were left to `on_illegal`."""
 
     def __init__(
         self,
-        model: Callable[[list[Message]], str],
+        model: Callable[[list[Message]], str | None],
         retries: int = 1,
         memory: int = 0,
         log: str | os.PathLike[str] | None = None,
@@ -51,7 +51,7 @@ class ChatAgent:
         self._log = None if log is None else path_of("a chat's log", log).absolute()
         self._chats = Memories[list[Message]](list)
         self.replies = self.misread = self.given_up = 0
-        self._append("")  # refuse a bad path before any game
+        self._check_log()
 
     def __repr__(self) -> str:
         return f"chat with {getattr(self._model, '__name__', type(self._model).__name__)}"
@@ -66,23 +66,40 @@ class ChatAgent:
         question = {"role": "user", "content": f"{view}\n{_QUESTION}"}
         messages = [system, *chat, question]
         for attempt in range(1 + self._retries):
-            reply = self._model([dict(message) for message in messages])
-            if not isinstance(reply, str):
-                raise OptionError(f"a chat's model must return text, not {quoted(reply)}")
-            move = [reply, *_MOVE_LINE.findall(reply)][-1].strip()
-            fault, said = _fault(views, row, move), {"role": "assistant", "content": reply}
+            reply = self._ask(messages)
+            fault = _fault(views, row, reply)
             self.replies += 1
             self.misread += fault is not None
             self._record(views, row, attempt, messages[-1]["content"], reply, fault)
+            # Some providers refuse a chat with an empty turn, or with two of the user's in a row.
+            said = [{"role": "assistant", "content": reply}] if reply.strip() else []
             if fault is None:
                 break
-            again = f"That was not understood: {fault}\n{view.splitlines()[-1]}\n{_QUESTION}"
-            messages += [said, {"role": "user", "content": again}]
+            if said:
+                again = f"That was not understood: {fault}\n{view.splitlines()[-1]}\n{_QUESTION}"
+            else:
+                asked = messages.pop()["content"].removesuffix(f"\n{_AFTER_SILENCE}")
+                again = f"{asked}\n{_AFTER_SILENCE}"
+            messages += [*said, {"role": "user", "content": again}]
         else:
             self.given_up += 1
-        chat += [question, said]
+        chat += [question, *said] if said else []
         del chat[: max(0, len(chat) - 2 * self._memory)]
-        return move
+        return reply
+
+    def _ask(self, messages: list[Message]) -> str:
+        reply = self._model([dict(message) for message in messages])
+        if not isinstance(reply, str | None):
+            raise OptionError(f"a chat's model must return text, not {quoted(reply)}")
+        return reply or ""
+
+    def _check_log(self) -> None:
+        """Refuse a bad path before any game, and a file that lines of JSON would spoil."""
+        self._append("")
+        if self._log is not None and self._log.is_file():
+            with self._log.open("rb") as file:
+                if not _LOG_START.startswith(file.read(len(_LOG_START))):
+                    raise OptionError(f"{str(self._log)!r} is not a chat's log; name another file")
 
     def _record(
         self, views: Views, row: int, attempt: int, prompt: str, reply: str, fault: str | None
@@ -106,10 +123,10 @@ class ChatAgent:
         return {"replies": self.replies, "misread": self.misread, "given_up": self.given_up}
 
 
-def _fault(views: Views, row: int, move: str) -> str | None:
+def _fault(views: Views, row: int, reply: str) -> str | None:
     """Why these words cannot be played."""
     try:
-        action = views.parse_action(row, move)
+        action = views.parse_action(row, reply)
     except ActionError as refusal:
         return str(refusal)
     if isinstance(action, int) and not views.action_mask[row, action]:

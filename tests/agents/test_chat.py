@@ -116,6 +116,46 @@ def test_after_reasoning_only_the_move_line_is_read():
     assert env.action_name(env.parse_action(agent(Views.of(env))[0])) == "formation 3-1-1"
 
 
+def test_an_illegal_choice_is_sent_back_and_a_move_that_it_turned_down_is_not_played():
+    replies = iter(["I reject formation 3-1-1.\nFinal answer: launch", "Move: formation 2-1-2"])
+    env, (calls, model) = opening(), recording(lambda messages: next(replies))
+    [reply] = ChatAgent(model)(Views.of(env))
+    assert "launch is not legal now" in calls[1][-1]["content"]
+    assert env.action_name(env.parse_action(reply)) == "formation 2-1-2"
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+def test_an_empty_reply_is_asked_for_again_and_leaves_no_empty_turn(nothing):
+    replies = iter([nothing, "Hmm.", nothing, nothing, nothing, "Move: formation 2-1-2"])
+    calls, model = recording(lambda messages: next(replies))
+    agent, views = ChatAgent(model, retries=3, memory=2), Views.of(opening())
+    agent(views)
+    views.first = np.array([False])
+    assert agent(views) == ["Move: formation 2-1-2"]
+    assert agent.counts() == {"replies": 6, "misread": 5, "given_up": 1}
+    assert calls[1][-1]["content"].startswith(calls[0][-1]["content"] + "\nYour reply was empty")
+    for _, *turns in calls:
+        assert all(turn["content"].strip() for turn in turns)
+        roles = [turn["role"] for turn in turns]
+        assert roles == ["user", "assistant"] * (len(turns) // 2) + ["user"]
+
+
+def test_a_model_that_never_replies_is_left_to_on_illegal():
+    silent = ChatAgent(lambda messages: None)
+    assert Match(game_of("discrete", "forfeit"), [silent, "random"]).play(2).endings["forfeit"] == 2
+
+
+def test_a_log_is_added_to_but_no_other_file_is(tmp_path):
+    log, source = tmp_path / "log.jsonl", tmp_path / "mine.py"
+    for _ in range(2):
+        ChatAgent(talkers.first_move, log=log)(Views.of(opening()))
+    assert len(log.read_text().splitlines()) == 2
+    source.write_text("import os\n")
+    with pytest.raises(OptionError, match="is not a chat's log"):
+        ChatAgent(talkers.first_move, log=source)
+    assert source.read_text() == "import os\n"
+
+
 def test_memory_is_bounded_and_holds_one_seats_own_game():
     calls, model = recording(talkers.first_move)
     agent = ChatAgent(model, memory=2)
