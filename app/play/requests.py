@@ -21,6 +21,8 @@ def _printable(name: str) -> str:
 
 
 Name = Annotated[StrictStr, AfterValidator(_printable)]
+BrowserKey = Annotated[StrictStr, Field(min_length=16, max_length=64)]
+"""A secret that a browser makes up once. It is the same in each tab, and before any token."""
 Pace = Literal["slow", "normal", "fast", "instant"]
 _Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Point = tuple[_Coordinate, _Coordinate]
@@ -49,12 +51,18 @@ class NewRoom(GameChoice):
     players: list[StrictStr] = Field(max_length=MAX_SEATS)
     """For each seat: `you`, `guest` or an agent's name."""
     pace: Pace = "normal"
+    browser: BrowserKey | None = None
 
 
-class Join(Request):
-    name: Name
+class Visitor(Request):
+    """Whatever shows that someone has been in the room before."""
+
+    browser: BrowserKey | None = None
     token: StrictStr | None = None
-    """That of a host who has only watched so far, and stays the host."""
+
+
+class Join(Visitor):
+    name: Name
 
 
 class Review(Request):

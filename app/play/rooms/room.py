@@ -12,7 +12,7 @@ from typing import Literal
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
 from touchline.play.game_loop.seated_player import Update, Viewer
 from touchline.play.presenters.base import Json, Presenter
-from touchline.play.requests import NewRoom
+from touchline.play.requests import Join, NewRoom, Visitor
 from touchline.play.rooms.lobby import GUEST, YOU
 
 MAX_SPECTATORS = 16
@@ -42,12 +42,26 @@ def same_token(given: str, token: str | None) -> bool:
     return token is not None and given.isascii() and secrets.compare_digest(given, token)
 
 
+@dataclass(eq=False)
+class Person:
+    """Someone who has opened the room or had a seat in it."""
+
+    browser: str | None
+    token: str = field(default_factory=new_token)
+    hand_seen: int | None = None
+    """The seat that they have lost during this game. They may take no other until the next."""
+
+    def is_behind(self, visitor: Visitor) -> bool:
+        same_browser = same_token(visitor.browser or "", self.browser)
+        return same_browser or same_token(visitor.token or "", self.token)
+
+
 @dataclass
 class Seat:
     name: str | None
     """`None` until a guest takes it."""
     agent: str | None = None
-    token: str | None = None
+    person: Person | None = None
     last_seen: float = field(default_factory=time.monotonic)
 
 
@@ -66,7 +80,7 @@ class Connection:
             self.outbox.put_nowait({"type": kind, **body} if waiting < MAX_UNSENT else None)
 
 
-def _seats(request: NewRoom, agents: Sequence[str], host_token: str) -> list[Seat]:
+def _seats(request: NewRoom, agents: Sequence[str], host: Person) -> list[Seat]:
     players = request.players
     if len(players) != request.seats or players.count(YOU) > 1:
         raise OptionError(f"name {request.seats} players, and yourself at most once")
@@ -74,7 +88,7 @@ def _seats(request: NewRoom, agents: Sequence[str], host_token: str) -> list[Sea
     for player in players:
         copies[player] += 1
         if player == YOU:
-            seats.append(Seat(request.name, token=host_token))
+            seats.append(Seat(request.name, person=host))
         elif player == GUEST:
             seats.append(Seat(None))
         elif player in agents:
@@ -88,8 +102,9 @@ def _seats(request: NewRoom, agents: Sequence[str], host_token: str) -> list[Sea
 
 class Room:
     def __init__(self, presenter: Presenter, request: NewRoom, agents: Sequence[str]) -> None:
-        self.presenter, self.agents, self.host_token = presenter, agents, new_token()
-        self.seats = _seats(request, agents, self.host_token)
+        self.presenter, self.agents, self.host = presenter, agents, Person(request.browser)
+        self.seats = _seats(request, agents, self.host)
+        self._known = [self.host]
         self.people = [number for number, seat in enumerate(self.seats) if seat.agent is None]
         if self.people and presenter.game.vector and type(presenter).ask is Presenter.ask:
             raise OptionError("a person needs named moves, and these options give continuous ones")
@@ -106,20 +121,45 @@ class Room:
     def is_full(self) -> bool:
         return all(seat.name is not None for seat in self.seats)
 
-    def join(self, name: str, token: str | None = None) -> str:
-        """Seat a guest, or the host of this `token`; returns the seat's token."""
-        is_host = same_token(token or "", self.host_token)
-        is_host &= all(seat.token != self.host_token for seat in self.seats)
-        for number, seat in enumerate(self.seats):
-            if seat.name is None:
-                token = self.host_token if is_host else new_token()
-                self.seats[number] = Seat(name, token=token)
-                self.announce()
-                return token
-        raise Refusal(409, "every seat at this table is taken")
+    def _recognised(self, visitor: Visitor) -> Person | None:
+        return next((person for person in self._known if person.is_behind(visitor)), None)
+
+    def _seat_of(self, person: Person | None) -> int | None:
+        return next((n for n in self.people if person and self.seats[n].person is person), None)
+
+    def _seat_open_to(self, person: Person | None) -> int | None:
+        allowed = self.people if person is None or person.hand_seen is None else [person.hand_seen]
+        return next((number for number in allowed if self.seats[number].name is None), None)
+
+    def entrance(self, visitor: Visitor) -> Json:
+        """What a visitor may do here. It has the token of a seat whose `join` went unanswered."""
+        person = self._recognised(visitor)
+        seat = self._seat_of(person)
+        return {
+            "seat": seat,
+            "token": person.token if person and (seat is not None or person is self.host) else None,
+            "may_sit": seat is None and self._seat_open_to(person) is not None,
+        }
+
+    def join(self, guest: Join) -> str:
+        """Returns the token of the guest's seat. One who has a seat already keeps that one."""
+        person = self._recognised(guest) or Person(guest.browser)
+        if self._seat_of(person) is not None:
+            return person.token
+        if self.is_full:
+            raise Refusal(409, "every seat at this table is taken")
+        if (number := self._seat_open_to(person)) is None:
+            raise Refusal(409, "you have seen another seat's hand, so wait for the next game")
+        if person not in self._known:
+            self._known.append(person)
+        elif person is not self.host:
+            person.token = new_token()
+        self.seats[number] = Seat(guest.name, person=person)
+        self.announce()
+        return person.token
 
     def is_away(self, seat: int) -> bool:
-        taken = self.seats[seat].token is not None
+        taken = self.seats[seat].person is not None
         return seat in self.people and not (taken and self._connections_of(seat))
 
     def _connections_of(self, viewer: Viewer) -> list[Connection]:
@@ -134,6 +174,8 @@ class Room:
         wait = self.seats[number].last_seen + SEAT_KEPT_SECONDS - time.monotonic()
         if wait > 0:
             raise Refusal(409, f"the seat is kept for another {math.ceil(wait)} s")
+        if (person := self.seats[number].person) and self.status == "playing":
+            person.hand_seen = number
         self.seats[number] = Seat(None)
         self.announce()
 
@@ -154,11 +196,11 @@ class Room:
 
     def connect(self, token: str | None) -> Connection:
         """Without a token, as a spectator."""
-        own = [n for n, seat in enumerate(self.seats) if same_token(token or "", seat.token)]
-        is_host = same_token(token or "", self.host_token)
-        if token is not None and not own and not is_host:
+        person = self._recognised(Visitor(token=token))
+        seat, is_host = self._seat_of(person), person is self.host
+        if token is not None and seat is None and not is_host:
             raise Refusal(403, "this token has no seat at the table")
-        connection = Connection(own[0] if own else None, is_host)
+        connection = Connection(seat, is_host)
         alike = [
             c for c in self.connections if (c.viewer, c.is_host) == (connection.viewer, is_host)
         ]
@@ -199,6 +241,8 @@ class Room:
         self._tables.clear()
         self._news.clear()
         self._news_told = 0
+        for person in self._known:
+            person.hand_seen = None
         for connection in self.connections:
             connection.send("history", {"news": [], "earlier": 0})
 

@@ -8,7 +8,15 @@ from aiohttp import web
 from touchline.arena.replay import REPLAY_FILE
 from touchline.play.game_loop.loop import GameLoop
 from touchline.play.presenters import presenter_of
-from touchline.play.requests import MAX_MESSAGE_BYTES, GameChoice, Join, NewRoom, Review, Step
+from touchline.play.requests import (
+    MAX_MESSAGE_BYTES,
+    GameChoice,
+    Join,
+    NewRoom,
+    Review,
+    Step,
+    Visitor,
+)
 from touchline.play.rooms.registry import Rooms
 from touchline.play.rooms.replay_viewer import ReplayViewer
 from touchline.play.rooms.room import Refusal, Room
@@ -82,7 +90,7 @@ async def open_room(request: web.Request) -> web.Response:
     rooms, wanted = request.app[ROOMS], NewRoom.parse(await _body(request))
     game = rooms.lobby.game(wanted)
     room = await in_thread(lambda: Room(presenter_of(game), wanted, rooms.lobby.agents(game)))
-    return web.json_response({"code": rooms.open(room), "token": room.host_token})
+    return web.json_response({"code": rooms.open(room), "token": room.host.token})
 
 
 @routes.get("/api/rooms/{code}")
@@ -92,10 +100,16 @@ async def describe_room(request: web.Request) -> web.Response:
     return web.json_response({"title": room.presenter.title, "names": names})
 
 
+@routes.post("/api/rooms/{code}/entrance")
+async def entrance(request: web.Request) -> web.Response:
+    visitor = Visitor.parse(await _body(request))
+    return web.json_response(game_loop_of(request).room.entrance(visitor))
+
+
 @routes.post("/api/rooms/{code}/join")
 async def join(request: web.Request) -> web.Response:
     wanted = Join.parse(await _body(request))
-    return web.json_response({"token": game_loop_of(request).room.join(wanted.name, wanted.token)})
+    return web.json_response({"token": game_loop_of(request).room.join(wanted)})
 
 
 @routes.get("/api/rooms/{code}/replay")

@@ -35,6 +35,11 @@ export const memory = {
   set name(name) {
     localStorage.setItem("name", name);
   },
+  /** A secret by which a room knows this browser in any tab, even before it has a token. */
+  get browser() {
+    if (!localStorage.getItem("browser")) localStorage.setItem("browser", crypto.getRandomValues(new Uint32Array(4)).join("-").padEnd(16, "-"));
+    return localStorage.getItem("browser");
+  },
   /** The rooms for which this browser has a token, newest first. */
   get rooms() {
     return JSON.parse(localStorage.getItem("tables") ?? "[]");
@@ -44,7 +49,7 @@ export const memory = {
   enter(code, token, title) {
     sessionStorage.setItem(code, token);
     if (!token) return;
-    const others = this.rooms.filter((room) => room.token !== token);
+    const others = this.rooms.filter((room) => room.code !== code);
     const rooms = [{ code, token, title }, ...others].slice(0, ROOMS_KEPT);
     localStorage.setItem("tables", JSON.stringify(rooms));
   },

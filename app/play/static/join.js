@@ -7,6 +7,8 @@ import { nameInput, typedName } from "./room_form.js";
 
 export async function showJoin(root, code, signal, goIn) {
   const { title, names } = await get(`rooms/${code}`);
+  const { browser } = memory;
+  const { seat, token: own, may_sit: maySit } = await post(`rooms/${code}/entrance`, { browser });
   signal.throwIfAborted();
   const enter = (token) => {
     memory.enter(code, token, title);
@@ -15,24 +17,30 @@ export async function showJoin(root, code, signal, goIn) {
   const name = nameInput();
   const onsubmit = (event) => {
     event.preventDefault();
-    post(`rooms/${code}/join`, { name: typedName(name, "Guest"), token: own?.token }).then(
+    sit.disabled = true;
+    post(`rooms/${code}/join`, { name: typedName(name, "Guest"), browser }).then(
       ({ token }) => enter(token),
-      (failure) => toast(failure.message),
+      (failure) => {
+        toast(failure.message);
+        sit.disabled = false;
+      },
     );
   };
-  const own = memory.rooms.find((room) => room.code === code);
-  const free = names.includes(null);
+  const sit = html("button.button.main.sit", {}, "Take a seat");
+  const barred = names.includes(null) && !maySit && "You have seen another seat's hand, so you can sit again in the next game.";
+  const note = seat === null ? barred : `You have seat ${seat + 1} here. Another player needs a browser of their own.`;
   const form = html(
     "form.box",
     { onsubmit },
     html("h2", {}, `${title}, room ${code}`),
     html("p.muted", {}, names.map((each) => each ?? "an open seat").join(" · ")),
-    free && field("Your name", name),
+    note && html("p.note", {}, note),
+    maySit && field("Your name", name),
     html(
       ".line",
       {},
-      free && html("button.button.main.sit", {}, "Take a seat"),
-      own && button("Back to your place", () => enter(own.token), free ? "" : "main"),
+      maySit && sit,
+      own && button("Back to your place", () => enter(own), maySit ? "return" : "main.return"),
       button("Watch", () => enter(""), "watch"),
     ),
   );

@@ -72,7 +72,7 @@ export function roomForm(game, draft) {
       await latest;
       for (const objection of seating.objections) throw new Error(objection);
       const table = { ...choice, players: seating.players, pace: draft.pace };
-      const { code, token } = await post("rooms", { ...table, name: typedName(name, "Player") });
+      const { code, token } = await post("rooms", { ...table, name: typedName(name, "Player"), browser: memory.browser });
       memory.enter(code, token, game.title);
       location.hash = `#/room/${code}`;
     } catch (failure) {

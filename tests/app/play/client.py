@@ -88,8 +88,8 @@ class Client:
         assert status == 200, body
         return body["code"], body["token"]
 
-    async def join(self, code, name="Bo"):
-        return (await self.post(f"rooms/{code}/join", name=name))[1]["token"]
+    async def join(self, code, name="Bo", **proof):
+        return (await self.post(f"rooms/{code}/join", name=name, **proof))[1]["token"]
 
     async def dial(self, code, **settings):
         return Socket(await self.session.ws_connect(f"/api/rooms/{code}/socket", **settings))

@@ -44,6 +44,29 @@ def test_a_watcher_takes_a_seat_leaves_it_and_it_is_handed_on(page, url, tmp_pat
         guest.driver.quit()
 
 
+def test_a_double_tap_a_lost_answer_and_a_second_tab_give_one_seat(page, url):
+    code = page.open_room(url, "champion", "you", "guest", "guest")
+
+    def open_invitation(forgetting):
+        page.driver.execute_script(f"sessionStorage.clear(); {forgetting}")
+        page.driver.refresh()
+        page.one(".watch")
+
+    open_invitation("")
+    assert "You have seat 1" in page.text(".note")
+    assert not page.all(".sit")
+    open_invitation("localStorage.clear()")  # from here on, it is a guest's browser
+    page.driver.execute_script("for (const _ of 'ab') document.forms[0].requestSubmit()")
+    page.one(".screen")
+    open_invitation("localStorage.removeItem('tables')")  # as if the token had never come
+    assert "You have seat 2" in page.text(".note")
+    assert not page.all(".sit")
+    assert page.text(".join form .muted").count("an open seat") == 1
+    page.click(".return")
+    page.until(lambda: page.text(".room-code") == code)
+    assert not page.all(".take-seat")
+
+
 def test_a_replay_keeps_its_place_and_draws_the_chances(page, url, tmp_path, monkeypatch):
     monkeypatch.setattr(replay_viewer, "_NEWS_SHOWN", 10)
     game, actions = find_game("card_battler").with_options(), []

@@ -54,10 +54,7 @@ async def test_a_seat_is_opened_only_by_a_player_and_only_after_a_while(monkeypa
 async def test_a_host_who_watched_stays_the_host_in_a_seat():
     async with play_server() as client:
         code, token = await client.room(players=["guest", "guest"])
-        tokens = [
-            (await client.post(f"rooms/{code}/join", name="Ada", token=token))[1]["token"]
-            for _ in range(2)
-        ]
+        tokens = [await client.join(code, "Ada", token=token), await client.join(code)]
         told = [await (await client.connect(code, one)).until("room") for one in tokens]
         assert [(one["you"], one["host"]) for one in told] == [(0, True), (1, False)]
 
