@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from touchline.agents.chat import ChatAgent
 from touchline.agents.loading import load_agent
-from touchline.agents.single_seat.seats import LearnerSeats, Opponents, lenient_game
+from touchline.agents.single_seat.seats import LearnerSeats, Opponents
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
@@ -30,8 +30,7 @@ def make_vec_env(
     require_extra("train", "make_vec_env", "stable_baselines3")
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
-    game = lenient_game(game, options, opponent)
-    seats = LearnerSeats(game, num_envs, opponent, seat, max_episode_steps)
+    seats = LearnerSeats.for_env(game, options, num_envs, opponent, seat, max_episode_steps)
     env = SingleSeatVecEnv(seats, render_mode)
     env.seed(seed)
     return env

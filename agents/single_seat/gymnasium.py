@@ -9,12 +9,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from touchline.agents.single_seat.seats import LearnerSeats, Opponents, Rows, lenient_game
+from touchline.agents.single_seat.seats import LearnerSeats, Opponents, Rows
 from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
 from touchline.envs.core import aec, spaces
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, quoted
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame
+from touchline.envs.core.reset_options import checked_options
 from touchline.envs.core.validation import flags
 
 Info = dict[str, Any]
@@ -34,7 +35,7 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         **options: Any,
     ) -> None:
         self.render_mode = aec.checked_render_mode(render_mode)
-        self._seats = LearnerSeats(lenient_game(game, options, opponent), 1, opponent, seat)
+        self._seats = LearnerSeats.for_env(game, options, 1, opponent, seat)
         self._row, self._rows = 0, self._seats.everyone
         self.observation_space = spaces.view_space(self.game)
         self.action_space = spaces.action_space(self.game)
@@ -72,7 +73,7 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[NDArray[Any], Info]:
-        self._seats.reset(self._rows, [seed], [options])
+        self._seats.reset(self._rows, [seed], [checked_options(self.game, options)])
         return self._look()
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, Info]:
@@ -82,11 +83,16 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         return observation, reward, bool(seats.terminated[row]), bool(seats.truncated[row]), info
 
     def _look(self) -> tuple[NDArray[Any], Info]:
-        observation, masks = self._seats.look(self._rows)
+        seats, row = self._seats, self._row
+        observation, masks = seats.look(self._rows)
         if self.render_mode == "human":
             self.render()
-        info: Info = {"seat": int(self._seats.seat[self._row])}
-        return observation[0], info if self.game.vector else {**info, "action_mask": masks[0]}
+        info: Info = {"seat": seats.seat.item(row)}
+        if not seats.game.vector:
+            info["action_mask"] = masks[0]
+            info["illegal"] = seats.illegal.last.item(row)
+            info["illegal_actions"] = seats.illegal.count.item(row)
+        return observation[0], info
 
     def action_masks(self) -> NDArray[np.bool_]:
         masks: NDArray[np.bool_] = self._seats.look(self._rows)[1][0].astype(bool)
@@ -136,11 +142,12 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
             raise OptionError(f"a vector env renders as ansi or rgb_array, not {render_mode!r}")
         self.autoreset_mode = _checked_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        game = lenient_game(game, options, opponent)
-        self._seats = LearnerSeats(game, num_envs, opponent, seat, max_episode_steps)
+        self._seats = LearnerSeats.for_env(
+            game, options, num_envs, opponent, seat, max_episode_steps
+        )
         self.num_envs, self.render_mode = len(self._seats.everyone), render_mode
-        self.single_observation_space = spaces.view_space(game)
-        self.single_action_space = spaces.action_space(game)
+        self.single_observation_space = spaces.view_space(self.game)
+        self.single_action_space = spaces.action_space(self.game)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -170,7 +177,8 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
         self._seats.seeds.assign(self._seats.everyone.tolist(), generator)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[NDArray[Any], Info]:
-        rows, given = self._seats.everyone, aec.checked_options(options)
+        rows = self._seats.everyone
+        given = checked_options(self.game, options, known=("position", "reset_mask"))
         seeds = one_a_slot(seed, len(rows))
         if "reset_mask" in given:
             chosen = flags("reset_mask", given["reset_mask"], len(rows))
@@ -202,6 +210,8 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
         info: Info = {"seat": self._seats.seat.copy()}
         if not self.game.vector:
             info["action_mask"] = masks
+            info["illegal"] = self._seats.illegal.last.copy()
+            info["illegal_actions"] = self._seats.illegal.count.copy()
         return observation, self._marked(info, rows)
 
     def _marked(self, info: Info, rows: Rows) -> Info:

@@ -15,9 +15,10 @@ from touchline.agents.single_seat.gymnasium import Info, SingleSeatEnv
 from touchline.agents.single_seat.seats import LearnerSeats, Rows
 from touchline.agents.single_seat.seeds import low_bits
 from touchline.envs.core import spaces
-from touchline.envs.core.aec import checked_options, checked_render_mode
+from touchline.envs.core.aec import checked_render_mode
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.reset_options import checked_options
 
 
 class SingleSeatVecEnv(VecEnv):
@@ -49,7 +50,7 @@ class SingleSeatVecEnv(VecEnv):
         each = options if isinstance(options, list | tuple) else [options] * size
         if len(each) != size:
             raise OptionError(f"set_options needs {size:,} dicts, one a game, not {len(each):,}")
-        super().set_options([dict(checked_options(own)) for own in each])
+        super().set_options([dict(checked_options(self.game, own)) for own in each])
 
     def reset(self) -> NDArray[Any]:
         everyone = self._seats.everyone
@@ -72,6 +73,8 @@ class SingleSeatVecEnv(VecEnv):
             age = time.time() - self._start_time
             for row in over.tolist():
                 episode = {"r": float(seats.returns[row]), "l": int(seats.lengths[row]), "t": age}
+                if not self.game.vector:
+                    episode["illegal_actions"] = infos[row]["illegal_actions"]
                 infos[row].update(terminal_observation=observation[row].copy(), episode=episode)
             seats.restart(over)
             observation[over], first_infos = self._look(over)
@@ -86,8 +89,12 @@ class SingleSeatVecEnv(VecEnv):
         seats = self._seats.seat[rows].tolist()
         if self.game.vector:
             return observation, [{"seat": seat} for seat in seats]
-        pairs = zip(seats, masks, strict=True)
-        return observation, [{"seat": seat, "action_mask": mask} for seat, mask in pairs]
+        illegal = self._seats.illegal
+        lasts, counts = illegal.last[rows].tolist(), illegal.count[rows].tolist()
+        return observation, [
+            {"seat": seat, "action_mask": mask, "illegal": last, "illegal_actions": count}
+            for seat, mask, last, count in zip(seats, masks, lasts, counts, strict=True)
+        ]
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._seats.look(self._seats.everyone)[1].view(np.bool_)

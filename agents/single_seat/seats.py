@@ -1,7 +1,7 @@
 """One seat in each of many games, for a learner; other agents fill the rest."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,11 @@ from touchline.agents.answers import checked_actions
 from touchline.agents.drivers import NOBODY
 from touchline.agents.loading import load_agent
 from touchline.agents.runner import Runner
+from touchline.agents.single_seat.illegal import IllegalActions
 from touchline.agents.single_seat.seeds import SlotSeeds, low_bits
 from touchline.agents.versions import game_for
 from touchline.agents.views import Agent, look
 from touchline.envs.core import moves
-from touchline.envs.core.aec import checked_options
 from touchline.envs.core.batch import MAX_ENVS
 from touchline.envs.core.buffers import check_memory
 from touchline.envs.core.compiled.record import Status
@@ -33,27 +33,12 @@ _NO_LIMIT = 2**63 - 1
 _FINISHED, _TRUNCATED = int(Status.FINISHED), int(Status.TRUNCATED)
 
 
-def lenient_game(game: str | AnyGame, options: dict[str, Any], opponent: Opponents) -> AnyGame:
-    """The game for a single-seat env, where an illegal action is by default a random one.
-
-    Gymnasium's checker and most algorithms know nothing of masks.
-    """
-    if isinstance(game, Game):
-        if options:
-            raise OptionError(f"give a game's name with options such as {next(iter(options))}")
-        return game
-    opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
-    made = game_for(game, opponents).with_options(**options)
-    if "on_illegal" in made.config.model_fields_set:
-        return made
-    return type(made)(made.config.model_copy(update={"on_illegal": "random"}))
-
-
 class LearnerSeats:
     """Each slot is one seat's trajectory. Its opponents move inside `play`, in bulk.
 
     The seat moves one to the left with every game, unless `seat` fixes it. With several
     opponents, each game draws one for all its other seats. Slot `i` depends on `seed + i` alone.
+    With `lenient`, a random action replaces the learner's illegal one, though an opponent's raises.
     Kernels trust its arrays, so the envs keep it private.
     """
 
@@ -64,6 +49,7 @@ class LearnerSeats:
         opponent: Opponents,
         seat: int | None,
         max_episode_steps: int | None = None,
+        lenient: bool = False,
     ) -> None:
         size = whole_number("num_envs", size, 1, MAX_ENVS)
         check_memory(game, size)
@@ -77,11 +63,34 @@ class LearnerSeats:
         self._fixed = None if seat is None else whole_number("seat", seat, 0, game.seats - 1)
         self.seat = np.zeros(size, dtype=np.int64)
         self.returns, self.lengths = np.zeros(size), np.zeros(size, dtype=np.int64)
-        self.seeds = SlotSeeds(size)
+        self.seeds, self.illegal = SlotSeeds(size), IllegalActions(size, warn=lenient)
+        self._lenient = lenient
         self._turns = np.zeros(size, dtype=np.uint64)
         # Also after an opponent has raised: the mask would be the opponent's, and show its cards.
         self._needs_reset = np.ones(size, dtype=bool)
         self.seed(None)
+
+    @classmethod
+    def for_env(
+        cls,
+        game: str | AnyGame,
+        options: dict[str, Any],
+        size: int,
+        opponent: Opponents,
+        seat: int | None,
+        max_episode_steps: int | None = None,
+    ) -> Self:
+        """From an env's arguments. Gymnasium's checker knows nothing of masks, so a game that is
+        named without `on_illegal` is lenient.
+        """
+        if isinstance(game, Game):
+            if options:
+                raise OptionError(f"give a game's name with options such as {next(iter(options))}")
+            return cls(game, size, opponent, seat, max_episode_steps)
+        opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
+        made = game_for(game, opponents).with_options(**options)
+        lenient = "on_illegal" not in made.config.model_fields_set
+        return cls(made, size, opponent, seat, max_episode_steps, lenient)
 
     def seed(self, seed: int | None) -> None:
         seeds = self.everyone.astype(np.uint64) + np.uint64(checked_seed(seed))
@@ -104,7 +113,7 @@ class LearnerSeats:
         return np.where(own, _LEARNER, 1 + drawn.astype(np.int64)[:, None])
 
     def reset(self, rows: Rows, seeds: Sequence[Any], options: Sequence[Any]) -> None:
-        """Gymnasium's `reset` in each of `rows`. `seeds` and `options` have one entry a row."""
+        """Gymnasium's `reset` in each of `rows`. `seeds` and checked `options` go by row."""
         slots = rows.tolist()
         given = {
             r: low_bits(seed) for r, seed in zip(slots, seeds, strict=True) if seed is not None
@@ -112,7 +121,7 @@ class LearnerSeats:
         fresh = self.seeds.draw(row for row in slots if row not in given) | given
         starts = {
             row: self._loaded(own["position"], row, fresh.get(row))
-            for row, own in zip(slots, map(checked_options, options), strict=True)
+            for row, own in zip(slots, options, strict=True)
             if "position" in own
         }
         self.seeds.note(list(given), np.array(list(given.values()), dtype=np.uint64))
@@ -137,6 +146,7 @@ class LearnerSeats:
         At one of the `starts`, the learner is to act unless its seat is fixed.
         """
         self._needs_reset[rows], self.returns[rows], self.lengths[rows] = True, 0, 0
+        self.illegal.clear(rows)
         for row, start in starts.items():
             self._turns[row] = start["seat"][0]
         waiting, left = self.runner.arrays.waiting, rows
@@ -179,7 +189,11 @@ class LearnerSeats:
         if np.count_nonzero(ended):
             actions = _with_zeros(self.game, actions, ended)
         live = np.flatnonzero(~ended)
-        self.runner.submit(live, checked_actions(self.game, actions, len(ended))[live])
+        actions = checked_actions(self.game, actions, len(ended))[live]
+        if self.game.vector:
+            self.runner.submit(live, actions)
+        else:
+            self._submit(live, actions.astype(np.int64, copy=False))
         return self._go_on(slice(None))
 
     def play_one(self, row: int, action: Any) -> float:
@@ -188,9 +202,29 @@ class LearnerSeats:
         self.require_games(rows := self.everyone[slot])
         if self.ended[row]:
             raise OrderError("the game is over; call reset()")
-        check = moves.checked_vectors if self.game.vector else moves.checked_index
-        self.runner.submit(rows, np.array([check(self.game, action)]))
+        if self.game.vector:
+            self.runner.submit(rows, np.array([moves.checked_vectors(self.game, action)]))
+        else:
+            self._submit_one(row, moves.checked_index(self.game, action))
         return float(self._go_on(slot)[0])
+
+    def _submit(self, rows: Rows, actions: NDArray[np.int64]) -> None:
+        """Count and queue discrete actions. The kernel replaces an illegal one that reaches it."""
+        arrays = self.runner.arrays
+        if not self._lenient:
+            self.runner.submit(rows, actions)  # which refuses it under on_illegal="raise"
+        words = arrays.states["legal"][rows, actions >> 6]
+        self.illegal.note(rows, words >> (actions & 63) & 1 == 0)
+        arrays.actions[rows] = actions
+
+    def _submit_one(self, row: int, action: int) -> None:
+        """`_submit` in Python's own numbers, as arrays of one would slow a step by a tenth."""
+        arrays = self.runner.arrays
+        if not self._lenient:
+            self.runner.submit(np.array([row]), np.array([action]))
+        word = arrays.states["legal"].item(row, action >> 6)
+        self.illegal.note_one(row, word >> (action & 63) & 1 == 0)
+        arrays.actions[row] = action
 
     def _go_on(self, slots: slice) -> NDArray[np.float64]:
         self._needs_reset[slots] = True

@@ -42,6 +42,27 @@ def test_bad_options(table: Table, options: dict[str, Any], cause: str) -> None:
         table.env(**options)
 
 
+@main_tables
+def test_reset_refuses_options_that_it_would_ignore(table: Table) -> None:
+    env = table.started()
+    before, position = snapshot(env), env.position()
+    mistakes: list[tuple[dict[str, Any], str]] = [
+        ({"positon": position}, "did you mean 'position'"),
+        ({"Position": position}, "did you mean 'position'"),
+        (position, "is a key of a position"),
+        ({"start": position}, "is a key of a position"),
+        ({"options": {"position": position}}, "give a position as"),
+        ({"position": position, "max_step": 5}, "'max_steps' is fixed for an env"),
+        ({"seed": 1}, r"reset\(seed="),
+        *(({key: 1}, "a position") for key in env.game.position_model.model_fields),
+        *(({key: 1}, "when you make the env") for key in env.game.config_model.model_fields),
+    ]
+    for options, cause in mistakes:
+        with pytest.raises(OptionError, match=cause):
+            env.reset(seed=1, options=options)
+    assert snapshot(env) == before
+
+
 @main_discrete_tables
 def test_bad_actions(table: Table) -> None:
     env = table.started()

@@ -23,6 +23,7 @@ from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, read_onl
 from touchline.envs.core.history import Decisions, History, Recall
 from touchline.envs.core.position import dump_position, load_position
 from touchline.envs.core.records import exported, imported
+from touchline.envs.core.reset_options import checked_options
 from touchline.envs.core.seeding import Purpose, episode_keys, streams
 
 if TYPE_CHECKING:
@@ -38,13 +39,6 @@ _SET_BY_RESET = (
     "infos",
     "_cumulative_rewards",
 )
-
-
-def checked_options(options: object) -> Mapping[str, Any]:
-    """The options of a `reset`. Unknown keys must pass, for the libraries' own tests send some."""
-    if options is not None and not isinstance(options, Mapping):
-        raise OptionError(f"reset's options must be a dict, not {quoted(options)}")
-    return options or {}
 
 
 def checked_render_mode(mode: str | None) -> str | None:
@@ -173,7 +167,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start a game, from `options["position"]` if given. With no seed the stream goes on."""
-        options = checked_options(options)
+        options = checked_options(self._game, options)
         stream = self._records["rng"] if seed is None else streams(seed, 1, Purpose.GAME)
         if "position" in options:
             records, command = (

@@ -30,6 +30,9 @@ class _Envelope(Model):
     ended: str | None = None
 
 
+SHARED_KEYS = ("format", *_Envelope.model_fields)
+
+
 def refusal(cause: str) -> PositionError:
     """The error for a position that cannot arise."""
     return PositionError(f"position: {cause}")

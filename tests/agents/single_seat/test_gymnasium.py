@@ -38,7 +38,7 @@ def test_gymnasiums_checker_passes(name, options):
 
 @every_env
 def test_a_vector_slot_plays_as_a_single_env(name, options):
-    options = {**options, "max_steps": 90, "reward": "score"}
+    options = {**options, "max_steps": 90, "reward": "score", "on_illegal": "random"}
     single, many = gymnasium.make(name, **options), gymnasium.make_vec(name, 3, **options)
     assert type(many).__name__ == "SingleSeatVectorEnv"
     (observation, info), (observations, infos) = single.reset(seed=12), many.reset(seed=10)

@@ -206,6 +206,8 @@ def test_only_a_game_that_has_ended_takes_a_placeholder(name, options, good, pla
         ({"seed": 1.5}, OptionError, "seed must be"),
         ({"seed": 1, "options": {"reset_mask": [0, 1]}}, OptionError, "2 booleans"),
         ({"seed": 1, "options": "position"}, OptionError, "must be a dict"),
+        ({"seed": 1, "options": {"reset_masks": [True, False]}}, OptionError, "mean 'reset_mask'"),
+        ({"seed": 1, "options": {"players": 4}}, OptionError, "when you make the env"),
         ({"seed": 1, "options": {"position": 3}}, PositionError, "must be a dict"),
     ],
 )
@@ -219,8 +221,36 @@ def test_a_refused_reset_changes_nothing(arguments, error, cause):
     assert_alike((env, twin), "reset")
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"positon": {}}, "did you mean 'position'"),
+        ({"hands": [[], []]}, "'hands' is a key of a position"),
+        ({"opponent": "random"}, "when you make the env"),
+        ({"reset_mask": [True]}, "only a Gymnasium vector env"),
+    ],
+)
+def test_options_that_would_be_ignored_are_refused_and_a_wrappers_pass(options, cause):
+    single, vec_env = gymnasium.make(OURS), make_vec_env("card_battler", 2, seed=0)
+    for give in (
+        lambda own: single.reset(options=own),
+        vec_env.set_options,
+        lambda own: vec_env.set_options([{}, own]),
+    ):
+        with pytest.raises(OptionError, match=cause):
+            give(options)
+        give({"options": 1, "curriculum": {"level": 2}, 3: {}})
+    assert same(vec_env.reset()[0], single.reset(seed=0)[0])
+
+
 def native_and_dummy(**options):
-    dummy = env_util.make_vec_env(OURS, 3, seed=4, env_kwargs={"render_mode": None, **options})
+    dummy = env_util.make_vec_env(
+        OURS,
+        3,
+        seed=4,
+        env_kwargs={"render_mode": None, **options},
+        monitor_kwargs={"info_keywords": ("illegal_actions",)},
+    )
     return make_vec_env("card_battler", 3, seed=4, **options), dummy
 
 
