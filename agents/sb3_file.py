@@ -1,6 +1,7 @@
 """A stable-baselines3 `model.zip` as an agent, for those who trust its pickles. Needs no torch."""
 
 import os
+from typing import Literal
 
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError
@@ -10,6 +11,7 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import flag
 
 MODEL_FILE = FileKind[bytes]("model", 256 * MEGABYTE)
+NORMALIZE_FILE = FileKind[bytes]("VecNormalize", 64 * MEGABYTE)
 
 
 def trusted_bytes(path: str | os.PathLike[str], trust: object) -> bytes:
@@ -26,13 +28,29 @@ def model_agent(
     path: str | os.PathLike[str],
     game: AnyGame,
     trust: bool = False,
-    deterministic: bool = False,
+    deterministic: bool | None = None,
     any_options: bool = False,
+    normalize: str | os.PathLike[str] | Literal[False] | None = None,
 ) -> Agent:
-    """A model that was trained on one of our single-seat envs, or by `touchline train`."""
-    content, subject = trusted_bytes(path, trust), MODEL_FILE.subject(path)
-    deterministic = flag("deterministic", deterministic)
-    from touchline.agents.sb3_policy import Sb3Agent, load_policy
+    """A model that was trained on one of our single-seat envs, or by `touchline train`.
 
-    policy = load_policy(content, subject, game, flag("any_options", any_options))
-    return Sb3Agent(policy, deterministic)
+    `normalize` names the pickle that `VecNormalize.save` wrote, which `trust` covers too.
+    """
+    content, subject = trusted_bytes(path, trust), MODEL_FILE.subject(path)
+    if deterministic is not None:
+        deterministic = flag("deterministic", deterministic)
+    from touchline.agents.sb3_inputs import Statistics
+    from touchline.agents.sb3_policy import Sb3Agent, can_draw, load_policy
+
+    statistics = (
+        normalize
+        if normalize is None or normalize is False
+        else Statistics.unpickled(
+            NORMALIZE_FILE.read_bytes(normalize), NORMALIZE_FILE.subject(normalize)
+        )
+    )
+    any_options = flag("any_options", any_options)
+    policy, inputs = load_policy(content, subject, game, any_options, statistics)
+    if deterministic is False and not can_draw(policy, game):
+        raise OptionError(f"{subject} always plays its best action; leave out deterministic=false")
+    return Sb3Agent(policy, inputs, bool(deterministic))

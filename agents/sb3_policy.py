@@ -13,13 +13,20 @@ from stable_baselines3.common.save_util import load_from_zip_file
 
 from touchline.agents.memory import Memories
 from touchline.agents.policy import Origin
+from touchline.agents.sb3_inputs import Inputs, Statistics, inputs_of
 from touchline.agents.views import Views, checked_seeds
 from touchline.envs.core import spaces
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 
-def load_policy(content: bytes, subject: str, game: AnyGame, any_options: bool) -> Any:
+def load_policy(
+    content: bytes,
+    subject: str,
+    game: AnyGame,
+    any_options: bool,
+    normalize: Statistics | bool | None,
+) -> tuple[Any, Inputs]:
     """Unpickles `content`. The algorithm is not rebuilt: it would seed the global generators."""
     try:
         with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
@@ -37,20 +44,26 @@ def load_policy(content: bytes, subject: str, game: AnyGame, any_options: bool) 
         had = f"{seen.shape}" if isinstance(seen, Box) else f"a {type(seen).__name__}"
         raise OptionError(
             f"{subject} was made for observations of {had} and the actions {played}, but "
-            f"{game.versioned_name()} with these options has {view.shape} and {actions}"
+            f"{game.versioned_name()} with these options has {view.shape} and {actions}. It "
+            "learned in another game, under other options, or under a wrapper such as VecFrameStack"
         )
     trained = settings.get("features_extractor_kwargs", {}).get("game")  # ours keep their game
     if trained is not None and (cause := Origin.of(trained, "", 0).mismatch(game, any_options)):
         raise OptionError(f"{subject} was trained for {cause}")
     policy.set_training_mode(False)
-    return policy
+    return policy, inputs_of(data, subject, view, normalize)
+
+
+def can_draw(policy: Any, game: AnyGame) -> bool:
+    """Whether `Sb3Agent` has probabilities to draw an action from."""
+    return not (game.vector or hasattr(policy, "q_net") or hasattr(policy, "quantile_net"))
 
 
 class Sb3Agent:
     """It draws among the legal actions; a Q-network takes its best, and a vector is the mean."""
 
-    def __init__(self, policy: Any, deterministic: bool) -> None:
-        self._policy, self._deterministic = policy, deterministic
+    def __init__(self, policy: Any, inputs: Inputs, deterministic: bool) -> None:
+        self._policy, self._inputs, self._deterministic = policy, inputs, deterministic
         self._recurrent = isinstance(policy, RecurrentActorCriticPolicy)
         self._memories = Memories(self._blank_memory)
 
@@ -60,10 +73,10 @@ class Sb3Agent:
 
     @torch.no_grad()
     def __call__(self, views: Views) -> NDArray[Any]:
-        policy = self._policy
+        policy, inputs = self._policy, self._inputs(views.observation)
         if views.game.vector and not self._recurrent:
-            return np.asarray(policy.predict(views.observation, deterministic=True)[0])
-        seen, greedy = policy.obs_to_tensor(views.observation)[0], self._deterministic
+            return np.asarray(policy.predict(inputs, deterministic=True)[0])
+        seen, greedy = policy.obs_to_tensor(inputs)[0], self._deterministic
         if self._recurrent:
             distribution = self._remembering(views, seen)
             if views.game.vector:

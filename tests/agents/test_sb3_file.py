@@ -124,6 +124,13 @@ def test_nothing_is_unpickled_without_trust(tmp_path):
     assert sign.exists()
 
 
+def test_a_model_that_cannot_draw_refuses_to_be_asked_to(tmp_path):
+    _, name = saved(DQN, GAME, tmp_path)
+    with pytest.raises(OptionError, match="always plays its best action"):
+        load_agent(f"{name},deterministic=false", GAME)
+    assert callable(load_agent(f"{name},deterministic=true", GAME))
+
+
 def test_a_model_for_other_spaces_or_options_is_refused():
     with pytest.raises(OptionError, match=r"observations of \(256,\).*has \(364,\)"):
         load_agent(f"{released('card_battler')},trust=true", GAME.with_options(players=4))
