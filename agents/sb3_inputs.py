@@ -58,8 +58,8 @@ class Inputs(NamedTuple):
         seen: NDArray[Any] = observation.astype(self.dtype) * self.slope + self.offset
         if (saved := self.statistics) is None or saved.mean is None:
             return seen
-        seen = np.clip((seen - saved.mean) / saved.deviation, -saved.clip, saved.clip)
-        return seen.astype(np.float32)
+        seen = (seen - saved.mean) / saved.deviation
+        return np.asarray(seen.clip(-saved.clip, saved.clip), dtype=np.float32)
 
     def can_give(self, sample: NDArray[Any], view: Box) -> bool:
         """Whether some views become `sample`, before any statistics are applied."""
@@ -109,7 +109,7 @@ def _before_statistics(space: Box, sample: NDArray[Any] | None, subject: str, vi
         f"{subject} learned on observations that were cut to whole numbers. Cast them to float32 "
         "with DtypeObservation before any other wrapper, and train it again"
     )
-    has_room = (space.low <= view.low).all() and (space.high >= view.high).all()
+    has_room = bool((space.low <= view.low).all() and (space.high >= view.high).all())
     if not _holds_fractions(space) and (_holds_fractions(view) or not has_room):
         raise cut
     same = np.array_equal(space.low, view.low) and np.array_equal(space.high, view.high)

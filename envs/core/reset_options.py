@@ -36,7 +36,7 @@ def checked_options(
 
 
 def _mistake(game: AnyGame, key: object, value: object, known: Collection[str]) -> str | None:
-    models = game.position_model, game.config_model
+    models: tuple[Any, Any] = game.position_model, game.config_model
     meant = _likely_meaning(folded(str(key)[:100]), *models)
     if meant is not None:
         return f"did you mean {meant!r}?" if meant in known else _advice(*models)[meant]
