@@ -13,12 +13,13 @@ import pettingzoo
 
 from touchline.envs import catalog
 from touchline.envs.core.errors import TouchlineError
+from touchline.envs.core.release import RELEASE
 
 if TYPE_CHECKING:
     from touchline.envs.core.game import AnyGame
 
 __all__ = ["TouchlineError", "__version__", "register"]
-__version__ = "0.1.0"
+__version__ = RELEASE
 
 
 def register(game: "type[AnyGame]") -> None:

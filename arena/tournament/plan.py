@@ -1,8 +1,6 @@
 """All that fixes a tournament's games, as `tournament.json` keeps it."""
 
-import functools
 import hashlib
-import importlib.metadata
 import json
 from typing import Annotated, Any, Literal, Self
 
@@ -24,11 +22,6 @@ MAX_GAMES = 10**9
 """In one pairing."""
 MAX_CHUNK = 4096
 _SETTINGS = ("game", "version", "seed", "games", "mixed_partners", "stop_early", "move_timeout")
-
-
-@functools.cache
-def release() -> str:
-    return importlib.metadata.version("touchline")
 
 
 class Entry(Model):

@@ -21,7 +21,7 @@ from touchline.arena.tournament.execution.agent_process import Run
 from touchline.arena.tournament.execution.dispatch import Progress, play_missing, try_out
 from touchline.arena.tournament.execution.jobs import compile_ahead
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
-from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, Plan, release
+from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, Plan
 from touchline.arena.tournament.reporting.games_csv import write_games
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
@@ -31,6 +31,7 @@ from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame, Game
+from touchline.envs.core.release import RELEASE
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import composed, path_of, whole_number
 
@@ -144,7 +145,7 @@ def run_tournament(
     entrants, from_first = enter(agents, game, clocked=move_timeout is not None)
     challengers = from_first if gauntlet else 0
     plan = Plan(
-        release=release(),
+        release=RELEASE,
         game=game.name,
         version=game.version,
         options=changed_options(game),
@@ -158,7 +159,7 @@ def run_tournament(
         tables=tuple(_pairings(game, len(entrants), challengers, mixed_partners)),
     )
     anchored = _anchor_number(anchor, plan.names)
-    run = Run(secrets.token_hex(8), release(), game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
+    run = Run(secrets.token_hex(8), RELEASE, game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
     pool, at_once = _workers(workers, executor)
     in_this_process = isinstance(pool, InProcess) or isinstance(executor, ThreadPoolExecutor)
     if not in_this_process or any(entrant.remote for entrant in entrants):

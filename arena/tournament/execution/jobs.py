@@ -14,11 +14,11 @@ from touchline.arena.tournament.entrants import Entrant, entrant_of
 from touchline.arena.tournament.execution import forfeits
 from touchline.arena.tournament.execution.agent_process import AgentProcess, Run
 from touchline.arena.tournament.execution.child import DiedError
-from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault, Outcome
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.release import RELEASE
 
 
 @contextlib.contextmanager
@@ -26,8 +26,8 @@ def _playing(
     run: Run, chunk: Chunk, entrants: dict[int, Entrant], forgives_kills: bool
 ) -> Iterator[Callable[[slice], tuple[Runner, Failures]]]:
     """Load the agents; yields a function that plays some of the chunk's games."""
-    if run.release != release():
-        raise OptionError(f"a worker has Touchline {release()}, not {run.release}")
+    if run.release != RELEASE:
+        raise OptionError(f"a worker has Touchline {RELEASE}, not {run.release}")
     active = {number: one for number, one in entrants.items() if one.entry.retired is None}
     remote = {number: one for number, one in active.items() if one.remote}
     process = AgentProcess(run, remote, chunk.first_seed + chunk.first_game, forgives_kills)

@@ -9,12 +9,12 @@ from typing import Any
 from touchline.agents.views import Agent
 from touchline.arena.replay import C_MATH_NOTE, Replay, ReplayError, catalog_game
 from touchline.arena.script import all_actions
-from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
 from touchline.arena.tournament.storage.store import Store, opened
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError, OptionError
+from touchline.envs.core.release import RELEASE
 from touchline.envs.core.validation import path_of, whole_number
 
 _SAMPLE_PAIRINGS, _SAMPLE_FORFEITS = 4, 8
@@ -39,7 +39,7 @@ def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
     if found != (members(stored["winners"]), game.ending_name(stored["ending"]), stored["steps"]):
         raise ReplayError(
             f"game {number} does not play out as it was stored; Touchline {plan.release} "
-            f"played it, and this is {release()}{C_MATH_NOTE if plan.c_math else ''}"
+            f"played it, and this is {RELEASE}{C_MATH_NOTE if plan.c_math else ''}"
         )
     return replay
 
