@@ -8,12 +8,13 @@ from touchline.agents.runner import Runner
 from touchline.agents.scores import Tally, seat_scores
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.seeding import first_seed, luck
 
 
 class Rotation:
     """`lineup` has an agent's number for each seat or side, and moves on one seat with each game.
 
-    Deal `d` is the game of `reset(seed=seed + d)`.
+    Deal `d` is the game of `reset(seed=first_seed(seed) + d)`.
     """
 
     def __init__(
@@ -26,8 +27,9 @@ class Rotation:
     def dealt(self, first: int, end: int) -> Runner:
         numbers, rotations = np.arange(first, end), len(self.lineup)
         seating = self.lineup[(np.arange(self.game.seats) - numbers[:, None]) % rotations]
-        deals, luck = np.uint64(self.seed) + np.array([numbers // rotations, numbers], np.uint64)
-        return Runner.dealt(self.game, self.agents, seating, deals, luck)
+        deals = (first_seed(self.seed) + numbers // rotations).astype(np.uint64)
+        seeds = luck(self.seed, range(first, end), self.game.seats)
+        return Runner.dealt(self.game, self.agents, seating, deals, seeds)
 
     def play(self, games: int, deals_at_once: int, keep_moves: bool = False) -> Iterator[Runner]:
         """Each chunk of games, once it is played and scored. The first keeps its `log`."""

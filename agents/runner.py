@@ -105,10 +105,14 @@ class Runner:
         self._compiled.clear()
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64], rows: Any = ...) -> None:
-        """`deals` seed the games as `reset(seed=...)` does, and `luck` the agents."""
+        """`deals` seed the games as `reset(seed=...)` does, and `luck` their agents.
+
+        `luck` has a seed for each game, or a row for each game with a seed for each seat.
+        """
+        by_seat = np.broadcast_to(luck.T, (self.game.seats, len(luck)))
         self.arrays.states["rng"][rows] = rng.streams_of(deals, Purpose.GAME)
-        for seat in range(self.game.seats):
-            self.arrays.streams["rng"][rows, seat] = rng.streams_of(luck, Purpose.SEAT + seat)
+        for seat, seeds in enumerate(by_seat):
+            self.arrays.streams["rng"][rows, seat] = rng.streams_of(seeds, Purpose.SEAT + seat)
 
     def deal(self, rows: NDArray[np.int64] | slice, seating: NDArray[np.int64]) -> None:
         """Queue new games, with the agent numbers of `seating` in their seats."""

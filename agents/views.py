@@ -22,9 +22,12 @@ from touchline.envs.core.history import Recall
 from touchline.envs.core.records import as_bytes, exported, take
 from touchline.envs.core.seeding import (
     Purpose,
+    Seeds,
     checked_seed,
     episode_keys,
     episode_numbers,
+    game_seeds,
+    luck,
     streams,
 )
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
@@ -101,10 +104,8 @@ class Views:
             as_bytes(states)[ended] = as_bytes(stand_in.states)
             keys = np.where(ended, episode_keys(size), keys)
             recall = recall and functools.partial(_either, ended, stand_in, recall)
-        # A batch's rows get unrelated seeds, or the next seed would repeat them one row down.
-        seeds = streams(seed, 1, Purpose.SEAT)
-        seeds = np.append(seeds, streams(int(seeds[0]), size - 1, Purpose.SEAT))
-        return cls(env.game, states, rows, seeds[rows], keys, recall)
+        seeds = luck(checked_seed(seed), range(size), 1, "views")[rows, 0]
+        return cls(env.game, states, rows, seeds, keys, recall)
 
     def __len__(self) -> int:
         return len(self.__states)
@@ -151,7 +152,7 @@ class Views:
         return seat_view.describe(self.game, state, seat, news)
 
     def parse_action(self, index: int, text: str) -> int | NDArray[np.float32]:
-        """The action that a reply names in one row, as `env.parse_action` reads it."""
+        """The action that a reply chooses in one row, as `env.parse_action` reads it."""
         action = replies.parse_action(self.game, text, self.__at(index)[1])
         if isinstance(action, moves.Freehand):
             raise ActionError(f"{quoted(text)} is a vector, and these actions are discrete")
@@ -189,7 +190,7 @@ class Views:
     def batch(
         self,
         copies: int = 1,
-        seed: int | None = None,
+        seed: Seeds = None,
         threads: int = 1,
         autoreset: bool = False,
         history: bool = False,
@@ -199,7 +200,12 @@ class Views:
         With no `seed`, each row's copies follow its own of `seeds`. With `history` they recall the
         row's past.
         """
-        seeds = checked_seeds(self) if seed is None else checked_seed(seed)
+
+        def seeds(copies: int) -> NDArray[np.uint64]:
+            if seed is not None:
+                return game_seeds(seed, copies * len(self))
+            return np.add.outer(checked_seeds(self), np.arange(copies, dtype=np.uint64)).ravel()
+
         recall = None
         if flag("history", history):
             recall = [self.__past(*self.__at(index)[:2]) for index in range(len(self))].__getitem__

@@ -22,7 +22,7 @@ from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.moves import Freehand
 from touchline.envs.core.records import as_bytes, take
-from touchline.envs.core.seeding import Purpose, streams
+from touchline.envs.core.seeding import Purpose, first_seed, streams
 
 HORIZON = 3000
 """A playout that is not over after so many decisions counts as a draw."""
@@ -56,7 +56,7 @@ class Chances:
         self, records: NDArray[Any], moves: Sequence[Move], deals: int, seed: int
     ) -> NDArray[np.float64]:
         """(moves, deals): what the seat to act scores after each move, in the same deals."""
-        game, seat = self.game, int(records[0]["seat"])
+        game, seat, seed = self.game, int(records[0]["seat"]), first_seed(seed)
         worlds = take(records, np.zeros(deals, np.int64))
         worlds["rng"] = streams(seed, deals, Purpose.DETERMINIZE)
         worlds["max_steps"] = np.minimum(worlds["max_steps"], worlds["steps"] + HORIZON)

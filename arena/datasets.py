@@ -95,7 +95,7 @@ def _columns(match: Match, decisions: Decisions, rows: slice, state: bool) -> Co
         "truncated": last & (ends["status"][games] == Status.TRUNCATED),
         "outcome": seat_scores(game, ends)[games, seats],
         "ending": ends["ending"][games],
-        "seed": np.uint64(match.seed) + (episodes[games] // len(match.agents)).astype(np.uint64),
+        "seed": (match.first_seed + episodes[games] // len(match.agents)).astype(np.uint64),
         **({"state": seat_view.whole_states(game, states)} if state else {}),
     }
 

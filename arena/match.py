@@ -22,7 +22,7 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, Game
-from touchline.envs.core.seeding import checked_seed
+from touchline.envs.core.seeding import checked_seed, first_seed
 from touchline.envs.core.validation import whole_number
 
 MAX_GAMES = 10**9
@@ -56,6 +56,7 @@ class MatchResult:
         return {
             "game": self.game.versioned_name(),
             "seed": self.seed,
+            "first_seed": first_seed(self.seed),
             "games": games,
             "agents": [
                 {"name": name, **_scored(tally)}
@@ -71,7 +72,7 @@ class MatchResult:
 
 
 class Match:
-    """One agent for each seat, or for each side. Deal `d` is the game of `reset(seed=seed + d)`."""
+    """One agent for each seat, or for each side. Different seeds give unrelated deals."""
 
     def __init__(
         self, game: str | AnyGame, agents: Sequence[str | Agent], seed: int | None = 0
@@ -85,6 +86,11 @@ class Match:
         self.names = tuple(getattr(agent, "__qualname__", str(agent)) for agent in agents)
         self.agents = [load_agent(name, game) for name in agents]
         self._first_script: NDArray[Any] | None = None
+
+    @property
+    def first_seed(self) -> int:
+        """Deal `d` is the game of `reset(seed=first_seed + d)`."""
+        return first_seed(self.seed)
 
     def _rotation(self) -> Rotation:
         return Rotation(self.game, self.agents, range(len(self.agents)), self.seed)
@@ -146,10 +152,11 @@ class Match:
         if self._first_script is None:
             self.play(1)
         assert self._first_script is not None
-        actions = all_actions(self._rotation().dealt(0, 1), self.seed, self._first_script)
-        return play_through(env, self.seed, actions, forfeit=self._first_was_given_up(actions))
+        actions = all_actions(self._rotation().dealt(0, 1), self.first_seed, self._first_script)
+        given_up = self._first_was_given_up(actions)
+        return play_through(env, self.first_seed, actions, forfeit=given_up)
 
     def _first_was_given_up(self, actions: list[Any]) -> bool:
         """A reply that was misread loses the game, and leaves no action to play again."""
-        *_, last = play_through(GameEnv(self.game), self.seed, actions)
+        *_, last = play_through(GameEnv(self.game), self.first_seed, actions)
         return not last.over

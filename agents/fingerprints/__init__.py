@@ -30,12 +30,13 @@ def named_code_fingerprint(agent: str) -> Fingerprint:
 def agent_fingerprint(agent: str) -> Fingerprint:
     """Of the files and the code that an agent names. A baseline's name alone fixes how it plays."""
     spec = AgentSpec.parse(agent)
-    files = {
+    files: dict[str, list[object]] = {
         "folder": [Path(spec.name, "policy.npz")],
         "policy": [spec.name],
         "model": [spec.name, settings_of(spec).get("normalize")],
-    }.get(spec.kind, [])
-    return file_fingerprint(str(one) for one in files if one) | named_code_fingerprint(agent)
+    }
+    named = (str(one) for one in files.get(spec.kind, []) if one)
+    return file_fingerprint(named) | named_code_fingerprint(agent)
 
 
 def game_fingerprint(game: AnyGame) -> Fingerprint:

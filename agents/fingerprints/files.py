@@ -11,13 +11,12 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-import touchline.agents
-import touchline.envs
 from touchline.agents.fingerprints.modules import in_library
 from touchline.envs.core.compiled import cache_files
 
 FILE = "the file "
 _SYSTEM = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr/lib", "/usr/share")
+_TOUCHLINE = Path(__file__).parents[1], Path(cache_files.__file__).parents[2]
 _watching: ContextVar["Access | None"] = ContextVar("watching", default=None)
 
 
@@ -56,11 +55,11 @@ def _listen() -> None:
 
 def _is_data(path: Path) -> bool:
     """Not code, a cache, a hidden file of settings, or a part of the system or of a library."""
-    others = [*_SYSTEM, *touchline.agents.__path__, *touchline.envs.__path__]
+    others: list[str | Path] = [*_SYSTEM, *_TOUCHLINE, *cache_files.folders()]
     return not (
         path.suffix in (".py", ".pyc")
         or any(part.startswith((".", "__pycache__")) for part in _short(path).parts)
-        or any(map(path.is_relative_to, [*others, *cache_files.folders()]))
+        or any(map(path.is_relative_to, others))
         or in_library(path)
     )
 

@@ -3,6 +3,7 @@
 import hashlib
 import pickle
 import random
+import re
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from touchline.agents.fingerprints.modules import module_fingerprint
 
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
-_BOOKKEEPING = ("_abc_impl", "__dict__", "__doc__", "__firstlineno__", "__slotnames__")
+_SKIPPED = ("_abc_impl", "__dict__", "__doc__", "__firstlineno__", "__slotnames__")
 
 
 def _names_in(code: CodeType) -> list[str]:
@@ -33,7 +34,7 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):  # without its file's name and its line numbers
             return value.co_code, value.co_consts, value.co_names
         if isinstance(value, set | frozenset):  # whose order changes with each process
-            return sorted(map(self._apart, value))
+            return sorted(re.sub(r" at 0x\w+", "", repr(one)) for one in value)
         if isinstance(value, _GENERATORS):  # which may be unseeded on purpose
             return "generator"
         if isinstance(value, ModuleType):
@@ -43,12 +44,6 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
         elif type(value).__module__ == "torch.storage":  # which pickles its address
             return np.asarray(_bytes_of(value))
         return None
-
-    def _apart(self, value: Any) -> str:
-        other = _Hasher()
-        other.dump(value)
-        self.modules |= other.modules
-        return other.hash.hexdigest()
 
     def _defined(self, value: Any) -> Any:
         """What lies at the top of a module is covered by that module's own fingerprint."""
@@ -60,14 +55,10 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
             return name
         self._seen[id(value)] = value
         if isinstance(value, type):
-            return value.__bases__, [one for one in vars(value).items() if _is_content(one[0])]
+            return value.__bases__, [one for one in vars(value).items() if one[0] not in _SKIPPED]
         known = value.__globals__
         used = [known[name] for name in _names_in(value.__code__) if name in known]
         return value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, used
-
-
-def _is_content(attribute: str) -> bool:
-    return attribute not in _BOOKKEEPING
 
 
 def _bytes_of(storage: Any) -> Any:

@@ -20,7 +20,7 @@ from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import as_bytes, exported, imported, take
-from touchline.envs.core.seeding import Purpose, checked_seed, streams
+from touchline.envs.core.seeding import Purpose, checked_seed, first_seed, streams
 from touchline.envs.core.validation import whole_number
 
 _FIRST_STEPS, _STEPS_BETWEEN = 1500, 5
@@ -43,7 +43,7 @@ def self_play_states(game: AnyGame, agent: Agent, size: int, seed: int) -> Itera
     batch = Batch(game, size, seed=seed)
     batch.reset()
     for step in itertools.count():
-        batch.step(actions_of(agent, Views.of(batch, seed + step)))
+        batch.step(actions_of(agent, Views.of(batch, first_seed(seed) + step)))
         if step >= _FIRST_STEPS and step % _STEPS_BETWEEN == 0:
             yield imported(game, batch.records)
 
@@ -51,8 +51,10 @@ def self_play_states(game: AnyGame, agent: Agent, size: int, seed: int) -> Itera
 def with_uniform_deals(game: AnyGame, states: NDArray[Any], deals: int, seed: int) -> NDArray[Any]:
     """Each of the `states`, and after it so many copies with its unseen cards dealt again."""
     copies = take(states, np.arange(len(states)).repeat(1 + deals))
-    (first,) = streams(seed, 1, Purpose.DETERMINIZE).tolist()
-    seeds, dealt = streams(first, len(copies), Purpose.DETERMINIZE), np.empty_like(copies)
+    seeds, dealt = (
+        streams(first_seed(seed), len(copies), Purpose.DETERMINIZE),
+        np.empty_like(copies),
+    )
     game.rules.compiled(drivers.determinize)(copies, seeds, dealt)
     for name in _CLEARED_IN_A_DEAL:
         copies[name] = dealt[name]
@@ -85,8 +87,8 @@ def log_likelihood(
     seed, gains = checked_seed(seed), np.zeros(_GAMES)
     played = itertools.islice(self_play_states(game, agent, _GAMES, seed), rounds)
     with Batch(game, _GAMES * (1 + _DEALS), seed=0, autoreset=False) as deals:
-        for number, states in enumerate(played):
-            deals.resume(exported(game, with_uniform_deals(game, states, _DEALS, seed + number)))
+        for number, states in enumerate(played, first_seed(seed)):
+            deals.resume(exported(game, with_uniform_deals(game, states, _DEALS, number)))
             log_weights = numbers_from("belief", belief(deals), (deals.num_envs,), True)
             _add_gains(log_weights.reshape(_GAMES, -1), gains)
     gain, error = gains.mean() / rounds, 2 * gains.std(ddof=1) / rounds / math.sqrt(_GAMES)

@@ -22,7 +22,7 @@ from touchline.envs.core.errors import OptionError, OrderError, PositionError
 from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.position import load_position
 from touchline.envs.core.records import exported, take
-from touchline.envs.core.seeding import Purpose, checked_seed, streams
+from touchline.envs.core.seeding import Purpose, checked_seed, luck_of_each, streams
 from touchline.envs.core.validation import whole_number
 
 Opponents = str | Agent | Sequence[str | Agent]
@@ -100,7 +100,7 @@ class LearnerSeats:
     def _seed(self, rows: Any, seeds: Any) -> None:
         if len(rows):
             seeds = np.asarray(seeds, dtype=np.uint64)
-            self.runner.seed(seeds, luck=seeds, rows=rows)
+            self.runner.seed(seeds, luck_of_each(seeds, self.game.seats), rows)
             self._turns[rows] = seeds % np.uint64(self.game.seats)
 
     def _seating(self, rows: Rows) -> NDArray[np.int64]:

@@ -14,7 +14,7 @@ from torch import nn
 from touchline.agents.loading import load_agent
 from touchline.agents.network.features import Floats
 from touchline.agents.network.policy_file import Origin
-from touchline.agents.search.belief_file import Belief, hand_features
+from touchline.agents.search.belief_file import BELIEF_FILE, Belief, hand_features
 from touchline.agents.search.likelihood import self_play_states, with_uniform_deals
 from touchline.agents.training.layers import Intake
 from touchline.agents.training.soap import Soap
@@ -68,6 +68,7 @@ def train_belief(
 
 
 def main(name: str, out: str, *seats: str) -> None:
+    BELIEF_FILE.output.check(out, overwrite=False)
     kind, began = find_game(name), time.process_time()
     tables = [kind.with_options(players=int(size)) for size in seats] or [kind.with_options()]
     belief = train_belief(tables, "pretrained_v1")

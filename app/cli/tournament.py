@@ -14,7 +14,6 @@ from touchline.arena.tournament.execution.workers import MAX_WORKERS, dask_clust
 from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
 from touchline.arena.tournament.storage import folder as files
 from touchline.cli import arguments as shared
-from touchline.cli import signals
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.words import counted
@@ -58,7 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--anchor", metavar="AGENT", help="rate this agent 0 (default: the mean)")
     shared.add_game_options(parser)
-    shared.add_seed(parser)
+    parser.add_argument(
+        "--seed", type=int, help="fixes all chance (default: a fresh one, which DIR keeps)"
+    )
     shared.add_json(parser)
 
 
@@ -127,7 +128,7 @@ def run(arguments: argparse.Namespace) -> None:
     stored = files.stored_game(Path(arguments.out), arguments.resume)
     game = shared.chosen_game(arguments, arguments.agents, stored)
     workers, executor = arguments.workers, None
-    with signals.interrupting(), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         if arguments.scheduler is not None:
             executor, threads = stack.enter_context(dask_cluster(arguments.scheduler))
             if workers is None:

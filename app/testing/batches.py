@@ -63,7 +63,7 @@ def test_a_game_that_is_held_is_not_changed_by_the_wait(table: Table) -> None:
 
 @main_tables
 def test_without_autoreset_a_game_waits_at_its_end_while_any_agent_plays_on(table: Table) -> None:
-    batch, agent = table.batch(4, autoreset=False), load_agent("random", table.game)
+    batch, agent = table.batch(4, range(4), autoreset=False), load_agent("random", table.game)
     step, paid, envs = (
         batch.reset(),
         np.zeros((4, table.game.seats)),
@@ -121,7 +121,7 @@ def test_determinized_copies_lie_side_by_side_and_are_those_of_an_env(table: Tab
         assert np.array_equal(copies.last().action_mask, batch.last().action_mask.repeat(3, axis=0))
         for row, position in enumerate(positions(copies)):
             env = batch.env(row // 3)
-            assert position == env.determinize(env.agent_selection, 10 + row).position()
+            assert position == env.determinize(env.agent_selection, copies.seeds[row]).position()
 
 
 @main_tables

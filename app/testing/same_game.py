@@ -38,7 +38,8 @@ def flat(observed: Any) -> Any:
 @every_table
 @pytest.mark.parametrize("reward", ["outcome", "score"])
 def test_aec_and_batch_play_the_same_games(table: Table, reward: str) -> None:
-    batch, env = table.batch(3, seed=5, reward=reward), table.started(seed=7, reward=reward)
+    batch = table.batch(3, seed=5, reward=reward)
+    env = table.started(seed=batch.seeds[2], reward=reward)
     step, finished = batch.reset(), 0
     while finished < 2:
         observed = env.observe(env.agent_selection)

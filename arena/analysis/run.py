@@ -20,7 +20,8 @@ from touchline.envs.core.validation import folded, path_of, whole_number
 MAX_GAMES = 10**6
 # Not `report.html`, so that a tournament's folder can take them without loss.
 PAGE, DOCUMENT = "analysis.html", "analysis.json"
-ANALYSIS = Document("analysis", 50 * MEGABYTE)
+# The deals of format 1 counted up from the seed itself.
+ANALYSIS = Document("analysis", 50 * MEGABYTE, lambda old: {"first_seed": old.get("seed"), **old})
 _KEYS = {"game", "seed", "games", "deals", "compared", "base"}
 _DOCUMENT = Output("analysis", lambda path: ANALYSIS.read(path).keys() >= _KEYS)
 _PAGE = Output.marked(
@@ -86,6 +87,7 @@ def analyze(
             "format": ANALYSIS.format.version,
             "game": match.game.versioned_name(),
             "seed": match.seed,
+            "first_seed": match.first_seed,
             "games": games,
             "deals": -(-games // len(agents)),
             "compared": list(_differences(options[0], options[-1])),

@@ -17,7 +17,7 @@ from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import exported
-from touchline.envs.core.seeding import checked_seed
+from touchline.envs.core.seeding import checked_seed, game_seeds
 from touchline.envs.core.validation import whole_number
 
 GAMES, MAX_GAMES = 100, 1_000_000
@@ -92,8 +92,10 @@ def place(
     if name in ladder.rungs:
         raise OptionError(f"{quoted(name)} is on the ladder already")
     opponents, loaded, games = opponents_on(ladder), load_agent(agent, game), checked_games(games)
-    for opponent in opponents:
-        pairing = play_pairing(game, (name, opponent), loaded, games, seed, progress)
+    # The ratings take the pairings as independent, so no two share a deal.
+    seeds = game_seeds(seed, len(ladder.pairings) + len(opponents))[len(ladder.pairings) :]
+    for opponent, own in zip(opponents, seeds.tolist(), strict=True):
+        pairing = play_pairing(game, (name, opponent), loaded, games, own, progress)
         ladder = ladder.with_pairing(pairing)
     anchor = next(iter(ladder.rungs))
     return ladder.with_rung(name, milliseconds=milliseconds_of(game, loaded, anchor))

@@ -1,7 +1,8 @@
 """A ladder's file: the matches between its rungs, and what is known of each rung."""
 
+import contextlib
 import os
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,20 +13,29 @@ from touchline.arena.documents import Document
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.files import MEGABYTE, replacing
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.release import RELEASE
 from touchline.envs.core.validation import Model
 
-LADDER_FILE = Document("ladder", MEGABYTE)
+
+def _name_the_release(ladder: dict[str, Any]) -> dict[str, Any]:
+    with contextlib.suppress(KeyError, TypeError):  # the model then says what is wrong
+        return ladder | {"pairings": [{"release": "0.1.0"} | one for one in ladder["pairings"]]}
+    return ladder
+
+
+LADDER_FILE = Document("ladder", MEGABYTE, _name_the_release)
 _Count = Annotated[int, Field(ge=0)]
 DEAL_POINTS = np.arange(5) / 2
 """What an agent can win in the two games of a deal."""
 
 
 class Pairing(Model):
-    """The games of `touchline match GAME agent opponent --seed seed`."""
+    """The games of `touchline match GAME agent opponent --seed seed` in `release`."""
 
     agent: str
     opponent: str
     seed: _Count
+    release: str = RELEASE
     deals: tuple[_Count, _Count, _Count, _Count, _Count]
     """In how many deals the agent won each of `DEAL_POINTS`."""
 

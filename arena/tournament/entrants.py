@@ -12,9 +12,11 @@ import cloudpickle
 
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.chat import ChatAgent
+from touchline.agents.fingerprints import Fingerprint, named_code_fingerprint
+from touchline.agents.fingerprints.objects import function_fingerprint
 from touchline.agents.loading import AgentSpec, load_agent, settings_of
 from touchline.agents.policy import read_origin
-from touchline.agents.sb3_file import trusted_bytes
+from touchline.agents.sb3_file import NORMALIZE_FILE, trusted_bytes
 from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
@@ -39,6 +41,13 @@ class Entrant:
     content: bytes = field(default=b"", repr=False)
     remote: bool = False
     """Whether it plays in a process of its own, against the clock."""
+    statistics: bytes = field(default=b"", repr=False)
+    """The file that a model's setting `normalize` names."""
+
+    def code_fingerprint(self, game: AnyGame) -> Fingerprint:
+        if self.spec is None:
+            return function_fingerprint(self.load(game))
+        return named_code_fingerprint(self.spec)
 
     def load(self, game: AnyGame) -> Agent:
         if self.spec is None:
@@ -50,8 +59,15 @@ class Entrant:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, f"agent{spec.name[-4:]}")
             path.write_bytes(self.content)
+            copied = spec._replace(name=str(path))
+            if self.statistics:
+                (statistics := Path(folder, "normalize.pkl")).write_bytes(self.statistics)
+                kept = [
+                    one for one in spec.settings if one.partition("=")[0].strip() != "normalize"
+                ]
+                copied = copied._replace(settings=(*kept, f"normalize={statistics}"))
             try:
-                return load_agent(str(spec._replace(name=str(path))), game)
+                return load_agent(str(copied), game)
             except OptionError as refusal:
                 raise OptionError(str(refusal).replace(str(path), spec.name)) from None
 
@@ -83,9 +99,11 @@ def _pickled(name: str, function: Agent) -> bytes:
         ) from failure
 
 
-def _with_file(entry: Entry, spec: str, content: bytes, remote: bool) -> Entrant:
-    hashed = entry.model_copy(update={"sha256": hashlib.sha256(content).hexdigest()})
-    return Entrant(hashed, spec, content, remote)
+def _with_file(
+    entry: Entry, spec: str, content: bytes, remote: bool, statistics: bytes = b""
+) -> Entrant:
+    hashed = entry.model_copy(update={"sha256": hashlib.sha256(content + statistics).hexdigest()})
+    return Entrant(hashed, spec, content, remote, statistics)
 
 
 def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Entrant:
@@ -105,8 +123,11 @@ def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> E
         remote = own_network or (searches and clocked)
         return _with_file(entry, agent, Path(spec.name).read_bytes(), remote)
     if spec.kind == "model":
-        content = trusted_bytes(spec.name, settings_of(spec).get("trust", False))
-        return _with_file(entry, agent, content, remote=True)
+        settings = settings_of(spec)
+        content = trusted_bytes(spec.name, settings.get("trust", False))
+        path = settings.get("normalize", False)
+        statistics = b"" if path is False else NORMALIZE_FILE.read_bytes(path)
+        return _with_file(entry, agent, content, True, statistics)
     if spec.kind == "chat":
         return Entrant(entry.model_copy(update={"lot": _CHAT_CHUNK}), agent, remote=True)
     if spec.kind == "factory":

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from touchline.agents.builtin import BuiltIn
 from touchline.agents.drivers import Player
+from touchline.agents.fingerprints import Fingerprint, changed
 from touchline.agents.loading import without_v0
 from touchline.agents.network.policy_file import difference
 from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math
@@ -16,7 +17,16 @@ from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.validation import Model, composed
 
-PLAN_FILE = Document("tournament", 4 * MEGABYTE, keep_c_math)
+_COUNTED_LUCK_FORMAT = 2
+"""Up to this format the agents' seeds were counted up from the first deal's."""
+
+
+def _keep_counted_luck(document: dict[str, Any]) -> dict[str, Any]:
+    """The moves of `random` and `heuristic` are rebuilt from their seeds, so the number stays."""
+    return {"format": _COUNTED_LUCK_FORMAT} | document
+
+
+PLAN_FILE = Document("tournament", 4 * MEGABYTE, keep_c_math, _keep_counted_luck)
 MAX_AGENTS = 128
 MAX_GAMES = 10**9
 """In one pairing."""
@@ -32,6 +42,8 @@ class Entry(Model):
     """As it was named to be loaded; `None` for a function."""
     sha256: str | None = None
     """Of the file of a policy or a model."""
+    fingerprint: Fingerprint | None = None
+    """Of a user's code and the files that it reads, as its process found them in the trial."""
     compiled: Literal["random", "heuristic"] | None = None
     lot: int = Field(ge=1, le=MAX_CHUNK)
     """The most games in a chunk that it plays in."""
@@ -48,6 +60,7 @@ class Plan(Model):
     game: str
     version: int
     options: dict[str, Any]
+    game_fingerprint: Fingerprint = Field(default_factory=dict)
     seed: int = Field(ge=0, le=MAX_SEED)
     games: int = Field(ge=1, le=MAX_GAMES)
     challengers: int = Field(ge=0)
@@ -78,6 +91,10 @@ class Plan(Model):
         """A tournament keeps its arithmetic when it is resumed, and so keeps its games."""
         return self.format == C_MATH_FORMAT
 
+    @property
+    def counts_luck(self) -> bool:
+        return self.format <= _COUNTED_LUCK_FORMAT
+
     def fingerprint(self) -> str:
         """Ties the stored results to this plan."""
         agents = [(entry.name, entry.sha256, entry.compiled, entry.lot) for entry in self.agents]
@@ -91,6 +108,8 @@ class Plan(Model):
         options = dict.fromkeys(self.options) | wanted.options
         if cause := difference(vars(self), settings) or difference(self.options, options):
             return cause.replace("=None", " at its default").replace("not None", "not the default")
+        if part := changed(self.game_fingerprint, wanted.game_fingerprint):
+            return f"other rules: {part} has changed since"
         if len(self.agents) != len(wanted.agents):
             return f"{len(self.agents)} agents, not {len(wanted.agents)}"
         for old, new in zip(self.agents, wanted.agents, strict=True):

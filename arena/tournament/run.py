@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from touchline.agents.fingerprints import game_fingerprint
 from touchline.agents.loading import without_v0
 from touchline.agents.versions import game_for
 from touchline.arena.replay import changed_options
@@ -32,7 +33,7 @@ from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.release import RELEASE
-from touchline.envs.core.seeding import MAX_SEED
+from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import composed, path_of, whole_number
 
 MOVE_SECONDS = 60
@@ -119,7 +120,7 @@ def run_tournament(
     out: str | os.PathLike[str],
     *,
     games: int = 100,
-    seed: int = 0,
+    seed: int | None = None,
     gauntlet: bool = False,
     mixed_partners: bool = False,
     stop_early: bool = False,
@@ -132,8 +133,9 @@ def run_tournament(
 ) -> dict[str, Any]:
     """Play `games` games a pairing into the folder `out`; returns what `standings.json` holds.
 
-    `agents` is a list, or a dict by name, of agents' names, paths and functions. An `executor` is
-    kept busy as if it had `workers` workers, and is left open.
+    `agents` is a list, or a dict by name, of agents' names, paths and functions. Without a `seed`
+    a fresh one is drawn and stored, so that nobody can work out the deals beforehand. An `executor`
+    is kept busy as if it had `workers` workers, and is left open.
     """
     folder = path_of("a folder for the tournament", out)
     if not isinstance(game, Game):
@@ -149,7 +151,8 @@ def run_tournament(
         game=game.name,
         version=game.version,
         options=changed_options(game),
-        seed=whole_number("seed", seed, 0, MAX_SEED),
+        game_fingerprint=game_fingerprint(game),
+        seed=checked_seed(files.stored_seed(folder) if seed is None else seed),
         games=whole_number("games", games, 1, MAX_GAMES),
         challengers=challengers,
         mixed_partners=bool(mixed_partners),
@@ -180,7 +183,7 @@ def run_tournament(
         tally = ChunkTally(Schedule(plan, game), store)
         run = replace(run, game=tally.schedule.game)
         entrants = [replace(e, entry=entry) for e, entry in zip(entrants, plan.agents, strict=True)]
-        if not (is_new or tally.finished):
+        if not is_new and (any(entry.fingerprint for entry in plan.agents) or not tally.finished):
             try_out(players, run, entrants, play=False)
         progress(tally.games, tally.most_games)
         play_missing(players, at_once, run, entrants, tally, progress)

@@ -16,13 +16,10 @@ from touchline.agents.views import Agent
 from touchline.arena.tournament.lineups import Lineup
 from touchline.arena.tournament.plan import Plan
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.seeding import Purpose
+from touchline.envs.core.seeding import Purpose, first_seed, luck
 
-_SEATING, _FIRST_SEED = Purpose.SEAT + MAX_SEATS, Purpose.SEAT + MAX_SEATS + 1
-_SEED_BITS = 48  # spreadsheets and JavaScript keep such numbers exact
 _LOOKS_PER_PAIRING = 16
 """Of the sequential test, which looks after each chunk."""
 _CHUNKS_TO_SHARE = 32
@@ -52,28 +49,41 @@ class Chunk:
     size: int
     first_game: int
     first_deal: int
-    first_seed: int
-    """Of the tournament. A deal's seed is this plus the deal's number."""
+    seed: int
+    """The tournament's."""
+    counts_luck: bool = False
 
     def deals(self) -> NDArray[np.int64]:
         return self.first_deal + np.arange(self.size) // len(self.lineup)
 
     def seeds(self) -> NDArray[np.uint64]:
-        return (self.first_seed + self.deals()).astype(np.uint64)
+        return (first_seed(self.seed) + self.deals()).astype(np.uint64)
+
+    def global_seed(self, agent: int) -> int:
+        """For the generators of Python, NumPy and torch, before an agent is made."""
+        first = range(self.first_game, self.first_game + 1)
+        return int(luck(self.seed, first, 1, f"agent {agent}")[0, 0])
+
+    def _luck(self, seats: int) -> NDArray[np.uint64]:
+        games = range(self.first_game, self.first_game + self.size)
+        if self.counts_luck:
+            return np.array(games, dtype=np.uint64) + np.uint64(first_seed(self.seed))
+        return luck(self.seed, games, seats)
 
     def places(self, game: AnyGame) -> NDArray[np.int64]:
         """(games, seats): the place in the lineup of each seat's agent."""
         seatings = _seatings(len(self.lineup), game.config.sides, game.seats)
-        draws = rng.streams_of(self.seeds()[:: len(self.lineup)], _SEATING)
+        draws = rng.streams_of(self.seeds()[:: len(self.lineup)], Purpose.SEATING)
         orders = (draws % np.uint64(len(seatings))).astype(np.int64)
         return seatings[orders].reshape(-1, game.seats)[: self.size]
 
     def dealt(self, game: AnyGame, agents: dict[int, Agent | None], rows: slice) -> Runner:
         """Some of the games, ready to run. The runner numbers the agents in the order given."""
         numbers = np.array([list(agents).index(agent) for agent in self.lineup])
-        luck = np.arange(self.size, dtype=np.uint64) + np.uint64(self.first_seed + self.first_game)
         seating, deals = numbers[self.places(game)[rows]], self.seeds()[rows]
-        return Runner.dealt(game, list(agents.values()), seating, deals, luck[rows])
+        return Runner.dealt(
+            game, list(agents.values()), seating, deals, self._luck(game.seats)[rows]
+        )
 
 
 class Schedule:
@@ -84,7 +94,6 @@ class Schedule:
         self.rotations = game.seats if plan.mixed_partners else game.config.sides
         if {len(lineup) for lineup in plan.pairings} != {self.rotations}:
             raise OptionError(f"the tournament's pairings do not fit {game.seats} seats")
-        self._first_seed = int(rng.streams(plan.seed, 1, _FIRST_SEED)[0]) % 2**_SEED_BITS
         self._sizes = [self._chunk_size(lineup) for lineup in plan.pairings]
 
     def _chunk_size(self, lineup: Lineup) -> int:
@@ -109,7 +118,8 @@ class Schedule:
             size=min(self._sizes[pairing], games - start),
             first_game=pairing * games + start,
             first_deal=pairing * -(-games // self.rotations) + start // self.rotations,
-            first_seed=self._first_seed,
+            seed=self.plan.seed,
+            counts_luck=self.plan.counts_luck,
         )
 
     def chunk_of(self, game_number: int) -> Chunk:

@@ -4,6 +4,7 @@ import argparse
 import inspect
 import tempfile
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,8 @@ def _rung(text: str) -> str:
 
 def match(game: AnyGame, agent: str, opponent: str, games: int) -> Change:
     """Play a pairing."""
-    pairing = play_pairing(game, (agent, opponent), agent, games, SEED)
+    own = zlib.crc32(f"{agent} {opponent}".encode())  # the ratings need independent pairings
+    pairing = play_pairing(game, (agent, opponent), agent, games, SEED + own)
     return lambda ladder: ladder.with_pairing(pairing)
 
 

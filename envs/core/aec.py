@@ -384,7 +384,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return moves.action_name(self.game, action)
 
     def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
-        """The action with this name, or the one legal move that a longer reply names."""
+        """The action with this name, or the legal move that a longer reply gives as its answer."""
         return replies.parse_action(self.game, text, self._records if self._live else None)
 
     def picture(self, agent: str | None = None) -> NDArray[np.uint8]:

@@ -19,7 +19,7 @@ from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
 from touchline.envs.core.history import Decisions, History, Recall
 from touchline.envs.core.records import as_bytes, exported, imported
-from touchline.envs.core.seeding import Purpose, checked_seed, episode_keys, streams
+from touchline.envs.core.seeding import Purpose, Seeds, episode_keys, game_seeds
 from touchline.envs.core.thread_pool import ThreadPool
 from touchline.envs.core.validation import flag, flags, indices, whole_number
 
@@ -59,21 +59,22 @@ class Step(NamedTuple):
 class Batch:
     """`num_envs` games. With `autoreset` each is restarted in the step that ends it; else it waits.
 
-    Game `i` is the game that an AEC env plays after `reset(seed=seed + i)`, whatever the size of
-    the batch and the number of threads. One batch serves one caller at a time.
+    `seed` is one number, from which each game gets its own, or a list with a seed for each game.
+    Different numbers give unrelated games. One batch serves one caller at a time.
     """
 
     def __init__(
         self,
         game: AnyGame,
         num_envs: int = 1,
-        seed: int | None = None,
+        seed: Seeds = None,
         threads: int = 1,
         autoreset: bool = True,
         history: bool = False,
     ) -> None:
-        size, seed = whole_number("num_envs", num_envs, 1, MAX_ENVS), checked_seed(seed)
+        size = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self._set_up(game, size, threads, autoreset, flag("history", history), for_copies=False)
+        self._seeds = np.zeros(size, dtype=np.uint64)
         self._seed(seed, slice(None))
 
     def _set_up(
@@ -149,11 +150,20 @@ class Batch:
             self.close()
             self._bind()
 
-    def _seed(self, seed: int, rows: Any) -> None:
-        self._buffers.states["rng"][rows] = streams(seed, self.num_envs, Purpose.GAME)[rows]
-        self._buffers.samplers["rng"][rows] = streams(seed, self.num_envs, Purpose.SAMPLER)[rows]
+    @property
+    def seeds(self) -> NDArray[np.uint64]:
+        """(N,): row `i` plays the games of an AEC env after `reset(seed=seeds[i])`.
 
-    def reset(self, seed: int | None = None, where: Any = None) -> Step:
+        That holds whatever the size of the batch and the number of threads.
+        """
+        return self._seeds.copy()
+
+    def _seed(self, seed: Seeds, rows: Any) -> None:
+        self._seeds[rows] = seeds = game_seeds(seed, self.num_envs)[rows]
+        self._buffers.states["rng"][rows] = streams_of(seeds, Purpose.GAME)
+        self._buffers.samplers["rng"][rows] = streams_of(seeds, Purpose.SAMPLER)
+
+    def reset(self, seed: Seeds = None, where: Any = None) -> Step:
         """Start every game anew, or those `where` is true. With no seed the streams go on."""
         if where is None:
             where = np.ones(self._shape, dtype=bool)
@@ -161,7 +171,7 @@ class Batch:
             self._require_games()
             where = flags("where", where, self.num_envs)
         if seed is not None:
-            self._seed(checked_seed(seed), where)
+            self._seed(seed, where)
         self._started = True
         return self._start(Command.DEAL, where)
 
@@ -320,15 +330,15 @@ class Batch:
         twin._fill(self._buffers.states, rows, _NO_STREAMS, self._thread_pool)
         twin._buffers.samplers[:] = self._buffers.samplers[rows]
         twin._buffers.sampled[:] = self._buffers.sampled[rows]
-        twin._sample_is_ready = self._sample_is_ready
+        twin._sample_is_ready, twin._seeds = self._sample_is_ready, self._seeds[rows]
         if self._histories is not None:
             twin._histories = [self._histories[row].copy() for row in rows.tolist()]
         return twin
 
-    def determinize(self, copies: int = 1, seed: int | None = None) -> "Batch":
+    def determinize(self, copies: int = 1, seed: Seeds = None) -> "Batch":
         """A new batch with each game's `copies` side by side, dealt again for the seat to act.
 
-        Its game `j` is `env(j // copies).determinize(agent, seed + j)`.
+        Its game `j` is `env(j // copies).determinize(agent, seeds[j])`, by its own `seeds`.
         """
         self._require_games()
         recall = self._recall()
@@ -336,7 +346,7 @@ class Batch:
             self._game,
             self._buffers.states,
             copies,
-            checked_seed(seed),
+            lambda copies: game_seeds(seed, copies * self.num_envs),
             self._threads,
             self._autoreset,
             recall,
@@ -398,7 +408,7 @@ def determinized(
     game: AnyGame,
     states: NDArray[Any],
     copies: int,
-    seeds: int | NDArray[np.uint64],
+    seeds_for: Callable[[int], NDArray[np.uint64]],
     threads: int,
     autoreset: bool,
     recall: Callable[[int], Recall] | None = None,
@@ -406,13 +416,12 @@ def determinized(
 ) -> Batch:
     """A batch of `copies` of each state, dealt again for its seat to act.
 
-    The copies' seeds count up from one number, or each state's from its own.
+    `seeds_for` is asked for the copies' seeds once their number is known to fit in memory.
     """
     copies = whole_number("copies", copies, 1, MAX_ENVS // len(states))
     size, batch = copies * len(states), object.__new__(Batch)
     batch._set_up(game, size, threads, autoreset, recall is not None, for_copies=True)
-    counted = np.arange(size if isinstance(seeds, int) else copies, dtype=np.uint64)
-    seeds = np.add.outer(np.asarray(seeds, dtype=np.uint64), counted).ravel()
+    batch._seeds = seeds = seeds_for(copies)
     batch._buffers.samplers["rng"] = streams_of(seeds, Purpose.SAMPLER)
     rows, own = np.arange(len(states)).repeat(copies), batch._buffers.states
     batch._fill(states, rows, streams_of(seeds, Purpose.DETERMINIZE), pool or batch._thread_pool)

@@ -6,6 +6,7 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.seeding import Seeds
 from touchline.envs.core.validation import whole_number
 
 
@@ -38,7 +39,7 @@ class EntryPoints:
     def batch(
         self,
         num_envs: int = 1,
-        seed: int | None = None,
+        seed: Seeds = None,
         threads: int = 1,
         *,
         autoreset: bool = True,

@@ -17,7 +17,7 @@ _OWNED = {
     "tournament": (
         "tournament.json",
         *("results.sqlite", "results.sqlite-*", "games.csv", "standings.json", "report.html"),
-        *("replays", ".tournament.lock*"),
+        *("replays", "replays/game-*.json", ".tournament.lock*"),
     ),
     "training run": (
         "checkpoint.npz",

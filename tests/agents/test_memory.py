@@ -20,13 +20,13 @@ def test_in_a_match_even_against_itself(players):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_in_a_tournament(tmp_path, workers):
     agents = ["tests.agents.own_agents:remembering", "heuristic", "random"]
-    run_tournament("card_battler", agents, tmp_path, games=4, workers=workers)
+    run_tournament("card_battler", agents, tmp_path, games=4, seed=0, workers=workers)
     assert games_of(tmp_path).forfeit_reason.isna().all()
 
 
 def test_after_a_crash_in_one_game_it_starts_afresh_in_the_others(tmp_path):
     agents = ["tests.agents.own_agents:remembering,crash_with=0", "random"]
-    run_tournament(high_card.GAME.with_options(), agents, tmp_path, games=40)
+    run_tournament(high_card.GAME.with_options(), agents, tmp_path, games=40, seed=0)
     reasons = games_of(tmp_path).forfeit_reason.dropna()
     assert 0 < len(reasons) < 20
     assert reasons.str.contains("its process ended").all()

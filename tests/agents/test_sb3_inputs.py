@@ -14,6 +14,7 @@ from tests.games import NAMES
 from touchline.agents import Views, load_agent
 from touchline.agents.sb3_file import NORMALIZE_FILE
 from touchline.agents.single_seat.gymnasium import SingleSeatEnv
+from touchline.arena import run_tournament
 from touchline.envs.catalog import find_game
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError
@@ -148,6 +149,16 @@ def test_a_model_that_lost_its_last_observations_must_be_told(norm_obs):
         load_agent(NAME, game)
     told = WITH_STATISTICS if norm_obs else f"{NAME},normalize=false"
     assert_it_plays_as_it_learned(told, model, game)
+
+
+def test_a_tournament_carries_the_statistics_and_notices_other_ones():
+    _, game = trained("card_battler", wrap_all=VecNormalize)
+    cup = game, [WITH_STATISTICS, "random"], "cup"
+    assert run_tournament(*cup, games=2, seed=0)["forfeits"] == []
+    with open("statistics.pkl", "ab") as file:
+        file.write(b".")
+    with pytest.raises(OptionError, match="has changed since"):
+        run_tournament(*cup, games=2, resume=True)
 
 
 def test_statistics_that_are_not_the_models_are_refused(tmp_path, monkeypatch):

@@ -116,6 +116,11 @@ def test_the_chart_has_a_panel_for_each_game(tmp_path):
     assert (tmp_path / "ladder.png").stat().st_size > 20_000
 
 
+def test_the_sample_of_format_2_opens_whole(tmp_path):
+    read_ladder(SAMPLES / "ladder_format_2.json").write(tmp_path / "ladder.json")
+    assert (tmp_path / "ladder.json").read_text() == (SAMPLES / "ladder_format_2.json").read_text()
+
+
 def test_the_sample_of_format_1_opens_and_a_damaged_file_is_refused(tmp_path):
     sample = read_ladder(SAMPLES / "ladder_format_1.json")
     assert standings(sample)[-1].name == "random_v0"

@@ -40,7 +40,10 @@ def test_a_bare_name_is_the_version_of_the_agents_files_or_else_the_newest(agent
     agents, name = [agent, "random"], f"high_card_v{version}"
     assert Match("high_card", agents).game.version == version
     assert SingleSeatEnv("high_card", opponent=agent).game.version == version
-    assert run_tournament("high_card", {"a": agent, "b": "random"}, "a", games=2)["game"] == name
+    assert (
+        run_tournament("high_card", {"a": agent, "b": "random"}, "a", games=2, seed=0)["game"]
+        == name
+    )
     for command in (["match"], ["tournament", "--out", "b"]):
         assert main([*command, "high_card", *agents, "--games", "2", "--json"]) == 0
         assert json.loads(capsys.readouterr().out)["game"] == name
@@ -54,14 +57,14 @@ def test_files_of_two_versions_are_refused():
 def test_an_explicit_version_is_never_overridden():
     with pytest.raises(OptionError, match="trained for 'high_card_v0', not high_card_v1"):
         Match("high_card_v1", ["v0/policy.npz", "random"])
-    run_tournament("high_card_v0", RANDOMS, "cup", games=2)
+    run_tournament("high_card_v0", RANDOMS, "cup", games=2, seed=0)
     with pytest.raises(OptionError, match="version=0, not 1"):
-        run_tournament("high_card_v1", RANDOMS, "cup", games=2, resume=True)
+        run_tournament("high_card_v1", RANDOMS, "cup", games=2, seed=0, resume=True)
 
 
 def test_a_tournament_resumes_in_its_own_version(capsys):
-    first = run_tournament("high_card_v0", RANDOMS, "cup", games=2)
-    assert run_tournament("high_card", RANDOMS, "cup", games=2, resume=True) == first
+    first = run_tournament("high_card_v0", RANDOMS, "cup", games=2, seed=0)
+    assert run_tournament("high_card", RANDOMS, "cup", games=2, seed=0, resume=True) == first
     assert (
         main(
             [
@@ -98,28 +101,30 @@ def test_a_heuristic_never_plays_in_a_game_that_has_none(monkeypatch):
     heuristic = load_agent("heuristic", high_card_v1.GAME.with_options())
     with pytest.raises(OptionError, match="high_card_v0 has no heuristic"):
         Match("high_card_v0", [heuristic, "random"]).play(1)
-    run_tournament("high_card", ["heuristic", "random"], "cup", games=2)
+    run_tournament("high_card", ["heuristic", "random"], "cup", games=2, seed=0)
     monkeypatch.setattr(high_card_v1.GAME, "agents", None)
     with pytest.raises(OptionError, match="high_card_v1 has no heuristic"):
         tournament_replay("cup", 0)
     with pytest.raises(OptionError, match="high_card_v1 has no heuristic"):
-        run_tournament("high_card", ["heuristic", "random"], "cup", games=2, resume=True)
+        run_tournament("high_card", ["heuristic", "random"], "cup", games=2, seed=0, resume=True)
 
 
 @pytest.mark.parametrize(("one", "other"), [("", "_v0"), ("_v0", "")])
 def test_both_names_of_a_baseline_anchor_and_resume_a_tournament(one, other):
-    first = run_tournament("high_card", [f"heuristic{one}", "random"], "cup", games=4)
+    first = run_tournament("high_card", [f"heuristic{one}", "random"], "cup", games=4, seed=0)
     agents = [f"heuristic{other}", f"random{other}"]
-    again = run_tournament("high_card", agents, "cup", games=4, resume=True, anchor=agents[0])
+    again = run_tournament(
+        "high_card", agents, "cup", games=4, seed=0, resume=True, anchor=agents[0]
+    )
     assert (first["anchor"], again["anchor"]) == (None, f"heuristic{one}")
     assert again["pairwise"] == first["pairwise"]
 
 
 def test_a_registered_game_plays_the_same_in_workers_with_an_agent_in_its_own_process():
     agents = [contestants.first_legal, "heuristic", "v1"]
-    here = run_tournament("high_card", agents, "here", games=8)
+    here = run_tournament("high_card", agents, "here", games=8, seed=0)
     assert (here["games"], here["forfeits"]) == (24, [])
-    assert run_tournament("high_card", agents, "there", games=8, workers=2) == here
+    assert run_tournament("high_card", agents, "there", games=8, seed=0, workers=2) == here
 
 
 def test_a_game_that_no_other_process_can_import_plays_in_this_one_alone():
@@ -128,4 +133,4 @@ def test_a_game_that_no_other_process_can_import_plays_in_this_one_alone():
         with pytest.raises(OptionError, match="cannot import __main__:InScript"):
             run_tournament(game, agents, "cup", workers=workers)
     assert not Path("cup").exists()
-    assert run_tournament(game, RANDOMS, "cup", games=2)["games"] == 2
+    assert run_tournament(game, RANDOMS, "cup", games=2, seed=0)["games"] == 2

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from touchline.agents.answers import Answer
+from touchline.agents.fingerprints import Fingerprint
 from touchline.agents.move_log import Question
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import remote_agents
@@ -47,7 +48,7 @@ class AgentProcess:
 
     run: Run
     entrants: Mapping[int, Entrant]
-    seed: int
+    seeds: Mapping[int, int]
     forgives_kills: bool
     """Whether a kill from outside raises `DiedError`, and counts against no agent."""
 
@@ -75,7 +76,7 @@ class AgentProcess:
                 child = _thread.child = Child()
                 child.call(*begin, seconds=_LOAD_SECONDS)
             for number, entrant in self.entrants.items():
-                subject, seed = f"load agent {quoted(entrant.entry.name)}", self.seed + number
+                subject, seed = f"load agent {quoted(entrant.entry.name)}", self.seeds[number]
                 child.call(remote_agents.load, number, entrant, seed, seconds=_LOAD_SECONDS)
         except DiedError as end:
             if end.from_outside and self.forgives_kills:
@@ -87,6 +88,16 @@ class AgentProcess:
 
     def ready(self) -> Child:
         return _running() or self._load()
+
+    def fingerprint(self, number: int) -> Fingerprint:
+        try:
+            found: Fingerprint = self.ready().call(
+                remote_agents.fingerprint, self.entrants[number], seconds=_LOAD_SECONDS
+            )
+        except (DiedError, LateError) as end:
+            name = quoted(self.entrants[number].entry.name)
+            raise OptionError(f"cannot read the code and files of agent {name}: {end!r}") from None
+        return found
 
     def ask(self, number: int, question: Question) -> Answer | Failure:
         try:

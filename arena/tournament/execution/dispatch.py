@@ -89,8 +89,8 @@ def try_out(executor: Executor, run: Run, entrants: Sequence[Entrant], play: boo
             if entrant.remote:
                 trials.submit(number, functools.partial(try_agent, run, entrant, games))
         while trials:
-            for number, cause in trials.results():
-                entries[number] = entries[number].model_copy(update={"retired": cause})
+            for number, entry in trials.results():
+                entries[number] = entry
     return entries
 
 

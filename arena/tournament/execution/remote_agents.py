@@ -4,10 +4,13 @@ import random
 import sys
 import threading
 import traceback
+from typing import ClassVar
 
 import numpy as np
 
 from touchline.agents.answers import Answer, answer_of
+from touchline.agents.fingerprints import Fingerprint, changed
+from touchline.agents.fingerprints.files import Access
 from touchline.agents.move_log import Question
 from touchline.agents.views import Agent, Views
 from touchline.arena.text import printable
@@ -25,9 +28,10 @@ class _Process:
     """The state of the child process."""
 
     game: AnyGame
-    agents: dict[int, Agent]
+    agents: dict[int, tuple[Agent, Access]]
     histories: dict[int, tuple[int, History]]
-    preloaded: frozenset[str] = frozenset()
+    preloaded: ClassVar[dict[str, Access]] = {}
+    """The files that each agent has opened, by its name."""
     idle_timer: threading.Timer | None = None
 
 
@@ -48,19 +52,36 @@ def begin(game: AnyGame, folder: str) -> None:
     Views(game, game.new_records(0), nothing, nothing.view(np.uint64))  # loads code, off the clock
 
 
-def _preload(entrant: Entrant) -> None:
+def _preload(entrant: Entrant) -> Access:
     """Imports and caches may draw or seed, once in a process, so no chunk gets the first load."""
-    if entrant.entry.name not in _Process.preloaded:
+    if (name := entrant.entry.name) not in _Process.preloaded:
         _seed_globals(0)
-        entrant.load(_Process.game)
-        _Process.preloaded |= {entrant.entry.name}
+        with (access := Access()).watched():
+            _check_unchanged(entrant)
+            entrant.load(_Process.game)
+        _Process.preloaded[name] = access
+    return _Process.preloaded[name]
+
+
+def _check_unchanged(entrant: Entrant) -> None:
+    """Each new process checks, so an edit in mid-run or one worker's stale copy is noticed too."""
+    stored = entrant.entry.fingerprint
+    if stored and (part := changed(stored, entrant.code_fingerprint(_Process.game))):
+        raise OptionError(
+            f"agent {quoted(entrant.entry.name)} is not the one that began this tournament: "
+            f"{part} has changed. Put it back, or choose another folder"
+        )
+
+
+def fingerprint(entrant: Entrant) -> Fingerprint:
+    return entrant.code_fingerprint(_Process.game) | _preload(entrant).fingerprint()
 
 
 def load(number: int, entrant: Entrant, seed: int) -> None:
     try:
-        _preload(entrant)
+        access = _preload(entrant)
         _seed_globals(seed)
-        _Process.agents[number] = entrant.load(_Process.game)
+        _Process.agents[number] = entrant.load(_Process.game), access
     except TouchlineError as refusal:
         raise OptionError(printable(str(refusal), 1000)) from None
     except BaseException as failure:  # the user's code may even call `exit`
@@ -72,8 +93,10 @@ def answer(number: int, question: Question) -> Answer | Failure:
     game, (content, seeds, keys, log) = _Process.game, question
     states, log.histories = content.reshape(-1).view(game.rules.record), _Process.histories
     views = Views(game, states, np.arange(len(states)), seeds.copy(), keys, log)
+    agent, access = _Process.agents[number]
     try:
-        return answer_of(_Process.agents[number], views)
+        with access.watched():
+            return answer_of(agent, views)
     except ActionError as refusal:
         return Failure(Fault.ILLEGAL, str(refusal))
     except BaseException as failure:

@@ -76,5 +76,5 @@ def write_samples(
         if store.get(chunk).rows()["steps"][number - chunk.first_game] <= _LONGEST_SAMPLE:
             with contextlib.suppress(*from_elsewhere):
                 samples[name] = _replay(schedule, store, number)
-                samples[name].write(folder / name)
+                files.write_text(folder / name, samples[name].to_json())
     return samples

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import copy, scratch
-from touchline.envs.core.compiled.rng import streams
+from touchline.envs.core.compiled.rng import streams_of
+from touchline.envs.core.seeding import Purpose, Seeds, game_seeds
 from touchline.envs.core.validation import whole_number
 from touchline.envs.fito_football.physics.checks import (
     as_array,
@@ -146,12 +147,12 @@ def flick_copies(scenes: Array, shots: Array) -> None:
 
 
 def make_shots(
-    scenes: Array, body: ArrayLike, velocity: ArrayLike, spin: ArrayLike, seed: int
+    scenes: Array, body: ArrayLike, velocity: ArrayLike, spin: ArrayLike, seed: Seeds
 ) -> Array:
     """A checked `SHOT` for each scene."""
     count = len(scenes)
     shots = np.zeros(count, SHOT)
-    shots["rng"] = streams(whole_number("seed", seed, 0, 2**63 - 1), count)
+    shots["rng"] = streams_of(game_seeds(seed, count), Purpose.GAME)
     shots["body"] = as_array("body", body, int, (count,))
     velocities = as_array("velocity", velocity, float)
     if velocities.shape[-1:] != (2,):
@@ -177,14 +178,14 @@ def flick_scenes(
     velocity: ArrayLike,
     spin: ArrayLike = 0.0,
     *,
-    seed: int = 0,
+    seed: Seeds = 0,
     events: bool = False,
     event_cap: int = EVENT_CAP,
 ) -> Flicked:
     """Launch one body in each scene and run it to rest. `scenes` is left as it was.
 
-    `body` and `spin` broadcast to (scenes,) and `velocity` to (scenes, 2). Scene `i` draws its
-    bounce noise from `seed + i`.
+    `body` and `spin` broadcast to (scenes,) and `velocity` to (scenes, 2). The bounce noise comes
+    from `seed`, which may be a list with one for each scene.
     """
     if isinstance(scenes, np.ndarray):
         limit, what = (MAX_LOGGED_SCENES, " with events") if events else (MAX_SCENES, "")

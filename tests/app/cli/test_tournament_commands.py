@@ -13,13 +13,13 @@ from tests.samples import SAMPLES
 from touchline.cli.main import main
 
 REPLAY, FOLDER = SAMPLES / "replay_format_1.json", SAMPLES / "tournament_format_1"
-CUP = "tournament card_battler random heuristic --out cup"
+CUP = "tournament card_battler random heuristic --seed 0 --out cup"
 
 
 def test_a_tournament_prints_its_table_and_its_speed(touchline):
     shutil.copy(SAMPLES / "policy_format_1.npz", "[bold]\x1b:smile:.npz")
     line = "tournament card_battler random heuristic '[bold]\x1b:smile:.npz' --games 9 --out cup"
-    printed = touchline(line)
+    printed = touchline(f"{line} --seed 0")
     assert "[bold]\\x1b:smile:.npz" in printed
     assert re.search(r"Played 27 games in .* games and [\d,]+ decisions a second", printed)
     rows = printed.splitlines()

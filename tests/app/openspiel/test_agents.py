@@ -98,7 +98,7 @@ def test_ismcts_is_named_on_the_command_line(touchline):
 
 def test_bots_enter_a_tournament_by_function_and_by_name(tmp_path):
     agents = [bot_agent(SHORT, uniform_bot), "touchline.openspiel:ismcts,simulations=2"]
-    standings = run_tournament(SHORT, agents, games=2, out=tmp_path / "cup", workers=2)
+    standings = run_tournament(SHORT, agents, games=2, seed=0, out=tmp_path / "cup", workers=2)
     assert (standings["games"], standings["forfeits"]) == (2, [])
     assert [agent["name"] for agent in standings["agents"]] == ["uniform_bot", agents[1]]
 

@@ -93,7 +93,7 @@ def test_comebacks_are_those_counted_in_an_env(tmp_path):
     for episode in range(40):
         own, estimates = rows["episode"] == episode, np.zeros((1, 2))
         half = own.sum() // 2
-        env.reset(seed=episode // 2)
+        env.reset(seed=rows["seed"][own][0])
         for action in rows["action"][own][:half]:
             env.step(action)
         with_heuristic(game, leads.estimate_each)(env.records.copy(), estimates)
@@ -194,8 +194,14 @@ def test_a_failure_leaves_the_earlier_report(tmp_path):
 def test_an_analysis_of_format_1_opens_whole(tmp_path):
     sample = shutil.copy(SAMPLES / "analysis_format_1.json", tmp_path / "analysis.json")
     analysis = read_analysis(tmp_path)
-    assert analysis == json.loads(sample.read_text())
+    stored = json.loads(sample.read_text())
+    assert analysis == stored | {"format": 2, "first_seed": stored["seed"]}
     assert "What moved" in report_page(DUEL, analysis)
+
+
+def test_an_analysis_of_format_2_opens_whole(tmp_path):
+    sample = shutil.copy(SAMPLES / "analysis_format_2.json", tmp_path / "analysis.json")
+    assert read_analysis(tmp_path) == json.loads(sample.read_text())
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def unruly(tmp_path_factory):
         "raising": "tests.arena.contestants:faulty,fault=raise,one_in=90",
         "heuristic": "heuristic",
     }
-    return folder, run_tournament(GAME, agents, folder, games=7, anchor="heuristic")
+    return folder, run_tournament(GAME, agents, folder, games=7, seed=0, anchor="heuristic")
 
 
 def test_the_standings_agree_with_the_games(unruly):
@@ -160,7 +160,7 @@ def test_another_tournament_is_kept_out(unbroken, change, cause):
 def test_the_teams_of_a_deck_and_their_order_belong_to_the_tournament(tmp_path):
     def run(teams):
         game = champion_v0.GAME.with_options(deck={"teams": dict(teams)}, max_steps=30)
-        run_tournament(game, ["random", "heuristic"], tmp_path, games=2, resume=True)
+        run_tournament(game, ["random", "heuristic"], tmp_path, games=2, seed=0, resume=True)
 
     teams = list(champion_v0.GAME.with_options().config.deck.teams.items())[::-1]
     run(teams)
@@ -235,20 +235,20 @@ def test_a_runs_folder_enters_its_snapshots_which_may_not_change(tmp_path):
     for path in paths:
         shutil.copy(POLICY, path)
     arguments = GAME, [f"{run},temperature=0", "random"], tmp_path / "out"
-    standings = run_tournament(*arguments, games=2, gauntlet=True)
+    standings = run_tournament(*arguments, games=2, seed=0, gauntlet=True)
     assert {agent["name"]: agent["games"] for agent in standings["agents"]} == {
         **{f"{path},temperature=0": 2 for path in paths[:2]},
         "random": 4,
     }
     paths[0].write_bytes(POLICY.read_bytes() + b"\0")
     with pytest.raises(OptionError, match="the file has changed"):
-        run_tournament(*arguments, games=2, gauntlet=True, resume=True)
+        run_tournament(*arguments, games=2, seed=0, gauntlet=True, resume=True)
 
 
 @pytest.mark.parametrize(("players", "agents"), [(3, 2), (4, 5), (6, 4)])
 def test_at_a_large_table_every_agent_takes_every_seat_of_a_deal(players, agents, tmp_path):
     game = booked_v0.GAME.with_options(players=players, max_steps=40)
-    standings = run_tournament(game, ["random"] * agents, tmp_path, games=2 * players + 1)
+    standings = run_tournament(game, ["random"] * agents, tmp_path, games=2, seed=0 * players + 1)
     games, seats = games_of(tmp_path), [f"player_{seat}" for seat in range(players)]
     assert len({agent["games"] for agent in standings["agents"]}) == 1
     assert [agent["score"] for agent in standings["agents"]] == [round(1 / players, 6)] * agents
@@ -263,7 +263,7 @@ def test_at_a_large_table_every_agent_takes_every_seat_of_a_deal(players, agents
 @pytest.mark.parametrize("mixed", [False, True])
 def test_partners_sit_opposite(mixed, tmp_path):
     game, agents = card_battler_v0.GAME.with_options(players=4), ["heuristic"] + ["random"] * 3
-    standings = run_tournament(game, agents, tmp_path, games=40, mixed_partners=mixed)
+    standings = run_tournament(game, agents, tmp_path, games=40, seed=0, mixed_partners=mixed)
     games = games_of(tmp_path)
     pairs = {frozenset(pair) for pair in zip(games["player_0"], games["player_2"], strict=True)}
     assert [len(pair) for pair in pairs] == ([2] * 6 if mixed else [1] * 4)

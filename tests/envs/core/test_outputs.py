@@ -63,7 +63,7 @@ def test_a_pipe_is_neither_read_nor_replaced(out):
 @pytest.mark.parametrize(
     ("known_by", "names"),
     [
-        (tournament_folder.PLAN, tournament_folder.OUTPUTS),
+        (tournament_folder.PLAN, [*tournament_folder.OUTPUTS, "replays/game-7.json"]),
         (run_folder.CHECKPOINT, [*run_folder._OUTPUTS, "snapshots/7.npz"]),
     ],
 )

@@ -9,10 +9,10 @@ from touchline.arena.tournament.entrants import enter
 from touchline.arena.tournament.execution import forfeits
 from touchline.arena.tournament.execution.agent_process import Run, end_process
 from touchline.arena.tournament.execution.jobs import compile_ahead, play_chunk
-from touchline.arena.tournament.plan import release
 from touchline.arena.tournament.schedule import Chunk
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.release import RELEASE
 
 OWN = "tests.arena.contestants"
 RARELY = "one_in=701"
@@ -24,7 +24,7 @@ def play():
         game = card_battler_v0.GAME.with_options(**options)
         entrants, _ = enter([f"{OWN}:{agent}", "random"], game, clocked=True)
         compile_ahead(game, entrants)
-        run = Run("tests", release(), game, seconds, os.getcwd())
+        run = Run("tests", RELEASE, game, seconds, os.getcwd())
         return play_chunk(run, Chunk(0, 0, (0, 1), 16, 0, 0, 7), dict(enumerate(entrants)))
 
     yield play
@@ -82,7 +82,9 @@ def test_an_agent_that_keeps_crashing_is_not_asked_game_after_game(play, monkeyp
 def test_an_agent_that_always_hangs_is_retired(tmp_path, monkeypatch):
     monkeypatch.setattr(forfeits, "MAX_STOPPAGES", 1)
     agents = {"stuck": f"{OWN}:faulty,fault=hang", "random": "random"}
-    standings = run_tournament("card_battler", agents, tmp_path, games=2000, move_timeout=0.2)
+    standings = run_tournament(
+        "card_battler", agents, tmp_path, games=2000, seed=0, move_timeout=0.2
+    )
     assert [(a["score"], a["forfeits"]) for a in standings["agents"]] == [(1, 0), (0, 2000)]
     replay = tournament_replay(tmp_path, 1999)
     replay.verify()

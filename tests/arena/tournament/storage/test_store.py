@@ -12,7 +12,9 @@ from touchline.arena.tournament.storage import store
 
 
 def run(folder, **settings):
-    return run_tournament("card_battler", ["random"] * 5, folder, games=2, resume=True, **settings)
+    return run_tournament(
+        "card_battler", ["random"] * 5, folder, games=2, seed=0, resume=True, **settings
+    )
 
 
 def committed(folder):
