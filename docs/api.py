@@ -38,7 +38,7 @@ PUBLIC = {
     },
     "batch": {
         "touchline.envs.core.batch.Batch": (
-            "reset step last sample playout observe "
+            "seeds reset step last sample playout observe "
             "state clone determinize env records resume close"
         ),
         "touchline.envs.core.batch.Step": FIELDS,
@@ -73,7 +73,7 @@ PUBLIC = {
         ),
     },
     "arena": {
-        "touchline.arena.Match": "play watch",
+        "touchline.arena.Match": "first_seed play watch",
         "touchline.arena.match.MatchResult": "as_json",
         "touchline.arena.record": "",
         "touchline.arena.Dataset": f"{FIELDS} read batches",

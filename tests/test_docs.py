@@ -11,7 +11,7 @@ from docs import refresh
 from touchline.cli import main as cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 RULES = {"card_battler": "C27", "champion": "H17", "booked": "B17", "fito_football": "F25"}
 # Their code needs other libraries, or a copy of the source, so it has tests of its own.
 RUN_ELSEWHERE = ("frameworks.md", "new_game.md")

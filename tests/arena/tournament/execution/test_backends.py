@@ -34,6 +34,7 @@ def reference(tmp_path_factory):
     gate = folder / "gate"
     agents = [f"tests.arena.contestants:gated,gate={gate}", "policy.npz", "random"]
     arguments = ["tournament", "card_battler", *agents, "--games", "95", "--out", "cup", "--json"]
+    arguments += ["--seed", "0"]
     shutil.copy(POLICY, folder / "policy.npz")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
