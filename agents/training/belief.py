@@ -37,15 +37,19 @@ def train_belief(
     kinds = {type(game) for game in tables} if isinstance(tables, Sequence) else set()
     if len(kinds) != 1 or not issubclass(kinds.pop(), Game):
         raise OptionError("tables must be a list of one game, under one or more sets of options")
+    draws = np.random.default_rng(seed)  # so that neighbouring seeds share no deal
+
+    def next_seed() -> int:
+        return int(draws.integers(2**62))
+
     played = [
-        self_play_states(game, load_agent(agent, game), _DECISIONS, seed + place * _DECISIONS)
-        for place, game in enumerate(tables)
+        self_play_states(game, load_agent(agent, game), _DECISIONS, next_seed()) for game in tables
     ]
 
     def sample(number: int) -> Floats:
         """By decision, deal, seat and feature. Each decision's first deal is the true one."""
         game, states = tables[number % len(tables)], next(played[number % len(tables)])
-        features = hand_features(game, with_uniform_deals(game, states, _DEALS, seed + number))
+        features = hand_features(game, with_uniform_deals(game, states, _DEALS, next_seed()))
         return features.reshape(len(states), 1 + _DEALS, *features.shape[1:])
 
     first = np.concatenate([np.concatenate(sample(n)[:, 1]) for n in range(8 * len(tables))])

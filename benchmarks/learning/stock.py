@@ -26,6 +26,8 @@ SETTINGS = {
 
 def stock_model(game: AnyGame, seed: int, width: int = 128, **changes: Any) -> Any:
     """It meets `random` as well as `heuristic`, or it would see nothing but losses at first."""
+    # SB3 gives env `i` the seed `seed + i`, so neighbouring seeds would share their deals.
+    seed *= NUM_ENVS
     env = make_vec_env(game, NUM_ENVS, ["heuristic", "random"], seed)
     network = {"net_arch": [width, width], "activation_fn": torch.nn.ReLU}
     settings: dict[str, Any] = SETTINGS | {"policy_kwargs": network} | changes
