@@ -1,7 +1,6 @@
 """What the commands that train a policy share: their flags, their progress and their stopping."""
 
 import argparse
-import os
 import shlex
 import sys
 from collections.abc import Callable, Iterable
@@ -13,11 +12,11 @@ from touchline.agents.training.plan import Plan, Progress, Score
 from touchline.cli import arguments as shared
 from touchline.cli import signals
 from touchline.cli.terminal import print_table, progress_bar
+from touchline.envs.core.compiled.side_by_side import usable_cores
 from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
 
-_CORES = os.cpu_count() or 1
-_THREADS = min(4, _CORES)
+_MOST_CPU_THREADS = 4
 
 
 def add_budget(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +27,7 @@ def add_budget(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="gets policy.npz, an agent")
     parser.add_argument(
-        "--resume", action="store_true", help="go on with the run that this command began in DIR"
+        "--resume", action="store_true", help="go on with this command's run in DIR, or begin it"
     )
 
 
@@ -37,7 +36,10 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
         "--device", default="cpu", help="where the network learns, such as cuda (default: cpu)"
     )
     parser.add_argument(
-        "--threads", type=int, metavar="N", help=f"(default: {_THREADS}; with a GPU, all cores)"
+        "--threads",
+        type=int,
+        metavar="N",
+        help=f"(default: the usable cores, up to {_MOST_CPU_THREADS} without a GPU)",
     )
     parser.add_argument(
         "--eval-games",
@@ -65,7 +67,8 @@ def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyG
     from touchline.agents.training.run import MAX_THREADS
 
     if arguments.threads is None:
-        arguments.threads = _THREADS if arguments.device == "cpu" else min(_CORES, MAX_THREADS)
+        most = _MOST_CPU_THREADS if arguments.device == "cpu" else MAX_THREADS
+        arguments.threads = min(usable_cores(), most)
     return shared.chosen_game(arguments, agents, stored_game(Path(arguments.out), arguments.resume))
 
 
