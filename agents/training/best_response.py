@@ -11,7 +11,7 @@ from touchline.agents.policy import PolicyAgent, policy_agent
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
 from touchline.agents.training.plan import Plan, Score, make_plan
-from touchline.agents.training.recipes import Recipe, renamed
+from touchline.agents.training.settings import without_temperature
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.validation import whole_number
@@ -33,22 +33,12 @@ class Exploitability(Score):
 
 def starting_policy(game: AnyGame, agent: str) -> str | None:
     """The agent's own network, or else the newest pretrained one, if either suits the game."""
-    for name in (agent, "pretrained_v1", "pretrained_v0"):
+    for name in (without_temperature(agent), "pretrained_v1", "pretrained_v0"):
         if AgentSpec.parse(name).kind in ("baseline", "policy", "folder"):
             with contextlib.suppress(OptionError):  # the baseline may not know these options
                 if isinstance(load_agent(name, game), PolicyAgent):
                     return name
     return None
-
-
-def _fine_tuning(recipe: Recipe) -> dict[str, Any]:
-    """The steps and the exploration that suit a new network would cost a strong one its lead."""
-    return {
-        "learning_rate": recipe.learning_rate / 4,
-        "batch_size": recipe.batch_size * 4,
-        "ent_coef": recipe.ent_coef / 4,
-        "sharpness": max(recipe.sharpness / 2, 1),
-    }
 
 
 def response_plan(
@@ -65,7 +55,6 @@ def response_plan(
 ) -> Plan:
     """A plan to beat `agent`. It starts from its network if it can, or with `init=False` anew."""
     start = starting_policy(game, agent) if init is None else init or None
-    tuned = _fine_tuning(make_plan(game, steps=1).recipe) if start else {}
     return make_plan(
         game,
         minutes=minutes,
@@ -73,7 +62,7 @@ def response_plan(
         seed=seed,
         opponent=agent,
         evaluation_games=evaluation_games,
-        settings=tuned | renamed(settings or {}),
+        settings=settings,
         command=command,
         init=start,
     )

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import torch
 
+from touchline.agents.fingerprints import changed
 from touchline.agents.network.archive import Archive, Arrays, Contents
 from touchline.agents.torch_policy import as_arrays, as_tensors
 from touchline.agents.training.folder import CHECKPOINT
 from touchline.agents.training.learner import Learner
-from touchline.agents.training.plan import Plan, Progress
+from touchline.agents.training.plan import Progress
 from touchline.agents.training.sb3_export import SB3_NAMES
+from touchline.agents.training.settings import without_temperature
 from touchline.agents.training.soap import blank_state
 from touchline.agents.versions import StoredGames
 from touchline.envs.core.errors import OptionError
@@ -33,7 +35,17 @@ def _from_format_1(contents: Contents) -> Contents:
     return header, arrays
 
 
-CHECKPOINT_FILE = Archive("checkpoint", 1000 * MEGABYTE, _from_format_1)
+def _from_format_2(contents: Contents) -> Contents:
+    """Its run could be given what had no effect, and is now refused. It resumes without that."""
+    header, arrays = contents
+    if isinstance(plan := header.get("plan"), dict):
+        plan["chosen"] = []
+        if isinstance(plan.get("init"), str):
+            plan["init"] = without_temperature(plan["init"])
+    return header | {"fingerprint": {}}, arrays
+
+
+CHECKPOINT_FILE = Archive("checkpoint", 1000 * MEGABYTE, _from_format_1, _from_format_2)
 
 
 def stored_game(folder: Path, resume: bool) -> StoredGames:
@@ -55,13 +67,19 @@ def write_checkpoint(folder: Path, progress: Progress, learner: Learner) -> None
     CHECKPOINT_FILE.write(folder / CHECKPOINT, progress, arrays)
 
 
-def read_checkpoint(folder: Path, plan: Plan) -> tuple[Progress, Arrays]:
-    """The progress has the budget of `plan`, and the settings that the run began with."""
+def read_checkpoint(folder: Path, wanted: Progress) -> tuple[Progress, Arrays]:
+    """The progress has the budget that is `wanted`, and the settings that the run began with."""
     progress, arrays = CHECKPOINT_FILE.read(folder / CHECKPOINT, Progress)
-    if cause := progress.plan.mismatch(plan):
+    if cause := progress.plan.mismatch(wanted.plan):
         raise OptionError(f"cannot resume: the run in {str(folder)!r} has {cause}")
-    plan = plan.model_copy(update={"recipe": progress.plan.recipe})
-    return progress.model_copy(update={"plan": plan}), arrays
+    if part := changed(progress.fingerprint, wanted.fingerprint):
+        raise OptionError(
+            f"cannot resume: {part} has changed since the run in {str(folder)!r} began; "
+            "put it back, or start a new run from this one's policy with --init"
+        )
+    plan = wanted.plan.model_copy(update={"recipe": progress.plan.recipe})
+    fingerprint = progress.fingerprint | wanted.fingerprint
+    return progress.model_copy(update={"plan": plan, "fingerprint": fingerprint}), arrays
 
 
 def _shapes(state: dict[str, torch.Tensor]) -> dict[str, torch.Size]:

@@ -1,20 +1,24 @@
 """The learning curve as a picture."""
 
+from collections import defaultdict
 from typing import BinaryIO
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from touchline.agents.training.plan import Progress
+from touchline.agents.training.plan import Progress, Score
 from touchline.envs.core.game import AnyGame
 
 
 def draw_curve(file: BinaryIO, game: AnyGame, progress: Progress) -> None:
     figure = Figure(figsize=(7, 4), layout="constrained")
-    axes, evaluations = figure.subplots(), progress.evaluations
-    steps = [evaluation.steps for evaluation in evaluations]
-    for scores in zip(*(evaluation.scores for evaluation in evaluations), strict=True):
-        label = f"against {scores[0].opponent}".replace("$", r"\$")
+    axes, lines = figure.subplots(), defaultdict[str, dict[int, Score]](dict)
+    for evaluation in progress.evaluations:
+        for score in evaluation.scores:
+            lines[score.opponent][evaluation.steps] = score
+    for opponent, points in lines.items():
+        steps, scores = list(points), points.values()
+        label = f"against {opponent}".replace("$", r"\$")
         axes.plot(steps, [score.score for score in scores], marker="o", markersize=4, label=label)
         axes.fill_between(steps, [s.low for s in scores], [s.high for s in scores], alpha=0.2)
     axes.axhline(1 / game.config.sides, color="grey", linestyle="--", linewidth=1, label="even")

@@ -7,25 +7,23 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from touchline.agents.game_agents import agents_of, has_heuristic
-from touchline.agents.loading import AgentSpec, load_agent, settings_of, without_v0
-from touchline.agents.network.features import feature_set_names
+from touchline.agents.fingerprints import (
+    Fingerprint,
+    agent_fingerprint,
+    code_fingerprint,
+    game_fingerprint,
+)
+from touchline.agents.loading import without_v0
 from touchline.agents.network.policy_file import Origin, difference
-from touchline.agents.policy import PolicyAgent
-from touchline.agents.search.agent import Search
 from touchline.agents.training.recipes import Recipe, renamed
+from touchline.agents.training.settings import Roles, recipe_for
 from touchline.envs.catalog import find_version
-from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.extras import require_extra
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.validation import Model
 
 EVALUATION_GAMES = 400
-_IMITATION = ("warm_start", "guidance", "final_guidance")
-_SHAPE = ("features", "layers", "move_layers", "central_critic")
-_RECURRENT = {"num_envs": 128, "n_steps": 32, "batch_size": 4096, "warm_batch": 4096}
-"""A minibatch is then a whole round, so that gradients flow back through all of its steps."""
 
 
 class Plan(Model):
@@ -53,6 +51,19 @@ class Plan(Model):
         """Drawn from the run's seed, and unrelated to those of any other `purpose`."""
         sequence = np.random.SeedSequence(self.origin.seed, spawn_key=purpose)
         return [int(word) >> 1 for word in sequence.generate_state(count, np.uint64)]
+
+    def fingerprint(self, game: AnyGame) -> Fingerprint:
+        """Of the files and the user's own code that the plan names, as they are now."""
+        parts = game_fingerprint(game) | (code_fingerprint(self.network) if self.network else {})
+        for agent in filter(None, (self.opponent, self.init, self.teacher)):
+            parts |= agent_fingerprint(agent)
+        return parts
+
+    def require_game(self, game: AnyGame) -> None:
+        planned = self.origin.model_dump(include={"game", "version", "options"})
+        given = Origin.of(training_game(game), "", 0).model_dump(include=set(planned))
+        if cause := difference(planned, given):
+            raise OptionError(f"the plan was made for {cause.removeprefix('options.')}")
 
     def mismatch(self, wanted: "Plan") -> str | None:
         """Why `wanted` is another run, and not this one with a new budget."""
@@ -102,6 +113,8 @@ class Progress(Model):
     """How many snapshots of the policy have been saved."""
     evaluations: tuple[Evaluation, ...] = ()
     """Each has `steps`, `seconds` and `scores` (`opponent`, `games`, `score`, `low`, `high`)."""
+    fingerprint: Fingerprint = Field(default_factory=dict)
+    """The SHA-256 of each file and module of yours that the run rests on."""
 
     @property
     def done(self) -> float:
@@ -121,78 +134,6 @@ def training_game(game: AnyGame) -> AnyGame:
     if "reward" in game.config.model_fields_set:
         return game
     return type(game)(game.config.model_copy(update={"reward": "score"}))
-
-
-def _shape_of(init: str, game: AnyGame, network: str | None) -> dict[str, Any]:
-    """The settings that the policy to start from decides."""
-    if (own := settings_of(AgentSpec.parse(init)).get("network")) != network:
-        raise OptionError(f"init has network={quoted(own)}, but the run has {quoted(network)}")
-    if isinstance(agent := load_agent(init, game), Search) and agent.parts.prior is not None:
-        raise OptionError(f"init must be a policy without search; {quoted(init)} can be a teacher")
-    if network is not None:
-        return {}
-    if not isinstance(agent, PolicyAgent) or len(agent.policy.view_layers) < 2:
-        raise OptionError(f"init must be a trained policy; imitate {quoted(init)} as the teacher")
-    sides = agent.policy.view_layers, agent.policy.move_layers
-    view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
-    return {"features": agent.policy.read.name, "layers": view, "move_layers": moves}
-
-
-def _defaults(game: AnyGame, chosen: dict[str, Any], network: str | None) -> dict[str, Any]:
-    """The game's own, less those that would undo what the user chose."""
-    defaults, options = renamed(agents_of(game).training), game.config.model_fields_set
-    unsuited = {
-        "features": bool(game.vector),
-        "episode_steps": "max_steps" in options,
-        "outcome_share": "reward" in options,
-    }
-    defaults = {name: value for name, value in defaults.items() if not unsuited.get(name)}
-    if chosen.keys() >= {"heuristics", "randoms", "snapshots"}:  # the first release's whole pool
-        defaults["self_play"] = 0
-    if network is not None and _has_memory(game, network):
-        defaults |= _RECURRENT
-    recipe = Recipe.checked(defaults | chosen, OptionError, "training settings")
-    sizes = [getattr(recipe, name) for name in ("batch_size", "warm_batch") if name in chosen]
-    return defaults | {"num_envs": min([recipe.num_envs, *sizes])}
-
-
-def _has_memory(game: AnyGame, network: str) -> bool:
-    require_extra("train", "a network of your own", "torch")
-    from touchline.agents.torch_policy import OwnModule
-
-    return OwnModule.unseeded(game, network).memory_size > 0
-
-
-def _recipe(
-    game: AnyGame,
-    chosen: dict[str, Any],
-    init: str | None,
-    teacher: str | None,
-    network: str | None,
-) -> Recipe:
-    """The defaults with the `chosen` settings on top, if those suit the run."""
-    fixed: dict[str, tuple[Any, str]] = {}
-    if not has_heuristic(game):
-        cause = f"{game.versioned_name()} has no heuristic"
-        fixed = dict.fromkeys(("heuristics", *(() if teacher else _IMITATION)), (0, cause))
-    defaults = _defaults(game, chosen, network)
-    if init is not None:
-        shape = _shape_of(init, game, network)
-        fixed |= {name: (value, "the run starts from init") for name, value in shape.items()}
-        defaults |= {} if teacher else dict.fromkeys(_IMITATION, 0)
-    if network is not None and (unused := [name for name in _SHAPE if name in chosen]):
-        raise OptionError(f"training settings: {unused[0]} is not for a network of your own")
-    settings = defaults | {name: value for name, (value, _) in fixed.items()} | chosen
-    recipe = Recipe.checked(settings, OptionError, "training settings")
-    for name, (value, cause) in fixed.items():
-        if getattr(recipe, name) != value:
-            raise OptionError(f"training settings: {name} must be {value}, because {cause}")
-    if recipe.features not in (None, *(known := feature_set_names(game))):
-        wanted = f"{' or '.join(known)}, not {quoted(recipe.features)}"
-        raise OptionError(f"training settings: features must be {wanted}")
-    if teacher is not None and not any(getattr(recipe, name) for name in _IMITATION):
-        raise OptionError("training settings: a teacher needs warm_start or guidance above 0")
-    return recipe
 
 
 def make_plan(
@@ -224,4 +165,5 @@ def make_plan(
         "chosen": tuple(chosen),
     }
     checked = Plan.checked(plan, OptionError, "training")
-    return checked.model_copy(update={"recipe": _recipe(game, chosen, init, teacher, network)})
+    recipe = recipe_for(game, chosen, Roles(opponent, init, teacher, network))
+    return checked.model_copy(update={"recipe": recipe})

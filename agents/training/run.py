@@ -1,7 +1,9 @@
 """A training run, from its plan to the files in its folder."""
 
 import contextlib
+import io
 import os
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -10,9 +12,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
+from torch.utils.tensorboard import SummaryWriter
 
+from touchline.agents.fingerprints.files import Access
 from touchline.agents.loading import load_agent
 from touchline.agents.training import checkpoint
 from touchline.agents.training import folder as files
@@ -26,8 +29,6 @@ from touchline.agents.training.recipes import Stage
 from touchline.agents.training.sb3_export import Sb3Model
 from touchline.envs.core.compiled.cache import compile_seconds
 from touchline.envs.core.errors import DivergenceError
-from touchline.envs.core.files import replacing
-from touchline.envs.core.folder_lock import Check
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.thread_pool import Threads
 from touchline.envs.core.validation import path_of, whole_number
@@ -54,12 +55,13 @@ def train(
     clock: Callable[[], float] = time.monotonic,
 ) -> Progress:
     """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
-    folder, chosen = path_of("a folder for the run", out), checked_device(device)
+    path, chosen = path_of("a folder for the run", out), checked_device(device)
+    plan.require_game(game)
     with computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
-        run = _Run(training_game(game), plan, folder, chosen, pool)
-        with files.claimed(folder, resume) as still_ours:
-            run.start(still_ours)
-            with contextlib.closing(run.open_log()):
+        run = _Run(training_game(game), plan, chosen, pool)
+        with files.claimed(path, resume) as folder:
+            run.start(folder)
+            with run.open_log():
                 run.go_on(watch or (lambda progress: None), stop or (lambda: False), clock)
     return run.progress
 
@@ -83,38 +85,48 @@ def _stopwatch(clock: Callable[[], float], start: float) -> Callable[[], float]:
 
 
 class _Run:
-    def __init__(
-        self, game: AnyGame, plan: Plan, folder: Path, device: torch.device, threads: Threads
-    ) -> None:
-        self.game, self.plan, self.folder = game, plan, folder
-        names = baselines(game) + ([] if plan.opponent is None else [plan.opponent])
-        self.rivals = {name: load_agent(name, game) for name in names}
-        frozen = None if plan.opponent is None else self.rivals[plan.opponent]
-        self._learner_for = partial(Learner, game, frozen=frozen, device=device, threads=threads)
-        self.progress, self.evaluating = Progress(plan=plan), 0.0
-        # An evaluation deals from seed + game, so a seed that is drawn far off shares no deal.
+    def __init__(self, game: AnyGame, plan: Plan, device: torch.device, threads: Threads) -> None:
+        """It touches no folder, as an agent or the network may be refused."""
+        self.game, self.plan, self.evaluating = game, plan, 0.0
         weights_seed, self.sample_seed, self.evaluation_seed = plan.seeds(3, 0)
-        torch.manual_seed(weights_seed)
-        self.learner = self._learner_for(plan)  # before the folder is touched, as it may refuse
+        names = dict.fromkeys(filter(None, [*baselines(game), plan.init, plan.opponent]))
+        opened = Access()
+        with opened.watched():
+            self.rivals = {name: load_agent(name, game) for name in names}
+            frozen = None if plan.opponent is None else self.rivals[plan.opponent]
+            self._learner_for = partial(
+                Learner, game, frozen=frozen, device=device, threads=threads
+            )
+            torch.manual_seed(weights_seed)
+            self.learner = self._learner_for(plan)
+        fingerprint = plan.fingerprint(game) | opened.fingerprint()
+        self.progress = Progress(plan=plan, fingerprint=fingerprint)
 
-    def start(self, still_ours: Check) -> None:
-        self._still_ours = still_ours
-        if (self.folder / files.CHECKPOINT).exists():
-            self.progress, arrays = checkpoint.read_checkpoint(self.folder, self.plan)
-            if self.progress.plan != self.plan:
-                self.plan, self.learner = self.progress.plan, self._learner_for(self.progress.plan)
-            checkpoint.restore(self.folder, self.progress, arrays, self.learner)
+    def start(self, folder: files.RunFolder) -> None:
+        self.folder = folder
+        if folder.has_checkpoint:
+            self._resume()
         else:
             self.learner.begin(self.sample_seed)
-            self._save()
+        self._save()
         luck, deals = self.plan.seeds(2, 1 + self.progress.steps)
         torch.manual_seed(luck)
         self.learner.games.reset(deals)
 
-    def open_log(self) -> Logger:
-        logs = str(self.folder / files.LOGS)
-        self.logger = Logger(logs, [TensorBoardOutputFormat(logs)])
-        return self.logger
+    def _resume(self) -> None:
+        """Go back to the checkpoint, and drop what a killed run wrote after it."""
+        self.progress, arrays = checkpoint.read_checkpoint(self.folder.path, self.progress)
+        if self.progress.plan != self.plan:
+            self.plan, self.learner = self.progress.plan, self._learner_for(self.progress.plan)
+        checkpoint.restore(self.folder.path, self.progress, arrays, self.learner)
+        self.folder.remove_snapshots_after(self.progress.steps)
+        self._save_curve()
+
+    def open_log(self) -> SummaryWriter:
+        """From `purge_step` on, TensorBoard drops the events of earlier starts."""
+        logs = str(self.folder.path / files.LOGS)
+        self.log = SummaryWriter(logs, purge_step=self.progress.steps + 1)
+        return self.log
 
     def go_on(
         self,
@@ -131,16 +143,16 @@ class _Run:
 
         while (before := self.progress.done) < 1 and not stop():
             stage = self.plan.recipe.stage_at(before)
-            self._play_round(stage, has_time)
+            figures = self._play_round(stage, has_time)
             self._update(seconds=seconds(), cpu_seconds=cpu_seconds())
             if self._passed(before, SNAPSHOTS) and stage.reinforce:
                 self.learner.admit(self.progress.snapshots, self.learner.published())
                 self._update(snapshots=self.progress.snapshots + 1)
             if self._passed(before, KEPT_SNAPSHOTS):
-                self._save_policy(self.folder / files.SNAPSHOTS / f"{self.progress.steps:012}.npz")
+                self._save_policy(files.snapshot_name(self.progress.steps))
             if self._passed(before, EVALUATIONS) and self._can_afford_evaluation() and not stop():
                 self._evaluate()
-            self._log()
+            self._log_round(figures)
             if time.monotonic() - saved >= CHECKPOINT_SECONDS:
                 self._save()
                 saved = time.monotonic()
@@ -150,22 +162,22 @@ class _Run:
             self._evaluate()  # resumed with a budget that was already spent
         self._save()
 
-    def _play_round(self, stage: Stage, has_time: Callable[[], bool]) -> None:
+    def _play_round(self, stage: Stage, has_time: Callable[[], bool]) -> dict[str, float]:
         steps, size = self.progress.steps, self.plan.recipe.num_envs * self.plan.recipe.n_steps
         try:
             if (figures := self.learner.ppo.play_round(stage, has_time)) is None:
-                return
+                return {}
             self.learner.update_average(steps / size)
         except DivergenceError as cause:
-            self._save_policy(self.folder / files.POLICY)
+            self._save_policy(files.POLICY)
             self._save_model()
+            policy = str(self.folder.path / files.POLICY)
             raise DivergenceError(
                 f"training diverged after {steps:,} steps: {cause}. The last good policy is "
-                f"{str(self.folder / files.POLICY)!r}; start from it with a lower learning_rate"
+                f"{policy!r}; start from it with a lower learning_rate"
             ) from None
         self._update(steps=steps + size)
-        for name, figure in figures.items():
-            self.logger.record(f"train/{name}", figure)
+        return figures
 
     def _update(self, **changes: Any) -> None:
         self.progress = self.progress.model_copy(update=changes)
@@ -190,25 +202,36 @@ class _Run:
         self.evaluating = stopwatch()
         latest = Evaluation(steps=progress.steps, seconds=progress.seconds, scores=scores)
         self._update(evaluations=(*progress.evaluations, latest))
-        for score in scores:
-            self.logger.record(f"score/{score.opponent}", score.score)
-        with replacing(self.folder / files.CURVE) as file:
-            draw_curve(file, self.game, self.progress)
+        self._save()  # so that no score is shown which a kill could take back
+        self._log({f"score/{score.opponent}": score.score for score in scores})
+        self._save_curve()
 
-    def _log(self) -> None:
-        logger, progress, episodes = self.logger, self.progress, self.learner.games.episodes
-        if episodes:
-            names = "ep_rew_mean", "ep_len_mean", "truncated"
-            for name, mean in zip(names, np.mean(episodes, axis=0), strict=True):
-                logger.record(f"rollout/{name}", mean)
+    def _log_round(self, learned: dict[str, float]) -> None:
+        figures = {f"train/{name}": figure for name, figure in learned.items()}
+        if episodes := self.learner.games.episodes:
+            names = "rollout/ep_rew_mean", "rollout/ep_len_mean", "rollout/truncated"
+            figures.update(zip(names, np.mean(episodes, axis=0), strict=True))
             episodes.clear()
-        logger.record("time/fps", progress.steps / progress.seconds)
-        logger.dump(progress.steps)
+        self._log(figures | {"time/fps": self.progress.steps / self.progress.seconds})
 
-    def _save_policy(self, path: Path) -> None:
-        self._still_ours()
+    def _log(self, figures: dict[str, float]) -> None:
+        for name, figure in figures.items():
+            self.log.add_scalar(name, figure, self.progress.steps)
+        self.log.flush()
+
+    def _save_curve(self) -> None:
+        if self.progress.evaluations:
+            draw_curve(picture := io.BytesIO(), self.game, self.progress)
+            self.folder.write(files.CURVE, picture.getvalue())
+        else:
+            self.folder.remove(files.CURVE)
+
+    def _save_policy(self, name: str) -> None:
         spent = {"steps": self.progress.steps, "cpu_seconds": round(self.progress.cpu_seconds, 1)}
-        self.learner.published().save(path, self.plan.origin.model_copy(update=spent))
+        with tempfile.TemporaryDirectory() as drafts:
+            draft = Path(drafts, files.POLICY)
+            self.learner.published().save(draft, self.plan.origin.model_copy(update=spent))
+            self.folder.write(name, draft.read_bytes())
 
     @cached_property
     def _model(self) -> Sb3Model:
@@ -218,11 +241,11 @@ class _Run:
     def _save_model(self) -> None:
         """MaskablePPO has no continuous actions, and knows nothing of a user's network."""
         if isinstance(self.learner.average, ScorerNetwork) and not self.game.vector:
-            with replacing(self.folder / files.MODEL) as file:
-                self._model.save(file, self.learner.average, self.progress.steps)
+            self._model.save(model := io.BytesIO(), self.learner.average, self.progress.steps)
+            self.folder.write(files.MODEL, model.getvalue())
 
     def _save(self) -> None:
         """The policy comes first, so that a network too large for its file leaves nothing."""
-        self._save_policy(self.folder / files.POLICY)
-        checkpoint.write_checkpoint(self.folder, self.progress, self.learner)
+        self._save_policy(files.POLICY)
+        checkpoint.write_checkpoint(self.folder.path, self.progress, self.learner)
         self._save_model()

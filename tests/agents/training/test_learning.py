@@ -24,7 +24,7 @@ from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.thread_pool import ONE_THREAD
 
 NETWORKS = "tests.agents.training.networks"
-ROUNDS = {"tables": 256, "horizon": 16, "batch": 512, "warm_batch": 256}
+ROUNDS = {"tables": 256, "horizon": 16}
 SMALL = {
     "layers": [32],
     "move_layers": [32],
@@ -44,7 +44,7 @@ def score(policy, opponent):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    trained(out, 65_536, warm_start=0.75, warm_rate=0.01)
+    trained(out, 65_536, batch=512, warm_start=0.75, warm_batch=256, warm_rate=0.01)
     return out
 
 
@@ -55,7 +55,7 @@ def test_the_warm_start_learns_from_the_heuristic(run):
 
 def test_ppo_learns_with_no_teacher(tmp_path):
     alone = {"warm_start": 0, "guidance": 0, "heuristics": 0, "randoms": 4, "learning_rate": 0.005}
-    assert score(trained(tmp_path, 49_152, **alone), "random") > 0.8
+    assert score(trained(tmp_path, 49_152, batch=512, **alone), "random") > 0.8
 
 
 def test_the_policy_file_chooses_as_the_sb3_model_does(run):
@@ -166,7 +166,8 @@ def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
 def test_any_agent_can_be_the_teacher(tmp_path, monkeypatch):
     monkeypatch.setattr("touchline.agents.training.run.EVALUATIONS", 1)
     teacher = "tests.agents.training.test_learning:last_legal"
-    settings = {"warm_start": 1, "features": "observation"}  # which tells an action's number
+    # The features `observation` tell an action's number.
+    settings = {"warm_start": 1, "warm_batch": 256, "features": "observation"}
     plan = make_plan(
         GAME, steps=30_000, evaluation_games=2, teacher=teacher, settings=SMALL | ROUNDS | settings
     )

@@ -83,6 +83,26 @@ def test_a_timed_run_ends_with_an_evaluation_against_its_opponent(touchline):
     assert report["evaluations"][-1]["scores"][-1]["opponent"] == str(SAMPLE)
 
 
+def test_a_run_from_a_policy_is_evaluated_against_it(touchline):
+    line = "train card_battler --steps 1 --eval-games 2 --set num_envs=4 --out run --json"
+    scores = touchline(f"{line} --threads 1 --init pretrained_v1")["evaluations"][-1]["scores"]
+    assert [score["opponent"] for score in scores] == ["random", "heuristic", "pretrained_v1"]
+
+
+@pytest.mark.parametrize(("cores", "threads"), [(1, 1), (64, 4)])
+def test_the_default_threads_fit_the_cores_that_the_process_may_use(
+    touchline, monkeypatch, cores, threads
+):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(cores)), raising=False)
+    touchline(f"{TINY.replace('--threads 1', '')} --steps 1")
+    assert f"--threads {threads} " in read_origin("run/policy.npz").command
+
+
+def test_resume_begins_a_run_in_a_new_folder(touchline):
+    assert touchline(f"{TINY} --steps 1 --resume --json")["steps"] == ROUND
+
+
 def test_a_timed_run_skips_the_evaluations_that_it_cannot_afford(touchline, monkeypatch):
     monkeypatch.setattr(run, "EVALUATIONS", 1000)
     monkeypatch.setattr(run, "MOST_EVALUATING", -1)
@@ -210,7 +230,7 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
     [
         (TINY, "--minutes --steps is required"),
         (f"{TINY} --steps 0", "steps"),
-        (f"{TINY} --steps 1 --resume", "holds no checkpoint.npz"),
+        (f"{TINY} --steps 1 --opponent random --set self_play=8", "self_play has no effect"),
         (f"{TINY} --steps 1 --threads 0", "threads"),
         (f"{TINY} --steps 1 --seed -1", "seed"),
         (f"{TINY} --steps 1 --opponent nobody", "unknown agent"),
