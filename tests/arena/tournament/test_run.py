@@ -248,7 +248,7 @@ def test_a_runs_folder_enters_its_snapshots_which_may_not_change(tmp_path):
 @pytest.mark.parametrize(("players", "agents"), [(3, 2), (4, 5), (6, 4)])
 def test_at_a_large_table_every_agent_takes_every_seat_of_a_deal(players, agents, tmp_path):
     game = booked_v0.GAME.with_options(players=players, max_steps=40)
-    standings = run_tournament(game, ["random"] * agents, tmp_path, games=2, seed=0 * players + 1)
+    standings = run_tournament(game, ["random"] * agents, tmp_path, games=2 * players + 1, seed=0)
     games, seats = games_of(tmp_path), [f"player_{seat}" for seat in range(players)]
     assert len({agent["games"] for agent in standings["agents"]}) == 1
     assert [agent["score"] for agent in standings["agents"]] == [round(1 / players, 6)] * agents

@@ -29,7 +29,7 @@ def test_trials_and_chunks_that_dask_gives_up_are_submitted_again(tmp_path):
     for times in (0, 2):
         with GivingUp(times) as executor:
             agents, folder = [first_legal, "random"], tmp_path / str(times)
-            run_tournament("card_battler", agents, folder, games=2, executor=executor)
+            run_tournament("card_battler", agents, folder, games=2, seed=0, executor=executor)
     assert list(executor.attempts.values()) == [3, 3]
     assert outputs(tmp_path / "2") == outputs(tmp_path / "0")
 

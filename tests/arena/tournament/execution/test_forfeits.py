@@ -15,7 +15,7 @@ from touchline.envs.core.errors import OptionError
 from touchline.envs.core.release import RELEASE
 
 OWN = "tests.arena.contestants"
-RARELY = "one_in=701"
+RARELY = "one_in=307"
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +44,14 @@ def play():
 def test_a_fault_costs_only_the_games_in_which_it_happens(play, fault, reason):
     masked = play(f"faulty,fault=mask,{RARELY}")
     outcome = play(f"faulty,fault={fault},{RARELY}", seconds=1 if fault == "hang" else 30)
-    [(row, found)] = outcome.forfeits().items()
-    assert found.startswith(reason)
-    assert "is not legal" in masked.forfeits()[row]
+    assert 0 < len(outcome.forfeits()) < 8
+    assert outcome.forfeits().keys() == masked.forfeits().keys()
+    for row, found in outcome.forfeits().items():
+        assert found.startswith(reason)
+        assert "is not legal" in masked.forfeits()[row]
+        assert outcome.rows()["winners"][row] == 0b10 >> outcome.rows()["seat"][row]
     for column in ("winners", "ending", "steps"):
         assert outcome.rows()[column].tolist() == masked.rows()[column].tolist()
-    assert outcome.rows()["winners"][row] == 0b10 >> outcome.rows()["seat"][row]
 
 
 def test_the_option_to_replace_illegal_actions_holds(play):
