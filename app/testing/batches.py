@@ -63,7 +63,7 @@ def test_a_game_that_is_held_is_not_changed_by_the_wait(table: Table) -> None:
 
 @main_tables
 def test_without_autoreset_a_game_waits_at_its_end_while_any_agent_plays_on(table: Table) -> None:
-    batch, agent = table.batch(4, range(4), autoreset=False), load_agent("random", table.game)
+    batch, agent = table.batch(4, autoreset=False), load_agent("random", table.game)
     step, paid, envs = (
         batch.reset(),
         np.zeros((4, table.game.seats)),

@@ -72,7 +72,7 @@ def test_threads_and_batch_size_change_no_game(table: Table) -> None:
 _REPLAY = """
 import pickle, sys
 from touchline.testing.same_game import Batch, digest
-print(*(digest(Batch(game, 4, seed=0)) for game in pickle.load(sys.stdin.buffer)))
+print(*(digest(Batch(game, 4, seed=range(4))) for game in pickle.load(sys.stdin.buffer)))
 """
 
 
@@ -105,7 +105,7 @@ def test_nothing_of_an_earlier_game_shows_in_the_next(table: Table) -> None:
     used = table.batch(8)
     used.reset()
     used.playout(333)
-    step, fresh = used.reset(seed=9), table.batch(8, seed=9)
+    step, fresh = used.reset(seed=range(9, 17)), table.batch(8, seed=9)
     expected = fresh.reset()
     for _ in range(600):
         assert np.array_equal(step.observation, expected.observation)

@@ -16,7 +16,6 @@ from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled.jit import Function
 from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.seeding import Seeds
 
 TOPICS = (
     "bad_input",
@@ -110,9 +109,9 @@ class Table:
         env.reset(seed=seed)
         return env
 
-    def batch(self, num_envs: int, seed: Seeds = 0, threads: int = 1, **options: Any) -> Batch:
+    def batch(self, num_envs: int, seed: int = 0, threads: int = 1, **options: Any) -> Batch:
         make = EntryPoints(self.contract.game).batch
-        return make(num_envs, seed, threads, **{**self.options, **options})
+        return make(num_envs, range(seed, seed + num_envs), threads, **{**self.options, **options})
 
     def __str__(self) -> str:
         return f"{self.contract.game.versioned_name()}-{self.number}"
