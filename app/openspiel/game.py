@@ -12,7 +12,7 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.openspiel.node import Node
-from touchline.openspiel.observer import Observer
+from touchline.openspiel.observer import Observer, PrivateObserver, observer_of
 from touchline.openspiel.parameters import Parameters, game_from, parameters_of, specification
 from touchline.openspiel.state import STREAMS, SpielState
 
@@ -85,14 +85,15 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         env.reset(seed=int.from_bytes(bytes(outcomes), "big"))
         return Node.of(env)
 
-    def make_py_observer(self, kind: Any = None, params: Parameters | None = None) -> Observer:
+    def make_py_observer(
+        self, kind: Any = None, params: Parameters | None = None
+    ) -> Observer | PrivateObserver | None:
         if isinstance(kind, dict):  # so OpenSpiel asks for the default kind
             kind, params = None, kind
         if params:
             raise OptionError(f"an observer takes no parameters, not {quoted(params)}")
-        return Observer(
-            self.touchline_game, kind or pyspiel.IIGObservationType(perfect_recall=False)
-        )
+        kind = kind or pyspiel.IIGObservationType(perfect_recall=False)
+        return observer_of(self.touchline_game, kind)
 
 
 class _Registered(SpielGame):

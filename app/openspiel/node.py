@@ -17,12 +17,10 @@ from touchline.envs.core.history import History, Recall
 from touchline.envs.core.seeding import Purpose, streams
 
 _NO_VECTOR = np.zeros(0, dtype=np.float32)
-_Played = tuple[int, int | None]
-"""An action, and the stream that chance gave it."""
 
 
 class Node:
-    """A record and its past: a `history`, which others may share, and the moves `since`.
+    """A record and its `history`.
 
     With `keeps_tree` each child is made once, for algorithms that walk a small game many times.
     """
@@ -32,11 +30,10 @@ class Node:
         states: NDArray[Any],
         history: History,
         earlier_returns: list[float],
-        since: tuple[_Played, ...] = (),
         keeps_tree: bool = False,
     ) -> None:
         self.game: AnyGame = history.game
-        self.states, self._history, self._since = states, history, since
+        self.states, self._history = states, history
         self._keeps_tree = keeps_tree
         self._children: dict[tuple[int, int | None], Node | None] = {}
         self._keys: dict[int, str] = {}
@@ -51,7 +48,7 @@ class Node:
     def of(cls, env: GameEnv, keeps_tree: bool = False) -> "Node":
         """Where `env` stands. Nobody may play on in it."""
         history, _, states = env._recall()
-        return cls(states, history, [0.0] * env.game.seats, (), keeps_tree)
+        return cls(states, history, [0.0] * env.game.seats, keeps_tree)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -85,17 +82,9 @@ class Node:
             raise ActionError(moves.illegal_in_words(game, states[0], action))
         if outcome is None and states["rng"].item() != self.states["rng"].item():
             return None
-        since = (*self._since, (action, stream))
-        return Node(states, self._history, self.returns, since, self._keeps_tree)
+        return Node(states, self._history.then(action, stream), self.returns, self._keeps_tree)
 
     def recall(self) -> Recall:
-        if self._since:
-            history = self._history.copy()
-            numbered = enumerate(self._since, len(history.moves))
-            given = {index: stream for index, (_, stream) in numbered if stream is not None}
-            history.streams = {**history.streams, **given}
-            history.moves += [action for action, _ in self._since]
-            self._history, self._since = history, ()
         return Recall(self._history, len(self._history.moves), self.states)
 
     def information_state(self, seat: int) -> str:

@@ -4,17 +4,45 @@ import numpy as np
 import pyspiel
 
 from touchline.envs.core import seat_view
-from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.openspiel.state import SpielState
+
+
+def observer_of(
+    game: AnyGame, kind: pyspiel.IIGObservationType
+) -> "Observer | PrivateObserver | None":
+    """`None` for a kind that there is no observer for, as OpenSpiel expects."""
+    if kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS:
+        return None
+    if kind.public_info:
+        return Observer(game, kind)
+    one_seat = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+    return PrivateObserver(game) if one_seat and not kind.perfect_recall else None
+
+
+class PrivateObserver:
+    """The lines of a seat's description that a spectator's lacks. It has no tensor."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self._game, self.tensor, self.dict = game, None, dict[str, object]()
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        """There is no tensor to fill."""
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        if state.node is None:
+            return ""
+        own, public = (
+            seat_view.describe(self._game, state.node.states, seat).splitlines()
+            for seat in (player, None)
+        )
+        return "\n".join(line for line in own if line not in public)
 
 
 class Observer:
     """With no private information asked for, it shows what a spectator sees."""
 
     def __init__(self, game: AnyGame, kind: pyspiel.IIGObservationType) -> None:
-        if not kind.public_info or kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS:
-            raise OptionError("an observer shows the public information, with one seat's or alone")
         self._game, self._perfect_recall = game, kind.perfect_recall
         self._private = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         seats = game.seats if self._perfect_recall and self._private else 0

@@ -93,7 +93,7 @@ def test_a_leak_planted_in_recall_is_caught(table: Table, channel: str) -> None:
 def test_a_pickled_determinized_copy_holds_nothing_of_the_true_game(table: Table) -> None:
     env = table.started()
     play_randomly(env, np.random.default_rng(0), 3)
-    true_stream, twin = env._history._states["rng"].tobytes(), env.determinize("player_0", 1)
+    true_stream, twin = env._history._start.states["rng"].tobytes(), env.determinize("player_0", 1)
     assert true_stream in pickle.dumps(env)
     assert true_stream not in (content := pickle.dumps(twin))
     assert pickle.loads(content).history("player_0") == env.history("player_0")

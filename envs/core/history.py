@@ -1,51 +1,83 @@
 """Perfect recall: all that each seat has seen since the deal.
 
 A game keeps only its start and its moves. They are played again when somebody asks, so that those
-who never ask pay nothing more.
+who never ask pay nothing more. Copies share the moves that they have in common, and all that was
+made from them.
 
 A seat recalls the public events, its own actions, and its view at the deal and at each of its own
 decisions. Its views in between are left out: they would show who else was asked to react.
 """
 
 import hashlib
-import itertools
-import re
-from collections.abc import Callable, Iterator, Mapping
-from difflib import SequenceMatcher
-from typing import Any, NamedTuple, Self, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core import moves, seat_view
+from touchline.envs.core import seat_view
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event, Status, read_news
 from touchline.envs.core.compiled.transition import Command
-from touchline.envs.core.game import AnyGame, SeatView, copy_of
+from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.past import Chose, Entry, Move, Past, Saw
 
-Move = int | tuple[float, ...]
-"""An action or a `Command`; or the components of a vector."""
-Result = TypeVar("Result")
-_PART = re.compile(r".+(?:\n[ \t].*)*")
-"""A line with the indented ones below it, which mean little apart."""
+Pasts = dict[int | None, Past]
+"""Each seat's, and under `None` a spectator's."""
 
 
-class _Saw(NamedTuple):
-    seat: int
-    observation: bytes
+class _Moment:
+    """A game after a `move`, just before which it may have been given a new random `stream`."""
+
+    __slots__ = ("before", "count", "forks", "move", "pasts", "states", "stream")
+
+    def __init__(self, before: "_Moment | None", move: Move, stream: int | None = None) -> None:
+        self.before, self.move, self.stream = before, move, stream
+        self.count: int = before.count + 1 if before else 0
+        self.pasts: Pasts = {}
+        """Empty until somebody asks."""
+        self.states: Any = None
+        self.forks = False
+        """Whether several games may go on from here, so that `states` is needed more than once."""
 
 
-class _Chose(NamedTuple):
-    seat: int
-    action: Move
+class Moves:
+    """A list to add to, whose copies share what it holds so far."""
+
+    def __init__(self, last: _Moment) -> None:
+        self._last, self._new = last, list[Move]()
+        self.append: Callable[[Move], None] = self._new.append  # as fast as a list's
+
+    def __iadd__(self, moves: Iterable[Move]) -> Self:
+        self._new += moves
+        return self
+
+    def __len__(self) -> int:
+        return self._last.count + len(self._new)
+
+    def moment(self, count: int | None = None) -> _Moment:
+        """After `count` moves, or after all."""
+        moment = self._last
+        for move in self._new:
+            moment = _Moment(moment, move)
+        self._last, self._new[:] = moment, []
+        while count is not None and moment.count > count and moment.before:
+            moment = moment.before
+        return moment
 
 
-Entry = Event | _Saw | _Chose
+class _Start:
+    """Where a history begins. All its copies share this."""
 
-
-def _is_for(seat: int | None, entry: Entry | None) -> bool:
-    return entry is not None and (isinstance(entry, Event) or entry.seat == seat)
+    def __init__(self, states: NDArray[Any], first: Command | None) -> None:
+        self.states, self.first, self.moment = copy_of(states), first, _Moment(None, 0)
+        self.origin: tuple[History, int] | None = None
+        """Of a determinized copy, until somebody asks: the true history, and how many moves."""
+        self.seat: int | None = None
+        """The seat that such a copy is for."""
+        self.own = self.public = Past()
+        """What that seat and a spectator had seen of the true game."""
 
 
 class History:
@@ -55,124 +87,120 @@ class History:
     """
 
     def __init__(self, game: AnyGame, states: NDArray[Any], first: Command | None) -> None:
-        self.game, self.moves = game, list[Move]()
-        self.streams: Mapping[int, int] = {}
-        """By a move's index, the random stream that the owner gave the game just before it."""
-        self._states, self._first = copy_of(states), first
-        self._entries: list[Entry | None] = []
-        self._marks: list[int] = []
-        """How many entries there were before each move. It is empty until somebody asks."""
-        self._scans: dict[tuple[str, int | None], list[Any]] = {}
-        self._origin: tuple[History, int, int] | None = None
-        """Of a determinized copy: the true history, how many moves of it, and for which seat."""
+        self.game, self._start = game, _Start(states, first)
+        self.moves = Moves(self._start.moment)
 
-    def copy(self) -> Self:
+    def _going_on_from(self, moment: _Moment) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        twin.moves, twin._entries, twin._marks = self.moves[:], self._entries[:], self._marks[:]
-        twin._states = copy_of(self._states)
-        twin._scans = {key: results[:] for key, results in self._scans.items()}
+        twin.game, twin._start, twin.moves = self.game, self._start, Moves(moment)
         return twin
 
-    def __getstate__(self) -> dict[str, Any]:
-        if self._origin is not None:  # a determinized copy must not take the true cards along
-            self.replay(0)
-        return vars(self)
+    def _fork(self) -> _Moment:
+        moment = self.moves.moment()
+        moment.forks = True
+        return moment
 
-    def replay(self, count: int) -> int:
-        """Make the entries of the first `count` moves, and return how many they are."""
-        unopened: list[History] = [self]
-        while origin := unopened[-1]._origin:
-            unopened.append(origin[0])
-        for history in reversed(unopened):
-            if not history._marks:
-                history._open()
-        for move in self.moves[len(self._marks) - 1 : count]:
-            self._entries.append(self._saw(int(self._states["seat"][0])))
-            if (stream := self.streams.get(len(self._marks) - 1)) is not None:
-                self._states["rng"] = stream
-            self._play(move, chosen=True)
-            self._settle()
-        return self._marks[count]
+    def copy(self) -> Self:
+        return self._going_on_from(self._fork())
+
+    def then(self, move: Move, stream: int | None) -> Self:
+        """A copy with one more move, before which the game may get a new random stream."""
+        return self._going_on_from(_Moment(self._fork(), move, stream))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Lists, since a chain would overflow pickle's stack."""
+        start, moment, played = self._start, self.moves.moment(), []
+        if start.origin:  # a determinized copy must not take the true cards along
+            self.pasts(0)
+        while moment.before:
+            played.append((moment.move, moment.stream))
+            moment = moment.before
+        seen = [[*past.backwards()][::-1] for past in (start.own, start.public)]
+        return self.game, start.states, start.first, start.seat, seen, played[::-1]
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.game, states, first, seat, seen, played = state
+        start = self._start = _Start(states, first)
+        start.seat, (start.own, start.public) = seat, map(Past().after, seen)
+        moment = start.moment
+        for move, stream in played:
+            moment = _Moment(moment, move, stream)
+        self.moves = Moves(moment)
+
+    def pasts(self, count: int) -> Pasts:
+        """What everyone had seen after `count` moves."""
+        unopened: list[tuple[History, int]] = [(self, count)]
+        while origin := unopened[-1][0]._start.origin:
+            unopened.append(origin)
+        pasts: Pasts = {}
+        for history, moves in reversed(unopened):
+            start = history._start
+            if start.origin:
+                start.own, start.public, start.origin = pasts[start.seat], pasts[None], None
+            pasts = history._replay(history.moves.moment(moves))
+        return pasts
+
+    def _replay(self, last: _Moment) -> Pasts:
+        moment, unplayed = last, []
+        while moment.before and not moment.pasts:
+            unplayed.append(moment)
+            moment = moment.before
+        if not moment.pasts:
+            self._open()
+        for following in reversed(unplayed):
+            states = copy_of(moment.states)
+            entries: list[Entry] = [_saw(self.game, states, int(states["seat"][0]))]
+            if following.stream is not None:
+                states["rng"] = following.stream
+            entries += self._play(states, following.move, chosen=True) + self._settle(states)
+            following.states, following.pasts = states, _after(moment.pasts, entries)
+            if not moment.forks:
+                moment.states = None
+            moment = following
+        return last.pasts
 
     def _open(self) -> None:
-        kept = None
-        if self._origin is not None:
-            (true, count, kept), self._origin = self._origin, None
-            size = true.replay(count)
-            self._entries += [e if _is_for(kept, e) else None for e in true._entries[:size]]
-            for (kind, seat), results in true._scans.items():
-                # The other seats' pasts are made up, so they keep what a spectator saw.
-                for heir in (None, *range(self.game.seats)):
-                    if seat == (kept if heir == kept else None):
-                        self._scans[kind, heir] = results[: size + 1]
-        elif self._first == Command.DEAL:
-            self._play(Command.DEAL)
-        else:
-            self._entries += read_news(self._states[0])
-            if self._first is not None:
-                self._play(self._first)
-        self._entries += [self._saw(seat) for seat in range(self.game.seats) if seat != kept]
-        if self._first is None:
-            self._marks.append(len(self._entries))
-        else:
-            self._settle()
+        start, seats = self._start, range(self.game.seats)
+        states, entries = copy_of(start.states), list[Entry]()
+        if start.seat is None and start.first != Command.DEAL:
+            entries += read_news(states[0])
+        if start.first is not None:
+            entries += self._play(states, start.first)
+        entries += [_saw(self.game, states, seat) for seat in seats if seat != start.seat]
+        if start.first is not None:
+            entries += self._settle(states)
+        # The other seats' pasts are made up, so they keep what a spectator saw.
+        pasts = {seat: start.own if seat == start.seat else start.public for seat in (None, *seats)}
+        start.moment.states, start.moment.pasts = states, _after(pasts, entries)
 
-    def _saw(self, seat: int) -> _Saw:
-        return _Saw(seat, seat_view.view_of(self.game, self._states, seat).tobytes())
-
-    def _play(self, move: Move, chosen: bool = False) -> None:
+    def _play(self, states: NDArray[Any], move: Move, chosen: bool = False) -> list[Entry]:
         """One move at a time, since a record keeps only the last few events."""
-        states, seat = self._states, int(self._states["seat"][0])
+        seat, entries = int(states["seat"][0]), list[Entry]()
         states["news"], states["next_news"] = 0, 0
         action, vector = (Command.VECTOR, move) if isinstance(move, tuple) else (move, ())
         act_once = self.game.rules.compiled(single_step.act_once)
         played = act_once(states, int(action), np.array(vector, dtype=np.float32))
         if chosen and played != Command.FORFEIT:
-            self._entries.append(_Chose(seat, move if isinstance(move, tuple) else played))
-        self._entries += read_news(states[0])
+            entries.append(Chose(seat, move if isinstance(move, tuple) else played))
+        return [*entries, *read_news(states[0])]
 
-    def _settle(self) -> None:
-        while len(legal := members(self._states["legal"][0])) == 1:
-            self._play(legal[0])
-        self._marks.append(len(self._entries))
-
-    def entries(self, count: int) -> list[Entry | None]:
-        return self._entries[: self.replay(count)]
-
-    def scan(
-        self, step: Callable[[Result, Entry], Result], start: Result, seat: int | None, count: int
-    ) -> list[Result]:
-        """The running results of `step` over a seat's entries, each of which is made only once."""
-        size = self.replay(count)
-        results = self._scans.setdefault((step.__name__, seat), [start])
-        for entry in self._entries[len(results) - 1 : size]:
-            results.append(
-                step(results[-1], entry) if entry and _is_for(seat, entry) else results[-1]
-            )
-        return results[: size + 1]
+    def _settle(self, states: NDArray[Any]) -> list[Entry]:
+        entries = []
+        while len(legal := members(states["legal"][0])) == 1:
+            entries += self._play(states, legal[0])
+        return entries
 
 
-def _chained(digest: bytes, entry: Entry) -> bytes:
-    content = entry.observation if isinstance(entry, _Saw) else repr(entry).encode()
-    return hashlib.sha256(digest + content).digest()
+def _saw(game: AnyGame, states: NDArray[Any], seat: int) -> Saw:
+    return Saw(seat, seat_view.view_of(game, states, seat).tobytes())
 
 
-class _Told(NamedTuple):
-    lines: list[str]
-    """What one entry adds."""
-    view: list[str]
-    """The seat's last view in words, in parts."""
-
-
-def _changes(before: list[str], after: list[str]) -> Iterator[str]:
-    """The lines of the parts that are new, and a note on each that is gone with no successor."""
-    for kind, *bounds in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        old, new = before[bounds[0] : bounds[1]], after[bounds[2] : bounds[3]]
-        if kind == "delete":
-            yield from (f"No longer: {part.splitlines()[0]}" for part in old if part not in after)
-        elif kind != "equal":
-            yield from (line for part in new for line in part.splitlines())
+def _after(pasts: Pasts, entries: list[Entry]) -> Pasts:
+    pasts = dict(pasts)
+    for entry in entries:
+        for viewer in pasts if isinstance(entry, Event) else (entry.seat,):
+            pasts[viewer] = Past(pasts[viewer], entry)
+    return pasts
 
 
 class Recall(NamedTuple):
@@ -182,58 +210,40 @@ class Recall(NamedTuple):
     moves: int
     states: NDArray[Any]
 
-    def _now(self, seat: int) -> _Saw:
-        return _Saw(seat, seat_view.view_of(self.history.game, self.states, seat).tobytes())
-
-    def _tell(self, told: _Told, entry: Entry) -> _Told:
-        game = self.history.game
-        if isinstance(entry, Event):
-            return _Told([game.narrate(entry)], told.view)
-        if isinstance(entry, _Chose):
-            return _Told([f"You choose: {moves.action_name(game, entry.action)}"], told.view)
-        numbers = game.layout.decode(
-            np.frombuffer(entry.observation, game.layout.dtype), game.seats
-        )
-        view = game.describe(SeatView(numbers, entry.seat, game.seats, (), None))
-        parts = _PART.findall(view)
-        changes = [f"  {line}" for line in _changes(told.view, parts)]
-        return _Told(["You see:", *changes] if changes else [], parts)
+    def _past(self, seat: int | None) -> Past:
+        return self.history.pasts(self.moves)[seat]
 
     def lines(self, seat: int | None) -> list[str]:
         """All that the seat has seen, in words. Later calls only add to it."""
-        state, game = self.states[0], self.history.game
-        told = self.history.scan(self._tell, _Told([], []), seat, self.moves)
+        state, game, now = self.states[0], self.history.game, None
         if seat is not None and (state["status"] != Status.LIVE or state["seat"] == seat):
-            told.append(self._tell(told[-1], self._now(seat)))
-        pairs = itertools.pairwise(told)
-        lines = [line for old, new in pairs if new is not old for line in new.lines]
-        result = seat_view.result_of(game, state)
+            now = _saw(game, self.states, seat)
+        lines, result = self._past(seat).in_words(game, now), seat_view.result_of(game, state)
         return lines if result is None else [*lines, result]
 
     def key(self, seat: int) -> str:
         """Equal for two games if the seat has seen and done the same in both."""
         state, game = self.states[0], self.history.game
-        self.history.scan(_chained, b"", None, self.moves)  # determinized copies start from it
-        past = self.history.scan(_chained, b"", seat, self.moves)[-1]
         legal = members(state["legal"]) if state["seat"] == seat else None
         result = seat_view.result_of(game, state)
         present = repr((seat, legal if result is None else result)).encode()
-        return hashlib.sha256(past + self._now(seat).observation + present).hexdigest()
+        now = _saw(game, self.states, seat).observation
+        return hashlib.sha256(self._past(seat).digest() + now + present).hexdigest()
 
     def news(self, seat: int | None) -> list[str]:
         """Every event since the seat's last decision."""
         events = []
-        for entry in reversed(self.history.entries(self.moves)):
+        for entry in self._past(seat).backwards():
+            if isinstance(entry, Chose):
+                break
             if isinstance(entry, Event):
                 events.append(self.history.game.narrate(entry))
-            elif isinstance(entry, _Chose) and entry.seat == seat:
-                break
         return events[::-1]
 
     def determinized(self, seat: int, states: NDArray[Any]) -> History:
         """The history of a copy in which what `seat` cannot see is as in `states`."""
         history = History(self.history.game, states, None)
-        history._origin = self.history, self.moves, seat
+        history._start.origin, history._start.seat = (self.history, self.moves), seat
         return history
 
 

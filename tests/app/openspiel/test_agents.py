@@ -51,7 +51,7 @@ def test_a_bot_gets_its_information_state_and_nothing_of_the_true_cards():
     assert str(first) == str(second)
     assert first.information_state_string(0) == second.information_state_string(0)
     assert first.history() == []
-    assert first.node.recall().history._origin is None
+    assert first.node.recall().history._start.origin is None
 
 
 def test_one_bot_plays_each_seat_through_each_game():

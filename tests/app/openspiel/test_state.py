@@ -1,13 +1,17 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python.algorithms import generate_playthrough
 from open_spiel.python.observation import make_observation
 
 from tests.app.openspiel.helpers import card_games, dealt, every_game, load, play
+from tests.games.booked.helpers import idle
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.errors import ActionError, OptionError, OrderError
+from touchline.envs.core.errors import ActionError, OrderError
+from touchline.envs.core.seat_view import view_of
 from touchline.openspiel.node import Node
 
 
@@ -58,12 +62,36 @@ def test_a_clone_does_not_know_how_a_flick_turns_out():
 def test_a_history_follows_the_streams_that_chance_chose(name, decisions):
     game = load(name)
     state = play(dealt(game, 0), np.random.default_rng(0), decisions)
-    history = state.node.recall().history
-    assert history.streams
-    history.replay(len(history.moves))
+    assert any(move.player < 0 and move.action for move in state.full_history()[4:])
+    history = pickle.loads(pickle.dumps(state.node.recall().history))
+    history.pasts(len(history.moves))
+    replayed = history.moves.moment().states
     for seat in range(game.num_players()):
-        assert history._saw(seat) == state.node.recall()._now(seat)
-    assert history._states["rng"] == state.node.states["rng"]
+        views = [view_of(history.game, states, seat) for states in (replayed, state.node.states)]
+        assert np.array_equal(*views)
+    assert replayed["rng"] == state.node.states["rng"]
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_late_states_of_a_long_game_take_no_more_memory_than_early_ones(asks):
+    kept, used, rng = [dealt(load("booked"), 0)], [], np.random.default_rng(0)
+    slow = np.flatnonzero(idle(kept[0].node.game))
+    for stretch in range(8):
+        if stretch in (1, 7):
+            tracemalloc.start()
+        for _ in range(150):
+            legal = kept[-1].legal_actions()
+            kept.append(kept[-1].child(rng.choice(np.intersect1d(legal, slow).tolist() or legal)))
+            if asks:
+                kept[-1].information_state_string(0)
+        used.append(tracemalloc.get_traced_memory()[0])
+        tracemalloc.stop()
+    assert 0 < used[7] < 1.3 * used[1]
+
+
+def test_openspiel_writes_a_playthrough():
+    lines = generate_playthrough.playthrough_lines("touchline_card_battler(max_steps=4)", seed=0)
+    assert "IsTerminal() = True" in lines
 
 
 def test_a_chance_outcome_shows_only_by_what_it_does():
@@ -122,9 +150,21 @@ def test_a_public_observer_shows_what_a_spectator_sees():
     state = dealt(game, 0)
     kind = pyspiel.IIGObservationType(perfect_recall=False, private_info=private.NONE)
     assert make_observation(game, kind).string_from(state, 1) == state.env().describe()
-    kind = pyspiel.IIGObservationType(perfect_recall=False, private_info=private.ALL_PLAYERS)
-    with pytest.raises(OptionError, match="public information"):
-        make_observation(game, kind)
+
+
+def test_every_kind_of_observer_is_made_or_is_none():
+    game, private = load("booked"), pyspiel.PrivateInfoType
+    for unsupported in ({"private_info": private.ALL_PLAYERS}, {"public_info": False}):
+        kind = pyspiel.IIGObservationType(perfect_recall=True, **unsupported)
+        assert make_observation(game, kind) is None
+    kind = pyspiel.IIGObservationType(perfect_recall=False, public_info=False)
+    state = dealt(game, 0)
+    text = make_observation(game, kind).string_from(state, 0)
+    assert text
+    assert not set(text.splitlines()) & set(state.env().describe().splitlines())
+    assert text == make_observation(game, kind).string_from(
+        state.resample_from_infostate(0, lambda: 0.5), 0
+    )
 
 
 @pytest.mark.parametrize("action", [0, 86, -2])

@@ -1,5 +1,7 @@
 """Short ways to set up and read a game of Booked!"""
 
+import numpy as np
+
 from tests.play import start
 from touchline.envs import booked_v0
 
@@ -44,3 +46,9 @@ def asked(env):
 
 def rewards(env):
     return list(env.rewards.values())
+
+
+def idle(game):
+    """The actions that drag a game out, as a mask."""
+    starts = ("discard", "draw from discards", "pass", "end turn")
+    return np.array([name.startswith(starts) for name in game.action_names])
