@@ -5,30 +5,30 @@ import numpy as np
 from touchline.envs.card_battler.actions import SPOTS
 from touchline.envs.card_battler.cards import COPIES, DECK_SIZE, KINDS
 from touchline.envs.card_battler.observation import knows_save_spot
+from touchline.envs.card_battler.rules import trail
 from touchline.envs.card_battler.rules.piles import add_card
+from touchline.envs.card_battler.rules.trail import GUESS
 from touchline.envs.core.compiled import rng
-from touchline.envs.core.compiled.jit import State, kernel
+from touchline.envs.core.compiled.jit import Array, State, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 
-POOL = np.dtype([("cards", "i1", (DECK_SIZE,))])
+POOL = np.dtype([("cards", "i1", (DECK_SIZE,)), ("unseen", "i1", (KINDS,))])
 
 
 @kernel
-def _unseen_copies(state: State, seat: int, card: int, hidden_in_pile: int) -> int:
-    copies = COPIES[card] - state.spent[card] - state.hands[seat].cards[card]
-    for holder in range(state.seats):
-        copies -= state.known[seat, holder, card]
+def _count_unseen(state: State, seat: int, hidden_in_pile: int, unseen: Array) -> None:
+    for card in range(KINDS):
+        unseen[card] = COPIES[card] - state.spent[card] - state.hands[seat].cards[card]
     for place in range(hidden_in_pile, state.pile_size):
-        copies -= state.pile[place] == card
-    return int(copies)
+        unseen[state.pile[place]] -= 1
 
 
 @kernel
-def _keep_known(state: State, seat: int, holder: int) -> None:
-    """Leave only what `seat` knows in a hand. What third seats knew of it is dropped."""
+def _keep_known(state: State, seat: int, holder: int, known: Array) -> None:
+    """Leave only the `known` cards in a hand. What third seats knew of it is dropped."""
     clear(state.hands[holder])
     for card in range(KINDS):
-        for _ in range(state.known[seat, holder, card]):
+        for _ in range(known[card]):
             add_card(state.hands[holder], card)
     for viewer in range(state.seats):
         if viewer != seat:
@@ -38,16 +38,22 @@ def _keep_known(state: State, seat: int, holder: int) -> None:
 @kernel
 def determinize(state: State, seat: int) -> None:
     hidden_in_pile = state.pile_size - (state.peeked if seat == state.peeker else 0)
-    pool, left = scratch(POOL).cards, 0
+    space, guess, left = scratch(POOL), scratch(GUESS), 0
+    pool, unseen = space.cards, space.unseen
+    _count_unseen(state, seat, hidden_in_pile, unseen)
+    trail.retrace(state, seat, unseen, guess)
     for card in range(KINDS):
-        for _ in range(_unseen_copies(state, seat, card, hidden_in_pile)):
+        copies = int(unseen[card])
+        for holder in range(state.seats):
+            copies -= guess.cards[holder, card]
+        for _ in range(copies):
             pool[left] = card
             left += 1
     rng.shuffle(state, pool, left)
     for holder in range(state.seats):
         if holder != seat:
             held = state.hands[holder].held
-            _keep_known(state, seat, holder)
+            _keep_known(state, seat, holder, guess.cards[holder])
             while state.hands[holder].held < held:
                 left -= 1
                 add_card(state.hands[holder], pool[left])

@@ -16,6 +16,7 @@ from touchline.envs.card_battler.positions.schema import Position
 from touchline.envs.card_battler.render import text
 from touchline.envs.card_battler.rules.apply import apply
 from touchline.envs.card_battler.rules.legal import legal_actions
+from touchline.envs.card_battler.rules.prefetch import prefetch_game
 from touchline.envs.card_battler.rules.setup import reset
 from touchline.envs.card_battler.state import RECORD, Ending, Tiebreak
 from touchline.envs.core.compiled.jit import Record
@@ -31,7 +32,17 @@ class CardBattler(Game[Config, Position]):
     name, title = "card_battler", "Card Battler"
     summary = "An attack-and-defence card duel, limited by your formation."
     table_sizes = (2, 4)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, secrets=secrets)
+    rules = Rules(
+        name,
+        RECORD,
+        reset,
+        legal_actions,
+        apply,
+        observe,
+        determinize,
+        secrets=secrets,
+        prefetch_game=prefetch_game,
+    )
     num_secrets = 1 + DECK_SIZE
     layout, actions, endings = LAYOUT, ACTIONS, Ending
     config_model, position_model = Config, Position

@@ -9,6 +9,8 @@ from touchline.envs.core.compiled.record import game_record
 
 SEATS = 4
 NOBODY = -1
+MAX_STEPS = 76
+"""Of a trail: enough for each card to be spent, each Nutmeg, and each card that a VAR shows."""
 DEFENCE_GROUPS = 3
 """All batches without an Overlap lie in group 0; each of the two Overlaps can have its own."""
 
@@ -63,6 +65,14 @@ class Ending(Code):
     EXTRA_TIME = 2
     SHOOTOUT = 3
     SUDDEN_DEATH = 4
+
+
+class Deed(Code):
+    """What a step of the trail did with a card in a hand."""
+
+    SPENT = 0
+    TAKEN = 1  # by the step's other seat
+    SEEN = 2  # likewise
 
 
 class News(Code):
@@ -165,6 +175,7 @@ RECORD = game_record(
         ("peeker", "i1"),  # the seat that has seen the top `peeked` cards
         ("peeked", "i1"),
         ("save_spot", "i1"),  # a bit, or 0
+        ("trail_length", "i1"),
         ("batch", BATCH),  # the batch that is being made up
         ("duel", DUEL),  # the round under way
         ("pause", PAUSE),  # what a build-up card, a foul or a Penalty! interrupts
@@ -173,5 +184,6 @@ RECORD = game_record(
         ("hands", HAND, (SEATS,)),
         ("pile", "i1", (DECK_SIZE,)),  # top last; the unseen half of extra time lies first
         ("known", "i1", (SEATS, SEATS, KINDS)),  # [viewer, holder]: at least this many of a kind
+        ("trail", "i2", (MAX_STEPS,)),  # `rules/trail.py` explains it
     ],
 )

@@ -1,7 +1,8 @@
-"""Dealing again what a seat cannot see, in one pass that cannot fail.
+"""Dealing again what a seat cannot see.
 
 Each unseen card has one back, and the backs in the hands and on the piles are public. So for each
-back, the cards known to be in some hand go to the hands, and random others fill the places left.
+back, the cards known to be in some hand go to hands that they can have reached, and random others
+fill the places left.
 """
 
 import numpy as np
@@ -12,16 +13,18 @@ from touchline.envs.champion.cards import (
     BACKS,
     CARDS,
     KINDS,
+    PLAIN_BACK,
     PLAYER_CARDS,
     PLAYERS,
     SPECIAL_KINDS,
     WORDS,
 )
-from touchline.envs.champion.rules import piles
+from touchline.envs.champion.rules import piles, trail
 from touchline.envs.champion.rules.default_deck import deck_of
+from touchline.envs.champion.rules.retrace import GUESS, retrace_lost
 from touchline.envs.champion.state import NO_OFFER, STACK, memory_of
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
 
@@ -32,9 +35,11 @@ REDEAL = np.dtype(
         ("for_piles", STACK),
         ("gaps", "i1", (MAX_SEATS, BACKS)),  # the places to fill in each hand, by back
         ("wanted", "i1", (BACKS,)),  # how many of those have no card in `for_hands` yet
+        ("specials", "i1", (SPECIAL_KINDS,)),  # the copies known to be in a hand, and not yet dealt
     ],
     align=True,
 )
+_GUESSES = np.dtype([("by_back", GUESS, (BACKS,))], align=True)
 _COUNTS = np.dtype([("copies", "i1", (KINDS,))])
 
 
@@ -42,10 +47,17 @@ _COUNTS = np.dtype([("copies", "i1", (KINDS,))])
 def determinize(state: State, seat: int) -> None:
     redeal = scratch(REDEAL)
     clear(redeal)
+    copy(redeal.specials, memory_of(state, seat).specials)
+    guesses, retraced = scratch(_GUESSES).by_back, 0
+    if state.seats > 2:
+        trail.keep_only_what_was_seen(state, seat)
+        retraced = retrace_lost(state, seat, guesses)
     _take_back_piles(state, redeal.unseen)
     for other in range(state.seats):
         if other != seat:
             _take_back_hand(state, other, memory_of(state, seat), redeal)
+    if retraced:
+        _deal_lost(state, retraced, guesses, redeal)
     _set_aside_held(state, memory_of(state, seat), redeal)
     _share_out(state, redeal)
     _fill_hands(state, redeal)
@@ -55,6 +67,54 @@ def determinize(state: State, seat: int) -> None:
             _know_only_what_is_public(state, other)
     if seat != state.seat:
         state.offer = NO_OFFER  # nobody sees an offer before its card is handed over
+
+
+@kernel
+def _deal_lost(state: State, retraced: int, guesses: Array, redeal: Record) -> None:
+    """The cards that the guesses name, and then the old ones, where there is room for them."""
+    backs = retraced
+    while backs:
+        back, backs = bits.lowest(backs), bits.without_lowest(backs)
+        for holder in range(state.seats):
+            for rank in range(bits.count(guesses[back].named[holder])):
+                _deal_to(state, holder, bits.nth(guesses[back].named[holder], rank), redeal)
+    for word in range(WORDS):
+        old = memory_of(state, SPECTATOR).in_hands[word] & redeal.unseen.kinds[word] & PLAYERS[word]
+        while old:
+            card, old = 64 * word + bits.lowest(old), bits.without_lowest(old)
+            back = deck_of(state).faces[card].back
+            if retraced >> back & 1:
+                _deal_old(state, card, guesses[back], redeal)
+    if retraced >> PLAIN_BACK & 1:
+        for kind in range(SPECIAL_KINDS):
+            for _ in range(redeal.specials[kind]):
+                card = PLAYER_CARDS + kind
+                redeal.specials[kind] -= _deal_old(state, card, guesses[PLAIN_BACK], redeal)
+
+
+@kernel
+def _deal_old(state: State, card: int, guess: Record, redeal: Record) -> bool:
+    """Returns whether there was room, which only an edited position can lack."""
+    room = 0
+    for holder in range(state.seats):
+        room += guess.room[holder]
+    rank = rng.below(state, room)
+    for holder in range(state.seats):
+        rank -= guess.room[holder]
+        if rank < 0:
+            guess.room[holder] -= 1
+            _deal_to(state, holder, card, redeal)
+            return True
+    return False
+
+
+@kernel
+def _deal_to(state: State, holder: int, card: int, redeal: Record) -> None:
+    back = deck_of(state).faces[card].back
+    cards.remove_card(redeal.unseen, card)
+    piles.add_to_hand(state, holder, card)
+    redeal.gaps[holder, back] -= 1
+    redeal.wanted[back] -= 1
 
 
 @kernel
@@ -101,7 +161,7 @@ def _set_aside_held(state: State, memory: Record, redeal: Record) -> None:
             _set_aside(state, redeal, 64 * word + bits.lowest(players))
             players = bits.without_lowest(players)
     for kind in range(SPECIAL_KINDS):
-        for _ in range(memory.specials[kind]):
+        for _ in range(redeal.specials[kind]):
             _set_aside(state, redeal, PLAYER_CARDS + kind)
 
 

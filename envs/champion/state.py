@@ -23,6 +23,9 @@ MAX_DEBT = GOOOAL_DRAWS * MAX_COLOURS * MAX_COPIES
 MAX_PILE = MAX_CARDS // PILES
 MAX_ROUNDS_TO_WIN = 20
 NO_OFFER = -1
+MAX_STEPS = 43
+NOBODY = MAX_SEATS
+"""As a step's giver the piles, and as its taker the table."""
 
 
 class Phase(Code):
@@ -46,6 +49,16 @@ class Ending(Code):
 
     HAND_EMPTIED = 0
     TEAM_COLLECTED = 1
+
+
+class Sight(Code):
+    """Who saw the card of a step in the trail."""
+
+    OPEN = 0
+    FACE_DOWN = 1  # the giver and the taker
+    GLIMPSE = 2  # the taker alone, and the card stayed; a position's `located` says so
+    BY_GIVER = 3  # face down, in a copy that was dealt again for the giver
+    BY_TAKER = 4
 
 
 class News(Code):
@@ -99,6 +112,17 @@ MEMORY = np.dtype(
     align=True,
 )
 
+STEP = np.dtype([("card", "u1"), ("route", "u1")])
+TRAIL = np.dtype(
+    [
+        ("length", "i1"),
+        ("most_old", "i1", (MAX_SEATS, BACKS)),
+        ("steps", STEP, (MAX_STEPS + 1,)),
+    ],
+    align=True,
+)
+"""`rules/trail.py` explains it."""
+
 RECORD = game_record(
     ACTIONS.total,
     [
@@ -116,6 +140,7 @@ RECORD = game_record(
         ("pile_sizes", "i1", (PILES,)),
         ("pile_backs", "i1", (PILES,)),
         ("default_deck", "?"),  # whether `deck` is the same as `DEFAULT_DECK`
+        ("trailed", "i4"),  # the backs that have steps in `trail`, a bit each
         ("matches", "i8", (WORDS,)),  # what may start a turn on the top card
         ("links", "i8", (WORDS,)),  # what may follow it in the same turn
         ("discards", CARDS),  # under the top card
@@ -123,6 +148,7 @@ RECORD = game_record(
         ("managers", MANAGER, (MAX_SEATS,)),
         ("piles", "i1", (PILES, MAX_PILE)),  # bottom card first
         ("deck", DECK),
+        ("trail", TRAIL),
     ],
 )
 

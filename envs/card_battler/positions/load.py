@@ -30,7 +30,16 @@ from touchline.envs.card_battler.rules.exchange import defence_worth, worth
 from touchline.envs.card_battler.rules.piles import starting_hand
 from touchline.envs.card_battler.rules.seating import partner
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
-from touchline.envs.card_battler.state import DEFENCE_GROUPS, NOBODY, Choice, Period, Phase
+from touchline.envs.card_battler.rules.trail import UNSEEN, packed
+from touchline.envs.card_battler.state import (
+    DEFENCE_GROUPS,
+    MAX_STEPS,
+    NOBODY,
+    Choice,
+    Deed,
+    Period,
+    Phase,
+)
 from touchline.envs.core.compiled.jit import State
 from touchline.envs.core.position import require
 from touchline.envs.core.position_seats import seated
@@ -51,6 +60,7 @@ def load(state: State, position: Position, rng: np.random.Generator) -> None:
         require(position.save is None, "a Save lies face down only in the shoot-out")
         _load_cards(state, position, rng)
         _load_knowledge(state, position)
+        _load_trail(state, position)
     _load_values(state)
     checks.check(state)
 
@@ -182,6 +192,7 @@ def _load_shootout(state: State, position: Position, rng: np.random.Generator) -
         "set_aside",
         "discards",
         "known",
+        "trail",
         "peek",
     )
     for key in cards:
@@ -227,6 +238,23 @@ def _load_cards(state: State, position: Position, rng: np.random.Generator) -> N
     pile = filled(position.pile, drawable, "pile") + under + aside
     state.pile[: len(pile)], state.pile_size, state.drawable = pile[::-1], len(pile), drawable
     state.spent = _counts([*position.discards, *pool]) + schema.cards_in_play(state)
+
+
+def _load_trail(state: State, position: Position) -> None:
+    """Without one, each known card has just been seen."""
+    if state.seats == 2:
+        require(not position.trail, "two players keep no trail")
+        return
+    steps = [
+        packed(Deed.SEEN, holder, seat, card, 0)
+        for (seat, holder, card), count in np.ndenumerate(state.known)
+        for _ in range(count if position.trail is None else 0)
+    ][:MAX_STEPS]
+    for step in position.trail or ():
+        require(step.card is not None or step.deed == Deed.TAKEN, "only a take can hide its card")
+        card = UNSEEN if step.card is None else step.card
+        steps.append(packed(step.deed, step.holder, step.by, card, step.held))
+    state.trail[: len(steps)], state.trail_length = steps, len(steps)
 
 
 def _load_knowledge(state: State, position: Position) -> None:

@@ -22,7 +22,17 @@ from touchline.envs.card_battler.cards import (
 from touchline.envs.card_battler.observation import MOST_ATTACK
 from touchline.envs.card_battler.rules.setup import half_size, is_first_half
 from touchline.envs.card_battler.rules.shootout import COUNTED_KICKS
-from touchline.envs.card_battler.state import NOBODY, SEATS, Choice, Period, Phase, Role
+from touchline.envs.card_battler.rules.trail import UNSEEN, unpacked
+from touchline.envs.card_battler.state import (
+    MAX_STEPS,
+    NOBODY,
+    SEATS,
+    Choice,
+    Deed,
+    Period,
+    Phase,
+    Role,
+)
 from touchline.envs.core.compiled.jit import Code, Record, State
 from touchline.envs.core.config import Seat
 from touchline.envs.core.errors import quoted, suggestion
@@ -102,6 +112,14 @@ class Known(Model):
     cards: Cards
 
 
+class Step(Model):
+    deed: Annotated[int, _one_of("deed", [words(deed) for deed in Deed])]
+    holder: Chair
+    by: Chair
+    card: CardName | None = None
+    held: int = Field(0, ge=0, le=15)
+
+
 class Peek(Model):
     seat: Chair
     cards: int = Field(ge=1, le=VAR_CARDS)
@@ -127,6 +145,7 @@ class Position(Model):
     set_aside: Cards = ()
     discards: Cards = ()
     known: tuple[Known, ...] = Field((), max_length=SEATS * SEATS)
+    trail: tuple[Step, ...] | None = Field(None, max_length=MAX_STEPS)
     peek: Peek | None = None
     batch: Batch | None = None
     duel: Duel | None = None
@@ -217,6 +236,12 @@ def _pause(state: State) -> dict[str, Any]:
     return {**resumes, "claimant": int(pause.claimant)}
 
 
+def _step(step: int) -> dict[str, Any]:
+    deed, holder, other, card, held = unpacked(step)
+    name = None if card == UNSEEN else CARD_NAMES[card]
+    return {"deed": words(Deed(deed)), "holder": holder, "by": other, "card": name, "held": held}
+
+
 def _cards(state: State) -> dict[str, Any]:
     seats, drawable = range(state.seats), int(state.drawable)
     pile = [CARD_NAMES[card] for card in state.pile[: state.pile_size][::-1]]
@@ -232,6 +257,7 @@ def _cards(state: State) -> dict[str, Any]:
         "set_aside": pile[aside:],
         "discards": _counted(state.spent - cards_in_play(state)),
         "known": known,
+        "trail": [_step(step) for step in state.trail[: state.trail_length].tolist()],
         "peek": state.peeked and {"seat": int(state.peeker), "cards": int(state.peeked)},
     }
     return {

@@ -4,7 +4,9 @@
 """
 
 from touchline.envs.card_battler.cards import DECK, DECK_SIZE, KINDS
+from touchline.envs.card_battler.rules import trail
 from touchline.envs.card_battler.rules.seating import has_partners, partner
+from touchline.envs.card_battler.state import Deed
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
@@ -45,12 +47,13 @@ def forget(state: State, viewer: int, holder: int, card: int) -> None:
 @kernel
 def spend(state: State, seat: int, card: int) -> None:
     """Put a card from a hand face up (C4)."""
-    remove_card(state.hands[seat], card)
-    state.spent[card] += 1
     forget(state, seat ^ 1, seat, card)
     if has_partners(state):
         forget(state, seat ^ 2, seat, card)
         forget(state, seat ^ 3, seat, card)
+        trail.note(state, Deed.SPENT, seat, seat, card)
+    remove_card(state.hands[seat], card)
+    state.spent[card] += 1
 
 
 @kernel
@@ -64,6 +67,8 @@ def draw(state: State, seat: int, wanted: int) -> int:
         if state.peeked:
             state.peeked -= 1
             state.known[state.peeker, seat, card] += seat != state.peeker
+            if has_partners(state) and seat != state.peeker:
+                trail.note(state, Deed.SEEN, seat, state.peeker, card)
     state.drawable -= drawn
     return int(drawn)
 
@@ -94,20 +99,22 @@ def blind_pick(state: State, seat: int) -> int:
 def take_blind(state: State, taker: int, victim: int) -> None:
     """Move a random card between hands. Only these two see it; the others lose track."""
     card = blind_pick(state, victim)
-    remove_card(state.hands[victim], card)
-    add_card(state.hands[taker], card)
     state.known[victim, taker, card] += 1
     forget(state, taker, victim, card)
     if has_partners(state):
         for kind in range(KINDS):
             forget(state, partner(state, taker), victim, kind)
             forget(state, partner(state, victim), victim, kind)
+        trail.note(state, Deed.TAKEN, victim, taker, card)
+    remove_card(state.hands[victim], card)
+    add_card(state.hands[taker], card)
 
 
 @kernel
 def empty_hands(state: State) -> None:
     clear(state.hands)
     clear(state.known)
+    trail.erase(state)
     state.peeker = state.peeked = 0
 
 

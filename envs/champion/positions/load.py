@@ -7,17 +7,40 @@ import numpy as np
 
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES, PILES
-from touchline.envs.champion.cards import KINDS, NO_CARD, PLAYER_CARDS, TEAM_SIZE, WORDS, count_of
+from touchline.envs.champion.cards import (
+    BACKS,
+    KINDS,
+    NO_CARD,
+    PLAYER_CARDS,
+    TEAM_SIZE,
+    WORDS,
+    count_of,
+)
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.positions.checks import ANSWERING, OPENING, check
-from touchline.envs.champion.positions.schema import Knowledge, Position, held_by_others
-from touchline.envs.champion.rules import piles
+from touchline.envs.champion.positions.schema import (
+    Knowledge,
+    Position,
+    Step,
+    has_lost_cards,
+    held_by_others,
+    sightings,
+)
+from touchline.envs.champion.rules import piles, trail
 from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import set_top
-from touchline.envs.champion.state import HAND_SIZE, MAX_PILE, NO_OFFER, Phase, memory_of
+from touchline.envs.champion.state import (
+    HAND_SIZE,
+    MAX_PILE,
+    NO_OFFER,
+    NOBODY,
+    Phase,
+    Sight,
+    memory_of,
+)
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Record, State
+from touchline.envs.core.compiled.jit import Array, Record, State
 from touchline.envs.core.compiled.record import SPECTATOR
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.position import refusal, require
@@ -40,6 +63,7 @@ def load(state: State, position: Position, deck: CardList, rng: np.random.Genera
         own = Counter(cards.listed(state.managers[seat]["hand"]))
         _remember(state, seat, located | (all_locate - set(own)), in_hands | (all_know - own))
     _derive(state)
+    _load_trail(state, position, deck)
 
 
 @entry
@@ -155,3 +179,38 @@ def _remember(state: State, viewer: int, located: set[int], in_hands: Counter[in
     memory["located"] = bits.words_of(located, WORDS)
     memory["in_hands"] = bits.words_of(in_hands, WORDS) & cards.PLAYERS
     memory["specials"] = [in_hands[card] for card in range(PLAYER_CARDS, KINDS)]
+
+
+def _load_trail(state: State, position: Position, deck: CardList) -> None:
+    if state.seats == 2:
+        require(position.trail is None, "two players keep no trail")
+        return
+    most_old = state.trail["most_old"]
+    if position.trail is None:
+        steps = sightings(state)
+        most_old[:] = state.managers["backs"] * has_lost_cards(state)
+    else:
+        steps = [_step(state, step, deck) for step in position.trail.steps]
+        for seat, backs in enumerate(per_seat(state, "trail.old", position.trail.old, [])):
+            most_old[seat] = np.bincount(np.array(backs, dtype=int), minlength=BACKS)
+    _lay_trail(state, np.array(steps, dtype=np.int64).reshape(-1, 4))
+
+
+def _step(state: State, step: Step, deck: CardList) -> tuple[int, int, int, int]:
+    giver, taker = (
+        NOBODY if seat is None else seated(state, "trail.steps", seat)
+        for seat in (step.giver, step.taker)
+    )
+    sight, between_seats = Sight[step.sight.upper()], NOBODY not in (giver, taker)
+    require((step.card is None) != (step.back is None), "a step has either a card or a back")
+    require(between_seats or sight == Sight.OPEN, "only a step between two seats can be hidden")
+    if step.card is None:
+        require(giver == NOBODY or sight == Sight.FACE_DOWN, "a step that was seen needs its card")
+        return KINDS + (step.back or 0), giver, taker, sight
+    return deck.find(step.card) + trail.OLD * step.old, giver, taker, sight
+
+
+@entry
+def _lay_trail(state: State, steps: Array) -> None:
+    for row in range(len(steps)):
+        trail.append_step(state, steps[row, 0], steps[row, 1], steps[row, 2], steps[row, 3])

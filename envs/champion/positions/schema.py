@@ -2,12 +2,22 @@
 
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from touchline.envs.champion.actions import FACES, PILES
-from touchline.envs.champion.cards import MAX_CARDS, NO_CARD, PLAYER_CARDS, TEAM_SIZE, listed
+from touchline.envs.champion.cards import (
+    BACKS,
+    KINDS,
+    MAX_CARDS,
+    NO_CARD,
+    PLAYER_CARDS,
+    TEAM_SIZE,
+    listed,
+)
 from touchline.envs.champion.deck import CardList
-from touchline.envs.champion.state import NO_OFFER, Phase, memory_of
+from touchline.envs.champion.rules.trail import OLD, PLACES
+from touchline.envs.champion.state import MAX_STEPS, NO_OFFER, NOBODY, Phase, Sight, memory_of
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
@@ -16,6 +26,7 @@ from touchline.envs.core.validation import Model
 
 Names = Annotated[list[str], Field(max_length=MAX_CARDS)]
 Count = Annotated[int, Field(ge=0, le=MAX_CARDS)]
+Back = Annotated[int, Field(ge=0, lt=BACKS)]
 PhaseName = Literal[
     "turn",
     "drawn",
@@ -44,6 +55,24 @@ class Knowledge(Model):
     in_hands: Names = Field(default_factory=list)
 
 
+class Step(Model):
+    """A card that changed hands, as `rules/trail.py` keeps it. It has a `card` or a `back`."""
+
+    card: str | None = None
+    back: Back | None = None
+    old: bool = False
+    giver: Seat | None = None
+    taker: Seat | None = None
+    sight: Literal["open", "face_down", "glimpse", "by_giver", "by_taker"] = "open"
+
+
+class Trail(Model):
+    old: list[Annotated[list[Back], Field(max_length=MAX_CARDS - 1)]] = Field(
+        default_factory=list, max_length=MAX_SEATS
+    )
+    steps: list[Step] = Field(default_factory=list, max_length=MAX_STEPS)
+
+
 class Position(Model):
     phase: PhaseName = "turn"
     to_act: Seat = 0
@@ -64,6 +93,7 @@ class Position(Model):
     passes: Count = 0
     knowledge: list[Knowledge] = Field(default_factory=list, max_length=MAX_SEATS)
     public: Knowledge = Field(default_factory=Knowledge)
+    trail: Trail | None = None
 
 
 def dump(state: State, deck: CardList) -> dict[str, Any]:
@@ -84,6 +114,7 @@ def dump(state: State, deck: CardList) -> dict[str, Any]:
         "offer": _offer(state),
         "knowledge": [_knowledge(state, deck, seat) for seat in range(state.seats)],
         "public": _knowledge(state, deck, SPECTATOR),
+        **(_trail(state, deck) if state.seats > 2 else {}),
     }
 
 
@@ -107,6 +138,51 @@ def _offer(state: State) -> dict[str, str] | None:
     places, face_down = divmod(int(state.offer), FACES)
     recipient = (state.seat + 1 + places) % state.seats
     return {"to": seat_name(recipient), "face": "down" if face_down else "up"}
+
+
+def sightings(state: State) -> list[tuple[int, int, int, int]]:
+    """The steps that put each located card in its hand."""
+    steps = []
+    public = set(bits.members(memory_of(state, SPECTATOR)["located"]))
+    for holder in range(state.seats):
+        hand = set(listed(state.managers[holder]["hand"]))
+        steps += [(card, holder, holder, int(Sight.OPEN)) for card in sorted(hand & public)]
+        for viewer in range(state.seats):
+            private = hand.intersection(bits.members(memory_of(state, viewer)["located"])) - public
+            steps += [(card, holder, viewer, int(Sight.GLIMPSE)) for card in sorted(private)]
+    return steps
+
+
+def has_lost_cards(state: State) -> bool:
+    """Whether anyone knows of a card in a hand, and not in which."""
+    for viewer in range(SPECTATOR, state.seats):
+        memory = memory_of(state, viewer)
+        lost = bits.members(memory["in_hands"] & ~memory["located"])
+        if memory["specials"].any() or set(lost) & set(held_by_others(state, viewer)):
+            return True
+    return False
+
+
+def _trail(state: State, deck: CardList) -> dict[str, Any]:
+    """The key `trail`, unless it is what a position without one gets."""
+    most_old = state.trail["most_old"].clip(0)  # an edited trail can take it below 0
+    steps = state.trail["steps"][: state.trail["length"]].tolist()
+    usual = [(card, a + PLACES * (b + PLACES * sight)) for card, a, b, sight in sightings(state)]
+    if steps == usual and (most_old == state.managers["backs"] * has_lost_cards(state)).all():
+        return {}
+    old = [np.repeat(np.arange(BACKS), counts).tolist() for counts in most_old[: state.seats]]
+    return {"trail": {"old": old, "steps": [_step(card, route, deck) for card, route in steps]}}
+
+
+def _step(marked: int, route: int, deck: CardList) -> dict[str, Any]:
+    old, card = divmod(marked, OLD)
+    sight, (taker, giver) = Sight(route // PLACES**2), divmod(route % PLACES**2, PLACES)
+    seats = {"giver": giver, "taker": taker}
+    return {
+        **({"card": deck.name(card), "old": bool(old)} if card < KINDS else {"back": card - KINDS}),
+        **{key: seat_name(seat) for key, seat in seats.items() if seat != NOBODY},
+        "sight": sight.name.lower(),
+    }
 
 
 def _knowledge(state: State, deck: CardList, viewer: int) -> dict[str, list[str]]:

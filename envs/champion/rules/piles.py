@@ -9,7 +9,7 @@ from touchline.envs.champion.cards import (
     add_card,
     remove_card,
 )
-from touchline.envs.champion.rules import knowledge
+from touchline.envs.champion.rules import knowledge, trail
 from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import STACK, News
 from touchline.envs.core.compiled import bits, rng
@@ -109,6 +109,7 @@ def stocked_piles(state: State) -> int:
 def reshuffle(state: State) -> None:
     """The discards under the top card become two new piles (H17)."""
     knowledge.see_reshuffle(state)
+    trail.note_reshuffle(state)
     stack = scratch(STACK)
     shuffle_into(state, stack, state.discards)
     split_into_piles(state, stack)

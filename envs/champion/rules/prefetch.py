@@ -14,5 +14,7 @@ def prefetch_game(state: State, coming: State) -> None:
         prefetch(coming.memories[1 + seat])
         prefetch(coming.managers[seat])
     prefetch(coming.piles)
+    if state.seats > 2:
+        prefetch(coming.trail)
     if not state.default_deck:
         prefetch(coming.deck)

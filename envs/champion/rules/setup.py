@@ -85,6 +85,9 @@ def deal(state: State, dealer: int) -> None:
     piles.split_into_piles(state, stack)
     clear(state.discards)
     clear(state.memories)
+    if state.seats > 2:
+        clear(state.trail)
+        state.trailed = 0
     clear(state.matches)
     clear(state.links)
     _drop_effects(state)

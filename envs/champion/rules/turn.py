@@ -3,7 +3,7 @@
 from touchline.envs.champion import cards
 from touchline.envs.champion.actions import FACES
 from touchline.envs.champion.cards import CUPS, FULL_TEAM, TEAM_SIZE, Symbol
-from touchline.envs.champion.rules import knowledge, piles, setup
+from touchline.envs.champion.rules import knowledge, piles, setup, trail
 from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.rules.matching import can_give, holds_any, set_top
 from touchline.envs.champion.rules.setup import opponent, start_turn
@@ -19,6 +19,7 @@ def lay(state: State, card: int) -> None:
         _announce_skipped(state, _turns_to_asked(state) - 1)
     manager = state.managers[state.seat]
     piles.remove_from_hand(state, state.seat, card)
+    trail.note_shown(state, card)
     cards.add_card(state.discards, state.top)
     set_top(state, card)
     state.turn, state.phase, state.passes = state.seat, Phase.COMBINE, 0
@@ -93,6 +94,7 @@ def place(state: State, player: int) -> None:
     manager = state.managers[state.seat]
     card = manager.team * TEAM_SIZE + player
     piles.remove_from_hand(state, state.seat, card)
+    trail.note_shown(state, card)
     manager.placed |= 1 << player
     state.phase, state.passes = Phase.PLACE, 0
     announce(state, News.PLACED, state.seat, card, 0)
@@ -105,10 +107,11 @@ def place(state: State, player: int) -> None:
 def give(state: State, card: int) -> None:
     """Hand over a player card as just offered (H11)."""
     recipient = seat_after(state, state.seat, 1 + state.offer // FACES)
-    face_up = state.offer % FACES == 0
+    face_up, marked = state.offer % FACES == 0, trail.marked(state, card)
     knowledge.see_gift(state, card, recipient, face_up)
     piles.remove_from_hand(state, state.seat, card)
     piles.add_to_hand(state, recipient, card)
+    trail.note_gift(state, marked, recipient, face_up)
     state.phase, state.offer = Phase.GIVE, NO_OFFER
     state.gifts -= 1
     if face_up:
@@ -122,8 +125,10 @@ def give(state: State, card: int) -> None:
 @inline_kernel
 def draw(state: State, pile: int) -> None:
     """Draw the turn's one card (H7), or one of a debt, which closes it to answers (H9)."""
-    announce(state, News.DREW, state.seat, state.pile_backs[pile], pile)
+    back = int(state.pile_backs[pile])
+    announce(state, News.DREW, state.seat, back, pile)
     piles.add_to_hand(state, state.seat, piles.take_top(state, pile))
+    trail.note_drawn(state, back)
     state.turn = state.seat
     if state.debt == 0:
         state.phase = Phase.DRAWN

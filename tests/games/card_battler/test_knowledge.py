@@ -8,6 +8,7 @@ from tests.games.card_battler.helpers import (
     COUNTER,
     FOUL,
     NUTMEG,
+    OVERLAP,
     PENALTY,
     SAVE,
     TACKLE,
@@ -153,3 +154,40 @@ def test_the_fouler_does_not_see_that_a_penalty_is_on_offer():
     assert now(holding) == ("fouled", 0)
     assert shown(holding, "player_1")[0] == shown(lacking, "player_1")[0]
     assert holding.describe() == lacking.describe()
+
+
+def after_a_take(taken):
+    """player_2 knew a Penalty! and both Saves in the hand that player_0 has taken a card from."""
+    held = [PENALTY, SAVE, SAVE, TACKLE]
+    known = [{"seat": 2, "holder": 1, "cards": held[:3]}]
+    for seed in range(50):
+        env = table([NUTMEG, CHANCE], held, [BOX], [BOX, BOX], known=known, seed=seed)
+        if taken in hand(play(env, "play Nutmeg on the left"), 0):
+            return env
+    pytest.fail(f"no seed takes the {taken}")
+
+
+def dealt(env, seat):
+    """The Saves and the Penalty! of the first two hands, when dealt again for `seat`."""
+    worlds = [env.determinize(AGENTS[seat], seed).position()["hands"] for seed in range(60)]
+    return {tuple((held.count(SAVE), held.count(PENALTY)) for held in w[:2]) for w in worlds}
+
+
+@pytest.mark.parametrize("taken", [PENALTY, SAVE, TACKLE])
+def test_a_blind_take_moves_at_most_one_known_card_and_only_to_the_taker(taken):
+    env = after_a_take(taken)
+    expected = {((0, 0), (2, 1)), ((1, 0), (1, 1)), ((0, 1), (2, 0))}
+    assert dealt(env, 2) == expected
+    assert "Save" not in str(env.determinize("player_3", 0).position()["trail"])
+    env.reset(options={"position": env.position()})
+    assert dealt(env, 2) == expected
+
+
+def test_a_known_card_that_the_taker_shows_leaves_the_others_with_the_victim():
+    known = [{"seat": 2, "holder": 1, "cards": [OVERLAP, OVERLAP, PENALTY]}]
+    hands = [NUTMEG, CHANCE, CHANCE], [OVERLAP, OVERLAP, PENALTY], [BOX], [BOX]
+    envs = (table(*hands, known=known, seed=seed, home="1-1-3") for seed in range(50))
+    env = next(env for env in envs if OVERLAP in hand(play(env, "play Nutmeg on the left"), 0))
+    lay(play(env, "pass", "pass"), OVERLAP)
+    assert knows(env, 2, 1) == [OVERLAP]
+    assert all(hand(env.determinize("player_2", n), 1) == [OVERLAP, PENALTY] for n in range(20))

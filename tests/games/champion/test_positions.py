@@ -124,7 +124,7 @@ def mutated(position, donor, chooser):
             case 2 if lists and (source := chooser.choice(lists)):
                 chooser.choice(lists).append(source.pop())
             case _:
-                position[key] = copy.deepcopy(donor[key])
+                position[key] = copy.deepcopy(donor.get(key))
     return position
 
 
