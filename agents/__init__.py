@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from touchline.agents.chat import ChatAgent
-from touchline.agents.loading import load_agent
-from touchline.agents.single_seat.seats import LearnerSeats, Opponents
+from touchline.agents.registry import load_agent
+from touchline.agents.running.learner_seats import LearnerSeats, Opponents
 from touchline.agents.views import Agent, Views
-from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.extras import require_extra
 
 if TYPE_CHECKING:
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from touchline.agents.memory import Memories
 from touchline.agents.views import Views
 from touchline.envs.core.errors import ActionError, OptionError, quoted
-from touchline.envs.core.validation import path_of, whole_number
+from touchline.envs.core.support.validation import path_of, whole_number
 
 Message = dict[str, str]
 """A `role`, which is `system`, `user` or `assistant`, and its `content`."""

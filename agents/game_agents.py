@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from touchline.agents import heuristic
+from touchline.agents.running import heuristic
 from touchline.envs.core.compiled import transition
 from touchline.envs.core.compiled.jit import Function
 from touchline.envs.core.errors import OptionError, quoted

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import drivers
-from touchline.agents.move_log import MoveLog
-from touchline.envs.core import moves, replies, seat_view
+from touchline.agents.running import drivers
+from touchline.agents.running.move_log import MoveLog
+from touchline.envs.core import moves, seat_view
 from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.batch import Batch, determinized
 from touchline.envs.core.compiled import gather, single_step
@@ -30,8 +30,9 @@ from touchline.envs.core.seeding import (
     luck,
     streams,
 )
+from touchline.envs.core.support.validation import array_of, flag, flags, whole_number
+from touchline.envs.core.text import replies
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
-from touchline.envs.core.validation import array_of, flag, flags, whole_number
 
 
 def _room_for(game: AnyGame, size: int) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -13,7 +13,7 @@ import pettingzoo
 
 from touchline.envs import catalog
 from touchline.envs.core.errors import TouchlineError
-from touchline.envs.core.release import RELEASE
+from touchline.envs.core.support.release import RELEASE
 
 if TYPE_CHECKING:
     from touchline.envs.core.game import AnyGame

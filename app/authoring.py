@@ -22,7 +22,7 @@ from touchline.envs.core.config import GameConfig, Seat, seat_name
 from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.game import Game, SeatView
 from touchline.envs.core.position import require
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.validation import Model
 
 __all__ = [
     "MAX_SEATS",

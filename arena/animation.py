@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image
 
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import FRAMES_A_SECOND
-from touchline.envs.core.outputs import Output
+from touchline.envs.core.support.outputs import Output
 
 Frame = tuple[NDArray[np.uint8], float]
 """A picture and the seconds for which it shows."""

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.builtin import heuristic_agent
 from touchline.agents.game_agents import policy_game
 from touchline.agents.policy import PolicyAgent, load_policy
-from touchline.agents.pretrained import pretrained_path
-from touchline.agents.runner import Runner
-from touchline.agents.scores import Z_95, seat_scores
+from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.running.builtin import heuristic_agent
+from touchline.agents.running.runner import Runner
+from touchline.agents.running.scores import Z_95, seat_scores
 from touchline.agents.views import Views
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.transition import Command

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.scores import seat_scores
+from touchline.agents.running.scores import seat_scores
 from touchline.agents.views import Agent, look
 from touchline.arena.decisions import Decisions
 from touchline.arena.documents import Document
@@ -19,11 +19,11 @@ from touchline.arena.replay import catalog_game, changed_options
 from touchline.envs.core import seat_view
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import OptionError, quoted, suggestion
-from touchline.envs.core.extras import require_extra
-from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.outputs import Output
-from touchline.envs.core.validation import Model, flag, whole_number
+from touchline.envs.core.support.extras import require_extra
+from touchline.envs.core.support.files import MEGABYTE
+from touchline.envs.core.support.outputs import Output
+from touchline.envs.core.support.validation import Model, flag, whole_number
 
 Columns = dict[str, NDArray[Any]]
 HEADER = Document("dataset", MEGABYTE)

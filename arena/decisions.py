@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.runner import Runner
+from touchline.agents.running.runner import Runner
 from touchline.envs.core.compiled.record import SharedEnding
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import as_bytes
+from touchline.envs.core.support.files import MEGABYTE
 
 NO_ACTION = -1
 """For a reply in words that was misread and forfeited; a vector is NaN then."""

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import FileKind, split_format
-from touchline.envs.core.parsing import parse_json
+from touchline.envs.core.support.files import FileKind, split_format
+from touchline.envs.core.support.parsing import parse_json
 
 
 def same_in_order(one: Any, other: Any) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from touchline.agents.loading import AgentSpec, settings_of
+from touchline.agents.registry import AgentSpec, settings_of
 
 
 def agent_files(agents: Iterable[object]) -> list[Path]:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.compiling import prepare_match
-from touchline.agents.loading import load_agent
-from touchline.agents.rotation import Rotation
-from touchline.agents.runner import Runner
-from touchline.agents.scores import Tally, seat_scores
-from touchline.agents.versions import game_for
+from touchline.agents.registry import load_agent
+from touchline.agents.registry.versions import game_for
+from touchline.agents.running.compiling import prepare_match
+from touchline.agents.running.rotation import Rotation
+from touchline.agents.running.runner import Runner
+from touchline.agents.running.scores import Tally, seat_scores
 from touchline.agents.views import Agent
 from touchline.arena.decisions import Decisions, decisions_of
 from touchline.arena.replay import play_through
@@ -23,7 +23,7 @@ from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.seeding import checked_seed, first_seed
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 MAX_GAMES = 10**9
 _DEALS_AT_ONCE = 128

@@ -16,11 +16,11 @@ from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
-from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.outputs import Output
 from touchline.envs.core.seeding import MAX_SEED
-from touchline.envs.core.validation import Model, composed, folded, whole_number
+from touchline.envs.core.support.files import MEGABYTE
+from touchline.envs.core.support.outputs import Output
+from touchline.envs.core.support.validation import Model, composed, folded, whole_number
 
 REPLAY_FILE = Document("replay", 4 * MEGABYTE, keep_c_math)
 REPLAY = Output("replay", lambda path: Replay.checked(REPLAY_FILE.read(path), ReplayError, "it"))

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import drivers
-from touchline.agents.drivers import Player
 from touchline.agents.game_agents import with_heuristic
-from touchline.agents.runner import Runner
+from touchline.agents.running import drivers
+from touchline.agents.running.drivers import Player
+from touchline.agents.running.runner import Runner
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.game import AnyGame, copy_of
 

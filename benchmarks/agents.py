@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from typing import cast
 
-from touchline.agents.loading import load_agent
+from touchline.agents.registry import load_agent
 from touchline.agents.search.agent import Search
 from touchline.agents.search.likelihood import self_play_states
 from touchline.agents.views import Views

@@ -9,7 +9,7 @@ from touchline.benchmarks.agents import EXPERT, NETWORK, TRAINING
 from touchline.benchmarks.ours import STANDARD_SIZE
 from touchline.benchmarks.ratios import KERNEL
 from touchline.benchmarks.tables import Report, key_of, short
-from touchline.envs.core.outputs import Output
+from touchline.envs.core.support.outputs import Output
 
 _OURS, _PEER = "#1f7a4d", "#9aa5b1"
 _CREATOR = "Touchline benchmark chart"

@@ -17,8 +17,8 @@ import numpy as np
 from docs import api
 from touchline.agents.game_agents import has_heuristic
 from touchline.agents.policy import read_origin
-from touchline.agents.pretrained import pretrained_path
-from touchline.agents.scores import seat_scores
+from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.running.scores import seat_scores
 from touchline.arena.animation import frames_of, write_gif
 from touchline.arena.ladder.results import Ladder, ladder_of
 from touchline.arena.ladder.standings import COLUMNS, score_of, standings
@@ -28,7 +28,6 @@ from touchline.benchmarks.ladder.chart import draw_ladders
 from touchline.benchmarks.learning.chart import Curves, curves_of, draw_curves
 from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
 from touchline.envs.catalog import BUILT_IN, find_game, split_version
-from touchline.envs.core import rulebook
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled import bits, transition
@@ -37,6 +36,7 @@ from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.seeding import Purpose, streams
+from touchline.envs.core.text import rulebook
 from touchline.reference import Reference, references
 
 DOCS = Path(__file__).parent

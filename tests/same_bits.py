@@ -14,11 +14,11 @@ import numpy as np
 from tests.games import NAMES
 from tests.samples import SAMPLES
 from touchline.agents import load_agent
-from touchline.agents.network import dense
-from touchline.agents.network.inference import draw
 from touchline.agents.policy import load_policy
-from touchline.agents.pretrained import pretrained_path
-from touchline.agents.runner import Runner
+from touchline.agents.policy.move_scorer import dense
+from touchline.agents.policy.move_scorer.inference import draw
+from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.running.runner import Runner
 from touchline.envs.catalog import find_game
 from touchline.envs.core.compiled import portable_math, rng
 from touchline.envs.core.compiled.cache import entry

@@ -14,14 +14,14 @@ import pytest
 
 from tests.samples import SAMPLES
 from touchline import TouchlineError
-from touchline.agents.loading import load_agent
 from touchline.agents.policy import Origin, read_origin
+from touchline.agents.registry import load_agent
 from touchline.arena import Replay, run_tournament
 from touchline.arena.tournament.storage.folder import read_plan
 from touchline.cli.main import main
 from touchline.envs import booked_v0, card_battler_v0, champion_v0
-from touchline.envs.core.config_file import read_config, value_of
 from touchline.envs.core.errors import quoted
+from touchline.envs.core.support.config_file import read_config, value_of
 
 HUGE = 16**5000
 POLICY = SAMPLES / "policy_format_2.npz"

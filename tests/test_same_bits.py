@@ -14,7 +14,7 @@ import pytest
 
 from tests import same_bits
 from tests.games import NAMES
-from touchline.agents.compiling import all_jobs
+from touchline.agents.running.compiling import all_jobs
 from touchline.arena import Replay
 from touchline.envs.catalog import find_game
 from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes

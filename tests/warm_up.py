@@ -5,7 +5,7 @@ from functools import partial
 
 from docs.refresh import random_games
 from tests.games import NAMES
-from touchline.agents.compiling import all_jobs
+from touchline.agents.running.compiling import all_jobs
 from touchline.cli.main import main
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled.side_by_side import Job, compile_side_by_side, usable_cores

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from touchline.agents.fingerprints.files import FILE, file_fingerprint, rehashed
 from touchline.agents.fingerprints.modules import module_fingerprint
-from touchline.agents.loading import AgentSpec, settings_of
+from touchline.agents.registry import AgentSpec, settings_of
 from touchline.envs.core.game import AnyGame
 
 Fingerprint = dict[str, str]

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.builtin import BuiltIn
 from touchline.agents.game_agents import SearchSettings, agents_of, with_heuristic
 from touchline.agents.policy import Policy, PolicyAgent, checked_temperature, require_table
-from touchline.agents.search import in_kernel
-from touchline.agents.search.batched import BatchedSearch
+from touchline.agents.running.builtin import BuiltIn
 from touchline.agents.search.belief_file import Belief
+from touchline.agents.search.halving import in_kernel
+from touchline.agents.search.halving.batched import BatchedSearch
 from touchline.agents.search.parts import Parts, Prior, Value, Weigher
 from touchline.agents.search.settings import MAX_SIMULATIONS, settings_for
 from touchline.agents.views import Agent, Views, determinized_states

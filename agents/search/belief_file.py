@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.network.archive import Archive
-from touchline.agents.network.features import Floats
-from touchline.agents.network.policy_file import Origin
+from touchline.agents.policy.archive import Archive
+from touchline.agents.policy.features import Floats
+from touchline.agents.policy.policy_file import Origin
 from touchline.agents.search import beliefs
 from touchline.agents.search.beliefs import BeliefNetwork
 from touchline.envs.core.batch import Batch
@@ -19,9 +19,9 @@ from touchline.envs.core.compiled.jit import Array, Function
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.compiled.record import seat_after
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import imported
+from touchline.envs.core.support.files import MEGABYTE
 
 BELIEF_FILE = Archive("belief", 4 * MEGABYTE)
 _ARRAYS = ("weights", "biases", "output_weights")

@@ -10,8 +10,8 @@ saved belief depends on every number, so a test pins them.
 import math
 from typing import NamedTuple
 
-from touchline.agents.network import dense
-from touchline.agents.search.priors import gumbel
+from touchline.agents.policy.move_scorer import dense
+from touchline.agents.search.halving.priors import gumbel
 from touchline.envs.core.compiled import rng, single_step
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel, stub
 from touchline.envs.core.compiled.memory import clear, copy

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import drivers
-from touchline.agents.answers import actions_of
-from touchline.agents.loading import load_agent
+from touchline.agents.registry import load_agent
+from touchline.agents.running import drivers
+from touchline.agents.running.answers import actions_of
 from touchline.agents.search.parts import Weigher, numbers_from
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.batch import Batch
@@ -21,7 +21,7 @@ from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import as_bytes, exported, imported, take
 from touchline.envs.core.seeding import Purpose, checked_seed, first_seed, streams
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 _FIRST_STEPS, _STEPS_BETWEEN = 1500, 5
 """The games begin together, so they first run until they are at all stages."""

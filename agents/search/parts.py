@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.builtin import BuiltIn
-from touchline.agents.drivers import Player
 from touchline.agents.game_agents import agents_of
-from touchline.agents.network import feature_sets
-from touchline.agents.network.seated import Seated
-from touchline.agents.policy import Policy, PolicyAgent
-from touchline.agents.search import beliefs, priors
+from touchline.agents.policy import Policy, PolicyAgent, feature_sets
+from touchline.agents.policy.move_scorer.seated import Seated
+from touchline.agents.running.builtin import BuiltIn
+from touchline.agents.running.drivers import Player
+from touchline.agents.search import beliefs
 from touchline.agents.search.belief_file import Belief, feature_module
-from touchline.agents.search.in_kernel import CompiledParts
+from touchline.agents.search.halving import priors
+from touchline.agents.search.halving.in_kernel import CompiledParts
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError, quoted

@@ -5,13 +5,13 @@ from typing import Any
 
 from touchline.agents.game_agents import agents_of, policy_game
 from touchline.agents.policy import PolicyAgent, load_policy, read_origin
-from touchline.agents.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.agents.search.belief_file import Belief, load_belief
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import flag
+from touchline.envs.core.support.validation import flag
 
 
 def shipped_belief(game: AnyGame) -> Belief:

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from touchline.agents.game_agents import SearchSettings, agents_of
-from touchline.agents.search import batched
-from touchline.agents.search.candidates import MAX_MOVES
+from touchline.agents.search.halving import batched
+from touchline.agents.search.halving.candidates import MAX_MOVES
 from touchline.agents.search.parts import Parts
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import Model, whole_number
+from touchline.envs.core.support.validation import Model, whole_number
 
 MAX_SIMULATIONS = 100_000
 _Share = Annotated[float, Field(ge=0, le=1)]

@@ -9,14 +9,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from touchline.agents.single_seat.seats import LearnerSeats, Opponents, Rows
+from touchline.agents.running.learner_seats import LearnerSeats, Opponents, Rows
 from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
 from touchline.envs.core import aec, spaces
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, quoted
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame
 from touchline.envs.core.reset_options import checked_options
-from touchline.envs.core.validation import flags
+from touchline.envs.core.support.validation import flags
 
 Info = dict[str, Any]
 

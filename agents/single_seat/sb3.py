@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from touchline.agents.running.learner_seats import LearnerSeats, Rows
 from touchline.agents.single_seat.gymnasium import Info, SingleSeatEnv
-from touchline.agents.single_seat.seats import LearnerSeats, Rows
 from touchline.agents.single_seat.seeds import low_bits
 from touchline.envs.core import spaces
 from touchline.envs.core.aec import checked_render_mode

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from touchline.agents.network.archive import Arrays
-from touchline.agents.network.features import NO_ACTION, Floats, LegalFeatures, Reader, num_outputs
 from touchline.agents.policy import Policy
-from touchline.agents.torch_policy import OwnModule, TorchPolicy
+from touchline.agents.policy.archive import Arrays
+from touchline.agents.policy.features import NO_ACTION, Floats, LegalFeatures, Reader, num_outputs
+from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
 from touchline.agents.training.layers import (
     NEVER,
     Hidden,

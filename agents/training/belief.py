@@ -11,9 +11,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from touchline.agents.loading import load_agent
-from touchline.agents.network.features import Floats
-from touchline.agents.network.policy_file import Origin
+from touchline.agents.policy.features import Floats
+from touchline.agents.policy.policy_file import Origin
+from touchline.agents.registry import load_agent
 from touchline.agents.search.belief_file import BELIEF_FILE, Belief, hand_features
 from touchline.agents.search.likelihood import self_play_states, with_uniform_deals
 from touchline.agents.training.layers import Intake
@@ -22,7 +22,7 @@ from touchline.agents.views import Agent
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, Game
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 UPDATES = 6000
 _DECISIONS, _DEALS, _UNITS, _LEARNING_RATE = 256, 15, 64, 0.005

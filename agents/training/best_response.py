@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from touchline.agents.loading import AgentSpec, load_agent
 from touchline.agents.policy import PolicyAgent, policy_agent
+from touchline.agents.registry import AgentSpec, load_agent
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
 from touchline.agents.training.plan import Plan, Score, make_plan
 from touchline.agents.training.settings import without_temperature
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 GAMES, MAX_GAMES = 2000, 1_000_000
 CURVE_GAMES = 200

@@ -5,17 +5,17 @@ from pathlib import Path
 import torch
 
 from touchline.agents.fingerprints import changed
-from touchline.agents.network.archive import Archive, Arrays, Contents
-from touchline.agents.torch_policy import as_arrays, as_tensors
+from touchline.agents.policy.archive import Archive, Arrays, Contents
+from touchline.agents.policy.torch_module import as_arrays, as_tensors
+from touchline.agents.registry.versions import StoredGames
 from touchline.agents.training.folder import CHECKPOINT
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import Progress
 from touchline.agents.training.sb3_export import SB3_NAMES
 from touchline.agents.training.settings import without_temperature
 from touchline.agents.training.soap import blank_state
-from touchline.agents.versions import StoredGames
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import MEGABYTE
+from touchline.envs.core.support.files import MEGABYTE
 
 
 def _from_format_1(contents: Contents) -> Contents:

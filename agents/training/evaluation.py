@@ -1,6 +1,6 @@
 """A policy's score against a fixed opponent."""
 
-from touchline.agents.rotation import Rotation
+from touchline.agents.running.rotation import Rotation
 from touchline.agents.training.plan import Score
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame

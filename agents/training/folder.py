@@ -9,10 +9,10 @@ from typing import Any
 
 from touchline.agents.policy import read_origin
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import MEGABYTE, FileKind, replacing, split_format
-from touchline.envs.core.folder_lock import Check, locked
-from touchline.envs.core.parsing import parse_json
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.files import MEGABYTE, FileKind, replacing, split_format
+from touchline.envs.core.support.folder_lock import Check, locked
+from touchline.envs.core.support.parsing import parse_json
+from touchline.envs.core.support.validation import Model
 
 POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
 CHECKPOINT, LOGS, SNAPSHOTS, MANIFEST = "checkpoint.npz", "tensorboard", "snapshots", "files.json"

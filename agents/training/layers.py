@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from touchline.agents.network import dense
-from touchline.agents.network.features import Floats, LegalFeatures
-from touchline.agents.network.inference import Layers
+from touchline.agents.policy.features import Floats, LegalFeatures
+from touchline.agents.policy.move_scorer import dense
+from touchline.agents.policy.move_scorer.inference import Layers
 
 NEVER = -1e8
 """The logit of a move that is not legal."""

@@ -2,9 +2,9 @@
 
 import torch
 
-from touchline.agents.loading import load_agent
 from touchline.agents.policy import Policy, PolicyAgent
-from touchline.agents.torch_policy import TorchPolicy
+from touchline.agents.policy.torch_module import TorchPolicy
+from touchline.agents.registry import load_agent
 from touchline.agents.training.actor_critic import (
     ActorCritic,
     OwnNetwork,

@@ -12,7 +12,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor
 
-from touchline.agents.network.features import LegalFeatures, Reader
+from touchline.agents.policy.features import LegalFeatures, Reader
 from touchline.agents.training.distributions import Categorical
 from touchline.agents.training.layers import NEVER, Scorer, stack
 from touchline.agents.training.soap import Soap

@@ -1,7 +1,7 @@
 """Whom the learner meets: itself, the baselines and its own snapshots, or one frozen agent."""
 
 from touchline.agents.game_agents import has_heuristic
-from touchline.agents.loading import load_agent
+from touchline.agents.registry import load_agent
 from touchline.agents.training.recipes import Recipe
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame

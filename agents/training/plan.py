@@ -13,15 +13,15 @@ from touchline.agents.fingerprints import (
     code_fingerprint,
     game_fingerprint,
 )
-from touchline.agents.loading import without_v0
-from touchline.agents.network.policy_file import Origin, difference
+from touchline.agents.policy.policy_file import Origin, difference
+from touchline.agents.registry import without_v0
 from touchline.agents.training.recipes import Recipe, renamed
 from touchline.agents.training.settings import Roles, recipe_for
 from touchline.envs.catalog import find_version
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.validation import Model
 
 EVALUATION_GAMES = 400
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from touchline.envs.core.errors import OptionError, quoted, suggestion
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.support.validation import Model, folded
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.answers import actions_of
-from touchline.agents.drivers import NOBODY
-from touchline.agents.runner import Runner, may_ask_for_history
-from touchline.agents.scores import seat_scores
+from touchline.agents.running.answers import actions_of
+from touchline.agents.running.drivers import NOBODY
+from touchline.agents.running.runner import Runner, may_ask_for_history
+from touchline.agents.running.scores import seat_scores
 from touchline.agents.training.opponents import Pool
 from touchline.agents.views import Agent, look
 from touchline.envs.core.compiled.record import Status

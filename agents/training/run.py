@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from torch.utils.tensorboard import SummaryWriter
 
 from touchline.agents.fingerprints.files import Access
-from touchline.agents.loading import load_agent
+from touchline.agents.registry import load_agent
 from touchline.agents.training import checkpoint
 from touchline.agents.training import folder as files
 from touchline.agents.training.actor_critic import ScorerNetwork
@@ -30,8 +30,8 @@ from touchline.agents.training.sb3_export import Sb3Model
 from touchline.envs.core.compiled.cache import compile_seconds
 from touchline.envs.core.errors import DivergenceError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.validation import path_of, whole_number
 from touchline.envs.core.thread_pool import Threads
-from touchline.envs.core.validation import path_of, whole_number
 
 CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from touchline.agents.game_agents import agents_of, has_heuristic
-from touchline.agents.loading import AgentSpec, load_agent, settings_of
-from touchline.agents.network.features import feature_set_names
 from touchline.agents.policy import PolicyAgent
+from touchline.agents.policy.features import feature_set_names
+from touchline.agents.registry import AgentSpec, load_agent, settings_of
 from touchline.agents.search.agent import Search
 from touchline.agents.training.recipes import MAX_ROUND, Recipe, renamed
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.extras import require_extra
 
 Settings = dict[str, Any]
 _IMITATION = ("warm_start", "guidance", "final_guidance")
@@ -62,7 +62,7 @@ def _start_of(init: str, game: AnyGame, network: str | None) -> _Start:
     if isinstance(agent := load_agent(init, game), Search) and agent.parts.prior is not None:
         raise OptionError(f"init must be a policy without search; {quoted(init)} can be a teacher")
     if network is not None:
-        from touchline.agents.torch_policy import TorchPolicy
+        from touchline.agents.policy.torch_module import TorchPolicy
 
         if isinstance(agent, TorchPolicy):  # its weights cannot be scaled to another sharpness
             return _Start({}, {"sharpness": agent.sharpness})
@@ -86,7 +86,7 @@ def _fine_tuning(usual: Recipe) -> Settings:
 
 
 def _has_memory(game: AnyGame, network: str) -> bool:
-    from touchline.agents.torch_policy import OwnModule
+    from touchline.agents.policy.torch_module import OwnModule
 
     return OwnModule.unseeded(game, network).memory_size > 0
 

@@ -10,8 +10,8 @@ from touchline.cli.json_output import print_json
 from touchline.cli.match import add_match
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.outputs import check_apart
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.outputs import check_apart
+from touchline.envs.core.support.words import counted
 
 EXAMPLE = (
     "touchline analyze booked heuristic heuristic --out out/box --compare deck.player_transfer=0"

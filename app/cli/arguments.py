@@ -5,12 +5,12 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from touchline.agents.versions import StoredGames, game_for
+from touchline.agents.registry.versions import StoredGames, game_for
 from touchline.envs.catalog import game_names
-from touchline.envs.core.config_file import nested, overridden, read_config, value_of
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import folded
+from touchline.envs.core.support.config_file import nested, overridden, read_config, value_of
+from touchline.envs.core.support.validation import folded
 
 GAME_HELP = f"one of {', '.join(game_names())}"
 

@@ -12,9 +12,9 @@ from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.extras import require_extra
 from touchline.envs.core.seeding import checked_seed
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.extras import require_extra
+from touchline.envs.core.support.validation import whole_number
 
 EXAMPLE = "touchline bench --peers --chart bench.png"
 _CHART_FORMATS = ("png", "svg", "pdf")

@@ -6,7 +6,7 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 
-from touchline.agents.compiling import all_jobs, built_by
+from touchline.agents.running.compiling import all_jobs, built_by
 from touchline.cli.arguments import GAME_HELP
 from touchline.cli.games import usable_games
 from touchline.cli.terminal import announce, progress_bar, status_line
@@ -21,13 +21,13 @@ from touchline.envs.core.compiled.side_by_side import (
     usable_cores,
 )
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 EXAMPLE = "touchline compile card_battler booked"
 MAX_WORKERS = 256
 _PARTS = {
     "touchline.agents.search": "search",
-    "touchline.agents.network": "network",
+    "touchline.agents.policy": "network",
     "touchline.agents": "matches",
     "touchline.envs.core.compiled.batch_step": "batch",
     "": "rules",

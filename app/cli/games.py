@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.loading import VERSIONED, load_agent
+from touchline.agents.registry import VERSIONED, load_agent
 from touchline.cli.arguments import GAME_HELP, add_json, chosen_game
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table

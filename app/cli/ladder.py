@@ -2,8 +2,8 @@
 
 import argparse
 
-from touchline.agents.loading import AGENT_FORMS, load_agent
-from touchline.agents.versions import game_for
+from touchline.agents.registry import AGENT_FORMS, load_agent
+from touchline.agents.registry.versions import game_for
 from touchline.arena.ladder import measuring
 from touchline.arena.ladder.results import Ladder, ladder_of
 from touchline.arena.ladder.standings import COLUMNS, score_of, standings

@@ -5,7 +5,7 @@ import contextlib
 from typing import Any
 
 from touchline.agents.chat import ChatAgent
-from touchline.agents.loading import AGENT_FORMS
+from touchline.agents.registry import AGENT_FORMS
 from touchline.arena.animation import ANIMATION
 from touchline.arena.inputs import agent_files
 from touchline.arena.match import Match
@@ -15,8 +15,8 @@ from touchline.cli.animating import add_animation, animate
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.outputs import AnyPath
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.outputs import AnyPath
+from touchline.envs.core.support.words import counted
 
 EXAMPLE = "touchline match fito_football random random --games 100 --gif match.gif"
 

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from touchline.cli import arguments as shared
 from touchline.cli.games import named_game, usable_games
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.extras import require_extra
-from touchline.envs.core.validation import composed, whole_number
+from touchline.envs.core.support.extras import require_extra
+from touchline.envs.core.support.validation import composed, whole_number
 
 if TYPE_CHECKING:
     from touchline.play.rooms.lobby import Lobby

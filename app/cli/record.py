@@ -6,8 +6,8 @@ from touchline.arena.datasets import Dataset, record
 from touchline.cli import arguments as shared
 from touchline.cli.match import add_match
 from touchline.cli.terminal import progress_bar
-from touchline.envs.core.outputs import check_apart
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.outputs import check_apart
+from touchline.envs.core.support.words import counted
 
 EXAMPLE = "touchline record champion heuristic heuristic --games 1000 --out games.parquet"
 

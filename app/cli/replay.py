@@ -14,7 +14,7 @@ from touchline.cli.json_output import print_json
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 
 EXAMPLE = "touchline replay out/cup --game 17 --gif game.gif"
 

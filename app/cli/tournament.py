@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from touchline.agents.loading import AGENT_FORMS
+from touchline.agents.registry import AGENT_FORMS
 from touchline.arena.text import printable
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, dask_cluster
 from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
@@ -16,7 +16,7 @@ from touchline.arena.tournament.storage import folder as files
 from touchline.cli import arguments as shared
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 
 EXAMPLE = "touchline tournament card_battler random heuristic search --games 200 --out out/cup"
 _MOST_IN_PAIRWISE = 10

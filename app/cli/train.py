@@ -2,7 +2,7 @@
 
 import argparse
 
-from touchline.agents.loading import AGENT_FORMS
+from touchline.agents.registry import AGENT_FORMS
 from touchline.agents.training.plan import EVALUATION_GAMES, make_plan
 from touchline.cli import arguments as shared
 from touchline.cli import training_run

@@ -13,8 +13,8 @@ from touchline.cli import arguments as shared
 from touchline.cli import signals
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.compiled.side_by_side import usable_cores
-from touchline.envs.core.extras import require_extra
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.extras import require_extra
 
 _MOST_CPU_THREADS = 4
 

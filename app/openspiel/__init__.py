@@ -3,7 +3,7 @@
 Importing this package registers every installed game. It compiles nothing.
 """
 
-from touchline.envs.core.extras import require_extra
+from touchline.envs.core.support.extras import require_extra
 
 require_extra("openspiel", "touchline.openspiel", "pyspiel")
 

@@ -12,7 +12,7 @@ from open_spiel.python.algorithms import mcts
 from touchline.agents.views import Agent, Views, checked_seeds
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import flag, whole_number
+from touchline.envs.core.support.validation import flag, whole_number
 from touchline.openspiel.game import as_openspiel
 from touchline.openspiel.node import Node
 from touchline.openspiel.state import SpielState

@@ -7,14 +7,14 @@ import pyspiel
 from numpy.typing import NDArray
 from open_spiel.python import policy
 
-from touchline.agents.answers import actions_of
-from touchline.agents.loading import load_agent
+from touchline.agents.registry import load_agent
+from touchline.agents.running.answers import actions_of
 from touchline.agents.views import Agent, Views
 from touchline.envs.core import moves
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed, episode_keys
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 from touchline.openspiel.game import SpielGame
 from touchline.openspiel.node import Node
 from touchline.openspiel.state import SpielState

@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from touchline.envs.core.compiled.record import RANDOM_SEAT
-from touchline.envs.core.config_file import overridden, read_config
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.config_file import overridden, read_config
+from touchline.envs.core.support.validation import Model
 
 Parameters = dict[str, Any]
 _MARK = "_"

@@ -14,7 +14,7 @@ from touchline.envs.core import moves, seat_view
 from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.errors import ActionError, OrderError
 from touchline.envs.core.position import dump_position
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 from touchline.openspiel.node import Node
 
 STREAMS = 64

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StrictBool, StrictFloat, StrictInt, 
 
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.validation import Model, composed
+from touchline.envs.core.support.validation import Model, composed
 
 MAX_MESSAGE_BYTES = 4096
 MAX_NAME_LENGTH = 24

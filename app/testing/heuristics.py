@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import Views, drivers
-from touchline.agents.drivers import Player
+from touchline.agents import Views
 from touchline.agents.game_agents import with_heuristic
-from touchline.agents.runner import Runner
+from touchline.agents.running import drivers
+from touchline.agents.running.drivers import Player
+from touchline.agents.running.runner import Runner
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.testing.moments import moments, records_of
 from touchline.testing.tables import (

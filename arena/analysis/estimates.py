@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.scores import Tally
+from touchline.agents.running.scores import Tally
 
 Interval = tuple[float, float]
 

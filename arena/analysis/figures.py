@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.scores import seat_scores
+from touchline.agents.running.scores import seat_scores
 from touchline.arena.analysis.estimates import Estimate, difference, mean, share
 from touchline.arena.analysis.leads import LEVEL, MEASURES, STAGES, leaders
 from touchline.arena.analysis.moves import MoveCounts

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents import heuristic
 from touchline.agents.game_agents import agents_of, with_heuristic
+from touchline.agents.running import heuristic
 from touchline.arena.decisions import Decisions
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.game import AnyGame

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from touchline.agents.scores import Z_95
+from touchline.agents.running.scores import Z_95
 from touchline.arena.analysis.leads import STAGES
 from touchline.arena.analysis.moves import MIN_DEALS
 from touchline.arena.pages.axis import Axis

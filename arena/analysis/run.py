@@ -10,12 +10,12 @@ from touchline.arena.analysis.report import report_page
 from touchline.arena.documents import Document
 from touchline.arena.inputs import agent_files
 from touchline.arena.match import Match
-from touchline.envs.core.config_file import nested, overridden
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.outputs import Output
-from touchline.envs.core.validation import folded, path_of, whole_number
+from touchline.envs.core.support.config_file import nested, overridden
+from touchline.envs.core.support.files import MEGABYTE
+from touchline.envs.core.support.outputs import Output
+from touchline.envs.core.support.validation import folded, path_of, whole_number
 
 MAX_GAMES = 10**6
 # Not `report.html`, so that a tournament's folder can take them without loss.

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from touchline.agents.answers import answer_of
-from touchline.agents.loading import VERSIONED, load_agent
-from touchline.agents.rotation import Rotation
-from touchline.agents.scores import seat_scores
+from touchline.agents.registry import VERSIONED, load_agent
+from touchline.agents.running.answers import answer_of
+from touchline.agents.running.rotation import Rotation
+from touchline.agents.running.scores import seat_scores
 from touchline.agents.search.likelihood import self_play_states
 from touchline.agents.views import Agent, Views
 from touchline.arena.ladder.results import DEAL_POINTS, Ladder, Pairing
@@ -18,7 +18,7 @@ from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import exported
 from touchline.envs.core.seeding import checked_seed, game_seeds
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 GAMES, MAX_GAMES = 100, 1_000_000
 _DEALS_AT_ONCE = 64

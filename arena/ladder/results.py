@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.scores import Tally
+from touchline.agents.running.scores import Tally
 from touchline.arena.documents import Document
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import MEGABYTE, replacing
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.release import RELEASE
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.files import MEGABYTE, replacing
+from touchline.envs.core.support.release import RELEASE
+from touchline.envs.core.support.validation import Model
 
 
 def _name_the_release(ladder: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 
 
 @functools.cache

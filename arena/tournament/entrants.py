@@ -10,20 +10,20 @@ from typing import Any, TypeAlias
 
 import cloudpickle
 
-from touchline.agents.builtin import BuiltIn
 from touchline.agents.chat import ChatAgent
 from touchline.agents.fingerprints import Fingerprint, named_code_fingerprint
 from touchline.agents.fingerprints.objects import function_fingerprint
-from touchline.agents.loading import AgentSpec, load_agent, settings_of
 from touchline.agents.policy import read_origin
-from touchline.agents.sb3_file import NORMALIZE_FILE, trusted_bytes
+from touchline.agents.policy.sb3.model_file import NORMALIZE_FILE, trusted_bytes
+from touchline.agents.registry import AgentSpec, load_agent, settings_of
+from touchline.agents.running.builtin import BuiltIn
 from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
 from touchline.arena.tournament.plan import MAX_AGENTS, MAX_CHUNK, Entry
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.validation import composed
+from touchline.envs.core.support.validation import composed
 
 Named: TypeAlias = str | os.PathLike[str] | Agent
 Agents: TypeAlias = Sequence[Named] | Mapping[str, Named]

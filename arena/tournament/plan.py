@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from touchline.agents.builtin import BuiltIn
-from touchline.agents.drivers import Player
 from touchline.agents.fingerprints import Fingerprint, changed
-from touchline.agents.loading import without_v0
-from touchline.agents.network.policy_file import difference
+from touchline.agents.policy.policy_file import difference
+from touchline.agents.registry import without_v0
+from touchline.agents.running.builtin import BuiltIn
+from touchline.agents.running.drivers import Player
 from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math
 from touchline.envs.core.errors import quoted
-from touchline.envs.core.files import MEGABYTE
 from touchline.envs.core.seeding import MAX_SEED
-from touchline.envs.core.validation import Model, composed
+from touchline.envs.core.support.files import MEGABYTE
+from touchline.envs.core.support.validation import Model, composed
 
 _COUNTED_LUCK_FORMAT = 2
 """Up to this format the agents' seeds were counted up from the first deal's."""

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.fingerprints import game_fingerprint
-from touchline.agents.loading import without_v0
-from touchline.agents.versions import game_for
+from touchline.agents.registry import without_v0
+from touchline.agents.registry.versions import game_for
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
 from touchline.arena.tournament import lineups
@@ -30,11 +30,11 @@ from touchline.arena.tournament.storage.replays import write_samples
 from touchline.arena.tournament.storage.store import opened
 from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.errors import OptionError, quoted, suggestion
-from touchline.envs.core.files import replacing
 from touchline.envs.core.game import AnyGame, Game
-from touchline.envs.core.release import RELEASE
 from touchline.envs.core.seeding import checked_seed
-from touchline.envs.core.validation import composed, path_of, whole_number
+from touchline.envs.core.support.files import replacing
+from touchline.envs.core.support.release import RELEASE
+from touchline.envs.core.support.validation import composed, path_of, whole_number
 
 MOVE_SECONDS = 60
 EXECUTOR_WORKERS = 32

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.runner import Runner
+from touchline.agents.running.runner import Runner
 from touchline.agents.views import Agent
 from touchline.arena.tournament.lineups import Lineup
 from touchline.arena.tournament.plan import Plan

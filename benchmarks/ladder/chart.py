@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from touchline.agents.loading import VERSIONED, AgentSpec
+from touchline.agents.registry import VERSIONED, AgentSpec
 from touchline.arena.ladder.results import Ladder
 from touchline.arena.ladder.standings import standings
 from touchline.envs.catalog import find_game

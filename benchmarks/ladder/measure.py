@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.loading import BASELINE_NAMES, VERSIONED, AgentSpec, load_agent
+from touchline.agents.registry import BASELINE_NAMES, VERSIONED, AgentSpec, load_agent
 from touchline.arena.ladder.measuring import milliseconds_of, play_pairing
 from touchline.arena.ladder.results import Ladder, Response, Rung, read_ladder
 from touchline.benchmarks.machine import describe_machine

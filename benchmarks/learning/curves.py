@@ -24,8 +24,8 @@ from touchline.agents.training.run import train
 from touchline.agents.views import Agent
 from touchline.benchmarks.learning.stock import stock_run
 from touchline.envs.catalog import find_game
-from touchline.envs.core.config_file import value_of
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.config_file import value_of
 
 STOCK = "MaskablePPO"
 SEEDS, POINTS = (1, 2, 3), 4

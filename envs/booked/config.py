@@ -18,7 +18,7 @@ from touchline.envs.booked.cards import (
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import GameConfig, MaxSteps
 from touchline.envs.core.errors import quoted
-from touchline.envs.core.validation import Model, composed, folded
+from touchline.envs.core.support.validation import Model, composed, folded
 
 MAX_NAME_LENGTH = 24
 Ratings = tuple[Annotated[int, Field(ge=0, le=MAX_RATING)], ...]

@@ -11,7 +11,7 @@ from touchline.envs.champion.state import HAND_SIZE, MAX_ROUNDS_TO_WIN
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import GameConfig, MaxSteps, seat_name
 from touchline.envs.core.errors import quoted, suggestion
-from touchline.envs.core.validation import composed, folded
+from touchline.envs.core.support.validation import composed, folded
 
 
 class Config(GameConfig):

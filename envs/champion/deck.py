@@ -13,7 +13,7 @@ from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
 from touchline.envs.core.errors import quoted, suggestion
 from touchline.envs.core.position import refusal
-from touchline.envs.core.validation import Model, composed, folded
+from touchline.envs.core.support.validation import Model, composed, folded
 
 Backs = Literal["team", "colour", "plain"]
 MAX_NAME_LENGTH = 24

@@ -12,7 +12,7 @@ from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from touchline.envs.core import moves, replies, rulebook, seat_view, spaces
+from touchline.envs.core import moves, seat_view, spaces
 from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Status
@@ -25,6 +25,7 @@ from touchline.envs.core.position import dump_position, load_position
 from touchline.envs.core.records import exported, imported
 from touchline.envs.core.reset_options import checked_options
 from touchline.envs.core.seeding import Purpose, episode_keys, streams
+from touchline.envs.core.text import replies, rulebook
 
 if TYPE_CHECKING:
     from touchline.envs.core.render.window import Window

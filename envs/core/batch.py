@@ -20,8 +20,8 @@ from touchline.envs.core.game import AnyGame, copy_of, read_only
 from touchline.envs.core.history import Decisions, History, Recall
 from touchline.envs.core.records import as_bytes, exported, imported
 from touchline.envs.core.seeding import Purpose, Seeds, episode_keys, game_seeds
+from touchline.envs.core.support.validation import flag, flags, indices, whole_number
 from touchline.envs.core.thread_pool import ThreadPool
-from touchline.envs.core.validation import flag, flags, indices, whole_number
 
 MAX_ENVS = 2**31 - 1
 MAX_THREADS = 256

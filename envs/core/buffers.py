@@ -11,8 +11,8 @@ from touchline.envs.core.compiled.batch_step import Buffers
 from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.memory import memory_limit
 from touchline.envs.core.records import as_bytes
+from touchline.envs.core.support.ram import memory_limit
 
 _COPIED = ("states", "observation", "masks")
 

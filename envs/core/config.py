@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.validation import Model
 
 
 def seat_name(seat: int) -> str:

@@ -7,7 +7,7 @@ from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import Seeds
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 
 class EntryPoints:

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core import rulebook
 from touchline.envs.core.compiled.actions import Actions
 from touchline.envs.core.compiled.jit import Code, SetOnce, State
 from touchline.envs.core.compiled.layout import Layout, View
 from touchline.envs.core.compiled.record import RANDOM_SEAT, Event, OnIllegal, SharedEnding
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, seat_name
-from touchline.envs.core.config_file import overridden, read_config
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.config_file import overridden, read_config
+from touchline.envs.core.support.validation import Model
+from touchline.envs.core.text import rulebook
 
 if TYPE_CHECKING:
     from PIL.Image import Image

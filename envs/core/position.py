@@ -9,10 +9,10 @@ from pydantic import Field
 
 from touchline.envs.core.compiled.record import NEWS_KEPT, Event, Status, read_news, write_news
 from touchline.envs.core.errors import PositionError, quoted
-from touchline.envs.core.files import Format, split_format
 from touchline.envs.core.game import AnyGame, record_at
-from touchline.envs.core.parsing import excess
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.support.files import Format, split_format
+from touchline.envs.core.support.parsing import excess
+from touchline.envs.core.support.validation import Model, folded
 
 POSITION_FORMAT = Format[dict[str, Any]](error=PositionError)
 _Byte = Annotated[int, Field(ge=0, le=255)]

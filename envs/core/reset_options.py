@@ -12,7 +12,7 @@ from typing import Any
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.position import SHARED_KEYS
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.support.validation import Model, folded
 
 _ENV_ARGUMENTS = ("config", "render_mode", "viewer", "opponent", "seat", "max_episode_steps")
 _PETTINGZOOS_KEY = "options"

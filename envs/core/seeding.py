@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 
 MAX_SEED = 2**64 - 1
 Seeds: TypeAlias = int | Sequence[int] | NDArray[Any] | None

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from touchline.envs.core.config import FirstPlayer, GameConfig, MaxSteps
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.validation import Model
 from touchline.envs.fito_football.physics.scene import UPRIGHT
 
 ATTACKERS = 6

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from touchline.agents.policy import Origin, read_origin
-from touchline.agents.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.training.plan import make_plan
 from touchline.envs import booked_v0
 

@@ -8,7 +8,7 @@ from tests.app.play.client import in_a_loop, play_server
 from tests.arena.tournament.folders import games_of
 from touchline.agents import ChatAgent, Views, load_agent
 from touchline.agents.memory import Memories
-from touchline.agents.single_seat.seats import LearnerSeats
+from touchline.agents.running.learner_seats import LearnerSeats
 from touchline.arena import Match, Replay, run_tournament, tournament_replay
 from touchline.cli.main import main
 from touchline.envs import card_battler_v0, fito_football_v0

@@ -12,7 +12,7 @@ from gymnasium.vector import VectorEnv
 
 from tests.games import NAMES
 from touchline.agents import Views, load_agent, make_vec_env
-from touchline.agents.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path
 from touchline.arena import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv

@@ -13,7 +13,7 @@ from tests.arena import contestants
 from tests.samples import SAMPLES
 from tests.tables import main_tables
 from tests.toy import high_card
-from touchline.agents.scores import seat_scores
+from touchline.agents.running.scores import seat_scores
 from touchline.arena import Dataset, Match, datasets, decisions, record
 from touchline.envs import card_battler_v0
 from touchline.envs.core.aec import GameEnv

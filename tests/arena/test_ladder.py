@@ -8,7 +8,7 @@ from tests.games import NAMES
 from tests.samples import SAMPLES
 from tests.toy import high_card
 from touchline.agents.game_agents import agents_of
-from touchline.agents.loading import VERSIONED
+from touchline.agents.registry import VERSIONED
 from touchline.arena import Match
 from touchline.arena.ladder.measuring import place, play_pairing
 from touchline.arena.ladder.results import Ladder, Rung, ladder_of, read_ladder

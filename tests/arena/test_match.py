@@ -7,7 +7,7 @@ from PIL import Image, ImageSequence
 from tests.arena import contestants
 from tests.tables import main_tables
 from tests.toy import high_card
-from touchline.agents.scores import Tally, seat_scores
+from touchline.agents.running.scores import Tally, seat_scores
 from touchline.arena import Replay
 from touchline.arena.animation import write_gif
 from touchline.arena.match import Match

@@ -9,8 +9,8 @@ import pytest
 from tests.arena import contestants
 from tests.toy import high_card, high_card_v1
 from touchline.agents import load_agent
-from touchline.agents.network.features import Reader
 from touchline.agents.policy import Origin, Policy, read_origin
+from touchline.agents.policy.features import Reader
 from touchline.agents.single_seat.gymnasium import SingleSeatEnv
 from touchline.arena import Match, run_tournament, tournament_replay
 from touchline.cli.main import main

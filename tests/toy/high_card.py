@@ -27,7 +27,7 @@ from touchline.envs.core.config import GameConfig, Seat, seat_name
 from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.errors import PositionError
 from touchline.envs.core.game import Game
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.validation import Model
 
 CARDS, HAND, PLAYED = 20, 3, 1
 ACTIONS = Actions(Group("play", CARDS, "Play this card."))

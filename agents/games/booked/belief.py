@@ -1,6 +1,6 @@
 """Booked!: a hidden hand, by what its players would mean to their holder and to the others."""
 
-from touchline.agents.network.feature_sets import copy_values, feature_record
+from touchline.agents.policy.feature_sets import copy_values, feature_record
 from touchline.agents.search.beliefs import count_events
 from touchline.envs.booked.cards import MAX_RATING, ROLES, SEVEN, SPECIAL_KINDS, SQUAD, WORDS
 from touchline.envs.booked.rules.default_box import box_of

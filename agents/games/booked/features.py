@@ -5,7 +5,7 @@ No feature tells one nation from another, so what is learnt of one holds for all
 
 import numpy as np
 
-from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
+from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import (
     HAND_LIMIT,

@@ -6,7 +6,7 @@ and by their sums over its nation and over its position there. The other seats a
 
 import numpy as np
 
-from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
+from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_NATIONS, MAX_PLAYERS, ROLES, SPECIAL_KINDS, Move
 from touchline.envs.booked.observation import VIEW

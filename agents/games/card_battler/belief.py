@@ -3,7 +3,7 @@
 Nothing here tells where the Save lies in a shoot-out, so each place stays as likely as the next.
 """
 
-from touchline.agents.network.feature_sets import copy_values, feature_record
+from touchline.agents.policy.feature_sets import copy_values, feature_record
 from touchline.agents.search.beliefs import count_events, event
 from touchline.envs.card_battler.cards import COPIES, KINDS, LINE_OF, LINES, VALUE, VALUED_KINDS
 from touchline.envs.card_battler.state import News, Period, Phase

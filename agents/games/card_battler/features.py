@@ -6,7 +6,7 @@ draws each a third of the time, however sharp it is. Only at temperature 0 does 
 
 import numpy as np
 
-from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
+from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.card_battler.actions import ACTIONS, GROUP_START, SIGNAL_NAMES
 from touchline.envs.card_battler.cards import (
     BATCH_KINDS,

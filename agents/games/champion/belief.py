@@ -1,6 +1,6 @@
 """Champion: a hidden hand, and above all the cards in it that its holder could have laid."""
 
-from touchline.agents.network.feature_sets import feature_record
+from touchline.agents.policy.feature_sets import feature_record
 from touchline.agents.search.beliefs import count_events, event
 from touchline.envs.champion import cards
 from touchline.envs.champion.cards import MAX_COLOURS, NO_CARD, PLAYER_CARDS, WORDS, Symbol

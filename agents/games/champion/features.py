@@ -4,7 +4,7 @@ import numpy as np
 
 from touchline.agents.games.champion.heuristic import runs
 from touchline.agents.games.champion.heuristic.runs import NO_TEAM, PLAYERS_HELD
-from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
+from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.champion.actions import ACTIONS, FACES, PILES
 from touchline.envs.champion.cards import (
     BACKS,

@@ -6,7 +6,7 @@ sums over the cards of the same family, number and colour. Seats but the next ar
 
 import numpy as np
 
-from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
+from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.champion.actions import ACTIONS, OFFERS, PILES
 from touchline.envs.champion.cards import (
     KINDS,

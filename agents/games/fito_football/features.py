@@ -21,7 +21,7 @@ from touchline.agents.games.fito_football.heuristic.geometry import (
     threat,
     turned_by,
 )
-from touchline.agents.network.feature_sets import copy_values, feature_record, first_set
+from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 from touchline.envs.fito_football import pitch

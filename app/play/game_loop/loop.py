@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from touchline.agents.answers import answer_of
+from touchline.agents.running.answers import answer_of
 from touchline.agents.views import Agent, Views
 from touchline.arena.chances import Chances
 from touchline.arena.replay import Replay

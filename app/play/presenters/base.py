@@ -8,15 +8,16 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from touchline.agents.answers import actions_of
+from touchline.agents.running.answers import actions_of
 from touchline.agents.views import Agent, Views
 from touchline.envs.catalog import distinct_name
-from touchline.envs.core import moves, rulebook
+from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.render.canvas import SEAT_COLOURS
 from touchline.envs.core.seat_view import seat_view_of
+from touchline.envs.core.text import rulebook
 from touchline.play.presenters.single_moves import Records, forced_stops, legal_in
 from touchline.play.requests import Move
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.loading import (
+from touchline.agents.registry import (
     BASELINE_NAMES,
     BASELINES,
     LATER_NAMES,

@@ -3,7 +3,7 @@
 import bisect
 import functools
 
-from touchline.agents.scores import seat_scores
+from touchline.agents.running.scores import seat_scores
 from touchline.arena.chances import Chances
 from touchline.arena.replay import Replay, ReplayError
 from touchline.envs.core.aec import GameEnv
@@ -12,7 +12,7 @@ from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import copy_of
 from touchline.envs.core.seat_view import seat_view_of
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 from touchline.play.game_loop.seated_player import Viewer, stops_after, table_of
 from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json

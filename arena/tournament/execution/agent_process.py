@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from touchline.agents.answers import Answer
 from touchline.agents.fingerprints import Fingerprint
-from touchline.agents.move_log import Question
+from touchline.agents.running.answers import Answer
+from touchline.agents.running.move_log import Question
 from touchline.arena.tournament.entrants import Entrant
 from touchline.arena.tournament.execution import remote_agents
 from touchline.arena.tournament.execution.child import Child, DiedError, LateError

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.answers import Answer
-from touchline.agents.runner import Runner
+from touchline.agents.running.answers import Answer
+from touchline.agents.running.runner import Runner
 from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault
 

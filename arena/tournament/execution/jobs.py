@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from touchline.agents.compiling import prepare_match
-from touchline.agents.runner import Runner, Turn
+from touchline.agents.running.compiling import prepare_match
+from touchline.agents.running.runner import Runner, Turn
 from touchline.agents.views import Agent
 from touchline.arena.tournament.blas import one_blas_thread
 from touchline.arena.tournament.entrants import Entrant, entrant_of
@@ -20,7 +20,7 @@ from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault, Outcome
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.release import RELEASE
+from touchline.envs.core.support.release import RELEASE
 
 
 @contextlib.contextmanager

@@ -8,10 +8,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from touchline.agents.answers import Answer, answer_of
 from touchline.agents.fingerprints import Fingerprint, changed
 from touchline.agents.fingerprints.files import Access
-from touchline.agents.move_log import Question
+from touchline.agents.running.answers import Answer, answer_of
+from touchline.agents.running.move_log import Question
 from touchline.agents.views import Agent, Views
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant

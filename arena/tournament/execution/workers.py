@@ -9,7 +9,7 @@ from typing import Any
 from touchline.arena.tournament.execution.agent_process import end_process
 from touchline.arena.tournament.execution.child import Child, DiedError
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.extras import require_extra
+from touchline.envs.core.support.extras import require_extra
 
 MAX_WORKERS = 4096
 ATTEMPTS = 3

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from touchline.agents.scores import Tally
+from touchline.agents.running.scores import Tally
 from touchline.arena.match import seats_of
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import rate

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.scores import seat_scores
+from touchline.agents.running.scores import seat_scores
 from touchline.arena.statistics.results import PairingResults
 from touchline.arena.tournament.schedule import Chunk, Schedule
 from touchline.arena.tournament.storage.outcome import Fault, Outcome

@@ -3,11 +3,11 @@
 import contextlib
 from pathlib import Path
 
-from touchline.agents.versions import StoredGames
+from touchline.agents.registry.versions import StoredGames
 from touchline.arena.tournament.plan import PLAN_FILE, Plan
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import replacing
-from touchline.envs.core.folder_lock import Check, locked
+from touchline.envs.core.support.files import replacing
+from touchline.envs.core.support.folder_lock import Check, locked
 
 PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
 STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"

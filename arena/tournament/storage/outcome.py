@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.runner import Runner
+from touchline.agents.running.runner import Runner
 from touchline.arena.script import Script, action_dtype
 from touchline.arena.text import printable
 from touchline.envs.core.game import AnyGame

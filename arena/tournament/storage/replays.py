@@ -14,8 +14,8 @@ from touchline.arena.tournament.storage import folder as files
 from touchline.arena.tournament.storage.store import Store, opened
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.errors import ActionError, OptionError
-from touchline.envs.core.release import RELEASE
-from touchline.envs.core.validation import path_of, whole_number
+from touchline.envs.core.support.release import RELEASE
+from touchline.envs.core.support.validation import path_of, whole_number
 
 _SAMPLE_PAIRINGS, _SAMPLE_FORFEITS = 4, 8
 _LONGEST_SAMPLE = 50_000

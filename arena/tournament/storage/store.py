@@ -13,8 +13,8 @@ from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.folder import PLAN
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import Format
-from touchline.envs.core.folder_lock import NO_LOCKS, Check
+from touchline.envs.core.support.files import Format
+from touchline.envs.core.support.folder_lock import NO_LOCKS, Check
 
 RESULTS_FORMAT = Format[sqlite3.Connection]()
 COMMIT_SECONDS = 1.0

@@ -34,7 +34,7 @@ from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import quoted, suggestion
 from touchline.envs.core.position import refusal, require
 from touchline.envs.core.position_seats import per_seat, seated, starting_seat
-from touchline.envs.core.validation import folded
+from touchline.envs.core.support.validation import folded
 
 _HAND, _PITCH, _DISCARDS = range(3)
 

@@ -23,7 +23,7 @@ from touchline.envs.booked.state import News, Phase
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import SeatView
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ from touchline.envs.card_battler.state import (
 from touchline.envs.core.compiled.jit import Code, Record, State
 from touchline.envs.core.config import Seat
 from touchline.envs.core.errors import quoted, suggestion
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.support.validation import Model, folded
 
 MOST_GOALS_GIVEN = 40
 PAUSES = (Phase.BUILD_UP, Phase.FOULED, Phase.PENALTY)

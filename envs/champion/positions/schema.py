@@ -22,7 +22,7 @@ from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.core.compiled.record import MAX_SEATS, SPECTATOR
 from touchline.envs.core.config import Seat, seat_name
-from touchline.envs.core.validation import Model
+from touchline.envs.core.support.validation import Model
 
 Names = Annotated[list[str], Field(max_length=MAX_CARDS)]
 Count = Annotated[int, Field(ge=0, le=MAX_CARDS)]

@@ -33,7 +33,7 @@ from touchline.envs.core.render.cards import (
     draw_row,
 )
 from touchline.envs.core.render.table import PLAY_AREA, draw_seat, grid, new_table
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 
 _COLOURS = {
     "red": "#d93a3f",

@@ -14,7 +14,7 @@ from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import SeatView
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 
 PILE_NAMES = ("A", "B")
 DIRECTIONS = ("left", "right")

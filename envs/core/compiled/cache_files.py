@@ -20,7 +20,7 @@ import numpy as np
 import platformdirs
 
 from touchline.envs.core.compiled._numba import processor
-from touchline.envs.core.files import MEGABYTE
+from touchline.envs.core.support.files import MEGABYTE
 
 _HERE = Path(__file__).parent
 _CHECKSUM_BYTES = 32

@@ -12,7 +12,7 @@ from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.rng import streams_of
 from touchline.envs.core.seeding import Purpose, Seeds, game_seeds
-from touchline.envs.core.validation import whole_number
+from touchline.envs.core.support.validation import whole_number
 from touchline.envs.fito_football.physics.checks import (
     as_array,
     check_range,

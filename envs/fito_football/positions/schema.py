@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from touchline.envs.core.compiled.jit import State
 from touchline.envs.core.config import Seat, seat_name
 from touchline.envs.core.errors import quoted, suggestion
-from touchline.envs.core.validation import Model, folded
+from touchline.envs.core.support.validation import Model, folded
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import COLUMN_X
 from touchline.envs.fito_football.observation import MOST_GOALS_SHOWN

@@ -10,7 +10,7 @@ from tests.tables import heuristic_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.agents.policy import PolicyAgent
-from touchline.agents.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0, fito_football_v0

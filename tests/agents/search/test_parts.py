@@ -9,10 +9,10 @@ from tests.samples import SAMPLES
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.agents.policy import Origin, load_policy
-from touchline.agents.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
 from touchline.agents.search.agent import make_search
 from touchline.agents.search.policies import shipped_belief
-from touchline.agents.torch_policy import OwnModule, TorchPolicy
 from touchline.agents.training.plan import make_plan
 from touchline.arena import Match
 from touchline.envs import card_battler_v0, champion_v0, fito_football_v0

@@ -9,11 +9,11 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.agents.test_policy import GAME, SAMPLE, some_views
+from tests.agents.policy.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
 from touchline.agents import load_agent
-from touchline.agents.network.features import NO_ACTION
 from touchline.agents.policy import load_policy, read_origin
+from touchline.agents.policy.features import NO_ACTION
 from touchline.agents.training.actor_critic import Inputs
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan

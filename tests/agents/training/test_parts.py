@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.agents.test_policy import GAME, SAMPLE
+from tests.agents.policy.test_policy import GAME, SAMPLE
 from tests.toy import high_card
 from touchline.agents import load_agent
 from touchline.agents.policy import load_policy

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
-from tests.agents.test_policy import GAME, SAMPLE
+from tests.agents.policy.test_policy import GAME, SAMPLE
 from tests.samples import SAMPLES
 from touchline.agents.policy import load_policy, read_origin
-from touchline.agents.runner import Runner
+from touchline.agents.running.runner import Runner
 from touchline.agents.training import run
 from touchline.agents.training.best_response import exploitability
 from touchline.agents.training.checkpoint import CHECKPOINT_FILE

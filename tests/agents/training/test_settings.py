@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.agents.test_policy import GAME, SAMPLE, some_views
+from tests.agents.policy.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
 from touchline.agents import load_agent
 from touchline.agents.training.best_response import response_plan

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from touchline.agents.network.policy_file import Origin
+from touchline.agents.policy.policy_file import Origin
 from touchline.agents.search.belief_file import load_belief
 from touchline.arena import Replay, analyze
 from touchline.benchmarks import suite

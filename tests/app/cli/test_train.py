@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.agents.test_policy import GAME, SAMPLE
+from tests.agents.policy.test_policy import GAME, SAMPLE
 from touchline.agents.policy import read_origin
 from touchline.agents.training import run
 from touchline.agents.training.checkpoint import CHECKPOINT_FILE

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.toy import high_card
-from touchline.envs.core.config_file import overridden, read_config
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.support.config_file import overridden, read_config
 
 TEXT = 'format = 1\nplayers = 3\nreward = "score"  # é\nfirst_player = "player_2"\n'
 

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from touchline.envs.core import files
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.files import Format, replacing, split_format
+from touchline.envs.core.support import files
+from touchline.envs.core.support.files import Format, replacing, split_format
 
 THIRD = Format([lambda steps: [*steps, "1 to 2"], lambda steps: [*steps, "2 to 3"]])
 

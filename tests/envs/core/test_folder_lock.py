@@ -5,9 +5,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from touchline.envs.core import folder_lock
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.folder_lock import locked
+from touchline.envs.core.support import folder_lock
+from touchline.envs.core.support.folder_lock import locked
 
 KILLED_ON_ANOTHER_MACHINE = """
 import errno, fcntl, os, pathlib, socket, sys

@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from touchline.envs.core import memory
+from touchline.envs.core.support import ram as memory
 
 V2, V1 = "cgroup2 cgroup2 rw", "cgroup cgroup rw,cpu,memory"
 NO_V1_LIMIT = 9223372036854771712

@@ -10,7 +10,7 @@ import pytest
 from touchline.agents.training import folder as run_folder
 from touchline.arena.tournament.storage import folder as tournament_folder
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.outputs import Output
+from touchline.envs.core.support.outputs import Output
 
 NOTE = Output.marked("note", (b"NOTE",), "ours")
 OWN = b"NOTE, ours"
@@ -82,7 +82,7 @@ def test_a_folders_own_names_are_kept_even_before_it_has_written_them(out, known
 
 WRITES_AND_WAITS = """
 import sys
-from touchline.envs.core.files import replacing
+from touchline.envs.core.support.files import replacing
 with replacing(sys.argv[1]):
     print(flush=True)
     input()

@@ -7,7 +7,7 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.moves import Freehand
-from touchline.envs.core.replies import MAX_REPLY
+from touchline.envs.core.text.replies import MAX_REPLY
 
 
 def after(entry, *moves, position=None, **options):

@@ -14,8 +14,9 @@ from tests.games.booked.helpers import (
     rewards,
 )
 from tests.play import play
-from touchline.agents import Views, heuristic, load_agent
+from touchline.agents import Views, load_agent
 from touchline.agents.game_agents import with_heuristic
+from touchline.agents.running import heuristic
 from touchline.envs import booked_v0
 
 STARS = ["Brazil FWD 9", "France MID 9"]

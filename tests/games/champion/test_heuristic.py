@@ -7,9 +7,9 @@ from tests.games.champion.helpers import table
 from tests.games.champion.listing import LARGEST
 from tests.play import legal, start
 from touchline.agents import Views, load_agent
-from touchline.agents import heuristic as heuristics
 from touchline.agents.game_agents import with_heuristic
-from touchline.agents.runner import Runner
+from touchline.agents.running import heuristic as heuristics
+from touchline.agents.running.runner import Runner
 from touchline.envs import champion_v0
 from touchline.envs.champion.state import Phase
 

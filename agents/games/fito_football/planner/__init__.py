@@ -5,7 +5,7 @@ A flick or two say nothing about a formation, so at a set-up the prior's move is
 
 from touchline.agents.game_agents import SearchSettings
 from touchline.agents.games.fito_football.planner import by_heuristic, by_policy
-from touchline.agents.network.seated import Seated
+from touchline.agents.policy.move_scorer.seated import Seated
 from touchline.envs.core.compiled.jit import Record, State
 from touchline.envs.fito_football.rules.continuous import COMPONENTS
 

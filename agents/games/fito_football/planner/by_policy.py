@@ -6,9 +6,9 @@ continuous form plays the whole move as one vector.
 
 from touchline.agents.game_agents import SearchSettings
 from touchline.agents.games.fito_football.planner.vectors import write_action
-from touchline.agents.network.seated import Seated
-from touchline.agents.search.candidates import add_blank
-from touchline.agents.search.priors import branch_by_policy
+from touchline.agents.policy.move_scorer.seated import Seated
+from touchline.agents.search.halving.candidates import add_blank
+from touchline.agents.search.halving.priors import branch_by_policy
 from touchline.envs.core.compiled import bits, rules, transition
 from touchline.envs.core.compiled.jit import Record, State, kernel
 from touchline.envs.core.compiled.memory import copy

@@ -7,7 +7,7 @@ from touchline.envs.booked.cards import MAX_PLAYERS, MOVE_NAMES, Move
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.state import Phase
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 from touchline.play.presenters.base import Json
 
 _CANCELS = {

@@ -14,7 +14,7 @@ from touchline.envs.core.compiled.record import Event, Status
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import SeatView, copy_of
 from touchline.envs.core.render.cards import Back, Face
-from touchline.envs.core.words import counted
+from touchline.envs.core.support.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
 from touchline.play.presenters.champion import questions

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from touchline.agents.answers import actions_of
+from touchline.agents.running.answers import actions_of
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event

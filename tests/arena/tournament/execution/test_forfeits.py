@@ -12,7 +12,7 @@ from touchline.arena.tournament.execution.jobs import compile_ahead, play_chunk
 from touchline.arena.tournament.schedule import Chunk
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.release import RELEASE
+from touchline.envs.core.support.release import RELEASE
 
 OWN = "tests.arena.contestants"
 RARELY = "one_in=307"

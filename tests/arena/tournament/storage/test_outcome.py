@@ -1,6 +1,6 @@
 import numpy as np
 
-from touchline.agents.runner import Runner
+from touchline.agents.running.runner import Runner
 from touchline.arena import Replay
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.envs import fito_football_v0

@@ -10,7 +10,7 @@ import pytest
 
 from tests.arena.tournament.folders import games_of
 from tests.samples import SAMPLES
-from touchline.agents.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.replay import catalog_game
 from touchline.arena.tournament.storage import folder as files

@@ -1,1 +1,0 @@
-"""What a policy's network reads, and the files that hold one."""

@@ -1,0 +1,146 @@
+"""Decisions as a policy's network reads them: features of each view and of each legal move."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.agents.game_agents import agents_of
+from touchline.agents.policy import feature_sets
+from touchline.agents.policy.move_scorer import lanes
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.cache import entry
+from touchline.envs.core.compiled.jit import Array, Function, Record, SetOnce, inline_kernel, kernel
+from touchline.envs.core.compiled.memory import clear
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.thread_pool import ONE_THREAD, Threads
+
+Floats = NDArray[np.float32]
+NO_ACTION = -1
+OBSERVATION = "observation"
+"""The feature set that every game has: its observation, and each action one-hot."""
+
+
+class LegalFeatures(NamedTuple):
+    """The features of some views, and of the legal moves of each."""
+
+    views: Floats
+    moves: Floats
+    """The legal moves of all the views, one after another."""
+    rows: NDArray[np.int64]
+    """The view that each move belongs to."""
+    places: NDArray[np.int64]
+    """Where each move lies in the flattened `actions`."""
+    actions: NDArray[np.int64]
+    """A row of legal actions for each view, padded with `NO_ACTION`."""
+
+
+def num_outputs(game: AnyGame) -> int:
+    """A logit for each action; or each component's mean, and then a number for each spread."""
+    return 2 * len(game.vector) or game.actions.total
+
+
+def feature_set_names(game: AnyGame) -> list[str]:
+    """A game's own sets describe discrete moves, so its continuous form has none."""
+    return [OBSERVATION, *(() if game.vector else agents_of(game).features)]
+
+
+@kernel
+def _write_observation(blank: Record, row: Array, legal: Array, view: Array, moves: Array) -> None:
+    feature_sets.copy_values(view, row)
+    for index in range(len(legal)):
+        moves[index, legal[index]] = 1
+
+
+@inline_kernel
+def _legal_from(mask: Array, first: int) -> int:
+    """A bit for each legal action, of the 32 from `first` on."""
+    if len(mask) >= 32:
+        start = min(first, len(mask) - 32)
+        return int(lanes.nonzero_32(mask, start) >> first - start)
+    word = 0
+    for action in range(len(mask)):
+        word |= (mask[action] != 0) << action
+    return word
+
+
+@entry
+def _count_legal(masks: Array, sizes: Array) -> None:
+    for row in range(len(masks)):
+        for first in range(0, masks.shape[1], 32):
+            sizes[row] += bits.popcount(_legal_from(masks[row], first))
+
+
+def _write_features(
+    start: int,
+    stop: int,
+    blank: Array,
+    observation: Array,
+    masks: Array,
+    ends: Array,
+    out: LegalFeatures,
+) -> None:
+    """The moves of row `i` end at `ends[i]`."""
+    for row in range(start, stop):
+        begin, legal, count = ends[row - 1] if row else 0, out.actions[row], 0
+        for first in range(0, masks.shape[1], 32):
+            word = _legal_from(masks[row], first)
+            while word:
+                legal[count], word = first + bits.lowest(word), bits.without_lowest(word)
+                out.rows[begin + count], out.places[begin + count] = row, row * len(legal) + count
+                count += 1
+        view, moves = out.views[row], out.moves[begin : begin + count]
+        clear(view)
+        clear(moves)
+        feature_sets.write(blank[0], observation[row], legal[:count], view, moves)
+
+
+class Reader(SetOnce):
+    """Computes a feature set. Without a name it is `features_v0`, or else the observation."""
+
+    def __init__(self, game: AnyGame, name: str | None = None) -> None:
+        self.game, self._blank = game, game.new_records(1)
+        self.name = name or (
+            "features_v0" if "features_v0" in feature_set_names(game) else OBSERVATION
+        )
+        if self.name == OBSERVATION:
+            self.view_size, self.move_size = game.layout.size(game.seats), num_outputs(game)
+        else:
+            module = agents_of(game).features[self.name]
+            self.view_size = module.VIEW_FEATURES.itemsize // 4
+            self.move_size = module.MOVE_FEATURES.itemsize // 4
+        self.write = _write_observation if self.name == OBSERVATION else module.write
+
+    def compiled(self, driver: Function) -> Function:
+        """`driver` as an entry point, in which `feature_sets.write` computes this set."""
+        return self.game.rules.compiled(driver, {feature_sets.write: self.write})
+
+    def blank(self) -> NDArray[Any]:
+        """The record that `feature_sets.write` works in."""
+        return copy_of(self._blank)
+
+    def __call__(
+        self, observation: NDArray[Any], mask: NDArray[Any], threads: Threads = ONE_THREAD
+    ) -> LegalFeatures:
+        """With continuous actions, each of the network's outputs counts as a legal move."""
+        game, count = self.game, len(observation)
+        shapes = (count, game.layout.size(game.seats)), (count, num_outputs(game))
+        mask = np.ones(shapes[1], np.int8) if game.vector else mask
+        if (observation.shape, mask.shape) != shapes:
+            raise OptionError(f"observations and masks must have the shapes {shapes}")
+        masks = np.require(mask != 0, None, ["C"]).view(np.int8)  # a copy, which cannot change
+        sizes = np.zeros(count, np.int64)
+        _count_legal(masks, sizes)
+        ends, total = sizes.cumsum(), sizes.sum()
+        out = LegalFeatures(
+            views=np.empty((count, self.view_size), np.float32),
+            moves=np.empty((total, self.move_size), np.float32),
+            rows=np.empty(total, np.int64),
+            places=np.empty(total, np.int64),
+            actions=np.full((count, sizes.max(initial=1)), NO_ACTION),
+        )
+        seen = np.require(observation, game.layout.dtype, ["C", "W"])
+        write = self.compiled(_write_features)
+        threads.map(lambda i, j: write(i, j, self.blank(), seen, masks, ends, out), count)
+        return out

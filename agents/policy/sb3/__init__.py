@@ -1,0 +1,1 @@
+"""Models of stable-baselines3 as policies."""

@@ -1,0 +1,113 @@
+"""What there is to compile for a game, in jobs that can run side by side."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from touchline.agents.policy import PolicyAgent
+from touchline.agents.policy.move_scorer.turn import CompiledTurn, plays_compiled
+from touchline.agents.registry import VERSIONED, load_agent
+from touchline.agents.running.runner import Runner
+from touchline.agents.search.agent import Search
+from touchline.agents.views import Agent, Views
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.batch import Batch
+from touchline.envs.core.compiled.side_by_side import Job
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+
+_NO_ROWS = np.empty(0, np.int64)
+Builder = Callable[[list[Job]], object]
+_builders: list[Builder] = []
+
+
+@contextlib.contextmanager
+def built_by(builder: Builder) -> Iterator[None]:
+    """Within the block, `builder` gets the jobs of each match before it is played.
+
+    Only the command line has one, as a library should not fork its caller.
+    """
+    _builders.append(builder)
+    try:
+        yield
+    finally:
+        _builders.remove(builder)
+
+
+def prepare_match(game: AnyGame, agents: Iterable[Agent]) -> None:
+    if _builders:
+        _builders[-1](match_jobs(game, agents))
+
+
+def _matches(game: AnyGame) -> None:
+    runner = Runner(game, [], 0)
+    runner.run()
+    runner.illegal(_NO_ROWS, _NO_ROWS)
+    runner.seeds_to_act(_NO_ROWS)
+
+
+def _turn(game: AnyGame, agent: Agent) -> None:
+    if isinstance(agent, PolicyAgent):
+        CompiledTurn(agent, 0, Runner(game, [agent], 0).arrays)
+    else:
+        agent(Views(game, game.new_records(0), _NO_ROWS, np.empty(0, np.uint64)))
+
+
+def match_jobs(game: AnyGame, agents: Iterable[Agent]) -> list[Job]:
+    """One for each entry point that they need. No move is played, and no user's code called."""
+    jobs: dict[object, Job] = {None: Job(f"{game.name} matches", partial(_matches, game))}
+    for agent in agents:
+        turn = partial(_turn, game, agent)
+        if isinstance(agent, Search) and agent.parts.are_compiled(game):
+            kinds = *map(type, agent.parts), *agent.parts.bindings(game).values()
+            jobs[kinds] = Job(f"{game.name} search", turn)
+        elif isinstance(agent, PolicyAgent) and plays_compiled(agent, game):
+            jobs[agent.policy.read.write] = Job(f"{game.name} network", turn, urgent=False)
+    return list(jobs.values())
+
+
+def _env(game: AnyGame) -> None:
+    env = GameEnv(game)
+    env.reset(seed=0)
+    env.last()
+    env.state()
+    env.history()
+    env.determinize(env.agent_selection)
+    with contextlib.suppress(OptionError):  # a game need not have positions
+        env.reset(options={"position": env.position()})
+
+
+def _batch(game: AnyGame) -> None:
+    batch = Batch(game, 2, seed=0)
+    batch.reset()
+    batch.playout(1)
+    batch.sample()  # only a second sample has an entry point of its own
+    batch.step(batch.sample())
+    batch.observe(0)
+    batch.state()
+    batch.determinize()
+
+
+def _direct_calls(game: AnyGame, agents: list[Agent]) -> None:
+    """An agent that is called with views, as in training, plays by other entry points."""
+    env = GameEnv(game)
+    env.reset(seed=0)
+    for agent in agents:
+        agent(Views.of(env, 0))
+
+
+def all_jobs(game: AnyGame) -> list[Job]:
+    """The first lowers the rules, which the others then find on disk."""
+    agents = []
+    for name in VERSIONED:
+        with contextlib.suppress(OptionError):
+            agents.append(load_agent(name, game))
+    quick = [agent for agent in agents if not isinstance(agent, Search)]
+    return [
+        *match_jobs(game, agents),
+        Job(f"{game.name} batch", partial(_batch, game)),
+        Job(f"{game.name} env", partial(_env, game)),
+        Job(f"{game.name} agents", partial(_direct_calls, game, quick)),
+    ]

@@ -1,0 +1,1 @@
+"""The search by sequential halving, in one kernel or in batches."""

@@ -1,0 +1,1 @@
+"""What any program needs, and knows no game: files, locks, parsing and validation."""

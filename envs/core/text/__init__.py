@@ -1,0 +1,1 @@
+"""Games in words: their rules, and the replies that name a move."""
