@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable
 
+from touchline.agents.abilities import Abilities
 from touchline.agents.memory import Memories
 from touchline.agents.views import Views
 from touchline.envs.core.errors import ActionError, OptionError, quoted
@@ -21,7 +22,7 @@ _AFTER_SILENCE = "Your reply was empty. Answer with one move."
 _LOG_START = b'{"episode": '
 
 
-class ChatAgent:
+class ChatAgent(Abilities):
     """Plays through `model`, a function from a list of chat messages to the text of a reply.
 
     A reply that is empty, `None` or chooses no legal move is asked for again, `retries` times.
@@ -29,6 +30,7 @@ class ChatAgent:
     `log` as a line of JSON.
     """
 
+    chunk_size = 1  # it answers row by row, so several games would run out the move's clock
     replies: int
     """How many replies the model has given."""
     misread: int

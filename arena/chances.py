@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.game_agents import policy_game
-from touchline.agents.policy import PolicyAgent, load_policy
+from touchline.agents.policy import load_policy
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.running.builtin import heuristic_agent
 from touchline.agents.running.runner import Runner
@@ -42,7 +42,7 @@ class Chances:
         self.game = game
         self._policy = load_policy(pretrained_path(game, 1), policy_game(game), any_options=True)
         # The network has only discrete actions.
-        self._player = heuristic_agent(game) if game.vector else PolicyAgent(self._policy, 1.0)
+        self._player = heuristic_agent(game) if game.vector else self._policy
 
     def liking(self, records: NDArray[Any]) -> dict[int, float]:
         """The network's logit for each legal action, the highest first."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.policy.archive import Archive, Arrays, Contents
@@ -12,14 +12,9 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.validation import Model, composed
 
-MOVE_SCORER = "move_scorer_v0"
-"""The name of the compiled network."""
-TORCH_MODULE = "torch:"
-"""Begins the name of a user's own network. The rest is a reminder, and is never imported."""
-
 
 class Origin(Model):
-    """What a policy was trained for, and how."""
+    """What a policy or a belief was trained for, and how. Its file's header holds this."""
 
     game: str
     version: int
@@ -32,7 +27,7 @@ class Origin(Model):
 
     @classmethod
     def of(cls, game: AnyGame, command: str, seed: int) -> Self:
-        """For something that `command` trained on `game`."""
+        """The origin of something that `command` trained on `game`, from `seed`."""
         options = game.config.model_dump(mode="json")
         return cls(
             game=game.name, version=game.version, options=options, command=command, seed=seed
@@ -60,6 +55,18 @@ class Header(Origin):
     network: str
 
 
+class Stored(NamedTuple):
+    """All that a policy is rebuilt from."""
+
+    game: AnyGame
+    features: str | None
+    arrays: Arrays
+    subject: str
+    """What to call it in a refusal."""
+    network_class: str | None = None
+    """As the user named it. A name that a file holds is never imported."""
+
+
 def _from_format_1(contents: Contents) -> Contents:
     header, arrays = contents
     return header | {"features": None, "network": "move_scorer_v0"}, arrays
@@ -84,15 +91,12 @@ def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | No
 
 
 def read_origin(path: str | os.PathLike[str]) -> Origin:
-    """Its `game`, `version`, `options`, `command`, `seed`, `steps` and `cpu_seconds`."""
+    """Read how a policy file was made, without building its network or running any code.
+
+    Args:
+        path: The `.npz` file.
+
+    Returns:
+        Its `game`, `version`, `options`, `command`, `seed`, `steps` and `cpu_seconds`.
+    """
     return Origin(**POLICY_FILE.read(path, Header)[0].model_dump(exclude={"features", "network"}))
-
-
-def read_for(
-    path: str | os.PathLike[str], game: AnyGame, any_options: bool
-) -> tuple[Header, Arrays, str]:
-    """The contents of a file that suits the game, and what to call it in a refusal."""
-    (header, arrays), subject = POLICY_FILE.read(path, Header), POLICY_FILE.subject(path)
-    if cause := header.mismatch(game, any_options):
-        raise OptionError(f"{subject} was trained for {cause}")
-    return header, arrays, subject

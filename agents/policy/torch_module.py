@@ -1,18 +1,15 @@
 """A user's own torch network as an agent."""
 
-import os
 from typing import Any, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from touchline.agents.memory import Memories
-from touchline.agents.policy import actions_from, require_table
 from touchline.agents.policy.archive import Arrays
-from touchline.agents.policy.features import OBSERVATION, Floats, num_outputs
-from touchline.agents.policy.policy_file import POLICY_FILE, TORCH_MODULE, Header, Origin
+from touchline.agents.policy.features import Floats, num_outputs
+from touchline.agents.policy.policy_file import Stored
+from touchline.agents.policy.recurrent import RecurrentPolicy
 from touchline.agents.views import Views
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -73,7 +70,7 @@ class OwnModule(nn.Module):
                 )
 
     @classmethod
-    def unseeded(cls, game: AnyGame, name: str) -> Self:
+    def unseeded(cls, game: AnyGame, name: Any) -> Self:
         """A module whose first weights leave torch's generator as it was."""
         with torch.random.fork_rng(devices=[]):
             return cls(game, name)
@@ -85,65 +82,36 @@ class OwnModule(nn.Module):
         return logits, values.flatten(), memory
 
 
-class TorchPolicy:
+class TorchPolicy(RecurrentPolicy):
     """It plays on the CPU, and keeps a memory for each seat of each game."""
 
-    def __init__(self, module: OwnModule, sharpness: float, temperature: float = 1.0) -> None:
+    needs_class = True
+
+    def __init__(self, module: OwnModule, sharpness: float) -> None:
+        super().__init__(module.game, (module.memory_size,))
         self.module, self.sharpness = module.cpu().eval(), sharpness
-        self.temperature, self._memories = temperature, Memories(self._blank_memory)
-
-    def _blank_memory(self) -> NDArray[np.float32]:
-        return np.zeros(self.module.memory_size, np.float32)
-
-    def without_memories(self) -> Self:
-        """The same network, for episodes that must not push out this one's memories."""
-        return type(self)(self.module, self.sharpness, self.temperature)
+        self.network = f"torch:{module.name}"
 
     @torch.no_grad()
-    def _forward(self, views: Views) -> tuple[Floats, Floats]:
-        """The module's outputs and values. Each row's memory moves on."""
-        require_table(self.module.game, views)
-        kept = self._memories.of(views) if self.module.memory_size else []
-        before = torch.from_numpy(np.stack(kept)) if kept else torch.zeros(len(views), 0)
-        outputs, values, after = self.module(torch.from_numpy(views.observation).float(), before)
-        for memory, new in zip(kept, after.numpy(), strict=False):
-            memory[:] = new
+    def forward(self, views: Views, memory: Floats) -> tuple[Floats, Floats, Floats]:
+        observation = torch.from_numpy(views.observation).float()
+        outputs, values, after = self.module(observation, torch.from_numpy(memory))
         if not outputs.isfinite().all():
             raise OptionError(f"the network {quoted(self.module.name)} gave invalid numbers")
-        return outputs.float().numpy(), values.float().numpy()
-
-    def all_logits(self, views: Views) -> Floats:
-        """A column for every action, with minus infinity for the illegal ones."""
-        logits = self._forward(views)[0]
-        if views.game.vector:
-            return logits
-        return np.where(views.action_mask, logits * np.float32(self.sharpness), -np.inf)
-
-    def values(self, views: Views) -> Floats:
-        return self._forward(views)[1]
-
-    def __call__(self, views: Views) -> NDArray[Any]:
-        logits = self.all_logits(views)
-        every = np.broadcast_to(np.arange(logits.shape[1]), logits.shape)
-        return actions_from(views, logits, every, self.temperature)
+        factor = np.float32(1 if self.game.vector else self.sharpness)
+        return outputs.float().numpy() * factor, values.float().numpy(), after.numpy()
 
     def arrays(self) -> Arrays:
         sharpness = np.array(self.sharpness, np.float32)
         return as_arrays(self.module.own.state_dict(), "module/") | {"sharpness": sharpness}
 
     @classmethod
-    def from_arrays(
-        cls, arrays: Arrays, game: AnyGame, name: str, subject: str, temperature: float = 1.0
-    ) -> Self:
-        module = OwnModule.unseeded(game, name)
+    def from_stored(cls, stored: Stored) -> Self:
+        module = OwnModule.unseeded(stored.game, stored.network_class)
         try:
-            module.own.load_state_dict(as_tensors(arrays, "module/"))
-            return cls(module, arrays["sharpness"].item(), temperature)
+            module.own.load_state_dict(as_tensors(stored.arrays, "module/"))
+            return cls(module, stored.arrays["sharpness"].item())
         except (RuntimeError, KeyError, ValueError) as failure:
             cause = " ".join(str(failure).split())[:300]
-            raise OptionError(f"{subject} does not fit {quoted(name)}: {cause}") from None
-
-    def save(self, path: str | os.PathLike[str], origin: Origin) -> None:
-        network = TORCH_MODULE + self.module.name
-        header = Header(**dict(origin), features=OBSERVATION, network=network)
-        POLICY_FILE.write(path, header, self.arrays())
+            subject, name = stored.subject, quoted(module.name)
+            raise OptionError(f"{subject} does not fit {name}: {cause}") from None

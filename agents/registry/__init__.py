@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from touchline.agents.chat import ChatAgent
-from touchline.agents.policy import policy_agent
+from touchline.agents.policy import load_policy
 from touchline.agents.policy.pretrained import pretrained_file
 from touchline.agents.policy.sb3.model_file import model_agent
 from touchline.agents.running.builtin import heuristic_agent, random_agent
@@ -30,7 +30,7 @@ def _policy_by_path(
     network: str | None = None,
     simulations: int | None = None,
 ) -> Agent:
-    agent = policy_agent(path, game, temperature, any_options, network)
+    agent = load_policy(path, game, any_options, network).with_temperature(temperature)
     return agent if simulations is None else searching(agent, path, game, simulations)
 
 

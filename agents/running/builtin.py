@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.abilities import Abilities
 from touchline.agents.game_agents import has_heuristic, with_heuristic
 from touchline.agents.running import drivers
 from touchline.agents.running.drivers import Player
@@ -15,10 +16,11 @@ from touchline.envs.core.game import AnyGame
 
 
 @dataclass(frozen=True)
-class BuiltIn:
+class BuiltIn(Abilities):
     """`Runner` plays it without leaving compiled code; called directly, it chooses the same."""
 
     player: Player
+    chunk_size, reads_history = 4096, False
 
     def player_in(self, game: AnyGame) -> Player:
         """The drivers would move at random for a heuristic that the game lacks."""

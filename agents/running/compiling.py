@@ -1,16 +1,14 @@
 """What there is to compile for a game, in jobs that can run side by side."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
-from touchline.agents.policy import PolicyAgent
-from touchline.agents.policy.move_scorer.turn import CompiledTurn, plays_compiled
+from touchline.agents.abilities import abilities
 from touchline.agents.registry import VERSIONED, load_agent
 from touchline.agents.running.runner import Runner
-from touchline.agents.search.agent import Search
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
@@ -48,23 +46,11 @@ def _matches(game: AnyGame) -> None:
     runner.seeds_to_act(_NO_ROWS)
 
 
-def _turn(game: AnyGame, agent: Agent) -> None:
-    if isinstance(agent, PolicyAgent):
-        CompiledTurn(agent, 0, Runner(game, [agent], 0).arrays)
-    else:
-        agent(Views(game, game.new_records(0), _NO_ROWS, np.empty(0, np.uint64)))
-
-
 def match_jobs(game: AnyGame, agents: Iterable[Agent]) -> list[Job]:
     """One for each entry point that they need. No move is played, and no user's code called."""
-    jobs: dict[object, Job] = {None: Job(f"{game.name} matches", partial(_matches, game))}
+    jobs: dict[Hashable, Job] = {None: Job(f"{game.name} matches", partial(_matches, game))}
     for agent in agents:
-        turn = partial(_turn, game, agent)
-        if isinstance(agent, Search) and agent.parts.are_compiled(game):
-            kinds = *map(type, agent.parts), *agent.parts.bindings(game).values()
-            jobs[kinds] = Job(f"{game.name} search", turn)
-        elif isinstance(agent, PolicyAgent) and plays_compiled(agent, game):
-            jobs[agent.policy.read.write] = Job(f"{game.name} network", turn, urgent=False)
+        jobs |= abilities(agent).compile_jobs(game)
     return list(jobs.values())
 
 
@@ -104,7 +90,7 @@ def all_jobs(game: AnyGame) -> list[Job]:
     for name in VERSIONED:
         with contextlib.suppress(OptionError):
             agents.append(load_agent(name, game))
-    quick = [agent for agent in agents if not isinstance(agent, Search)]
+    quick = [agent for agent in agents if not abilities(agent).is_slow]
     return [
         *match_jobs(game, agents),
         Job(f"{game.name} batch", partial(_batch, game)),

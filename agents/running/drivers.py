@@ -1,6 +1,9 @@
 """Drivers for many games whose seats belong to different agents."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from touchline.agents.running import heuristic
 from touchline.agents.running.move_log import MoveArrays
@@ -10,6 +13,7 @@ from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.rng import STREAM
 from touchline.envs.core.compiled.transition import Command
+from touchline.envs.core.game import AnyGame
 
 NOBODY = -1
 """Whom a finished game waits for."""
@@ -36,6 +40,19 @@ class RunnerArrays(NamedTuple):
     vectors: Array
     earned: Array
     waiting: Array  # the agent that must act next
+
+    @classmethod
+    def empty(cls, game: AnyGame, size: int, players: Sequence[Player] = ()) -> Self:
+        return cls(
+            states=game.new_records(size),
+            seating=np.zeros((size, game.seats), dtype=np.int64),
+            players=np.array(players, dtype=np.int64),
+            streams=np.zeros((size, game.seats), dtype=STREAM),
+            actions=np.full(size, NO_MOVE, dtype=np.int64),
+            vectors=np.zeros((size, len(game.vector)), dtype=np.float32),
+            earned=np.zeros((size, game.seats)),
+            waiting=np.full(size, NOBODY, dtype=np.int64),
+        )
 
 
 @kernel

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.abilities import CompiledTurn, abilities
 from touchline.agents.game_agents import with_heuristic
-from touchline.agents.policy import PolicyAgent
-from touchline.agents.policy.move_scorer.turn import CompiledTurn, plays_compiled
 from touchline.agents.running import drivers
 from touchline.agents.running.answers import Answer, answer_of
-from touchline.agents.running.builtin import BuiltIn
-from touchline.agents.running.drivers import NO_MOVE, NOBODY, Player, RunnerArrays
+from touchline.agents.running.drivers import NOBODY, Player, RunnerArrays
 from touchline.agents.running.move_log import MoveArrays, MoveLog, Question
 from touchline.agents.views import Agent, Views
 from touchline.envs.core import moves
@@ -30,14 +28,6 @@ Turn = Callable[["Runner", NDArray[np.int64]], object]
 """Queues an action or a forfeit in each of the rows that wait for one agent."""
 
 
-def _player_of(agent: Agent | None, game: AnyGame) -> Player:
-    return agent.player_in(game) if isinstance(agent, BuiltIn) else Player.PYTHON
-
-
-def may_ask_for_history(agent: Agent | None) -> bool:
-    return agent is not None and type(agent) not in (BuiltIn, PolicyAgent)
-
-
 class Runner:
     """`size` games. Built-in agents and policies move in compiled code, and other agents in bulk.
 
@@ -52,16 +42,8 @@ class Runner:
         threads: Threads = ONE_THREAD,
     ) -> None:
         self.game, self.agents, self._threads = game, list(agents), threads
-        self.arrays = RunnerArrays(
-            states=game.new_records(size),
-            seating=np.zeros((size, game.seats), dtype=np.int64),
-            players=np.array([_player_of(agent, game) for agent in agents], dtype=np.int64),
-            streams=np.zeros((size, game.seats), dtype=rng.STREAM),
-            actions=np.full(size, NO_MOVE, dtype=np.int64),
-            vectors=np.zeros((size, len(game.vector)), dtype=np.float32),
-            earned=np.zeros((size, game.seats)),
-            waiting=np.full(size, NOBODY, dtype=np.int64),
-        )
+        players = [abilities(agent).player_in(game) for agent in agents]
+        self.arrays = RunnerArrays.empty(game, size, players)
         self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
         """Set to a list, it gets the rows and the actions of each `submit`."""
         self.gave_up = np.zeros(size, dtype=bool)
@@ -69,7 +51,7 @@ class Runner:
         self._episode_keys, self._moves = episode_keys(size), MoveLog(MoveArrays.empty(game, 0))
         self._compiled: dict[tuple[int, int], Any] = {}
         """The calls that are bound to these arrays, by agent and by a thread's first row."""
-        if any(may_ask_for_history(agent) for agent in agents):
+        if any(agent is not None and abilities(agent).reads_history for agent in agents):
             self.keep_histories()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -101,7 +83,10 @@ class Runner:
 
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""
-        self.agents[number], self.arrays.players[number] = agent, _player_of(agent, self.game)
+        self.agents[number], self.arrays.players[number] = (
+            agent,
+            abilities(agent).player_in(self.game),
+        )
         self._compiled.clear()
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64], rows: Any = ...) -> None:
@@ -194,10 +179,11 @@ class Runner:
             asked = False
             for number, agent in enumerate(self.agents):
                 turn = turns.get(number) if turns else None
-                if turn is None and (agent is None or isinstance(agent, BuiltIn)):
+                if turn is None and (agent is None or self.arrays.players[number] != Player.PYTHON):
                     continue
-                if turn is None and plays_compiled(agent, self.game):
-                    asked |= any(self._threads.map(partial(self._take_turn, number), size))
+                if turn is None and (compiled := abilities(agent).compiled_turn(self.game)):
+                    take_turn = partial(self._take_turn, compiled, number)
+                    asked |= any(self._threads.map(take_turn, size))
                 elif len(rows := np.flatnonzero(self.arrays.waiting == number)):
                     asked = True
                     if turn is not None:
@@ -218,10 +204,9 @@ class Runner:
             self._compiled[NOBODY, start] = partial(bound_once(go_on, part, log), part)
         return bool(self._compiled[NOBODY, start](log))
 
-    def _take_turn(self, number: int, start: int, stop: int) -> bool:
+    def _take_turn(self, turn: CompiledTurn, number: int, start: int, stop: int) -> bool:
         if (number, start) not in self._compiled:
-            agent = cast(PolicyAgent, self.agents[number])
-            self._compiled[number, start] = CompiledTurn(agent, number, self._part(start, stop))
+            self._compiled[number, start] = turn(number, self._part(start, stop))
         rows = self._compiled[number, start]()
         if self.log is not None and len(rows):
             self.log.append((rows + start, self.arrays.actions[rows + start].astype(np.uint16)))

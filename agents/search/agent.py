@@ -1,5 +1,6 @@
 """Search as an agent: it plays moves out in games whose unseen cards are dealt again."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.abilities import Abilities, abilities
 from touchline.agents.game_agents import SearchSettings, agents_of, with_heuristic
-from touchline.agents.policy import Policy, PolicyAgent, checked_temperature, require_table
-from touchline.agents.running.builtin import BuiltIn
+from touchline.agents.policy.protocol import Policy, checked_temperature, require_table
 from touchline.agents.search.belief_file import Belief
 from touchline.agents.search.halving import in_kernel
 from touchline.agents.search.halving.batched import BatchedSearch
@@ -17,6 +18,7 @@ from touchline.agents.search.parts import Parts, Prior, Value, Weigher
 from touchline.agents.search.settings import MAX_SIMULATIONS, settings_for
 from touchline.agents.views import Agent, Views, determinized_states
 from touchline.envs.core.compiled.cache import bound
+from touchline.envs.core.compiled.side_by_side import Job
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
@@ -24,12 +26,13 @@ __all__ = ["MAX_SIMULATIONS", "Search", "make_search", "search_agent"]
 
 
 @dataclass(frozen=True)
-class Search:
+class Search(Abilities):
     """Its compiled part gets one decision a call, so that Ctrl-C is heard between them."""
 
     game: AnyGame = field(repr=False)
     settings: SearchSettings
     parts: Parts = field(repr=False)
+    chunk_size, is_slow = 16, True
 
     def __call__(self, views: Views) -> NDArray[Any]:
         game, own = views.game, self.game.versioned_name()
@@ -47,12 +50,20 @@ class Search:
 
     def _decide_in_kernel(self, views: Views, actions: NDArray[Any], vectors: NDArray[Any]) -> None:
         roots, seeds = determinized_states(views)
-        fixed = self.settings, self.parts.compiled(), np.empty(2, dtype=roots.dtype), self._made
+        fixed = self.settings, self.parts.compiled(views.game), np.empty(2, roots.dtype), self._made
         if (rules := views.game.rules) not in self._entries:
             decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
             self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors.ravel())
         for row in range(len(roots)):
             actions[row] = self._entries[rules](roots[row:], seeds[row:], *fixed, vectors[row])
+
+    def compile_jobs(self, game: AnyGame) -> dict[Hashable, Job]:
+        if not self.parts.are_compiled(game):
+            return {}
+        key = *map(type, self.parts), *self.parts.bindings(game).values()
+        nothing = np.empty(0, np.int64), np.empty(0, np.uint64)
+        job = Job(f"{game.name} search", lambda: self(Views(game, game.new_records(0), *nothing)))
+        return {key: job}
 
     @property
     def simulations_made(self) -> int:
@@ -76,11 +87,10 @@ def _require_fit(game: AnyGame, parts: Parts) -> None:
         if part is not None and not callable(part):
             hint = "; load_agent makes an agent of a name" * isinstance(part, str)
             raise OptionError(f"{name} must be a function or None, not {quoted(part)}{hint}")
-    if isinstance(parts.playouts, BuiltIn):
-        parts.playouts.player_in(game)
-    if isinstance(parts.value, Policy) and not parts.value.value_layers:
+    abilities(parts.playouts).player_in(game)  # which refuses a heuristic that the game lacks
+    if isinstance(parts.value, Policy) and not parts.value.has_values:
         raise OptionError("value must be a policy with a value head, and format 1 kept none")
-    for other in (policy.read.game for policy in parts.policies):
+    for other in (policy.game for policy in parts.policies):
         if (other.versioned_name(), other.seats) != (game.versioned_name(), game.seats):
             raise OptionError(f"a policy for {other.seats} seats of {other.name} does not fit")
         if other.vector != game.vector and not parts.are_compiled(game):
@@ -103,9 +113,12 @@ def make_search(
     The `temperature` of the draw from the prior is by default that of its agent, or 1.
     """
     if temperature is None:
-        temperature = prior.temperature if isinstance(prior, PolicyAgent) else 1.0
-    prior, value = (one.policy if isinstance(one, PolicyAgent) else one for one in (prior, value))
-    playouts = PolicyAgent(playouts, 1.0) if isinstance(playouts, Policy) else playouts
+        temperature = prior.temperature if isinstance(prior, Policy) else 1.0
+    # The leaves are episodes of their own, which must not push out the memories of real games.
+    fresh = {
+        id(one): one.without_memories() for one in (playouts, value) if isinstance(one, Policy)
+    }
+    playouts, value = fresh.get(id(playouts), playouts), fresh.get(id(value), value)
     parts = Parts(prior, playouts, value, belief, checked_temperature(temperature))
     _require_fit(game, parts)
     return Search(game, settings_for(game, parts, settings), parts)

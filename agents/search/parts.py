@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.abilities import abilities
 from touchline.agents.game_agents import agents_of
-from touchline.agents.policy import Policy, PolicyAgent, feature_sets
-from touchline.agents.policy.move_scorer.seated import Seated
-from touchline.agents.running.builtin import BuiltIn
+from touchline.agents.policy import Policy, feature_sets
+from touchline.agents.policy.move_scorer.seated import CompiledForm, Seated
 from touchline.agents.running.drivers import Player
 from touchline.agents.search import beliefs
 from touchline.agents.search.belief_file import Belief, feature_module
@@ -29,6 +29,14 @@ Weigher: TypeAlias = Callable[[Batch], Any]
 _LARGEST = 1e30
 
 
+def _form(part: object) -> CompiledForm | None:
+    return part.compiled_form() if isinstance(part, Policy) else None
+
+
+def _seated(part: object, temperature: float) -> Seated | None:
+    return None if (form := _form(part)) is None else form.seated(temperature)
+
+
 class Parts(NamedTuple):
     """`None` stands for the heuristic, its estimate, and uniform deals."""
 
@@ -41,16 +49,16 @@ class Parts(NamedTuple):
 
     @property
     def policies(self) -> list[Policy]:
-        playouts = self.playouts.policy if isinstance(self.playouts, PolicyAgent) else None
-        return [one for one in (self.prior, playouts, self.value) if isinstance(one, Policy)]
+        return [one for one in (self.prior, self.playouts, self.value) if isinstance(one, Policy)]
 
     def are_compiled(self, game: AnyGame) -> bool:
         """One kernel computes one feature set, and only a planner can turn moves into vectors."""
-        kinds = (Policy,), (BuiltIn, PolicyAgent), (Policy,), (Belief,)
+        in_driver = abilities(self.playouts).player_in(game) != Player.PYTHON
+        networks = self.prior, None if in_driver else self.playouts, self.value
         return (
-            all(one is None or type(one) in kind for one, kind in zip(self, kinds, strict=False))
-            and len({policy.read.name for policy in self.policies}) <= 1
-            and not any(policy.read.game.vector for policy in self.policies)
+            all(one is None or _form(one) for one in networks)
+            and (self.belief is None or type(self.belief) is Belief)
+            and len({policy.features for policy in self.policies}) <= 1
             and not (game.vector and agents_of(game).planner is None)
         )
 
@@ -58,21 +66,20 @@ class Parts(NamedTuple):
         """The kernels that `compiled` parts call for."""
         planner = agents_of(game).planner or priors.add_legal_actions
         bindings: dict[Any, Any] = {priors.add_moves: planner}
-        if self.policies:
-            bindings[feature_sets.write] = self.policies[0].read.write
+        for form in filter(None, map(_form, self.policies)):
+            bindings[feature_sets.write] = form.read.write
         if self.belief is not None:
             bindings[beliefs.write] = feature_module(game).write
         return bindings
 
-    def compiled(self) -> CompiledParts:
+    def compiled(self, game: AnyGame) -> CompiledParts:
         """With room of their own to work in, so that threads can share a search."""
         prior, playouts, value, belief, temperature = self
-        player = playouts if isinstance(playouts, PolicyAgent) else None
         return CompiledParts(
-            Seated.of(prior, temperature) if isinstance(prior, Policy) else None,
-            None if player is None else Seated.of(player.policy, player.temperature),
-            playouts == BuiltIn(Player.RANDOM),
-            Seated.of(value, 0) if isinstance(value, Policy) else None,
+            _seated(prior, temperature),
+            _seated(playouts, getattr(playouts, "temperature", 1.0)),
+            abilities(playouts).player_in(game) == Player.RANDOM,
+            _seated(value, 0),
             belief.network() if isinstance(belief, Belief) else None,
         )
 

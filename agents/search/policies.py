@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.game_agents import agents_of, policy_game
-from touchline.agents.policy import PolicyAgent, load_policy, read_origin
+from touchline.agents.policy import Policy, load_policy, read_origin
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.agents.search.belief_file import Belief, load_belief
-from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import flag
@@ -34,15 +33,10 @@ def expert_agent(game: AnyGame, simulations: int | None = None, belief: bool = T
     return make_search(game, policy, policy, policy, weigh, simulations=simulations)
 
 
-def searching(agent: Agent, path: str | Path, game: AnyGame, simulations: int) -> Search:
-    """The agent of a policy file as the prior and the playouts, and as the value if it has one."""
+def searching(policy: Policy, path: str | Path, game: AnyGame, simulations: int) -> Search:
+    """A file's policy as the prior and the playouts, and as the value if it has one."""
     settings: dict[str, Any] = {"simulations": simulations}
     if read_origin(path).options.get("reward") == "outcome":
         settings["outcome_share"] = 1.0
-    if isinstance(agent, PolicyAgent):
-        value = agent.policy if agent.policy.value_layers else None
-        return make_search(game, agent.policy, agent, value, None, agent.temperature, **settings)
-    own: Any = agent  # a `TorchPolicy`, whose module needs torch
-    leaves = own.without_memories()
-    prior = own if game.vector else own.all_logits
-    return make_search(game, prior, leaves, leaves.values, None, own.temperature, **settings)
+    value = policy if policy.has_values else None
+    return make_search(game, policy, policy, value, **settings)

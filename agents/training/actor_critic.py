@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from touchline.agents.policy import Policy
 from touchline.agents.policy.archive import Arrays
 from touchline.agents.policy.features import NO_ACTION, Floats, LegalFeatures, Reader, num_outputs
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
+from touchline.agents.policy.policy_file import Stored
 from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
 from touchline.agents.training.layers import (
     NEVER,
@@ -27,7 +29,6 @@ from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 VALUE_WIDTH = 64
-Published = Policy | TorchPolicy
 
 
 class Inputs(NamedTuple):
@@ -56,15 +57,15 @@ class ActorCritic(nn.Module, ABC):
     def forward(self, inputs: Inputs, memory: Tensor) -> Outputs: ...
 
     @abstractmethod
-    def begin(self, samples: list[Inputs], start: Published | None, sharpness: float) -> None:
+    def begin(self, samples: list[Inputs], start: Policy | None, sharpness: float) -> None:
         """Get ready for a new run, with the weights of `start` if there is one."""
 
     @abstractmethod
-    def published(self, sharpness: float) -> Published:
+    def published(self, sharpness: float) -> Policy:
         """An agent that plays with a copy of the weights, and the logits times `sharpness`."""
 
     @abstractmethod
-    def restored(self, arrays: Arrays, subject: str) -> Published:
+    def restored(self, arrays: Arrays, subject: str) -> Policy:
         """The agent that has these `arrays()`."""
 
 
@@ -97,13 +98,13 @@ class ScorerNetwork(ActorCritic):
             values = torch.cat([values, self.critic(whole)], dim=1)
         return Outputs(self.moves(embedding, inputs.own), values, memory)
 
-    def begin(self, samples: list[Inputs], start: Published | None, sharpness: float) -> None:
+    def begin(self, samples: list[Inputs], start: Policy | None, sharpness: float) -> None:
         views = np.concatenate([sample.own.views for sample in samples])
         calibrate(self.view, views)
         calibrate(self.moves.layers, np.concatenate([sample.own.moves for sample in samples]))
         if self.others is not None:
             calibrate(self.others, np.tile(views, self.reader.game.seats - 1))
-        if not isinstance(start, Policy):
+        if not isinstance(start, MoveScorerPolicy):
             return
         restore([*self.view, self.moves.context], start.view_layers)
         restore([*self.moves.layers], start.move_layers, self._factor(sharpness))
@@ -116,10 +117,12 @@ class ScorerNetwork(ActorCritic):
     def published(self, sharpness: float) -> Policy:
         view = exported([*self.view, self.moves.context])
         moves = exported([*self.moves.layers], self._factor(sharpness))
-        return Policy(self.reader, view, moves, exported([*self.value]))
+        return MoveScorerPolicy(self.reader, view, moves, exported([*self.value]))
 
     def restored(self, arrays: Arrays, subject: str) -> Policy:
-        return Policy.from_arrays(arrays, self.reader, subject)
+        return MoveScorerPolicy.from_stored(
+            Stored(self.reader.game, self.reader.name, arrays, subject)
+        )
 
 
 class OwnNetwork(ActorCritic):
@@ -142,7 +145,7 @@ class OwnNetwork(ActorCritic):
         logits, values, memory = self.module(observation, memory)
         return Outputs(logits.masked_fill(illegal, NEVER), values[:, None], memory)
 
-    def begin(self, samples: list[Inputs], start: Published | None, sharpness: float) -> None:
+    def begin(self, samples: list[Inputs], start: Policy | None, sharpness: float) -> None:
         if isinstance(start, TorchPolicy):
             self.module.load_state_dict(start.module.state_dict())
 
@@ -150,4 +153,4 @@ class OwnNetwork(ActorCritic):
         return TorchPolicy(copy.deepcopy(self.module), sharpness)
 
     def restored(self, arrays: Arrays, subject: str) -> TorchPolicy:
-        return TorchPolicy.from_arrays(arrays, self.game, self.module.name, subject)
+        return TorchPolicy.from_stored(Stored(self.game, None, arrays, subject, self.module.name))

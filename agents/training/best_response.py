@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from touchline.agents.policy import PolicyAgent, policy_agent
+from touchline.agents.policy import Policy, load_policy
 from touchline.agents.registry import AgentSpec, load_agent
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
@@ -36,7 +36,7 @@ def starting_policy(game: AnyGame, agent: str) -> str | None:
     for name in (without_temperature(agent), "pretrained_v1", "pretrained_v0"):
         if AgentSpec.parse(name).kind in ("baseline", "policy", "folder"):
             with contextlib.suppress(OptionError):  # the baseline may not know these options
-                if isinstance(load_agent(name, game), PolicyAgent):
+                if isinstance(load_agent(name, game), Policy):
                     return name
     return None
 
@@ -76,7 +76,7 @@ def exploitability(
         raise OptionError("a best response needs a plan with an opponent")
     games = whole_number("games", games, 1, MAX_GAMES)
     (seed,) = plan.seeds(1, *_FRESH_DEALS)
-    response = policy_agent(Path(out, POLICY), game, network=plan.network)
+    response = load_policy(Path(out, POLICY), game, network=plan.network)
     score = evaluate(game, response, plan.opponent, load_agent(plan.opponent, game), games, seed)
     bound = max(score.low - 1 / game.config.sides, 0)
     return Exploitability(**dict(score), seed=seed, lower_bound=bound)

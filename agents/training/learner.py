@@ -2,13 +2,11 @@
 
 import torch
 
-from touchline.agents.policy import Policy, PolicyAgent
-from touchline.agents.policy.torch_module import TorchPolicy
+from touchline.agents.policy import Policy
 from touchline.agents.registry import load_agent
 from touchline.agents.training.actor_critic import (
     ActorCritic,
     OwnNetwork,
-    Published,
     ScorerNetwork,
 )
 from touchline.agents.training.opponents import Pool, baselines, pool_of
@@ -33,10 +31,6 @@ def checked_device(name: str) -> torch.device:
     return device
 
 
-def as_agent(published: Published) -> Agent:
-    return PolicyAgent(published, 1.0) if isinstance(published, Policy) else published
-
-
 class Learner:
     """`frozen` is the one opponent of a best response."""
 
@@ -59,7 +53,7 @@ class Learner:
         self.ppo = PPO(self.games, self._new_network(), recipe, device)
         self.average = self._new_network()
         self.places = recipe.snapshots if frozen is None else 0
-        self.snapshots: dict[int, Published] = {}
+        self.snapshots: dict[int, Policy] = {}
 
     def _new_network(self) -> ActorCritic:
         if self.plan.network is None:
@@ -75,8 +69,7 @@ class Learner:
             samples.append(self.average.read(games))
             games.step(games.advice())
         init = None if self.plan.init is None else load_agent(self.plan.init, game)
-        own = init if isinstance(init, TorchPolicy) else None
-        start = init.policy if isinstance(init, PolicyAgent) else own
+        start = init if isinstance(init, Policy) else None
         self.average.begin(samples, start, self.plan.recipe.sharpness)
         self.ppo.network.load_state_dict(self.average.state_dict())
 
@@ -90,11 +83,11 @@ class Learner:
                 mean.lerp(newest[name], weight) if mean.is_floating_point() else newest[name]
             )
 
-    def published(self) -> Published:
+    def published(self) -> Policy:
         return self.average.published(self.plan.recipe.sharpness)
 
-    def admit(self, number: int, snapshot: Published) -> None:
+    def admit(self, number: int, snapshot: Policy) -> None:
         """Snapshot `number` takes the place of the oldest in the pool."""
         if self.places:
             self.snapshots[number % self.places] = snapshot
-            self.games.replace(number % self.places, as_agent(snapshot))
+            self.games.replace(number % self.places, snapshot)

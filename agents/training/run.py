@@ -22,7 +22,7 @@ from touchline.agents.training import folder as files
 from touchline.agents.training.actor_critic import ScorerNetwork
 from touchline.agents.training.curve import draw_curve
 from touchline.agents.training.evaluation import evaluate
-from touchline.agents.training.learner import Learner, as_agent, checked_device
+from touchline.agents.training.learner import Learner, checked_device
 from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
 from touchline.agents.training.recipes import Stage
@@ -192,7 +192,7 @@ class _Run:
         return affordable or self.plan.minutes is None or self.progress.done == 1
 
     def _evaluate(self) -> None:
-        policy = as_agent(self.learner.published())
+        policy = self.learner.published()
         games, progress = self.plan.evaluation_games, self.progress
         stopwatch = _stopwatch(time.monotonic, self.evaluating)
         scores = tuple(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from touchline.agents.game_agents import agents_of, has_heuristic
-from touchline.agents.policy import PolicyAgent
 from touchline.agents.policy.features import feature_set_names
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.registry import AgentSpec, load_agent, settings_of
 from touchline.agents.search.agent import Search
 from touchline.agents.training.recipes import MAX_ROUND, Recipe, renamed
@@ -66,10 +66,10 @@ def _start_of(init: str, game: AnyGame, network: str | None) -> _Start:
 
         if isinstance(agent, TorchPolicy):  # its weights cannot be scaled to another sharpness
             return _Start({}, {"sharpness": agent.sharpness})
-    elif isinstance(agent, PolicyAgent) and len(agent.policy.view_layers) > 1:
-        sides = agent.policy.view_layers, agent.policy.move_layers
+    elif isinstance(agent, MoveScorerPolicy) and len(agent.view_layers) > 1:
+        sides = agent.view_layers, agent.move_layers
         view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
-        shape = {"features": agent.policy.read.name, "layers": view, "move_layers": moves}
+        shape = {"features": agent.features, "layers": view, "move_layers": moves}
         return _Start(shape, {})
     raise OptionError(f"init must be a trained policy; imitate {quoted(init)} as the teacher")
 

@@ -4,7 +4,7 @@ import argparse
 import contextlib
 from typing import Any
 
-from touchline.agents.chat import ChatAgent
+from touchline.agents.abilities import abilities
 from touchline.agents.registry import AGENT_FORMS
 from touchline.arena.animation import ANIMATION
 from touchline.arena.inputs import agent_files
@@ -72,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
         with progress_bar("Playing", arguments.games) as progress:
             report = match.play(arguments.games, progress).as_json()
         for entry, agent in zip(report["agents"], match.agents, strict=True):
-            entry |= agent.counts() if isinstance(agent, ChatAgent) else {}
+            entry |= abilities(agent).counts()
         if gif:
             whole = animate(match.watch(env), gif, arguments.gif_seconds)
     if arguments.json:

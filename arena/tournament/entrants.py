@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import cloudpickle
 
-from touchline.agents.chat import ChatAgent
+from touchline.agents.abilities import abilities
 from touchline.agents.fingerprints import Fingerprint, named_code_fingerprint
 from touchline.agents.fingerprints.objects import function_fingerprint
 from touchline.agents.policy import read_origin
@@ -109,8 +109,7 @@ def _with_file(
 def entrant_of(name: str, agent: str | Agent, game: AnyGame, clocked: bool) -> Entrant:
     """Touchline's own agents are loaded here. A user's code never runs in this process."""
     if not isinstance(agent, str):
-        chunk = _CHAT_CHUNK if isinstance(agent, ChatAgent) else _BULK_CHUNK
-        entry = Entry(name=name, agent=None, lot=chunk)
+        entry = Entry(name=name, agent=None, lot=abilities(agent).chunk_size)
         return Entrant(entry, None, _pickled(name, agent), remote=True)
     entry = Entry(name=name, agent=printable(agent, 2000), lot=_BULK_CHUNK)
     if (spec := AgentSpec.parse(agent)).kind == "policy":

@@ -32,7 +32,7 @@ def test_an_agent_plays_legally_at_another_table_or_refuses(name, module, player
 
 def test_what_sizes_an_agents_arrays_cannot_be_changed():
     policy, search = load_agent("pretrained", GAME), load_agent("search", GAME)
-    for owner in (policy, policy.policy, policy.policy.read, search, GAME):
+    for owner in (policy, policy.read, search, GAME):
         for name in [name for name in vars(owner) if not name.startswith("_")]:
             with pytest.raises(AttributeError):
                 setattr(owner, name, 1)

@@ -9,8 +9,9 @@ import pytest
 from tests.arena import contestants
 from tests.toy import high_card, high_card_v1
 from touchline.agents import load_agent
-from touchline.agents.policy import Origin, Policy, read_origin
+from touchline.agents.policy import Origin, read_origin
 from touchline.agents.policy.features import Reader
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.single_seat.gymnasium import SingleSeatEnv
 from touchline.arena import Match, run_tournament, tournament_replay
 from touchline.cli.main import main
@@ -22,7 +23,7 @@ RANDOMS = ["random", "random"]
 def save_policy(game, path):
     read, zero = Reader(game), np.zeros(1, np.float32)
     layers = [((np.zeros((n, 1), np.float32), zero),) for n in (read.view_size, read.move_size)]
-    Policy(read, *layers).save(path, Origin.of(game, "", 0))
+    MoveScorerPolicy(read, *layers).save(path, Origin.of(game, "", 0))
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,11 @@
 """A policy inside a kernel: from a game's record to its logits, its move or its value."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from touchline.agents.policy import Policy, feature_sets
+from touchline.agents.policy import feature_sets
+from touchline.agents.policy.features import Reader
 from touchline.agents.policy.move_scorer import inference
 from touchline.agents.policy.move_scorer.inference import MoveScorer, Workspace
 from touchline.envs.core.compiled import bits, rules
@@ -22,14 +23,21 @@ class Seated(NamedTuple):
     observation: Array
     legal: Array
 
-    @classmethod
-    def of(cls, policy: Policy, temperature: float) -> Self:
-        game, network = policy.read.game, policy.network
-        return cls(
+
+class CompiledForm(NamedTuple):
+    """A policy as a kernel takes it. That kernel must bind `feature_sets.write` to `read.write`."""
+
+    read: Reader
+    network: MoveScorer
+
+    def seated(self, temperature: float) -> Seated:
+        """With room of its own to work in, so that threads can share the policy."""
+        game, network = self.read.game, self.network
+        return Seated(
             network,
             float(temperature),
             network.workspace(),
-            policy.read.blank(),
+            self.read.blank(),
             np.empty(game.layout.size(game.seats), game.layout.dtype),
             np.empty(network.most_moves, np.int64),
         )

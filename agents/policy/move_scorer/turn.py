@@ -1,17 +1,17 @@
 """A policy's turn in a `Runner`'s games, from the views to the moves, in one compiled call."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.policy import PolicyAgent
 from touchline.agents.policy.move_scorer import seated
-from touchline.agents.policy.move_scorer.seated import Seated
+from touchline.agents.policy.move_scorer.seated import CompiledForm, Seated
 from touchline.agents.running.drivers import RunnerArrays
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.cache import bound_once
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import prefetch
-from touchline.envs.core.game import AnyGame
 
 
 def take_turn(arrays: RunnerArrays, agent: int, policy: Seated, rows: Array) -> int:
@@ -29,22 +29,11 @@ def take_turn(arrays: RunnerArrays, agent: int, policy: Seated, rows: Array) -> 
     return games
 
 
-def plays_compiled(agent: object, game: AnyGame) -> bool:
-    """Any other agent is called with `Views`, and a policy for another table then refuses."""
-    if type(agent) is not PolicyAgent or game.vector:
-        return False
-    own = agent.policy.read.game
-    return own.rules is game.rules and own.seats == game.seats and not own.vector
-
-
-class CompiledTurn:
-    """Makes the moves that `agent(views)` would, in the games of `arrays`."""
-
-    def __init__(self, agent: PolicyAgent, number: int, arrays: RunnerArrays) -> None:
-        self._rows = np.empty(len(arrays.states), np.int64)
-        self._arguments = arrays, number, Seated.of(agent.policy, agent.temperature), self._rows
-        self._take_turn = bound_once(agent.policy.read.compiled(take_turn), *self._arguments)
-
-    def __call__(self) -> NDArray[np.int64]:
-        """The rows in which it moved, until the next call."""
-        return self._rows[: self._take_turn(*self._arguments)]
+def bind_turn(
+    form: CompiledForm, temperature: float, number: int, arrays: RunnerArrays
+) -> Callable[[], NDArray[np.int64]]:
+    """The rows that the result gives are valid until its next call."""
+    rows = np.empty(len(arrays.states), np.int64)
+    arguments = arrays, number, form.seated(temperature), rows
+    turn = bound_once(form.read.compiled(take_turn), *arguments)
+    return lambda: rows[: turn(*arguments)]

@@ -3,7 +3,7 @@
 import os
 from typing import Literal
 
-from touchline.agents.views import Agent
+from touchline.agents.policy.protocol import Policy
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
@@ -31,7 +31,7 @@ def model_agent(
     deterministic: bool | None = None,
     any_options: bool = False,
     normalize: str | os.PathLike[str] | Literal[False] | None = None,
-) -> Agent:
+) -> Policy:
     """A model that was trained on one of our single-seat envs, or by `touchline train`.
 
     `normalize` names the pickle that `VecNormalize.save` wrote, which `trust` covers too.
@@ -40,7 +40,7 @@ def model_agent(
     if deterministic is not None:
         deterministic = flag("deterministic", deterministic)
     from touchline.agents.policy.sb3.inputs import Statistics
-    from touchline.agents.policy.sb3.policy import Sb3Agent, can_draw, load_policy
+    from touchline.agents.policy.sb3.policy import Sb3Policy, unpickled
 
     statistics = (
         normalize
@@ -50,7 +50,7 @@ def model_agent(
         )
     )
     any_options = flag("any_options", any_options)
-    policy, inputs = load_policy(content, subject, game, any_options, statistics)
-    if deterministic is False and not can_draw(policy, game):
+    policy = Sb3Policy(game, *unpickled(content, subject, game, any_options, statistics))
+    if deterministic is False and not policy.can_draw:
         raise OptionError(f"{subject} always plays its best action; leave out deterministic=false")
-    return Sb3Agent(policy, inputs, bool(deterministic))
+    return policy.with_temperature(0 if deterministic or not policy.can_draw else 1)

@@ -1,26 +1,27 @@
 """The policy inside a stable-baselines3 model, playing from `Views`."""
 
 import io
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 from gymnasium.spaces import Box
-from numpy.typing import NDArray
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from sb3_contrib.common.recurrent.type_aliases import RNNStates
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from touchline.agents.memory import Memories
-from touchline.agents.policy import Origin
+from touchline.agents.policy.archive import Arrays
+from touchline.agents.policy.features import Floats
+from touchline.agents.policy.policy_file import Origin, Stored
+from touchline.agents.policy.recurrent import RecurrentPolicy
 from touchline.agents.policy.sb3.inputs import Inputs, Statistics, inputs_of
-from touchline.agents.views import Views, checked_seeds
+from touchline.agents.views import Views
 from touchline.envs.core import spaces
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 
-def load_policy(
+def unpickled(
     content: bytes,
     subject: str,
     game: AnyGame,
@@ -54,53 +55,52 @@ def load_policy(
     return policy, inputs_of(data, subject, view, normalize)
 
 
-def can_draw(policy: Any, game: AnyGame) -> bool:
-    """Whether `Sb3Agent` has probabilities to draw an action from."""
-    return not (game.vector or hasattr(policy, "q_net") or hasattr(policy, "quantile_net"))
+class Sb3Policy(RecurrentPolicy):
+    """A Q-network's logits are its action values, and a continuous model's are its mean."""
 
-
-class Sb3Agent:
-    """It draws among the legal actions; a Q-network takes its best, and a vector is the mean."""
-
-    def __init__(self, policy: Any, inputs: Inputs, deterministic: bool) -> None:
-        self._policy, self._inputs, self._deterministic = policy, inputs, deterministic
-        self._recurrent = isinstance(policy, RecurrentActorCriticPolicy)
-        self._memories = Memories(self._blank_memory)
-
-    def _blank_memory(self) -> NDArray[np.float32]:
-        layers, _, width = self._policy.lstm_hidden_state_shape
-        return np.zeros((2, layers, width), dtype=np.float32)
+    def __init__(self, game: AnyGame, model: Any, inputs: Inputs) -> None:
+        layers, _, width = getattr(model, "lstm_hidden_state_shape", (0, 0, 0))
+        super().__init__(game, (4, layers, width))  # two states each for the actor and the critic
+        self._model, self._inputs, self.network = model, inputs, "sb3"
+        self._q_net = getattr(model, "q_net", None) or getattr(model, "quantile_net", None)
+        self.has_values = self._q_net is not None or hasattr(model, "predict_values")
+        self.can_draw = not game.vector and self._q_net is None
 
     @torch.no_grad()
-    def __call__(self, views: Views) -> NDArray[Any]:
-        policy, inputs = self._policy, self._inputs(views.observation)
-        if views.game.vector and not self._recurrent:
-            return np.asarray(policy.predict(inputs, deterministic=True)[0])
-        seen, greedy = policy.obs_to_tensor(inputs)[0], self._deterministic
-        if self._recurrent:
-            distribution = self._remembering(views, seen)
-            if views.game.vector:
-                return np.asarray(distribution.mode().numpy().clip(-1, 1))
-            scores = distribution.distribution.logits
-        elif isinstance(policy, MaskableActorCriticPolicy):
-            masked: Any = policy.get_distribution(seen, views.action_mask.astype(bool))
-            scores = masked.distribution.logits
-        elif hasattr(policy, "q_net"):
-            scores, greedy = policy.q_net(seen), True
-        elif hasattr(policy, "quantile_net"):
-            scores, greedy = policy.quantile_net(seen).mean(dim=1), True
-        else:
-            scores = policy.get_distribution(seen).distribution.logits
-        logits = np.where(views.action_mask, scores.numpy(), -np.inf)
-        if not greedy:  # the Gumbel-max trick
-            rngs = map(np.random.default_rng, checked_seeds(views).tolist())
-            logits = logits + [rng.gumbel(size=logits.shape[1]) for rng in rngs]
-        return np.asarray(logits.argmax(axis=1))
+    def forward(self, views: Views, memory: Floats) -> tuple[Floats, Floats, Floats]:
+        model, inputs = self._model, self._inputs(views.observation)
+        seen = model.obs_to_tensor(inputs)[0]
+        if self._q_net is not None:  # QR-DQN has quantiles along the middle axis
+            scores = self._q_net(seen).reshape(len(views), -1, self.game.actions.total).mean(dim=1)
+            best = np.where(views.action_mask, scores.numpy(), -np.inf).max(axis=1)
+            return scores.numpy(), best, memory
+        if not self.has_values:
+            return model.predict(inputs, deterministic=True)[0], np.empty(0, np.float32), memory
+        if memory.size:
+            return self._remembering(seen, memory)
+        values = model.predict_values(seen)[:, 0].numpy()
+        if self.game.vector:
+            return model.predict(inputs, deterministic=True)[0], values, memory
+        masks = [views.action_mask != 0] * isinstance(model, MaskableActorCriticPolicy)
+        return model.get_distribution(seen, *masks).distribution.logits.numpy(), values, memory
 
-    def _remembering(self, views: Views, seen: torch.Tensor) -> Any:
-        memories = self._memories.of(views)
-        before = tuple(torch.from_numpy(np.stack(memories, axis=2)))
-        distribution, after = self._policy.get_distribution(seen, before, torch.zeros(len(views)))
-        for memory, new in zip(memories, torch.stack(after).unbind(dim=2), strict=True):
-            memory[:] = new.numpy()
-        return distribution
+    def _remembering(self, seen: torch.Tensor, memory: Floats) -> tuple[Floats, Floats, Floats]:
+        states = torch.from_numpy(memory).movedim(0, 2).contiguous()
+        before, starts = RNNStates(tuple(states[:2]), tuple(states[2:])), torch.zeros(len(seen))
+        mean, values, _, after = self._model(seen, before, starts, deterministic=True)
+        if not self.game.vector:
+            mean = self._model.get_distribution(seen, before.pi, starts)[0].distribution.logits
+        kept = torch.stack([*after.pi, *after.vf]).movedim(2, 0)
+        return mean.numpy(), values[:, 0].numpy(), kept.numpy()
+
+    def values(self, views: Views) -> Floats:
+        if not self.has_values:
+            raise OptionError("this model's critic values an action, and not a view")
+        return super().values(views)
+
+    def arrays(self) -> Arrays:
+        raise OptionError("a model.zip is saved by stable-baselines3, and not as a policy file")
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        raise OptionError(f"{stored.subject} cannot hold a model of stable-baselines3")

@@ -11,8 +11,9 @@ import pytest
 from tests.samples import SAMPLES
 from touchline.agents import load_agent
 from touchline.agents.game_agents import agents_of
-from touchline.agents.policy import Origin, Policy, load_policy, read_origin
+from touchline.agents.policy import Origin, load_policy, read_origin
 from touchline.agents.policy.features import Reader
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.running.learner_seats import LearnerSeats
 from touchline.arena.match import Match
@@ -39,7 +40,7 @@ def blind_policy(logits, width=1):
     read, zero = Reader(GAME), np.zeros(1, dtype=np.float32)
     hidden = (np.zeros((read.view_size, width), np.float32), np.zeros(width, np.float32))
     views = (hidden, (np.zeros((width, 1), np.float32), zero))
-    return Policy(read, views, ((np.float32(logits)[:, None], zero),))
+    return MoveScorerPolicy(read, views, ((np.float32(logits)[:, None], zero),))
 
 
 def altered_sample(path, header, changes):
@@ -87,7 +88,7 @@ def test_a_file_keeps_its_feature_set_when_the_game_gains_another(
         ((np.zeros((size, 1), np.float32), np.zeros(1, np.float32)),)
         for size in (read.view_size, read.move_size)
     ]
-    Policy(read, *layers).save(saved, read_origin(old))
+    MoveScorerPolicy(read, *layers).save(saved, read_origin(old))
     assert load_policy(saved, game).read.name == "features_v1"
 
 

@@ -78,7 +78,7 @@ def test_version_1_plays_under_no_feuds_and_finishes_its_games():
 
 def test_the_value_head_tells_a_won_match_from_a_lost_one():
     env, values = card_battler_v0.env(), []
-    policy = load_agent("pretrained_v1", env.game).policy
+    policy = load_agent("pretrained_v1", env.game)
     for goals in (3, 0), (0, 3):
         position = {"period": "second half", "teams": [{"goals": number} for number in goals]}
         env.reset(seed=0, options={"position": position})

@@ -7,7 +7,7 @@ import pytest
 
 from tests.games import NAMES
 from touchline.agents import load_agent
-from touchline.agents.policy.move_scorer.turn import plays_compiled
+from touchline.agents.abilities import abilities
 from touchline.agents.running.runner import Runner
 from touchline.envs.catalog import find_game
 from touchline.envs.core.records import as_bytes
@@ -34,7 +34,8 @@ def test_it_makes_the_moves_that_the_agent_makes_when_it_is_called(name):
     game = find_game(name).with_options(max_steps=300)
     agents = [load_agent(one, game) for one in ("pretrained_v1", "pretrained,temperature=0")]
     called = [lambda views, agent=agent: agent(views) for agent in agents]
-    assert [plays_compiled(agent, game) for agent in agents + called] == [True, True, False, False]
+    turns = [abilities(agent).compiled_turn(game) for agent in agents + called]
+    assert [turn is not None for turn in turns] == [True, True, False, False]
     assert played(game, agents, 6) == played(game, called, 6)
 
 

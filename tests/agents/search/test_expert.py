@@ -9,7 +9,7 @@ import pytest
 from tests.tables import heuristic_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
-from touchline.agents.policy import PolicyAgent
+from touchline.agents.policy import Policy
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.arena.match import Match
@@ -107,12 +107,12 @@ def test_a_users_own_agent_of_that_name_keeps_it(tmp_path, monkeypatch):
     folder.mkdir()
     assert isinstance(load_agent("expert", game), Search)
     shutil.copy(pretrained_path(game), folder / "policy.npz")
-    assert isinstance(load_agent("expert", game), PolicyAgent)
+    assert isinstance(load_agent("expert", game), Policy)
     assert isinstance(load_agent("expert_v0", game), Search)
     lobby = Lobby([game])
     assert isinstance(lobby.load("expert", game), Search)
     lobby.offer("expert", "expert")
-    assert isinstance(lobby.load("expert", game), PolicyAgent)
+    assert isinstance(lobby.load("expert", game), Policy)
     with pytest.raises(OptionError, match="is taken"):
         lobby.offer("Expert", "random")
 

@@ -153,7 +153,7 @@ def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
     plan = make_plan(GAME, steps=1, init=init, settings={"num_envs": 8})
     assert plan.recipe.warm_start == 0
     train(GAME, plan, tmp_path, stop=lambda: True)
-    views, policies = some_views(GAME), [load_agent(a, GAME).policy for a in (init, str(tmp_path))]
+    views, policies = some_views(GAME), [load_agent(a, GAME) for a in (init, str(tmp_path))]
     before, after = (one.logits(one.read(views.observation, views.action_mask)) for one in policies)
     assert after == pytest.approx(before, abs=1e-2)
     if init == "pretrained":

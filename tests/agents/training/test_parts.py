@@ -113,7 +113,7 @@ def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
         pooled.admit(number, snapshot)
         frozen.admit(number, snapshot)
     _, first, second, *others = pooled.games._runner.agents
-    assert [first.policy, second.policy, *others] == [snapshots[2], snapshots[1], heuristic, random]
+    assert [first, second, *others] == [snapshots[2], snapshots[1], heuristic, random]
     assert frozen.games._runner.agents == [None, random]
 
 
