@@ -43,7 +43,7 @@ def streams(seed: int | None, count: int, purpose: Purpose) -> NDArray[np.uint64
 
 def first_seed(seed: int | None) -> int:
     """Where the seeds of a run's games count up from. It lies far from that of any other seed."""
-    return int(streams(seed, 1, Purpose.FIRST_SEED)[0]) % 2**_GAME_SEED_BITS
+    return int(streams(seed, 1, Purpose.FIRST_SEED)[0]) % (1 << _GAME_SEED_BITS)
 
 
 def game_seeds(seed: Seeds, count: int) -> NDArray[np.uint64]:
