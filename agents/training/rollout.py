@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.abilities import abilities
 from touchline.agents.running.answers import actions_of
 from touchline.agents.running.drivers import NOBODY
-from touchline.agents.running.runner import Runner, may_ask_for_history
+from touchline.agents.running.runner import Runner
 from touchline.agents.running.scores import seat_scores
 from touchline.agents.training.opponents import Pool
 from touchline.agents.views import Agent, look
@@ -49,7 +50,7 @@ class SelfPlay:
         self._teacher, self._outcome_share = teacher, outcome_share
         others = [agent for agent in pool if agent is not None]
         self._runner = Runner(game, [None, *others], size, threads)
-        if may_ask_for_history(teacher):
+        if abilities(teacher).reads_history:
             self._runner.keep_histories()
         self._agents = np.array([*range(1, 1 + len(others))] + [_LEARNER] * pool.count(None))
         self._rows, self._sides = np.arange(size), np.zeros(size, np.int64)
