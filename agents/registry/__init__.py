@@ -122,6 +122,14 @@ class AgentSpec(NamedTuple):
         return _policies_in(path)
 
 
+def versioned(text: str) -> str:
+    """`pretrained,temperature=0` gives `pretrained_v1,temperature=0`. Only baselines change."""
+    name, comma, settings = text.partition(",")
+    newest = {one.rpartition("_v")[0]: one for one in VERSIONED} | {one: one for one in VERSIONED}
+    found = newest.get(name.strip().casefold())
+    return text if found is None else found + comma + settings
+
+
 def without_v0(text: str | None) -> str | None:
     """For comparing names: `search_v0,depth=2` is `search,depth=2`."""
     bare = "|".join(name for name in BASELINE_NAMES if name not in VERSIONED)
