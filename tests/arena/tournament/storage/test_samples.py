@@ -25,8 +25,11 @@ every_folder = pytest.mark.parametrize(
 
 
 def has_the_games_of(sample, folder):
+    """A search's draws may change, so of its games only the deal and the seats count."""
     old, new = games_of(sample), games_of(folder)
-    return new[old.columns].equals(old)
+    seats = old.filter(like="player_")
+    frozen, fixed = ~seats.eq("search").any(axis=1), ["game", "table", "seed", *seats]
+    return new[fixed].equals(old[fixed]) and new[old.columns][frozen].equals(old[frozen])
 
 
 def test_a_tournament_of_format_1_resumes(tmp_path):
