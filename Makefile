@@ -58,22 +58,21 @@ browser:
 	$(GET_BROWSER)
 
 test-main: browser warm-up $(TOOLS)
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --no-soak
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder -m "not soak"
 
 # An index past a record's field silently overwrites the next, so the rules are tested with checks.
 test-checked: $(TOOLS) $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider --rules-only tests/games tests/toy
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider -m bounds tests/games tests/toy
 
-# The rules, the core and the layout, for use between edits. It leaves out what is slow to run.
+# For use between edits. It leaves out the tests that are marked as slow.
 test-fast: $(TOOLS) $(INSTALLED)
 	$(BIN)/ruff check .
-	$(BIN)/pytest -q -n 2 --no-soak tests/games tests/toy tests/envs tests/test_layout.py \
-		tests/test_samples.py --ignore-glob '*/physics/*' --ignore-glob '*/test_heuristic.py' \
-		--ignore tests/envs/core/test_cache.py -k 'not TestContract or golden or same_games'
+	$(BIN)/pytest -q -n 2 -m "not slow" tests/games tests/toy tests/envs tests/agents tests/arena \
+		tests/test_layout.py tests/test_samples.py
 
 # What would take `make test` past 25 minutes on two slow cores.
 test-long: $(TOOLS) $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long --rules-only tests/games tests/toy
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long -m bounds tests/games tests/toy
 	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py \
 		tests/benchmarks/test_suite.py
 

@@ -1,6 +1,6 @@
 import gc
 import os
-import re
+from pathlib import Path
 
 import gymnasium
 import pettingzoo
@@ -13,19 +13,11 @@ from touchline.envs import catalog
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 gc.set_threshold(100_000)  # by default it searches numba's and torch's objects over and over
 
-# The rule tests of each game, and the parts of its contract that would show a wrong index.
-_IN_CONTRACT = "golden_playthrough|observe_writes|played_to_the_end|heuristic_plays"
-RULE_TEST = re.compile(
-    rf"tests/games/\w+/test_(?!contract|heuristic)|test_closed_form|::.*({_IN_CONTRACT})"
-)
-SOAK = re.compile("::test_(invariants_hold|every_action_and_every_ending_occurs)")
-
+GAMES = Path(__file__).parent / "games"
 collect_ignore = ["frameworks"]  # `make test-frameworks` names it, in a venv that has them
 
 
 def pytest_addoption(parser):
-    parser.addoption("--rules-only", action="store_true", help="run the rule tests and the soak")
-    parser.addoption("--no-soak", action="store_true", help="leave the soak out")
     parser.addoption("--long", action="store_true", help="run the slowest tests at their full size")
 
 
@@ -48,11 +40,15 @@ def toy_versions(monkeypatch):
             del registry[added]
 
 
-def pytest_collection_modifyitems(config, items):
-    """`make test` runs the soak once, in the build with bounds checks."""
-    if config.getoption("--rules-only"):
-        items[:] = [i for i in items if RULE_TEST.search(i.nodeid) or SOAK.search(i.nodeid)]
-    if config.getoption("--no-soak"):
-        items[:] = [item for item in items if not SOAK.search(item.nodeid)]
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        in_contract = hasattr(item.function, "runs_at") and item.cls is not None
+        tags = set(getattr(item.function, "tags", ()))
+        for name in tags - {"quick"} | ({"slow"} if in_contract and "quick" not in tags else set()):
+            item.add_marker(name)
+        # A game's own test is checked unless it opts out, so that a new one cannot be left out.
+        if item.path.is_relative_to(GAMES) and not (in_contract or item.get_closest_marker("slow")):
+            item.add_marker("bounds")
     # The games' own tests are many and quick, so at the end they keep every worker busy.
-    items.sort(key=lambda item: "tests/games/" in item.nodeid and "contract" not in item.nodeid)
+    items.sort(key=lambda item: item.path.is_relative_to(GAMES) and item.cls is None)

@@ -16,6 +16,7 @@ from touchline.testing.tables import (
     default_table,
     every_table,
     main_tables,
+    tagged,
 )
 
 
@@ -92,6 +93,7 @@ def test_every_view_is_in_its_space_and_only_the_seat_to_act_has_moves(table: Ta
                 assert observed["action_mask"].any() == (agent == env.agent_selection)
 
 
+@tagged("bounds")
 @every_table
 def test_observe_writes_its_whole_row_and_nothing_past_it(table: Table) -> None:
     game, batch = table.game, table.batch(8)

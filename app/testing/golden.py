@@ -8,6 +8,7 @@ from touchline.testing.play import legal
 from touchline.testing.tables import (
     Table,
     main_tables,
+    tagged,
 )
 
 DESCRIBE_EVERY = 240
@@ -31,6 +32,7 @@ def playthrough(table: Table) -> str:
     return "\n".join([*lines, "", env.describe(), f"Rewards: {env.rewards}", ""])
 
 
+@tagged("bounds", "quick")
 @main_tables
 def test_golden_playthrough(table: Table) -> None:
     game = table.game

@@ -15,6 +15,7 @@ from touchline.testing.moments import moments, records_of
 from touchline.testing.tables import (
     Table,
     heuristic_tables,
+    tagged,
 )
 
 
@@ -38,6 +39,7 @@ def assert_legal_and_blind(views: Views, records: NDArray[Any]) -> Any:
     return chosen
 
 
+@tagged("bounds")
 @heuristic_tables
 def test_the_heuristic_plays_legally_and_blind_from_every_kind_of_decision(table: Table) -> None:
     records = records_of(moments(table))
@@ -45,6 +47,7 @@ def test_the_heuristic_plays_legally_and_blind_from_every_kind_of_decision(table
     assert_legal_and_blind(Views(table.game, records, rows, rows.astype(np.uint64)), records)
 
 
+@tagged("bounds")
 @heuristic_tables
 def test_the_heuristic_plays_legally_and_blind_against_itself_and_ends_the_game(
     table: Table,

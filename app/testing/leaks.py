@@ -15,6 +15,7 @@ from touchline.testing.tables import (
     Table,
     at,
     every_table,
+    tagged,
 )
 
 
@@ -71,6 +72,7 @@ def test_a_determinized_copy_keeps_no_trace_of_the_hidden_cards(table: Table) ->
                 assert redealt.position() == direct.position()
 
 
+@tagged("bounds")
 @every_table
 def test_a_determinized_copy_can_be_played_to_the_end(table: Table) -> None:
     rng, twins = np.random.default_rng(0), []

@@ -16,6 +16,7 @@ from touchline.testing.tables import (
     default_table,
     every_table,
     main_tables,
+    tagged,
 )
 
 
@@ -35,6 +36,7 @@ def flat(observed: Any) -> Any:
     return observed["observation"] if isinstance(observed, dict) else observed
 
 
+@tagged("quick")
 @every_table
 @pytest.mark.parametrize("reward", ["outcome", "score"])
 def test_aec_and_batch_play_the_same_games(table: Table, reward: str) -> None:
@@ -76,6 +78,7 @@ print(*(digest(Batch(game, 4, seed=range(4))) for game in pickle.load(sys.stdin.
 """
 
 
+@tagged("quick")
 @default_table
 def test_another_process_plays_the_same_games(table: Table) -> None:
     tables = table.contract.main_tables

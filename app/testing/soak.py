@@ -9,6 +9,7 @@ from touchline.testing.tables import (
     Table,
     default_table,
     every_table,
+    tagged,
 )
 
 GAMES, FEWER_GAMES, STEPS = 250, 50, 4000
@@ -50,6 +51,7 @@ def soak(table: Table, games: int) -> tuple[set[int], list[int]]:
     return set(np.flatnonzero(played).tolist()), endings
 
 
+@tagged("bounds", "soak")
 @every_table
 def test_invariants_hold_and_games_end_by_the_rules(
     table: Table, request: pytest.FixtureRequest
@@ -60,6 +62,7 @@ def test_invariants_hold_and_games_end_by_the_rules(
     assert len(by_the_rules) >= max(games // 2, 0.995 * len(endings))
 
 
+@tagged("bounds", "soak")
 @default_table
 def test_every_action_and_every_ending_occurs(table: Table, request: pytest.FixtureRequest) -> None:
     game, contract = table.game, table.contract

@@ -133,3 +133,13 @@ main_tables = at(lambda table: table.is_main)
 main_discrete_tables = at(lambda table: table.is_main and not table.game.vector)
 continuous_tables = at(lambda table: table.is_main and table.game.vector)
 heuristic_tables = at(lambda table: has_heuristic(table.game))
+
+
+def tagged(*tags: str) -> Callable[[Function], Function]:
+    """A `conftest.py` may turn these into markers. Unregistered markers would fail its run."""
+
+    def tag(test: Any) -> Any:
+        test.tags = tags
+        return test
+
+    return tag

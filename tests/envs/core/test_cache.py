@@ -46,6 +46,8 @@ def answer():
     "observation.py": """
 from touchline.envs.core.compiled.jit import kernel
 
+pytestmark = pytest.mark.slow
+
 @kernel
 def seen():
     return 1

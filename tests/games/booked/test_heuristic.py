@@ -19,6 +19,8 @@ from touchline.agents.game_agents import with_heuristic
 from touchline.agents.running import heuristic
 from touchline.envs import booked_v0
 
+pytestmark = pytest.mark.slow
+
 STARS = ["Brazil FWD 9", "France MID 9"]
 LAST_CARD = {"second_deck": True, "deck": ["England GK 6"], "rest": "discards"}
 

@@ -27,6 +27,8 @@ from touchline.agents.games.card_battler.heuristic import estimate
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.game import copy_of
 
+pytestmark = pytest.mark.slow
+
 BARE = {"formation": "2-1-2", "bench": []}
 FINAL_TURN = {"period": "second half", "last_turn": True}
 

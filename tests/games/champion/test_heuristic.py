@@ -13,6 +13,8 @@ from touchline.agents.running.runner import Runner
 from touchline.envs import champion_v0
 from touchline.envs.champion.state import Phase
 
+pytestmark = pytest.mark.slow
+
 TOP = "Rams red 10"
 LIONS = ["Lions red 1", "Lions yellow 4", "Lions green 7", "Lions blue 10", "Lions purple 3"]
 SHARKS = ["Sharks red 2", "Sharks yellow 5", "Sharks green 8", "Sharks blue 1", "Sharks purple 4"]

@@ -7,6 +7,8 @@ from tests.games.fito_football.helpers import die, disk, new_match, score, table
 from tests.play import play
 from touchline.agents import Views, load_agent
 
+pytestmark = pytest.mark.slow
+
 both_forms = pytest.mark.parametrize("actions", ["discrete", "continuous"])
 
 

@@ -10,6 +10,8 @@ from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
 from touchline.envs.fito_football.physics.scene import FIXED, Kind
 from touchline.envs.fito_football.physics.simulate import RAPID_REPEAT
 
+pytestmark = pytest.mark.slow
+
 
 def has_rapid_repeat_or_perch(events):
     last = {}

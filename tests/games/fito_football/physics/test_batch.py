@@ -11,6 +11,8 @@ from touchline.envs.fito_football.physics.batch import MAX_SCENES, flick_scenes,
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.physics.scene import FIXED, MAX_BODIES, SCENE
 
+pytestmark = pytest.mark.slow
+
 GOOD = {"positions": [[0, 0], [9, 0], [30, 0]], "radius": 2, "mass": [9, 9, FIXED]}
 
 

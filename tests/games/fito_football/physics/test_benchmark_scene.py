@@ -11,6 +11,8 @@ from touchline.envs.fito_football.physics.batch import (
     make_shots,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def flicks():

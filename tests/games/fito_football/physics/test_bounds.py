@@ -10,6 +10,8 @@ from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
 from touchline.envs.fito_football.physics.bounds import crossing
 from touchline.envs.fito_football.physics.scene import FIXED, Kind, Side
 
+pytestmark = pytest.mark.slow
+
 BOUNDS = (-20, 20, -10, 10)
 
 

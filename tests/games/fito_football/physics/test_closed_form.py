@@ -8,6 +8,8 @@ import pytest
 from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
 from touchline.envs.fito_football.physics.scene import FIXED, Kind
 
+pytestmark = pytest.mark.bounds
+
 SLOWING, BOUNCE, GRIP, GRAVITY, SPIN_DECAY = 250, 0.7, 0.15, 981, 150
 
 

@@ -9,6 +9,8 @@ from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.physics.scene import FIXED, Kind
 
+pytestmark = pytest.mark.slow
+
 MOST_CUT_SHORT = {
     stress.open_table: 1e-5,
     stress.open_bevelled: 1e-5,
