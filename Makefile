@@ -20,7 +20,7 @@ INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(FILES) | cksum))
 TOOLS := $(VENV)/tools
 CONTRACTS := $(wildcard tests/games/*/test_contract.py) tests/toy
 
-.PHONY: demo bench-compare test lint docs browser warm-up test-main test-checked
+.PHONY: demo bench-compare test lint docs site browser warm-up test-main test-checked
 .PHONY: test-fast test-long test-firefox test-frameworks test-floors test-newest
 
 # Each game is compiled just before its tournament, so that the first result comes early.
@@ -43,7 +43,7 @@ bench-compare: $(INSTALLED)
 
 # Each stage starts as soon as it has what it needs. All of them run, and any one fails the whole.
 test:
-	$(MAKE) --no-print-directory --jobs --keep-going lint test-checked test-main
+	$(MAKE) --no-print-directory --jobs --keep-going lint site test-checked test-main
 
 lint: $(TOOLS) $(INSTALLED)
 	$(BIN)/ruff check .
@@ -76,8 +76,12 @@ test-long: $(TOOLS) $(INSTALLED)
 	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py \
 		tests/benchmarks/test_suite.py
 
+# The build is strict, so a broken link or anchor, or a name that is gone from the API, fails it.
+site: $(TOOLS) $(INSTALLED)
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
 docs: $(TOOLS) $(INSTALLED)
-	$(BIN)/python -m docs.refresh --pictures
+	$(BIN)/python -m docs.refresh
 	$(BIN)/python -m docs.screenshots
 
 $(BIN)/python:

@@ -10,11 +10,11 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from docs import api
 from touchline.agents.game_agents import has_heuristic
 from touchline.agents.policy import read_origin
 from touchline.agents.policy.pretrained import pretrained_path
@@ -191,21 +191,6 @@ def ladder_parts() -> dict[str, str]:
     return {"ratings": "\n\n".join([note, *ratings]), "matches": "\n\n".join(matches)}
 
 
-def api_parts() -> dict[str, str]:
-    return {
-        part: f"```python\n{api.imports_of(part)}\n```\n\n"
-        + markdown(("Name", "Meaning"), api.rows_of(part))
-        for part in api.PUBLIC
-    }
-
-
-def refreshed(page: str) -> str:
-    """The text that a page should have."""
-    parts = game_parts(page) if page in NAMES else OTHER_PAGES[page]()
-    text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
-    return PART.sub(lambda part: f"{part[1]}{parts[part[2]]}\n{part[3]}", text)
-
-
 def draw_pictures() -> None:
     from touchline.benchmarks.chart import write_chart
 
@@ -225,16 +210,24 @@ def draw_pictures() -> None:
         draw_ladders([*_ladders().values()], file)
 
 
-OTHER_PAGES = {
-    "api": api_parts,
-    "ladder": ladder_parts,
-    "speed": speed_parts,
-    "training_results": training_parts,
+PAGES = {
+    **{f"games/{name}": partial(game_parts, name) for name in NAMES},
+    "reference/ladder": ladder_parts,
+    "reference/speed": speed_parts,
+    "reference/training_results": training_parts,
 }
-PAGES = (*NAMES, *OTHER_PAGES)
+
+
+def refreshed(page: str) -> str:
+    """The text that a page should have."""
+    parts, text = PAGES[page](), (DOCS / f"{page}.md").read_text(encoding="utf-8")
+    if missing := parts.keys() - {name for _, name, _ in PART.findall(text)}:
+        raise ValueError(f"{page}.md has no place for {', '.join(sorted(missing))}")
+    return PART.sub(lambda part: f"{part[1]}{parts[part[2]]}\n{part[3]}", text)
+
 
 if __name__ == "__main__":
-    for page in PAGES:
+    for page in sys.argv[1:] or PAGES:
         (DOCS / f"{page}.md").write_text(refreshed(page), encoding="utf-8")
-    if "--pictures" in sys.argv:
+    if not sys.argv[1:]:
         draw_pictures()

@@ -1,4 +1,4 @@
-"""The docs' code runs, their links lead somewhere, and their generated parts are current."""
+"""The docs' code runs and their generated parts are current. `make site` checks their links."""
 
 import asyncio
 import re
@@ -11,7 +11,7 @@ from docs import refresh
 from touchline.cli import main as cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 RULES = {"card_battler": "C27", "champion": "H17", "booked": "B17", "fito_football": "F25"}
 # Their code needs other libraries, or a copy of the source, so it has tests of its own.
 RUN_ELSEWHERE = ("frameworks.md", "new_game.md")
@@ -26,11 +26,6 @@ def commands(page):
     """The arguments of each `touchline` command in a shell block."""
     lines = "".join(code_blocks(page, "sh")).replace("\\\n", "").splitlines()
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("touchline ")]
-
-
-def anchors(page):
-    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.M)
-    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize(
@@ -72,26 +67,16 @@ def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch
     assert Path("game.gif").exists()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_and_headings(page):
-    links = re.findall(r'(?:\]\(|src=")(?!http)([^)#"]*)#?([^)"]*)', page.read_text("utf-8"))
-    for name, heading in links:
-        target = page.parent / (name or page.name)
-        assert target.exists()
-        assert not heading or heading in anchors(target), name
-
-
 @pytest.mark.parametrize("page", refresh.PAGES)
 def test_generated_parts_are_current(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    assert len(refresh.PART.findall(text)) >= (2 if page in ("training_results", "ladder") else 4)
     assert text == refresh.refreshed(page), "run `make docs`"
 
 
 @pytest.mark.parametrize("name", RULES)
 def test_every_numbered_rule_is_on_its_page_and_has_a_test(name):
     letter, last = RULES[name][0], int(RULES[name][1:])
-    page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "games" / f"{name}.md").read_text(encoding="utf-8")
     tests = "".join(
         path.read_text() for path in (ROOT / "tests" / "games" / name).glob("test_*.py")
     )

@@ -13,7 +13,7 @@ import pytest
 from tests.test_docs import ROOT, code_blocks, commands
 from touchline import authoring
 
-EXAMPLE, GUIDE = ROOT / "examples" / "last_card", ROOT / "docs" / "new_game.md"
+EXAMPLE, GUIDE = ROOT / "examples" / "last_card", ROOT / "docs" / "guides" / "new_game.md"
 # One process runs them all, so that torch is imported and the rules are lowered once.
 USE_IT = """
 import asyncio
@@ -69,5 +69,5 @@ def test_it_imports_only_what_is_public_and_all_of_that_is_documented():
         if isinstance(node, ast.ImportFrom) and node.module.startswith("touchline")
     }
     assert modules == {"touchline.authoring"}
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    assert [name for name in authoring.__all__ if not re.search(rf"[|,] `{name}\b", page)] == []
+    page = (ROOT / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in authoring.__all__ if not re.search(rf"[.`]{name}\b", page)] == []

@@ -131,6 +131,8 @@ def test_torchrls_own_check_passes(module):
     check_env_specs(PettingZooWrapper(module.env(), use_mask=True, return_state=True))
 
 
-@pytest.mark.parametrize("recipe", code_blocks(ROOT / "docs" / "frameworks.md"), ids=lambda _: "")
+@pytest.mark.parametrize(
+    "recipe", code_blocks(ROOT / "docs/guides/frameworks.md"), ids=lambda _: ""
+)
 def test_a_recipe_runs(recipe):
     exec(recipe, {})

@@ -103,7 +103,7 @@ def test_frames_refuse_times_that_are_not_numbers():
 
 
 def test_the_example_in_the_docs_prints_what_it_says(capsys):
-    page = (Path(__file__).parents[4] / "docs" / "physics.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[4] / "docs/reference/physics.md").read_text(encoding="utf-8")
     code, output = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()
     exec(code, {})
     assert capsys.readouterr().out == output
