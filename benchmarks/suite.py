@@ -10,7 +10,7 @@ from touchline.benchmarks.peers import PEERS
 from touchline.benchmarks.startup import start_seconds
 from touchline.benchmarks.timing import Workload, measure, spread
 from touchline.envs.catalog import distinct_name
-from touchline.envs.core.buffers import bytes_a_game
+from touchline.envs.core.batch.buffers import bytes_a_game
 from touchline.envs.core.compiled.side_by_side import usable_cores
 from touchline.envs.core.game import AnyGame
 

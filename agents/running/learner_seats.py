@@ -15,8 +15,8 @@ from touchline.agents.single_seat.illegal import IllegalActions
 from touchline.agents.single_seat.seeds import SlotSeeds, low_bits
 from touchline.agents.views import Agent, look
 from touchline.envs.core import moves
-from touchline.envs.core.batch import MAX_ENVS
-from touchline.envs.core.buffers import check_memory
+from touchline.envs.core.batch.buffers import check_memory
+from touchline.envs.core.batch.stepping import MAX_ENVS
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import OptionError, OrderError, PositionError
 from touchline.envs.core.game import AnyGame, Game

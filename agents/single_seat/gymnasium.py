@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 
 from touchline.agents.running.learner_seats import LearnerSeats, Opponents, Rows
 from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
-from touchline.envs.core import aec, spaces
+from touchline.envs.core import spaces
+from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.aec.rendering import warn_of_no_render_mode
+from touchline.envs.core.aec.turns import checked_render_mode
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, quoted
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame
@@ -34,7 +37,7 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.render_mode = aec.checked_render_mode(render_mode)
+        self.render_mode = checked_render_mode(render_mode)
         self._seats = LearnerSeats.for_env(game, options, 1, opponent, seat)
         self._row, self._rows = 0, self._seats.everyone
         self.observation_space = spaces.view_space(self.game)
@@ -99,12 +102,12 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         return masks
 
     @cached_property
-    def _display(self) -> aec.GameEnv:
-        return aec.GameEnv(self.game)
+    def _display(self) -> GameEnv:
+        return GameEnv(self.game)
 
     def render(self) -> Any:
         if self.render_mode is None:
-            aec.warn_of_no_render_mode()
+            warn_of_no_render_mode()
             return None
         display = self._display
         display.resume(self._seats.records(self._rows))
@@ -231,7 +234,7 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
-            aec.warn_of_no_render_mode()
+            warn_of_no_render_mode()
             return None
         return self.call("render")
 

@@ -15,7 +15,7 @@ from touchline.agents.running.learner_seats import LearnerSeats, Rows
 from touchline.agents.single_seat.gymnasium import Info, SingleSeatEnv
 from touchline.agents.single_seat.seeds import low_bits
 from touchline.envs.core import spaces
-from touchline.envs.core.aec import checked_render_mode
+from touchline.envs.core.aec.turns import checked_render_mode
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.reset_options import checked_options

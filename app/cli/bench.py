@@ -10,7 +10,7 @@ from touchline.cli import arguments as shared
 from touchline.cli.games import named_game, usable_games
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
-from touchline.envs.core.batch import MAX_ENVS, MAX_THREADS
+from touchline.envs.core.batch.stepping import MAX_ENVS, MAX_THREADS
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.support.extras import require_extra

@@ -1,34 +1,28 @@
-"""Any game as a PettingZoo AEC environment."""
+"""PettingZoo's loop of turns: `reset`, `agent_iter`, `last` and `step`."""
 
 import copy
-import io
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from touchline.envs.core import moves, seat_view, spaces
+from touchline.envs.core import moves, spaces
 from touchline.envs.core.compiled import single_step
-from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted, suggestion
-from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of, read_only, record_at
-from touchline.envs.core.history import Decisions, History, Recall
-from touchline.envs.core.position import dump_position, load_position
-from touchline.envs.core.records import exported, imported
+from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame, copy_of
+from touchline.envs.core.history import History, Recall
+from touchline.envs.core.position import load_position
+from touchline.envs.core.records import imported
 from touchline.envs.core.reset_options import checked_options
-from touchline.envs.core.seeding import Purpose, episode_keys, streams
-from touchline.envs.core.text import replies, rulebook
-
-if TYPE_CHECKING:
-    from touchline.envs.core.render.window import Window
+from touchline.envs.core.seeding import Purpose, streams
+from touchline.envs.core.text import rulebook
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 _SET_BY_RESET = (
@@ -49,14 +43,10 @@ def checked_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def warn_of_no_render_mode() -> None:
-    gymnasium.logger.warn(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
-
-
 class _Turns(Iterator[str]):
     """Each loop over it starts afresh, as with PettingZoo's own, so that one serves many games."""
 
-    def __init__(self, env: "GameEnv", max_iter: int) -> None:
+    def __init__(self, env: "TurnLoop", max_iter: int) -> None:
         self._env, self._max_iter = env, max_iter
         self._own = iter(self)
 
@@ -71,11 +61,8 @@ class _Turns(Iterator[str]):
         return next(self._own)
 
 
-class GameEnv(AECEnv):  # type: ignore[misc]
-    """One game. It makes the checks of PettingZoo's standard wrappers itself, at a tenth the cost.
-
-    `render` shows what `viewer` may see: an agent's name, or `None` for a spectator.
-    """
+class TurnLoop(AECEnv):  # type: ignore[misc]
+    """The part of `GameEnv` that plays the game."""
 
     agents: list[str]
     agent_selection: str
@@ -100,7 +87,6 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._before: NDArray[Any] | None = None
         self._history = History(game, self._records, None)
         self._episode_key: NDArray[np.uint64] | None = None
-        self._window: Window | None = None
         self._started = self._live = self._paid = False
         self._bind()
 
@@ -125,7 +111,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._mask = self._masks.view(np.int8)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {**self.__dict__, "_window": None}
+        state = dict(self.__dict__)
         for bound in ("__module__", "_act", "_look", "_vector", "_masks", "_mask"):
             del state[bound]
         return state
@@ -232,7 +218,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         if before is not None:
             self._before = before
             if self.render_mode == "human":
-                self._show(self.frames())
+                self._show_step()
 
     def forfeit(self) -> None:
         """End the game as lost by the side of `agent_selection`."""
@@ -252,6 +238,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         else:
             return moves.checked_index(self.game, action)
         return int(Command.VECTOR)
+
+    def _show_step(self) -> None:
+        raise NotImplementedError
 
     def _read_outcome(self) -> None:
         record = self._records[0]
@@ -303,144 +292,14 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         return _Turns(self, max_iter)
 
-    def decode(self, observation: Any) -> View:
-        """An observation, or a batch of them, as named sections."""
-        flat = observation["observation"] if isinstance(observation, Mapping) else observation
-        if np.shape(flat)[-1:] != (size := self._view_form[0],):
-            raise OptionError(f"an observation has {size} numbers, not {np.shape(flat)}")
-        return self.game.layout.decode(np.asarray(flat), self.game.seats)
-
-    def state(self) -> NDArray[np.float32]:
-        """The whole game, hidden cards included, as `state_space` describes it."""
-        self._require_game()
-        return seat_view.whole_states(self.game, self._records).reshape(-1).astype(np.float32)
-
     def _recall(self) -> Recall:
         self._require_game()
         return Recall(self._history, len(self._history.moves), copy_of(self._records))
-
-    def _decisions(self) -> Decisions:
-        if not self._live:
-            self._require_game()
-            raise OrderError("the game is over, so nobody has a decision to make")
-        if self._episode_key is None:
-            self._episode_key = episode_keys(1)
-        recall = self._recall()
-        return Decisions(recall.states, self._episode_key, [recall].__getitem__)
-
-    def history(self, agent: str | None = None) -> list[str]:
-        """All that `agent` has seen and done since the deal, as lines; with `None`, the events."""
-        return self._recall().lines(self._seat_or_spectator(agent))
-
-    def information_state(self, agent: str) -> str:
-        """A key with perfect recall: equal in two games only if `agent` cannot tell them apart."""
-        return self._recall().key(self._seat_of(agent))
 
     @property
     def over(self) -> bool:
         """Whether the game has ended or been truncated."""
         return self._started and not self._live
-
-    @property
-    def records(self) -> NDArray[Any]:
-        """A copy of the true state as an array of one record, to read only."""
-        return read_only(exported(self.game, self._records))
-
-    def position(self) -> dict[str, Any]:
-        """The game as a JSON-able dict, hidden cards and random stream included."""
-        self._require_game()
-        return dump_position(self.game, self._records)
-
-    def clone(self) -> Self:
-        """An independent copy of the game in progress. It shares only the spaces."""
-        twin = copy.copy(self)
-        twin._episode_key, twin._records["acted"] = None, 0
-        return twin
-
-    def determinize(self, agent: str, seed: int | None = None) -> Self:
-        """A copy with all that `agent` cannot see dealt again, and a new random stream."""
-        seat = self._seat_in_game(agent)
-        twin = self.clone()
-        twin._records["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
-        twin._before = None
-        self.game.rules.compiled(single_step.redeal)(twin._records, seat)
-        twin._history = self._recall().determinized(seat, twin._records)
-        if self._live:  # a reward that is still owed would tell who has not been asked since
-            twin.rewards = dict.fromkeys(self.agents, 0.0)
-            twin._cumulative_rewards = twin.rewards | {agent: self._cumulative_rewards[agent]}
-        return twin
-
-    def describe(self, agent: str | None = None, since_last_decision: bool = False) -> str:
-        """An agent's view and legal moves in words; with `None`, a spectator's view.
-
-        It tells the last eight events, or all `since_last_decision` of that agent.
-        """
-        self._require_game()
-        seat = self._seat_or_spectator(agent)
-        news = self._recall().news(seat) if since_last_decision else None
-        return seat_view.describe(self.game, self._records, seat, news)
-
-    def action_name(self, action: Any) -> str:
-        """An action in words."""
-        return moves.action_name(self.game, action)
-
-    def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
-        """The action with this name, or the legal move that a longer reply gives as its answer."""
-        return replies.parse_action(self.game, text, self._records if self._live else None)
-
-    def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
-        """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
-        self._require_game()
-        seat = self._seat_or_spectator(agent)
-        return np.array(self.game.draw(seat_view.seat_view_of(self.game, self._records, seat)))
-
-    def _repr_png_(self) -> bytes | None:
-        """Jupyter shows the env as the picture of its `viewer`."""
-        if not self._started:
-            return None
-        seen = seat_view.seat_view_of(
-            self.game, self._records, self._seat_or_spectator(self.viewer)
-        )
-        self.game.draw(seen).save(png := io.BytesIO(), "PNG")
-        return png.getvalue()
-
-    def frames(self) -> Iterator[NDArray[np.uint8]]:
-        """The last step as an animation that ends on the present picture. Needs a render mode."""
-        self._require_game()
-        if self._before is not None:
-            earlier = seat_view.seat_view_of(
-                self.game, self._before, self._seat_or_spectator(self.viewer)
-            )
-            moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
-            yield from map(np.array, moving)
-        yield self.picture(self.viewer)
-
-    def render(self) -> str | NDArray[np.uint8] | None:
-        """The `viewer`'s view as text, as an RGB array or in a window, by `render_mode`."""
-        self._require_game()
-        if self.render_mode is None:
-            warn_of_no_render_mode()
-            return None
-        if self.render_mode == "ansi":
-            return self.describe(self.viewer)
-        if self.render_mode == "rgb_array":
-            return self.picture(self.viewer)
-        self._show(iter([self.picture(self.viewer)]))
-        return None
-
-    def _show(self, frames: Iterator[NDArray[np.uint8]]) -> None:
-        if self._window is None:
-            from touchline.envs.core.render.window import Window  # pygame is slow to import
-
-            self._window = Window(self.game.title)
-        while not self._window.closed and (frame := next(frames, None)) is not None:
-            self._window.show(frame)
-
-    def close(self) -> None:
-        """Close the window, if there is one."""
-        if self._window is not None:
-            self._window.close()
-            self._window = None
 
     def _require_game(self) -> None:
         if not self._started:
@@ -459,17 +318,3 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def _seat_in_game(self, agent: str) -> int:
         self._require_game()
         return self._seat_of(agent)
-
-
-def env_at(
-    game: AnyGame,
-    states: NDArray[Any],
-    render_mode: str | None = None,
-    viewer: str | None = None,
-    history: History | None = None,
-) -> GameEnv:
-    """An env with a copy of one state that has never been in users' hands."""
-    env = GameEnv(game, render_mode, viewer)
-    env._begin(copy_of(states), history)
-    env._records["acted"] = env._records["checksum"] = 0
-    return env

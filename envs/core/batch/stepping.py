@@ -1,6 +1,5 @@
-"""Any game as a batch that steps in compiled code."""
+"""A batch's games from `reset` to `step`, and the `Step` that both return."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -8,26 +7,25 @@ import numpy as np
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
-from touchline.envs.core import moves, seat_view, spaces
-from touchline.envs.core.aec import GameEnv, env_at
-from touchline.envs.core.buffers import allocate
-from touchline.envs.core.compiled import batch_step, gather
+from touchline.envs.core import moves, spaces
+from touchline.envs.core.batch.buffers import allocate
+from touchline.envs.core.compiled import batch_step
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.rng import streams_of
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
-from touchline.envs.core.game import AnyGame, copy_of, read_only
-from touchline.envs.core.history import Decisions, History, Recall
-from touchline.envs.core.records import as_bytes, exported, imported
-from touchline.envs.core.seeding import Purpose, Seeds, episode_keys, game_seeds
-from touchline.envs.core.support.validation import flag, flags, indices, whole_number
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.history import History
+from touchline.envs.core.records import as_bytes, imported
+from touchline.envs.core.seeding import Purpose, Seeds, game_seeds
+from touchline.envs.core.support.validation import flag, flags, whole_number
 from touchline.envs.core.thread_pool import ThreadPool
 
 MAX_ENVS = 2**31 - 1
 MAX_THREADS = 256
 _INT64 = np.dtype(np.int64)
 _HOLD, _VECTOR = int(Command.HOLD), int(Command.VECTOR)
-_EVERYWHERE, _NO_STREAMS = np.empty(0, dtype=bool), np.empty(0, dtype=np.uint64)
+_EVERYWHERE = np.empty(0, dtype=bool)
 
 
 class Step(NamedTuple):
@@ -56,12 +54,8 @@ class Step(NamedTuple):
     """How the game ended; `batch.game.ending_name` gives the words."""
 
 
-class Batch:
-    """`num_envs` games. With `autoreset` each is restarted in the step that ends it; else it waits.
-
-    `seed` is one number, from which each game gets its own, or a list with a seed for each game.
-    Different numbers give unrelated games. One batch serves one caller at a time.
-    """
+class Stepping:
+    """The part of `Batch` that plays the games."""
 
     def __init__(
         self,
@@ -305,90 +299,6 @@ class Batch:
             buffers.rewards[:] = paid
         return int(sum(ended))
 
-    def observe(self, seats: Any) -> NDArray[Any]:
-        """(N, observation) in a new array: the view of one seat, or of one seat a game."""
-        self._require_games()
-        game, states = self._game, self._buffers.states
-        seats = indices("seats", seats, game.seats, self.num_envs)
-        views: NDArray[Any] = np.empty_like(self._buffers.observation)
-        observe, no_masks = game.rules.compiled(gather.observe), self._buffers.masks[:0]
-        self._thread_pool.map(
-            lambda i, j: observe(i, j, states, seats, views, no_masks), len(views)
-        )
-        return views
-
-    def state(self) -> NDArray[Any]:
-        """(N, state) in a new array: the numbers of `env(i).state()`, in the observation's type."""
-        self._require_games()
-        return seat_view.whole_states(self._game, self._buffers.states, self._thread_pool.map)
-
-    def clone(self, rows: Any = None) -> "Batch":
-        """A new batch with copies of the games `rows`, which may repeat; by default all."""
-        self._require_games()
-        rows = indices("rows", range(self.num_envs) if rows is None else rows, self.num_envs)
-        twin = self._like(len(rows))
-        twin._fill(self._buffers.states, rows, _NO_STREAMS, self._thread_pool)
-        twin._buffers.samplers[:] = self._buffers.samplers[rows]
-        twin._buffers.sampled[:] = self._buffers.sampled[rows]
-        twin._sample_is_ready, twin._seeds = self._sample_is_ready, self._seeds[rows]
-        if self._histories is not None:
-            twin._histories = [self._histories[row].copy() for row in rows.tolist()]
-        return twin
-
-    def determinize(self, copies: int = 1, seed: Seeds = None) -> "Batch":
-        """A new batch with each game's `copies` side by side, dealt again for the seat to act.
-
-        Its game `j` is `env(j // copies).determinize(agent, seeds[j])`, by its own `seeds`.
-        """
-        self._require_games()
-        recall = self._recall()
-        return determinized(
-            self._game,
-            self._buffers.states,
-            copies,
-            lambda copies: game_seeds(seed, copies * self.num_envs),
-            self._threads,
-            self._autoreset,
-            recall,
-            self._thread_pool,
-        )
-
-    def _like(self, size: int) -> "Batch":
-        twin, history = object.__new__(Batch), self._histories is not None
-        twin._set_up(self._game, size, self._threads, self._autoreset, history, for_copies=True)
-        return twin
-
-    def _fill(self, source: NDArray[Any], rows: Any, streams: Any, pool: ThreadPool) -> None:
-        copy_games, buffers = self._game.rules.compiled(batch_step.copy_games), self._buffers
-        pool.map(lambda i, j: copy_games(i, j, buffers, source, rows, streams), len(rows))
-        self._started, self._sample_is_ready = True, not self._continuous
-
-    def _recall(self) -> Callable[[int], Recall] | None:
-        """Each game's history up to now, by its row."""
-        if self._histories is None:
-            return None
-        states, histories = copy_of(self._buffers.states), enumerate(self._histories)
-        return [Recall(h, len(h.moves), states[row : row + 1]) for row, h in histories].__getitem__
-
-    def _decisions(self) -> Decisions:
-        self._require_games()
-        if self._episode_keys is None:
-            self._episode_keys = episode_keys(self.num_envs)
-        return Decisions(copy_of(self._buffers.states), self._episode_keys, self._recall())
-
-    @property
-    def records(self) -> NDArray[Any]:
-        """A copy of the true state of every game, hidden cards included, to read only."""
-        return read_only(exported(self._game, self._buffers.states))
-
-    def env(self, index: int, render_mode: str | None = None, viewer: str | None = None) -> GameEnv:
-        """A copy of game `index` as an AEC env, to describe, draw or play on."""
-        self._require_games()
-        index = whole_number("index", index, 0, self.num_envs - 1)
-        history = self._histories and self._histories[index].copy()
-        states = self._buffers.states[index : index + 1]
-        return env_at(self._game, states, render_mode, viewer, history or None)
-
     def close(self) -> None:
         """Stop the helper threads; a later step starts them again."""
         self._thread_pool.close()
@@ -402,32 +312,3 @@ class Batch:
     def _require_games(self) -> None:
         if not self._started:
             raise OrderError("there are no games yet; call reset() first")
-
-
-def determinized(
-    game: AnyGame,
-    states: NDArray[Any],
-    copies: int,
-    seeds_for: Callable[[int], NDArray[np.uint64]],
-    threads: int,
-    autoreset: bool,
-    recall: Callable[[int], Recall] | None = None,
-    pool: ThreadPool | None = None,
-) -> Batch:
-    """A batch of `copies` of each state, dealt again for its seat to act.
-
-    `seeds_for` is asked for the copies' seeds once their number is known to fit in memory.
-    """
-    copies = whole_number("copies", copies, 1, MAX_ENVS // len(states))
-    size, batch = copies * len(states), object.__new__(Batch)
-    batch._set_up(game, size, threads, autoreset, recall is not None, for_copies=True)
-    batch._seeds = seeds = seeds_for(copies)
-    batch._buffers.samplers["rng"] = streams_of(seeds, Purpose.SAMPLER)
-    rows, own = np.arange(len(states)).repeat(copies), batch._buffers.states
-    batch._fill(states, rows, streams_of(seeds, Purpose.DETERMINIZE), pool or batch._thread_pool)
-    if recall is not None:
-        batch._histories = [
-            recall(row).determinized(int(states["seat"][row]), own[index : index + 1])
-            for index, row in enumerate(rows.tolist())
-        ]
-    return batch

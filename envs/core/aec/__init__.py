@@ -1,0 +1,107 @@
+"""Any game as a PettingZoo AEC environment: `turns` plays it and `rendering` shows it."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.core import moves, seat_view
+from touchline.envs.core.aec.rendering import Rendering
+from touchline.envs.core.compiled import single_step
+from touchline.envs.core.compiled.layout import View
+from touchline.envs.core.errors import OptionError, OrderError
+from touchline.envs.core.game import AnyGame, copy_of, read_only
+from touchline.envs.core.history import Decisions, History
+from touchline.envs.core.position import dump_position
+from touchline.envs.core.records import exported
+from touchline.envs.core.seeding import Purpose, episode_keys, streams
+from touchline.envs.core.text import replies
+
+
+class GameEnv(Rendering):
+    """One game. It makes the checks of PettingZoo's standard wrappers itself, at a tenth the cost.
+
+    `render` shows what `viewer` may see: an agent's name, or `None` for a spectator.
+    """
+
+    def decode(self, observation: Any) -> View:
+        """An observation, or a batch of them, as named sections."""
+        flat = observation["observation"] if isinstance(observation, Mapping) else observation
+        if np.shape(flat)[-1:] != (size := self._view_form[0],):
+            raise OptionError(f"an observation has {size} numbers, not {np.shape(flat)}")
+        return self.game.layout.decode(np.asarray(flat), self.game.seats)
+
+    def action_name(self, action: Any) -> str:
+        """An action in words."""
+        return moves.action_name(self.game, action)
+
+    def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
+        """The action with this name, or the legal move that a longer reply gives as its answer."""
+        return replies.parse_action(self.game, text, self._records if self._live else None)
+
+    def state(self) -> NDArray[np.float32]:
+        """The whole game, hidden cards included, as `state_space` describes it."""
+        self._require_game()
+        return seat_view.whole_states(self.game, self._records).reshape(-1).astype(np.float32)
+
+    @property
+    def records(self) -> NDArray[Any]:
+        """A copy of the true state as an array of one record, to read only."""
+        return read_only(exported(self.game, self._records))
+
+    def position(self) -> dict[str, Any]:
+        """The game as a JSON-able dict, hidden cards and random stream included."""
+        self._require_game()
+        return dump_position(self.game, self._records)
+
+    def history(self, agent: str | None = None) -> list[str]:
+        """All that `agent` has seen and done since the deal, as lines; with `None`, the events."""
+        return self._recall().lines(self._seat_or_spectator(agent))
+
+    def information_state(self, agent: str) -> str:
+        """A key with perfect recall: equal in two games only if `agent` cannot tell them apart."""
+        return self._recall().key(self._seat_of(agent))
+
+    def _decisions(self) -> Decisions:
+        if not self._live:
+            self._require_game()
+            raise OrderError("the game is over, so nobody has a decision to make")
+        if self._episode_key is None:
+            self._episode_key = episode_keys(1)
+        recall = self._recall()
+        return Decisions(recall.states, self._episode_key, [recall].__getitem__)
+
+    def clone(self) -> Self:
+        """An independent copy of the game in progress. It shares only the spaces."""
+        twin = copy.copy(self)
+        twin._episode_key, twin._records["acted"] = None, 0
+        return twin
+
+    def determinize(self, agent: str, seed: int | None = None) -> Self:
+        """A copy with all that `agent` cannot see dealt again, and a new random stream."""
+        seat = self._seat_in_game(agent)
+        twin = self.clone()
+        twin._records["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
+        twin._before = None
+        self.game.rules.compiled(single_step.redeal)(twin._records, seat)
+        twin._history = self._recall().determinized(seat, twin._records)
+        if self._live:  # a reward that is still owed would tell who has not been asked since
+            twin.rewards = dict.fromkeys(self.agents, 0.0)
+            twin._cumulative_rewards = twin.rewards | {agent: self._cumulative_rewards[agent]}
+        return twin
+
+
+def env_at(
+    game: AnyGame,
+    states: NDArray[Any],
+    render_mode: str | None = None,
+    viewer: str | None = None,
+    history: History | None = None,
+) -> GameEnv:
+    """An env with a copy of one state that has never been in users' hands."""
+    env = GameEnv(game, render_mode, viewer)
+    env._begin(copy_of(states), history)
+    env._records["acted"] = env._records["checksum"] = 0
+    return env

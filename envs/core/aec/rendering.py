@@ -1,0 +1,96 @@
+"""An env in words and pictures: PettingZoo's `render`, and each agent's view on request."""
+
+import io
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.envs.core import seat_view
+from touchline.envs.core.aec.turns import RENDER_MODES, TurnLoop
+from touchline.envs.core.game import record_at
+
+if TYPE_CHECKING:
+    from touchline.envs.core.render.window import Window
+
+
+def warn_of_no_render_mode() -> None:
+    gymnasium.logger.warn(f"render() needs a render_mode: one of {', '.join(RENDER_MODES)}")
+
+
+class Rendering(TurnLoop):
+    """The part of `GameEnv` that shows the game."""
+
+    _window: "Window | None" = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_window": None}
+
+    def describe(self, agent: str | None = None, since_last_decision: bool = False) -> str:
+        """An agent's view and legal moves in words; with `None`, a spectator's view.
+
+        It tells the last eight events, or all `since_last_decision` of that agent.
+        """
+        self._require_game()
+        seat = self._seat_or_spectator(agent)
+        news = self._recall().news(seat) if since_last_decision else None
+        return seat_view.describe(self.game, self._records, seat, news)
+
+    def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
+        """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
+        self._require_game()
+        seat = self._seat_or_spectator(agent)
+        return np.array(self.game.draw(seat_view.seat_view_of(self.game, self._records, seat)))
+
+    def _repr_png_(self) -> bytes | None:
+        """Jupyter shows the env as the picture of its `viewer`."""
+        if not self._started:
+            return None
+        seen = seat_view.seat_view_of(
+            self.game, self._records, self._seat_or_spectator(self.viewer)
+        )
+        self.game.draw(seen).save(png := io.BytesIO(), "PNG")
+        return png.getvalue()
+
+    def frames(self) -> Iterator[NDArray[np.uint8]]:
+        """The last step as an animation that ends on the present picture. Needs a render mode."""
+        self._require_game()
+        if self._before is not None:
+            earlier = seat_view.seat_view_of(
+                self.game, self._before, self._seat_or_spectator(self.viewer)
+            )
+            moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
+            yield from map(np.array, moving)
+        yield self.picture(self.viewer)
+
+    def render(self) -> str | NDArray[np.uint8] | None:
+        """The `viewer`'s view as text, as an RGB array or in a window, by `render_mode`."""
+        self._require_game()
+        if self.render_mode is None:
+            warn_of_no_render_mode()
+            return None
+        if self.render_mode == "ansi":
+            return self.describe(self.viewer)
+        if self.render_mode == "rgb_array":
+            return self.picture(self.viewer)
+        self._show(iter([self.picture(self.viewer)]))
+        return None
+
+    def _show_step(self) -> None:
+        self._show(self.frames())
+
+    def _show(self, frames: Iterator[NDArray[np.uint8]]) -> None:
+        if self._window is None:
+            from touchline.envs.core.render.window import Window  # pygame is slow to import
+
+            self._window = Window(self.game.title)
+        while not self._window.closed and (frame := next(frames, None)) is not None:
+            self._window.show(frame)
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        if self._window is not None:
+            self._window.close()
+            self._window = None
