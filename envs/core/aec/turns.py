@@ -22,7 +22,6 @@ from touchline.envs.core.position import load_position
 from touchline.envs.core.records import imported
 from touchline.envs.core.reset_options import checked_options
 from touchline.envs.core.seeding import Purpose, streams
-from touchline.envs.core.text import rulebook
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 _SET_BY_RESET = (
@@ -100,8 +99,6 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
         CPython reads an object's attributes a tenth more slowly once it has 30 of them.
         """
         game = self.game
-        # PettingZoo's LangChain tutorial reads the rules from `inspect.getmodule(env).__doc__`.
-        self.__module__ = rulebook.module_name(game)
         self._act = game.rules.compiled(single_step.act)
         self._look = game.rules.compiled(single_step.look)
         self._num_actions = 0 if game.vector else game.actions.total
@@ -112,7 +109,7 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(self.__dict__)
-        for bound in ("__module__", "_act", "_look", "_vector", "_masks", "_mask"):
+        for bound in ("_act", "_look", "_vector", "_masks", "_mask"):
             del state[bound]
         return state
 

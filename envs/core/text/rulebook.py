@@ -7,11 +7,7 @@ source, `[P]`, `[R]` or `[A]`, which only the docs keep.
 
 import functools
 import re
-import sys
-import weakref
-from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -62,27 +58,3 @@ def rules_text(game: "AnyGame") -> str:
         f"## {heading}\n\n{body}" for heading, body in [*sections(game).items(), *shared.items()]
     ]
     return "\n\n".join([f"# {game.title}", game.summary, *parts])
-
-
-class _RulesModule(ModuleType):
-    make_game: Callable[[], "AnyGame"]
-
-    @property
-    def __doc__(self) -> str:  # type: ignore[override]
-        return self.make_game().rules_text
-
-
-_unused: list[str] = []
-"""The modules of games that are gone. The collector must not change `sys.modules` itself."""
-
-
-def module_name(game: "AnyGame") -> str:
-    """A module whose docstring is the game's rules, for as long as the game lives."""
-    while _unused:
-        sys.modules.pop(_unused.pop(), None)
-    name = f"{__name__}_{id(game):x}"
-    if name not in sys.modules:
-        module = sys.modules[name] = _RulesModule(name)
-        module.make_game = functools.partial(type(game), game.config)
-        weakref.finalize(game, _unused.append, name)
-    return name

@@ -1,9 +1,4 @@
-import copy
-import gc
-import inspect
-import pickle
 import re
-import sys
 
 import pytest
 
@@ -11,7 +6,6 @@ from tests.games import NAMES
 from tests.toy.high_card import HighCard
 from touchline.envs import booked_v0, card_battler_v0
 from touchline.envs.catalog import find_game
-from touchline.envs.core.aec import GameEnv
 from touchline.play.presenters import presenter_of
 
 NO_SPECIALS = dict.fromkeys(["referee", "goooal", "goalkeeper", "agent", "cup"], 0)
@@ -87,19 +81,3 @@ def test_the_browser_shows_the_tables_rules_and_the_lobby_all_variants():
     assert presenter.rules().keys() ^ presenter.rules(general=True).keys() == {"Two against two"}
     assert "Moves" not in presenter.rules()
     assert all(line in presenter.game.rules_text for line in presenter.rules()["Time"].splitlines())
-
-
-def test_the_docstring_of_an_envs_module_is_its_own_rules():
-    two, four = card_battler_v0.env(), card_battler_v0.env(players=4)
-    for env in (two, four, pickle.loads(pickle.dumps(four)), copy.deepcopy(two), copy.copy(two)):
-        assert type(env) is GameEnv
-        assert inspect.getmodule(env.unwrapped).__doc__ == env.game.rules_text
-
-
-def test_the_module_of_a_game_that_is_gone_is_dropped():
-    envs = [card_battler_v0.env(max_steps=steps) for steps in range(1, 20)]
-    names = {env.__module__ for env in envs}
-    del envs
-    gc.collect()
-    newest = card_battler_v0.env()
-    assert (names & set(sys.modules)) - {newest.__module__} == set()
