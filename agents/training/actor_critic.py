@@ -24,7 +24,7 @@ from touchline.agents.training.layers import (
     stack,
 )
 from touchline.agents.training.recipes import Recipe
-from touchline.agents.training.rollout import SelfPlay
+from touchline.agents.training.rollout import TrainingGames
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
@@ -51,7 +51,7 @@ class ActorCritic(nn.Module, ABC):
     memory_size = 0
 
     @abstractmethod
-    def read(self, games: SelfPlay) -> Inputs: ...
+    def read(self, games: TrainingGames) -> Inputs: ...
 
     @abstractmethod
     def forward(self, inputs: Inputs, memory: Tensor) -> Outputs: ...
@@ -81,7 +81,7 @@ class ScorerNetwork(ActorCritic):
             self.others = stack([(game.seats - 1) * self.reader.view_size, VALUE_WIDTH])
             self.critic = stack([width + VALUE_WIDTH, VALUE_WIDTH, 1], Hidden)
 
-    def read(self, games: SelfPlay) -> Inputs:
+    def read(self, games: TrainingGames) -> Inputs:
         own = self.reader(*games.look(), games.threads)
         if self.critic is None:
             return Inputs(own)
@@ -133,7 +133,7 @@ class OwnNetwork(ActorCritic):
         if not any(weights.requires_grad for weights in self.parameters()):
             raise OptionError(f"the network {name!r} has no weights to train")
 
-    def read(self, games: SelfPlay) -> Inputs:
+    def read(self, games: TrainingGames) -> Inputs:
         (observation, mask), every = games.look(), np.arange(num_outputs(self.game))
         actions = np.where(mask, every, NO_ACTION) if mask.size else np.tile(every, (len(mask), 1))
         no_moves, no_rows = np.empty((0, 0), np.float32), np.empty(0, np.int64)

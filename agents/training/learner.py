@@ -12,7 +12,7 @@ from touchline.agents.training.actor_critic import (
 from touchline.agents.training.opponents import Pool, baselines, pool_of
 from touchline.agents.training.plan import Plan
 from touchline.agents.training.ppo import PPO, require_finite
-from touchline.agents.training.rollout import SelfPlay
+from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -47,7 +47,7 @@ class Learner:
         shorter = type(game)(game.config.model_copy(update={"max_steps": longest}))
         pool: Pool = pool_of(game, recipe) if frozen is None else [frozen]
         teacher = load_agent(plan.teacher or baselines(game)[-1], game)
-        self.games = SelfPlay(
+        self.games = TrainingGames(
             shorter, recipe.num_envs, pool, teacher, recipe.outcome_share, threads
         )
         self.ppo = PPO(self.games, self._new_network(), recipe, device)
@@ -63,7 +63,7 @@ class Learner:
     def begin(self, seed: int) -> None:
         """Learn the scale of each feature from the baselines' games, and take over `init`."""
         game, pool = self.game, [load_agent(name, self.game) for name in baselines(self.game)]
-        games, samples = SelfPlay(game, _SAMPLE_GAMES, [*pool], pool[-1]), []
+        games, samples = TrainingGames(game, _SAMPLE_GAMES, [*pool], pool[-1]), []
         games.reset(seed)
         for _ in range(_SAMPLE_STEPS):
             samples.append(self.average.read(games))

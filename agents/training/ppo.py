@@ -18,7 +18,7 @@ from torch import Tensor
 from touchline.agents.training.actor_critic import ActorCritic, Inputs
 from touchline.agents.training.distributions import Categorical, Gaussian
 from touchline.agents.training.recipes import Recipe, Stage
-from touchline.agents.training.rollout import SelfPlay, Transition
+from touchline.agents.training.rollout import TrainingGames, Transition
 from touchline.agents.training.soap import Soap
 from touchline.envs.core.errors import DivergenceError
 
@@ -71,7 +71,7 @@ def estimate_advantages(
 
 class PPO:
     def __init__(
-        self, games: SelfPlay, network: ActorCritic, recipe: Recipe, device: torch.device
+        self, games: TrainingGames, network: ActorCritic, recipe: Recipe, device: torch.device
     ) -> None:
         self.games, self.network, self.recipe = games, network.to(device), recipe
         self.optimizer, self.device = Soap(network.parameters(), recipe.learning_rate), device

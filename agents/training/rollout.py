@@ -31,7 +31,7 @@ class Transition(NamedTuple):
     truncated: NDArray[np.bool_]
 
 
-class SelfPlay:
+class TrainingGames:
     """The learner has all the seats of one side, and of every side where it draws itself.
 
     `outcome_share` of each reward is for the game's result, and the rest is what the game pays.

@@ -13,7 +13,7 @@ from touchline.agents.training.layers import Hidden, Intake, _AddContext
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
 from touchline.agents.training.recipes import OTHER_NAMES, Recipe
-from touchline.agents.training.rollout import SelfPlay
+from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.training.soap import Soap
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
@@ -61,7 +61,7 @@ def test_a_recurrent_network_learns_through_a_whole_round_by_default():
 
 
 def test_what_would_be_learned_wrongly_is_refused():
-    games = SelfPlay(GAME, 4, [None], lambda views: np.zeros(len(views), int))
+    games = TrainingGames(GAME, 4, [None], lambda views: np.zeros(len(views), int))
     games.reset(seed=0)
     with pytest.raises(ActionError, match="the teacher cannot be imitated"):
         games.advice()
@@ -77,7 +77,7 @@ def test_what_would_be_learned_wrongly_is_refused():
 @pytest.mark.parametrize("pool", [[None], ["random"]], ids=["itself", "another"])
 def test_the_learner_has_every_seat_against_itself_and_a_whole_side_against_another(pool):
     game, random = GAME.with_options(players=4), load_agent("random", GAME)
-    games = SelfPlay(game, 32, [name and random for name in pool], random)
+    games = TrainingGames(game, 32, [name and random for name in pool], random)
     games.reset(seed=0)
     seen = np.zeros((32, 4), bool)
     for _ in range(20):
@@ -92,7 +92,7 @@ def test_the_outcomes_share_of_a_reward_is_what_the_game_pays_for_its_outcome(se
     game = high_card.GAME.with_options(players=seats)
     paid = []
     for share in (0, 1):
-        games = SelfPlay(game, 16, [None], load_agent("random", game), share)
+        games = TrainingGames(game, 16, [None], load_agent("random", game), share)
         games.reset(seed=0)
         paid.append(np.array([games.step(games.advice()).rewards for _ in range(12)]))
     assert paid[0].any()

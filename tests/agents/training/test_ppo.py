@@ -56,7 +56,7 @@ def test_a_truncation_is_worse_for_every_seat_than_what_it_expected(value):
 
 
 class TwoSteps:
-    """Stands in for `SelfPlay`, with games of two decisions. A subclass has the rules."""
+    """Stands in for `TrainingGames`, with games of two decisions. A subclass has the rules."""
 
     size, threads = 256, None
     game = SimpleNamespace(
