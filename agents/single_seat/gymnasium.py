@@ -14,7 +14,7 @@ from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
 from touchline.envs.core import spaces
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.aec.rendering import warn_of_no_render_mode
-from touchline.envs.core.aec.turns import checked_render_mode
+from touchline.envs.core.aec.turns import RENDER_MODES, checked_render_mode
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError, OrderError, quoted
 from touchline.envs.core.game import FRAMES_A_SECOND, AnyGame
@@ -27,7 +27,7 @@ Info = dict[str, Any]
 class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     """The observation is the flat view; the mask is `info["action_mask"]` and `action_masks()`."""
 
-    metadata = {"render_modes": list(aec.RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     def __init__(
         self,
