@@ -3,7 +3,7 @@
 import importlib
 from functools import partial
 
-from docs.refresh import random_games
+from docs.parts.games import random_games
 from tests.games import NAMES
 from touchline.agents.running.compiling import all_jobs
 from touchline.cli.main import main
