@@ -99,7 +99,7 @@ def _commands() -> str:
             game = kind.with_options(**{"players": seats} if kind.table_sizes[1:] else {})
             origin = read_origin(pretrained_path(game, 1))
             lines.append(f"{origin.command}  # {origin.cpu_seconds / 60:.1f}")
-    return "\n".join(["```sh", *lines, "```"])
+    return "\n".join(["```text", *lines, "```"])
 
 
 def _feuds(agent: str, no_feuds: bool, games: int, truncated: int) -> tuple[str, ...]:
