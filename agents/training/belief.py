@@ -16,8 +16,8 @@ from touchline.agents.policy.policy_file import Origin
 from touchline.agents.registry import load_agent
 from touchline.agents.search.belief_file import BELIEF_FILE, Belief, hand_features
 from touchline.agents.search.likelihood import self_play_states, with_uniform_deals
-from touchline.agents.training.layers import Intake
-from touchline.agents.training.soap import Soap
+from touchline.agents.training.ppo.networks.layers import Intake
+from touchline.agents.training.ppo.soap import Soap
 from touchline.agents.views import Agent
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError

@@ -8,12 +8,12 @@ from touchline.agents.fingerprints import changed
 from touchline.agents.policy.archive import Archive, Arrays, Contents
 from touchline.agents.policy.torch_module import as_arrays, as_tensors
 from touchline.agents.registry.versions import StoredGames
+from touchline.agents.training.export import SB3_NAMES
 from touchline.agents.training.folder import CHECKPOINT
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import Progress
-from touchline.agents.training.sb3_export import SB3_NAMES
+from touchline.agents.training.ppo.soap import blank_state
 from touchline.agents.training.settings import without_temperature
-from touchline.agents.training.soap import blank_state
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.support.files import MEGABYTE
 

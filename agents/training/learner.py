@@ -4,14 +4,14 @@ import torch
 
 from touchline.agents.policy import Policy
 from touchline.agents.registry import load_agent
-from touchline.agents.training.actor_critic import (
+from touchline.agents.training.opponents import Pool, baselines, pool_of
+from touchline.agents.training.plan import Plan
+from touchline.agents.training.ppo.loop import PPO, require_finite
+from touchline.agents.training.ppo.networks.actor_critic import (
     ActorCritic,
     OwnNetwork,
     ScorerNetwork,
 )
-from touchline.agents.training.opponents import Pool, baselines, pool_of
-from touchline.agents.training.plan import Plan
-from touchline.agents.training.ppo import PPO, require_finite
 from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted

@@ -13,9 +13,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor
 
 from touchline.agents.policy.features import LegalFeatures, Reader
-from touchline.agents.training.distributions import Categorical
-from touchline.agents.training.layers import NEVER, Scorer, stack
-from touchline.agents.training.soap import Soap
+from touchline.agents.training.ppo.distributions import Categorical
+from touchline.agents.training.ppo.networks.layers import NEVER, Scorer, stack
+from touchline.agents.training.ppo.soap import Soap
 from touchline.envs.core.game import AnyGame
 
 

@@ -19,14 +19,14 @@ from touchline.agents.fingerprints.files import Access
 from touchline.agents.registry import load_agent
 from touchline.agents.training import checkpoint
 from touchline.agents.training import folder as files
-from touchline.agents.training.actor_critic import ScorerNetwork
 from touchline.agents.training.curve import draw_curve
 from touchline.agents.training.evaluation import evaluate
+from touchline.agents.training.export import Sb3Model
 from touchline.agents.training.learner import Learner, checked_device
 from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
+from touchline.agents.training.ppo.networks.actor_critic import ScorerNetwork
 from touchline.agents.training.recipes import Stage
-from touchline.agents.training.sb3_export import Sb3Model
 from touchline.envs.core.compiled.cache import compile_seconds
 from touchline.envs.core.errors import DivergenceError
 from touchline.envs.core.game import AnyGame

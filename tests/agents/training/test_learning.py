@@ -14,9 +14,9 @@ from tests.games import NAMES
 from touchline.agents import load_agent
 from touchline.agents.policy import load_policy, read_origin
 from touchline.agents.policy.features import NO_ACTION
-from touchline.agents.training.actor_critic import Inputs
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
+from touchline.agents.training.ppo.networks.actor_critic import Inputs
 from touchline.agents.training.run import train
 from touchline.arena import Match, run_tournament
 from touchline.envs.catalog import find_game

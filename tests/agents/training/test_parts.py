@@ -9,12 +9,12 @@ from tests.toy import high_card
 from touchline.agents import load_agent
 from touchline.agents.policy import load_policy
 from touchline.agents.training.evaluation import evaluate
-from touchline.agents.training.layers import Hidden, Intake, _AddContext
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
+from touchline.agents.training.ppo.networks.layers import Hidden, Intake, _AddContext
+from touchline.agents.training.ppo.soap import Soap
 from touchline.agents.training.recipes import OTHER_NAMES, Recipe
 from touchline.agents.training.rollout import TrainingGames
-from touchline.agents.training.soap import Soap
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import ActionError, OptionError

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from touchline.agents.training.actor_critic import OwnNetwork
-from touchline.agents.training.distributions import Categorical, Gaussian
-from touchline.agents.training.ppo import PPO, estimate_advantages
+from touchline.agents.training.ppo.distributions import Categorical, Gaussian
+from touchline.agents.training.ppo.loop import PPO, estimate_advantages
+from touchline.agents.training.ppo.networks.actor_critic import OwnNetwork
 from touchline.agents.training.recipes import Recipe
 from touchline.agents.training.rollout import Transition
 from touchline.envs.core.errors import DivergenceError
@@ -140,7 +140,7 @@ def test_only_a_recurrent_network_learns_to_recall_and_it_forgets_between_games(
 
 
 def test_a_round_that_throws_the_policy_away_is_a_divergence(monkeypatch):
-    monkeypatch.setattr("touchline.agents.training.ppo.MOST_KL", 1e-3)
+    monkeypatch.setattr("touchline.agents.training.ppo.loop.MOST_KL", 1e-3)
     learned(Recall(), "Flat", 3, learning_rate=1e-5)
     with pytest.raises(DivergenceError, match="KL divergence"):
         learned(Recall(), "Flat", 3, learning_rate=0.1, n_epochs=8)

@@ -15,11 +15,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from touchline.agents.training.actor_critic import ActorCritic, Inputs
-from touchline.agents.training.distributions import Categorical, Gaussian
+from touchline.agents.training.ppo.distributions import Categorical, Gaussian
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs
+from touchline.agents.training.ppo.soap import Soap
 from touchline.agents.training.recipes import Recipe, Stage
 from touchline.agents.training.rollout import TrainingGames, Transition
-from touchline.agents.training.soap import Soap
 from touchline.envs.core.errors import DivergenceError
 
 MOST_KL = 10.0

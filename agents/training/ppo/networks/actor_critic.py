@@ -14,7 +14,7 @@ from touchline.agents.policy.features import NO_ACTION, Floats, LegalFeatures, R
 from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.policy.policy_file import Stored
 from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
-from touchline.agents.training.layers import (
+from touchline.agents.training.ppo.networks.layers import (
     NEVER,
     Hidden,
     Scorer,

@@ -6,8 +6,8 @@ from sb3_contrib import MaskablePPO
 from torch import nn
 
 from touchline.agents import make_vec_env
-from touchline.agents.training.actor_critic import VALUE_WIDTH, ScorerNetwork
 from touchline.agents.training.network import Network, Trunk
+from touchline.agents.training.ppo.networks.actor_critic import VALUE_WIDTH, ScorerNetwork
 from touchline.agents.training.recipes import Recipe
 from touchline.envs.core.game import AnyGame
 

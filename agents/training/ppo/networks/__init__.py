@@ -1,0 +1,1 @@
+"""The networks that PPO trains. `settings` lists them, and needs no torch."""
