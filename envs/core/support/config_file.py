@@ -1,6 +1,5 @@
 """Options from a TOML file."""
 
-import codecs
 import os
 import re
 from collections.abc import Mapping
@@ -12,20 +11,16 @@ from touchline.envs.core.support.parsing import LimitError, excess, parse_toml
 from touchline.envs.core.support.validation import folded
 
 CONFIG_FILE = FileKind[dict[str, Any]]("config", 256 * KILOBYTE)
-_BOOLEAN = re.compile(r"(?im)^([ \t]*[\w.-]+[ \t]*=[ \t]*)(true|false)(?=[ \t]*(?:#|$))")
 _LIST_TABLE_OR_NUMBER = re.compile(r"\s*(?:[\[{]|[+-]?\d[\w.+-]*\s*$)")
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The options in a file, whose key `format` (1 when left out) is its version."""
     content, subject = CONFIG_FILE.read_bytes(path), CONFIG_FILE.subject(path)
-    # Windows PowerShell writes UTF-16. Such files opened in 0.1.0, as did lone CRs and `True`.
-    encoding = "utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig"
     try:
-        text = re.sub(r"\r\n?", "\n", content.decode(encoding))
+        options = parse_toml(content.decode("utf-8-sig"), subject)
     except UnicodeError as failure:
-        raise OptionError(f"{subject} is not UTF-8 or UTF-16 text: {failure}") from None
-    options = parse_toml(_BOOLEAN.sub(lambda match: match[1] + match[2].lower(), text), subject)
+        raise OptionError(f"{subject} is not UTF-8 text; save it as UTF-8 ({failure})") from None
     if not options:
         raise OptionError(f"{subject} is empty")
     return CONFIG_FILE.format.migrated(*split_format(options, default=1), subject)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.toy import high_card
 from touchline.envs.core.errors import OptionError
-from touchline.envs.core.support.config_file import overridden, read_config
+from touchline.envs.core.support.config_file import overridden
 
 TEXT = 'format = 1\nplayers = 3\nreward = "score"  # é\nfirst_player = "player_2"\n'
 
@@ -12,9 +12,8 @@ TEXT = 'format = 1\nplayers = 3\nreward = "score"  # é\nfirst_player = "player_
     [
         TEXT.encode(),
         TEXT.encode("utf-8-sig"),
-        TEXT.encode("utf-16"),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
-        TEXT.replace("\n", "\r").encode(),
+        TEXT.replace("\n", "\r\n").encode(),
         TEXT.upper().encode(),
         TEXT.title().replace("First_P", "First-P").encode(),
         TEXT.replace("format = 1\n", "").replace("3", '"3"').encode(),
@@ -24,11 +23,6 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     (tmp_path / "table.toml").write_bytes(content)
     config = high_card.env(config=tmp_path / "table.toml").game.config
     assert (config.players, config.reward, config.first_player) == (3, "score", 2)
-
-
-def test_booleans_read_in_any_case(tmp_path):
-    (tmp_path / "table.toml").write_text('a = TRUE\nb = False # no\nc = "TRUE"')
-    assert read_config(tmp_path / "table.toml") == {"a": True, "b": False, "c": "TRUE"}
 
 
 def test_arguments_override_the_file_key_by_key(tmp_path):
@@ -46,7 +40,10 @@ def test_arguments_override_the_file_key_by_key(tmp_path):
         (b"players = 3\nPLAYERS = 4", "players is given twice"),
         (b"format = 2", "format 2; this release reads 1"),
         (b"players = 7", "players: should be less than or equal to 6, not 7"),
-        (b"\xff\x00\xfe", "not UTF-8"),
+        (TEXT.encode("utf-16"), "not UTF-8 text; save it as UTF-8"),
+        (TEXT.encode("cp1252"), "not UTF-8 text; save it as UTF-8"),
+        (b"# a\rplayers = 3\r", r"invalid character '\\r' \(at line 1"),
+        (b"a = True", r"Invalid value \(at line 1, column 5\): 'a = True'"),
         (b"a = " + b"[" * 5000, "not valid TOML"),
         (b"#" * 300_000, "limit of 256 KB"),
     ],
