@@ -1,4 +1,4 @@
-"""One run of the benchmark, from the plan to a report for JSON."""
+"""One run of the benchmark, from the scope to a report for JSON."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -25,7 +25,7 @@ def thread_counts() -> tuple[int, ...]:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Scope:
     sizes: tuple[int, ...] = (ours.STANDARD_SIZE,)
     threads: tuple[int, ...] = (1,)
     rounds: int = 5
@@ -50,29 +50,29 @@ def _sizes(game: AnyGame) -> dict[str, Any]:
 
 
 def run_benchmark(
-    games: Sequence[AnyGame], plan: Plan, progress: Callable[..., object] = lambda *_: None
+    games: Sequence[AnyGame], scope: Scope, progress: Callable[..., object] = lambda *_: None
 ) -> dict[str, Any]:
     """`progress` takes how many more parts are done and, once it is known, their total."""
     flicks = any(map(ratios.has_flicks, games))
-    peers = [peer for peer in PEERS if plan.peers and (flicks or peer.unit != "flicks")]
+    peers = [peer for peer in PEERS if scope.peers and (flicks or peer.unit != "flicks")]
     workloads: list[Workload] = []
     for game in games:
-        workloads += ours.workloads(game, plan.sizes, plan.threads, plan.seed)
-        workloads += agents.workloads(game, plan.seed) if plan.agents else ()
+        workloads += ours.workloads(game, scope.sizes, scope.threads, scope.seed)
+        workloads += agents.workloads(game, scope.seed) if scope.agents else ()
     if flicks:
-        workloads.append(Workload(ratios.KERNEL, flick_scene.kernel_workload(plan.seed), "flicks"))
-    workloads += [Workload(p.key, p.prepare(plan.seed), p.unit) for p in peers if p.installed]
-    progress(0, len(workloads) * plan.rounds + len(games) * plan.starts)
+        workloads.append(Workload(ratios.KERNEL, flick_scene.kernel_workload(scope.seed), "flicks"))
+    workloads += [Workload(p.key, p.prepare(scope.seed), p.unit) for p in peers if p.installed]
+    progress(0, len(workloads) * scope.rounds + len(games) * scope.starts)
 
-    measured = measure(workloads, plan.rounds, plan.seconds, progress)
+    measured = measure(workloads, scope.rounds, scope.seconds, progress)
     sizes = [_sizes(game) for game in games]
     for game, about in zip(games, sizes, strict=True):
-        about["start_seconds"] = start_seconds(game) if plan.starts else None
-        progress(int(plan.starts))
+        about["start_seconds"] = start_seconds(game) if scope.starts else None
+        progress(int(scope.starts))
     return {
         "format": REPORT_FORMAT,
-        "machine": describe_machine(plan.peers),
-        "plan": asdict(plan),
+        "machine": describe_machine(scope.peers),
+        "plan": asdict(scope),
         "games": sizes,
         "measurements": [
             {**key._asdict(), "per_second": {unit: spread(each) for unit, each in rates.items()}}

@@ -66,13 +66,13 @@ def _charting(arguments: argparse.Namespace) -> Iterator[Callable[[Any], None]]:
 
 def run(arguments: argparse.Namespace) -> None:
     # The benchmarks import a game and its physics, which the other commands need not wait for.
-    from touchline.benchmarks.suite import SIZES, Plan, run_benchmark, thread_counts
+    from touchline.benchmarks.suite import SIZES, Scope, run_benchmark, thread_counts
     from touchline.benchmarks.tables import notes_of, tables_of
 
     games = named_game(arguments) or list(usable_games())
-    usual = Plan() if arguments.quick else Plan(SIZES, thread_counts(), rounds=15, starts=True)
+    usual = Scope() if arguments.quick else Scope(SIZES, thread_counts(), rounds=15, starts=True)
     rounds = usual.rounds if arguments.rounds is None else arguments.rounds
-    plan = Plan(
+    scope = Scope(
         sizes=_counts("--sizes", arguments.sizes or usual.sizes, MAX_ENVS),
         threads=_counts("--threads", arguments.threads or usual.threads, MAX_THREADS),
         rounds=whole_number("--rounds", rounds, 1, 1000),
@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
     with _charting(arguments) as draw:
         with progress_bar("Measuring", None) as progress:
-            report = run_benchmark(games, plan, progress)
+            report = run_benchmark(games, scope, progress)
         draw(report)
     if arguments.json:
         print_json(report)

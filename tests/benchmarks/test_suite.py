@@ -44,7 +44,7 @@ def test_decisions_flicks_and_matches_are_reported_apart(touchline):
 
 def test_two_versions_of_a_game_are_measured_apart_under_the_released_keys(toy_versions):
     games = [kind.with_options() for kind in toy_versions]
-    report = suite.run_benchmark(games, suite.Plan(threads=(1, 2), rounds=1, seconds=0.001))
+    report = suite.run_benchmark(games, suite.Scope(threads=(1, 2), rounds=1, seconds=0.001))
     names = ["high_card_v0", "high_card_v1"]
     assert [game["name"] for game in report["games"]] == names
     assert [row["subject"] for row in report["measurements"] if row["work"] == "AEC loop"] == names
@@ -64,8 +64,8 @@ def test_the_network_the_expert_and_training_are_measured(touchline):
 
 def test_a_game_without_a_network_or_a_machine_without_torch_has_fewer_rows(monkeypatch):
     monkeypatch.setattr(agents, "can_train", lambda: False)
-    plan = suite.Plan(rounds=1, seconds=0.001, agents=True)
-    report = suite.run_benchmark([high_card.GAME.with_options()], plan)
+    scope = suite.Scope(rounds=1, seconds=0.001, agents=True)
+    report = suite.run_benchmark([high_card.GAME.with_options()], scope)
     assert {row["work"] for row in report["measurements"]} == {
         "AEC loop",
         "batch",
