@@ -1,4 +1,4 @@
-"""All that a game in another package is built from. docs/new_game.md is the guide."""
+"""All that a game in another package is built from. docs/guides/new_game.md is the guide."""
 
 from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.envs.core.compiled import bits, portable_math, rng

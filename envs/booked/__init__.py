@@ -1,1 +1,1 @@
-"""Booked!, the Squad Rush game. Docstrings cite the rules by their numbers in docs/booked.md."""
+"""Booked!, the Squad Rush game. Docstrings cite the numbered rules of docs/games/booked.md."""

@@ -126,7 +126,7 @@ class Peek(Model):
 
 
 class Position(Model):
-    """Every key is optional; docs/card_battler.md gives the meanings and the defaults."""
+    """Every key is optional; docs/games/card_battler.md gives the meanings and the defaults."""
 
     period: Annotated[int, _one_of("period", [words(p) for p in Period])] = Period.FIRST_HALF
     phase: PhaseName | None = None
