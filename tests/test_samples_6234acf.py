@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from tests.arena.tournament.folders import games_of
+from tests.arena.tournament.folders import games_of, has_the_games_of
 from tests.games import NAMES
 from tests.samples import SAMPLES
 from touchline.agents import Views, load_agent
@@ -88,7 +88,8 @@ def test_a_tournament_gives_its_replays_and_is_finished_with_the_same_games(tmp_
         database.execute("DELETE FROM lots WHERE at_table = 0")  # random against heuristic
     agents = [entry["agent"] for entry in plan["agents"]]
     standings = run_tournament("card_battler", agents, folder, games=4, resume=True)
-    assert games_of(folder).equals(games_of(sample))
+    assert has_the_games_of(sample, folder)
+    assert "pretrained_v0" in [agent["name"] for agent in standings["agents"]]
     assert standings["pairwise"] == read("tournament/standings.json")["pairwise"]
 
 

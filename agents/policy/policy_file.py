@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.policy.archive import Archive, Arrays, Contents
+from touchline.agents.policy.archive import Archive, Arrays
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.migrations.policy import MIGRATIONS
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.validation import Model, composed
 
@@ -67,12 +68,7 @@ class Stored(NamedTuple):
     """As the user named it. A name that a file holds is never imported."""
 
 
-def _from_format_1(contents: Contents) -> Contents:
-    header, arrays = contents
-    return header | {"features": None, "network": "move_scorer_v0"}, arrays
-
-
-POLICY_FILE = Archive("policy", 64 * MEGABYTE, _from_format_1)
+POLICY_FILE = Archive("policy", 64 * MEGABYTE, *MIGRATIONS)
 
 
 def difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:

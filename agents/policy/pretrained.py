@@ -13,8 +13,10 @@ def pretrained_path(game: AnyGame, version: int = 0) -> Path:
     folder = agents_of(game).weights
     name = f"pretrained_v{version}_{game.seats}_seats" if version else "pretrained_v0"
     if folder is None or not (path := folder / f"{name}.npz").is_file():
-        which = f" of version {version} for {game.seats} seats" if version else ""
-        raise OptionError(f"{game.versioned_name()} has no pretrained policy{which}")
+        raise OptionError(
+            f"{game.versioned_name()} has no pretrained policy of version {version} "
+            f"for {game.seats} seats"
+        )
     return path
 
 
@@ -22,5 +24,5 @@ def pretrained_file(version: int, game: AnyGame, any_options: bool) -> Path:
     """The path of one that suits the game. It was trained with the default options."""
     path = pretrained_path(game, version)
     if cause := read_origin(path).mismatch(game, bool(any_options)):
-        raise OptionError(f"pretrained{f'_v{version}' * bool(version)} was trained for {cause}")
+        raise OptionError(f"pretrained_v{version} was trained for {cause}")
     return path

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from touchline.agents.policy import read_origin
-from touchline.agents.registry import AgentSpec
+from touchline.agents.registry import named_agent
 from touchline.envs.catalog import find_game, find_version, installed, split_version
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -28,7 +28,7 @@ def game_for(
     files = dict(stored or {})
     for agent in agents:
         if isinstance(agent, str | os.PathLike):
-            for path in AgentSpec.parse(agent).policy_files():
+            for path in named_agent(agent).policy_files():
                 origin = read_origin(path)
                 files[str(path)] = origin.game, origin.version
     paths = {version: path for path, (of, version) in files.items() if of == game.name}

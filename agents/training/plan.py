@@ -9,12 +9,11 @@ from pydantic import Field, model_validator
 
 from touchline.agents.fingerprints import (
     Fingerprint,
-    agent_fingerprint,
     code_fingerprint,
     game_fingerprint,
 )
 from touchline.agents.policy.policy_file import Origin, difference
-from touchline.agents.registry import without_v0
+from touchline.agents.registry import named_agent, versioned
 from touchline.agents.training.recipes import Recipe, renamed
 from touchline.agents.training.settings import Roles, recipe_for
 from touchline.envs.catalog import find_version
@@ -56,7 +55,7 @@ class Plan(Model):
         """Of the files and the user's own code that the plan names, as they are now."""
         parts = game_fingerprint(game) | (code_fingerprint(self.network) if self.network else {})
         for agent in filter(None, (self.opponent, self.init, self.teacher)):
-            parts |= agent_fingerprint(agent)
+            parts |= named_agent(agent).fingerprint()
         return parts
 
     def require_game(self, game: AnyGame) -> None:
@@ -79,7 +78,7 @@ class Plan(Model):
             game = find_version(self.origin.game, self.origin.version)
             identity["origin"]["options"] = self.origin.options_for(game)
         agents = "opponent", "init", "teacher"
-        return identity | {name: without_v0(getattr(self, name)) for name in agents}
+        return identity | {name: (one := getattr(self, name)) and versioned(one) for name in agents}
 
 
 class Score(Model):

@@ -2,7 +2,7 @@
 
 import argparse
 
-from touchline.agents.registry import AGENT_FORMS, load_agent
+from touchline.agents.registry import AGENT_FORMS, load_agent, versioned
 from touchline.agents.registry.versions import game_for
 from touchline.arena.ladder import measuring
 from touchline.arena.ladder.results import Ladder, ladder_of
@@ -45,7 +45,7 @@ def _as_json(ladder: Ladder) -> dict[str, object]:
 def run(arguments: argparse.Namespace) -> None:
     game = game_for(arguments.game, arguments.agents).with_options()
     ladder, games = ladder_of(game), measuring.checked_games(arguments.games)
-    agents = {name: load_agent(name, game) for name in arguments.agents}
+    agents = {name: load_agent(name, game) for name in map(versioned, arguments.agents)}
     known, seed = len(ladder.pairings), checked_seed(arguments.seed)
     total = games * len(agents) * len(measuring.opponents_on(ladder))
     with progress_bar("Playing", total) as progress:

@@ -1,8 +1,7 @@
 """A ladder's file: the matches between its rungs, and what is known of each rung."""
 
-import contextlib
 import os
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,18 +11,12 @@ from touchline.agents.running.scores import Tally
 from touchline.arena.documents import Document
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.migrations.ladder import MIGRATIONS
 from touchline.envs.core.support.files import MEGABYTE, replacing
 from touchline.envs.core.support.release import RELEASE
 from touchline.envs.core.support.validation import Model
 
-
-def _name_the_release(ladder: dict[str, Any]) -> dict[str, Any]:
-    with contextlib.suppress(KeyError, TypeError):  # the model then says what is wrong
-        return ladder | {"pairings": [{"release": "0.1.0"} | one for one in ladder["pairings"]]}
-    return ladder
-
-
-LADDER_FILE = Document("ladder", MEGABYTE, _name_the_release)
+LADDER_FILE = Document("ladder", MEGABYTE, *MIGRATIONS)
 _Count = Annotated[int, Field(ge=0)]
 DEAL_POINTS = np.arange(5) / 2
 """What an agent can win in the two games of a deal."""

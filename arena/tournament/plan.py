@@ -8,25 +8,16 @@ from pydantic import Field, model_validator
 
 from touchline.agents.fingerprints import Fingerprint, changed
 from touchline.agents.policy.policy_file import difference
-from touchline.agents.registry import without_v0
 from touchline.agents.running.builtin import BuiltIn
 from touchline.agents.running.drivers import Player
-from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math
+from touchline.arena.documents import Document
 from touchline.envs.core.errors import quoted
+from touchline.envs.core.migrations.tournament import C_MATH_FORMAT, COUNTED_LUCK_FORMAT, MIGRATIONS
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.validation import Model, composed
 
-_COUNTED_LUCK_FORMAT = 2
-"""Up to this format the agents' seeds were counted up from the first deal's."""
-
-
-def _keep_counted_luck(document: dict[str, Any]) -> dict[str, Any]:
-    """The moves of `random` and `heuristic` are rebuilt from their seeds, so the number stays."""
-    return {"format": _COUNTED_LUCK_FORMAT} | document
-
-
-PLAN_FILE = Document("tournament", 4 * MEGABYTE, keep_c_math, _keep_counted_luck)
+PLAN_FILE = Document("tournament", 4 * MEGABYTE, *MIGRATIONS)
 MAX_AGENTS = 128
 MAX_GAMES = 10**9
 """In one pairing."""
@@ -49,6 +40,8 @@ class Entry(Model):
     """The most games in a chunk that it plays in."""
     retired: str | None = None
     """Why it forfeits every game without being asked."""
+    stored_name: str | None = Field(None, exclude=True)
+    """Its name in a file of an earlier format, to which the stored results are tied."""
 
     def built_in(self) -> BuiltIn | None:
         return None if self.compiled is None else BuiltIn(Player[self.compiled.upper()])
@@ -93,11 +86,11 @@ class Plan(Model):
 
     @property
     def counts_luck(self) -> bool:
-        return self.format <= _COUNTED_LUCK_FORMAT
+        return self.format <= COUNTED_LUCK_FORMAT
 
     def fingerprint(self) -> str:
         """Ties the stored results to this plan."""
-        agents = [(entry.name, entry.sha256, entry.compiled, entry.lot) for entry in self.agents]
+        agents = [(e.stored_name or e.name, e.sha256, e.compiled, e.lot) for e in self.agents]
         parts = [*(getattr(self, key) for key in _SETTINGS), self.options, agents, self.tables]
         parts += [] if self.c_math else [self.format]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
@@ -113,8 +106,9 @@ class Plan(Model):
         if len(self.agents) != len(wanted.agents):
             return f"{len(self.agents)} agents, not {len(wanted.agents)}"
         for old, new in zip(self.agents, wanted.agents, strict=True):
-            for was, now in ((old.name, new.name), (old.agent, new.agent)):
-                if composed(without_v0(was)) != composed(without_v0(now)):
+            name = old.name if new.name == composed(old.stored_name) else new.name
+            for was, now in ((old.name, name), (old.agent, new.agent)):
+                if composed(was) != composed(now):
                     return f"the agent {quoted(was)}, not {quoted(now)}"
             if old.sha256 != new.sha256:
                 return f"another policy as {quoted(old.name)}: the file has changed since"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.fingerprints import game_fingerprint
-from touchline.agents.registry import without_v0
+from touchline.agents.registry import versioned
 from touchline.agents.registry.versions import game_for
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
@@ -69,10 +69,14 @@ def _checked_timeout(seconds: Any) -> float | None:
 def _anchor_number(anchor: str | None, names: list[str]) -> int | None:
     if anchor is None:
         return None
-    name, bare = printable(composed(str(anchor))), [*map(without_v0, names)]
-    if without_v0(name) not in bare:
-        raise OptionError(f"the anchor {quoted(anchor)} is no agent; {suggestion(name, names)}")
-    return names.index(name) if name in names else bare.index(without_v0(name))
+    name = printable(composed(str(anchor)))
+    agent, mark, copy = name.partition(" #")
+    # As it is written; or the newest version; or whichever version plays.
+    forms = [versioned(agent, one and one.partition(" #")[0]) for one in (None, *names)]
+    for form in (name, *(form + mark + copy for form in forms)):
+        if form in names:
+            return names.index(form)
+    raise OptionError(f"the anchor {quoted(anchor)} is no agent; {suggestion(name, names)}")
 
 
 def _check_importable(game: AnyGame) -> None:
@@ -144,7 +148,8 @@ def run_tournament(
     if progress is not None and not callable(progress):
         raise OptionError(f"progress must be a function, not {quoted(progress)}")
     progress = progress or (lambda done, total: None)
-    entrants, from_first = enter(agents, game, clocked=move_timeout is not None)
+    entries = files.read_plan(folder).agents if (folder / files.PLAN).is_file() else ()
+    entrants, from_first = enter(agents, game, move_timeout is not None, entries)
     challengers = from_first if gauntlet else 0
     plan = Plan(
         release=RELEASE,

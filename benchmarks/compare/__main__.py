@@ -21,7 +21,7 @@ WORK = (
     "batch 4096 2",
     "playouts",
     "heuristic 200",
-    "pretrained 200",
+    "pretrained_v0 200",
     "search,simulations=20 2",
     FIRST_MATCH,
 )
@@ -31,7 +31,7 @@ Speed = Callable[[str], float]
 
 def _first_match(game: str, variables: dict[str, str]) -> float:
     """Matches a second, from an empty compile cache."""
-    command = [sys.executable, "-m", "touchline", "match", game, "search", "pretrained"]
+    command = [sys.executable, "-m", "touchline", "match", game, "search", "pretrained_v0"]
     with tempfile.TemporaryDirectory() as cache:
         began, variables = time.perf_counter(), variables | {"NUMBA_CACHE_DIR": cache}
         subprocess.run([*command, "--games", "2"], env=variables, check=True, capture_output=True)

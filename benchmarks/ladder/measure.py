@@ -7,10 +7,9 @@ import time
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.registry import BASELINE_NAMES, VERSIONED, AgentSpec, load_agent
+from touchline.agents.registry import load_agent, versioned
 from touchline.arena.ladder.measuring import milliseconds_of, play_pairing
 from touchline.arena.ladder.results import Ladder, Response, Rung, read_ladder
 from touchline.benchmarks.machine import describe_machine
@@ -19,17 +18,6 @@ from touchline.envs.core.game import AnyGame
 
 ANCHOR, SEED, RESPONSE_SEED = "heuristic_v0", 6_000_000, 21
 Change = Callable[[Ladder], Ladder]
-
-
-def _rung(text: str) -> str:
-    """A baseline goes by its versioned name, so that it is one rung however it is written."""
-    spec = AgentSpec.parse(text)
-    names = dict(zip(BASELINE_NAMES, VERSIONED, strict=True))
-    return (
-        str(spec._replace(name=names.get(spec.name, spec.name)))
-        if spec.kind == "baseline"
-        else text
-    )
 
 
 def match(game: AnyGame, agent: str, opponent: str, games: int) -> Change:
@@ -75,13 +63,13 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game")
     parts = parser.add_subparsers(required=True)
-    kinds: dict[str, Any] = {"agent": _rung, "opponent": _rung, "minutes": float, "games": int}
+    numbers = {"minutes": float, "games": int}
     for part in (match, clock, exploit):
         command = parts.add_parser(part.__name__, help=part.__doc__)
         command.set_defaults(part=part)
         command.add_argument("--file", type=Path, help="(default: the game's own)")
         for name in [*inspect.signature(part).parameters][1:]:
-            command.add_argument(name, type=kinds[name])
+            command.add_argument(name, type=numbers.get(name, versioned))
     return parser
 
 

@@ -19,11 +19,11 @@ from touchline.envs.fito_football.state import Stage
 GAME = booked_v0.GAME.with_options()
 
 
-@pytest.mark.parametrize("name", ["random", "heuristic", "search,simulations=4", "pretrained"])
+@pytest.mark.parametrize("name", ["random", "heuristic", "search,simulations=4", "pretrained_v0"])
 @pytest.mark.parametrize(("module", "players"), [(booked_v0, 3), (card_battler_v0, 2)])
 def test_an_agent_plays_legally_at_another_table_or_refuses(name, module, players):
     agent, views = load_agent(name, GAME), Views.of(start(module, players=players))
-    if name == "pretrained" or (name.startswith("search") and module is card_battler_v0):
+    if name == "pretrained_v0" or (name.startswith("search") and module is card_battler_v0):
         with pytest.raises(OptionError, match="loaded for booked_v0"):
             agent(views)
     else:
@@ -31,7 +31,7 @@ def test_an_agent_plays_legally_at_another_table_or_refuses(name, module, player
 
 
 def test_what_sizes_an_agents_arrays_cannot_be_changed():
-    policy, search = load_agent("pretrained", GAME), load_agent("search", GAME)
+    policy, search = load_agent("pretrained_v0", GAME), load_agent("search", GAME)
     for owner in (policy, policy.read, search, GAME):
         for name in [name for name in vars(owner) if not name.startswith("_")]:
             with pytest.raises(AttributeError):

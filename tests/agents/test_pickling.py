@@ -22,8 +22,8 @@ AGENTS = [
     "random",
     "heuristic",
     "search,simulations=8",
-    "pretrained",
-    "pretrained,temperature=0",
+    "pretrained_v0",
+    "pretrained_v0,temperature=0",
     "expert,simulations=8",
 ]
 ID = "touchline:touchline/CardBattler-v0"
@@ -68,7 +68,7 @@ def core_things(game):
 
 
 def single_seat_things():
-    opponent = ["pretrained", "search,simulations=4"]
+    opponent = ["pretrained_v0", "search,simulations=4"]
     single = gymnasium.make(ID, opponent=opponent, render_mode="ansi")
     many = gymnasium.make_vec(ID, 2, opponent=opponent, max_episode_steps=5)
     vec_env = make_vec_env("card_battler", 2, opponent, max_episode_steps=5)

@@ -130,7 +130,7 @@ class GameLoop:
         for number, seat in enumerate(self.room.seats):
             if seat.agent is not None:
                 agents[number], views = self._lobby.load(seat.agent, self._game), Views.of(env)
-                if self._lobby.is_baseline(seat.agent):  # a user's agent might remember it
+                if self._lobby.is_trusted(seat.agent):  # a user's agent might remember it
                     agents[number](views)
         return agents
 
@@ -183,7 +183,7 @@ class GameLoop:
             else:
                 await pacer.wait()
                 await pacer.tell(await in_thread(person_moves, await self._ask(seated)))
-        names = [seat.name or "" for seat in room.seats]
+        names = [seat.stored_name for seat in room.seats]
         played = self._game, self._seed, seated.actions, names, seated.forfeit_reason
         self._last_replay = functools.partial(Replay.of, *played)
 

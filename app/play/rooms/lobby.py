@@ -5,14 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.registry import (
-    BASELINE_NAMES,
-    BASELINES,
-    LATER_NAMES,
-    VERSIONED,
-    AgentSpec,
-    load_agent,
-)
+from touchline.agents.registry import NEWEST, VERSIONED, load_agent, named_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -69,15 +62,14 @@ class Lobby:
         by_version = sorted(games, key=lambda game: game.version)
         self._games = {game.versioned_name(): game for game in games}
         self._games |= {game.name: game for game in by_version}  # a bare name is the newest
-        self._agents = dict(zip(BASELINE_NAMES, VERSIONED, strict=True))
+        bare = {newest: name for name, newest in NEWEST.items()}
+        self._agents = {bare.get(name, name): name for name in VERSIONED}
         self._fitting = functools.lru_cache(_CHOICES_REMEMBERED)(self._agents_that_load)
         self.listing = [_description(game) for game in games]
 
     def offer(self, name: str, agent: str) -> None:
         """Add an agent. It must load at some table, or the page would silently leave it out."""
-        yielding = [own for own in LATER_NAMES if self._agents[own] in VERSIONED]
-        taken = {one.casefold() for one in (YOU, GUEST, *BASELINES, *self._agents)}
-        if name.casefold() in taken.difference(yielding):
+        if name.casefold() in map(str.casefold, (YOU, GUEST, *VERSIONED, *self._agents)):
             raise OptionError(f"the agent name {quoted(name)} is taken")
         refusals = []
         for game in self._games.values():
@@ -135,7 +127,7 @@ class Lobby:
         return load_agent(self._agents[name], game)
 
     def is_expert(self, name: str) -> bool:
-        return self._agents[name] == "expert_v0"
+        return self._agents[name] == NEWEST["expert"]
 
-    def is_baseline(self, name: str) -> bool:
-        return AgentSpec.parse(self._agents[name]).kind == "baseline"
+    def is_trusted(self, name: str) -> bool:
+        return named_agent(self._agents[name]).is_trusted()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from touchline.agents.registry import versioned
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
 from touchline.play.game_loop.seated_player import Update, Viewer
 from touchline.play.presenters.base import Json, Presenter
@@ -63,6 +64,12 @@ class Seat:
     agent: str | None = None
     person: Person | None = None
     last_seen: float = field(default_factory=time.monotonic)
+
+    @property
+    def stored_name(self) -> str:
+        """For a replay, which spells out a baseline's version."""
+        name = self.name or ""
+        return name.replace(self.agent, versioned(self.agent), 1) if self.agent else name
 
 
 @dataclass(eq=False)

@@ -10,8 +10,8 @@ const AGENT_NOTES = {
   random: "any legal move",
   heuristic: "rules of thumb",
   search: "looks ahead",
+  pretrained_v0: "an earlier, weaker network",
   pretrained: "trained by self-play",
-  pretrained_v1: "trained further",
   expert: "trained, looks ahead, and is the strongest",
 };
 

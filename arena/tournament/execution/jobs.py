@@ -91,5 +91,5 @@ def compile_ahead(game: AnyGame, entrants: list[Entrant]) -> None:
     runner.run()
     views = runner.views(np.zeros(1, dtype=np.int64))
     for entrant in entrants:
-        if not (entrant.remote or entrant.content or entrant.entry.compiled):
+        if not (entrant.remote or entrant.contents or entrant.entry.compiled):
             entrant.load(game)(views)

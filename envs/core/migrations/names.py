@@ -2,10 +2,10 @@
 
 import re
 
-_BARE = re.compile(r"\s*(random|heuristic|search|pretrained|expert)\s*(?=$|,)", re.IGNORECASE)
+_BASELINE = re.compile(r"(?i)\s*(random|heuristic|search|pretrained|expert)(_v\d+)?\s*(?=$|,)")
 
 
 def as_v0(text: str) -> str:
-    """`search,depth=2` gives `search_v0,depth=2`. Anything but a bare baseline is unchanged."""
-    bare = _BARE.match(text)
-    return f"{bare[1].lower()}_v0{text[bare.end() :]}" if bare else text
+    """`search,depth=2` gives `search_v0,depth=2`. A name that is no baseline's is unchanged."""
+    found = _BASELINE.match(text)
+    return f"{found[1]}{found[2] or '_v0'}".lower() + text[found.end() :] if found else text

@@ -24,7 +24,7 @@ def test_it_came_from_our_own_command_and_beats_the_heuristic(name):
     game = find_game(name).with_options()
     origin = read_origin(pretrained_path(game))
     assert origin.command.startswith(f"touchline train {name} --minutes")
-    tally = Match(game, ["pretrained", "heuristic"]).play(ENOUGH_GAMES[name]).tallies[0]
+    tally = Match(game, ["pretrained_v0", "heuristic"]).play(ENOUGH_GAMES[name]).tallies[0]
     assert tally.interval()[0] > 0.5
 
 
@@ -49,7 +49,7 @@ def test_version_1_leads_a_field_of_heuristics_and_says_how_it_was_made(name, se
 
 @pytest.mark.parametrize("name", NAMES)
 def test_version_1_beats_version_0(name):
-    match = Match(table(name, 2), ["pretrained_v1", "pretrained"])
+    match = Match(table(name, 2), ["pretrained_v1", "pretrained_v0"])
     assert match.play(2 * ENOUGH_GAMES[name]).tallies[0].interval()[0] > 0.5
 
 
@@ -88,9 +88,9 @@ def test_the_value_head_tells_a_won_match_from_a_lost_one():
 
 def test_other_options_are_refused_with_the_cause_unless_asked_for():
     game = find_game("champion").with_options(players=3)
-    with pytest.raises(OptionError, match="pretrained was trained for players=2, not 3"):
-        load_agent("pretrained", game)
-    result = Match(game, ["pretrained,any_options=true", "random", "random"]).play(30)
+    with pytest.raises(OptionError, match="pretrained_v0 was trained for players=2, not 3"):
+        load_agent("pretrained_v0", game)
+    result = Match(game, ["pretrained_v0,any_options=true", "random", "random"]).play(30)
     assert result.tallies[0].score > 0.8
 
 
@@ -99,7 +99,7 @@ def test_a_deck_with_its_teams_in_another_order_is_another_game():
     deck = champion.with_options().config.model_dump()["deck"]
     reordered = champion.with_options(deck=deck | {"teams": dict(reversed(deck["teams"].items()))})
     with pytest.raises(OptionError, match=r"deck\.teams in another order"):
-        load_agent("pretrained", reordered)
+        load_agent("pretrained_v0", reordered)
 
 
 def test_small_seeds_draw_from_the_whole_policy():
@@ -110,6 +110,6 @@ def test_small_seeds_draw_from_the_whole_policy():
         act = load_agent(agent, env.game)
         return [act(Views.of(env, seed))[0] for seed in range(100)]
 
-    likeliest = choices("pretrained,temperature=0")[0]
-    assert statistics.mode(choices("pretrained")) == likeliest
-    assert len(set(choices("pretrained,temperature=1000"))) == env.last()[0]["action_mask"].sum()
+    likeliest = choices("pretrained_v0,temperature=0")[0]
+    assert statistics.mode(choices("pretrained_v0")) == likeliest
+    assert len(set(choices("pretrained_v0,temperature=1000"))) == env.last()[0]["action_mask"].sum()

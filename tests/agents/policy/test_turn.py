@@ -32,7 +32,7 @@ def played(game, agents, size, threads=1):
 @pytest.mark.parametrize("name", NAMES)
 def test_it_makes_the_moves_that_the_agent_makes_when_it_is_called(name):
     game = find_game(name).with_options(max_steps=300)
-    agents = [load_agent(one, game) for one in ("pretrained_v1", "pretrained,temperature=0")]
+    agents = [load_agent(one, game) for one in ("pretrained_v1", "pretrained_v0,temperature=0")]
     called = [lambda views, agent=agent: agent(views) for agent in agents]
     turns = [abilities(agent).compiled_turn(game) for agent in agents + called]
     assert [turn is not None for turn in turns] == [True, True, False, False]
@@ -43,5 +43,8 @@ def test_it_makes_the_moves_that_the_agent_makes_when_it_is_called(name):
 def test_threads_change_no_move(keeps_histories):
     game = find_game("card_battler").with_options()
     heuristic = load_agent("heuristic", game)
-    agents = [load_agent("pretrained", game), heuristic.__call__ if keeps_histories else heuristic]
+    agents = [
+        load_agent("pretrained_v0", game),
+        heuristic.__call__ if keeps_histories else heuristic,
+    ]
     assert played(game, agents, 777, threads=3) == played(game, agents, 777)

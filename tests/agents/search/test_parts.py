@@ -48,7 +48,7 @@ def test_parts_in_python_choose_as_the_compiled_ones_do(players):
 
 
 def test_with_an_estimate_at_the_leaves_they_agree_too():
-    compiled, views = load_agent("pretrained,simulations=20", GAME), decisions(GAME)
+    compiled, views = load_agent("pretrained_v0,simulations=20", GAME), decisions(GAME)
     policy = compiled.parts.prior
     batched = make_search(GAME, policy.all_logits, lambda views: policy(views), simulations=20)
     assert compiled.parts.value is None  # format 1 has no value head
@@ -170,7 +170,7 @@ def test_training_refuses_to_start_from_a_search(tmp_path):
 
 
 def test_a_policy_file_takes_its_settings_from_its_kind():
-    old, new = (load_agent(f"{n},simulations=7", GAME) for n in ("pretrained", "pretrained_v1"))
+    old, new = (load_agent(f"{n},simulations=7", GAME) for n in ("pretrained_v0", "pretrained_v1"))
     search, expert = (load_agent(f"{n},simulations=7", GAME) for n in ("search", "expert"))
     assert new.settings == expert.settings
     assert new.parts.belief is None

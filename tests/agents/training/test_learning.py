@@ -148,7 +148,7 @@ def test_a_continuous_policy_learns_to_score_and_plays_from_its_file(tmp_path):
     assert not (tmp_path / "model.zip").exists()
 
 
-@pytest.mark.parametrize("init", ["pretrained", "pretrained_v1"])
+@pytest.mark.parametrize("init", ["pretrained_v0", "pretrained_v1"])
 def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
     plan = make_plan(GAME, steps=1, init=init, settings={"num_envs": 8})
     assert plan.recipe.warm_start == 0
@@ -156,7 +156,7 @@ def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
     views, policies = some_views(GAME), [load_agent(a, GAME) for a in (init, str(tmp_path))]
     before, after = (one.logits(one.read(views.observation, views.action_mask)) for one in policies)
     assert after == pytest.approx(before, abs=1e-2)
-    if init == "pretrained":
+    if init == "pretrained_v0":
         with pytest.raises(OptionError, match="no value head"):
             policies[0].values(views)
     else:

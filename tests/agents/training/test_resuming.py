@@ -110,16 +110,16 @@ def test_a_stored_run_knows_its_opponent_and_its_files():
 
 
 def test_a_run_of_format_2_resumes_without_what_had_no_effect_in_it():
-    first = trained(1, init="pretrained", opponent="random")
+    first = trained(1, init="pretrained_v0", opponent="random")
     header, arrays = first.model_dump(exclude={"fingerprint"}), {}
-    header["plan"] |= {"init": "pretrained,temperature=0", "chosen": [*SIZES, "self_play"]}
+    header["plan"] |= {"init": "pretrained_v0,temperature=0", "chosen": [*SIZES, "self_play"]}
     header["plan"]["recipe"]["self_play"] = 8
     header["evaluations"][0]["scores"] = header["evaluations"][0]["scores"][:2]
     fields, _ = CHECKPOINT_FILE.format.migrated((header, arrays), 2, "checkpoint")
     arrays = CHECKPOINT_FILE.read("run/checkpoint.npz", Progress)[1]
     CHECKPOINT_FILE.write("run/checkpoint.npz", Progress(**fields), arrays)
     Path("run/files.json").unlink()
-    evaluations = trained(2, init="pretrained", opponent="random").evaluations
+    evaluations = trained(2, init="pretrained_v0", opponent="random").evaluations
     assert [len(evaluation.scores) for evaluation in evaluations] == [2, 3]
 
 

@@ -242,7 +242,7 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
         (f"{TINY} --steps 1 --device cuda:99", "cannot use the device 'cuda:99'"),
         (f"{TINY} --steps 1 --init search", "imitate 'search' as the teacher"),
         (
-            f"{TINY} --steps 1 --init pretrained",
+            f"{TINY} --steps 1 --init pretrained_v0",
             "layers must be (128, 128), because the run starts",
         ),
         (f"{TINY} --steps 1 --teacher search --set warm_start=0", "a teacher needs warm_start"),

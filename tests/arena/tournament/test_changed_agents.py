@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from touchline.agents.fingerprints import agent_fingerprint, changed, code_fingerprint
+from touchline.agents.fingerprints import changed, code_fingerprint
 from touchline.agents.fingerprints.objects import function_fingerprint
+from touchline.agents.registry import named_agent
 from touchline.arena import run_tournament
 from touchline.arena.tournament.execution.agent_process import end_process
 from touchline.envs.core.errors import OptionError
@@ -63,11 +64,11 @@ def test_own_modules_are_found_without_running_them(project):
     "agent", ["mine:factory,x=1", "chat,model=mine:factory", "none.npz,network=mine:Net"]
 )
 def test_code_counts_wherever_it_is_named_and_comments_do_not(project, agent):
-    before = agent_fingerprint(agent)
+    before = named_agent(agent).fingerprint()
     Path("club/drills.py").write_bytes(b"\xef\xbb\xbf# a note\r\nSIGN =  1\r\n")
-    assert changed(before, agent_fingerprint(agent)) is None
+    assert changed(before, named_agent(agent).fingerprint()) is None
     Path("club/drills.py").write_text("SIGN = -1")
-    assert changed(before, agent_fingerprint(agent)) == "the module 'club.drills'"
+    assert changed(before, named_agent(agent).fingerprint()) == "the module 'club.drills'"
 
 
 def test_a_resume_is_refused_with_the_name_of_what_changed(project):

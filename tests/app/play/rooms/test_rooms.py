@@ -110,7 +110,7 @@ async def test_only_agents_that_load_at_a_table_are_offered():
     async with play_server(agents={"trio": f"{AGENTS}:for_three"}) as client:
         _, for_two = await client.post("agents", game="champion", seats=2)
         _, for_three = await client.post("agents", game="champion", seats=3)
-        assert for_two == ["random", "heuristic", "search", "pretrained", "pretrained_v1", "expert"]
+        assert for_two == ["random", "heuristic", "search", "pretrained_v0", "pretrained", "expert"]
         assert for_three == ["random", "heuristic", "search", "pretrained_v1", "expert", "trio"]
         assert (await client.try_room("champion", ["you", "trio"]))[0] == 400
 

@@ -8,13 +8,14 @@ from contextlib import closing
 
 import pytest
 
-from tests.arena.tournament.folders import games_of
+from tests.arena.tournament.folders import games_of, has_the_games_of
 from tests.samples import SAMPLES
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.replay import catalog_game
 from touchline.arena.tournament.storage import folder as files
 from touchline.envs.catalog import find_game
+from touchline.envs.core.migrations.names import as_v0
 
 BASELINES = SAMPLES / "baseline_tournaments"
 every_folder = pytest.mark.parametrize(
@@ -22,14 +23,6 @@ every_folder = pytest.mark.parametrize(
     sorted(path.parent for path in BASELINES.glob(f"*/{files.PLAN}")),
     ids=lambda p: p.name,
 )
-
-
-def has_the_games_of(sample, folder):
-    """A search's draws may change, so of its games only the deal and the seats count."""
-    old, new = games_of(sample), games_of(folder)
-    seats = old.filter(like="player_")
-    frozen, fixed = ~seats.eq("search").any(axis=1), ["game", "table", "seed", *seats]
-    return new[fixed].equals(old[fixed]) and new[old.columns][frozen].equals(old[frozen])
 
 
 def test_a_tournament_of_format_1_resumes(tmp_path):
@@ -41,7 +34,8 @@ def test_a_tournament_of_format_1_resumes(tmp_path):
     standings = run_tournament("card_battler", agents, folder, games=6, resume=True)
     assert stored.keys() <= standings.keys()
     for old, new in zip(stored["agents"], standings["agents"], strict=True):
-        assert all(old[key] == new[key] for key in ("name", "rating", "score", "games"))
+        assert as_v0(old["name"]) == new["name"]
+        assert all(old[key] == new[key] for key in ("rating", "score", "games"))
     assert has_the_games_of(sample, folder)
 
 
@@ -53,7 +47,7 @@ def test_every_stored_game_of_the_baselines_can_be_had_as_a_replay(sample):
 
 
 @every_folder
-def test_another_release_finishes_a_tournament_with_the_same_games(sample, tmp_path):
+def test_another_release_finishes_a_tournament_with_the_same_deals(sample, tmp_path):
     folder = shutil.copytree(sample, tmp_path / "cup", ignore=shutil.ignore_patterns(files.GAMES))
     with closing(sqlite3.connect(folder / files.RESULTS)) as database, database:
         database.execute("DELETE FROM lots")

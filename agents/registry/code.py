@@ -1,0 +1,48 @@
+"""Agents that are a user's Python code: a language model, and a function that makes an agent."""
+
+from touchline.agents.chat import ChatAgent
+from touchline.agents.fingerprints import Fingerprint, code_fingerprint
+from touchline.agents.registry.kind import AgentKind, Factory
+from touchline.agents.views import Agent
+from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.importing import imported
+
+
+def _chat_agent(
+    game: AnyGame, model: str = "", retries: int = 1, memory: int = 0, log: str | None = None
+) -> Agent:
+    if not isinstance(model, str) or ":" not in model:
+        raise OptionError("chat needs model=package.module:function, from messages to text")
+    return ChatAgent(imported(model, "model", "answers messages"), retries, memory, log)
+
+
+class Chat(AgentKind):
+    forms = ("chat,model=package.module:function",)
+
+    @staticmethod
+    def claims(name: str) -> bool:
+        return name.casefold() == "chat"
+
+    def factory(self) -> Factory:
+        return _chat_agent
+
+    def chunk_size(self) -> int:
+        return ChatAgent.chunk_size
+
+    def code_fingerprint(self) -> Fingerprint:
+        return code_fingerprint(self.settings.get("model"))
+
+
+class ImportedFactory(AgentKind):
+    forms = ("package.module:factory",)
+
+    @staticmethod
+    def claims(name: str) -> bool:
+        return ":" in name
+
+    def factory(self) -> Factory:
+        return imported(self.name, "agent", "makes an agent")
+
+    def code_fingerprint(self) -> Fingerprint:
+        return code_fingerprint(self.name)
