@@ -69,7 +69,7 @@ class Review(Request):
     seat: StrictInt
 
 
-class Step(Request):
+class ReplayStep(Request):
     """A moment of a replay, as a seat saw it or with every hand open."""
 
     step: StrictInt

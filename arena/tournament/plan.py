@@ -47,7 +47,7 @@ class Entry(Model):
         return None if self.compiled is None else BuiltIn(Player[self.compiled.upper()])
 
 
-class Plan(Model):
+class TournamentPlan(Model):
     format: int = PLAN_FILE.format.version
     release: str
     game: str

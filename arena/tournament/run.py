@@ -22,7 +22,7 @@ from touchline.arena.tournament.execution.agent_process import Run
 from touchline.arena.tournament.execution.dispatch import Progress, play_missing, try_out
 from touchline.arena.tournament.execution.jobs import compile_ahead
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
-from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, Plan
+from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, TournamentPlan
 from touchline.arena.tournament.reporting.games_csv import write_games
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
@@ -151,7 +151,7 @@ def run_tournament(
     entries = files.read_plan(folder).agents if (folder / files.PLAN).is_file() else ()
     entrants, from_first = enter(agents, game, move_timeout is not None, entries)
     challengers = from_first if gauntlet else 0
-    plan = Plan(
+    plan = TournamentPlan(
         release=RELEASE,
         game=game.name,
         version=game.version,

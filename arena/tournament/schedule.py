@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from touchline.agents.running.runner import Runner
 from touchline.agents.views import Agent
 from touchline.arena.tournament.lineups import Lineup
-from touchline.arena.tournament.plan import Plan
+from touchline.arena.tournament.plan import TournamentPlan
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -89,7 +89,7 @@ class Chunk:
 class Schedule:
     """Game `g` of pairing `p` has the number `p * plan.games + g`."""
 
-    def __init__(self, plan: Plan, game: AnyGame) -> None:
+    def __init__(self, plan: TournamentPlan, game: AnyGame) -> None:
         self.plan, self.game = plan, game.with_c_math(plan.c_math)
         self.rotations = game.seats if plan.mixed_partners else game.config.sides
         if {len(lineup) for lineup in plan.pairings} != {self.rotations}:

@@ -13,8 +13,8 @@ from touchline.play.requests import (
     GameChoice,
     Join,
     NewRoom,
+    ReplayStep,
     Review,
-    Step,
     Visitor,
 )
 from touchline.play.rooms.registry import Rooms
@@ -136,7 +136,7 @@ async def describe_replay(request: web.Request) -> web.Response:
 @routes.post("/api/replays/{key}")
 async def replay_step(request: web.Request) -> web.Response:
     replay = request.app[ROOMS].replay_viewer(request.match_info["key"])
-    wanted = Step.parse(await _body(request))
+    wanted = ReplayStep.parse(await _body(request))
     return web.json_response(await in_thread(replay.step, wanted.step, wanted.seat))
 
 

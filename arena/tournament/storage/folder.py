@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 from touchline.agents.registry.versions import StoredGames
-from touchline.arena.tournament.plan import PLAN_FILE, Plan
+from touchline.arena.tournament.plan import PLAN_FILE, TournamentPlan
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.support.files import replacing
 from touchline.envs.core.support.folder_lock import Check, locked
@@ -14,9 +14,9 @@ STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"
 OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
 
 
-def read_plan(folder: Path) -> Plan:
+def read_plan(folder: Path) -> TournamentPlan:
     path = folder / PLAN
-    return Plan.checked(PLAN_FILE.read(path), OptionError, PLAN_FILE.subject(path))
+    return TournamentPlan.checked(PLAN_FILE.read(path), OptionError, PLAN_FILE.subject(path))
 
 
 def stored_game(folder: Path, resume: bool) -> StoredGames:
@@ -36,7 +36,7 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
-def stored_plan(folder: Path, wanted: Plan, resume: bool) -> Plan | None:
+def stored_plan(folder: Path, wanted: TournamentPlan, resume: bool) -> TournamentPlan | None:
     """The plan to go on with, or `None` in a folder that is free. Any other folder is refused."""
     place = repr(str(folder))
     if folder.exists() and not folder.is_dir():

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from touchline.arena.tournament.plan import Plan
+from touchline.arena.tournament.plan import TournamentPlan
 from touchline.arena.tournament.schedule import Chunk
 from touchline.arena.tournament.storage.folder import PLAN
 from touchline.arena.tournament.storage.outcome import Outcome
@@ -98,7 +98,7 @@ def _connect(path: Path, writes: bool) -> sqlite3.Connection:
 
 @contextlib.contextmanager
 def opened(
-    path: Path, plan: Plan, create: bool, still_ours: Check = lambda: None
+    path: Path, plan: TournamentPlan, create: bool, still_ours: Check = lambda: None
 ) -> Iterator[Store]:
     """The store of this plan. A failure to read or write it becomes one clear error."""
     subject = f"results file {str(path)!r}"
