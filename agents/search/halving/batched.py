@@ -14,7 +14,7 @@ from touchline.agents.running.drivers import Player
 from touchline.agents.search.halving import batched_steps as steps
 from touchline.agents.search.halving.batched_steps import Leaves
 from touchline.agents.search.halving.candidates import CANDIDATES, MAX_COMPONENTS
-from touchline.agents.search.halving.evaluators import PLAYOUT, Progress
+from touchline.agents.search.halving.evaluators import PLAYOUT, Playout
 from touchline.agents.search.parts import Parts, numbers_from
 from touchline.agents.views import Views, determinized_states
 from touchline.envs.core.batch import Batch
@@ -107,10 +107,10 @@ class BatchedSearch:
         rows, keys = np.arange(len(playouts)), episode_keys(len(playouts))
         while len(rows):
             with_heuristic(game, steps.advance)(leaves, rows, self._settings, value is not None)
-            if len(rows := rows[playouts["progress"][rows] == Progress.PLAYING]):
+            if len(rows := rows[playouts["stage"][rows] == Playout.PLAYING]):
                 self._ask(Views(game, leaves.states, rows, leaves.seeds[rows], keys), leaves, rows)
         results = np.array(playouts["banked"], np.float64)
-        if value is not None and len(rows := np.flatnonzero(playouts["progress"] != Progress.OVER)):
+        if value is not None and len(rows := np.flatnonzero(playouts["stage"] != Playout.OVER)):
             views = Views(game, leaves.states, rows, leaves.seeds[rows], keys)
             values = value.values(views) if isinstance(value, Policy) else value(views)
             results[rows] += playouts["at_stake"][rows] * numbers_from("value", values, rows.shape)

@@ -6,7 +6,7 @@ from touchline.agents.game_agents import SearchSettings
 from touchline.agents.policy.move_scorer.seated import list_legal
 from touchline.agents.search import beliefs
 from touchline.agents.search.halving import evaluators, priors, sequential_halving
-from touchline.agents.search.halving.evaluators import Progress
+from touchline.agents.search.halving.evaluators import Playout
 from touchline.envs.core.compiled import rng, transition
 from touchline.envs.core.compiled.jit import Array
 from touchline.envs.core.compiled.memory import copy
@@ -90,9 +90,9 @@ def advance(leaves: Leaves, rows: Array, settings: SearchSettings, by_value: boo
             evaluators.follow_rewards(playout, state, settings, False)
         else:
             evaluators.follow_score(playout, state, settings, False)
-            if playout.progress == Progress.AT_LEAF:
+            if playout.stage == Playout.AT_LEAF:
                 playout.banked = evaluators.estimated(playout, state)
-                playout.progress = Progress.OVER
+                playout.stage = Playout.OVER
 
 
 def end_rounds(searches: Array, deals: Array, results: Array) -> None:

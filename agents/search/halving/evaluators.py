@@ -15,7 +15,7 @@ from touchline.envs.core.compiled.memory import copy, scratch
 from touchline.envs.core.compiled.record import Status
 
 
-class Progress(Code):
+class Playout(Code):
     PLAYING = 0
     AT_LEAF = 1  # what is at stake waits for a value or an estimate
     OVER = 2
@@ -26,7 +26,7 @@ PLAYOUT = np.dtype(
         ("rng", "u8"),
         ("banked", "f8"),  # the part of the result that is certain
         ("at_stake", "f8"),  # the weight of the leaf in the result
-        *((name, "i8") for name in ("seat", "side", "turns_left", "progress")),
+        *((name, "i8") for name in ("seat", "side", "turns_left", "stage")),
     ]
 )
 
@@ -55,7 +55,7 @@ def _count_turn(playout: Record, state: State) -> None:
 def begin(playout: Record, state: State, settings: SearchSettings) -> None:
     playout.rng, playout.banked, playout.at_stake = ~state.rng, 0.0, 1.0
     playout.seat, playout.side = state.seat, state.seat % state.sides
-    playout.turns_left, playout.progress = settings.depth * state.sides, Progress.PLAYING
+    playout.turns_left, playout.stage = settings.depth * state.sides, Playout.PLAYING
 
 
 @inline_kernel
@@ -64,9 +64,9 @@ def follow_score(playout: Record, state: State, settings: SearchSettings, in_mov
     _count_turn(playout, state)
     if state.status == Status.FINISHED:
         playout.banked += playout.at_stake * _final_score(state, playout.seat)
-        playout.progress = Progress.OVER
+        playout.stage = Playout.OVER
     elif state.status == Status.TRUNCATED or (playout.turns_left <= 0 and not in_move):
-        playout.progress = Progress.AT_LEAF
+        playout.stage = Playout.AT_LEAF
     elif settings.discount > 0.0 and not in_move:  # or a sure goal would be put off
         estimate = heuristic.estimate(state, playout.seat)
         playout.banked += playout.at_stake * settings.discount * estimate
@@ -84,16 +84,16 @@ def follow_rewards(playout: Record, state: State, settings: SearchSettings, in_m
         playout.banked += settings.outcome_share * outcome
     may_stop = playout.turns_left <= 0 and not in_move
     if state.status != Status.LIVE:
-        playout.progress = Progress.OVER
+        playout.stage = Playout.OVER
     elif may_stop and (state.seat == playout.seat or not settings.own_view):
-        playout.progress = Progress.AT_LEAF
+        playout.stage = Playout.AT_LEAF
         if playout.side != playout.seat % state.sides:  # the other sides share its loss
             playout.at_stake = -1 / (state.sides - 1)
 
 
 @inline_kernel
 def estimated(playout: Record, state: State) -> float:
-    if playout.progress == Progress.OVER:
+    if playout.stage == Playout.OVER:
         return float(playout.banked)
     return float(playout.banked + playout.at_stake * heuristic.estimate(state, playout.seat))
 
@@ -112,7 +112,7 @@ def play_out(
     playout, made = scratch(PLAYOUT), 0
     begin(playout, state, settings)
     copy(vector, move.vector)
-    while playout.progress == Progress.PLAYING:
+    while playout.stage == Playout.PLAYING:
         if made < move.length:
             action = move.actions[made]
         elif policy is not None:
@@ -130,5 +130,5 @@ def play_out(
     if value is None:
         return estimated(playout, state)
     else:  # noqa: RET505 (numba drops the branch that a `None` rules out)
-        rest = seated.value(value, state) if playout.progress == Progress.AT_LEAF else 0.0
+        rest = seated.value(value, state) if playout.stage == Playout.AT_LEAF else 0.0
         return float(playout.banked + playout.at_stake * rest)
