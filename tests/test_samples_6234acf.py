@@ -80,7 +80,8 @@ def test_a_checkpoint_resumes(tmp_path):
 
 def test_a_tournament_gives_its_replays_and_is_finished_with_the_same_games(tmp_path):
     sample, plan = FOLDER / "tournament", read("tournament/tournament.json")
-    assert tournament_replay(sample, 5) == Replay.read(FOLDER / "replay.json")
+    replay, stored = tournament_replay(sample, 5), Replay.read(FOLDER / "replay.json")
+    assert replay == stored.model_copy(update={"names": ("pretrained_v0", "random_v0")})
     for game in games_of(sample).itertuples():
         assert len(tournament_replay(sample, game.game).actions) == game.decisions
     folder = shutil.copytree(sample, tmp_path / "cup")

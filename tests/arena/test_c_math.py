@@ -12,6 +12,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.arena.tournament.folders import has_the_games_of
 from tests.samples import SAMPLES
 from touchline.arena import Replay, run_tournament, tournament_replay
 from touchline.arena.replay import ReplayError
@@ -66,10 +67,13 @@ def test_a_resumed_tournament_stays_whole(number, unplayed, tmp_path):
         database.execute("DELETE FROM lots WHERE at_table = ?", [unplayed])
     stored = json.loads((sample / files.STANDINGS).read_text())
     for old, new in zip(stored["agents"], run(folder)["agents"], strict=True):
-        assert new == pytest.approx(old)
-    for name in (files.PLAN, files.GAMES):
-        assert (folder / name).read_text() == (sample / name).read_text()
-    assert tournament_replay(folder, 0) == Replay.read(replay_file(number))
+        assert new == pytest.approx(
+            old | {"name": old["name"].replace("heuristic", "heuristic_v0")}
+        )
+    assert (folder / files.PLAN).read_text() == (sample / files.PLAN).read_text()
+    assert has_the_games_of(sample, folder)
+    replay, stored = tournament_replay(folder, 0), Replay.read(replay_file(number))
+    assert replay.model_copy(update={"names": stored.names}) == stored
     for game in range(24):
         Replay.from_json(tournament_replay(folder, game).to_json()).verify()
 

@@ -11,6 +11,7 @@ import pytest
 from tests.arena import contestants
 from tests.arena.tournament.folders import games_of
 from tests.samples import SAMPLES
+from touchline.agents.registry import versioned
 from touchline.arena import Replay, run_tournament, tournament_replay
 from touchline.arena.tournament.storage import folder as files
 from touchline.arena.tournament.storage.store import Store
@@ -62,7 +63,7 @@ def test_the_standings_agree_with_the_games(unruly):
         assert (agent["games"], agent["score"]) == (14, pytest.approx(scores.mean(), abs=1e-6))
         assert agent["forfeits"] == sum((own[s]["forfeit_seat"] == s).sum() for s in (0, 1))
         assert (agent["forfeits"] > 0) == (agent["name"] == "raising")
-        assert (agent["low"] == agent["high"] == 0) == (agent["name"] == "heuristic")
+        assert (agent["low"] == agent["high"] == 0) == (agent["name"] == "heuristic_v0")
     assert standings["endings"] == games["ending"].value_counts().to_dict()
     assert standings["seats"][0]["score"] == pytest.approx(games["score_0"].mean(), abs=1e-6)
     assert standings["pairwise"][0][1]["score"] + standings["pairwise"][1][0]["score"] == 1
@@ -98,7 +99,7 @@ def test_only_decided_pairings_stop_early(unbroken):
     games = games_of(unbroken)
     sizes = games.groupby("table").size()
     assert (sizes[0], sizes[2]) == (32, 75)  # random against heuristic, and against itself
-    assert set(games["player_0"]) == {*FIELD, "random #2"}
+    assert set(games["player_0"]) == {*map(versioned, FIELD), "random_v0 #2"}
 
 
 def test_a_thread_pool_gives_the_same_files(unbroken, tmp_path):
@@ -143,7 +144,7 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_full_disk(unbroken, tmp_path, mo
         ({"gauntlet": True}, "no gauntlet"),
         ({"move_timeout": 5}, "move_timeout at its default, not 5"),
         ({"agents": FIELD[:3]}, "4 agents, not 3"),
-        ({"agents": FIELD[::-1]}, "the agent 'heuristic', not"),
+        ({"agents": FIELD[::-1]}, "the agent 'heuristic_v0', not"),
         ({"game": card_battler_v0.GAME.with_options(tiebreak="draw")}, "tiebreak at its default"),
     ],
 )
@@ -238,7 +239,7 @@ def test_a_runs_folder_enters_its_snapshots_which_may_not_change(tmp_path):
     standings = run_tournament(*arguments, games=2, seed=0, gauntlet=True)
     assert {agent["name"]: agent["games"] for agent in standings["agents"]} == {
         **{f"{path},temperature=0": 2 for path in paths[:2]},
-        "random": 4,
+        "random_v0": 4,
     }
     paths[0].write_bytes(POLICY.read_bytes() + b"\0")
     with pytest.raises(OptionError, match="the file has changed"):
@@ -269,5 +270,5 @@ def test_partners_sit_opposite(mixed, tmp_path):
     assert [len(pair) for pair in pairs] == ([2] * 6 if mixed else [1] * 4)
     assert games["score_0"].equals(games["score_2"])
     assert games["player_1"].eq(games["player_3"]).tolist() == [not mixed] * len(games)
-    assert standings["agents"][0]["name"] == "heuristic"
+    assert standings["agents"][0]["name"] == "heuristic_v0"
     assert standings["agents"][0]["low"] > standings["agents"][1]["high"]
