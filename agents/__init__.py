@@ -2,7 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from touchline.agents.abilities import Abilities
 from touchline.agents.chat import ChatAgent
+from touchline.agents.memory import Memories
+from touchline.agents.policy import Origin, Policy, load_policy, read_origin
 from touchline.agents.registry import load_agent
 from touchline.agents.running.learner_seats import LearnerSeats, Opponents
 from touchline.agents.views import Agent, Views
@@ -12,7 +15,19 @@ from touchline.envs.core.support.extras import require_extra
 if TYPE_CHECKING:
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
-__all__ = ["Agent", "ChatAgent", "Views", "load_agent", "make_vec_env"]
+__all__ = [
+    "Abilities",
+    "Agent",
+    "ChatAgent",
+    "Memories",
+    "Origin",
+    "Policy",
+    "Views",
+    "load_agent",
+    "load_policy",
+    "make_vec_env",
+    "read_origin",
+]
 
 
 def make_vec_env(
@@ -26,7 +41,18 @@ def make_vec_env(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> "SingleSeatVecEnv":
-    """A stable-baselines3 `VecEnv` of single-seat games, with the opponents stepped in bulk."""
+    """A stable-baselines3 `VecEnv` of single-seat games, with the opponents stepped in bulk.
+
+    Args:
+        game: A game, or its name.
+        num_envs: How many games are played at once.
+        opponent: The agent in the other seats, or a list of them.
+        seed: Fixes the deals and the opponents' moves.
+        seat: The learner's seat. By default it changes from game to game.
+        render_mode: As in Gymnasium.
+        max_episode_steps: The learner's steps after which an episode is truncated.
+        **options: The game's options, if it is given by name.
+    """
     require_extra("train", "make_vec_env", "stable_baselines3")
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 

@@ -23,11 +23,13 @@ _LOG_START = b'{"episode": '
 
 
 class ChatAgent(Abilities):
-    """Plays through `model`, a function from a list of chat messages to the text of a reply.
+    """A language model as an agent, which reads each decision as text and answers in words.
 
-    A reply that is empty, `None` or chooses no legal move is asked for again, `retries` times.
-    The chat holds the seat's last `memory` decisions in this game. Each reply is added to the file
-    `log` as a line of JSON.
+    Args:
+        model: A function from a list of chat messages to the text of a reply.
+        retries: How often to ask again after a reply that is empty, `None` or no legal move.
+        memory: How many of the seat's last decisions in this game the chat holds.
+        log: A file to which each reply is added, as a line of JSON.
     """
 
     chunk_size = 1  # it answers row by row, so several games would run out the move's clock

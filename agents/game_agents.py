@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
 
 from touchline.agents.running import heuristic
 from touchline.envs.core.compiled import transition
@@ -14,29 +16,34 @@ from touchline.envs.core.compiled.jit import Function
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
+MAX_MOVES = 512
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Size = Annotated[float, Field(ge=0, le=1e6)]
+
 
 class SearchSettings(NamedTuple):
-    """The budget of a search. An estimate or a value is exploited if playouts stop too soon."""
+    """How much a search tries, and when it prefers its own move to its prior's."""
 
     simulations: int = 200
     """The most playouts for one decision."""
-    depth: int = 1000
-    """A playout stops once the decision has changed sides this often for each side."""
-    min_lead: float = 1.0
+    depth: Annotated[int, Field(ge=0, le=1_000_000)] = 1000
+    """A playout stops once the decision has changed sides this often for each side. If it stops
+    too soon, the search exploits the errors of the estimate or the value."""
+    min_lead: _Size = 1.0
     """The standard errors by which a move must lead the prior's to be played in its place."""
-    discount: float = 0.0
+    discount: _Share = 0.0
     """The weight of the estimate at each decision of a playout, so that sooner counts for more."""
-    candidates: int = 512
+    candidates: Annotated[int, Field(ge=1, le=MAX_MOVES)] = MAX_MOVES
     """The most moves that are tried."""
-    max_gap: float = 40.0
+    max_gap: _Size = 40.0
     """A move is not tried if the prior's logit for it is this far below the highest."""
-    prior_weight: float = 0.0
+    prior_weight: _Size = 0.0
     """The sum of results by which a move starts behind, for each unit of its gap."""
-    outcome_share: float = 0.0
+    outcome_share: _Share = 0.0
     """The part of a value that stands for the game's result, and not for the score on the way."""
     own_view: bool = True
     """Whether a playout stops only at the searching seat's decisions, as hidden hands need."""
-    particles: int = 8
+    particles: Annotated[int, Field(ge=1, le=64)] = 8
     """The uniform deals from which a belief draws each deal."""
 
 

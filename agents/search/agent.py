@@ -15,19 +15,17 @@ from touchline.agents.search.belief_file import Belief
 from touchline.agents.search.halving import in_kernel
 from touchline.agents.search.halving.batched import BatchedSearch
 from touchline.agents.search.parts import Parts, Prior, Value, Weigher
-from touchline.agents.search.settings import MAX_SIMULATIONS, settings_for
+from touchline.agents.search.settings import settings_for
 from touchline.agents.views import Agent, Views, determinized_states
 from touchline.envs.core.compiled.cache import bound
 from touchline.envs.core.compiled.side_by_side import Job
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
-__all__ = ["MAX_SIMULATIONS", "Search", "make_search", "search_agent"]
-
 
 @dataclass(frozen=True)
 class Search(Abilities):
-    """Its compiled part gets one decision a call, so that Ctrl-C is heard between them."""
+    """An agent that plays its moves out before it chooses one. `make_search` builds it."""
 
     game: AnyGame = field(repr=False)
     settings: SearchSettings
@@ -54,7 +52,7 @@ class Search(Abilities):
         if (rules := views.game.rules) not in self._entries:
             decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
             self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors.ravel())
-        for row in range(len(roots)):
+        for row in range(len(roots)):  # one a call, so that Ctrl-C is heard between them
             actions[row] = self._entries[rules](roots[row:], seeds[row:], *fixed, vectors[row])
 
     def compile_jobs(self, game: AnyGame) -> dict[Hashable, Job]:
@@ -108,9 +106,17 @@ def make_search(
     temperature: float | None = None,
     **settings: Any,
 ) -> Search:
-    """An agent that searches with these parts. `settings` are fields of `SearchSettings`.
+    """Build a search from your own parts. A part that is left out is the game's own.
 
-    The `temperature` of the draw from the prior is by default that of its agent, or 1.
+    Args:
+        game: The game, with its options.
+        prior: A policy, or a function from `Views` to logits, which proposes the moves to try.
+        playouts: The agent that plays on after each of them. By default it is the heuristic.
+        value: A policy, or a function from `Views` to expected rewards, for where playouts stop.
+        belief: A function from a batch of deals to their log-weights. By default the hidden
+            cards are dealt uniformly.
+        temperature: Of the draw from the prior. By default it is that policy's own, or 1.
+        **settings: Fields of `SearchSettings`, such as `simulations`.
     """
     if temperature is None:
         temperature = prior.temperature if isinstance(prior, Policy) else 1.0

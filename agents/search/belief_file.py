@@ -60,7 +60,7 @@ def _weigh_each(network: BeliefNetwork, states: Array, log_weights: Array) -> No
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """How much likelier than by uniform dealing the others' hands are, given how they played."""
+    """A small network that tells a search which hidden hands fit how the others have played."""
 
     game: AnyGame
     weights: Floats = field(repr=False)
@@ -76,7 +76,6 @@ class Belief:
                 raise OptionError(f"a belief's arrays must be finite float32 of shapes {shapes}")
 
     def require_game(self, game: AnyGame) -> None:
-        """It serves every table size and all options of its game."""
         if (own := self.game.versioned_name()) != game.versioned_name():
             raise OptionError(f"a belief for {own} does not fit {game.versioned_name()}")
 
@@ -105,7 +104,7 @@ class Belief:
 
 
 def load_belief(path: str | os.PathLike[str], game: AnyGame) -> Belief:
-    """A belief file serves every table size and all options of its game."""
+    """Open the `.npz` file of a belief. It serves every table size and all options of `game`."""
     (origin, arrays), subject = BELIEF_FILE.read(path, Origin), BELIEF_FILE.subject(path)
     if cause := origin.mismatch(game, any_options=True):
         raise OptionError(f"{subject} was trained for {cause}")

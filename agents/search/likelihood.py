@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.registry import load_agent
 from touchline.agents.running import drivers
 from touchline.agents.running.answers import actions_of
 from touchline.agents.search.parts import Weigher, numbers_from
@@ -51,10 +50,8 @@ def self_play_states(game: AnyGame, agent: Agent, size: int, seed: int) -> Itera
 def with_uniform_deals(game: AnyGame, states: NDArray[Any], deals: int, seed: int) -> NDArray[Any]:
     """Each of the `states`, and after it so many copies with its unseen cards dealt again."""
     copies = take(states, np.arange(len(states)).repeat(1 + deals))
-    seeds, dealt = (
-        streams(first_seed(seed), len(copies), Purpose.DETERMINIZE),
-        np.empty_like(copies),
-    )
+    seeds = streams(first_seed(seed), len(copies), Purpose.DETERMINIZE)
+    dealt = np.empty_like(copies)
     game.rules.compiled(drivers.determinize)(copies, seeds, dealt)
     for name in _CLEARED_IN_A_DEAL:
         copies[name] = dealt[name]
@@ -77,13 +74,23 @@ def _add_gains(log_weights: Array, gains: Array) -> None:
 def log_likelihood(
     game: AnyGame, belief: Weigher, agent: str | Agent, decisions: int = 10_000, seed: int = 0
 ) -> Likelihood:
-    """A lower bound, for it sets the true hands against only 255 uniform deals."""
+    """Measure how well a belief predicts the hidden hands, as log-likelihood above uniform dealing.
+
+    It is a lower bound, estimated from 255 sampled deals for each decision.
+
+    Args:
+        game: The game, with its options.
+        belief: A `Belief`, or a function from a batch of deals to their log-weights.
+        agent: Who plays every seat, as an agent or its name.
+        decisions: About how many decisions to measure at.
+        seed: Fixes the games and the sampled deals.
+    """
+    from touchline.agents.registry import load_agent  # whose baselines are built on this package
+
     if not callable(belief):
         raise OptionError(f"belief must be a function, not {quoted(belief)}")
-    rounds, agent = (
-        -(-whole_number("decisions", decisions, 1, 10_000_000) // _GAMES),
-        load_agent(agent, game),
-    )
+    rounds = -(-whole_number("decisions", decisions, 1, 10_000_000) // _GAMES)
+    agent = load_agent(agent, game)
     seed, gains = checked_seed(seed), np.zeros(_GAMES)
     played = itertools.islice(self_play_states(game, agent, _GAMES, seed), rounds)
     with Batch(game, _GAMES * (1 + _DEALS), seed=0, autoreset=False) as deals:

@@ -14,7 +14,7 @@ from touchline.envs.core.support.validation import flag
 
 
 def shipped_belief(game: AnyGame) -> Belief:
-    """The belief that `expert` deals by."""
+    """Load the belief that comes with a game, by which `expert` deals the hidden cards."""
     folder = agents_of(game).weights
     if folder is None or not (path := folder / "belief_v0.npz").is_file():
         raise OptionError(f"{game.versioned_name()} comes with no belief")

@@ -1,35 +1,23 @@
-"""The settings of a search: where they start from, and their limits."""
+"""The settings of a search: where they start from, and the check of their limits."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
+from pydantic import create_model
 
 from touchline.agents.game_agents import SearchSettings, agents_of
 from touchline.agents.search.halving import batched
-from touchline.agents.search.halving.candidates import MAX_MOVES
 from touchline.agents.search.parts import Parts
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import Model, whole_number
 
 MAX_SIMULATIONS = 100_000
-_Share = Annotated[float, Field(ge=0, le=1)]
-_Size = Annotated[float, Field(ge=0, le=1e6)]
 _OF_THE_PRIOR = ("min_lead", "candidates", "max_gap", "prior_weight")
-
-
-class _Limits(Model):
-    simulations: int
-    depth: Annotated[int, Field(ge=0, le=1_000_000)]
-    min_lead: _Size
-    discount: _Share
-    candidates: Annotated[int, Field(ge=1, le=MAX_MOVES)]
-    max_gap: _Size
-    prior_weight: _Size
-    outcome_share: _Share
-    own_view: bool
-    particles: Annotated[int, Field(ge=1, le=64)]
+_FIELDS: dict[str, Any] = {
+    name: (hint, ...) for name, hint in SearchSettings.__annotations__.items()
+}
+_CHECK = create_model("SearchSettings", __base__=Model, **_FIELDS)
 
 
 def settings_for(game: AnyGame, parts: Parts, changes: Mapping[str, Any]) -> SearchSettings:
@@ -41,4 +29,4 @@ def settings_for(game: AnyGame, parts: Parts, changes: Mapping[str, Any]) -> Sea
     fields |= {name: value for name, value in changes.items() if value is not None}
     most = MAX_SIMULATIONS if parts.are_compiled(game) else batched.MAX_SIMULATIONS
     whole_number("simulations", fields["simulations"], 1, most)
-    return SearchSettings(**dict(_Limits.checked(fields, OptionError, "search settings")))
+    return SearchSettings(**dict(_CHECK.checked(fields, OptionError, "search settings")))

@@ -135,11 +135,26 @@ def run_tournament(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Play `games` games a pairing into the folder `out`; returns what `standings.json` holds.
+    """Rate any number of agents, and write their games, standings and a report to a folder.
 
-    `agents` is a list, or a dict by name, of agents' names, paths and functions. Without a `seed`
-    a fresh one is drawn and stored, so that nobody can work out the deals beforehand. An `executor`
-    is kept busy as if it had `workers` workers, and is left open.
+    Args:
+        game: A game, or its name.
+        agents: Agents' names, paths and functions, as a list or as a dict by label.
+        out: The folder for the results.
+        games: How many are played in each pairing.
+        seed: By default a fresh one is stored, so that nobody can work out the deals beforehand.
+        gauntlet: Whether the first agent meets each of the others, and they do not meet.
+        mixed_partners: In two against two, whether different agents are paired.
+        stop_early: Whether a pairing ends once a sequential test has decided it.
+        move_timeout: The seconds for a move before it forfeits. Your own agents have 60 without it.
+        anchor: The agent that is rated 0. By default the mean is.
+        resume: Whether to go on with the tournament that `out` holds.
+        workers: How many local processes play, or how many workers of `executor` are kept busy.
+        executor: Plays in place of local processes, as Dask's does. It is left open.
+        progress: Is called with the games counted so far, and the most that there can be.
+
+    Returns:
+        What `standings.json` holds.
     """
     folder = path_of("a folder for the tournament", out)
     if not isinstance(game, Game):

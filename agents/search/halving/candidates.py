@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from touchline.agents.game_agents import MAX_MOVES
 from touchline.envs.core.compiled.jit import Record, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 
-MAX_MOVES, MAX_ACTIONS, MAX_COMPONENTS = 512, 3, 8
+MAX_ACTIONS, MAX_COMPONENTS = 3, 8
 MOVE = np.dtype(
     [
         ("gap", "f8"),  # by how much the prior's logit for it is below the favourite's

@@ -2,11 +2,11 @@
 
 import math
 
-from touchline.agents.game_agents import SearchSettings
+from touchline.agents.game_agents import MAX_MOVES, SearchSettings
 from touchline.agents.policy.move_scorer import inference, seated
 from touchline.agents.policy.move_scorer.seated import Seated
 from touchline.agents.running import heuristic
-from touchline.agents.search.halving.candidates import MAX_MOVES, add_blank, append_action
+from touchline.agents.search.halving.candidates import add_blank, append_action
 from touchline.envs.core.compiled import bits, rng, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel, stub
 from touchline.envs.core.compiled.memory import copy

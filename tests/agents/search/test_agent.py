@@ -8,7 +8,7 @@ import pytest
 from tests.tables import heuristic_tables
 from tests.toy import high_card
 from touchline.agents import Views, load_agent
-from touchline.agents.search.agent import MAX_SIMULATIONS
+from touchline.agents.search.settings import MAX_SIMULATIONS
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0
 from touchline.envs.catalog import find_game

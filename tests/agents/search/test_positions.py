@@ -9,7 +9,7 @@ from tests.games.champion import helpers as champion
 from tests.games.fito_football import helpers as fito
 from tests.play import play
 from touchline.agents import Views, load_agent
-from touchline.agents.search.agent import MAX_SIMULATIONS
+from touchline.agents.search.settings import MAX_SIMULATIONS
 
 BARE = {"formation": "2-1-2", "bench": []}
 FINAL_TURN = {"period": "second half", "last_turn": True}

@@ -8,11 +8,12 @@ import math
 
 import numpy as np
 
+from touchline.agents.game_agents import MAX_MOVES
 from touchline.agents.games.fito_football.heuristic import discretize
 from touchline.agents.games.fito_football.heuristic.geometry import direction, full_run
 from touchline.agents.games.fito_football.planner.vectors import aim_past_die
 from touchline.agents.running import heuristic
-from touchline.agents.search.halving.candidates import MAX_MOVES, add_blank, append_action
+from touchline.agents.search.halving.candidates import add_blank, append_action
 from touchline.envs.core.compiled import bits, rng, rules, transition
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
