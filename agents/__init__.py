@@ -7,7 +7,7 @@ from touchline.agents.chat import ChatAgent
 from touchline.agents.memory import Memories
 from touchline.agents.policy import Origin, Policy, load_policy, read_origin
 from touchline.agents.registry import load_agent
-from touchline.agents.running.learner_seats import LearnerSeats, Opponents
+from touchline.agents.single_seat.slots import Opponents, Slots
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
@@ -56,7 +56,7 @@ def make_vec_env(
     require_extra("train", "make_vec_env", "stable_baselines3")
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 
-    seats = LearnerSeats.for_env(game, options, num_envs, opponent, seat, max_episode_steps)
+    seats = Slots.for_env(game, options, num_envs, opponent, seat, max_episode_steps)
     env = SingleSeatVecEnv(seats, render_mode)
     env.seed(seed)
     return env

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Hashable
 from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
 from touchline.agents.running.drivers import Player, RunnerArrays
 from touchline.envs.core.compiled.side_by_side import Job
 from touchline.envs.core.game import AnyGame
 
-CompiledTurn: TypeAlias = Callable[[int, RunnerArrays], Callable[[], NDArray[np.int64]]]
-"""Binds an agent's number and a runner's arrays. The result moves, and gives the rows."""
+CompiledTurn: TypeAlias = Callable[[int, RunnerArrays], Callable[[], int]]
+"""Binds an agent's number and a runner's arrays. The result moves, and says in how many games."""
 
 
 class Abilities:

@@ -21,7 +21,7 @@ from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.moves import Freehand
-from touchline.envs.core.records import as_bytes, take
+from touchline.envs.core.records import take
 from touchline.envs.core.seeding import Purpose, first_seed, streams
 
 HORIZON = 3000
@@ -67,11 +67,9 @@ class Chances:
         runner.seed(luck, luck)
         for row in range(len(moves) * deals):
             number, deal = divmod(row, deals)
-            after = self._after(worlds[deal : deal + 1], moves[number])
-            as_bytes(runner.arrays.states)[row] = as_bytes(after)[0]
-        runner.arrays.actions[:] = Command.SETTLE
+            runner.start_at(row, self._after(worlds[deal : deal + 1], moves[number]))
         runner.run()
-        return seat_scores(game, runner.arrays.states)[:, seat].reshape(len(moves), deals)
+        return seat_scores(game, runner.states)[:, seat].reshape(len(moves), deals)
 
     def _after(self, world: NDArray[Any], move: Move) -> NDArray[Any]:
         after, act = copy_of(world), self.game.rules.compiled(single_step.act)

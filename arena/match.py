@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.registry import load_agent
 from touchline.agents.registry.versions import game_for
 from touchline.agents.running.compiling import prepare_match
-from touchline.agents.running.rotation import Rotation
+from touchline.agents.running.rotation import Rotation, play_deals
 from touchline.agents.running.runner import Runner
-from touchline.agents.running.scores import Tally, seat_scores
+from touchline.agents.running.scores import ScoreCount, Tally
 from touchline.agents.views import Agent
 from touchline.arena.decisions import Decisions, decisions_of
 from touchline.arena.replay import play_through
-from touchline.arena.script import Script, all_actions
+from touchline.arena.script import Script
 from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.compiled.record import SharedEnding
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame, Game
@@ -85,24 +85,30 @@ class Match:
         self.game, self.seed = game, checked_seed(seed)
         self.names = tuple(getattr(agent, "__qualname__", str(agent)) for agent in agents)
         self.agents = [load_agent(name, game) for name in agents]
-        self._first_script: NDArray[Any] | None = None
+        self._first_game: tuple[NDArray[Any], bool] | None = None
+        """Its actions, and whether it was then given up, as after a reply that was misread."""
 
     @property
     def first_seed(self) -> int:
         """Deal `d` is the game of `reset(seed=first_seed + d)`."""
         return first_seed(self.seed)
 
-    def _rotation(self) -> Rotation:
-        return Rotation(self.game, self.agents, range(len(self.agents)), self.seed)
-
     def play(self, games: int, progress: Callable[[int], object] | None = None) -> MatchResult:
-        """Play `games` games; `progress` gets the number of games in each chunk that ends."""
-        return self._play(games, progress, None)
+        """Play the match. Each call starts again from the first deal.
+
+        Args:
+            games: How many games to play. A multiple of the number of agents completes every deal.
+            progress: Is called with the number of games in each chunk that ends.
+
+        Returns:
+            The scores of the agents and of the seats.
+        """
+        return self.play_in_detail(games, None, progress)
 
     def play_in_detail(
         self,
         games: int,
-        take: Callable[[Decisions], object],
+        take: Callable[[Decisions], object] | None,
         progress: Callable[[int], object] | None = None,
         paying: AnyGame | None = None,
     ) -> MatchResult:
@@ -110,53 +116,53 @@ class Match:
 
         `paying` is the same game with another `reward`, for the decisions' rewards.
         """
-        done = 0
+        games, game = whole_number("games", games, 1, MAX_GAMES), self.game
+        prepare_match(game, self.agents)
+        lineup, by_seat, endings, steps = (
+            range(len(self.agents)),
+            ScoreCount(game),
+            Counter[str](),
+            0,
+        )
 
-        def hand_over(runner: Runner) -> None:
-            nonlocal done
-            for decisions in decisions_of(runner, done, paying or self.game):
-                take(decisions)
-            done += len(runner.arrays.states)
-
-        return self._play(games, progress, hand_over)
-
-    def _play(
-        self,
-        games: int,
-        progress: Callable[[int], object] | None,
-        hand_over: Callable[[Runner], None] | None,
-    ) -> MatchResult:
-        games = whole_number("games", games, 1, MAX_GAMES)
-        prepare_match(self.game, self.agents)
-        game, rotation, endings, decisions = self.game, self._rotation(), Counter[str](), 0
-        sides = tuple(Tally() for _ in range(game.config.sides))
-        for runner in rotation.play(games, _DEALS_AT_ONCE, keep_moves=hand_over is not None):
-            if runner.log is not None:
-                self._first_script = Script.of(runner).of_game(0)
-            states = runner.arrays.states
-            for ending, count in Counter(states["ending"].tolist()).items():
+        def note(chunk: Rotation, runner: Runner) -> None:
+            nonlocal steps
+            if chunk.first_game == 0 and runner.log:
+                self._first_game = _first_game_of(runner)
+            by_seat.add(runner.states["winners"], len(lineup))
+            for ending, count in Counter(runner.states["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
-            decisions += int(states["steps"].sum())
-            deals = np.arange(len(states)) // len(self.names)
-            for tally, scores in zip(sides, seat_scores(game, states).T, strict=False):
-                tally.add(np.bincount(deals, scores).astype(np.float64), np.bincount(deals))
-            if hand_over is not None:
-                hand_over(runner)
+            steps += int(runner.states["steps"].sum())
+            if take is not None:
+                for decisions in decisions_of(runner, chunk.first_game, paying or game):
+                    take(decisions)
             if progress is not None:
-                progress(len(states))
-        tallies = tuple(rotation.tallies)
-        return MatchResult(game, self.seed, self.names, tallies, endings, decisions, sides)
+                progress(chunk.size)
+
+        count = play_deals(
+            game, self.agents, lineup, games, self.seed, _DEALS_AT_ONCE, note, take is not None
+        )
+        tallies, sides = map(count.tally, lineup), map(by_seat.tally, range(game.config.sides))
+        return MatchResult(game, self.seed, self.names, (*tallies,), endings, steps, (*sides,))
 
     def watch(self, env: GameEnv) -> Iterator[GameEnv]:
-        """The first game in `env`, at the start and after each decision, as `play` scored it."""
-        if self._first_script is None:
-            self.play(1)
-        assert self._first_script is not None
-        actions = all_actions(self._rotation().dealt(0, 1), self.first_seed, self._first_script)
-        given_up = self._first_was_given_up(actions)
-        return play_through(env, self.first_seed, actions, forfeit=given_up)
+        """Step through the match's first game, exactly as `play` scored it.
 
-    def _first_was_given_up(self, actions: list[Any]) -> bool:
-        """A reply that was misread loses the game, and leaves no action to play again."""
-        *_, last = play_through(GameEnv(self.game), self.first_seed, actions)
-        return not last.over
+        Args:
+            env: An env of the same game, made with the `render_mode` and `viewer` that you want.
+
+        Yields:
+            That env, at the start and after each decision.
+        """
+        if self._first_game is None:
+            first = Rotation(tuple(range(len(self.agents))), 1, self.seed)
+            runner = first.dealt(self.game, dict(enumerate(self.agents)))
+            runner.keep_moves()
+            runner.run()
+            self._first_game = _first_game_of(runner)
+        return play_through(env, self.first_seed, *self._first_game)
+
+
+def _first_game_of(runner: Runner) -> tuple[NDArray[Any], bool]:
+    actions, end = Script.of(runner, slice(1)).actions, runner.states[0]
+    return actions, end["ending"] == SharedEnding.FORFEIT and len(actions) == end["steps"]

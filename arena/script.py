@@ -1,19 +1,16 @@
-"""What must be kept of a game to play it again: the moves that Python agents chose.
+"""The logged moves of finished games, and the one way to play them again."""
 
-The compiled agents' moves follow from their seeds, so a game between them needs no script.
-"""
-
+import itertools
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.game_agents import with_heuristic
-from touchline.agents.running import drivers
-from touchline.agents.running.drivers import Player
-from touchline.agents.running.runner import Runner
-from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.game import AnyGame, copy_of
+from touchline.agents.running.answers import checked_actions
+from touchline.agents.running.runner import Rows, Runner
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.records import take
 
 
 def action_dtype(game: AnyGame) -> np.dtype[Any]:
@@ -27,33 +24,33 @@ class Script(NamedTuple):
     """Game after game."""
 
     @classmethod
-    def of(cls, runner: Runner) -> Self:
-        """From the `log` of games that were dealt once."""
-        nothing = np.empty(0, dtype=np.int64), np.empty(0, dtype=action_dtype(runner.game))
-        rows, actions = map(np.concatenate, zip(nothing, *runner.log or (), strict=True))
-        lengths = np.bincount(rows, minlength=len(runner.arrays.states))
-        return cls(lengths, actions[np.argsort(rows, kind="stable")])
+    def of(cls, runner: Runner, rows: slice = slice(None), built_in: bool = True) -> Self:
+        """From the runner's log. The `built_in` players' moves also follow from their seeds."""
+        log = runner.log.part(rows).arrays
+        kept = np.arange(log.actions.shape[1]) < log.lengths[:, None]
+        if not built_in:
+            kept &= ~log.built_in
+        return cls(kept.sum(axis=1), (log.vectors if runner.game.vector else log.actions)[kept])
 
-    def of_game(self, row: int) -> NDArray[Any]:
+    def of_game(self, row: int) -> "Script":
         start = int(self.lengths[:row].sum())
-        return self.actions[start : start + self.lengths[row]].copy()
+        return Script(self.lengths[row : row + 1], self.actions[start : start + self.lengths[row]])
 
+    def play(self, runner: Runner) -> Iterator[tuple[Rows, NDArray[Any]]]:
+        """Move for the caller's seats of a runner that has these games' deals, to their ends.
 
-def all_actions(runner: Runner, seed: int, script: NDArray[Any]) -> list[Any]:
-    """Every action of the one game that `runner` was dealt, until it or the script ends."""
-    game, arrays, scripted = runner.game, runner.arrays, iter(script)
-    choose, row = with_heuristic(game, drivers.choose), np.zeros(1, dtype=np.int64)
-    env, actions = GameEnv(game), []
-    env.reset(seed=seed)
-    while not env.over:
-        seat = env.possible_agents.index(env.agent_selection)
-        player = int(arrays.players[arrays.seating[0, seat]])
-        if player != Player.PYTHON:
-            seeds = runner.draw_seeds(row, row + seat)
-            choose(copy_of(env.records), player, seeds, arrays.actions, arrays.vectors)
-            action = arrays.vectors[0].copy() if game.vector else int(arrays.actions[0])
-        elif (action := next(scripted, None)) is None:
-            break
-        actions.append(action)
-        env.step(action)
-    return actions
+        After each round of moves it yields the rows that made one, and their records before it.
+        A game that goes on past its last action was given up, and is forfeited again.
+        """
+        starts = np.cumsum(self.lengths) - self.lengths
+        if len(self.actions):  # they may come from a file
+            checked_actions(runner.game, self.actions, len(self.actions))
+        runner.run()
+        for step in itertools.count():
+            if not len(rows := np.flatnonzero(~runner.over)):
+                return
+            before, moving = take(runner.states, rows), rows[self.lengths[rows] > step]
+            runner.forfeit(rows)
+            runner.queue(moving, self.actions[starts[moving] + step])
+            runner.run()
+            yield rows, before

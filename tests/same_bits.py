@@ -80,7 +80,7 @@ def _played(game, agent, count):
     seeds, seating = np.arange(count, dtype=np.uint64), np.zeros((count, game.seats), np.int64)
     runner = Runner.dealt(game, [agent], seating, seeds, seeds)
     runner.run()
-    states = runner.arrays.states
+    states = runner.states
     results = [states[field] for field in ("rng", "steps", "winners")]
     if "scene" in states.dtype.names:
         results += [states["clock"], states["scene"]["x"], states["scene"]["y"]]

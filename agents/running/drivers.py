@@ -65,15 +65,19 @@ def _choose(state: State, player: int, seed: Array, vector: Array) -> int:
 
 
 @inline_kernel
-def _logged(log: MoveArrays, index: int, state: State, action: int, vector: Array) -> bool:
+def _logged(arrays: RunnerArrays, log: MoveArrays, index: int, action: int) -> bool:
     """Note a move that is about to be played; false if there is no room for it."""
+    state = arrays.states[index]
     if action == Command.DEAL:
         log.deal_streams[index], log.deals[index] = state.rng, state.deals + 1
+        log.lengths[index] = 0
     elif action >= 0 or action == Command.VECTOR:
         if state.steps >= log.actions.shape[1]:
             return False
-        log.actions[index, state.steps] = max(action, 0)
-        copy(log.vectors[index, state.steps], vector)
+        log.actions[index, state.steps], log.lengths[index] = max(action, 0), state.steps + 1
+        copy(log.vectors[index, state.steps], arrays.vectors[index])
+        player = arrays.players[arrays.seating[index, state.seat]]
+        log.built_in[index, state.steps] = player != Player.PYTHON
     return True
 
 
@@ -81,7 +85,7 @@ def _logged(log: MoveArrays, index: int, state: State, action: int, vector: Arra
 def _go_on(arrays: RunnerArrays, log: MoveArrays, index: int) -> bool:
     state, action, vector = arrays.states[index], arrays.actions[index], arrays.vectors[index]
     arrays.actions[index] = NO_MOVE
-    while len(log.actions) == 0 or _logged(log, index, state, action, vector):
+    while len(log.actions) == 0 or _logged(arrays, log, index, action):
         if transition.is_illegal(state, action):
             action = transition.instead_of_illegal(state)
         transition.advance(state, action, vector)

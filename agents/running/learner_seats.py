@@ -1,103 +1,48 @@
-"""One seat in each of many games, for a learner; other agents fill the rest."""
+"""A learner's seats in many games, with other agents in the rest."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.registry import load_agent
-from touchline.agents.registry.versions import game_for
-from touchline.agents.running.answers import checked_actions
-from touchline.agents.running.drivers import NOBODY
-from touchline.agents.running.runner import Runner
-from touchline.agents.single_seat.illegal import IllegalActions
-from touchline.agents.single_seat.seeds import SlotSeeds, low_bits
-from touchline.agents.views import Agent, look
-from touchline.envs.core import moves
-from touchline.envs.core.batch.buffers import check_memory
-from touchline.envs.core.batch.stepping import MAX_ENVS
-from touchline.envs.core.compiled.record import Status
-from touchline.envs.core.errors import OptionError, OrderError, PositionError
-from touchline.envs.core.game import AnyGame, Game
-from touchline.envs.core.position import load_position
-from touchline.envs.core.records import exported, take
-from touchline.envs.core.seeding import Purpose, checked_seed, luck_of_each, streams
-from touchline.envs.core.support.validation import whole_number
+from touchline.agents.running.runner import Rows, Runner
+from touchline.agents.views import Agent
+from touchline.envs.core.errors import OptionError, PositionError
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.seeding import luck_of_each
+from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
-Opponents = str | Agent | Sequence[str | Agent]
-Rows = NDArray[np.int64]
 _LEARNER = 0
 _MOST_REDEALS = 100
-_NO_LIMIT = 2**63 - 1
-_FINISHED, _TRUNCATED = int(Status.FINISHED), int(Status.TRUNCATED)
 
 
 class LearnerSeats:
-    """Each slot is one seat's trajectory. Its opponents move inside `play`, in bulk.
+    """Games that each wait for the learner or are over. Its opponents move in between, in bulk.
 
-    The seat moves one to the left with every game, unless `seat` fixes it. With several
-    opponents, each game draws one for all its other seats. Slot `i` depends on `seed + i` alone.
-    With `lenient`, a random action replaces the learner's illegal one, though an opponent's raises.
-    Kernels trust its arrays, so the envs keep it private.
+    The learner's `seat` moves one to the left with every game, unless it is fixed, and
+    `with_partners` it has that seat's whole side. Each game draws one of the `opponents` for all
+    its other seats, where `None` is the learner itself. A row depends on its own seed alone.
     """
 
     def __init__(
         self,
         game: AnyGame,
         size: int,
-        opponent: Opponents,
-        seat: int | None,
-        max_episode_steps: int | None = None,
-        lenient: bool = False,
+        opponents: Sequence[Agent | None],
+        seat: int | None = None,
+        with_partners: bool = False,
+        threads: Threads = ONE_THREAD,
     ) -> None:
-        size = whole_number("num_envs", size, 1, MAX_ENVS)
-        check_memory(game, size)
-        named: Sequence[Any] = opponent if isinstance(opponent, list | tuple) else [opponent]
-        if not named:
-            raise OptionError("the list of opponents is empty")
-        limit = _NO_LIMIT if max_episode_steps in (None, -1) else max_episode_steps
-        self._limit = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
-        self.game, self.everyone = game, np.arange(size)
-        self.runner = Runner(game, [None, *(load_agent(one, game) for one in named)], size)
-        self._fixed = None if seat is None else whole_number("seat", seat, 0, game.seats - 1)
-        self.seat = np.zeros(size, dtype=np.int64)
-        self.returns, self.lengths = np.zeros(size), np.zeros(size, dtype=np.int64)
-        self.seeds, self.illegal = SlotSeeds(size), IllegalActions(size, warn=lenient)
-        self._lenient = lenient
+        self.game, self.size, self.everyone = game, size, np.arange(size)
+        others = [agent for agent in opponents if agent is not None]
+        self.runner = Runner(game, [None, *others], size, threads)
+        self._pool = np.array([*range(1, 1 + len(others))] + [_LEARNER] * opponents.count(None))
+        self._fixed, self._apart = seat, game.config.sides if with_partners else game.seats
         self._turns = np.zeros(size, dtype=np.uint64)
-        # Also after an opponent has raised: the mask would be the opponent's, and show its cards.
-        self._needs_reset = np.ones(size, dtype=bool)
-        self.seed(None)
+        self.seat, self.returns = np.zeros(size, dtype=np.int64), np.zeros(size)
 
-    @classmethod
-    def for_env(
-        cls,
-        game: str | AnyGame,
-        options: dict[str, Any],
-        size: int,
-        opponent: Opponents,
-        seat: int | None,
-        max_episode_steps: int | None = None,
-    ) -> Self:
-        """From an env's arguments. Gymnasium's checker knows nothing of masks, so a game that is
-        named without `on_illegal` is lenient.
-        """
-        if isinstance(game, Game):
-            if options:
-                raise OptionError(f"give a game's name with options such as {next(iter(options))}")
-            return cls(game, size, opponent, seat, max_episode_steps)
-        opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
-        made = game_for(game, opponents).with_options(**options)
-        lenient = "on_illegal" not in made.config.model_fields_set
-        return cls(made, size, opponent, seat, max_episode_steps, lenient)
-
-    def seed(self, seed: int | None) -> None:
-        seeds = self.everyone.astype(np.uint64) + np.uint64(checked_seed(seed))
-        self.seeds.note(self.everyone, seeds)
-        self._seed(self.everyone, seeds)
-
-    def _seed(self, rows: Any, seeds: Any) -> None:
+    def seed(self, rows: Any, seeds: Any) -> None:
         if len(rows):
             seeds = np.asarray(seeds, dtype=np.uint64)
             self.runner.seed(seeds, luck_of_each(seeds, self.game.seats), rows)
@@ -106,166 +51,35 @@ class LearnerSeats:
     def _seating(self, rows: Rows) -> NDArray[np.int64]:
         turns, self._turns[rows] = self._turns[rows], self._turns[rows] + np.uint64(1)
         self.seat[rows] = turns % np.uint64(self.game.seats) if self._fixed is None else self._fixed
-        drawn = self.runner.draw_seeds(rows, self.seat[rows]) % np.uint64(
-            len(self.runner.agents) - 1
-        )
-        own = np.arange(self.game.seats) == self.seat[rows, None]
-        return np.where(own, _LEARNER, 1 + drawn.astype(np.int64)[:, None])
+        drawn = self.runner.draw_seeds(rows, self.seat[rows]) % np.uint64(len(self._pool))
+        own = (np.arange(self.game.seats) - self.seat[rows, None]) % self._apart == 0
+        return np.where(own, _LEARNER, self._pool[drawn][:, None])
 
-    def reset(self, rows: Rows, seeds: Sequence[Any], options: Sequence[Any]) -> None:
-        """Gymnasium's `reset` in each of `rows`. `seeds` and checked `options` go by row."""
-        slots = rows.tolist()
-        given = {
-            r: low_bits(seed) for r, seed in zip(slots, seeds, strict=True) if seed is not None
-        }
-        fresh = self.seeds.draw(row for row in slots if row not in given) | given
-        starts = {
-            row: self._loaded(own["position"], row, fresh.get(row))
-            for row, own in zip(slots, options, strict=True)
-            if "position" in own
-        }
-        self.seeds.note(list(given), np.array(list(given.values()), dtype=np.uint64))
-        self._seed(list(fresh), list(fresh.values()))
-        self._start(rows, starts)
-
-    def restart(self, rows: Rows) -> None:
-        """`reset` with no seeds and no options."""
-        drawn = self.seeds.draw(rows)
-        self._seed(list(drawn), list(drawn.values()))
-        self._start(rows, {})
-
-    def _loaded(self, position: object, row: int, seed: int | None) -> NDArray[Any]:
-        own = self.runner.arrays.states["rng"][row]
-        return load_position(
-            self.game, position, own if seed is None else streams(seed, 1, Purpose.GAME)[0]
-        )
-
-    def _start(self, rows: Rows, starts: Mapping[int, NDArray[Any]]) -> None:
+    def start(self, rows: Rows, positions: Mapping[int, NDArray[Any]]) -> None:
         """New games, played up to the learner's first decision.
 
-        At one of the `starts`, the learner is to act unless its seat is fixed.
+        At one of the loaded `positions`, the learner is to act unless its seat is fixed.
         """
-        self._needs_reset[rows], self.returns[rows], self.lengths[rows] = True, 0, 0
-        self.illegal.clear(rows)
-        for row, start in starts.items():
-            self._turns[row] = start["seat"][0]
-        waiting, left = self.runner.arrays.waiting, rows
+        self.returns[rows] = 0
+        for row, position in positions.items():
+            self._turns[row] = position["seat"][0]
         for _ in range(_MOST_REDEALS):
-            self.runner.deal(left, self._seating(left))
-            for row, start in starts.items():
-                self.runner.start_at(row, start)
+            self.runner.deal(rows, self._seating(rows))
+            for row, position in positions.items():
+                self.runner.start_at(row, position)
             self.runner.run()
-            if any(waiting[row] == NOBODY for row in starts):
+            over = self.runner.over
+            if any(over[row] for row in positions):
                 raise PositionError("the game ends before the learner's first decision")
-            left, starts = left[waiting[left] == NOBODY], {}
-            if not len(left):
-                self._needs_reset[rows] = False
+            rows, positions = rows[over[rows]], {}
+            if not len(rows):
                 return
         raise OptionError("games end before the learner's first decision; is max_steps too low?")
 
-    @property
-    def ended(self) -> NDArray[np.bool_]:
-        ended: NDArray[np.bool_] = self.runner.arrays.waiting == NOBODY
-        return ended | (self.lengths >= self._limit)
-
-    @property
-    def terminated(self) -> NDArray[np.bool_]:
-        terminated: NDArray[np.bool_] = self.runner.arrays.states["status"] == _FINISHED
-        return terminated
-
-    @property
-    def truncated(self) -> NDArray[np.bool_]:
-        """By the game's `max_steps`, or as `TimeLimit` would by `max_episode_steps`."""
-        truncated: NDArray[np.bool_] = self.runner.arrays.states["status"] == _TRUNCATED
-        return truncated | (self.lengths >= self._limit)
-
-    def play(self, actions: Any) -> NDArray[np.float64]:
-        """Play an action in each live game, then the opponents' moves; returns what they paid.
-
-        The action for a game that has ended may be anything.
-        """
-        self.require_games(self.everyone)
-        ended = self.ended
-        if np.count_nonzero(ended):
-            actions = _with_zeros(self.game, actions, ended)
-        live = np.flatnonzero(~ended)
-        actions = checked_actions(self.game, actions, len(ended))[live]
-        if self.game.vector:
-            self.runner.submit(live, actions)
-        else:
-            self._submit(live, actions.astype(np.int64, copy=False))
-        return self._go_on(slice(None))
-
-    def play_one(self, row: int, action: Any) -> float:
-        """`play` in one game, while the others stand still."""
-        slot = slice(row, row + 1)
-        self.require_games(rows := self.everyone[slot])
-        if self.ended[row]:
-            raise OrderError("the game is over; call reset()")
-        if self.game.vector:
-            self.runner.submit(rows, np.array([moves.checked_vectors(self.game, action)]))
-        else:
-            self._submit_one(row, moves.checked_index(self.game, action))
-        return float(self._go_on(slot)[0])
-
-    def _submit(self, rows: Rows, actions: NDArray[np.int64]) -> None:
-        """Count and queue discrete actions. The kernel replaces an illegal one that reaches it."""
-        arrays = self.runner.arrays
-        if not self._lenient:
-            self.runner.submit(rows, actions)  # which refuses it under on_illegal="raise"
-        words = arrays.states["legal"][rows, actions >> 6]
-        self.illegal.note(rows, words >> (actions & 63) & 1 == 0)
-        arrays.actions[rows] = actions
-
-    def _submit_one(self, row: int, action: int) -> None:
-        """`_submit` in Python's own numbers, as arrays of one would slow a step by a tenth."""
-        arrays = self.runner.arrays
-        if not self._lenient:
-            self.runner.submit(np.array([row]), np.array([action]))
-        word = arrays.states["legal"].item(row, action >> 6)
-        self.illegal.note_one(row, word >> (action & 63) & 1 == 0)
-        arrays.actions[row] = action
-
-    def _go_on(self, slots: slice) -> NDArray[np.float64]:
-        self._needs_reset[slots] = True
+    def go_on(self, rows: slice) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Play the queued actions and the opponents' moves; gives what `seat` and all were paid."""
         self.runner.run()
-        self._needs_reset[slots] = False
-        earned = self.runner.arrays.earned
-        rewards: NDArray[np.float64] = earned[self.everyone[slots], self.seat[slots]]
-        earned[slots] = 0
-        self.returns[slots] += rewards
-        self.lengths[slots] += 1
-        return rewards
-
-    def look(self, rows: Rows) -> tuple[NDArray[Any], NDArray[np.int8]]:
-        """The learner's views and masks, in new arrays.
-
-        Once a game is over its mask is all ones. A vector env asks for one more action, and an
-        empty mask makes NaN in a softmax.
-        """
-        self.require_games(rows)
-        arrays = self.runner.arrays
-        states = arrays.states if rows is self.everyone else take(arrays.states, rows)
-        observation, masks = look(self.game, states, self.seat[rows])
-        if np.count_nonzero(over := arrays.waiting[rows] == NOBODY):
-            masks[over] = 1
-        return observation, masks
-
-    def records(self, rows: Rows) -> NDArray[Any]:
-        self.require_games(rows)
-        return exported(self.game, take(self.runner.arrays.states, rows))
-
-    def require_games(self, rows: Rows) -> None:
-        if np.count_nonzero(self._needs_reset[rows]):
-            raise OrderError("there is no game in progress; call reset()")
-
-
-def _with_zeros(game: AnyGame, actions: Any, ended: NDArray[np.bool_]) -> Any:
-    zero = np.zeros(len(game.vector) or (), dtype=np.int8)
-    if isinstance(actions, np.ndarray) and actions.dtype == object:
-        actions = actions.tolist()
-    if isinstance(actions, list | tuple) and len(actions) == len(ended):
-        return [zero if over else action for over, action in zip(ended, actions, strict=True)]
-    actions = moves.as_array(actions, ended.shape + zero.shape, whole=not game.vector).copy()
-    actions[ended] = zero
-    return actions
+        rewards = self.runner.take_rewards(rows)
+        own = rewards[self.everyone[: len(rewards)], self.seat[rows]]
+        self.returns[rows] += own
+        return own, rewards

@@ -1,4 +1,4 @@
-"""The moves of many games under way, from which an agent that asks is given a game's history."""
+"""The log of a runner's moves. Histories, datasets and stored games all come from it."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -20,16 +20,20 @@ class MoveArrays(NamedTuple):
 
     deals: Array  # which of its record's games the row holds
     deal_streams: Array  # the stream that it was dealt from
+    lengths: Array  # the moves so far, with an illegal one that forfeited
     actions: Array
     vectors: Array
+    built_in: Array  # whether a built-in player made the move
 
     @classmethod
     def empty(cls, game: AnyGame, size: int, length: int = _FIRST_LENGTH) -> Self:
         return cls(
             np.zeros(size, dtype=np.uint32),
             np.zeros(size, dtype=np.uint64),
+            np.zeros(size, dtype=np.int64),
             np.zeros((size, length), dtype=np.uint16),
             np.zeros((size, length, len(game.vector)), dtype=np.float32),
+            np.zeros((size, length), dtype=np.bool_),
         )
 
 
@@ -41,16 +45,19 @@ class MoveLog:
     histories: dict[int, tuple[int, History]] = field(default_factory=dict)
     """By episode key, the last game that was asked for, so that no move is played again twice."""
 
-    def lengthen(self) -> None:
-        deals, streams, *moves = self.arrays
-        longer = (np.concatenate([log, np.zeros_like(log)], axis=1) for log in moves)
-        self.arrays = MoveArrays(deals, streams, *longer)
+    def __len__(self) -> int:
+        return len(self.arrays.deals)
 
-    def part(self, rows: NDArray[np.int64], length: int) -> "MoveLog":
-        """The first `length` moves of some games, to send to another process."""
-        deals, streams, actions, vectors = self.arrays
-        moves = actions[rows, :length], vectors[rows, :length]
-        return MoveLog(MoveArrays(deals[rows], streams[rows], *moves), self.positions)
+    def lengthen(self) -> None:
+        deals, streams, lengths, *moves = self.arrays
+        longer = (np.concatenate([log, np.zeros_like(log)], axis=1) for log in moves)
+        self.arrays = MoveArrays(deals, streams, lengths, *longer)
+
+    def part(self, rows: NDArray[np.int64] | slice) -> "MoveLog":
+        """Some games' moves, without the room to spare."""
+        deals, streams, lengths, *moves = self.arrays
+        used = (log[rows, : lengths[rows].max(initial=0)] for log in moves)
+        return MoveLog(MoveArrays(deals[rows], streams[rows], lengths[rows], *used), self.positions)
 
     def recall(self, game: AnyGame, row: int, key: int, states: NDArray[Any]) -> Recall:
         """The history of game `row` when it stood at `states`."""

@@ -1,49 +1,76 @@
-"""The games of a match or an evaluation: each deal is replayed with the seats rotated."""
+"""Who sits where in matches and tournaments: each deal is replayed with the seats rotated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from touchline.agents.running.runner import Runner
-from touchline.agents.running.scores import Tally, seat_scores
+from touchline.agents.running.scores import ScoreCount
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import first_seed, luck
 
 
+@dataclass(frozen=True)
 class Rotation:
-    """`lineup` has an agent's number for each seat or side, and moves on one seat with each game.
+    """`size` consecutive games, from the start of a deal.
 
+    `lineup` has an agent's number for each seat or side, and moves on one seat with each game.
     Deal `d` is the game of `reset(seed=first_seed(seed) + d)`.
     """
 
-    def __init__(
-        self, game: AnyGame, agents: Sequence[Agent], lineup: Sequence[int], seed: int
-    ) -> None:
-        self.game, self.lineup, self.seed = game, np.array(lineup), seed
-        self.agents = tuple(agents)  # a kernel trusts `lineup` to index them
-        self.tallies = [Tally() for _ in agents]
+    lineup: tuple[int, ...]
+    size: int
+    seed: int
+    first_game: int = 0
+    first_deal: int = 0
 
-    def dealt(self, first: int, end: int) -> Runner:
-        numbers, rotations = np.arange(first, end), len(self.lineup)
-        seating = self.lineup[(np.arange(self.game.seats) - numbers[:, None]) % rotations]
-        deals = (first_seed(self.seed) + numbers // rotations).astype(np.uint64)
-        seeds = luck(self.seed, range(first, end), self.game.seats)
-        return Runner.dealt(self.game, self.agents, seating, deals, seeds)
+    def seeds(self) -> NDArray[np.uint64]:
+        deals = self.first_deal + np.arange(self.size) // len(self.lineup)
+        return (first_seed(self.seed) + deals).astype(np.uint64)
 
-    def play(self, games: int, deals_at_once: int, keep_moves: bool = False) -> Iterator[Runner]:
-        """Each chunk of games, once it is played and scored. The first keeps its `log`."""
-        size = deals_at_once * len(self.lineup)
-        for first in range(0, games, size):
-            runner = self.dealt(first, min(games, first + size))
-            runner.log = None if first else []
-            if keep_moves:
-                runner.keep_histories()
-            runner.run()
-            scores = seat_scores(self.game, runner.arrays.states)
-            rows = np.arange(len(scores))
-            deals = rows // len(self.lineup)
-            for number, tally in enumerate(self.tallies):
-                own = scores[rows, (runner.arrays.seating == number).argmax(axis=1)]
-                tally.add(np.bincount(deals, own).astype(np.float64), np.bincount(deals))
-            yield runner
+    def _luck(self, seats: int) -> NDArray[np.uint64]:
+        return luck(self.seed, range(self.first_game, self.first_game + self.size), seats)
+
+    def _orders(self, game: AnyGame) -> NDArray[np.int64]:
+        """For each deal, the lineup's places in their order round the table."""
+        return np.tile(np.arange(len(self.lineup)), (-(-self.size // len(self.lineup)), 1))
+
+    def places(self, game: AnyGame) -> NDArray[np.int64]:
+        """(games, seats): the place in the lineup of each seat's agent."""
+        turned = (np.arange(game.seats) - np.arange(len(self.lineup))[:, None]) % len(self.lineup)
+        return self._orders(game).take(turned, axis=1).reshape(-1, game.seats)[: self.size]
+
+    def dealt(
+        self, game: AnyGame, agents: Mapping[int, Agent | None], rows: slice = slice(None)
+    ) -> Runner:
+        """The games, or some, ready to run. The runner numbers the agents in the order given."""
+        numbers = np.array([list(agents).index(agent) for agent in self.lineup])
+        seating, deals = numbers[self.places(game)[rows]], self.seeds()[rows]
+        return Runner.dealt(game, [*agents.values()], seating, deals, self._luck(game.seats)[rows])
+
+
+def play_deals(
+    game: AnyGame,
+    agents: Sequence[Agent],
+    lineup: Sequence[int],
+    games: int,
+    seed: int,
+    deals_at_once: int,
+    watch: Callable[[Rotation, Runner], object] | None = None,
+    keep_moves: bool = False,
+) -> ScoreCount:
+    """The scores by place in the lineup. `watch` gets each chunk of games once it is played."""
+    count, numbered = ScoreCount(game), dict(enumerate(agents))
+    for first in range(0, games, size := deals_at_once * len(lineup)):
+        chunk = Rotation(tuple(lineup), min(size, games - first), seed, first, first // len(lineup))
+        runner = chunk.dealt(game, numbered)
+        if keep_moves:
+            runner.keep_moves()
+        runner.run()
+        count.add(runner.states["winners"], len(lineup), chunk.places(game))
+        if watch is not None:
+            watch(chunk, runner)
+    return count

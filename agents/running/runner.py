@@ -1,7 +1,7 @@
 """Many games at once, with an agent in each seat."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,25 +13,27 @@ from touchline.agents.running import drivers
 from touchline.agents.running.answers import Answer, answer_of
 from touchline.agents.running.drivers import NOBODY, Player, RunnerArrays
 from touchline.agents.running.move_log import MoveArrays, MoveLog, Question
-from touchline.agents.views import Agent, Views
+from touchline.agents.views import Agent, Views, look
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.cache import bound_once
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.game import AnyGame, read_only
 from touchline.envs.core.records import as_bytes, take
 from touchline.envs.core.seeding import Purpose, episode_keys
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
-Turn = Callable[["Runner", NDArray[np.int64]], object]
+Rows = NDArray[np.int64]
+Turn = Callable[["Runner", Rows], object]
 """Queues an action or a forfeit in each of the rows that wait for one agent."""
 
 
 class Runner:
     """`size` games. Built-in agents and policies move in compiled code, and other agents in bulk.
 
-    Where the agent is `None`, the games wait for the caller to `submit` its actions.
+    Callers queue deals and moves, `run` them, and read the games. Where the agent is `None`, the
+    games wait for the caller to `submit` its actions.
     """
 
     def __init__(
@@ -41,30 +43,21 @@ class Runner:
         size: int,
         threads: Threads = ONE_THREAD,
     ) -> None:
-        self.game, self.agents, self._threads = game, list(agents), threads
+        self.game, self.agents, self.size, self._threads = game, list(agents), size, threads
         players = [abilities(agent).player_in(game) for agent in agents]
-        self.arrays = RunnerArrays.empty(game, size, players)
-        self.log: list[tuple[NDArray[np.int64], NDArray[Any]]] | None = None
-        """Set to a list, it gets the rows and the actions of each `submit`."""
-        self.gave_up = np.zeros(size, dtype=bool)
-        """The games that `forfeit` ended, which no logged move shows."""
-        self._episode_keys, self._moves = episode_keys(size), MoveLog(MoveArrays.empty(game, 0))
+        self._arrays = RunnerArrays.empty(game, size, players)
+        self.log = MoveLog(MoveArrays.empty(game, 0))
+        """It has no games until `keep_moves`."""
+        self._episode_keys = episode_keys(size)
         self._compiled: dict[tuple[int, int], Any] = {}
         """The calls that are bound to these arrays, by agent and by a thread's first row."""
         if any(agent is not None and abilities(agent).reads_history for agent in agents):
-            self.keep_histories()
+            self.keep_moves()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_compiled": {}, "_threads": ONE_THREAD}
-
-    def keep_histories(self) -> None:
-        """Log every move from the next deal on, for agents that may ask for a history."""
-        self._moves = MoveLog(MoveArrays.empty(self.game, len(self.arrays.states)))
-
-    @property
-    def moves(self) -> MoveArrays:
-        """What `keep_histories` has logged."""
-        return self._moves.arrays
+        state = vars(self) | {"_compiled": {}, "_threads": ONE_THREAD}
+        state.pop("states", None)  # its copy would no longer follow the games
+        return state
 
     @classmethod
     def dealt(
@@ -75,19 +68,63 @@ class Runner:
         deals: NDArray[np.uint64],
         luck: NDArray[np.uint64],
     ) -> Self:
-        """A game for each row of `seating`, ready to run."""
+        """A game for each row of `seating`, ready to run, and to be played again afterwards.
+
+        That takes a `log`, unless all the agents are built in and so follow from their seeds.
+        """
         runner = cls(game, agents, len(seating))
+        if Player.PYTHON in runner._arrays.players:
+            runner.keep_moves()
         runner.seed(deals, luck)
         runner.deal(slice(None), seating)
         return runner
 
+    def dealt_again(self, game: AnyGame, rows: slice) -> "Runner":
+        """The deals of some logged games, with the caller in every seat."""
+        streams = self.log.arrays.deal_streams[rows]
+        runner = Runner(game, [None], len(streams))
+        runner._arrays.states["rng"], runner._arrays.actions[:] = streams, Command.DEAL
+        return runner
+
+    def keep_moves(self) -> None:
+        """Log every move from the next deal on."""
+        if not self.log:
+            self.log = MoveLog(MoveArrays.empty(self.game, self.size))
+
+    @cached_property
+    def states(self) -> NDArray[Any]:
+        """The games' records, to read only. They change as the games go on."""
+        return read_only(self._arrays.states)
+
+    @property
+    def seating(self) -> NDArray[np.int64]:
+        """(games, seats): the number of the agent in each seat."""
+        return read_only(self._arrays.seating)
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        over: NDArray[np.bool_] = self._arrays.waiting == NOBODY
+        return over
+
+    def look(self, seats: Rows, rows: Rows | None = None) -> tuple[NDArray[Any], NDArray[np.int8]]:
+        """The views of `seats` in these games, or in all, and the masks of the seats to act."""
+        states = self._arrays.states if rows is None else take(self._arrays.states, rows)
+        return look(self.game, states, seats, self._threads)
+
+    def take_rewards(self, rows: Rows | slice = slice(None)) -> NDArray[np.float64]:
+        """(games, seats): what has been paid since the deal, or since it was last taken."""
+        rewards, self._arrays.earned[rows] = self._arrays.earned[rows].copy(), 0
+        return rewards
+
     def replace(self, number: int, agent: Agent) -> None:
         """Give an agent's seats to another, while no game waits for it."""
-        self.agents[number], self.arrays.players[number] = (
-            agent,
-            abilities(agent).player_in(self.game),
-        )
+        self._arrays.players[number] = abilities(agent).player_in(self.game)
+        self.agents[number] = agent
         self._compiled.clear()
+
+    def begin_new_episodes(self) -> None:
+        """Make each seat's next decision its `first`, for agents that have lost their memory."""
+        self._arrays.states["acted"] = 0
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64], rows: Any = ...) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` their agents.
@@ -95,57 +132,56 @@ class Runner:
         `luck` has a seed for each game, or a row for each game with a seed for each seat.
         """
         by_seat = np.broadcast_to(luck.T, (self.game.seats, len(luck)))
-        self.arrays.states["rng"][rows] = rng.streams_of(deals, Purpose.GAME)
+        self._arrays.states["rng"][rows] = rng.streams_of(deals, Purpose.GAME)
         for seat, seeds in enumerate(by_seat):
-            self.arrays.streams["rng"][rows, seat] = rng.streams_of(seeds, Purpose.SEAT + seat)
+            self._arrays.streams["rng"][rows, seat] = rng.streams_of(seeds, Purpose.SEAT + seat)
 
-    def deal(self, rows: NDArray[np.int64] | slice, seating: NDArray[np.int64]) -> None:
+    def deal(self, rows: Rows | slice, seating: NDArray[np.int64]) -> None:
         """Queue new games, with the agent numbers of `seating` in their seats."""
-        arrays = self.arrays
+        arrays = self._arrays
         arrays.seating[rows], arrays.actions[rows], arrays.earned[rows] = seating, Command.DEAL, 0
-        self.gave_up[rows] = False
 
-    def draw_seeds(self, rows: NDArray[np.int64], seats: NDArray[np.int64]) -> NDArray[np.uint64]:
+    def draw_seeds(self, rows: Rows, seats: Rows) -> NDArray[np.uint64]:
         """The seeds of these seats' next decisions."""
         seeds = np.empty(len(rows), dtype=np.uint64)
-        self.game.rules.compiled(drivers.draw_seeds)(self.arrays.streams, rows, seats, seeds)
+        self.game.rules.compiled(drivers.draw_seeds)(self._arrays.streams, rows, seats, seeds)
         return seeds
 
     def start_at(self, row: int, start: NDArray[Any]) -> None:
         """Queue one game from a loaded position, in place of its deal."""
-        states, key = self.arrays.states, int(self._episode_keys[row])
+        states, key = self._arrays.states, int(self._episode_keys[row])
         start["deals"] = states["deals"][row] + 1  # which makes it a new episode
-        as_bytes(states)[row], self.arrays.actions[row] = as_bytes(start)[0], Command.SETTLE
-        if len(self._moves.arrays.deals):
-            self._moves.positions[key], self._moves.arrays.deals[row] = start, start["deals"][0]
-            self._moves.histories.pop(key, None)
+        as_bytes(states)[row], self._arrays.actions[row] = as_bytes(start)[0], Command.SETTLE
+        if self.log:
+            self.log.positions[key], self.log.arrays.deals[row] = start, start["deals"][0]
+            self.log.histories.pop(key, None)
 
-    def seeds_to_act(self, rows: NDArray[np.int64]) -> NDArray[np.uint64]:
-        return self.draw_seeds(rows, self.arrays.states["seat"][rows].astype(np.int64))
+    def seeds_to_act(self, rows: Rows) -> NDArray[np.uint64]:
+        return self.draw_seeds(rows, self._arrays.states["seat"][rows].astype(np.int64))
 
-    def views(self, rows: NDArray[np.int64]) -> Views:
-        log, seeds = self._moves if len(self._moves.arrays.deals) else None, self.seeds_to_act(rows)
-        return Views(self.game, self.arrays.states, rows, seeds, self._episode_keys, log)
+    def views(self, rows: Rows) -> Views:
+        states, seeds = self._arrays.states, self.seeds_to_act(rows)
+        return Views(self.game, states, rows, seeds, self._episode_keys, self.log or None)
 
-    def question(self, rows: NDArray[np.int64], seeds: NDArray[np.uint64]) -> Question:
+    def question(self, rows: Rows, seeds: NDArray[np.uint64]) -> Question:
         """What `views` would hold, for an agent in another process."""
-        states = take(self.arrays.states, rows)
-        log = self._moves.part(rows, int(states["steps"].max()))
-        return Question(as_bytes(states), seeds, self._episode_keys[rows], log)
+        states = as_bytes(take(self._arrays.states, rows))
+        return Question(states, seeds, self._episode_keys[rows], self.log.part(rows))
 
-    def submit(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> None:
-        """Queue actions from inside the action space for the next `run`."""
-        arrays = self.arrays
+    def queue(self, rows: Rows | int, actions: Any) -> None:
+        """Queue actions from inside the action space. An illegal one forfeits or is replaced."""
+        if self.game.vector:
+            self._arrays.vectors[rows], self._arrays.actions[rows] = actions, Command.VECTOR
+        else:
+            self._arrays.actions[rows] = actions
+
+    def submit(self, rows: Rows, actions: NDArray[Any]) -> None:
+        """As `queue`, but an illegal action raises if `on_illegal` says so."""
         if self.game.config.on_illegal == "raise" and (illegal := self.illegal(rows, actions)):
             raise ActionError(next(iter(illegal.values())))
-        if self.game.vector:
-            arrays.vectors[rows], arrays.actions[rows] = actions, Command.VECTOR
-        else:
-            arrays.actions[rows] = actions
-        if self.log is not None:
-            self.log.append((rows, actions.astype(np.float32 if self.game.vector else np.uint16)))
+        self.queue(rows, actions)
 
-    def submit_answer(self, rows: NDArray[np.int64], answer: Answer) -> None:
+    def submit_answer(self, rows: Rows, answer: Answer) -> None:
         """As `submit`. A reply that was misread raises or forfeits, as `on_illegal` says."""
         actions, lost = answer.actions, list(answer.misread)
         if lost:
@@ -155,36 +191,38 @@ class Runner:
             rows, actions = np.delete(rows, lost), np.delete(actions, lost, axis=0)
         self.submit(rows, actions)
 
-    def illegal(self, rows: NDArray[np.int64], actions: NDArray[Any]) -> dict[int, str]:
+    def illegal(self, rows: Rows, actions: NDArray[Any]) -> dict[int, str]:
         """The rows whose action is outside the mask, each with the cause in words."""
         if self.game.vector:
             return {}
-        games, actions = self.arrays.states, actions.astype(np.int64)
+        games, actions = self._arrays.states, actions.astype(np.int64)
         if self.game.rules.compiled(drivers.all_legal)(games, rows, actions):
             return {}
         refused = games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0
         pairs = zip(rows[refused].tolist(), actions[refused].tolist(), strict=True)
         return {row: moves.illegal_in_words(self.game, games[row], one) for row, one in pairs}
 
-    def forfeit(self, rows: NDArray[np.int64]) -> None:
+    def forfeit(self, rows: Rows) -> None:
         """Queue the loss of these games by the seats that are to act."""
-        self.arrays.actions[rows], self.gave_up[rows] = Command.FORFEIT, True
+        self._arrays.actions[rows] = Command.FORFEIT
 
     def run(self, turns: Mapping[int, Turn] | None = None) -> None:
         """Play until each game is over or waits for the caller, who may give `turns` by agent."""
-        asked, size = True, len(self.arrays.states)
+        asked, size = True, self.size
         while asked:
             while not all(self._threads.map(self._go_on, size)):
-                self._moves.lengthen()
+                self.log.lengthen()
             asked = False
             for number, agent in enumerate(self.agents):
                 turn = turns.get(number) if turns else None
-                if turn is None and (agent is None or self.arrays.players[number] != Player.PYTHON):
+                if turn is None and (
+                    agent is None or self._arrays.players[number] != Player.PYTHON
+                ):
                     continue
                 if turn is None and (compiled := abilities(agent).compiled_turn(self.game)):
                     take_turn = partial(self._take_turn, compiled, number)
                     asked |= any(self._threads.map(take_turn, size))
-                elif len(rows := np.flatnonzero(self.arrays.waiting == number)):
+                elif len(rows := np.flatnonzero(self._arrays.waiting == number)):
                     asked = True
                     if turn is not None:
                         turn(self, rows)
@@ -192,11 +230,11 @@ class Runner:
                         self.submit_answer(rows, answer_of(agent, self.views(rows)))
 
     def _part(self, start: int, stop: int) -> RunnerArrays:
-        part = RunnerArrays(*(array[start:stop] for array in self.arrays))
-        return part._replace(players=self.arrays.players)
+        part = RunnerArrays(*(array[start:stop] for array in self._arrays))
+        return part._replace(players=self._arrays.players)
 
     def _go_on(self, start: int, stop: int) -> bool:
-        log = self._moves.arrays
+        log = self.log.arrays
         if stop - start < len(log.deals):
             log = MoveArrays(*(array[start:stop] for array in log))
         if (NOBODY, start) not in self._compiled:
@@ -207,7 +245,4 @@ class Runner:
     def _take_turn(self, turn: CompiledTurn, number: int, start: int, stop: int) -> bool:
         if (number, start) not in self._compiled:
             self._compiled[number, start] = turn(number, self._part(start, stop))
-        rows = self._compiled[number, start]()
-        if self.log is not None and len(rows):
-            self.log.append((rows + start, self.arrays.actions[rows + start].astype(np.uint16)))
-        return len(rows) > 0
+        return bool(self._compiled[number, start]())

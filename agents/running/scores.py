@@ -1,24 +1,44 @@
 """Scores of finished games, and their intervals."""
 
+import functools
 import math
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.game import AnyGame, read_only
 
 Z_95 = 1.959964
+_PARTS = 60
+"""Of a point, so that up to six sides share it exactly."""
+_BITS = 9
+"""Hold one side's parts from the six games of a deal. A deal's outcome is these side by side."""
+
+
+@functools.cache
+def _shares(seats: int, sides: int) -> NDArray[np.float64]:
+    """(sets of winners, seats). Partners win together, so the first seats say which sides won."""
+    won = np.arange(2**seats)[:, None] >> np.arange(seats) % sides & 1
+    won[~won.any(axis=1)] = 1
+    return read_only(won / won[:, :sides].sum(axis=1, keepdims=True))
+
+
+def scores_by_winners(game: AnyGame) -> NDArray[np.float64]:
+    """(sets of winners, seats): 1 for a win, 0 for a loss, and equal shares of any other result."""
+    return _shares(game.seats, game.config.sides)
 
 
 def seat_scores(game: AnyGame, records: NDArray[Any]) -> NDArray[np.float64]:
-    """(games, seats): 1 for a win, 0 for a loss, an equal share of a draw or of a shared win."""
-    sides = game.config.sides
-    won = records["winners"][:, None] >> np.arange(game.seats) & 1
-    won[~won.any(axis=1)] = 1
-    scores: NDArray[np.float64] = won / won[:, :sides].sum(axis=1, keepdims=True)
-    return scores
+    """(games, seats)."""
+    return scores_by_winners(game).take(records["winners"], axis=0)
+
+
+def count_into(counter: Counter[int], values: NDArray[Any]) -> None:
+    distinct, repeats = np.unique(values, return_counts=True)
+    counter.update(dict(zip(distinct.tolist(), repeats.tolist(), strict=True)))
 
 
 @dataclass
@@ -62,3 +82,33 @@ class Tally:
         )
         half = Z_95 * math.sqrt(squares) / games
         return max(0.0, centre - half), min(1.0, centre + half)
+
+
+class ScoreCount:
+    """How many deals came out each way: whole numbers, so that their order cannot matter."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self._game, self._sides, self._deals = game, game.config.sides, Counter[int]()
+
+    def add(
+        self, winners: NDArray[Any], games_a_deal: int, places: NDArray[np.int64] | None = None
+    ) -> None:
+        """Count games from the start of a deal: by seat, or by each seat's place in a lineup."""
+        sides = self._sides
+        parts = np.rint(_PARTS * scores_by_winners(self._game)[:, :sides]).astype(np.int64)
+        columns = np.arange(sides) if places is None else places[:, :sides] % sides
+        packed = (parts.take(winners, axis=0) << _BITS * columns).ravel()
+        by_deal = np.add.reduceat(packed, np.arange(0, len(packed), games_a_deal * sides))
+        count_into(self._deals, by_deal)
+
+    def outcomes(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """(outcomes, sides): the points of each side in a deal; and how many deals came out so."""
+        outcomes, repeats = np.array(sorted(self._deals.items()), dtype=np.int64).T
+        parts = outcomes[:, None] >> _BITS * np.arange(self._sides) & 2**_BITS - 1
+        return parts / _PARTS, repeats
+
+    def tally(self, place: int) -> Tally:
+        (points, repeats), tally = self.outcomes(), Tally()
+        games = np.rint(points.sum(axis=1)).astype(np.int64)
+        tally.add(points[:, place % self._sides], games, repeats)
+        return tally

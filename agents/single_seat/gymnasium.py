@@ -9,8 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from touchline.agents.running.learner_seats import LearnerSeats, Opponents, Rows
+from touchline.agents.running.runner import Rows
 from touchline.agents.single_seat.seeds import UNKNOWN, one_a_slot
+from touchline.agents.single_seat.slots import Opponents, Slots
 from touchline.envs.core import spaces
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.aec.rendering import warn_of_no_render_mode
@@ -38,13 +39,13 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         **options: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
-        self._seats = LearnerSeats.for_env(game, options, 1, opponent, seat)
+        self._seats = Slots.for_env(game, options, 1, opponent, seat)
         self._row, self._rows = 0, self._seats.everyone
         self.observation_space = spaces.view_space(self.game)
         self.action_space = spaces.action_space(self.game)
 
     @classmethod
-    def slots(cls, seats: LearnerSeats, render_mode: str | None) -> list[Self]:
+    def slots(cls, seats: Slots, render_mode: str | None) -> list[Self]:
         """The games of a vector env as single envs. They share its arrays, and their spaces."""
         view_space, action_space = spaces.view_space(seats.game), spaces.action_space(seats.game)
         envs = [object.__new__(cls) for _ in seats.everyone]
@@ -145,9 +146,7 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
             raise OptionError(f"a vector env renders as ansi or rgb_array, not {render_mode!r}")
         self.autoreset_mode = _checked_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self._seats = LearnerSeats.for_env(
-            game, options, num_envs, opponent, seat, max_episode_steps
-        )
+        self._seats = Slots.for_env(game, options, num_envs, opponent, seat, max_episode_steps)
         self.num_envs, self.render_mode = len(self._seats.everyone), render_mode
         self.single_observation_space = spaces.view_space(self.game)
         self.single_action_space = spaces.action_space(self.game)

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from touchline.agents.running.learner_seats import LearnerSeats, Rows
+from touchline.agents.running.runner import Rows
 from touchline.agents.single_seat.gymnasium import Info, SingleSeatEnv
 from touchline.agents.single_seat.seeds import low_bits
+from touchline.agents.single_seat.slots import Slots
 from touchline.envs.core import spaces
 from touchline.envs.core.aec.turns import checked_render_mode
 from touchline.envs.core.errors import OptionError
@@ -27,7 +28,7 @@ class SingleSeatVecEnv(VecEnv):
     Every array that it returns is new, because SB3 still needs the last one after a further step.
     """
 
-    def __init__(self, seats: LearnerSeats, render_mode: str | None = None) -> None:
+    def __init__(self, seats: Slots, render_mode: str | None = None) -> None:
         self._seats = seats
         self.envs = SingleSeatEnv.slots(seats, checked_render_mode(render_mode))
         game = seats.game

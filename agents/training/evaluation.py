@@ -1,6 +1,6 @@
 """A policy's score against a fixed opponent."""
 
-from touchline.agents.running.rotation import Rotation
+from touchline.agents.running.rotation import play_deals
 from touchline.agents.training.plan import Score
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
@@ -12,9 +12,7 @@ def evaluate(
     game: AnyGame, policy: Agent, name: str, opponent: Agent, games: int, seed: int
 ) -> Score:
     """The policy plays each side of every deal in turn, and the opponent all the other sides."""
-    rotation = Rotation(game, [policy, opponent], [0] + [1] * (game.config.sides - 1), seed)
-    for _ in rotation.play(games, _DEALS_AT_ONCE):
-        pass
-    tally = rotation.tallies[0]
+    lineup = [0] + [1] * (game.config.sides - 1)
+    tally = play_deals(game, [policy, opponent], lineup, games, seed, _DEALS_AT_ONCE).tally(0)
     low, high = tally.interval()
     return Score(opponent=name, games=games, score=tally.score, low=low, high=high)

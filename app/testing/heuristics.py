@@ -10,7 +10,8 @@ from touchline.agents.game_agents import with_heuristic
 from touchline.agents.running import drivers
 from touchline.agents.running.drivers import Player
 from touchline.agents.running.runner import Runner
-from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.records import take
 from touchline.testing.moments import moments, records_of
 from touchline.testing.tables import (
     Table,
@@ -53,11 +54,10 @@ def test_the_heuristic_plays_legally_and_blind_against_itself_and_ends_the_game(
     table: Table,
 ) -> None:
     def checked(views: Views) -> Any:
-        rows = np.flatnonzero(runner.arrays.waiting == 0)
-        return assert_legal_and_blind(views, copy_of(runner.arrays.states[rows]))
+        rows = np.flatnonzero(~runner.over)
+        return assert_legal_and_blind(views, take(runner.states, rows))
 
-    runner, seeds = Runner(table.game, [checked], 48), np.arange(48, dtype=np.uint64)
-    runner.seed(seeds, seeds)
-    runner.deal(slice(None), np.zeros((48, table.game.seats), dtype=np.int64))
+    seeds, seating = np.arange(48, dtype=np.uint64), np.zeros((48, table.game.seats), np.int64)
+    runner = Runner.dealt(table.game, [checked], seating, seeds, seeds)
     runner.run()
-    assert (runner.arrays.states["ending"] >= 0).all()
+    assert (runner.states["ending"] >= 0).all()

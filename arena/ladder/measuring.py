@@ -4,12 +4,9 @@ import itertools
 import time
 from collections.abc import Callable
 
-import numpy as np
-
 from touchline.agents.registry import VERSIONED, load_agent
 from touchline.agents.running.answers import answer_of
-from touchline.agents.running.rotation import Rotation
-from touchline.agents.running.scores import seat_scores
+from touchline.agents.running.rotation import play_deals
 from touchline.agents.search.likelihood import self_play_states
 from touchline.agents.views import Agent, Views
 from touchline.arena.ladder.results import DEAL_POINTS, Ladder, Pairing
@@ -23,7 +20,6 @@ from touchline.envs.core.support.validation import whole_number
 GAMES, MAX_GAMES = 100, 1_000_000
 _DEALS_AT_ONCE = 64
 _MOST_AT_ONCE, _TIMED_DECISIONS, _MOST_SECONDS = 256, 4096, 10.0
-Progress = Callable[[int], object]
 
 
 def checked_games(games: int) -> int:
@@ -38,18 +34,16 @@ def play_pairing(
     agent: str | Agent,
     games: int,
     seed: int,
-    progress: Progress | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Pairing:
     """`agent` goes by the first name, and the second is its opponent."""
     if names[0] == names[1]:
         raise OptionError(f"a pairing needs two rungs, and both are {quoted(names[0])}")
     agents = [load_agent(agent, game), load_agent(names[1], game)]
-    rotation, deals = Rotation(game, agents, (0, 1), checked_seed(seed)), 0 * np.arange(5)
-    for runner in rotation.play(checked_games(games), _DEALS_AT_ONCE):
-        own = seat_scores(game, runner.arrays.states)[runner.arrays.seating == 0]
-        deals += (own.reshape(-1, 2).sum(axis=1)[:, None] == DEAL_POINTS).sum(axis=0)
-        if progress is not None:
-            progress(len(own))
+    games, watch = checked_games(games), progress and (lambda chunk, _: progress(chunk.size))
+    count = play_deals(game, agents, (0, 1), games, checked_seed(seed), _DEALS_AT_ONCE, watch)
+    points, repeats = count.outcomes()
+    deals = repeats @ (points[:, :1] == DEAL_POINTS)
     return Pairing(agent=names[0], opponent=names[1], seed=seed, deals=tuple(deals.tolist()))
 
 
@@ -86,7 +80,7 @@ def place(
     agent: str | Agent,
     games: int = GAMES,
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Ladder:
     """The ladder with one more rung, which has played `games` games against each baseline."""
     if name in ladder.rungs:

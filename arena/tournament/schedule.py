@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.running.runner import Runner
-from touchline.agents.views import Agent
+from touchline.agents.running.rotation import Rotation
 from touchline.arena.tournament.lineups import Lineup
 from touchline.arena.tournament.plan import TournamentPlan
 from touchline.envs.core.compiled import rng
@@ -28,36 +27,23 @@ _SMALLEST_CHUNK = 16
 
 
 @functools.cache
-def _seatings(places: int, sides: int, seats: int) -> NDArray[np.int64]:
-    """(orders, rotations, seats): each order round the table that keeps partners together."""
+def _partners_together(places: int, sides: int) -> NDArray[np.int64]:
+    """Each order round the table that keeps partners together."""
     orders = [
         order
         for order in itertools.permutations(range(places))
         if all(order[k] % sides == order[k % sides] % sides for k in range(places))
     ]
-    turned = (np.arange(seats) - np.arange(places)[:, None]) % places
-    return np.array(orders, dtype=np.int64)[:, turned]
+    return np.array(orders, dtype=np.int64)
 
 
 @dataclass(frozen=True)
-class Chunk:
-    """Consecutive games in one pairing, from the start of a deal."""
+class Chunk(Rotation):
+    """Consecutive games in one pairing. Each deal draws its own order round the table."""
 
-    pairing: int
-    number: int
-    lineup: Lineup
-    size: int
-    first_game: int
-    first_deal: int
-    seed: int
-    """The tournament's."""
+    pairing: int = 0
+    number: int = 0
     counts_luck: bool = False
-
-    def deals(self) -> NDArray[np.int64]:
-        return self.first_deal + np.arange(self.size) // len(self.lineup)
-
-    def seeds(self) -> NDArray[np.uint64]:
-        return (first_seed(self.seed) + self.deals()).astype(np.uint64)
 
     def global_seed(self, agent: int) -> int:
         """For the generators of Python, NumPy and torch, before an agent is made."""
@@ -65,25 +51,16 @@ class Chunk:
         return int(luck(self.seed, first, 1, f"agent {agent}")[0, 0])
 
     def _luck(self, seats: int) -> NDArray[np.uint64]:
-        games = range(self.first_game, self.first_game + self.size)
-        if self.counts_luck:
-            return np.array(games, dtype=np.uint64) + np.uint64(first_seed(self.seed))
-        return luck(self.seed, games, seats)
-
-    def places(self, game: AnyGame) -> NDArray[np.int64]:
-        """(games, seats): the place in the lineup of each seat's agent."""
-        seatings = _seatings(len(self.lineup), game.config.sides, game.seats)
-        draws = rng.streams_of(self.seeds()[:: len(self.lineup)], Purpose.SEATING)
-        orders = (draws % np.uint64(len(seatings))).astype(np.int64)
-        return seatings[orders].reshape(-1, game.seats)[: self.size]
-
-    def dealt(self, game: AnyGame, agents: dict[int, Agent | None], rows: slice) -> Runner:
-        """Some of the games, ready to run. The runner numbers the agents in the order given."""
-        numbers = np.array([list(agents).index(agent) for agent in self.lineup])
-        seating, deals = numbers[self.places(game)[rows]], self.seeds()[rows]
-        return Runner.dealt(
-            game, list(agents.values()), seating, deals, self._luck(game.seats)[rows]
+        if not self.counts_luck:
+            return super()._luck(seats)
+        return np.arange(self.size, dtype=np.uint64) + np.uint64(
+            first_seed(self.seed) + self.first_game
         )
+
+    def _orders(self, game: AnyGame) -> NDArray[np.int64]:
+        orders = _partners_together(len(self.lineup), game.config.sides)
+        draws = rng.streams_of(self.seeds()[:: len(self.lineup)], Purpose.SEATING)
+        return orders.take((draws % np.uint64(len(orders))).astype(np.int64), axis=0)
 
 
 class Schedule:

@@ -8,7 +8,7 @@ from tests.app.play.client import in_a_loop, play_server
 from tests.arena.tournament.folders import games_of
 from touchline.agents import ChatAgent, Views, load_agent
 from touchline.agents.memory import Memories
-from touchline.agents.running.learner_seats import LearnerSeats
+from touchline.agents.single_seat.slots import Slots
 from touchline.arena import Match, Replay, run_tournament, tournament_replay
 from touchline.cli.main import main
 from touchline.envs import card_battler_v0, fito_football_v0
@@ -68,8 +68,8 @@ def test_a_tournament_stores_and_replays_games_with_misread_replies(
 
 def test_a_single_seat_envs_opponent_forfeits_by_a_misread_reply():
     game = card_battler_v0.GAME.with_options(on_illegal="forfeit", first_player=1)
-    seats = LearnerSeats(game, 2, MUMBLER, None)
-    seats.seed(0)
+    seats = Slots(game, 2, MUMBLER, None)
+    seats.seed(seats.everyone, seats.everyone)
     seats.restart(seats.everyone)
     assert seats.seat.tolist() == [0, 1]
     assert seats.play(seats.look(seats.everyone)[1].argmax(axis=1)).tolist() == [0, 1]

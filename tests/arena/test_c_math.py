@@ -99,7 +99,7 @@ def test_results_are_tied_to_the_format_of_their_plan(tmp_path):
 def test_games_of_another_c_library_cost_a_tournament_only_their_sample_replays(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(replays, "all_actions", lambda *arguments: [])  # none plays out as stored
+    monkeypatch.setattr(replays, "_all_actions", lambda *arguments: [])  # none plays out as stored
     folder = copied(1, tmp_path)
     assert run(folder)["games"] == 24
     assert (folder / files.REPORT).exists()

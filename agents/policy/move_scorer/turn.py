@@ -1,9 +1,9 @@
 """A policy's turn in a `Runner`'s games, from the views to the moves, in one compiled call."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from touchline.agents.policy.move_scorer import seated
 from touchline.agents.policy.move_scorer.seated import CompiledForm, Seated
@@ -31,9 +31,8 @@ def take_turn(arrays: RunnerArrays, agent: int, policy: Seated, rows: Array) -> 
 
 def bind_turn(
     form: CompiledForm, temperature: float, number: int, arrays: RunnerArrays
-) -> Callable[[], NDArray[np.int64]]:
-    """The rows that the result gives are valid until its next call."""
+) -> Callable[[], int]:
     rows = np.empty(len(arrays.states), np.int64)
     arguments = arrays, number, form.seated(temperature), rows
     turn = bound_once(form.read.compiled(take_turn), *arguments)
-    return lambda: rows[: turn(*arguments)]
+    return partial(turn, *arguments)

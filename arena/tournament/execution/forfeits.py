@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.running.answers import Answer
-from touchline.agents.running.runner import Runner
+from touchline.agents.running.runner import Rows, Runner
 from touchline.arena.tournament.execution.agent_process import AgentProcess
 from touchline.arena.tournament.storage.outcome import Failure, Failures, Fault
 
@@ -16,13 +16,13 @@ MAX_STOPPAGES = 8
 STOPPAGES = (Fault.TIMEOUT, Fault.CRASH)
 
 
-def forfeit(failures: Failures, why: Failure, runner: Runner, rows: NDArray[np.int64]) -> None:
+def forfeit(failures: Failures, why: Failure, runner: Runner, rows: Rows) -> None:
     """The turn of a retired agent."""
     failures |= dict.fromkeys(rows.tolist(), why)
     runner.forfeit(rows)
 
 
-def _split(rows: NDArray[np.int64], answer: Answer) -> tuple[NDArray[Any], Failures]:
+def _split(rows: Rows, answer: Answer) -> tuple[NDArray[Any], Failures]:
     """The actions of the rows that were understood, and the failures of the others."""
     failures = {int(rows[n]): Failure(Fault.ILLEGAL, why) for n, why in answer.misread.items()}
     return np.delete(answer.actions, list(answer.misread), axis=0), failures
@@ -35,7 +35,7 @@ class RemoteTurn:
         self._failures, self._process, self._number = failures, process, number
         self._too_slow_for_batches = False
 
-    def __call__(self, runner: Runner, rows: NDArray[np.int64]) -> None:
+    def __call__(self, runner: Runner, rows: Rows) -> None:
         actions, failures = self._ask(runner, rows)
         if failures:
             rows = rows[~np.isin(rows, list(failures))]
@@ -49,7 +49,7 @@ class RemoteTurn:
         if len(rows):
             runner.submit(rows, actions)
 
-    def _ask(self, runner: Runner, rows: NDArray[np.int64]) -> tuple[NDArray[Any], Failures]:
+    def _ask(self, runner: Runner, rows: Rows) -> tuple[NDArray[Any], Failures]:
         """The actions of the rows that did not fail, and the failures by row."""
         seeds, together = runner.seeds_to_act(rows), None
         if len(rows) > 1 and not self._too_slow_for_batches:
@@ -72,16 +72,14 @@ class RemoteTurn:
                 failures |= misread
         return np.array(actions), failures
 
-    def _answer(
-        self, runner: Runner, rows: NDArray[np.int64], seeds: NDArray[np.uint64]
-    ) -> Answer | Failure:
+    def _answer(self, runner: Runner, rows: Rows, seeds: NDArray[np.uint64]) -> Answer | Failure:
         answer = self._process.ask(self._number, runner.question(rows, seeds))
         if isinstance(answer, Failure) and answer.fault in STOPPAGES:
-            runner.arrays.states["acted"] = 0  # the agents' memories ended with their process
+            runner.begin_new_episodes()  # the agents' memories ended with their process
         return answer
 
     def _one_by_one(
-        self, runner: Runner, rows: NDArray[np.int64], seeds: NDArray[np.uint64]
+        self, runner: Runner, rows: Rows, seeds: NDArray[np.uint64]
     ) -> tuple[list[Answer | Failure], float]:
         """Each game's answer, and the time that the agent took for all."""
         answers: list[Answer | Failure] = []

@@ -46,9 +46,6 @@ def _playing(
                 turns[place] = functools.partial(forfeits.forfeit, failures, why)
             elif entrant.remote:
                 turns[place] = forfeits.RemoteTurn(failures, process, number)
-        runner.log = []
-        if any(isinstance(turn, forfeits.RemoteTurn) for turn in turns.values()):
-            runner.keep_histories()
         runner.run(turns)
         return runner, failures
 
@@ -66,7 +63,7 @@ def play_chunk(run: Run, chunk: Chunk, entrants: dict[int, Entrant]) -> Outcome:
 
 def try_agent(run: Run, entrant: Entrant, games: int) -> Entry:
     """A remote agent with its fingerprint; retired if it hung or crashed in all trial `games`."""
-    chunk = Chunk(0, 0, (0, *[1] * (run.game.config.sides - 1)), games, 0, 0, seed=0)
+    chunk = Chunk((0, *[1] * (run.game.config.sides - 1)), games, seed=0)
     # One that was retired is loaded too, as its code may have been mended since.
     tried = replace(entrant, entry=entrant.entry.model_copy(update={"retired": None}))
     failure, entrants = None, {0: tried, 1: entrant_of("random", "random", run.game, False)}

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from touchline.agents.running.scores import scores_by_winners
 from touchline.arena.tournament.schedule import Chunk, Schedule
-from touchline.arena.tournament.storage.counts import scores_by_winners
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.config import seat_name

@@ -56,11 +56,11 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, runner: Runner, failures: Failures) -> Self:
-        states, script = runner.arrays.states, Script.of(runner)
-        rows = np.zeros(len(states), dtype=ROW)
+        rows, script = np.zeros(runner.size, dtype=ROW), Script.of(runner, built_in=False)
         for name in ("winners", "ending", "seat", "steps"):
-            rows[name] = states[name]
-        rows["scripted"] = script.lengths
+            rows[name] = runner.states[name]
+        if runner.log:
+            rows["scripted"] = script.lengths
         rows["fault"][list(failures)] = [failure.fault for failure in failures.values()]
         reasons = json.dumps({row: str(failure) for row, failure in sorted(failures.items())})
         parts = rows.tobytes(), script.actions.tobytes(), reasons.encode()

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from touchline.agents.running.runner import Runner
 from touchline.agents.views import Agent
 from touchline.arena.replay import C_MATH_NOTE, Replay, ReplayError, catalog_game
-from touchline.arena.script import all_actions
+from touchline.arena.script import Script
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
 from touchline.arena.tournament.storage.store import Store, opened
@@ -21,6 +22,14 @@ _SAMPLE_PAIRINGS, _SAMPLE_FORFEITS = 4, 8
 _LONGEST_SAMPLE = 50_000
 
 
+def _all_actions(runner: Runner, stored: Script) -> list[Any]:
+    """The stored moves of one game, with those of the built-in players between them."""
+    runner.keep_moves()
+    for _ in stored.play(runner):
+        pass
+    return list(Script.of(runner).actions)
+
+
 def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
     plan, game, chunk = schedule.plan, schedule.game, schedule.chunk_of(number)
     if not store.holds(chunk.pairing, chunk.number):
@@ -31,7 +40,7 @@ def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
     names = [plan.names[chunk.lineup[place]] for place in chunk.places(game)[row]]
     stored = outcome.rows()[row]
     try:
-        actions = all_actions(runner, seed, outcome.script(game).of_game(row))
+        actions = _all_actions(runner, outcome.script(game).of_game(row))
         replay = Replay.of(game, seed, actions, names, outcome.forfeits().get(row))
         found = replay.result and (list(replay.result.winners), replay.result.ending, len(actions))
     except (ActionError, ReplayError):

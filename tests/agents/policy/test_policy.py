@@ -15,7 +15,7 @@ from touchline.agents.policy import Origin, load_policy, read_origin
 from touchline.agents.policy.features import Reader
 from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.policy.pretrained import pretrained_path
-from touchline.agents.running.learner_seats import LearnerSeats
+from touchline.agents.single_seat.slots import Slots
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
@@ -26,8 +26,8 @@ GAME = find_game("card_battler").with_options()
 
 
 def some_views(game, size=256, steps=12):
-    seats = LearnerSeats(game, size, "random", None)
-    seats.seed(0)
+    seats = Slots(game, size, "random", None)
+    seats.seed(seats.everyone, seats.everyone)
     seats.restart(seats.everyone)
     for _ in range(steps):
         seats.play(load_agent("random", game)(seats.runner.views(seats.everyone)))

@@ -71,9 +71,9 @@ def test_version_1_has_no_favourite_side_in_a_shootout():
 
 def test_version_1_plays_under_no_feuds_and_finishes_its_games():
     game = table("booked", 2, no_feuds=True)
-    runner = Rotation(game, [load_agent("pretrained_v1", game)], [0], seed=0).dealt(0, 200)
+    runner = Rotation((0,), 200, seed=0).dealt(game, {0: load_agent("pretrained_v1", game)})
     runner.run()
-    assert (runner.arrays.states["status"] == Status.FINISHED).all()
+    assert (runner.states["status"] == Status.FINISHED).all()
 
 
 def test_the_value_head_tells_a_won_match_from_a_lost_one():

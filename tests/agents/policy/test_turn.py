@@ -9,24 +9,21 @@ from tests.games import NAMES
 from touchline.agents import load_agent
 from touchline.agents.abilities import abilities
 from touchline.agents.running.runner import Runner
+from touchline.arena.script import Script
 from touchline.envs.catalog import find_game
-from touchline.envs.core.records import as_bytes
 from touchline.envs.core.thread_pool import Threads
 
 
 def played(game, agents, size, threads=1):
     """The records at the end, and each game's logged moves."""
-    seeds, moves = np.arange(size, dtype=np.uint64), [[] for _ in range(size)]
+    seeds = np.arange(size, dtype=np.uint64)
     with contextlib.closing(Threads(threads)) as pool:
         runner = Runner(game, agents, size, pool)
-        runner.log = []
+        runner.keep_moves()
         runner.seed(seeds, seeds)
         runner.deal(slice(None), np.tile(np.arange(game.seats) % len(agents), (size, 1)))
         runner.run()
-    for rows, actions in runner.log:
-        for row, action in zip(rows, actions, strict=True):
-            moves[row].append(action)
-    return as_bytes(runner.arrays.states).tobytes(), moves
+    return runner.states.tobytes(), [part.tolist() for part in Script.of(runner)]
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -112,9 +112,9 @@ def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
     for number, snapshot in enumerate(snapshots):
         pooled.admit(number, snapshot)
         frozen.admit(number, snapshot)
-    _, first, second, *others = pooled.games._runner.agents
+    _, first, second, *others = pooled.games.runner.agents
     assert [first, second, *others] == [snapshots[2], snapshots[1], heuristic, random]
-    assert frozen.games._runner.agents == [None, random]
+    assert frozen.games.runner.agents == [None, random]
 
 
 def test_the_published_weights_are_an_average_over_the_latest_rounds():

@@ -140,10 +140,10 @@ def test_the_estimate_at_a_new_deal_is_near_the_score_in_self_play(players):
     heuristic = load_agent("heuristic", game)
 
     def watched(views):
-        rows = np.flatnonzero(runner.arrays.waiting == 0)
-        rows = rows[runner.arrays.states["phase"][rows] == Phase.TURN_UP]
+        rows = np.flatnonzero(~runner.over)
+        rows = rows[runner.states["phase"][rows] == Phase.TURN_UP]
         if len(rows):
-            seen.append((rows, estimates(runner.arrays.states[rows])))
+            seen.append((rows, estimates(runner.states[rows])))
         return heuristic(views)
 
     runner, seeds = Runner(game, [watched], count), np.arange(count, dtype=np.uint64)
@@ -151,7 +151,7 @@ def test_the_estimate_at_a_new_deal_is_near_the_score_in_self_play(players):
     runner.deal(slice(None), 0)
     runner.run()
     rows, expected = (np.concatenate(parts) for parts in zip(*seen, strict=True))
-    won = runner.arrays.states["winners"][rows, None] >> np.arange(players) & 1
+    won = runner.states["winners"][rows, None] >> np.arange(players) & 1
     assert np.allclose(expected.sum(axis=1), 1)
     for low in (0, 1 / 3, 2 / 3):
         band = (low <= expected) & (expected < low + 1 / 3)

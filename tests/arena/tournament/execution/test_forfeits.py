@@ -25,7 +25,7 @@ def play():
         entrants, _ = enter([f"{OWN}:{agent}", "random"], game, clocked=True)
         compile_ahead(game, entrants)
         run = Run("tests", RELEASE, game, seconds, os.getcwd())
-        return play_chunk(run, Chunk(0, 0, (0, 1), 16, 0, 0, 7), dict(enumerate(entrants)))
+        return play_chunk(run, Chunk((0, 1), 16, seed=7), dict(enumerate(entrants)))
 
     yield play
     end_process()
