@@ -16,13 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.benchmarks.flick_scene import (
-    DECELERATION,
-    MASSES,
-    RADII,
-    RESTITUTION,
-    random_flicks,
-)
+from touchline.benchmarks.flick_scene import DECELERATION, MASSES, RADII, RESTITUTION, random_flicks
 
 BOX2D_HERTZ = 60
 PYMUNK_HERTZ = 142

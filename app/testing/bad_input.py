@@ -10,12 +10,7 @@ from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.testing.moments import snapshot
 from touchline.testing.play import legal_actions, play_randomly
-from touchline.testing.tables import (
-    Table,
-    continuous_tables,
-    main_discrete_tables,
-    main_tables,
-)
+from touchline.testing.tables import Table, continuous_tables, main_discrete_tables, main_tables
 
 
 def illegal_action(env: GameEnv) -> int:

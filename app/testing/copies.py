@@ -11,11 +11,7 @@ import pytest
 from touchline.envs.core.errors import PositionError
 from touchline.testing.moments import future, key_moments, late_moments, snapshot
 from touchline.testing.play import play_randomly
-from touchline.testing.tables import (
-    Table,
-    every_table,
-    main_tables,
-)
+from touchline.testing.tables import Table, every_table, main_tables
 
 COPIERS: dict[str, Any] = {
     "clone": lambda env: env.clone(),

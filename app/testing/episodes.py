@@ -11,13 +11,7 @@ from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.record import SPECTATOR
 from touchline.testing.moments import key_moments
 from touchline.testing.play import legal_actions, play_randomly, random_action
-from touchline.testing.tables import (
-    Table,
-    default_table,
-    every_table,
-    main_tables,
-    tagged,
-)
+from touchline.testing.tables import Table, default_table, every_table, main_tables, tagged
 
 
 @every_table

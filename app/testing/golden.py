@@ -5,11 +5,7 @@ import random
 import pytest
 
 from touchline.testing.play import legal
-from touchline.testing.tables import (
-    Table,
-    main_tables,
-    tagged,
-)
+from touchline.testing.tables import Table, main_tables, tagged
 
 DESCRIBE_EVERY = 240
 

@@ -11,12 +11,7 @@ from touchline.envs.core.game import copy_of
 from touchline.envs.core.seat_view import view_of
 from touchline.testing.moments import moments, numbers_seen_by, phase_moments, records_of
 from touchline.testing.play import play_randomly
-from touchline.testing.tables import (
-    Table,
-    at,
-    every_table,
-    tagged,
-)
+from touchline.testing.tables import Table, at, every_table, tagged
 
 
 def cards_of(env: GameEnv) -> dict[str, Any]:

@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch, Step
 from touchline.testing.play import random_action
-from touchline.testing.tables import (
-    Table,
-)
+from touchline.testing.tables import Table
 
 PHASES = 128
 

@@ -7,12 +7,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 from pettingzoo.test.state_test import test_state as check_state
 from pettingzoo.test.state_test import test_state_space as check_state_space
 
-from touchline.testing.tables import (
-    Table,
-    default_table,
-    every_table,
-    main_tables,
-)
+from touchline.testing.tables import Table, default_table, every_table, main_tables
 
 # In 1.26, `api_test` spares only PettingZoo's own games these warnings about masked views.
 OLD_WARNINGS = (

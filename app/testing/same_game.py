@@ -11,13 +11,7 @@ import numpy as np
 import pytest
 
 from touchline.envs.core.batch import Batch
-from touchline.testing.tables import (
-    Table,
-    default_table,
-    every_table,
-    main_tables,
-    tagged,
-)
+from touchline.testing.tables import Table, default_table, every_table, main_tables, tagged
 
 
 def digest(batch: Batch, games: int = 4, steps: int = 300) -> str:

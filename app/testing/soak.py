@@ -5,12 +5,7 @@ import functools
 import numpy as np
 import pytest
 
-from touchline.testing.tables import (
-    Table,
-    default_table,
-    every_table,
-    tagged,
-)
+from touchline.testing.tables import Table, default_table, every_table, tagged
 
 GAMES, FEWER_GAMES, STEPS = 250, 50, 4000
 

@@ -6,13 +6,7 @@ that contradicts anything that the seat saw later is thrown away. No guess rests
 
 import numpy as np
 
-from touchline.envs.champion.cards import (
-    BACKS,
-    PLAIN_BACK,
-    PLAYERS,
-    SPECIAL_KINDS,
-    WORDS,
-)
+from touchline.envs.champion.cards import BACKS, PLAIN_BACK, PLAYERS, SPECIAL_KINDS, WORDS
 from touchline.envs.champion.rules import trail
 from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import NOBODY, Sight, memory_of
