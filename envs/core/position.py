@@ -81,10 +81,8 @@ def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray
 
 
 def _check_envelope(game: AnyGame, envelope: _Envelope) -> None:
-    if envelope.game is not None and folded(envelope.game) not in (
-        game.name,
-        game.versioned_name(),
-    ):
+    names = game.name, game.versioned_name()
+    if envelope.game is not None and folded(envelope.game) not in names:
         raise PositionError(
             f"the position is of {quoted(envelope.game)}, not of {game.versioned_name()}"
         )

@@ -1,6 +1,6 @@
 """What one seat or a spectator sees of a record: as numbers, as a `SeatView` and in words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from touchline.envs.core.compiled.record import SPECTATOR, Status, read_news
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.moves import legal_in_words
+from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 
 def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[Any]:
@@ -23,15 +24,12 @@ def view_of(game: AnyGame, records: NDArray[Any], seat: int | None) -> NDArray[A
 
 
 def whole_states(
-    game: AnyGame, states: NDArray[Any], share: Callable[..., object] | None = None
+    game: AnyGame, states: NDArray[Any], threads: Threads = ONE_THREAD
 ) -> NDArray[Any]:
-    """What `state_space` describes, in the observation's type. `share` is a `ThreadPool.map`."""
+    """What `state_space` describes, in the observation's type."""
     rows = np.empty((len(states), game.state_size), dtype=game.layout.dtype)
     kernel, size = game.rules.compiled(gather.whole_states), game.layout.size(game.seats)
-    if share is None:
-        kernel(0, len(rows), states, size, rows)
-    else:
-        share(lambda start, stop: kernel(start, stop, states, size, rows), len(rows))
+    threads.map(lambda start, stop: kernel(start, stop, states, size, rows), len(rows))
     return rows
 
 

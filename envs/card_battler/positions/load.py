@@ -159,10 +159,8 @@ def _load_exchange(state: State, batch: Batch, duel: Duel) -> None:
 
 def _load_values(state: State) -> None:
     duel, countering = state.duel, state.phase == Phase.ATTACK
-    most = (
-        PLAYERS * VALUE.max()
-        << state.spent[Card.OVERLAP] - schema.cards_in_play(state)[Card.OVERLAP]
-    )
+    overlaps = state.spent[Card.OVERLAP] - schema.cards_in_play(state)[Card.OVERLAP]
+    most = PLAYERS * VALUE.max() << overlaps
     require(duel.countered <= most, f"no attack so far can have been worth {duel.countered}")
     state.batch.value = worth(state.batch.cards, int(duel.countered) if countering else 0)
     duel.attack_value = worth(duel.attack, 0 if countering else int(duel.countered))
@@ -184,18 +182,8 @@ def _load_mover(state: State, position: Position) -> None:
 
 
 def _load_shootout(state: State, position: Position, rng: np.random.Generator) -> None:
-    cards = (
-        "hands",
-        "pile",
-        "drawable",
-        "under_half_time",
-        "set_aside",
-        "discards",
-        "known",
-        "trail",
-        "peek",
-    )
-    for key in cards:
+    piles = "pile", "drawable", "under_half_time", "set_aside", "discards"
+    for key in ("hands", *piles, "known", "trail", "peek"):
         require(not getattr(position, key), f"the shoot-out has no {key}: the cards are put away")
     state.spent = COPIES
     if state.phase == Phase.KICK:
@@ -259,10 +247,8 @@ def _load_trail(state: State, position: Position) -> None:
 
 def _load_knowledge(state: State, position: Position) -> None:
     for known in position.known:
-        seat, holder = (
-            seated(state, "known.seat", known.seat),
-            seated(state, "known.holder", known.holder),
-        )
+        seat = seated(state, "known.seat", known.seat)
+        holder = seated(state, "known.holder", known.holder)
         require(seat != holder, "known lists what a seat knows of another seat's hand")
         counts = state.known[seat, holder] + _counts(known.cards)
         require(
@@ -271,7 +257,5 @@ def _load_knowledge(state: State, position: Position) -> None:
         )
         state.known[seat, holder] = counts
     if position.peek is not None:
-        state.peeker, state.peeked = (
-            seated(state, "peek.seat", position.peek.seat),
-            position.peek.cards,
-        )
+        state.peeker = seated(state, "peek.seat", position.peek.seat)
+        state.peeked = position.peek.cards

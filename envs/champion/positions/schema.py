@@ -1,6 +1,6 @@
 """Positions: their format, and writing a record as one."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -27,20 +27,10 @@ from touchline.envs.core.support.validation import Model
 Names = Annotated[list[str], Field(max_length=MAX_CARDS)]
 Count = Annotated[int, Field(ge=0, le=MAX_CARDS)]
 Back = Annotated[int, Field(ge=0, lt=BACKS)]
-PhaseName = Literal[
-    "turn",
-    "drawn",
-    "must_play",
-    "combine",
-    "place",
-    "give",
-    "answer_referee",
-    "answer_goooal",
-    "draw_debt",
-    "draw_one",
-    "direction",
-    "turn_up",
-]
+if TYPE_CHECKING:
+    PhaseName = str
+else:
+    PhaseName = Literal[*(phase.name.lower() for phase in Phase if phase != Phase.OVER)]
 
 
 class Offer(Model):

@@ -72,12 +72,8 @@ def _shortened(name: str, letters: int) -> str:
 
 class _Painter:
     def __init__(self, seat_view: SeatView, words: Words) -> None:
-        self.seat_view, self.view, self.words, self.deck = (
-            seat_view,
-            seat_view.view,
-            words,
-            words.deck,
-        )
+        self.seat_view, self.view = seat_view, seat_view.view
+        self.words, self.deck = words, words.deck
         self.canvas: Canvas = new_table(seat_view, "Champion", task(seat_view) or "")
 
     def paint(self) -> Image.Image:

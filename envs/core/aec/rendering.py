@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from touchline.envs.core import seat_view
 from touchline.envs.core.aec.turns import RENDER_MODES, TurnLoop
-from touchline.envs.core.game import record_at
+from touchline.envs.core.game import SeatView, record_at
 
 if TYPE_CHECKING:
     from touchline.envs.core.render.window import Window
@@ -40,27 +40,23 @@ class Rendering(TurnLoop):
 
     def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
         """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
+        return np.array(self.game.draw(self._seen(self._records, agent)))
+
+    def _seen(self, records: NDArray[Any], agent: str | None) -> SeatView:
         self._require_game()
-        seat = self._seat_or_spectator(agent)
-        return np.array(self.game.draw(seat_view.seat_view_of(self.game, self._records, seat)))
+        return seat_view.seat_view_of(self.game, records, self._seat_or_spectator(agent))
 
     def _repr_png_(self) -> bytes | None:
         """Jupyter shows the env as the picture of its `viewer`."""
         if not self._started:
             return None
-        seen = seat_view.seat_view_of(
-            self.game, self._records, self._seat_or_spectator(self.viewer)
-        )
-        self.game.draw(seen).save(png := io.BytesIO(), "PNG")
+        self.game.draw(self._seen(self._records, self.viewer)).save(png := io.BytesIO(), "PNG")
         return png.getvalue()
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
         """The last step as an animation that ends on the present picture. Needs a render mode."""
-        self._require_game()
         if self._before is not None:
-            earlier = seat_view.seat_view_of(
-                self.game, self._before, self._seat_or_spectator(self.viewer)
-            )
+            earlier = self._seen(self._before, self.viewer)
             moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
             yield from map(np.array, moving)
         yield self.picture(self.viewer)

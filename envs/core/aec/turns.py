@@ -154,10 +154,8 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
         options = checked_options(self._game, options)
         stream = self._records["rng"] if seed is None else streams(seed, 1, Purpose.GAME)
         if "position" in options:
-            records, command = (
-                load_position(self.game, options["position"], stream[0]),
-                Command.SETTLE,
-            )
+            records = load_position(self.game, options["position"], stream[0])
+            command = Command.SETTLE
         else:
             records, command = self._records, Command.DEAL
             records["rng"] = stream

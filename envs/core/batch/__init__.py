@@ -44,7 +44,7 @@ class Batch(Stepping):
     def state(self) -> NDArray[Any]:
         """(N, state) in a new array: the numbers of `env(i).state()`, in the observation's type."""
         self._require_games()
-        return seat_view.whole_states(self._game, self._buffers.states, self._thread_pool.map)
+        return seat_view.whole_states(self._game, self._buffers.states, self._thread_pool)
 
     @property
     def records(self) -> NDArray[Any]:

@@ -272,10 +272,8 @@ class Stepping:
             vectors: NDArray[Any] = np.empty_like(buffers.vectors)
             self._game.rules.compiled(batch_step.sample_vectors)(buffers.samplers, vectors)
             return vectors
-        actions, sample = (
-            np.empty(self._shape, _INT64),
-            self._game.rules.compiled(batch_step.sample),
-        )
+        actions = np.empty(self._shape, _INT64)
+        sample = self._game.rules.compiled(batch_step.sample)
         sample(buffers.legal, buffers.samplers, self._total, actions)
         return actions
 

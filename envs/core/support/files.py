@@ -58,10 +58,8 @@ def split_format(document: Mapping[str, Any], default: int | None) -> tuple[dict
     """The document without its key `format`, which may be in any letter case, and that number."""
     rest = {key: value for key, value in document.items() if folded(str(key)) != "format"}
     first, *others = [value for key, value in document.items() if key not in rest] or [default]
-    return rest, first if all(_spelling(other) == _spelling(first) for other in others) else [
-        first,
-        *others,
-    ]
+    agree = all(_spelling(other) == _spelling(first) for other in others)
+    return rest, first if agree else [first, *others]
 
 
 class FileKind(Generic[Content]):

@@ -93,9 +93,7 @@ def checked_copy(scenes: Array) -> Array:
     """A copy of `scenes`, or a `ValueError` that names what the kernel could not run."""
     if not isinstance(scenes, np.ndarray) or scenes.dtype != SCENE or scenes.ndim != 1:
         raise ValueError("scenes must be a one-dimensional array of SCENE, as make_scenes gives")
-    scenes = np.array(
-        scenes
-    )  # a plain copy, since a masked array would hide values from the checks
+    scenes = np.array(scenes)  # a masked array would hide values from the checks
     for name in ("present", "noisy", "bounded", "liftable"):
         check_range(f"the set {name}", scenes[name], 0, 2**MAX_BODIES - 1)
     absent = ~unpacked(scenes["present"])

@@ -10,13 +10,6 @@ For compiled callers, with `log = scratch(LOG)`:
 `bounds.crossing(scene, log, body) -> (crossed, x, y)`
     Where the body's centre last left the bounds in that flick. If it never did, `crossed` is false
     and the place is the point of the bounds nearest to the body. Call it before moving the body.
-
-For Python:
-
-`batch.make_scenes(...)` builds checked scenes, and `batch.flick_scenes(...)` flicks them.
-
-`frames.poses(scene, log, times) -> array (times, MAX_BODIES, 4)`
-    Each body's x, y, height and turned angle, given the scene as it was before the flick.
 """
 
 import math
