@@ -23,7 +23,7 @@ __version__ = RELEASE
 
 
 def register(game: "type[AnyGame]") -> None:
-    """Make a subclass of `Game` known by its name in this process, and give it its env ids."""
+    """Makes a subclass of `Game` known by its name in this process, and registers its env ids."""
     if catalog.add(game):
         _register_ids(game.versioned_name())
 

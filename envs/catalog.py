@@ -78,7 +78,7 @@ def add(game: "type[AnyGame]") -> bool:
 
 
 def find_game(name: str) -> "type[AnyGame]":
-    """A game by its name, such as `booked_v0`; without a version, the newest."""
+    """Returns the `Game` subclass of a name such as `booked_v0`; a bare name means the newest."""
     wanted = str(name).strip().casefold().replace("-", "_")
     if wanted not in _games:
         newest = {split_version(game)[0]: game for game in installed()}

@@ -34,7 +34,7 @@ TOPICS = (
 
 @dataclass(frozen=True, eq=False)
 class Contract:
-    """What the contract suite needs to know of one version of a game."""
+    """Describes a game to the contract suite: the pytest tests that every game must pass."""
 
     game: type[AnyGame]
     """The subclass of `Game`."""

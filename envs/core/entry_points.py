@@ -11,7 +11,7 @@ from touchline.envs.core.support.validation import whole_number
 
 
 class EntryPoints:
-    """Its `env` and `batch` are the functions of those names for a subclass of `Game`."""
+    """Gives a subclass of `Game` the `env` and `batch` functions that its module exports."""
 
     def __init__(self, game: type[AnyGame]) -> None:
         self.game = game
@@ -24,9 +24,11 @@ class EntryPoints:
         max_cycles: int | None = None,
         **options: Any,
     ) -> GameEnv:
-        """A PettingZoo AEC env. `options` are the game's; `config=` names a TOML file of them.
+        """Makes a `GameEnv`, the PettingZoo AEC env, which explains `render_mode` and `viewer`.
 
-        `max_cycles` sets `max_steps` to that many decisions for each seat.
+        Args:
+            max_cycles: Sets the option `max_steps` to that many decisions for each seat.
+            **options: The game's options; `config=` names a TOML file of them.
         """
         game = self.game.with_options(**options)
         if max_cycles is not None:
@@ -46,5 +48,5 @@ class EntryPoints:
         history: bool = False,
         **options: Any,
     ) -> Batch:
-        """A batch of games. `options` are the game's; `config=` names a TOML file of them."""
+        """Makes a `Batch`, which explains the arguments. `options` are as for `env`."""
         return Batch(self.game.with_options(**options), num_envs, seed, threads, autoreset, history)

@@ -21,7 +21,7 @@ _short.maxlevel = 3
 
 
 class TouchlineError(ValueError):
-    """Input that Touchline refuses; the message names the cause."""
+    """The base class of all errors for bad input. The message names the cause."""
 
 
 class OptionError(TouchlineError):

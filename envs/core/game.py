@@ -55,7 +55,10 @@ class SeatView:
 
 
 class Game(SetOnce, ABC, Generic[Config, Position]):
-    """One game under one set of options. It holds no game in progress; records do."""
+    """The base class of a game: a subclass declares its kernels, observation, actions and text.
+
+    An instance is the game under one set of options. Games in progress live in records.
+    """
 
     name: ClassVar[str]
     """In lower case, as commands take it."""
@@ -108,7 +111,7 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
 
     @classmethod
     def with_options(cls, config: str | os.PathLike[str] | None = None, **options: Any) -> Self:
-        """The game under the options in the TOML file `config`, overridden by `options`."""
+        """Returns the game under the options in the TOML file `config`, overridden by `options`."""
         options = options if config is None else overridden(read_config(config), options)
         return cls.from_dict(options)
 

@@ -39,7 +39,7 @@ def refusal(cause: str) -> PositionError:
 
 
 def require(condition: object, cause: str) -> None:
-    """Refuse the position that is being loaded, unless `condition` holds."""
+    """Unless `condition` holds, refuses the position being loaded, for the given `cause`."""
     if not condition:
         raise refusal(cause)
 

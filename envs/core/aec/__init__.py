@@ -21,28 +21,33 @@ from touchline.envs.core.text import replies
 
 
 class GameEnv(Rendering):
-    """One game. It makes the checks of PettingZoo's standard wrappers itself, at a tenth the cost.
+    """One game as a PettingZoo AEC environment, as a game module's `env()` makes it.
 
-    `render` shows what `viewer` may see: an agent's name, or `None` for a spectator.
+    It makes the checks of PettingZoo's standard wrappers itself, so it needs none of them.
+
+    Args:
+        game: A game with its options, from `GAME.with_options(...)`.
+        render_mode: `"ansi"` for text, `"rgb_array"` for pictures, or `"human"` for a window.
+        viewer: The agent whose view `render` shows, such as `"player_0"`; `None` is a spectator.
     """
 
     def decode(self, observation: Any) -> View:
-        """An observation, or a batch of them, as named sections."""
+        """Splits an observation, or a batch of them, into a dict of arrays by section name."""
         flat = observation["observation"] if isinstance(observation, Mapping) else observation
         if np.shape(flat)[-1:] != (size := self._view_form[0],):
             raise OptionError(f"an observation has {size} numbers, not {np.shape(flat)}")
         return self.game.layout.decode(np.asarray(flat), self.game.seats)
 
     def action_name(self, action: Any) -> str:
-        """An action in words."""
+        """Returns an action in words, which `parse_action` reads back."""
         return moves.action_name(self.game, action)
 
     def parse_action(self, text: str) -> int | NDArray[np.float32] | moves.Freehand:
-        """The action with this name, or the legal move that a longer reply gives as its answer."""
+        """Returns the action that `text` names, or the legal move that a longer reply chooses."""
         return replies.parse_action(self.game, text, self._records if self._live else None)
 
     def state(self) -> NDArray[np.float32]:
-        """The whole game, hidden cards included, as `state_space` describes it."""
+        """Returns the whole game, hidden cards included, as a vector for a centralised critic."""
         self._require_game()
         return seat_view.whole_states(self.game, self._records).reshape(-1).astype(np.float32)
 
@@ -52,16 +57,16 @@ class GameEnv(Rendering):
         return read_only(exported(self.game, self._records))
 
     def position(self) -> dict[str, Any]:
-        """The game as a JSON-able dict, hidden cards and random stream included."""
+        """Returns the whole game as a JSON-able dict, which `reset` takes as a position."""
         self._require_game()
         return dump_position(self.game, self._records)
 
     def history(self, agent: str | None = None) -> list[str]:
-        """All that `agent` has seen and done since the deal, as lines; with `None`, the events."""
+        """Returns all that `agent` has seen and done, as lines; with `None`, the public events."""
         return self._recall().lines(self._seat_or_spectator(agent))
 
     def information_state(self, agent: str) -> str:
-        """A key with perfect recall: equal in two games only if `agent` cannot tell them apart."""
+        """Returns a perfect-recall key, equal in two games only if they look alike to `agent`."""
         return self._recall().key(self._seat_of(agent))
 
     def _decisions(self) -> Decisions:
@@ -74,13 +79,16 @@ class GameEnv(Rendering):
         return Decisions(recall.states, self._episode_key, [recall].__getitem__)
 
     def clone(self) -> Self:
-        """An independent copy of the game in progress. It shares only the spaces."""
+        """Returns an independent copy of the game, with the same hidden cards and random stream."""
         twin = copy.copy(self)
         twin._episode_key, twin._records["acted"] = None, 0
         return twin
 
     def determinize(self, agent: str, seed: int | None = None) -> Self:
-        """A copy with all that `agent` cannot see dealt again, and a new random stream."""
+        """Returns a copy in which all that `agent` cannot see is dealt again, for search.
+
+        The `seed` fixes that deal and the copy's later chance; `None` draws a fresh one.
+        """
         seat = self._seat_in_game(agent)
         twin = self.clone()
         twin._records["rng"] = streams(seed, 1, Purpose.DETERMINIZE)

@@ -29,9 +29,11 @@ class Rendering(TurnLoop):
         return super().__getstate__() | {"_window": None}
 
     def describe(self, agent: str | None = None, since_last_decision: bool = False) -> str:
-        """An agent's view and legal moves in words; with `None`, a spectator's view.
+        """Returns an agent's view and legal moves as text, for a person or a language model.
 
-        It tells the last eight events, or all `since_last_decision` of that agent.
+        Args:
+            agent: Whose view it is; `None` is a spectator.
+            since_last_decision: Tell every event since that agent last moved, not the last eight.
         """
         self._require_game()
         seat = self._seat_or_spectator(agent)
@@ -39,7 +41,7 @@ class Rendering(TurnLoop):
         return seat_view.describe(self.game, self._records, seat, news)
 
     def picture(self, agent: str | None = None) -> NDArray[np.uint8]:
-        """An agent's view as an RGB array, in any render mode; with `None`, a spectator's."""
+        """Returns an agent's view as an RGB array, in any render mode; `None` is a spectator."""
         return np.array(self.game.draw(self._seen(self._records, agent)))
 
     def _seen(self, records: NDArray[Any], agent: str | None) -> SeatView:
@@ -54,7 +56,7 @@ class Rendering(TurnLoop):
         return png.getvalue()
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
-        """The last step as an animation that ends on the present picture. Needs a render mode."""
+        """Yields the last step as an animation of RGB arrays. It needs a render mode."""
         if self._before is not None:
             earlier = self._seen(self._before, self.viewer)
             moving = self.game.animate(record_at(self._before), record_at(self._records), earlier)
@@ -62,7 +64,7 @@ class Rendering(TurnLoop):
         yield self.picture(self.viewer)
 
     def render(self) -> str | NDArray[np.uint8] | None:
-        """The `viewer`'s view as text, as an RGB array or in a window, by `render_mode`."""
+        """Shows the `viewer`'s view as text, as an RGB array or in a window, by `render_mode`."""
         self._require_game()
         if self.render_mode is None:
             warn_of_no_render_mode()
@@ -86,7 +88,7 @@ class Rendering(TurnLoop):
             self._window.show(frame)
 
     def close(self) -> None:
-        """Close the window, if there is one."""
+        """Closes the window, if there is one."""
         if self._window is not None:
             self._window.close()
             self._window = None

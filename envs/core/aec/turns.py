@@ -150,7 +150,12 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
         return spaces.state_space(self.game)
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Start a game, from `options["position"]` if given. With no seed the stream goes on."""
+        """Starts a new game.
+
+        Args:
+            seed: Fixes the deal and all later chance. With `None` the random stream goes on.
+            options: `{"position": ...}` starts from that position instead of a fresh deal.
+        """
         options = checked_options(self._game, options)
         stream = self._records["rng"] if seed is None else streams(seed, 1, Purpose.GAME)
         if "position" in options:
@@ -188,7 +193,7 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
         self._read_outcome()
 
     def step(self, action: Any) -> None:
-        """Play for `agent_selection`. After the end, each agent steps with `None`."""
+        """Plays `action` for `agent_selection`. After the end, each agent steps with `None`."""
         if not self._live:
             self._retire(action)
             return
@@ -260,7 +265,7 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
         self.rewards = dict.fromkeys(self.agents, 0.0)
 
     def observe(self, agent: str) -> Any:
-        """The agent's view and mask, in new arrays. With continuous actions, the view alone."""
+        """Returns `observation` and `action_mask` in a dict; with continuous actions, an array."""
         seat = self._seats.get(agent)
         if seat is None or not self._started:
             seat = self._seat_in_game(agent)

@@ -23,14 +23,21 @@ _NO_STREAMS = np.empty(0, dtype=np.uint64)
 
 
 class Batch(Stepping):
-    """`num_envs` games. With `autoreset` each is restarted in the step that ends it; else it waits.
+    """A vectorised environment: many games that step together in compiled code.
 
-    `seed` is one number, from which each game gets its own, or a list with a seed for each game.
-    Different numbers give unrelated games. One batch serves one caller at a time.
+    A game module's `batch()` makes one. It serves one caller at a time.
+
+    Args:
+        game: A game with its options, from `GAME.with_options(...)`.
+        num_envs: How many games it holds.
+        seed: One number, from which each game gets a seed of its own, or a list with one a game.
+        threads: How many threads share the work. The games do not depend on it.
+        autoreset: Whether a game restarts in the step that ends it. Otherwise it waits.
+        history: Whether to keep each game's moves, which histories and information states need.
     """
 
     def observe(self, seats: Any) -> NDArray[Any]:
-        """(N, observation) in a new array: the view of one seat, or of one seat a game."""
+        """Returns new (N, observation) views for `seats`: one seat, or one seat for each game."""
         self._require_games()
         game, states = self._game, self._buffers.states
         seats = indices("seats", seats, game.seats, self.num_envs)
@@ -42,7 +49,7 @@ class Batch(Stepping):
         return views
 
     def state(self) -> NDArray[Any]:
-        """(N, state) in a new array: the numbers of `env(i).state()`, in the observation's type."""
+        """Returns a new (N, state) array of each game's `state()`, in the observation's dtype."""
         self._require_games()
         return seat_view.whole_states(self._game, self._buffers.states, self._thread_pool)
 
@@ -52,7 +59,7 @@ class Batch(Stepping):
         return read_only(exported(self._game, self._buffers.states))
 
     def env(self, index: int, render_mode: str | None = None, viewer: str | None = None) -> GameEnv:
-        """A copy of game `index` as an AEC env, to describe, draw or play on."""
+        """Returns a copy of game `index` as an AEC env, to describe, draw or play on."""
         self._require_games()
         index = whole_number("index", index, 0, self.num_envs - 1)
         history = self._histories and self._histories[index].copy()
@@ -60,7 +67,7 @@ class Batch(Stepping):
         return env_at(self._game, states, render_mode, viewer, history or None)
 
     def clone(self, rows: Any = None) -> "Batch":
-        """A new batch with copies of the games `rows`, which may repeat; by default all."""
+        """Returns a new batch with copies of the games `rows`, which may repeat; by default all."""
         self._require_games()
         rows = indices("rows", range(self.num_envs) if rows is None else rows, self.num_envs)
         twin = self._like(len(rows))
@@ -73,9 +80,11 @@ class Batch(Stepping):
         return twin
 
     def determinize(self, copies: int = 1, seed: Seeds = None) -> "Batch":
-        """A new batch with each game's `copies` side by side, dealt again for the seat to act.
+        """Deals again all that the seat to act cannot see, `copies` times a game, for search.
 
-        Its game `j` is `env(j // copies).determinize(agent, seeds[j])`, by its own `seeds`.
+        Returns:
+            A new batch, whose game `j` is `env(j // copies).determinize(agent, seeds[j])`. Those
+            `seeds` are the new batch's own, and follow from `seed`.
         """
         self._require_games()
         recall = self._recall()

@@ -29,9 +29,10 @@ _EVERYWHERE = np.empty(0, dtype=bool)
 
 
 class Step(NamedTuple):
-    """A batch's own buffers, which the next call overwrites: copy what you keep.
+    """What a batch's `reset` and `step` return: arrays with a row for each of its N games.
 
-    The last three are valid in the rows that are terminated or truncated.
+    They are the batch's own buffers, which the next call overwrites, so copy what you keep. The
+    last three are valid only in the rows that are terminated or truncated.
     """
 
     observation: NDArray[Any]
@@ -158,7 +159,12 @@ class Stepping:
         self._buffers.samplers["rng"][rows] = streams_of(seeds, Purpose.SAMPLER)
 
     def reset(self, seed: Seeds = None, where: Any = None) -> Step:
-        """Start every game anew, or those `where` is true. With no seed the streams go on."""
+        """Starts new games, and returns their first `Step`.
+
+        Args:
+            seed: One number, or a list with one a game. With `None` the random streams go on.
+            where: N booleans that choose the games to restart; by default all.
+        """
         if where is None:
             where = np.ones(self._shape, dtype=bool)
         else:
@@ -170,9 +176,9 @@ class Stepping:
         return self._start(Command.DEAL, where)
 
     def resume(self, records: NDArray[Any]) -> Step:
-        """Take over games from the `records` of envs or batches with the same options.
+        """Takes over games from the `records` of envs or batches with the same options.
 
-        They repeat until the batch is full, and each game keeps its own random stream.
+        They repeat until the batch is full, and each row keeps its own random stream.
         """
         given, states = imported(self._game, records), self._buffers.states
         own_streams = states["rng"].copy()
@@ -182,9 +188,12 @@ class Stepping:
         return self._start(Command.SETTLE, np.ones(self._shape, dtype=bool))
 
     def step(self, actions: Any, where: Any = None) -> Step:
-        """Play one action in each game. If any is refused, no game changes.
+        """Plays one action in each game, and returns the `Step`. A refused action changes no game.
 
-        A game that waits, or where `where` is false, stands still, and its action is ignored.
+        Args:
+            actions: N integers, or an (N, components) array of continuous actions.
+            where: N booleans. A game stands still, and ignores its action, where this is false or
+                while it waits for a reset.
         """
         if not self._started:
             self._require_games()
@@ -256,12 +265,12 @@ class Stepping:
         return self._step
 
     def last(self) -> Step:
-        """The `Step` that the batch stands at, as a copy needs before its first step."""
+        """Returns the `Step` that the batch stands at, which a copy needs before its first step."""
         self._require_games()
         return self._step
 
     def sample(self) -> NDArray[Any]:
-        """A new array with a legal action for each game, all equally likely. No game changes."""
+        """Returns a new array with a uniformly random legal action for each game."""
         buffers = self._buffers
         if self._sample_is_ready:
             self._sample_is_ready = False
@@ -278,10 +287,11 @@ class Stepping:
         return actions
 
     def playout(self, decisions: int) -> int:
-        """`step(sample())` that many times, with no observations on the way.
+        """Plays that many uniformly random `decisions` in each game, without making observations.
 
-        Returns how many games ended. The buffers then show the positions reached and, without
-        `autoreset`, all the rewards paid on the way.
+        Returns:
+            How many games ended. `last()` then shows the positions reached and, without
+            `autoreset`, all the rewards paid on the way.
         """
         self._require_games()
         decisions, buffers = whole_number("decisions", decisions, 0, 2**31 - 1), self._buffers
@@ -298,7 +308,7 @@ class Stepping:
         return int(sum(ended))
 
     def close(self) -> None:
-        """Stop the helper threads; a later step starts them again."""
+        """Stops the helper threads; a later step starts them again."""
         self._thread_pool.close()
 
     def __enter__(self) -> Self:

@@ -7,7 +7,7 @@ from touchline.envs.core.compiled.jit import Constants
 
 @dataclass(frozen=True)
 class Group:
-    """`size` consecutive actions of one kind."""
+    """A named run of `size` consecutive actions of one kind; `meaning` goes into the docs."""
 
     name: str
     size: int
@@ -15,7 +15,7 @@ class Group:
 
 
 class Actions(Constants):
-    """`actions.<group name>` is the group's first action, in kernels and in Python."""
+    """A game's discrete actions. `actions.<group>` is a group's first action, in kernels too."""
 
     def __init__(self, *groups: Group) -> None:
         self.groups, self.total = groups, sum(group.size for group in groups)

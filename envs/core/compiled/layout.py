@@ -17,7 +17,10 @@ View = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class Section:
-    """A named run of numbers. `shape` is a length, a tuple of lengths, or `()` for one number."""
+    """A named part of an observation, whose numbers lie from `low` to `high`.
+
+    `shape` is a length, a tuple of lengths, or `()` for one number. `meaning` goes into the docs.
+    """
 
     name: str
     shape: int | tuple[int, ...]
@@ -35,7 +38,7 @@ class Section:
 
 
 class Layout(SetOnce):
-    """The `shared` sections, then the `per_seat` sections once for each seat at the table.
+    """An observation: the `shared` sections, then the `per_seat` sections once for each seat.
 
     Seats run leftward from the viewer, who comes first. A kernel writes `view.<name>` and
     `view.seats[place].<name>` on `as_record(row, layout.record)`.

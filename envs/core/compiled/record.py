@@ -45,7 +45,7 @@ class Event(NamedTuple):
 
 
 def game_record(num_actions: int, fields: Sequence[tuple[Any, ...]]) -> np.dtype[np.void]:
-    """The dtype that holds one whole game: the shared header, then the game's own `fields`."""
+    """Returns the dtype of one whole game: the shared header, then the game's NumPy `fields`."""
     header = [
         ("rewards", "f8", (MAX_SEATS,)),
         ("rng", "u8"),
@@ -130,7 +130,7 @@ def score(state: State, scorers: int, points: float) -> None:
 
 @kernel
 def finish(state: State, winners: int, ending: int) -> None:
-    """End the game. No winners, or all seats, is a draw."""
+    """Ends the game by `ending`. `winners` has a bit for each seat; none, or all, is a draw."""
     state.status = Status.FINISHED
     state.winners = 0 if winners == all_seats(state) else winners
     state.ending = ending

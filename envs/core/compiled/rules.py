@@ -28,7 +28,20 @@ def _prefetch_whole(state: State, coming: State) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    """One game's record type and kernels. `name` labels its files in the compile cache."""
+    """A game's record type and kernels. Each kernel takes the record, `state`, first.
+
+    Args:
+        name: Labels the game's files in the compile cache.
+        record: The dtype from `game_record`.
+        reset: Deals a new game.
+        legal_actions: Adds the actions open to `state.seat` to the bit set `state.legal`.
+        apply: Plays a legal action, up to the next decision or to `finish`.
+        observe: Writes every number of one seat's observation.
+        determinize: Deals again all that one seat cannot see.
+        apply_vector: Plays a continuous action, if the game has such a form.
+        secrets: Writes what no seat sees, such as a pile's order, for `state()`.
+        prefetch_game: Starts loading the parts of a coming record that a step will read.
+    """
 
     name: str
     record: np.dtype[np.void]

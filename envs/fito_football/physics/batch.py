@@ -42,13 +42,15 @@ SHOT = np.dtype(
 
 @dataclass(frozen=True)
 class Flicked:
-    """What became of each scene."""
+    """The result of `flick_scenes`, with a row for each scene."""
 
     scenes: Array
     """The scenes at rest, ready for another flick."""
     duration: NDArray[np.float64]
+    """The seconds until all bodies rested."""
     event_count: NDArray[np.int64]
     capped: NDArray[np.bool_]
+    """Whether the flick reached `event_cap`."""
     logs: Array | None
     """A `LOG` for each scene, if events were asked for."""
 
@@ -88,10 +90,17 @@ def make_scenes(
     gravity: ArrayLike = 981.0,
     bounce_noise: ArrayLike = 0.0,
 ) -> Array:
-    """An array of `SCENE` from `positions` of shape (scenes, bodies, 2), or (bodies, 2) for one.
+    """Builds tables of disks for `flick_scenes`, in cm, g and seconds.
 
-    `radius` to `liftable` broadcast to (scenes, bodies), `bounds` (left, right, bottom, top) to
-    (scenes, 4), and the coefficients to (scenes,). An obstacle's mass is `FIXED`.
+    `radius` to `liftable` broadcast to (scenes, bodies), `bounds` to (scenes, 4), and the later
+    coefficients to (scenes,). The physics page of the manual gives their meanings and ranges.
+
+    Args:
+        positions: The centres, of shape (scenes, bodies, 2), or (bodies, 2) for one scene.
+        mass: An obstacle's is `FIXED`.
+
+    Returns:
+        A structured array with one record for each scene.
     """
     if isinstance(positions, np.ndarray) and positions.ndim == 3:
         _check_size(len(positions), MAX_SCENES, "scenes")
@@ -182,10 +191,16 @@ def flick_scenes(
     events: bool = False,
     event_cap: int = EVENT_CAP,
 ) -> Flicked:
-    """Launch one body in each scene and run it to rest. `scenes` is left as it was.
+    """Launches one body in each scene, simulates until all rest, and returns the `Flicked`.
 
-    `body` and `spin` broadcast to (scenes,) and `velocity` to (scenes, 2). The bounce noise comes
-    from `seed`, which may be a list with one for each scene.
+    Args:
+        scenes: From `make_scenes` or an earlier result. They are left as they were.
+        body: The index of the body to launch: one, or one for each scene.
+        velocity: In cm/s, of shape (2,) or (scenes, 2).
+        spin: In radians a second, anticlockwise: one, or one for each scene.
+        seed: Fixes the bounce noise: one number, or a list with one for each scene.
+        events: Whether to keep the logs that `Flicked.events` and `poses` read.
+        event_cap: The most events that one flick may have.
     """
     if isinstance(scenes, np.ndarray):
         limit, what = (MAX_LOGGED_SCENES, " with events") if events else (MAX_SCENES, "")

@@ -24,10 +24,15 @@ def _offsets(scene: Record, state: Record, elapsed: NDArray[np.float64]) -> NDAr
 
 
 def poses(scene: Record, log: Record, times: ArrayLike) -> NDArray[np.float64]:
-    """Each body's x, y, height and turned angle at `times`, as (times, MAX_BODIES, 4).
+    """Rebuilds a flick's motion for an animation. A body that left the bounds stays where it did.
 
-    `scene` is the scene before the flick. Times outside the flick give its start or its end, and a
-    body that left the bounds stays where it did.
+    Args:
+        scene: One scene as it was before the flick.
+        log: Its entry in `Flicked.logs`.
+        times: Seconds since the launch. Times outside the flick give its start or its end.
+
+    Returns:
+        Each body's x, y, height and turned angle, of shape (times, MAX_BODIES, 4).
     """
     moments = np.asarray(times, dtype=np.float64)
     if moments.ndim != 1 or np.isnan(moments).any():
