@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from touchline.envs.core.aec import GameEnv
+from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import ActionError, OptionError, OrderError
 from touchline.testing.moments import snapshot
 from touchline.testing.play import legal_actions, play_randomly
@@ -178,4 +179,4 @@ def test_calls_out_of_order(table: Table) -> None:
 )
 def test_bad_batches(table: Table, arguments: dict[str, Any], cause: str) -> None:
     with pytest.raises(OptionError, match=cause):
-        table.batch(**arguments)
+        Batch(table.game, **arguments)
