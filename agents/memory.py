@@ -11,14 +11,21 @@ _LEAST_EPISODES, _EPISODES_A_ROW = 4096, 16
 
 
 class Memories(Generic[Kept]):
-    """An agent is never told that a game is over, so the episodes unseen for longest make room."""
+    """Keeps something for each seat in each game, for an agent that plays many games at once.
+
+    An agent is never told that a game is over, so the episodes unseen for longest make room. It
+    keeps 4,096 episodes, or 16 for each row of the largest call if that is more.
+
+    Args:
+        blank: Makes the memory that an episode begins with, such as `list` or `dict`.
+    """
 
     def __init__(self, blank: Callable[[], Kept]) -> None:
         self._blank, self._room = blank, _LEAST_EPISODES
         self._kept = OrderedDict[int, Kept]()
 
     def of(self, views: Views) -> list[Kept]:
-        """Each row's memory, to be changed in place."""
+        """Each row's memory, to be changed in place. It is blank at an episode's first decision."""
         self._room = max(self._room, _EPISODES_A_ROW * len(views))
         episodes = views.episode.tolist()
         for episode, first in zip(episodes, views.first, strict=True):

@@ -55,10 +55,14 @@ def look(
 
 
 class Views:
-    """The decisions that one agent has to make now, a row each. Nothing here is hidden from it.
+    """A batch of decisions for one agent. Each row holds only what that seat may know.
 
-    `seeds` has 64 random bits for each decision. An agent that takes its randomness from them plays
-    the same game however the decisions are batched.
+    Attributes:
+        observation: The flat observation of each row.
+        action_mask: For each row, 1 for each legal action. It is empty with continuous actions.
+        seat: The seat that is to act in each row.
+        seeds: 64 random bits for each row. An agent that takes its randomness from them plays the
+            same game however the decisions are batched.
     """
 
     def __init__(
@@ -87,8 +91,13 @@ class Views:
     def of(cls, env: GameEnv | Batch, seed: int | None = None, where: Any = None) -> "Views":
         """The decision that an AEC env waits for, or a row for each game of a batch.
 
-        Give each call its own seed, or none. `where` leaves games of a batch out. One that has
-        ended and waits shows a stand-in deal, so that any agent can answer; `step` ignores that.
+        A game that has ended and waits shows a stand-in deal, so that any agent can answer; `step`
+        ignores that answer.
+
+        Args:
+            env: An AEC env or a batch.
+            seed: Fixes `seeds`. Give each call its own, or none.
+            where: A flag for each game of a batch; the others are left out.
         """
         env = getattr(env, "unwrapped", env)
         if not isinstance(env, GameEnv | Batch):
@@ -180,7 +189,7 @@ class Views:
         return exported(self.game, determinized_states(self)[0])
 
     def determinize(self, index: int, seed: int | None = None) -> GameEnv:
-        """An env to search in: one of the games, with the unseen cards dealt again."""
+        """An env to search in: the game of row `index`, with the unseen cards dealt again."""
         row, state, seat = self.__at(index)
         world = copy_of(state)
         world["rng"] = streams(seed, 1, Purpose.DETERMINIZE)
@@ -198,8 +207,12 @@ class Views:
     ) -> Batch:
         """A batch to search in: each row's `copies` side by side, the unseen cards dealt again.
 
-        With no `seed`, each row's copies follow its own of `seeds`. With `history` they recall the
-        row's past.
+        Args:
+            copies: How many determinizations to make of each row.
+            seed: One seed, or one for each copy. With none, a row's copies follow its own `seeds`.
+            threads: How many threads step the batch.
+            autoreset: Whether a copy that ends is dealt anew.
+            history: Whether the copies recall their row's past.
         """
 
         def seeds(copies: int) -> NDArray[np.uint64]:

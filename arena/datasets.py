@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.agents.registry import versioned
 from touchline.agents.running.scores import seat_scores
 from touchline.agents.views import Agent, look
 from touchline.arena.decisions import Decisions
@@ -20,13 +21,15 @@ from touchline.envs.core import seat_view
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.migrations.dataset import MIGRATIONS
+from touchline.envs.core.migrations.names import as_v0
 from touchline.envs.core.support.extras import require_extra
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.outputs import Output
 from touchline.envs.core.support.validation import Model, flag, whole_number
 
 Columns = dict[str, NDArray[Any]]
-HEADER = Document("dataset", MEGABYTE)
+HEADER = Document("dataset", MEGABYTE, *MIGRATIONS)
 HEADER_KEY = b"touchline"
 MAX_READ_BYTES = 4000 * MEGABYTE
 _ROW_GROUP_BYTES = 32 * MEGABYTE
@@ -150,10 +153,20 @@ def record(
     *,
     overwrite: bool = False,
 ) -> MatchResult:
-    """Play a `Match`, and write a row for each decision to the Parquet file `out`.
+    """Play a `Match`, and write a row for each decision to a Parquet file that `Dataset` reads.
 
-    `state` adds what `env.state()` gives, hidden cards included. `out` may be an earlier
-    dataset, and a file of another kind only with `overwrite`.
+    Args:
+        game: A game's name, or a game with options.
+        agents: One for each seat or for each side, as `Match` takes them.
+        out: The file to write, which may be an earlier dataset.
+        games: How many games to play.
+        seed: Fixes the deals and the agents' luck. `None` draws one.
+        state: Whether to add a column with what `env.state()` gives, hidden cards included.
+        progress: Is called with the number of games in each chunk that ends.
+        overwrite: Whether to replace a file that is no dataset.
+
+    Returns:
+        The match's scores.
     """
     require_extra("data", "recording", "pyarrow")
     import pyarrow as pa
@@ -194,13 +207,27 @@ def record(
         return match.play_in_detail(games, write, progress)
 
 
+class _AgentNames(tuple[str, ...]):
+    """Versioned names, among which a baseline can be looked up by its bare name too."""
+
+    def _as_stored(self, name: Any) -> Any:
+        spellings = (name, versioned(name), as_v0(name)) if isinstance(name, str) else ()
+        return next(filter(super().__contains__, spellings), name)
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(self._as_stored(name))
+
+    def index(self, name: Any, *bounds: Any) -> int:
+        return super().index(self._as_stored(name), *bounds)
+
+
 class Dataset:
-    """A file that `record` wrote. `len` gives its number of decisions."""
+    """Reads a file that `record` wrote as NumPy arrays. `len` gives its number of decisions."""
 
     game: AnyGame
     """The game, with the options that it was played under."""
     agents: tuple[str, ...]
-    """The names that the column `agent` counts in."""
+    """The versioned names that the column `agent` counts in. `index` also takes a bare name."""
     seed: int
     """The match's seed."""
     games: int
@@ -217,7 +244,7 @@ class Dataset:
             raise OptionError(f"{self._subject} is not a Touchline dataset: it has no header")
         header = Header.checked(HEADER.parse(text, self._subject), OptionError, self._subject)
         self.game = catalog_game(header.game, header.version, header.options)
-        self.agents, self.seed, self.games = header.agents, header.seed, header.games
+        self.agents, self.seed, self.games = _AgentNames(header.agents), header.seed, header.games
         types = _types(self.game, state=True)
         self._types = {name: row for name, row in types.items() if name in self._schema.names}
         self.columns = tuple(self._types)
@@ -239,7 +266,7 @@ class Dataset:
         return {name: self._types[name] for name in columns or self.columns}
 
     def batches(self, *columns: str, size: int = 4096) -> Iterator[Columns]:
-        """The named columns, or all, as arrays of up to `size` rows at a time, in flat memory."""
+        """Read the named columns, or all, as dicts of arrays with up to `size` rows at a time."""
         return self._batches(self._chosen(columns), whole_number("size", size, 1, 2**20))
 
     def _batches(self, types: dict[str, np.dtype[Any]], size: int) -> Iterator[Columns]:
@@ -253,7 +280,7 @@ class Dataset:
                 }
 
     def read(self, *columns: str) -> Columns:
-        """The named columns, or all, as arrays with a row for each decision, of up to 4 GB."""
+        """Read the named columns, or all, as a dict of arrays with a row a decision: up to 4 GB."""
         types = self._chosen(columns)
         if (size := len(self) * sum(row.itemsize for row in types.values())) > MAX_READ_BYTES:
             raise OptionError(

@@ -16,15 +16,6 @@ def same_in_order(one: Any, other: Any) -> bool:
     return bool(first == second)
 
 
-C_MATH_FORMAT = 1
-"""Replays and tournaments of this format were played on the C library's functions."""
-
-
-def keep_c_math(document: dict[str, Any]) -> dict[str, Any]:
-    """Format 2 changed the arithmetic and no key, so a file of format 1 keeps its number."""
-    return document | {"format": C_MATH_FORMAT}
-
-
 class Document(FileKind[dict[str, Any]]):
     """A kind of JSON file."""
 

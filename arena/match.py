@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from touchline.agents.registry import load_agent
+from touchline.agents.registry import load_agent, versioned
 from touchline.agents.registry.versions import game_for
 from touchline.agents.running.compiling import prepare_match
 from touchline.agents.running.rotation import Rotation, play_deals
@@ -33,6 +33,12 @@ def seats_of(game: AnyGame, side: int) -> list[str]:
     return [seat_name(seat) for seat in range(side, game.seats, game.config.sides)]
 
 
+def _name_of(agent: str | Agent) -> str:
+    return (
+        versioned(agent) if isinstance(agent, str) else getattr(agent, "__qualname__", str(agent))
+    )
+
+
 def _scored(tally: Tally) -> dict[str, float]:
     low, high = tally.interval()
     return {"score": tally.score, "low": low, "high": high}
@@ -40,7 +46,7 @@ def _scored(tally: Tally) -> dict[str, float]:
 
 @dataclass(frozen=True)
 class MatchResult:
-    """What `Match.play` returns."""
+    """The scores of a match, as `Match.play` returns them."""
 
     game: AnyGame
     seed: int
@@ -51,7 +57,7 @@ class MatchResult:
     side_tallies: tuple[Tally, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
-        """What `touchline match --json` prints."""
+        """Each agent's and seat's score and 95% interval, as `touchline match --json` prints."""
         games = self.endings.total()
         return {
             "game": self.game.versioned_name(),
@@ -72,7 +78,14 @@ class MatchResult:
 
 
 class Match:
-    """One agent for each seat, or for each side. Different seeds give unrelated deals."""
+    """Measures agents against one another. Each deal is played again with the seats rotated.
+
+    Args:
+        game: A game's name, or a game with options.
+        agents: One for each seat or for each side: names that `load_agent` takes, or agents.
+        seed: Fixes the deals and the agents' luck. Different seeds give unrelated deals, and
+            `None` draws one.
+    """
 
     def __init__(
         self, game: str | AnyGame, agents: Sequence[str | Agent], seed: int | None = 0
@@ -83,7 +96,7 @@ class Match:
             needed = " or ".join(map(str, sizes))
             raise OptionError(f"this {game.name} table needs {needed} agents, not {len(agents)}")
         self.game, self.seed = game, checked_seed(seed)
-        self.names = tuple(getattr(agent, "__qualname__", str(agent)) for agent in agents)
+        self.names = tuple(map(_name_of, agents))
         self.agents = [load_agent(name, game) for name in agents]
         self._first_game: tuple[NDArray[Any], bool] | None = None
         """Its actions, and whether it was then given up, as after a reply that was misread."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from touchline.arena.documents import C_MATH_FORMAT, Document, keep_c_math, same_in_order
+from touchline.arena.documents import Document, same_in_order
 from touchline.envs.catalog import as_game, find_version
 from touchline.envs.core import moves
 from touchline.envs.core.aec import GameEnv
@@ -17,12 +17,13 @@ from touchline.envs.core.compiled.record import MAX_SEATS
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError, OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.migrations.replay import C_MATH_FORMAT, MIGRATIONS
 from touchline.envs.core.seeding import MAX_SEED
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.outputs import Output
 from touchline.envs.core.support.validation import Model, composed, folded, whole_number
 
-REPLAY_FILE = Document("replay", 4 * MEGABYTE, keep_c_math)
+REPLAY_FILE = Document("replay", 4 * MEGABYTE, *MIGRATIONS)
 REPLAY = Output("replay", lambda path: Replay.checked(REPLAY_FILE.read(path), ReplayError, "it"))
 C_MATH_NOTE = "; a file of format 1 may also need the C math library that it was written with"
 MAX_TEXT = 300
@@ -108,7 +109,11 @@ def _stored(game: AnyGame, action: Any) -> int | tuple[float, ...]:
 
 
 class Replay(Model):
-    """One game, whole or up to some decision. The game is that of `reset(seed=seed)`."""
+    """One game, whole or up to some decision, to save, verify and step through.
+
+    It holds the game's name, version and changed `options`, the `seed` of `reset(seed=seed)`, and
+    the `actions` in order.
+    """
 
     format: int = Field(REPLAY_FILE.format.version, ge=1, le=REPLAY_FILE.format.version)
     game: Text
@@ -130,7 +135,15 @@ class Replay(Model):
         names: Sequence[str] | None = None,
         forfeit: str | None = None,
     ) -> Self:
-        """Play `actions` to find the result. `forfeit` says why the next seat to act gave up."""
+        """Make a replay by playing `actions` from `reset(seed=seed)`, which finds the result.
+
+        Args:
+            game: A game's name, or a game with options, such as `env.game`.
+            seed: The seed of the deal.
+            actions: Every seat's actions in order, as `env.step` takes them.
+            names: Who sat in each seat. They are stored as you give them.
+            forfeit: Why the next seat to act gave up the game, if it did.
+        """
         game, seed = as_game(game), whole_number("seed", seed, 0, MAX_SEED)
         stored = [_stored(game, action) for action in actions]
         *_, env = play_through(GameEnv(game), seed, stored, forfeit is not None)
@@ -148,12 +161,12 @@ class Replay(Model):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        """Checks the form, the game and its options; `verify` checks the play."""
+        """Read a replay from JSON text. This checks its form and game; `verify` checks the play."""
         return cls._from_document(REPLAY_FILE.parse(text, "the replay"), "the replay")
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """A replay file, checked as `from_json` checks its text."""
+        """Read a replay file, and check it as `from_json` does."""
         return cls._from_document(REPLAY_FILE.read(path), REPLAY_FILE.subject(path))
 
     @classmethod
@@ -170,7 +183,7 @@ class Replay(Model):
         return self
 
     def to_json(self) -> str:
-        """The text of its file."""
+        """The replay as the JSON text of its file."""
         document = self.model_dump(mode="json")
         document["result"] = self.result and self.result.model_dump(mode="json", exclude_none=True)
         if self.names is None:
@@ -190,7 +203,15 @@ class Replay(Model):
         return game.with_c_math(self.format == C_MATH_FORMAT)
 
     def steps(self, render_mode: str | None = None, viewer: str | None = None) -> Iterator[GameEnv]:
-        """One env, at the start, after each action and after a forfeit. Clone what you keep."""
+        """Step through the game.
+
+        Args:
+            render_mode: The render mode of the env.
+            viewer: The seat whose view the env draws, such as `"player_0"`.
+
+        Yields:
+            The same env at the start, after each action and after a forfeit. Clone what you keep.
+        """
         env = GameEnv(self.load_game(), render_mode, viewer)
         forfeit = self.result is not None and self.result.forfeit is not None
         return play_through(env, self.seed, self.actions, forfeit)

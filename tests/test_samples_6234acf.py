@@ -103,7 +103,7 @@ def test_a_replay_verifies():
 def test_a_dataset_holds_games_that_play_again():
     dataset = Dataset(FOLDER / "dataset.parquet")
     rows, env = dataset.read(), GameEnv(dataset.game)
-    assert (dataset.agents, dataset.seed, dataset.games) == (("pretrained", "random"), 4, 2)
+    assert (dataset.agents, dataset.seed, dataset.games) == (("pretrained_v0", "random_v0"), 4, 2)
     for row in range(len(dataset)):
         if rows["step"][row] == 0:
             env.reset(seed=rows["seed"][row])
@@ -113,6 +113,8 @@ def test_a_dataset_holds_games_that_play_again():
 
 def test_an_analysis_a_belief_and_a_ladder_open_whole():
     stored = read("analysis.json")
+    for agent in stored["base"]["agents"] + stored["variant"]["agents"]:
+        agent["name"] += "_v0"
     assert read_analysis(FOLDER) == stored | {"format": 2, "first_seed": stored["seed"]}
     game = game_of("champion")
     belief = load_belief(FOLDER / "champion_belief.npz", game)

@@ -1,6 +1,5 @@
 """OpenSpiel's bots and policies as Touchline agents."""
 
-from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +8,7 @@ import pyspiel
 from open_spiel.python.algorithms import ismcts as spiel_ismcts
 from open_spiel.python.algorithms import mcts
 
+from touchline.agents.memory import Memories
 from touchline.agents.views import Agent, Views, checked_seeds
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -18,38 +18,32 @@ from touchline.openspiel.node import Node
 from touchline.openspiel.state import SpielState
 
 MakeBot = Callable[[pyspiel.Game, int, int], Any]
-MAX_EPISODES = 8192
-"""No agent is told that a game has ended, so the bot that has waited longest makes room."""
 MAX_SIMULATIONS = 1_000_000
 
 
 class _BotAgent:
     def __init__(self, game: str | AnyGame, make_bot: MakeBot, memory: bool) -> None:
         self._game, self._make_bot, self._memory = as_openspiel(game), make_bot, memory
-        self._bots: OrderedDict[int, Any] = OrderedDict()
+        self._bots = Memories[list[Any]](list)
         self.__name__ = self.__qualname__ = getattr(make_bot, "__name__", "bot")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_bots": OrderedDict()}
+        return {**vars(self), "_bots": Memories(list)}
 
     def __call__(self, views: Views) -> list[int]:
         if views.game.options_hash != self._game.touchline_game.options_hash:
             raise OptionError(f"this agent was made for {self._game}, and is asked about another")
-        actions = [self._act(views, *row) for row in enumerate(checked_seeds(views).tolist())]
-        while len(self._bots) > max(MAX_EPISODES, len(views) * views.game.seats):
-            self._bots.popitem(last=False)
-        return actions
+        kept = self._bots.of(views) if self._memory else [[] for _ in range(len(views))]
+        seeds = checked_seeds(views).tolist()
+        return [self._act(views, row, seeds[row], bots) for row, bots in enumerate(kept)]
 
-    def _act(self, views: Views, row: int, seed: int) -> int:
+    def _act(self, views: Views, row: int, seed: int, kept: list[Any]) -> int:
         node = Node.of(views.determinize(row, seed))
         node.information_state(node.seat)  # which lets go of the true history
         state, rng = SpielState(self._game, node), np.random.default_rng(seed)
-        episode = int(views.episode[row])
-        bot = self._bots.pop(episode, None)
-        if bot is None:
-            bot = self._make_bot(self._game, node.seat, int(rng.integers(2**31)))
-        if self._memory:
-            self._bots[episode] = bot
+        if not kept:
+            kept.append(self._make_bot(self._game, node.seat, int(rng.integers(2**31))))
+        bot = kept[0] if self._memory else kept.pop()
         if hasattr(bot, "step"):
             return int(bot.step(state))
         if not hasattr(bot, "action_probabilities"):
@@ -59,9 +53,12 @@ class _BotAgent:
 
 
 def bot_agent(game: str | AnyGame, make_bot: MakeBot, memory: bool = True) -> Agent:
-    """An agent that asks the bot or policy of `make_bot(spiel_game, player, seed)`.
+    """Make an agent of an OpenSpiel bot or policy, so that it can enter matches and tournaments.
 
-    One is made for each seat in each game or, without `memory`, for each decision.
+    Args:
+        game: A game's name, or a game with options.
+        make_bot: Is called as `make_bot(spiel_game, player, seed)`, and gives a bot or a policy.
+        memory: Whether one bot serves a seat for a whole game, or each decision gets a new one.
     """
     if not callable(make_bot):
         raise OptionError(f"make_bot must be a function that makes a bot, not {quoted(make_bot)}")
@@ -69,7 +66,13 @@ def bot_agent(game: str | AnyGame, make_bot: MakeBot, memory: bool = True) -> Ag
 
 
 def ismcts(game: str | AnyGame, simulations: int = 100, uct_c: float = 2.0) -> Agent:
-    """OpenSpiel's ISMCTS with random rollouts, as an agent that its seeds make repeatable."""
+    """Make an agent of OpenSpiel's information set MCTS, with random rollouts.
+
+    Args:
+        game: A game's name, or a game with options.
+        simulations: How many rollouts to make for each decision.
+        uct_c: The exploration constant of UCT.
+    """
     simulations = whole_number("simulations", simulations, 2, MAX_SIMULATIONS)
     if isinstance(uct_c, bool) or not isinstance(uct_c, int | float) or not 0 <= uct_c < np.inf:
         raise OptionError(f"uct_c must be a number from 0 up, not {quoted(uct_c)}")

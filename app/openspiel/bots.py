@@ -49,7 +49,13 @@ def _ask(agent: Agent, node: Node, rng: np.random.Generator, keys: NDArray[np.ui
 
 
 class AgentBot(pyspiel.Bot):  # type: ignore[misc]
-    """An agent as a bot, for any seats of one game at a time."""
+    """A Touchline agent as an OpenSpiel bot, for any seats of one game at a time.
+
+    Args:
+        game: A Touchline game from `pyspiel.load_game`.
+        agent: A name that `load_agent` takes, or an agent.
+        seed: Fixes the agent's luck. `None` draws one.
+    """
 
     def __init__(self, game: pyspiel.Game, agent: str | Agent, seed: int | None = None) -> None:
         super().__init__()
@@ -72,7 +78,14 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
 
 
 class AgentPolicy(policy.Policy):  # type: ignore[misc]
-    """An agent as a policy: how often it chooses each action when asked with `samples` seeds."""
+    """A Touchline agent as an OpenSpiel policy, for algorithms such as exploitability.
+
+    Args:
+        game: A Touchline game from `pyspiel.load_game`.
+        agent: A name that `load_agent` takes, or an agent.
+        samples: How often it is asked in each information state, to estimate the probabilities.
+        seed: Fixes the agent's luck. `None` draws one.
+    """
 
     def __init__(
         self, game: pyspiel.Game, agent: str | Agent, samples: int = 200, seed: int | None = 0

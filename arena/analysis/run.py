@@ -12,6 +12,7 @@ from touchline.arena.inputs import agent_files
 from touchline.arena.match import Match
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.migrations.analysis import MIGRATIONS
 from touchline.envs.core.support.config_file import nested, overridden
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.outputs import Output
@@ -20,8 +21,7 @@ from touchline.envs.core.support.validation import folded, path_of, whole_number
 MAX_GAMES = 10**6
 # Not `report.html`, so that a tournament's folder can take them without loss.
 PAGE, DOCUMENT = "analysis.html", "analysis.json"
-# The deals of format 1 counted up from the seed itself.
-ANALYSIS = Document("analysis", 50 * MEGABYTE, lambda old: {"first_seed": old.get("seed"), **old})
+ANALYSIS = Document("analysis", 50 * MEGABYTE, *MIGRATIONS)
 _KEYS = {"game", "seed", "games", "deals", "compared", "base"}
 _DOCUMENT = Output("analysis", lambda path: ANALYSIS.read(path).keys() >= _KEYS)
 _PAGE = Output.marked(
@@ -68,10 +68,21 @@ def analyze(
     *,
     overwrite: bool = False,
 ) -> dict[str, Any]:
-    """Play a `Match`, write `analysis.html` and `analysis.json` into `out`, and return the latter.
+    """Play a `Match`, and report on the game's balance: seats, lengths, endings and moves.
 
-    With `compare`, whose keys may be dotted, the same seeds are also played under those options.
-    The files replace an earlier analysis, and others of their names only with `overwrite`.
+    Args:
+        game: A game's name, or a game with options.
+        agents: One for each seat or for each side, as `Match` takes them.
+        out: The folder for `analysis.html` and `analysis.json`, which replace an earlier analysis.
+        games: How many games to play.
+        seed: Fixes the deals and the agents' luck. `None` draws one.
+        compare: Options to change, by keys that may be dotted. The same deals are played again
+            under them, and the report shows the differences.
+        progress: Is called with the number of games in each chunk that ends.
+        overwrite: Whether to replace files of those names that are no analysis.
+
+    Returns:
+        The content of `analysis.json`.
     """
     games, folder = whole_number("games", games, 1, MAX_GAMES), path_of("a folder", out)
     matches = [match := Match(game, agents, seed)]
@@ -102,6 +113,6 @@ def analyze(
 
 
 def read_analysis(folder: str | os.PathLike[str]) -> dict[str, Any]:
-    """The `analysis.json` in a folder, in the current format."""
+    """Read what `analyze` wrote into a folder. An earlier format is given in the current one."""
     content = ANALYSIS.read(path_of("a folder", folder) / DOCUMENT)
     return {"format": ANALYSIS.format.version, **content}

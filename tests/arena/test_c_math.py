@@ -43,11 +43,12 @@ def run(folder, game=GAME):
     return run_tournament(game, ["heuristic"] * 3, folder, games=8, seed=1, resume=True)
 
 
-@both_formats
-def test_a_replay_verifies_and_is_written_as_it_was_read(number):
-    replay = Replay.read(replay_file(number))
+@pytest.mark.parametrize("number", [pytest.param(1, marks=needs_glibc), 2, 3])
+def test_a_replay_verifies_and_is_written_with_its_arithmetic_and_versioned_names(number):
+    replay, stored = Replay.read(replay_file(number)), json.loads(replay_file(number).read_text())
     replay.verify()
-    assert replay.to_json() == replay_file(number).read_text()
+    changes = {"format": 1 if number == 1 else 3, "names": ["heuristic_v0", "heuristic_v0 #2"]}
+    assert json.loads(replay.to_json()) == stored | changes
     assert Replay.of(replay.load_game(), replay.seed, replay.actions, replay.names) == replay
 
 

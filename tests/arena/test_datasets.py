@@ -152,9 +152,27 @@ def test_the_file_says_what_was_played_and_opens_without_touchline(out):
 
 def test_a_dataset_of_format_1_opens_whole():
     dataset = Dataset(SAMPLE)
-    assert (dataset.agents, dataset.seed, dataset.games) == (("heuristic", "random"), 5, 2)
+    assert (dataset.agents, dataset.seed, dataset.games) == (("heuristic_v0", "random_v0"), 5, 2)
     assert dataset.game.config.reward == "score"
     assert len(assert_an_env_agrees(dataset)) == 14
+
+
+def test_agents_have_versioned_names_and_are_found_by_bare_ones_too(out):
+    result = record(DUEL, ["pretrained_v0", "pretrained"], out, games=2)
+    agents = Dataset(out).agents
+    assert agents == result.names == ("pretrained_v0", "pretrained_v1")
+    assert [agents.index(name) for name in (*agents, "pretrained")] == [0, 1, 1]
+    assert ("pretrained" in agents, "heuristic" in agents) == (True, False)
+    earlier = Dataset(SAMPLES / "6234acf/dataset.parquet").agents
+    assert earlier[earlier.index("pretrained")] == "pretrained_v0"
+    with pytest.raises(ValueError, match="not in tuple"):
+        earlier.index("pretrained_v1")
+
+
+def test_a_dataset_of_format_2_opens_whole():
+    dataset = Dataset(SAMPLES / "dataset_format_2.parquet")
+    assert dataset.agents == ("pretrained_v1", "random_v0")
+    assert len(assert_an_env_agrees(dataset)) == len(dataset)
 
 
 def test_a_failure_leaves_the_earlier_file_and_nothing_else(out):
@@ -204,7 +222,7 @@ def damaged(out):
         (lambda out: out.write_bytes(SAMPLE.read_bytes()[:-20]), "cannot read"),
         (damaged, "checksum"),
         (lambda out: pq.write_table(pa.table({"a": [1]}), out), "not a Touchline dataset"),
-        (lambda out: rewritten(out, {"format": 2}), "has format 2; this release reads 1"),
+        (lambda out: rewritten(out, {"format": 3}), "has format 3; this release reads 1 to 2"),
         (lambda out: rewritten(out, {"seed": "x"}), "seed: should be a valid integer"),
         (lambda out: rewritten(out, {"options": {"players": 4}}), "does not suit"),
     ],

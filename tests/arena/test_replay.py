@@ -61,7 +61,16 @@ def test_a_forfeit_is_a_last_step():
 def test_a_replay_of_format_1_opens():
     replay = Replay.read(SAMPLE)
     replay.verify()
-    assert replay.to_json() == SAMPLE.read_text()
+    assert replay.to_json() == SAMPLE.read_text().replace('"random"', '"random_v0"')
+
+
+@pytest.mark.parametrize(
+    ("version", "names"),
+    [(2, ("pretrained_v0,temperature=0 #2", "Ada")), (3, ("pretrained,temperature=0 #2", "Ada"))],
+)
+def test_a_bare_name_in_an_earlier_format_means_version_0(version, names):
+    changes = {"format": version, "names": ["pretrained,temperature=0 #2", "Ada"]}
+    assert Replay.from_json(json.dumps(json.loads(SAMPLE.read_text()) | changes)).names == names
 
 
 def test_a_tournament_of_format_1_gives_its_games():
@@ -79,7 +88,7 @@ def test_a_replay_may_be_saved_by_any_editor(encoding):
 @pytest.mark.parametrize(
     ("key", "change", "cause"),
     [
-        ("format", lambda _: 3, "has format 3; this release reads 1 to 2"),
+        ("format", lambda _: 4, "has format 4; this release reads 1 to 3"),
         ("game", lambda _: "os.path", "unknown game"),
         ("version", lambda _: 7, "no version 7"),
         ("options", lambda _: {"config": str(SAMPLE)}, "unknown key 'config'"),

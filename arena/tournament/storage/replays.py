@@ -54,7 +54,12 @@ def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
 
 
 def tournament_replay(folder: str | os.PathLike[str], game: int) -> Replay:
-    """The game with this number in the folder's `games.csv`. No agent's code or file is needed."""
+    """Rebuild one game of a tournament as a `Replay`. No agent's code or file is needed.
+
+    Args:
+        folder: The tournament's folder.
+        game: The game's number in `games.csv`.
+    """
     folder = path_of("a tournament's folder", folder)
     plan = files.read_plan(folder)
     number = whole_number("game", game, 0, len(plan.pairings) * plan.games - 1)

@@ -195,6 +195,8 @@ def test_an_analysis_of_format_1_opens_whole(tmp_path):
     sample = shutil.copy(SAMPLES / "analysis_format_1.json", tmp_path / "analysis.json")
     analysis = read_analysis(tmp_path)
     stored = json.loads(sample.read_text())
+    for agent in stored["base"]["agents"] + stored["variant"]["agents"]:
+        agent["name"] += "_v0"
     assert analysis == stored | {"format": 2, "first_seed": stored["seed"]}
     assert "What moved" in report_page(DUEL, analysis)
 
