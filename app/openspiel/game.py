@@ -125,7 +125,7 @@ def register_games() -> None:
 
 
 def as_openspiel(game: str | AnyGame) -> SpielGame:
-    """The OpenSpiel game with the same version and options."""
+    """The `pyspiel.Game` for a game's name, or for a game with the same version and options."""
     game = catalog.as_game(game)
     if PREFIX + game.versioned_name() not in pyspiel.registered_names():
         _register(game.versioned_name(), type(game))

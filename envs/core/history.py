@@ -247,7 +247,7 @@ class Recall(NamedTuple):
         return history
 
 
-class Decisions(NamedTuple):
+class ViewSource(NamedTuple):
     """What `Views` are made from, a row a game. The arrays are copies."""
 
     states: NDArray[Any]

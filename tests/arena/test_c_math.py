@@ -82,7 +82,7 @@ def test_a_resumed_tournament_stays_whole(number, unplayed, tmp_path):
 def test_a_new_tournament_is_portable_even_with_the_game_of_an_old_replay(tmp_path):
     run(tmp_path, Replay.read(replay_file(1)).load_game())
     assert tournament_replay(tmp_path, 0) == tournament_replay(sample_folder(3), 0)
-    assert tournament_replay(tmp_path, 0).format == 2
+    assert tournament_replay(tmp_path, 0).format == 3
 
 
 def test_a_tournament_of_format_3_resumes_whole(tmp_path):

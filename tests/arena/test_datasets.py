@@ -134,11 +134,11 @@ def test_the_file_says_what_was_played_and_opens_without_touchline(out):
     record(game, ["random", "search,simulations=2", "random"], out, games=2, seed=2**64 - 1)
     header = json.loads(pq.read_schema(out).metadata[b"touchline"])
     assert header == {
-        "format": 1,
+        "format": 2,
         "game": "high_card",
         "version": 0,
         "options": {"players": 3},
-        "agents": ["random", "search,simulations=2", "random"],
+        "agents": ["random_v0", "search_v0,simulations=2", "random_v0"],
         "seed": 2**64 - 1,
         "games": 2,
         "packed": {"observation": "|i1", "action_mask": "|i1"},
@@ -172,7 +172,7 @@ def test_agents_have_versioned_names_and_are_found_by_bare_ones_too(out):
 def test_a_dataset_of_format_2_opens_whole():
     dataset = Dataset(SAMPLES / "dataset_format_2.parquet")
     assert dataset.agents == ("pretrained_v1", "random_v0")
-    assert len(assert_an_env_agrees(dataset)) == len(dataset)
+    assert assert_an_env_agrees(dataset)["step"].tolist() == [*range(6)] * 2
 
 
 def test_a_failure_leaves_the_earlier_file_and_nothing_else(out):

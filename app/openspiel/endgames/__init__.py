@@ -51,7 +51,10 @@ class _Registered(Endgame):
 def register_endgame(
     name: str, game: str | AnyGame, positions: Iterable[Mapping[str, Any]]
 ) -> None:
-    """Register a game that starts from one of `positions`; one given twice is twice as likely."""
+    """Register an OpenSpiel game whose first chance node chooses one of `positions`.
+
+    Such a game can be small enough to solve. A position that is given twice is twice as likely.
+    """
     if not isinstance(name, str) or not re.fullmatch(r"\w+", name):
         raise OptionError(f"an endgame's name is letters, digits and _, not {quoted(name)}")
     if name in pyspiel.registered_names():

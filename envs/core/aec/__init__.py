@@ -13,7 +13,7 @@ from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.errors import OptionError, OrderError
 from touchline.envs.core.game import AnyGame, copy_of, read_only
-from touchline.envs.core.history import Decisions, History
+from touchline.envs.core.history import History, ViewSource
 from touchline.envs.core.position import dump_position
 from touchline.envs.core.records import exported
 from touchline.envs.core.seeding import Purpose, episode_keys, streams
@@ -69,14 +69,14 @@ class GameEnv(Rendering):
         """Returns a perfect-recall key, equal in two games only if they look alike to `agent`."""
         return self._recall().key(self._seat_of(agent))
 
-    def _decisions(self) -> Decisions:
+    def _decisions(self) -> ViewSource:
         if not self._live:
             self._require_game()
             raise OrderError("the game is over, so nobody has a decision to make")
         if self._episode_key is None:
             self._episode_key = episode_keys(1)
         recall = self._recall()
-        return Decisions(recall.states, self._episode_key, [recall].__getitem__)
+        return ViewSource(recall.states, self._episode_key, [recall].__getitem__)
 
     def clone(self) -> Self:
         """Returns an independent copy of the game, with the same hidden cards and random stream."""

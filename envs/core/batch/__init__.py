@@ -12,7 +12,7 @@ from touchline.envs.core.batch.stepping import MAX_ENVS, Step, Stepping
 from touchline.envs.core.compiled import batch_step, gather
 from touchline.envs.core.compiled.rng import streams_of
 from touchline.envs.core.game import AnyGame, copy_of, read_only
-from touchline.envs.core.history import Decisions, Recall
+from touchline.envs.core.history import Recall, ViewSource
 from touchline.envs.core.records import exported
 from touchline.envs.core.seeding import Purpose, Seeds, episode_keys, game_seeds
 from touchline.envs.core.support.validation import indices, whole_number
@@ -116,11 +116,11 @@ class Batch(Stepping):
         states, histories = copy_of(self._buffers.states), enumerate(self._histories)
         return [Recall(h, len(h.moves), states[row : row + 1]) for row, h in histories].__getitem__
 
-    def _decisions(self) -> Decisions:
+    def _decisions(self) -> ViewSource:
         self._require_games()
         if self._episode_keys is None:
             self._episode_keys = episode_keys(self.num_envs)
-        return Decisions(copy_of(self._buffers.states), self._episode_keys, self._recall())
+        return ViewSource(copy_of(self._buffers.states), self._episode_keys, self._recall())
 
 
 def determinized(
