@@ -29,7 +29,7 @@ def test_a_tournament_prints_its_table_and_its_speed(touchline):
     assert "no new games" in touchline(f"{line} --resume")
     standings = touchline(f"{line} --resume --anchor random --json")
     assert standings == json.loads(Path("cup/standings.json").read_text())
-    assert [standings["agents"][-1][key] for key in ("name", "rating")] == ["random", 0]
+    assert [standings["agents"][-1][key] for key in ("name", "rating")] == ["random_v0", 0]
 
 
 def test_a_replay_is_verified_and_shown(touchline):

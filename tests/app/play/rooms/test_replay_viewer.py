@@ -15,9 +15,9 @@ from touchline.play.rooms.replay_viewer import ReplayViewer
 
 
 def viewer_of(game, agents, seed):
-    actions = []
-    Match(game, agents, seed).play_in_detail(1, lambda made: actions.extend(made.actions.tolist()))
-    return ReplayViewer(Replay.of(game, seed, actions).to_json().encode())
+    actions, match = [], Match(game, agents, seed)
+    match.play_in_detail(1, lambda made: actions.extend(made.actions.tolist()))
+    return ReplayViewer(Replay.of(game, match.first_seed, actions).to_json().encode())
 
 
 def test_a_seats_view_does_not_name_the_others_secret_decisions():
