@@ -24,7 +24,7 @@ _POLICY, _GAMES, _DECISIONS = "pretrained_v1", 64, 32
 
 
 def can_train() -> bool:
-    return all(importlib.util.find_spec(name) for name in ("torch", "stable_baselines3"))
+    return importlib.util.find_spec("torch") is not None
 
 
 def _self_play(game: AnyGame, seed: int) -> Workload:
@@ -53,21 +53,21 @@ def _training(game: AnyGame, seed: int) -> Workload:
     import torch
 
     from touchline.agents.training.learner import Learner
-    from touchline.agents.training.plan import make_plan, training_game
+    from touchline.agents.training.plan import Progress, make_plan, training_game
     from touchline.agents.training.run import computing_on
 
-    usual = make_plan(game, steps=1).recipe
-    short = {"n_steps": max(usual.batch_size // usual.num_envs, 2)}
-    plan = make_plan(game, steps=1, settings=short)
+    usual = make_plan(game, steps=1).settings
+    short = {"n_steps": max(usual["batch_size"] // usual["num_envs"], 2)}
+    plan = make_plan(game, steps=1, settings=short | {"warm_start": 0})
     learner = Learner(training_game(game), plan, None, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed)
     learner.games.reset(seed)
-    learner.admit(0, learner.published())
+    learner.admit(0, learner.algorithm.policy())
+    progress = Progress(plan=plan)
 
     def run() -> int:
         with computing_on(1):
-            learner.ppo.play_round(usual.stage_at(usual.warm_start), lambda: True)
-        return plan.recipe.num_envs * plan.recipe.n_steps
+            return learner.algorithm.learn(progress, lambda: True).steps
 
     return Workload(Key(distinct_name(game), TRAINING), run)
 

@@ -31,7 +31,17 @@ _DECISIONS, _DEALS, _UNITS, _LEARNING_RATE = 256, 15, 64, 0.005
 def train_belief(
     tables: Sequence[AnyGame], agent: str | Agent, updates: int = UPDATES, seed: int = 0
 ) -> Belief:
-    """One belief for all the `tables`, which are one game at some sizes and take turns."""
+    """Learn to guess the hidden hands from how an agent plays, for a search to deal by.
+
+    Args:
+        tables: One game, at each table size or set of options that the belief is to serve.
+        agent: The agent whose games against itself are learned from.
+        updates: The number of gradient steps, each on 256 decisions.
+        seed: Fixes the games and the first weights.
+
+    Returns:
+        One belief for all the tables, to give to `make_search` or to save.
+    """
     updates = whole_number("updates", updates, 1, 10_000_000)
     seed = whole_number("seed", seed, 0, 2**32 - 1)
     kinds = {type(game) for game in tables} if isinstance(tables, Sequence) else set()

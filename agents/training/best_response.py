@@ -10,8 +10,7 @@ from touchline.agents.policy import Policy, load_policy
 from touchline.agents.registry import load_agent, named_agent
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
-from touchline.agents.training.plan import Plan, Score, make_plan
-from touchline.agents.training.settings import without_temperature
+from touchline.agents.training.plan import Plan, Score, make_plan, without_temperature
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import whole_number
@@ -76,7 +75,7 @@ def exploitability(
         raise OptionError("a best response needs a plan with an opponent")
     games = whole_number("games", games, 1, MAX_GAMES)
     (seed,) = plan.seeds(1, *_FRESH_DEALS)
-    response = load_policy(Path(out, POLICY), game, network=plan.network)
+    response = load_policy(Path(out, POLICY), game, network=plan.network_class)
     score = evaluate(game, response, plan.opponent, load_agent(plan.opponent, game), games, seed)
     bound = max(score.low - 1 / game.config.sides, 0)
     return Exploitability(**dict(score), seed=seed, lower_bound=bound)

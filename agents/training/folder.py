@@ -2,12 +2,15 @@
 
 import contextlib
 import hashlib
+import itertools
 import json
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from touchline.agents.policy import read_origin
+from touchline.agents.training.export import is_export
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.support.files import MEGABYTE, FileKind, replacing, split_format
 from touchline.envs.core.support.folder_lock import Check, locked
@@ -16,7 +19,7 @@ from touchline.envs.core.support.validation import Model
 
 POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
 CHECKPOINT, LOGS, SNAPSHOTS, MANIFEST = "checkpoint.npz", "tensorboard", "snapshots", "files.json"
-_REPLACED = (POLICY, MODEL, CURVE)
+_REPLACED = (POLICY, CURVE)
 _OUTPUTS = (CHECKPOINT, *_REPLACED, LOGS, SNAPSHOTS)
 _MANIFEST_FILE = FileKind[dict[str, Any]]("run's manifest", MEGABYTE)
 
@@ -48,7 +51,7 @@ class RunFolder:
         if (path / MANIFEST).exists():
             self._made = _read_manifest(path / MANIFEST)
         else:  # a run from before there were manifests is known by the names of its files
-            names = [*_REPLACED, *self._snapshots().values()] if self.has_checkpoint else []
+            names = [*_REPLACED, MODEL, *self._snapshots().values()] if self.has_checkpoint else []
             self._made = {name: self._digest(name) for name in names}
 
     def _snapshots(self) -> dict[int, str]:
@@ -84,6 +87,17 @@ class RunFolder:
         """Any other file of that name stays."""
         if self.made(name):
             (self.path / name).unlink()
+
+    def set_model_aside(self) -> None:
+        """A model of the run's policy, from an earlier release or an export, is to fall behind."""
+        if self.made(MODEL) or is_export(self.path / MODEL):
+            paths = (self.path / f"model_before_resume_{n}.zip" for n in itertools.count(1))
+            aside = (self.path / MODEL).rename(next(path for path in paths if not path.exists()))
+            warnings.warn(
+                f"training does not update {MODEL}, so that is now {str(aside)!r}; "
+                "'touchline export' writes a new one",
+                stacklevel=1,
+            )
 
     def remove_snapshots_after(self, steps: int) -> None:
         for taken_at, name in self._snapshots().items():

@@ -1,24 +1,18 @@
-"""What a plan sets up in memory: the games, the network, its running average and the pool."""
+"""What a plan sets up in memory: the games, the algorithm that learns in them, and the pool."""
 
 import torch
 
 from touchline.agents.policy import Policy
+from touchline.agents.policy.archive import Arrays
+from touchline.agents.policy.policy_file import Stored
 from touchline.agents.registry import load_agent
 from touchline.agents.training.opponents import Pool, baselines, pool_of
-from touchline.agents.training.plan import Plan
-from touchline.agents.training.ppo.loop import PPO, require_finite
-from touchline.agents.training.ppo.networks.actor_critic import (
-    ActorCritic,
-    OwnNetwork,
-    ScorerNetwork,
-)
+from touchline.agents.training.plan import Plan, start_of
 from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.thread_pool import Threads
-
-_SAMPLE_GAMES, _SAMPLE_STEPS = 64, 256
 
 
 def checked_device(name: str) -> torch.device:
@@ -29,6 +23,10 @@ def checked_device(name: str) -> torch.device:
         cause = str(failure).strip().splitlines()[0][:200]
         raise OptionError(f"cannot use the device {quoted(name)}: {cause}") from None
     return device
+
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    return {k.removeprefix(prefix): array for k, array in arrays.items() if k.startswith(prefix)}
 
 
 class Learner:
@@ -42,52 +40,38 @@ class Learner:
         device: torch.device,
         threads: Threads,
     ) -> None:
-        self.game, self.plan, recipe = game, plan, plan.recipe
-        longest = min(game.config.max_steps, recipe.episode_steps or game.config.max_steps)
+        self.game, self.plan, (run, settings, _) = game, plan, plan.recipe
+        longest = min(game.config.max_steps, run.episode_steps or game.config.max_steps)
         shorter = type(game)(game.config.model_copy(update={"max_steps": longest}))
-        pool: Pool = pool_of(game, recipe) if frozen is None else [frozen]
+        pool: Pool = pool_of(game, run) if frozen is None else [frozen]
         teacher = load_agent(plan.teacher or baselines(game)[-1], game)
-        self.games = TrainingGames(
-            shorter, recipe.num_envs, pool, teacher, recipe.outcome_share, threads
-        )
-        self.ppo = PPO(self.games, self._new_network(), recipe, device)
-        self.average = self._new_network()
-        self.places = recipe.snapshots if frozen is None else 0
+        self.games = TrainingGames(shorter, run.num_envs, pool, teacher, run.outcome_share, threads)
+        self.algorithm = settings.build(game, self.games, plan, device)
+        self.places = run.snapshots if frozen is None else 0
         self.snapshots: dict[int, Policy] = {}
 
-    def _new_network(self) -> ActorCritic:
-        if self.plan.network is None:
-            return ScorerNetwork(self.game, self.plan.recipe)
-        return OwnNetwork(self.game, self.plan.network)
-
     def begin(self, seed: int) -> None:
-        """Learn the scale of each feature from the baselines' games, and take over `init`."""
-        game, pool = self.game, [load_agent(name, self.game) for name in baselines(self.game)]
-        games, samples = TrainingGames(game, _SAMPLE_GAMES, [*pool], pool[-1]), []
-        games.reset(seed)
-        for _ in range(_SAMPLE_STEPS):
-            samples.append(self.average.read(games))
-            games.step(games.advice())
-        init = None if self.plan.init is None else load_agent(self.plan.init, game)
-        start = init if isinstance(init, Policy) else None
-        self.average.begin(samples, start, self.plan.recipe.sharpness)
-        self.ppo.network.load_state_dict(self.average.state_dict())
-
-    def update_average(self, rounds: float) -> None:
-        """It spans the last `averaging` of the rounds. Self-play cycles round it."""
-        newest = {name: part.cpu() for name, part in self.ppo.network.state_dict().items()}
-        require_finite("a weight", sum(part.sum().item() for part in newest.values()))
-        weight = 1 / (1 + self.plan.recipe.averaging * rounds)
-        for name, mean in self.average.state_dict().items():
-            mean.copy_(
-                mean.lerp(newest[name], weight) if mean.is_floating_point() else newest[name]
-            )
-
-    def published(self) -> Policy:
-        return self.average.published(self.plan.recipe.sharpness)
+        self.algorithm.begin(start_of(self.plan, self.game), seed)
 
     def admit(self, number: int, snapshot: Policy) -> None:
         """Snapshot `number` takes the place of the oldest in the pool."""
         if self.places:
             self.snapshots[number % self.places] = snapshot
             self.games.replace(number % self.places, snapshot)
+
+    def state(self) -> Arrays:
+        parts = {"algorithm": self.algorithm.state()}
+        parts |= {f"pool/{place}": snapshot.arrays() for place, snapshot in self.snapshots.items()}
+        return {f"{part}/{k}": array for part, own in parts.items() for k, array in own.items()}
+
+    def restore(self, state: Arrays, snapshots: int, subject: str) -> None:
+        """Go back to a `state()`, from after so many snapshots."""
+        try:
+            self.algorithm.restore(_under("algorithm/", state))
+        except (KeyError, ValueError):
+            raise OptionError(f"{subject} is damaged: its arrays do not fit the network") from None
+        policy, network = self.algorithm.policy(), self.plan.network_class
+        for place in range(min(self.places, snapshots)):
+            arrays = _under(f"pool/{place}/", state)
+            stored = Stored(self.game, policy.features, arrays, subject, network)
+            self.admit(place, policy.from_stored(stored))

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from torch import Tensor
+from torch import Tensor, nn
 
 from touchline.agents.policy.features import LegalFeatures, Reader
-from touchline.agents.training.ppo.distributions import Categorical
 from touchline.agents.training.ppo.networks.layers import NEVER, Scorer, stack
+from touchline.agents.training.ppo.networks.move_scorer import VALUE_WIDTH, ScorerNetwork
+from touchline.agents.training.ppo.networks.settings import ScorerSettings
 from touchline.agents.training.ppo.soap import Soap
 from touchline.envs.core.game import AnyGame
 
@@ -35,7 +36,7 @@ class Trunk(BaseFeaturesExtractor):
 
     def forward(self, observation: Tensor) -> Tensor:
         no_moves = np.zeros((len(observation), self.read.game.actions.total), dtype=np.bool_)
-        return self.embed(self.read(observation.numpy(), no_moves))
+        return self.embed(self.read(observation.numpy(force=True), no_moves))
 
 
 class Network(MaskableActorCriticPolicy):
@@ -53,37 +54,54 @@ class Network(MaskableActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"move_layers": self.move_layers}
 
-    def evaluate(self, legal_features: LegalFeatures) -> tuple[Tensor, Tensor]:
-        """The log-probabilities of `legal_features.actions`, and the values."""
-        embedding = self.features_extractor.embed(legal_features)
-        values = self.value_net(self.mlp_extractor.value_net(embedding))
-        return self.action_net(embedding, legal_features).log_softmax(dim=1), values
+    @classmethod
+    def arguments(cls, game: AnyGame, shape: ScorerSettings) -> dict[str, Any]:
+        """The `policy_kwargs` of a model."""
+        trunk = {"game": game, "layers": list(shape.layers), "features": shape.features}
+        return {
+            "features_extractor_class": Trunk,
+            "features_extractor_kwargs": trunk,
+            "move_layers": list(shape.move_layers),
+            "net_arch": {"pi": [], "vf": [VALUE_WIDTH]},
+            "activation_fn": nn.ReLU,
+        }
 
-    def _legal_features(self, observation: Any, masks: Any) -> LegalFeatures:
+    def take_weights(self, network: ScorerNetwork) -> None:
+        own = self.features_extractor.layers, self.action_net
+        value = self.mlp_extractor.value_net[0], self.value_net
+        for layers, theirs in zip(
+            (*own, *value), (network.view, network.moves, *network.value), strict=True
+        ):
+            layers.load_state_dict(theirs.state_dict())
+
+    def _evaluate(self, observation: Any, masks: Any) -> tuple[MaskableDistribution, Tensor]:
+        """The features are computed on the CPU, wherever the layers are."""
         shape = len(observation), self.read.game.actions.total
+        if isinstance(masks, Tensor):
+            masks = masks.numpy(force=True)
         legal = np.ones(shape, dtype=np.bool_) if masks is None else np.reshape(masks, shape)
-        return self.read(observation.numpy(), np.asarray(legal))
+        features = self.read(observation.numpy(force=True), legal)
+        embedding = self.features_extractor.embed(features)
+        log_probs = self.action_net(embedding, features).log_softmax(dim=1).flatten()
+        logits = log_probs.new_full(shape, NEVER)
+        indices = features.rows, features.actions.ravel()[features.places], features.places
+        rows, actions, places = (torch.from_numpy(one).to(self.device) for one in indices)
+        logits[rows, actions] = log_probs[places]
+        values = self.value_net(self.mlp_extractor.value_net(embedding))
+        return self.action_dist.proba_distribution(action_logits=logits), values
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: NDArray[Any] | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        legal_features = self._legal_features(obs, action_masks)
-        log_probs, values = self.evaluate(legal_features)
-        policy = Categorical(log_probs, legal_features.actions)
-        picks = log_probs.argmax(dim=1, keepdim=True) if deterministic else policy.sample()
-        actions = torch.from_numpy(legal_features.actions).gather(1, picks)
-        return actions[:, 0], values, log_probs.gather(1, picks)[:, 0]
+        distribution, values = self._evaluate(obs, action_masks)
+        actions = distribution.get_actions(deterministic)
+        return actions, values, distribution.log_prob(actions)
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        legal_features = self._legal_features(obs, action_masks)
-        logits = torch.full((len(legal_features.views), self.read.game.actions.total), NEVER)
-        legal = legal_features.actions.ravel()[legal_features.places]
-        log_probs = self.evaluate(legal_features)[0].flatten()
-        logits[legal_features.rows, legal] = log_probs[legal_features.places]
-        return self.action_dist.proba_distribution(action_logits=logits)
+        return self._evaluate(obs, action_masks)[0]
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor | None]:
-        distribution = self.get_distribution(obs, action_masks)
-        return self.predict_values(obs), distribution.log_prob(actions), distribution.entropy()
+        distribution, values = self._evaluate(obs, action_masks)
+        return values, distribution.log_prob(actions), distribution.entropy()

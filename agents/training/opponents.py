@@ -2,7 +2,7 @@
 
 from touchline.agents.game_agents import has_heuristic
 from touchline.agents.registry import load_agent
-from touchline.agents.training.recipes import Recipe
+from touchline.agents.training.settings import RunSettings
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
 
@@ -12,10 +12,10 @@ Pool = list[Agent | None]
 
 def baselines(game: AnyGame) -> list[str]:
     """The weakest first."""
-    return ["random", "heuristic"] if has_heuristic(game) else ["random"]
+    return ["random_v0", "heuristic_v0"] if has_heuristic(game) else ["random_v0"]
 
 
-def pool_of(game: AnyGame, recipe: Recipe) -> Pool:
+def pool_of(game: AnyGame, run: RunSettings) -> Pool:
     """The first places are the snapshots', and the strongest baseline's until there are some."""
-    pool: Pool = [load_agent(baselines(game)[-1], game)] * (recipe.snapshots + recipe.heuristics)
-    return pool + [load_agent("random", game)] * recipe.randoms + [None] * recipe.self_play
+    pool: Pool = [load_agent(baselines(game)[-1], game)] * (run.snapshots + run.heuristics)
+    return pool + [load_agent("random_v0", game)] * run.randoms + [None] * run.self_play

@@ -12,24 +12,27 @@ from touchline.agents.fingerprints import (
     code_fingerprint,
     game_fingerprint,
 )
+from touchline.agents.policy import Policy
 from touchline.agents.policy.policy_file import Origin, difference
-from touchline.agents.registry import named_agent, versioned
-from touchline.agents.training.recipes import Recipe, renamed
-from touchline.agents.training.settings import Roles, recipe_for
+from touchline.agents.registry import AgentSpec, load_agent, named_agent, settings_of, versioned
+from touchline.agents.training.recipes import Recipe, recipe_for, tidied
+from touchline.agents.training.settings import Request, Values
 from touchline.envs.catalog import find_version
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.support.validation import Model
 
 EVALUATION_GAMES = 400
+_AGENTS = ("opponent", "init", "teacher")
 
 
 class Plan(Model):
-    """The budget is `minutes` on the clock or `steps`, which are the learner's decisions."""
+    """What a run is to do: what `make_plan` was given, with every setting decided."""
 
     origin: Origin
-    recipe: Recipe
+    settings: Values
+    """Every setting's value by its name, defaults included."""
     minutes: Annotated[float, Field(gt=0, le=10**6)] | None
     steps: Annotated[int, Field(ge=1, le=10**13)] | None
     opponent: str | None
@@ -39,12 +42,31 @@ class Plan(Model):
     network: str | None = None
     chosen: tuple[str, ...] = ()
     """The settings that were given. The others keep their stored values in a resumed run."""
+    as_given: dict[str, str] = Field(default_factory=dict, exclude=True)
+    """The agents' names before they were given a version, which a resumed run may change."""
 
     @model_validator(mode="after")
     def _has_one_budget(self) -> Self:
         if (self.minutes is None) == (self.steps is None):
             raise ValueError("give either minutes or steps")
         return self
+
+    @property
+    def recipe(self) -> Recipe:
+        """The settings in their groups: the run's, its algorithm's and its network's."""
+        return Recipe.of(self.settings, self.network)
+
+    @property
+    def network_class(self) -> str | None:
+        """The user's own class, which must be named again to play the policy."""
+        return self.network if ":" in (self.network or "") else None
+
+    def with_versions_of(self, stored: "Plan") -> Self:
+        """Each bare name means the version of that baseline which `stored` has."""
+        held = {
+            role: versioned(name, getattr(stored, role)) for role, name in self.as_given.items()
+        }
+        return self.model_copy(update=held)
 
     def seeds(self, count: int, *purpose: int) -> list[int]:
         """Drawn from the run's seed, and unrelated to those of any other `purpose`."""
@@ -53,7 +75,8 @@ class Plan(Model):
 
     def fingerprint(self, game: AnyGame) -> Fingerprint:
         """Of the files and the user's own code that the plan names, as they are now."""
-        parts = game_fingerprint(game) | (code_fingerprint(self.network) if self.network else {})
+        own = self.network_class
+        parts = game_fingerprint(game) | (code_fingerprint(own) if own else {})
         for agent in filter(None, (self.opponent, self.init, self.teacher)):
             parts |= named_agent(agent).fingerprint()
         return parts
@@ -66,19 +89,20 @@ class Plan(Model):
 
     def mismatch(self, wanted: "Plan") -> str | None:
         """Why `wanted` is another run, and not this one with a new budget."""
-        settings = {*self.chosen, *wanted.chosen}
+        settings = ["algorithm", *self.chosen, *wanted.chosen]
         if cause := difference(self._identity(settings), wanted._identity(settings)):
-            return cause.removeprefix("origin.").removeprefix("options.").removeprefix("recipe.")
+            return cause.removeprefix("origin.").removeprefix("options.")
         return None
 
-    def _identity(self, settings: set[str]) -> dict[str, Any]:
+    def _identity(self, settings: list[str]) -> dict[str, Any]:
         origin = {"game", "version", "options", "seed"}
-        identity = self.model_dump(include={"origin": origin, "recipe": settings, "network": True})
+        identity = self.model_dump(include={"origin": origin, "network": True})
+        values = self.recipe.values()
+        identity |= {name: values.get(name) for name in settings}
         with contextlib.suppress(OptionError):  # a game need not be registered to be trained on
             game = find_version(self.origin.game, self.origin.version)
             identity["origin"]["options"] = self.origin.options_for(game)
-        agents = "opponent", "init", "teacher"
-        return identity | {name: (one := getattr(self, name)) and versioned(one) for name in agents}
+        return identity | {role: getattr(self, role) for role in _AGENTS}
 
 
 class Score(Model):
@@ -135,6 +159,29 @@ def training_game(game: AnyGame) -> AnyGame:
     return type(game)(game.config.model_copy(update={"reward": "score"}))
 
 
+def without_temperature(agent: str) -> str:
+    """A run takes the weights of its start, and not how boldly that plays them."""
+    name, settings = AgentSpec.parse(agent)
+    kept = tuple(one for one in settings if one.partition("=")[0].strip() != "temperature")
+    return agent if kept == settings else str(AgentSpec(name, kept))
+
+
+def start_of(plan: Plan, game: AnyGame) -> Policy | None:
+    """The policy that the plan's `init` names."""
+    if (init := plan.init) is None:
+        return None
+    if (own := settings_of(AgentSpec.parse(init)).get("network")) != plan.network_class:
+        raise OptionError(f"init has network={quoted(own)}, but the run has {quoted(plan.network)}")
+    if without_temperature(init) != init:
+        raise OptionError("init's temperature has no effect, because a run takes only its weights")
+    if not isinstance(start := load_agent(init, game), Policy):
+        raise OptionError(
+            f"init must be a policy without search, such as a policy.npz; imitate {quoted(init)} "
+            "as the teacher"
+        )
+    return start
+
+
 def make_plan(
     game: AnyGame,
     *,
@@ -149,11 +196,28 @@ def make_plan(
     teacher: str | None = None,
     network: str | None = None,
 ) -> Plan:
-    """A checked plan, with `settings` over the game's recipe."""
-    chosen = renamed(settings or {})
-    plan = {
+    """Decide and check all that a training run is to do, before any of it starts.
+
+    Args:
+        game: The game, with its options.
+        minutes: The budget as time on the clock. Give either this or `steps`.
+        steps: The budget as the learner's decisions, which makes a run repeatable.
+        seed: Fixes the first weights, the deals and every draw.
+        opponent: An agent to train against alone, in place of self-play.
+        evaluation_games: The games against each opponent for one point of the learning curve.
+        settings: Training settings by name, over the game's defaults.
+        command: A note of how the run was started, which the policy file keeps.
+        init: A policy to start from, such as `pretrained_v1` or the path of a `policy.npz`.
+        teacher: The agent to imitate at the start, in place of the heuristic.
+        network: The network to train. A torch module of your own is `package.module:Class`.
+
+    Returns:
+        The plan to give to `train`.
+    """
+    chosen = tidied(settings or {})
+    fields = {
         "origin": Origin.of(training_game(game), command, checked_seed(seed)),
-        "recipe": Recipe(),
+        "settings": {},
         "minutes": minutes,
         "steps": steps,
         "opponent": opponent,
@@ -163,6 +227,9 @@ def make_plan(
         "network": network,
         "chosen": tuple(chosen),
     }
-    checked = Plan.checked(plan, OptionError, "training")
-    recipe = recipe_for(game, chosen, Roles(opponent, init, teacher, network))
-    return checked.model_copy(update={"recipe": recipe})
+    plan = Plan.checked(fields, OptionError, "training")
+    given = {role: name for role in _AGENTS if (name := getattr(plan, role)) is not None}
+    named = {role: versioned(name) for role, name in given.items()}
+    plan = plan.model_copy(update=named | {"as_given": given})
+    request = Request(game, chosen, plan.opponent, plan.teacher, network, start_of(plan, game))
+    return plan.model_copy(update={"settings": recipe_for(request).values()})

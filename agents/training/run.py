@@ -6,7 +6,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,12 @@ from touchline.agents.fingerprints.files import Access
 from touchline.agents.registry import load_agent
 from touchline.agents.training import checkpoint
 from touchline.agents.training import folder as files
+from touchline.agents.training.algorithm import Round
 from touchline.agents.training.curve import draw_curve
 from touchline.agents.training.evaluation import evaluate
-from touchline.agents.training.export import Sb3Model
 from touchline.agents.training.learner import Learner, checked_device
 from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
-from touchline.agents.training.ppo.networks.actor_critic import ScorerNetwork
-from touchline.agents.training.recipes import Stage
 from touchline.envs.core.compiled.cache import compile_seconds
 from touchline.envs.core.errors import DivergenceError
 from touchline.envs.core.game import AnyGame
@@ -54,9 +52,26 @@ def train(
     device: str = "cpu",
     clock: Callable[[], float] = time.monotonic,
 ) -> Progress:
-    """Train until the budget is spent or `stop()` is true. `watch` is told of every round."""
+    """Carry out a plan, and leave the policy, a checkpoint and the learning curve in a folder.
+
+    Args:
+        game: The game that the plan was made for.
+        plan: What `make_plan` gave.
+        out: The run's folder. Its `policy.npz` is the trained agent.
+        resume: Whether to go on from the folder's checkpoint, if it has one.
+        threads: The threads for torch, the games and the features.
+        watch: Called with the progress after every round.
+        stop: Asked often. Once it returns true, the run saves and ends.
+        device: Where the network learns, such as `cuda`. The games step on the CPU.
+        clock: What a budget in minutes is measured by, such as `time.process_time`.
+
+    Returns:
+        How far the run has come, with its evaluations.
+    """
     path, chosen = path_of("a folder for the run", out), checked_device(device)
     plan.require_game(game)
+    if plan.as_given and (stored := checkpoint.stored_plan(path, resume)):
+        plan = plan.with_versions_of(stored)
     with computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
         run = _Run(training_game(game), plan, chosen, pool)
         with files.claimed(path, resume) as folder:
@@ -118,7 +133,10 @@ class _Run:
         self.progress, arrays = checkpoint.read_checkpoint(self.folder.path, self.progress)
         if self.progress.plan != self.plan:
             self.plan, self.learner = self.progress.plan, self._learner_for(self.progress.plan)
-        checkpoint.restore(self.folder.path, self.progress, arrays, self.learner)
+        subject = checkpoint.CHECKPOINT_FILE.subject(self.folder.path / files.CHECKPOINT)
+        self.learner.restore(arrays, self.progress.snapshots, subject)
+        if self.progress.done < 1:
+            self.folder.set_model_aside()
         self.folder.remove_snapshots_after(self.progress.steps)
         self._save_curve()
 
@@ -142,17 +160,17 @@ class _Run:
             return not stop() and self.progress.share(0, seconds()) < 1
 
         while (before := self.progress.done) < 1 and not stop():
-            stage = self.plan.recipe.stage_at(before)
-            figures = self._play_round(stage, has_time)
-            self._update(seconds=seconds(), cpu_seconds=cpu_seconds())
-            if self._passed(before, SNAPSHOTS) and stage.reinforce:
-                self.learner.admit(self.progress.snapshots, self.learner.published())
+            learned = self._play_round(has_time)
+            steps = self.progress.steps + learned.steps
+            self._update(steps=steps, seconds=seconds(), cpu_seconds=cpu_seconds())
+            if self._passed(before, SNAPSHOTS) and learned.joins_pool:
+                self.learner.admit(self.progress.snapshots, self.learner.algorithm.policy())
                 self._update(snapshots=self.progress.snapshots + 1)
             if self._passed(before, KEPT_SNAPSHOTS):
                 self._save_policy(files.snapshot_name(self.progress.steps))
             if self._passed(before, EVALUATIONS) and self._can_afford_evaluation() and not stop():
                 self._evaluate()
-            self._log_round(figures)
+            self._log_round(learned.figures)
             if time.monotonic() - saved >= CHECKPOINT_SECONDS:
                 self._save()
                 saved = time.monotonic()
@@ -162,22 +180,16 @@ class _Run:
             self._evaluate()  # resumed with a budget that was already spent
         self._save()
 
-    def _play_round(self, stage: Stage, has_time: Callable[[], bool]) -> dict[str, float]:
-        steps, size = self.progress.steps, self.plan.recipe.num_envs * self.plan.recipe.n_steps
+    def _play_round(self, has_time: Callable[[], bool]) -> Round:
         try:
-            if (figures := self.learner.ppo.play_round(stage, has_time)) is None:
-                return {}
-            self.learner.update_average(steps / size)
+            return self.learner.algorithm.learn(self.progress, has_time)
         except DivergenceError as cause:
             self._save_policy(files.POLICY)
-            self._save_model()
-            policy = str(self.folder.path / files.POLICY)
+            steps, policy = self.progress.steps, str(self.folder.path / files.POLICY)
             raise DivergenceError(
                 f"training diverged after {steps:,} steps: {cause}. The last good policy is "
                 f"{policy!r}; start from it with a lower learning_rate"
             ) from None
-        self._update(steps=steps + size)
-        return figures
 
     def _update(self, **changes: Any) -> None:
         self.progress = self.progress.model_copy(update=changes)
@@ -192,7 +204,7 @@ class _Run:
         return affordable or self.plan.minutes is None or self.progress.done == 1
 
     def _evaluate(self) -> None:
-        policy = self.learner.published()
+        policy = self.learner.algorithm.policy()
         games, progress = self.plan.evaluation_games, self.progress
         stopwatch = _stopwatch(time.monotonic, self.evaluating)
         scores = tuple(
@@ -230,22 +242,11 @@ class _Run:
         spent = {"steps": self.progress.steps, "cpu_seconds": round(self.progress.cpu_seconds, 1)}
         with tempfile.TemporaryDirectory() as drafts:
             draft = Path(drafts, files.POLICY)
-            self.learner.published().save(draft, self.plan.origin.model_copy(update=spent))
+            self.learner.algorithm.policy().save(draft, self.plan.origin.model_copy(update=spent))
             self.folder.write(name, draft.read_bytes())
-
-    @cached_property
-    def _model(self) -> Sb3Model:
-        with torch.random.fork_rng(devices=[]):  # or the moment of a save would change the run
-            return Sb3Model(self.game, self.plan.recipe)
-
-    def _save_model(self) -> None:
-        """MaskablePPO has no continuous actions, and knows nothing of a user's network."""
-        if isinstance(self.learner.average, ScorerNetwork) and not self.game.vector:
-            self._model.save(model := io.BytesIO(), self.learner.average, self.progress.steps)
-            self.folder.write(files.MODEL, model.getvalue())
 
     def _save(self) -> None:
         """The policy comes first, so that a network too large for its file leaves nothing."""
         self._save_policy(files.POLICY)
-        checkpoint.write_checkpoint(self.folder.path, self.progress, self.learner)
-        self._save_model()
+        path = self.folder.path / files.CHECKPOINT
+        checkpoint.CHECKPOINT_FILE.write(path, self.progress, self.learner.state())

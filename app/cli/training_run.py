@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from touchline.agents.training.checkpoint import stored_plan
 from touchline.agents.training.folder import POLICY
 from touchline.agents.training.plan import Plan, Progress, Score
 from touchline.cli import arguments as shared
@@ -62,14 +63,15 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
 
 def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyGame:
     """Settle the number of threads. Returns the game, in the version that the files are for."""
-    require_extra("train", "training", "torch", "sb3_contrib", "tensorboard", "matplotlib")
-    from touchline.agents.training.checkpoint import stored_game
+    require_extra("train", "training", "torch", "tensorboard", "matplotlib")
     from touchline.agents.training.run import MAX_THREADS
 
     if arguments.threads is None:
         most = _MOST_CPU_THREADS if arguments.device == "cpu" else MAX_THREADS
         arguments.threads = min(usable_cores(), most)
-    return shared.chosen_game(arguments, agents, stored_game(Path(arguments.out), arguments.resume))
+    plan = stored_plan(Path(arguments.out), arguments.resume)
+    stored = {arguments.out: (plan.origin.game, plan.origin.version)} if plan else {}
+    return shared.chosen_game(arguments, agents, stored)
 
 
 def plan_keywords(
@@ -149,5 +151,5 @@ def print_scores(game: AnyGame, progress: Progress, scores: Iterable[Score]) -> 
 
 
 def print_files(plan: Plan, out: str) -> None:
-    network = f",network={plan.network}" if plan.network else ""
+    network = f",network={plan.network_class}" if plan.network_class else ""
     print(f"The agent is {Path(out, POLICY)}{network}; see curve.png beside it.")

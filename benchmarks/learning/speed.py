@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from touchline.agents.training.learner import Learner
-from touchline.agents.training.plan import make_plan, training_game
+from touchline.agents.training.plan import Progress, make_plan, training_game
 from touchline.benchmarks.learning.stock import learn_for, stock_model
 from touchline.benchmarks.timing import ratio_text, spread
 from touchline.envs.catalog import BUILT_IN, find_game
@@ -22,12 +22,11 @@ ROUNDS, SECONDS = 3, 2.0
 
 def _our_rate(learner: Learner) -> float:
     """A decision counts only if its advantage was known."""
-    recipe, began, shares = learner.plan.recipe, time.process_time(), list[float]()
+    progress, began, known = Progress(plan=learner.plan), time.process_time(), 0.0
     while (seconds := time.process_time() - began) < SECONDS:
-        figures = learner.ppo.play_round(recipe.stage_at(recipe.warm_start), lambda: True) or {}
-        learner.update_average(len(shares))
-        shares.append(figures["known_share"])
-    return sum(shares) * recipe.num_envs * recipe.n_steps / seconds
+        learned = learner.algorithm.learn(progress, lambda: True)
+        known += learned.steps * learned.figures["known_share"]
+    return known / seconds
 
 
 def _stock_rate(model: Any) -> float:
@@ -42,13 +41,13 @@ def _stock_width(game: AnyGame, weights: int) -> int:
 
 
 def compared(name: str) -> str:
-    plan = make_plan(game := find_game(name).with_options(), steps=1)
+    plan = make_plan(game := find_game(name).with_options(), steps=1, settings={"warm_start": 0})
     learner = Learner(game := training_game(game), plan, None, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed=0)
     learner.games.reset(seed=0)
-    learner.admit(0, learner.published())
-    weights = sum(part.numel() for part in learner.average.parameters())
-    same = plan.recipe.model_dump(include={"n_epochs", "batch_size"})
+    learner.admit(0, learner.algorithm.policy())
+    weights = sum(part.size for part in learner.algorithm.policy().arrays().values())
+    same = plan.recipe.algorithm.model_dump(include={"n_epochs", "batch_size"})
     model = stock_model(game, 0, _stock_width(game, weights), **same)
     _, *rates = ((_our_rate(learner), _stock_rate(model)) for _ in range(1 + ROUNDS))
     ours, theirs = (spread(list(side))["median"] for side in zip(*rates, strict=True))

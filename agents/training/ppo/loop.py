@@ -17,8 +17,8 @@ from torch import Tensor
 
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs
+from touchline.agents.training.ppo.settings import PPOSettings, Stage
 from touchline.agents.training.ppo.soap import Soap
-from touchline.agents.training.recipes import Recipe, Stage
 from touchline.agents.training.rollout import TrainingGames, Transition
 from touchline.envs.core.errors import DivergenceError
 
@@ -41,7 +41,7 @@ class Step(NamedTuple):
 
 
 def estimate_advantages(
-    steps: list[Step], recipe: Recipe
+    steps: list[Step], recipe: PPOSettings
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """GAE for each seat; and which are known, as a seat's last in an unfinished game is not.
 
@@ -71,7 +71,7 @@ def estimate_advantages(
 
 class PPO:
     def __init__(
-        self, games: TrainingGames, network: ActorCritic, recipe: Recipe, device: torch.device
+        self, games: TrainingGames, network: ActorCritic, recipe: PPOSettings, device: torch.device
     ) -> None:
         self.games, self.network, self.recipe = games, network.to(device), recipe
         self.optimizer, self.device = Soap(network.parameters(), recipe.learning_rate), device

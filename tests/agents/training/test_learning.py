@@ -5,14 +5,12 @@ import csv
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.distributions import MaskableCategorical
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.agents.policy.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
 from touchline.agents import load_agent
-from touchline.agents.policy import load_policy, read_origin
+from touchline.agents.policy import read_origin
 from touchline.agents.policy.features import NO_ACTION
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
@@ -24,7 +22,7 @@ from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.thread_pool import ONE_THREAD
 
 NETWORKS = "tests.agents.training.networks"
-ROUNDS = {"tables": 256, "horizon": 16}
+ROUNDS = {"num_envs": 256, "n_steps": 16}
 SMALL = {
     "layers": [32],
     "move_layers": [32],
@@ -44,7 +42,7 @@ def score(policy, opponent):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    trained(out, 65_536, batch=512, warm_start=0.75, warm_batch=256, warm_rate=0.01)
+    trained(out, 65_536, batch_size=512, warm_start=0.75, warm_batch=256, warm_rate=0.01)
     return out
 
 
@@ -55,49 +53,12 @@ def test_the_warm_start_learns_from_the_heuristic(run):
 
 def test_ppo_learns_with_no_teacher(tmp_path):
     alone = {"warm_start": 0, "guidance": 0, "heuristics": 0, "randoms": 4, "learning_rate": 0.005}
-    assert score(trained(tmp_path, 49_152, batch=512, **alone), "random") > 0.8
-
-
-def test_the_policy_file_chooses_as_the_sb3_model_does(run):
-    model, views = MaskablePPO.load(run / "model.zip"), some_views(GAME)
-    masks = views.action_mask.astype(bool)
-    greedy, _ = model.predict(views.observation, action_masks=masks, deterministic=True)
-    assert np.array_equal(load_agent(f"{run}/policy.npz,temperature=0", GAME)(views), greedy)
-    policy = load_policy(run / "policy.npz", GAME)
-    legal_features = policy.read(views.observation, masks)
-    ours = torch.tensor(policy.logits(legal_features)).softmax(dim=1)[
-        legal_features.actions != NO_ACTION
-    ]
-    with torch.no_grad():
-        theirs = model.policy.get_distribution(torch.tensor(views.observation), masks)
-        values = model.policy.predict_values(torch.tensor(views.observation))[:, 0]
-    assert torch.allclose(ours, theirs.distribution.probs[masks], atol=1e-4)
-    assert policy.values(views) == pytest.approx(values.numpy(), abs=1e-4)
-
-
-def test_scoring_the_legal_moves_alone_agrees_with_sb3s_masking_of_all_moves(run):
-    network, views = MaskablePPO.load(run / "model.zip").policy, some_views(GAME)
-    seen, masks = torch.tensor(views.observation), views.action_mask.astype(bool)
-    with torch.no_grad():
-        actions, values, log_probs = network(seen, action_masks=masks)
-        theirs = MaskableCategorical(logits=network.get_distribution(seen).distribution.logits)
-        theirs.apply_masking(masks)
-        assert torch.allclose(values, network.predict_values(seen))
-    assert masks[np.arange(len(masks)), actions].all()
-    assert torch.allclose(log_probs, theirs.log_prob(actions), atol=1e-4)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_released_model_zip_loads_and_predicts_legal_actions(name):
-    model = MaskablePPO.load(SAMPLE.with_name(f"{name}_model_format_1.zip"))
-    views = some_views(find_game(f"{name}_v0").with_options(), 32)
-    actions, _ = model.predict(views.observation, action_masks=views.action_mask.astype(bool))
-    assert views.action_mask[np.arange(32), actions].all()
+    assert score(trained(tmp_path, 49_152, batch_size=512, **alone), "random") > 0.8
 
 
 def test_a_run_leaves_logs_and_a_curve(run):
     logs = EventAccumulator(str(run / "tensorboard")).Reload()
-    assert [event.step for event in logs.Scalars("score/heuristic")] == [
+    assert [event.step for event in logs.Scalars("score/heuristic_v0")] == [
         8192 * part for part in range(1, 9)
     ]
     losses = logs.Scalars("train/imitation_loss")
@@ -122,14 +83,14 @@ def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
     torch.manual_seed(0)
     game = find_game(name).with_options(**options)
     plan = make_plan(
-        game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64, "batch": 512}
+        game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64, "batch_size": 512}
     )
     learner = Learner(game, plan, None, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed=0)
     learner.games.reset(seed=1)
-    views, losses = some_views(game, 128), []
+    views, losses, learner = some_views(game, 128), [], learner.algorithm
     for share in [0] * 8 + [0.5]:  # the warm start, then a round of PPO
-        figures = learner.ppo.play_round(plan.recipe.stage_at(share), lambda: True)
+        figures = learner.ppo.play_round(learner.settings.stage_at(share), lambda: True)
         losses.append(figures.get("imitation_loss"))
         learner.update_average(0)
     assert losses[-2] < 0.9 * losses[0]
@@ -145,13 +106,12 @@ def test_a_continuous_policy_learns_to_score_and_plays_from_its_file(tmp_path):
     settings = {"num_envs": 128, "n_steps": 16, "warm_batch": 128, "warm_start": 0.9}
     train(game, make_plan(game, steps=60_000, evaluation_games=2, settings=settings), tmp_path)
     assert Match(game, [str(tmp_path), "random"]).play(100).tallies[0].interval()[0] > 0.5
-    assert not (tmp_path / "model.zip").exists()
 
 
 @pytest.mark.parametrize("init", ["pretrained_v0", "pretrained_v1"])
 def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
     plan = make_plan(GAME, steps=1, init=init, settings={"num_envs": 8})
-    assert plan.recipe.warm_start == 0
+    assert plan.settings["warm_start"] == 0
     train(GAME, plan, tmp_path, stop=lambda: True)
     views, policies = some_views(GAME), [load_agent(a, GAME) for a in (init, str(tmp_path))]
     before, after = (one.logits(one.read(views.observation, views.action_mask)) for one in policies)

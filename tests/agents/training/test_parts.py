@@ -12,8 +12,8 @@ from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
 from touchline.agents.training.ppo.networks.layers import Hidden, Intake, _AddContext
+from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.ppo.soap import Soap
-from touchline.agents.training.recipes import OTHER_NAMES, Recipe
 from touchline.agents.training.rollout import TrainingGames
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
@@ -30,34 +30,24 @@ def learner_of(game, frozen=None, device="cpu", network=None, **settings):
     return learner
 
 
-@pytest.mark.parametrize(("other", "name"), OTHER_NAMES.items())
-def test_a_setting_is_given_and_read_under_its_other_names(other, name):
-    value = 0.125 if isinstance(getattr(Recipe(), name), float) else 7
-    recipe = make_plan(GAME, steps=1, settings={other.upper(): value}).recipe
-    assert getattr(recipe, name) == getattr(recipe, other) == value
-    with pytest.raises(OptionError, match=f"{name} is given twice"):
-        make_plan(GAME, steps=1, settings={other: value, name: value})
-
-
 @pytest.mark.parametrize(
     ("name", "options", "settings", "default", "usual", "now"),
     [
-        ("card_battler", {}, {"heuristics": 1, "randoms": 0, "snapshots": 0}, "self_play", 14, 0),
-        ("card_battler", {}, {"batch": 1024}, "num_envs", 2048, 1024),
+        ("card_battler", {}, {"batch_size": 1024}, "num_envs", 2048, 1024),
         ("card_battler", {"reward": "score"}, {}, "outcome_share", 0.5, 0),
         ("booked", {"max_steps": 9000}, {}, "episode_steps", 1500, None),
     ],
 )
 def test_a_default_gives_way_to_what_was_chosen(name, options, settings, default, usual, now):
     kind = find_game(name)
-    assert getattr(make_plan(kind.with_options(), steps=1).recipe, default) == usual
+    assert make_plan(kind.with_options(), steps=1).settings[default] == usual
     plan = make_plan(kind.with_options(**options), steps=1, settings=settings)
-    assert getattr(plan.recipe, default) == now
+    assert plan.settings[default] == now
 
 
 def test_a_recurrent_network_learns_through_a_whole_round_by_default():
-    recipe = make_plan(GAME, steps=1, network=f"{NETWORKS}:Recurrent").recipe
-    assert recipe.batch_size == recipe.warm_batch == recipe.num_envs * recipe.n_steps
+    run, ppo, _ = make_plan(GAME, steps=1, network=f"{NETWORKS}:Recurrent").recipe
+    assert ppo.batch_size == ppo.warm_batch == run.num_envs * ppo.n_steps
 
 
 def test_what_would_be_learned_wrongly_is_refused():
@@ -69,7 +59,7 @@ def test_what_would_be_learned_wrongly_is_refused():
         make_plan(GAME, steps=1, network=f"{NETWORKS}:Masked")
     with pytest.raises(OptionError, match="must be a dict"):
         make_plan(GAME, steps=1, settings=[1])
-    agent = learner_of(GAME, network=f"{NETWORKS}:Flat").published()
+    agent = learner_of(GAME, network=f"{NETWORKS}:Flat").algorithm.policy()
     with pytest.raises(OptionError, match="at 2 seats, not for card_battler_v0 at 4"):
         Match(GAME.with_options(players=4), [agent, agent]).play(1)
 
@@ -118,16 +108,16 @@ def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
 
 
 def test_the_published_weights_are_an_average_over_the_latest_rounds():
-    learner = learner_of(GAME, averaging=0.5)
+    learner = learner_of(GAME, averaging=0.5).algorithm
     for rounds, bias in [(0, 3.0), (4, 6.0)]:
         torch.nn.init.constant_(learner.ppo.network.value[1].bias, bias)
         learner.update_average(rounds)
-    assert learner.published().value_layers[1][1] == pytest.approx([4])
+    assert learner.policy().value_layers[1][1] == pytest.approx([4])
 
 
 def test_a_central_critic_reads_the_other_seats_and_the_policy_does_not():
     learner = learner_of(GAME, central_critic=True)
-    network = learner.ppo.network
+    network = learner.algorithm.ppo.network
     inputs = network.read(learner.games)
     one, other = (network(inputs._replace(others=inputs.others * n), None) for n in (1, 0))
     assert torch.equal(one.logits, other.logits)
@@ -138,8 +128,13 @@ def test_a_central_critic_reads_the_other_seats_and_the_policy_does_not():
 def test_a_loss_and_an_update_stay_on_the_device(network):
     """torch refuses to mix `meta` tensors with the CPU's, as it does a GPU's."""
     settings = {} if network else {"central_critic": True}
-    stage = (on_cpu := learner_of(GAME, network=network, **settings).ppo).recipe.stage_at(0.5)
-    step, ppo = on_cpu.collect(stage), learner_of(GAME, None, "meta", network, **settings).ppo
+    stage = (on_cpu := learner_of(GAME, network=network, **settings).algorithm.ppo).recipe.stage_at(
+        0.5
+    )
+    step, ppo = (
+        on_cpu.collect(stage),
+        learner_of(GAME, None, "meta", network, **settings).algorithm.ppo,
+    )
     step = step._replace(samples=step.samples.to("meta"), log_probs=step.log_probs.to("meta"))
     policy, values, memories = ppo.forward(step.inputs, step.seats, ppo.memories)
     loss, _ = ppo.loss(step, policy, values, torch.zeros(3, 8, device="meta"), stage)
@@ -172,12 +167,14 @@ def test_a_setting_that_needs_a_heuristic_is_refused_in_a_game_without_one(setti
 
 
 def test_without_a_heuristic_the_defaults_need_none_and_chosen_settings_stay():
-    recipe = make_plan(high_card.GAME.with_options(), steps=1, settings={"randoms": 0}).recipe
-    assert (recipe.warm_start, recipe.guidance, recipe.heuristics, recipe.randoms) == (0, 0, 0, 0)
+    run, ppo, _ = make_plan(high_card.GAME.with_options(), steps=1, settings={"randoms": 0}).recipe
+    assert (ppo.warm_start, ppo.guidance, run.heuristics, run.randoms) == (0, 0, 0, 0)
 
 
 def test_the_teacher_and_the_entropy_bonus_fade_after_the_warm_start():
-    recipe = Recipe(warm_start=0.5, guidance=0.4, final_guidance=0.2, ent_coef=0.2, ent_decay=0.5)
+    recipe = PPOSettings(
+        warm_start=0.5, guidance=0.4, final_guidance=0.2, ent_coef=0.2, ent_decay=0.5
+    )
     stages = [recipe.stage_at(share) for share in (0, 0.5, 0.75)]
     assert [stage.reinforce for stage in stages] == [False, True, True]
     assert [stage.imitation for stage in stages] == pytest.approx([1, 0.4, 0.3])

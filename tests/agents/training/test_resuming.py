@@ -1,6 +1,7 @@
 """What a run rests on, what it leaves in its folder, and which deals it meets."""
 
 import itertools
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -58,7 +59,9 @@ def contents():
 
 def replace_policy(path):
     origin = read_origin(SAMPLE).model_copy(update={"steps": 0, "seed": 99})
-    load_policy(SAMPLE, GAME).save(path, origin)
+    load_policy(SAMPLE, GAME).save("other.npz", origin)
+    Path(path).parent.mkdir(exist_ok=True)
+    Path("other.npz").replace(path)
 
 
 @pytest.fixture
@@ -109,18 +112,39 @@ def test_a_stored_run_knows_its_opponent_and_its_files():
     assert [evaluation.steps for evaluation in progress.evaluations] == [ROUND, 2 * ROUND]
 
 
-def test_a_run_of_format_2_resumes_without_what_had_no_effect_in_it():
-    first = trained(1, init="pretrained_v0", opponent="random")
-    header, arrays = first.model_dump(exclude={"fingerprint"}), {}
-    header["plan"] |= {"init": "pretrained_v0,temperature=0", "chosen": [*SIZES, "self_play"]}
-    header["plan"]["recipe"]["self_play"] = 8
-    header["evaluations"][0]["scores"] = header["evaluations"][0]["scores"][:2]
-    fields, _ = CHECKPOINT_FILE.format.migrated((header, arrays), 2, "checkpoint")
-    arrays = CHECKPOINT_FILE.read("run/checkpoint.npz", Progress)[1]
-    CHECKPOINT_FILE.write("run/checkpoint.npz", Progress(**fields), arrays)
+def stored_as_format_2(**changes):
+    progress, arrays = CHECKPOINT_FILE.read("run/checkpoint.npz", Progress)
+    header = progress.model_dump(mode="json", exclude={"fingerprint"})
+    recipe = header["plan"].pop("settings") | {"self_play": 8}
+    del recipe["algorithm"]
+    header["plan"] |= {"recipe": {"layers": [3]} | recipe} | changes
+    text = json.dumps(header | {"kind": "checkpoint", "format": 2}).replace('_v0"', '"')
+    arrays = {name.removeprefix("algorithm/"): array for name, array in arrays.items()}
+    np.savez("run/checkpoint.npz", header=np.frombuffer(text.encode(), np.uint8), **arrays)
     Path("run/files.json").unlink()
-    evaluations = trained(2, init="pretrained_v0", opponent="random").evaluations
-    assert [len(evaluation.scores) for evaluation in evaluations] == [2, 3]
+
+
+def test_a_run_of_format_2_resumes_with_version_0_and_without_what_had_no_effect():
+    trained(1, init="pretrained_v0", opponent="random")
+    stored_as_format_2(init="pretrained,temperature=0", chosen=[*SIZES, "self_play"])
+    with pytest.raises(OptionError, match="init='pretrained_v0', not 'pretrained_v1'"):
+        trained(2, init="pretrained_v1", opponent="random")
+    progress = trained(2, init="pretrained", opponent="random")
+    assert (progress.plan.init, progress.plan.opponent) == ("pretrained_v0", "random_v0")
+    rivals = [[score.opponent for score in one.scores] for one in progress.evaluations]
+    assert rivals == [["random_v0", "heuristic_v0", "pretrained_v0"]] * 2
+
+
+def test_a_run_of_format_2_with_a_users_network_resumes():
+    trained(1, network=(network := "tests.agents.training.networks:Flat"))
+    stored_as_format_2()
+    assert trained(2, network=network).steps == 2 * ROUND
+
+
+def test_a_bare_name_in_a_new_run_is_stored_as_the_newest_version():
+    plan = plan_of(1, init="pretrained", opponent="Pretrained,temperature=0", teacher="random")
+    names = "pretrained_v1", "pretrained_v1,temperature=0", "random_v0"
+    assert (plan.init, plan.opponent, plan.teacher) == names
 
 
 def test_a_resumed_run_keeps_nothing_of_the_training_that_a_kill_lost():
@@ -153,7 +177,7 @@ def test_a_kill_takes_back_no_evaluation(monkeypatch):
 
 def test_a_run_replaces_no_file_that_it_did_not_make():
     trained(1)
-    for name in ("policy.npz", "model.zip", "curve.png", snapshot_name(2 * ROUND)):
+    for name in ("policy.npz", "curve.png", snapshot_name(2 * ROUND)):
         replace_policy(path := Path("run", name))
         own = path.read_bytes()
         with pytest.raises(OptionError, match=f"did not make .*{path.name}"):
@@ -186,7 +210,6 @@ def test_neighbouring_seeds_and_the_parts_of_a_run_share_no_deal(monkeypatch):
         original(runner, deals, *others, **named)
 
     monkeypatch.setattr(Runner, "seed", noting)
-    monkeypatch.setattr(run._Run, "_save_model", lambda _: None)  # its env is never played
     for seed in (0, 1):
         plan = plan_of(1, opponent="random", seed=seed).model_copy(update={"evaluation_games": 20})
         train(GAME, plan, str(seed))

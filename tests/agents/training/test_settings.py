@@ -31,7 +31,7 @@ WARM = {"warm_batch": 4096, "warm_rate": 0.01}
     ],
 )
 def test_a_setting_is_refused_only_in_a_run_that_never_uses_it(name, value, arguments, others):
-    assert getattr(make_plan(GAME, steps=1, settings={name: value}).recipe, name) == value
+    assert make_plan(GAME, steps=1, settings={name: value}).settings[name] == value
     with pytest.raises(OptionError, match=f"{name} has no effect, because"):
         make_plan(GAME, steps=1, settings={name: value} | others, **arguments)
 
@@ -50,6 +50,39 @@ def test_a_setting_that_the_game_or_the_round_would_override_is_refused(
 ):
     with pytest.raises(OptionError, match=re.escape(cause)):
         make_plan(find_game(name).with_options(**options), steps=1, settings=settings)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "meant"),
+    [
+        *[("tables", "num_envs"), ("n_envs", "num_envs"), ("horizon", "n_steps")],
+        *[("num_steps", "n_steps"), ("epochs", "n_epochs"), ("update_epochs", "n_epochs")],
+        *[("batch", "batch_size"), ("minibatch_size", "batch_size"), ("clip", "clip_range")],
+        *[("clip_coef", "clip_range"), ("Entropy", "ent_coef"), ("value", "vf_coef")],
+        ("gama", "gamma"),
+    ],
+)
+def test_a_setting_has_one_name_and_the_refusal_suggests_it(wrong, meant):
+    with pytest.raises(OptionError, match=f"unknown key '{wrong.lower()}'; did you mean '{meant}'"):
+        make_plan(GAME, steps=1, settings={wrong: 8})
+
+
+def test_a_name_is_read_in_any_case_but_only_once():
+    assert make_plan(GAME, steps=1, settings={"N-Steps": 8}).settings["n_steps"] == 8
+    with pytest.raises(OptionError, match="n_steps is given twice"):
+        make_plan(GAME, steps=1, settings={"N-Steps": 8, "n_steps": 8})
+
+
+def test_the_other_places_in_the_pool_leave_self_play_as_it_is():
+    pool = {"heuristics": 1, "randoms": 0, "snapshots": 0}
+    assert make_plan(GAME, steps=1, settings=pool).settings["self_play"] == 14
+
+
+def test_each_setting_is_in_one_group_and_has_a_description():
+    plan = make_plan(GAME, steps=1)
+    fields = [field for group in plan.recipe for field in type(group).model_fields.values()]
+    assert len(fields) == len(plan.settings)
+    assert all(field.description.endswith(".") for field in fields)
 
 
 def test_switching_off_what_is_unused_is_accepted():
@@ -72,8 +105,10 @@ def test_a_plan_is_refused_for_other_options(tmp_path):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_run_from_a_policy_takes_the_smaller_steps_of_a_response(name):
     game = find_game(name).with_options()
-    new, refining = (make_plan(game, steps=1, init=init).recipe for init in (None, "pretrained_v1"))
-    assert refining == response_plan(game, "pretrained_v1", steps=1).recipe
+    new, refining = (
+        make_plan(game, steps=1, init=init).settings for init in (None, "pretrained_v1")
+    )
+    assert refining == response_plan(game, "pretrained_v1", steps=1).settings
     ratios = {
         "learning_rate": 4,
         "warm_rate": 4,
@@ -81,7 +116,7 @@ def test_a_run_from_a_policy_takes_the_smaller_steps_of_a_response(name):
         "ent_coef": 4,
         "sharpness": 2,
     }
-    assert {key: getattr(new, key) / getattr(refining, key) for key in ratios} == ratios
+    assert {key: new[key] / refining[key] for key in ratios} == ratios
 
 
 def test_a_run_from_a_network_of_ones_own_begins_by_playing_as_it_does(tmp_path):

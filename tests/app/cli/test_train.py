@@ -19,7 +19,7 @@ from touchline.agents.training.plan import Progress
 from touchline.cli import training_run
 from touchline.cli.main import main
 
-SIZES = "--set layers=[8] --set horizon=16 --set tables=16"
+SIZES = "--set layers=[8] --set n_steps=16 --set num_envs=16"
 TINY = f"train card_battler --threads 1 --eval-games 2 {SIZES} --out run"
 NETWORKS = "tests.agents.training.networks"
 ROUND = 16 * 16
@@ -61,11 +61,16 @@ def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
     for out, seed in (("a", 3), ("b", 3), ("c", 4)):
         report = touchline(f"{TINY} --steps 1024 --seed {seed} --out {out} --json")
     assert (report["steps"], report["policy"]) == (1024, "c/policy.npz")
-    assert [s["opponent"] for s in report["evaluations"][-1]["scores"]] == ["random", "heuristic"]
+    assert [s["opponent"] for s in report["evaluations"][-1]["scores"]] == [
+        "random_v0",
+        "heuristic_v0",
+    ]
     a, b, c = (checkpoint(out)[1] for out in "abc")
     assert all(np.array_equal(a[name], b[name]) for name in a)
-    assert not np.array_equal(a["network/value.1.weight"], c["network/value.1.weight"])
-    assert read_origin("c/policy.npz").command.endswith("--set tables=16 --threads 1 --seed 4")
+    assert not np.array_equal(
+        a["algorithm/network/value.1.weight"], c["algorithm/network/value.1.weight"]
+    )
+    assert read_origin("c/policy.npz").command.endswith("--set num_envs=16 --threads 1 --seed 4")
 
 
 def test_the_moments_of_the_saves_do_not_change_a_resumed_run(touchline, monkeypatch):
@@ -86,7 +91,7 @@ def test_a_timed_run_ends_with_an_evaluation_against_its_opponent(touchline):
 def test_a_run_from_a_policy_is_evaluated_against_it(touchline):
     line = "train card_battler --steps 1 --eval-games 2 --set num_envs=4 --out run --json"
     scores = touchline(f"{line} --threads 1 --init pretrained_v1")["evaluations"][-1]["scores"]
-    assert [score["opponent"] for score in scores] == ["random", "heuristic", "pretrained_v1"]
+    assert [score["opponent"] for score in scores] == ["random_v0", "heuristic_v0", "pretrained_v1"]
 
 
 @pytest.mark.parametrize(("cores", "threads"), [(1, 1), (64, 4)])
@@ -120,7 +125,8 @@ def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, cap
     assert "Saved at 75%; add --resume" in capsys.readouterr().err
     progress, saved = checkpoint()
     assert progress.steps == 6 * ROUND
-    assert {name.split("/")[0] for name in saved} == {"network", "average", "optimizer", "pool"}
+    groups = {name.removeprefix("algorithm/").split("/")[0] for name in saved}
+    assert groups == {"network", "average", "optimizer", "pool"}
 
     touchline(f"{TINY} --steps {6 * ROUND} --resume")  # nothing is left to do
     restored = checkpoint()[1]
@@ -128,7 +134,7 @@ def test_ctrl_c_saves_and_resume_restores_everything(touchline, monkeypatch, cap
     assert all(np.array_equal(restored[name], saved[name]) for name in saved)
 
     assert touchline(f"{TINY} --steps {8 * ROUND} --resume --json")["steps"] == 8 * ROUND
-    assert checkpoint()[1]["optimizer/value.1.weight/step"] == 8
+    assert checkpoint()[1]["algorithm/optimizer/value.1.weight/step"] == 8
 
 
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGHUP", 129)])
@@ -151,7 +157,7 @@ def test_a_request_to_end_saves_even_if_it_is_repeated(monkeypatch, name, status
 
 
 @pytest.mark.parametrize("again", ["", "--resume"])
-@pytest.mark.parametrize("step", ["policy.Policy.save", "training.checkpoint.write_checkpoint"])
+@pytest.mark.parametrize("step", ["policy.Policy.save", "policy.archive.Archive.write"])
 def test_a_run_whose_first_save_failed_starts_again(touchline, refusal, monkeypatch, step, again):
     def full_disk(*_):
         raise OSError("No space left on device")
@@ -179,7 +185,7 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(touchline):
     assert checkpoint()[0].steps == read_origin("run/policy.npz").steps == 3 * ROUND
     Path("run/.checkpoint.npz.1.part").write_text("half a file")
     assert touchline(f"{TINY} --steps {5 * ROUND} --resume --json")["steps"] == 5 * ROUND
-    assert checkpoint()[1]["optimizer/value.1.weight/step"] == 5
+    assert checkpoint()[1]["algorithm/optimizer/value.1.weight/step"] == 5
     assert not list(Path("run").glob("*.part"))
 
 
@@ -188,11 +194,11 @@ def test_a_stored_checkpoint_is_resumed_with_the_settings_that_it_began_with(tou
     Path("run").mkdir()
     shutil.copy(SAMPLE.with_name(f"checkpoint_format_{version}.npz"), "run/checkpoint.npz")
     recipe = checkpoint()[0].plan.recipe
-    sizes = "--set layers=[4] --set move_layers=[4] --set tables=4 --eval-games 2 --threads 1"
+    sizes = "--set layers=[4] --set move_layers=[4] --set num_envs=4 --eval-games 2 --threads 1"
     report = touchline(f"train fito_football {sizes} --steps 320 --out run --resume --json")
     assert [evaluation["steps"] for evaluation in report["evaluations"]] == [64, 128, 192, 256, 320]
     assert checkpoint()[0].plan.recipe == recipe
-    assert (recipe.n_steps, recipe.self_play, recipe.heuristics) == (16, 0, 11)
+    assert (recipe.algorithm.n_steps, recipe.run.self_play, recipe.run.heuristics) == (16, 0, 11)
 
 
 def test_another_run_is_never_overwritten(touchline, refusal):
@@ -205,8 +211,8 @@ def test_another_run_is_never_overwritten(touchline, refusal):
         "--option tiebreak=draw": "tiebreak='extra_time', not 'draw'",
         "--set layers=[9]": "layers=(8,), not (9,)",
         "--set gamma=0.5": "gamma=0.998, not 0.5",
-        "--teacher random": "teacher=None, not 'random'",
-        "--opponent random": "opponent=None, not 'random'",
+        "--teacher random": "teacher=None, not 'random_v0'",
+        "--opponent random": "opponent=None, not 'random_v0'",
     }.items():
         assert f"the run in 'run' has {cause}" in refusal(f"{line} --resume {change}")
     with claimed(Path("run"), resume=True):
@@ -218,7 +224,7 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
     line, path = f"{TINY} --steps 1", Path("run/checkpoint.npz")
     touchline(line)
     progress, arrays = checkpoint()
-    for lost in ("network/value.1.bias", "optimizer/value.1.bias/mean"):
+    for lost in ("algorithm/network/value.1.bias", "algorithm/optimizer/value.1.bias/mean"):
         CHECKPOINT_FILE.write(path, progress, {k: a for k, a in arrays.items() if k != lost})
         assert "is damaged" in refusal(f"{line} --resume")
     path.write_bytes(path.read_bytes()[:1000])
@@ -234,19 +240,19 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
         (f"{TINY} --steps 1 --threads 0", "threads"),
         (f"{TINY} --steps 1 --seed -1", "seed"),
         (f"{TINY} --steps 1 --opponent nobody", "unknown agent"),
-        (f"{TINY} --steps 1 --set entropi=1", "did you mean 'entropy'"),
+        (f"{TINY} --steps 1 --set entropy=1", "did you mean 'ent_coef'"),
         (f"{TINY} --steps 1 --set entropy", "KEY=VALUE"),
         (f"{TINY} --steps 1 --set layers=[1025]", "less than or equal to 1024"),
         (f"{TINY} --steps 1 --set features=pixels", "must be observation or features_v1"),
         (f"{TINY} --steps 1 --device abacus", "cannot use the device 'abacus'"),
         (f"{TINY} --steps 1 --device cuda:99", "cannot use the device 'cuda:99'"),
-        (f"{TINY} --steps 1 --init search", "imitate 'search' as the teacher"),
+        (f"{TINY} --steps 1 --init search", "imitate 'search_v0' as the teacher"),
         (
             f"{TINY} --steps 1 --init pretrained_v0",
             "layers must be (128, 128), because the run starts",
         ),
         (f"{TINY} --steps 1 --teacher search --set warm_start=0", "a teacher needs warm_start"),
-        (f"{TINY} --steps 1 --network {NETWORKS}:Flat", "layers is not for a network of your own"),
+        (f"{TINY} --steps 1 --network {NETWORKS}:Flat", "layers has no effect"),
         (f"train champion --steps 1 --out run --network {NETWORKS}:Misshapen", "of the shapes"),
         ("train champion --steps 1 --out run --network torch.nn:Linear", "failed: TypeError"),
         ("train champion --steps 1 --out run --network mine", "package.module:Class"),
@@ -259,5 +265,5 @@ def test_bad_input_is_refused_before_anything_is_written(refusal, line, cause):
 
 
 def test_without_the_extra_it_says_how_to_install_it(refusal, monkeypatch):
-    monkeypatch.setitem(sys.modules, "sb3_contrib", None)
+    monkeypatch.setitem(sys.modules, "tensorboard", None)
     assert 'pip install ".[train]"' in refusal(f"train {GAME.name} --minutes 1 --out run")

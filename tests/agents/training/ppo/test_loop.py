@@ -8,8 +8,8 @@ import torch
 
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.loop import PPO, estimate_advantages
-from touchline.agents.training.ppo.networks.actor_critic import OwnNetwork
-from touchline.agents.training.recipes import Recipe
+from touchline.agents.training.ppo.networks.own import OwnNetwork
+from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.rollout import Transition
 from touchline.envs.core.errors import DivergenceError
 
@@ -28,7 +28,7 @@ def advantages(decisions, **settings):
         )
         for seat, value, rewards, *end in decisions
     ]
-    found, known = estimate_advantages(steps, Recipe(**settings))
+    found, known = estimate_advantages(steps, PPOSettings(**settings))
     return [float(a) if k else None for a, k in zip(found[:, 0], known[:, 0], strict=True)]
 
 
@@ -113,7 +113,7 @@ class Recall(TwoSteps):
 
 def learned(games, network, rounds, **settings):
     torch.manual_seed(0)
-    recipe = Recipe(**{"n_steps": 4, "batch_size": 512, "warm_start": 0} | settings)
+    recipe = PPOSettings(**{"n_steps": 4, "batch_size": 512, "warm_start": 0} | settings)
     ppo = PPO(games, OwnNetwork(games.game, f"{NETWORKS}:{network}"), recipe, torch.device("cpu"))
     for number in range(rounds):
         ppo.play_round(recipe.stage_at(number / rounds), lambda: True)

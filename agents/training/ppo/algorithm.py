@@ -1,0 +1,75 @@
+"""PPO as a run sees it: the loop, the running average of its weights, and the state of both."""
+
+from collections.abc import Callable
+
+import torch
+
+from touchline.agents.policy import Policy
+from touchline.agents.policy.archive import Arrays
+from touchline.agents.policy.torch_module import as_arrays, as_tensors
+from touchline.agents.training.algorithm import Algorithm, Round
+from touchline.agents.training.plan import Progress
+from touchline.agents.training.ppo.loop import PPO, require_finite
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
+from touchline.agents.training.ppo.settings import PPOSettings
+from touchline.agents.training.ppo.soap import blank_state
+from touchline.agents.training.rollout import TrainingGames
+
+
+def _shapes(state: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
+    return {name: part.shape for name, part in state.items()}
+
+
+class AveragedPPO(Algorithm):
+    def __init__(
+        self,
+        games: TrainingGames,
+        new_network: Callable[[], ActorCritic],
+        settings: PPOSettings,
+        device: torch.device,
+    ) -> None:
+        self.ppo, self.settings = PPO(games, new_network(), settings, device), settings
+        self.average = new_network()
+
+    def begin(self, start: Policy | None, seed: int) -> None:
+        self.average.begin(start, self.settings.sharpness, seed)
+        self.ppo.network.load_state_dict(self.average.state_dict())
+
+    def learn(self, progress: Progress, go_on: Callable[[], bool]) -> Round:
+        stage = self.settings.stage_at(progress.done)
+        if (figures := self.ppo.play_round(stage, go_on)) is None:
+            return Round(0, {}, stage.reinforce)
+        size = self.ppo.games.size * self.settings.n_steps
+        self.update_average(progress.steps / size)
+        return Round(size, figures, stage.reinforce)
+
+    def update_average(self, rounds: float) -> None:
+        """It spans the last `averaging` of the rounds. Self-play cycles round it."""
+        newest = {name: part.cpu() for name, part in self.ppo.network.state_dict().items()}
+        require_finite("a weight", sum(part.sum().item() for part in newest.values()))
+        weight = 1 / (1 + self.settings.averaging * rounds)
+        for name, mean in self.average.state_dict().items():
+            mean.copy_(
+                mean.lerp(newest[name], weight) if mean.is_floating_point() else newest[name]
+            )
+
+    def policy(self) -> Policy:
+        return self.average.published(self.settings.sharpness)
+
+    def state(self) -> Arrays:
+        arrays = as_arrays(self.ppo.network.state_dict(), "network/")
+        arrays |= as_arrays(self.average.state_dict(), "average/")
+        for name, parameter in self.ppo.network.named_parameters():
+            arrays |= as_arrays(self.ppo.optimizer.state.get(parameter, {}), f"optimizer/{name}/")
+        return arrays
+
+    def restore(self, state: Arrays) -> None:
+        for network, prefix in (self.ppo.network, "network/"), (self.average, "average/"):
+            if _shapes(weights := as_tensors(state, prefix)) != _shapes(network.state_dict()):
+                raise ValueError(prefix)
+            network.load_state_dict(weights)
+        for name, parameter in self.ppo.network.named_parameters():
+            kept, blank = as_tensors(state, f"optimizer/{name}/"), blank_state(parameter)
+            if kept and _shapes(kept) != _shapes(blank):
+                raise ValueError(name)
+            self.ppo.optimizer.state[parameter] = {k: v.to(blank[k]) for k, v in kept.items()}

@@ -1,0 +1,128 @@
+"""The list of trainable networks, and the settings of ours. It needs no torch."""
+
+import pkgutil
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from touchline.agents.policy.features import feature_set_names
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
+from touchline.agents.training.settings import (
+    Fixed,
+    Request,
+    RunSettings,
+    Settings,
+    Values,
+    refusal,
+)
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.extras import require_extra
+
+if TYPE_CHECKING:
+    from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
+
+NETWORKS = {"move_scorer_v0": f"{__name__}:ScorerSettings"}
+"""Each subclass of `NetworkSettings`, by the name that `--network` takes."""
+Widths = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8)
+]
+
+
+class NetworkSettings(Settings):
+    """A trainable network's own settings, each a field with a default and a docstring."""
+
+    publishes: ClassVar[str]
+    """The `network` of its policies, up to any colon. A run can start only from one of those."""
+
+    @abstractmethod
+    def build(self, game: AnyGame, name: str | None) -> "ActorCritic":
+        """A network with new weights. `name` is what `--network` was given."""
+
+    @classmethod
+    def has_memory(cls, request: Request) -> bool:
+        return False
+
+    @classmethod
+    def taken_from(cls, start: Any) -> Values:
+        """The settings that are decided by the policy which a run starts from."""
+        return {}
+
+    @classmethod
+    def fixed(cls, request: Request) -> Fixed:
+        if (start := request.start) is None:
+            return {}
+        if start.network.partition(":")[0] != cls.publishes:
+            raise OptionError(
+                f"init has the network {quoted(start.network)}, but the run trains "
+                f"{quoted(cls.publishes)}; imitate it as the teacher"
+            )
+        return {k: (v, "the run starts from init") for k, v in cls.taken_from(start).items()}
+
+
+class ScorerSettings(NetworkSettings):
+    """The settings of `move_scorer_v0`, which is the default network."""
+
+    publishes = MoveScorerPolicy.network
+
+    features: str | None = None
+    """The feature set that it reads; `None` is `features_v0`, or without one `observation`."""
+    layers: Widths = (128, 64)
+    """The widths of the hidden layers over the view: up to 8 layers of up to 1,024 units."""
+    move_layers: Widths = (64, 32)
+    """The widths of the hidden layers over each legal move, within the same limits."""
+    central_critic: bool = False
+    """Whether advantages come from a second critic, which also reads the other seats' views."""
+
+    def build(self, game: AnyGame, name: str | None) -> "ActorCritic":
+        from touchline.agents.training.ppo.networks.move_scorer import ScorerNetwork
+
+        return ScorerNetwork(game, self)
+
+    @classmethod
+    def defaults(cls, request: Request, usual: Values) -> Values:
+        return {"features": None} if request.game.vector else {}
+
+    @classmethod
+    def taken_from(cls, start: MoveScorerPolicy) -> Values:
+        sides = start.view_layers, start.move_layers
+        view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
+        return {"features": start.features, "layers": view, "move_layers": moves}
+
+    def check(self, request: Request, run: RunSettings) -> None:
+        if self.features not in (None, *(known := feature_set_names(request.game))):
+            raise refusal(f"features must be {' or '.join(known)}, not {quoted(self.features)}")
+
+
+class OwnSettings(NetworkSettings):
+    """A user's torch module, which is named by its class and has no settings."""
+
+    publishes = "torch"
+
+    def build(self, game: AnyGame, name: str | None) -> "ActorCritic":
+        from touchline.agents.training.ppo.networks.own import OwnNetwork
+
+        return OwnNetwork(game, str(name))
+
+    @classmethod
+    def has_memory(cls, request: Request) -> bool:
+        require_extra("train", "a network of your own", "torch")
+        from touchline.agents.policy.torch_module import OwnModule
+
+        return OwnModule.unseeded(request.game, request.network).memory_size > 0
+
+    @classmethod
+    def defaults(cls, request: Request, usual: Values) -> Values:
+        """The weights of its start cannot be scaled to another sharpness."""
+        return {"sharpness": getattr(request.start, "sharpness", usual["sharpness"])}
+
+
+def network_named(name: str | None) -> type[NetworkSettings]:
+    if name is not None and ":" in name:
+        return OwnSettings
+    if (place := NETWORKS.get(ScorerSettings.publishes if name is None else name)) is None:
+        forms = " or ".join([*NETWORKS, "package.module:Class"])
+        raise OptionError(f"network must be {forms}, not {quoted(name)}")
+    found: type[NetworkSettings] = pkgutil.resolve_name(place)
+    return found

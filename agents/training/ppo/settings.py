@@ -1,0 +1,151 @@
+"""PPO's settings, and their schedules over a run. It needs no torch."""
+
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from pydantic import Field
+
+from touchline.agents.game_agents import has_heuristic
+from touchline.agents.training.algorithm import Algorithm, AlgorithmSettings
+from touchline.agents.training.ppo.networks.settings import NetworkSettings, network_named
+from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.settings import Fixed, Request, RunSettings, Share, Values, refusal
+from touchline.envs.core.game import AnyGame
+
+if TYPE_CHECKING:
+    import torch
+
+    from touchline.agents.training.plan import Plan
+
+Weight = Annotated[float, Field(ge=0, le=100)]
+Rate = Annotated[float, Field(gt=0, le=0.1)]
+Batch = Annotated[int, Field(ge=2, le=2**20)]
+MAX_ROUND = 2**20
+_IMITATION = ("warm_start", "guidance", "final_guidance")
+_REINFORCING = ("batch_size", "learning_rate", "clip_range", "ent_coef", "ent_decay")
+_BATCHES = ("batch_size", "warm_batch")
+_RECURRENT = {"num_envs": 128, "n_steps": 32, "batch_size": 4096, "warm_batch": 4096}
+"""A minibatch is then a whole round, so that gradients flow back through all of its steps."""
+_LAST_RATE = 0.05
+"""The share of its learning rate that a stage ends with."""
+
+
+class Stage(NamedTuple):
+    """How one round is learned from."""
+
+    reinforce: bool
+    imitation: float
+    ent_coef: float
+    learning_rate: float
+    batch_size: int
+
+
+class PPOSettings(AlgorithmSettings):
+    """The settings of the algorithm `ppo`."""
+
+    takes = ("init", "teacher")
+
+    n_steps: Annotated[int, Field(ge=2, le=4096)] = 32
+    """The number of decisions in each game that make one round."""
+    n_epochs: Annotated[int, Field(ge=1, le=32)] = 1
+    """The number of passes over each round."""
+    batch_size: Batch = 4096
+    """The number of decisions in one update, rounded down to a multiple of `num_envs`."""
+    learning_rate: Rate = 4e-3
+    """PPO's first learning rate, which falls linearly to a twentieth of it."""
+    gamma: Share = 0.995
+    """The discount for each of a seat's own decisions."""
+    gae_lambda: Share = 0.9
+    """The decay of generalized advantage estimation (GAE) for each of a seat's own decisions."""
+    clip_range: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """How far the ratio of new to old probability may move from 1 before it is clipped."""
+    ent_coef: Weight = 0.02
+    """The weight of the entropy bonus."""
+    ent_decay: Share = 0.0
+    """The share of `ent_coef` that is gone by the end of the run."""
+    vf_coef: Weight = 1.0
+    """The weight of the value loss."""
+    max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
+    """The norm that gradients are clipped to."""
+    truncation_penalty: Weight = 1.0
+    """What it costs each seat when a game is cut short."""
+    warm_start: Share = 0.03
+    """The share of the budget, at the start, in which the learner only imitates its teacher."""
+    warm_batch: Batch = 2048
+    """The `batch_size` of the warm start."""
+    warm_rate: Rate = 3e-3
+    """The `learning_rate` of the warm start."""
+    guidance: Weight = 0.0
+    """The weight of the imitation loss when PPO takes over from the warm start."""
+    final_guidance: Weight = 0.0
+    """The weight of the imitation loss at the end of the run."""
+    averaging: Share = 0.05
+    """The span of the moving average (EMA) of the saved weights, as a share of the run so far."""
+    sharpness: Annotated[float, Field(ge=1, le=100)] = 4
+    """The factor on the saved policy's logits, so that it explores less than the learner."""
+
+    def stage_at(self, share: float) -> Stage:
+        """The warm start only imitates. Then PPO takes over, and the teacher's weight fades."""
+        if share < self.warm_start or self.warm_start == 1:
+            left = 1 - share / self.warm_start
+            return Stage(False, 1.0, 0.0, self.warm_rate * max(left, _LAST_RATE), self.warm_batch)
+        left = (1 - share) / (1 - self.warm_start)
+        return Stage(
+            reinforce=True,
+            imitation=left * self.guidance + (1 - left) * self.final_guidance,
+            ent_coef=self.ent_coef * (1 - self.ent_decay * (1 - left)),
+            learning_rate=self.learning_rate * max(left, _LAST_RATE),
+            batch_size=self.batch_size,
+        )
+
+    @classmethod
+    def network_settings(cls, network: str | None) -> type[NetworkSettings]:
+        return network_named(network)
+
+    @classmethod
+    def defaults(cls, request: Request, usual: Values) -> Values:
+        values = usual | (_RECURRENT if network_named(request.network).has_memory(request) else {})
+        if request.start is not None:
+            # The steps and exploration that suit a new network would cost a strong one its lead.
+            values |= {
+                name: values[name] / 4 for name in ("learning_rate", "warm_rate", "ent_coef")
+            }
+            values["batch_size"] = min(values["batch_size"] * 4, MAX_ROUND)
+            values["sharpness"] = max(values["sharpness"] / 2, 1)
+            values |= {} if request.teacher else dict.fromkeys(_IMITATION, 0)
+        chosen = cls.among(request.chosen)
+        sizes = [getattr(chosen, name) for name in _BATCHES if name in request.chosen]
+        return values | {"num_envs": min([values["num_envs"], *sizes])}
+
+    @classmethod
+    def fixed(cls, request: Request) -> Fixed:
+        if request.teacher or has_heuristic(request.game):
+            return {}
+        return dict.fromkeys(_IMITATION, (0, f"{request.game.versioned_name()} has no heuristic"))
+
+    def check(self, request: Request, run: RunSettings) -> None:
+        if self.warm_start == 0:
+            request.refuse_unused(["warm_batch", "warm_rate"], "warm_start is 0")
+        if self.warm_start == 1:
+            unused = *_REINFORCING, "guidance", "final_guidance", "snapshots"
+            request.refuse_unused(unused, "with warm_start=1 PPO never runs")
+        if self.ent_coef == 0:
+            request.refuse_unused(["ent_decay"], "ent_coef is 0")
+        if request.game.vector and self.sharpness != 1:
+            request.refuse_unused(["sharpness"], "a policy with continuous actions plays its mean")
+        least, most = run.num_envs, run.num_envs * self.n_steps
+        if most > MAX_ROUND:
+            raise refusal(f"num_envs times n_steps is over the limit of {MAX_ROUND:,}")
+        for name in _BATCHES:
+            if not least <= (size := request.chosen.get(name, least)) <= most:
+                wanted = f"num_envs ({least:,}) to num_envs times n_steps ({most:,})"
+                raise refusal(f"{name} must be from {wanted}, not {size:,}")
+        if request.teacher is not None and not any(getattr(self, name) for name in _IMITATION):
+            raise refusal("a teacher needs warm_start or guidance above 0")
+
+    def build(
+        self, game: AnyGame, games: TrainingGames, plan: "Plan", device: "torch.device"
+    ) -> Algorithm:
+        from touchline.agents.training.ppo.algorithm import AveragedPPO
+
+        shape = network_named(plan.network).among(plan.settings)
+        return AveragedPPO(games, lambda: shape.build(game, plan.network), self, device)
