@@ -117,7 +117,7 @@ def test_both_names_of_a_baseline_anchor_and_resume_a_tournament(one, other):
     again = run_tournament(
         "high_card", agents, "cup", games=4, seed=0, resume=True, anchor=agents[0]
     )
-    assert (first["anchor"], again["anchor"]) == (None, f"heuristic{one}")
+    assert (first["anchor"], again["anchor"]) == (None, "heuristic_v0")
     assert again["pairwise"] == first["pairwise"]
 
 

@@ -63,7 +63,7 @@ def test_the_standings_agree_with_the_games(unruly):
         assert (agent["games"], agent["score"]) == (14, pytest.approx(scores.mean(), abs=1e-6))
         assert agent["forfeits"] == sum((own[s]["forfeit_seat"] == s).sum() for s in (0, 1))
         assert (agent["forfeits"] > 0) == (agent["name"] == "raising")
-        assert (agent["low"] == agent["high"] == 0) == (agent["name"] == "heuristic_v0")
+        assert (agent["low"] == agent["high"] == 0) == (agent["name"] == "heuristic")
     assert standings["endings"] == games["ending"].value_counts().to_dict()
     assert standings["seats"][0]["score"] == pytest.approx(games["score_0"].mean(), abs=1e-6)
     assert standings["pairwise"][0][1]["score"] + standings["pairwise"][1][0]["score"] == 1

@@ -27,7 +27,7 @@ def saved_replay(page, game, code):
     replay.verify()
     shown = page.one(".prompt").text
     assert replay.result.ending in shown
-    assert all(replay.names[winner] in shown for winner in replay.result.winners)
+    assert all(replay.names[seat].replace("_v0", "") in shown for seat in replay.result.winners)
     return path
 
 

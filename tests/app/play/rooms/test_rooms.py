@@ -111,7 +111,7 @@ async def test_only_agents_that_load_at_a_table_are_offered():
         _, for_two = await client.post("agents", game="champion", seats=2)
         _, for_three = await client.post("agents", game="champion", seats=3)
         assert for_two == ["random", "heuristic", "search", "pretrained_v0", "pretrained", "expert"]
-        assert for_three == ["random", "heuristic", "search", "pretrained_v1", "expert", "trio"]
+        assert for_three == ["random", "heuristic", "search", "pretrained", "expert", "trio"]
         assert (await client.try_room("champion", ["you", "trio"]))[0] == 400
 
 
@@ -164,7 +164,7 @@ async def test_the_server_runs_the_turn_timer_and_a_mixed_game_saves_and_steps()
         replay = await replay_of(client, code)
         replay.verify()
         assert {type(action) for action in replay.actions} == {int, tuple}
-        assert replay.names == ("Ada", "random")
+        assert replay.names == ("Ada", "random_v0")
         _, opened = await client.request("POST", "/api/replays", data=replay.to_json())
         _, end = await client.post(f"replays/{opened['key']}", step=len(replay.actions), seat=0)
         assert {**end["table"], "type": "table"} == socket.last("table")
