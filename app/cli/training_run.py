@@ -54,7 +54,7 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="a training setting, such as ent_coef=0.05; docs/training.md lists them",
+        help="a training setting, such as ent_coef=0.05; docs/reference/settings.md lists them",
     )
     shared.add_game_options(parser)
     shared.add_seed(parser)

@@ -1,6 +1,6 @@
 """A Python process that runs calls for its parent, can be killed, and never outlives it.
 
-docs/tournaments.md says why `multiprocessing`, loky and pebble will not do.
+docs/reference/architecture.md says why `multiprocessing`, loky and pebble will not do.
 """
 
 import contextlib
