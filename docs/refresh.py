@@ -11,6 +11,7 @@ from functools import partial
 
 from docs.parts.games import game_parts
 from docs.parts.results import curves, ladders, results_parts
+from docs.parts.settings import settings_parts
 from docs.parts.speed import speed_parts
 from docs.parts.tables import DOCS, NAMES
 from touchline.agents.game_agents import has_heuristic
@@ -25,6 +26,7 @@ PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PAGES = {
     **{f"games/{name}": partial(game_parts, name) for name in NAMES},
     "reference/results": results_parts,
+    "reference/settings": settings_parts,
     "reference/speed": speed_parts,
 }
 

@@ -1,10 +1,12 @@
 """The docs' code runs and their generated parts are current. `make site` checks their links."""
 
 import asyncio
+import importlib
 import re
 import shlex
 from pathlib import Path
 
+import griffe
 import pytest
 
 from docs import refresh
@@ -12,6 +14,10 @@ from touchline.cli import main as cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+API = ROOT / "docs" / "reference" / "api.md"
+PACKAGES = [
+    f"touchline.{name}" for name in ("envs", "agents", "agents.search", "agents.training", "arena")
+]
 RULES = {"card_battler": "C27", "champion": "H17", "booked": "B17", "fito_football": "F25"}
 # Their code needs other libraries, or a copy of the source, so it has tests of its own.
 RUN_ELSEWHERE = ("frameworks.md", "new_game.md")
@@ -47,7 +53,15 @@ def test_commands_have_real_flags(page):
         assert cli._parser().parse_args(numbered).command == words[0]
 
 
-def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("page", "promised"),
+    [
+        ("README.md", ["out/cup/report.html"]),
+        ("docs/tutorial.md", ["runs/first/policy.npz", "runs/first/curve.png"]),
+        ("docs/reference/api.md", ["model.zip", "game.gif", "games.parquet"]),
+    ],
+)
+def test_commands_run_in_order_at_a_small_size(page, promised, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("touchline.cli.play._until_interrupted", lambda: asyncio.sleep(0))
     smaller = {  # the last of a repeated flag counts
@@ -62,9 +76,26 @@ def test_the_readmes_commands_run_in_order_at_a_small_size(tmp_path, monkeypatch
         "replay": "--gif-seconds 1",
         "bench": "card_battler --rounds 1 --seconds 0.001",
     }
-    for words in commands(ROOT / "README.md"):
+    for words in commands(ROOT / page):
         assert cli.main([*words, *smaller.get(words[0], "").split()]) == 0
-    assert Path("game.gif").exists()
+    assert [name for name in promised if not Path(name).exists()] == []
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_the_api_page_imports_every_public_name_from_its_package(package):
+    imports = re.findall(rf"^from {package} import (.+)", "".join(code_blocks(API)), re.M)
+    shown = {name for line in imports for name in line.split(", ")}
+    assert set(importlib.import_module(package).__all__) - shown == set()
+
+
+def test_all_that_the_api_page_lists_has_a_docstring():
+    """The site's build passes over a member that is missing or has none."""
+    package = griffe.load("touchline")
+    listed = re.findall(r"^::: touchline\.(\S+)(?:\n.*\[(.+)\])?", API.read_text("utf-8"), re.M)
+    paths = [path for path, _ in listed]
+    paths += [f"{path}.{one}" for path, members in listed for one in re.findall(r"\w+", members)]
+    assert "envs.Batch.step" in paths
+    assert [path for path in paths if not package[path].docstring] == []
 
 
 @pytest.mark.parametrize("page", refresh.PAGES)

@@ -9,10 +9,14 @@ DOCS = Path(__file__).parents[1]
 NAMES = [split_version(game)[0] for game in BUILT_IN]
 
 
+def _cell(text: str) -> str:
+    return text.replace("|", r"\|").replace("\n", " ")
+
+
 def markdown(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [columns, ["---"] * len(columns), *rows]
     return "\n".join(
-        "| " + " | ".join(c.replace("|", r"\|") for c in line) + " |" for line in lines
+        "| " + " | ".join(_cell(c) for c in line) + " |" for line in lines
     )
 
 
