@@ -83,8 +83,8 @@ def test_commands_run_in_order_at_a_small_size(page, promised, tmp_path, monkeyp
 
 @pytest.mark.parametrize("package", PACKAGES)
 def test_the_api_page_imports_every_public_name_from_its_package(package):
-    imports = re.findall(rf"^from {package} import (.+)", "".join(code_blocks(API)), re.M)
-    shown = {name for line in imports for name in line.split(", ")}
+    imports = re.findall(rf"^from {package} import ([\w, ]+)", "".join(code_blocks(API)), re.M)
+    shown = {name for line in imports for name in re.findall(r"\w+", line)}
     assert set(importlib.import_module(package).__all__) - shown == set()
 
 

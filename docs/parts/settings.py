@@ -17,10 +17,9 @@ GAMES = [find_game(name).with_options() for name in NAMES]
 
 
 def _written(value: Any) -> str:
-    """As `--set` takes it."""
     if isinstance(value, float):
         return f"{value:g}"
-    return "none" if value is None else json.dumps(value, separators=(",", ":")).strip('"')
+    return "None" if value is None else json.dumps(value, separators=(",", ":")).strip('"')
 
 
 def _in_each_game(name: str, values: list[Mapping[str, Any]]) -> str:

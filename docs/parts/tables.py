@@ -15,9 +15,7 @@ def _cell(text: str) -> str:
 
 def markdown(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [columns, ["---"] * len(columns), *rows]
-    return "\n".join(
-        "| " + " | ".join(_cell(c) for c in line) + " |" for line in lines
-    )
+    return "\n".join("| " + " | ".join(_cell(c) for c in line) + " |" for line in lines)
 
 
 def by_game(heading: str, cells: Mapping[str, Mapping[str, str]]) -> str:
