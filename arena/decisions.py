@@ -15,7 +15,6 @@ from touchline.arena.script import Script
 from touchline.envs.core.compiled.record import SharedEnding
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.records import as_bytes
 from touchline.envs.core.support.files import MEGABYTE
 
 NO_ACTION = -1
@@ -77,12 +76,14 @@ def _played_again(
     script: Script, runner: Runner, lengths: NDArray[np.int64]
 ) -> tuple[NDArray[Any], NDArray[np.float64]]:
     """The state before each decision, and what it paid."""
-    starts, total = np.cumsum(lengths) - lengths, int(lengths.sum())
-    states, rewards = np.empty(total, runner.states.dtype), np.empty((total, runner.game.seats))
-    into = as_bytes(states)
-    for step, (rows, before) in enumerate(script.play(runner)):
-        if (lengths[rows] <= step).any():  # the game goes on for longer than it did
-            break
-        places = starts[rows] + step
-        into[places], rewards[places] = as_bytes(before), runner.take_rewards(rows)
+    ends, record = np.cumsum(lengths), runner.states.dtype
+    starts, whole = ends - lengths, np.dtype((np.void, record.itemsize))  # which copies fastest
+    before, now = np.empty(ends[-1], whole), runner.states.view(whole)
+    for step, rows in enumerate(script.play(runner)):
+        before.put(starts[rows] + step, now.take(rows), mode="clip")  # a wrong game may run over
+    states, played = before.view(record), lengths > 0
+    paid, at_end = (one["rewards"][:, : runner.game.seats] for one in (states, runner.states))
+    rewards = np.roll(paid, -1, axis=0).astype(np.float64, copy=False)
+    rewards[ends[played] - 1] = at_end[played]
+    rewards[starts[played]] += paid[starts[played]]  # by the deal
     return states, rewards

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from touchline.agents.running.answers import checked_actions
 from touchline.agents.running.runner import Rows, Runner
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.records import take
 
 
 def action_dtype(game: AnyGame) -> np.dtype[Any]:
@@ -36,21 +35,21 @@ class Script(NamedTuple):
         start = int(self.lengths[:row].sum())
         return Script(self.lengths[row : row + 1], self.actions[start : start + self.lengths[row]])
 
-    def play(self, runner: Runner) -> Iterator[tuple[Rows, NDArray[Any]]]:
+    def play(self, runner: Runner) -> Iterator[Rows]:
         """Move for the caller's seats of a runner that has these games' deals, to their ends.
 
-        After each round of moves it yields the rows that made one, and their records before it.
-        A game that goes on past its last action was given up, and is forfeited again.
+        Before each round of moves it yields the rows that are to make one. A game that goes on past
+        its last action was given up, and is forfeited again.
         """
         starts = np.cumsum(self.lengths) - self.lengths
         if len(self.actions):  # they may come from a file
             checked_actions(runner.game, self.actions, len(self.actions))
         runner.run()
         for step in itertools.count():
-            if not len(rows := np.flatnonzero(~runner.over)):
+            if not len(rows := (~runner.over).nonzero()[0]):
                 return
-            before, moving = take(runner.states, rows), rows[self.lengths[rows] > step]
+            yield rows
+            moving = rows[self.lengths[rows] > step]
             runner.forfeit(rows)
             runner.queue(moving, self.actions[starts[moving] + step])
             runner.run()
-            yield rows, before

@@ -246,3 +246,10 @@ def test_recording_names_its_extra(out, monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(OptionError, match='needs pyarrow, of the extra "data"'):
         record(DUEL, ["random", "random"], out)
+
+
+@pytest.mark.parametrize("max_steps", [5, 7])
+def test_games_that_end_otherwise_when_played_again_are_refused(max_steps):
+    match = Match(DUEL.with_options(max_steps=6), ["random"] * 2)
+    with pytest.raises(OptionError, match="ends otherwise when its moves are played again"):
+        match.play_in_detail(4, lambda _: None, paying=DUEL.with_options(max_steps=max_steps))

@@ -33,7 +33,7 @@ def test_a_script_without_the_built_in_players_moves_gives_the_whole_games_again
     played.run()
     script = Script.of(played, built_in=False)
     assert (script.lengths < played.states["steps"]).all()
-    assert sum(len(rows) for rows, _ in script.play(again)) == len(script.actions)
+    assert sum(map(len, script.play(again))) == len(script.actions)
     assert again.states.tobytes() == played.states.tobytes()
     assert np.array_equal(Script.of(again).actions, Script.of(played).actions)
 

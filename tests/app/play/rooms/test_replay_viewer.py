@@ -22,7 +22,7 @@ def viewer_of(game, agents, seed):
 
 def test_a_seats_view_does_not_name_the_others_secret_decisions():
     viewer = viewer_of(
-        find_game("card_battler").with_options(tiebreak="shootout"), ["random"] * 2, 2
+        find_game("card_battler").with_options(tiebreak="shootout"), ["random"] * 2, 11
     )
     steps = range(viewer.description()["steps"] + 1)
     pairs = [[viewer.step(step, seat)["decision"] for seat in (None, 0)] for step in steps]
