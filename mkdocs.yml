@@ -21,6 +21,8 @@ theme:
   palette: {primary: green, accent: green}
   features: [content.code.copy, navigation.footer, navigation.sections]
 
+extra_css: [site.css]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -35,8 +37,6 @@ plugins:
             docstring_section_style: list
             docstring_options: {returns_multiple_items: false, returns_named_value: false}
             heading_level: 3
-            inherited_members: true
-            members_order: source
             merge_init_into_class: true
             show_bases: false
             show_labels: false
@@ -44,7 +44,7 @@ plugins:
             show_root_full_path: false
             show_root_heading: true
             show_source: false
-            separate_signature: true
+            group_by_category: false
 
 nav:
   - Home: index.md
