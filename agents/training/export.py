@@ -5,6 +5,7 @@ import io
 import os
 import zipfile
 from pathlib import Path
+from typing import cast
 
 from touchline.agents import make_vec_env
 from touchline.agents.policy import Policy, read_origin
@@ -93,6 +94,6 @@ def _saved(game: AnyGame, policy: Policy, settings: Values) -> io.BytesIO:
         network = shape.build(game, None)
         model = MaskablePPO(Network, env, policy_kwargs=arguments, device="cpu", **shared)
     network.begin(policy, sharpness=1, seed=0)
-    model.policy.take_weights(network)
+    cast(Network, model.policy).take_weights(network)
     model.save(content := io.BytesIO())
     return content

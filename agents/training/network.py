@@ -13,6 +13,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from touchline.agents.policy.features import LegalFeatures, Reader
+from touchline.agents.training.ppo.distributions import Categorical
 from touchline.agents.training.ppo.networks.layers import NEVER, Scorer, stack
 from touchline.agents.training.ppo.networks.move_scorer import VALUE_WIDTH, ScorerNetwork
 from touchline.agents.training.ppo.networks.settings import ScorerSettings
@@ -74,34 +75,39 @@ class Network(MaskableActorCriticPolicy):
         ):
             layers.load_state_dict(theirs.state_dict())
 
-    def _evaluate(self, observation: Any, masks: Any) -> tuple[MaskableDistribution, Tensor]:
-        """The features are computed on the CPU, wherever the layers are."""
+    def _evaluate(self, observation: Any, masks: Any) -> tuple[LegalFeatures, Tensor, Tensor]:
+        """The features, which the CPU computes; their actions' log-probabilities; the values."""
         shape = len(observation), self.read.game.actions.total
         if isinstance(masks, Tensor):
             masks = masks.numpy(force=True)
         legal = np.ones(shape, dtype=np.bool_) if masks is None else np.reshape(masks, shape)
         features = self.read(observation.numpy(force=True), legal)
         embedding = self.features_extractor.embed(features)
-        log_probs = self.action_net(embedding, features).log_softmax(dim=1).flatten()
-        logits = log_probs.new_full(shape, NEVER)
+        values = self.value_net(self.mlp_extractor.value_net(embedding))
+        return features, self.action_net(embedding, features).log_softmax(dim=1), values
+
+    def _over_all_actions(self, features: LegalFeatures, log_probs: Tensor) -> MaskableDistribution:
+        logits = log_probs.new_full((len(log_probs), self.read.game.actions.total), NEVER)
         indices = features.rows, features.actions.ravel()[features.places], features.places
         rows, actions, places = (torch.from_numpy(one).to(self.device) for one in indices)
-        logits[rows, actions] = log_probs[places]
-        values = self.value_net(self.mlp_extractor.value_net(embedding))
-        return self.action_dist.proba_distribution(action_logits=logits), values
+        logits[rows, actions] = log_probs.flatten()[places]
+        return self.action_dist.proba_distribution(action_logits=logits)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: NDArray[Any] | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._evaluate(obs, action_masks)
-        actions = distribution.get_actions(deterministic)
-        return actions, values, distribution.log_prob(actions)
+        features, log_probs, values = self._evaluate(obs, action_masks)
+        policy = Categorical(log_probs, features.actions)
+        picks = log_probs.argmax(dim=1, keepdim=True) if deterministic else policy.sample()
+        actions = torch.from_numpy(features.actions).to(self.device).gather(1, picks)
+        return actions[:, 0], values, log_probs.gather(1, picks)[:, 0]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        return self._evaluate(obs, action_masks)[0]
+        return self._over_all_actions(*self._evaluate(obs, action_masks)[:2])
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor | None]:
-        distribution, values = self._evaluate(obs, action_masks)
+        features, log_probs, values = self._evaluate(obs, action_masks)
+        distribution = self._over_all_actions(features, log_probs)
         return values, distribution.log_prob(actions), distribution.entropy()

@@ -6,7 +6,14 @@ from typing import Any, NamedTuple, Self
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.training.algorithm import ALGORITHMS, AlgorithmSettings
-from touchline.agents.training.settings import Request, RunSettings, Settings, Values, refusal
+from touchline.agents.training.settings import (
+    Fixed,
+    Request,
+    RunSettings,
+    Settings,
+    Values,
+    refusal,
+)
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.support.validation import folded
 
@@ -90,7 +97,7 @@ def _usual(request: Request) -> Values:
 
 def recipe_for(request: Request) -> Recipe:
     """The defaults with the chosen settings on top, if those suit the run."""
-    values, fixed = _usual(request), {}
+    values, fixed = _usual(request), Fixed()
     groups = _groups(values, request.network)
     for role, given in ("init", request.start), ("teacher", request.teacher):
         if given is not None and role not in groups[1].takes:

@@ -50,7 +50,7 @@ def from_format_1(contents: Contents) -> Contents:
 
 def _plan_from_format_2(old: dict[str, Any]) -> dict[str, Any]:
     """It could be given what had no effect, and is now refused. It resumes without that."""
-    plan = old | {"chosen": []}
+    plan: dict[str, Any] = old | {"chosen": []}
     if isinstance(recipe := plan.pop("recipe", None), dict):
         shape = "features", "layers", "move_layers", "central_critic"
         unused = shape if plan.get("network") else ()

@@ -92,7 +92,7 @@ def test_the_model_takes_inputs_that_are_not_on_the_cpu(exported):
     plain = torch.tensor(views.observation), torch.tensor(views.action_mask).float()
     seen, masks = (tensor.as_subclass(NeedsACopy) for tensor in plain)
     actions, values, log_probs = network(seen, action_masks=views.action_mask)
-    assert torch.equal(network.evaluate_actions(seen, actions, masks)[1], log_probs)
+    assert torch.allclose(network.evaluate_actions(seen, actions, masks)[1], log_probs, atol=1e-4)
     assert torch.equal(network.predict_values(seen), values)
 
 
