@@ -45,6 +45,7 @@ plugins:
             show_root_heading: true
             show_source: false
             group_by_category: false
+            members_order: source
 
 nav:
   - Home: index.md
