@@ -131,12 +131,8 @@ class Match:
         """
         games, game = whole_number("games", games, 1, MAX_GAMES), self.game
         prepare_match(game, self.agents)
-        lineup, by_seat, endings, steps = (
-            range(len(self.agents)),
-            ScoreCount(game),
-            Counter[str](),
-            0,
-        )
+        lineup, by_seat = range(len(self.agents)), ScoreCount(game)
+        endings, steps = Counter[str](), 0
 
         def note(chunk: Rotation, runner: Runner) -> None:
             nonlocal steps
@@ -149,11 +145,9 @@ class Match:
             if take is not None:
                 for decisions in decisions_of(runner, chunk.first_game, paying or game):
                     take(decisions)
-            if progress is not None:
-                progress(chunk.size)
 
         count = play_deals(
-            game, self.agents, lineup, games, self.seed, _DEALS_AT_ONCE, note, take is not None
+            game, self.agents, lineup, games, self.seed, _DEALS_AT_ONCE, progress, note, bool(take)
         )
         tallies, sides = map(count.tally, lineup), map(by_seat.tally, range(game.config.sides))
         return MatchResult(game, self.seed, self.names, (*tallies,), endings, steps, (*sides,))

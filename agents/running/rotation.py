@@ -59,6 +59,7 @@ def play_deals(
     games: int,
     seed: int,
     deals_at_once: int,
+    progress: Callable[[int], object] | None = None,
     watch: Callable[[Rotation, Runner], object] | None = None,
     keep_moves: bool = False,
 ) -> ScoreCount:
@@ -73,4 +74,6 @@ def play_deals(
         count.add(runner.states["winners"], len(lineup), chunk.places(game))
         if watch is not None:
             watch(chunk, runner)
+        if progress is not None:
+            progress(chunk.size)
     return count

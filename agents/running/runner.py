@@ -113,7 +113,8 @@ class Runner:
 
     def take_rewards(self, rows: Rows | slice = slice(None)) -> NDArray[np.float64]:
         """(games, seats): what has been paid since the deal, or since it was last taken."""
-        rewards, self._arrays.earned[rows] = self._arrays.earned[rows].copy(), 0
+        rewards: NDArray[np.float64] = self._arrays.earned[rows].copy()
+        self._arrays.earned[rows] = 0
         return rewards
 
     def replace(self, number: int, agent: Agent) -> None:

@@ -40,8 +40,8 @@ def play_pairing(
     if names[0] == names[1]:
         raise OptionError(f"a pairing needs two rungs, and both are {quoted(names[0])}")
     agents = [load_agent(agent, game), load_agent(names[1], game)]
-    games, watch = checked_games(games), progress and (lambda chunk, _: progress(chunk.size))
-    count = play_deals(game, agents, (0, 1), games, checked_seed(seed), _DEALS_AT_ONCE, watch)
+    games, seed = checked_games(games), checked_seed(seed)
+    count = play_deals(game, agents, (0, 1), games, seed, _DEALS_AT_ONCE, progress)
     points, repeats = count.outcomes()
     deals = repeats @ (points[:, :1] == DEAL_POINTS)
     return Pairing(agent=names[0], opponent=names[1], seed=seed, deals=tuple(deals.tolist()))
