@@ -9,6 +9,7 @@ from typing import cast
 
 from touchline.agents import make_vec_env
 from touchline.agents.policy import Policy, read_origin
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.registry import AgentSpec, load_agent, named_agent
 from touchline.agents.training.plan import make_plan, training_game
 from touchline.agents.training.ppo.networks.settings import ScorerSettings
@@ -83,6 +84,7 @@ def _saved(game: AnyGame, policy: Policy, settings: Values) -> io.BytesIO:
     from sb3_contrib import MaskablePPO
 
     from touchline.agents.training.network import Network
+    from touchline.agents.training.ppo.networks.move_scorer import ScorerNetwork
 
     shape, shared = ScorerSettings.among(settings), {name: settings[name] for name in _SHARED}
     env, arguments = (
@@ -91,9 +93,9 @@ def _saved(game: AnyGame, policy: Policy, settings: Values) -> io.BytesIO:
     )
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
-        network = shape.build(game, None)
+        network = ScorerNetwork(game, shape)
         model = MaskablePPO(Network, env, policy_kwargs=arguments, device="cpu", **shared)
-    network.begin(policy, sharpness=1, seed=0)
+    network.begin(cast(MoveScorerPolicy, policy), sharpness=1, seed=0)
     cast(Network, model.policy).take_weights(network)
     model.save(content := io.BytesIO())
     return content
