@@ -62,7 +62,7 @@ def test_card_battler_by_keyboard_and_then_its_replay(page, url):
     page.one(".others .hand .back")
     page.click(".last")
     page.one(f"[data-step='{len(json.loads(path.read_text())['actions'])}']")
-    assert result in page.one(".prompt").text
+    assert result in page.one(".prompt").text.replace("_v0", "")
 
 
 def test_champion_on_a_phone_with_a_reload(page, url):

@@ -70,10 +70,9 @@ def test_a_double_tap_a_lost_answer_and_a_second_tab_give_one_seat(page, url):
 def test_a_replay_keeps_its_place_and_draws_the_chances(page, url, tmp_path, monkeypatch):
     monkeypatch.setattr(replay_viewer, "_NEWS_SHOWN", 10)
     game, actions = find_game("card_battler").with_options(), []
-    Match(game, ["random", "pretrained_v1"], 3).play_in_detail(
-        1, lambda all: actions.extend(all.actions.tolist())
-    )
-    Replay.of(game, 3, actions).write(tmp_path / "game.json")
+    match = Match(game, ["random", "pretrained_v1"], 3)
+    match.play_in_detail(1, lambda made: actions.extend(made.actions.tolist()))
+    Replay.of(game, match.first_seed, actions).write(tmp_path / "game.json")
     page.driver.get(url)
     page.one("[type=file]").send_keys(str(tmp_path / "game.json"))
     page.one(".chances[data-done]")
