@@ -19,7 +19,7 @@ from touchline.arena.text import printable
 from touchline.arena.tournament import lineups
 from touchline.arena.tournament.entrants import Agents, enter, labelled
 from touchline.arena.tournament.execution.agent_process import Run
-from touchline.arena.tournament.execution.dispatch import Progress, play_missing, try_out
+from touchline.arena.tournament.execution.dispatch import OnProgress, play_missing, try_out
 from touchline.arena.tournament.execution.jobs import compile_ahead
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
 from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, TournamentPlan
@@ -133,7 +133,7 @@ def run_tournament(
     resume: bool = False,
     workers: int | None = None,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> dict[str, Any]:
     """Rate any number of agents, and write their games, standings and a report to a folder.
 

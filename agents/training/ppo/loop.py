@@ -26,7 +26,7 @@ MOST_KL = 10.0
 """A round that moves the policy this far has thrown away what it knew."""
 
 
-class Step(NamedTuple):
+class RolloutStep(NamedTuple):
     """One decision in each game, and what came of it."""
 
     inputs: Inputs
@@ -41,7 +41,7 @@ class Step(NamedTuple):
 
 
 def estimate_advantages(
-    steps: list[Step], recipe: PPOSettings
+    steps: list[RolloutStep], recipe: PPOSettings
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """GAE for each seat; and which are known, as a seat's last in an unfinished game is not.
 
@@ -103,7 +103,7 @@ class PPO:
         return memories * torch.from_numpy(~transition.ended).to(self.device)[:, None, None]
 
     @torch.no_grad()
-    def collect(self, stage: Stage) -> Step:
+    def collect(self, stage: Stage) -> RolloutStep:
         games, before = self.games, self.memories
         inputs, seats = self.network.read(games), games.seats
         policy, values, after = self.forward(inputs, seats, before)
@@ -113,11 +113,11 @@ class PPO:
         transition = games.step(policy.actions(samples))
         self.memories = self.forgetting(after, transition)
         log_probs, value = policy.log_prob(samples), values[:, -1].numpy(force=True)
-        return Step(inputs, seats, before, samples, log_probs, value, advice, transition)
+        return RolloutStep(inputs, seats, before, samples, log_probs, value, advice, transition)
 
     def update(
         self,
-        steps: list[Step],
+        steps: list[RolloutStep],
         advantages: NDArray[np.float32],
         known: NDArray[np.bool_],
         stage: Stage,
@@ -163,7 +163,7 @@ class PPO:
 
     def loss(
         self,
-        step: Step,
+        step: RolloutStep,
         policy: Categorical | Gaussian,
         values: Tensor,
         targets: Tensor,

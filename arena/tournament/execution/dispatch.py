@@ -21,7 +21,7 @@ from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.errors import TouchlineError
 
 Key = TypeVar("Key")
-Progress = Callable[[int, int], object]
+OnProgress = Callable[[int, int], object]
 """Gets the games counted so far, and the most that there can be."""
 
 
@@ -100,7 +100,7 @@ def play_missing(
     run: Run,
     entrants: Sequence[Entrant],
     tally: ChunkTally,
-    progress: Progress,
+    progress: OnProgress,
 ) -> None:
     """At most `at_once` chunks are under way, so memory does not grow with the tournament."""
     missing, store = tally.missing(), tally.store

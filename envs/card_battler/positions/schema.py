@@ -112,7 +112,7 @@ class Known(Model):
     cards: Cards
 
 
-class Step(Model):
+class TrailStep(Model):
     deed: Annotated[int, _one_of("deed", [words(deed) for deed in Deed])]
     holder: Chair
     by: Chair
@@ -145,7 +145,7 @@ class Position(Model):
     set_aside: Cards = ()
     discards: Cards = ()
     known: tuple[Known, ...] = Field((), max_length=SEATS * SEATS)
-    trail: tuple[Step, ...] | None = Field(None, max_length=MAX_STEPS)
+    trail: tuple[TrailStep, ...] | None = Field(None, max_length=MAX_STEPS)
     peek: Peek | None = None
     batch: Batch | None = None
     duel: Duel | None = None

@@ -21,7 +21,7 @@ from touchline.envs.champion.positions.checks import ANSWERING, OPENING, check
 from touchline.envs.champion.positions.schema import (
     Knowledge,
     Position,
-    Step,
+    TrailStep,
     has_lost_cards,
     held_by_others,
     sightings,
@@ -196,7 +196,7 @@ def _load_trail(state: State, position: Position, deck: CardList) -> None:
     _lay_trail(state, np.array(steps, dtype=np.int64).reshape(-1, 4))
 
 
-def _step(state: State, step: Step, deck: CardList) -> tuple[int, int, int, int]:
+def _step(state: State, step: TrailStep, deck: CardList) -> tuple[int, int, int, int]:
     giver, taker = (
         NOBODY if seat is None else seated(state, "trail.steps", seat)
         for seat in (step.giver, step.taker)

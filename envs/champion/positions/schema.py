@@ -45,7 +45,7 @@ class Knowledge(Model):
     in_hands: Names = Field(default_factory=list)
 
 
-class Step(Model):
+class TrailStep(Model):
     """A card that changed hands, as `rules/trail.py` keeps it. It has a `card` or a `back`."""
 
     card: str | None = None
@@ -60,7 +60,7 @@ class Trail(Model):
     old: list[Annotated[list[Back], Field(max_length=MAX_CARDS - 1)]] = Field(
         default_factory=list, max_length=MAX_SEATS
     )
-    steps: list[Step] = Field(default_factory=list, max_length=MAX_STEPS)
+    steps: list[TrailStep] = Field(default_factory=list, max_length=MAX_STEPS)
 
 
 class Position(Model):

@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from touchline.envs.core.support import ram as memory
+from touchline.envs.core.support import ram
 
 V2, V1 = "cgroup2 cgroup2 rw", "cgroup cgroup rw,cpu,memory"
 NO_V1_LIMIT = 9223372036854771712
@@ -30,10 +30,10 @@ def test_the_limit_is_the_least_of_its_own_cgroup_and_those_above(
     for group, limit in limits.items():
         (tmp_path / "c g" / group).mkdir(parents=True, exist_ok=True)
         (tmp_path / "c g" / group / name).write_text(f"{limit}\n")
-    monkeypatch.setattr(memory, "_PROCESS", tmp_path)
+    monkeypatch.setattr(ram, "_PROCESS", tmp_path)
     assert memory.memory_limit.__wrapped__() == (expected or psutil.virtual_memory().total)
 
 
 def test_without_cgroups_it_is_the_machines_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "_PROCESS", tmp_path)
+    monkeypatch.setattr(ram, "_PROCESS", tmp_path)
     assert memory.memory_limit.__wrapped__() == psutil.virtual_memory().total
