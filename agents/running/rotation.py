@@ -65,13 +65,15 @@ def play_deals(
 ) -> ScoreCount:
     """The scores by place in the lineup. `watch` gets each chunk of games once it is played."""
     count, numbered = ScoreCount(game), dict(enumerate(agents))
-    for first in range(0, games, size := deals_at_once * len(lineup)):
+    size = deals_at_once * len(lineup)
+    places = Rotation(tuple(lineup), size, seed).places(game)  # the same in every chunk
+    for first in range(0, games, size):
         chunk = Rotation(tuple(lineup), min(size, games - first), seed, first, first // len(lineup))
         runner = chunk.dealt(game, numbered)
         if keep_moves:
             runner.keep_moves()
         runner.run()
-        count.add(runner.states["winners"], len(lineup), chunk.places(game))
+        count.add(runner.states["winners"], len(lineup), places[: chunk.size])
         if watch is not None:
             watch(chunk, runner)
         if progress is not None:

@@ -36,11 +36,6 @@ def seat_scores(game: AnyGame, records: NDArray[Any]) -> NDArray[np.float64]:
     return scores_by_winners(game).take(records["winners"], axis=0)
 
 
-def count_into(counter: Counter[int], values: NDArray[Any]) -> None:
-    distinct, repeats = np.unique(values, return_counts=True)
-    counter.update(dict(zip(distinct.tolist(), repeats.tolist(), strict=True)))
-
-
 @dataclass
 class Tally:
     """A mean score, where the games of one deal count as one sample. Its size never grows."""
@@ -88,18 +83,18 @@ class ScoreCount:
     """How many deals came out each way: whole numbers, so that their order cannot matter."""
 
     def __init__(self, game: AnyGame) -> None:
-        self._game, self._sides, self._deals = game, game.config.sides, Counter[int]()
+        self._sides, self._deals = game.config.sides, Counter[int]()
+        self._parts = np.rint(_PARTS * scores_by_winners(game)[:, : self._sides]).astype(np.int64)
 
     def add(
         self, winners: NDArray[Any], games_a_deal: int, places: NDArray[np.int64] | None = None
     ) -> None:
         """Count games from the start of a deal: by seat, or by each seat's place in a lineup."""
         sides = self._sides
-        parts = np.rint(_PARTS * scores_by_winners(self._game)[:, :sides]).astype(np.int64)
         columns = np.arange(sides) if places is None else places[:, :sides] % sides
-        packed = (parts.take(winners, axis=0) << _BITS * columns).ravel()
+        packed = (self._parts.take(winners, axis=0) << _BITS * columns).ravel()
         by_deal = np.add.reduceat(packed, np.arange(0, len(packed), games_a_deal * sides))
-        count_into(self._deals, by_deal)
+        self._deals.update(by_deal.tolist())
 
     def outcomes(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """(outcomes, sides): the points of each side in a deal; and how many deals came out so."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from touchline.agents.running.scores import ScoreCount, count_into
+from touchline.agents.running.scores import ScoreCount
 from touchline.arena.statistics.results import PairingResults
 from touchline.arena.tournament.schedule import Chunk, Schedule
 from touchline.arena.tournament.storage.outcome import Fault, Outcome
@@ -24,7 +24,7 @@ class Counts:
         rows, places = outcome.rows(), chunk.places(self._schedule.game)
         self._pairings[chunk.pairing].add(rows["winners"], len(chunk.lineup), places)
         self._seats.add(rows["winners"], len(chunk.lineup))
-        count_into(self.endings, rows["ending"])
+        self.endings.update(rows["ending"].tolist())
         self.decisions += int(rows["steps"].sum())
         for row, reason in outcome.forfeits().items():
             kind = chunk.lineup[places[row, rows["seat"][row]]], Fault(rows["fault"][row])
