@@ -31,9 +31,9 @@ def test_the_limit_is_the_least_of_its_own_cgroup_and_those_above(
         (tmp_path / "c g" / group).mkdir(parents=True, exist_ok=True)
         (tmp_path / "c g" / group / name).write_text(f"{limit}\n")
     monkeypatch.setattr(ram, "_PROCESS", tmp_path)
-    assert memory.memory_limit.__wrapped__() == (expected or psutil.virtual_memory().total)
+    assert ram.memory_limit.__wrapped__() == (expected or psutil.virtual_memory().total)
 
 
 def test_without_cgroups_it_is_the_machines_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(ram, "_PROCESS", tmp_path)
-    assert memory.memory_limit.__wrapped__() == psutil.virtual_memory().total
+    assert ram.memory_limit.__wrapped__() == psutil.virtual_memory().total
