@@ -51,8 +51,10 @@ class LearnerSeats:
     def _seating(self, rows: Rows) -> NDArray[np.int64]:
         turns, self._turns[rows] = self._turns[rows], self._turns[rows] + np.uint64(1)
         self.seat[rows] = turns % np.uint64(self.game.seats) if self._fixed is None else self._fixed
-        drawn = self.runner.draw_seeds(rows, self.seat[rows]) % np.uint64(len(self._pool))
         own = (np.arange(self.game.seats) - self.seat[rows, None]) % self._apart == 0
+        if len(self._pool) == 1:  # a draw would take a twentieth of a step
+            return np.where(own, _LEARNER, self._pool[0])
+        drawn = self.runner.draw_seeds(rows, self.seat[rows]) % np.uint64(len(self._pool))
         return np.where(own, _LEARNER, self._pool[drawn][:, None])
 
     def start(self, rows: Rows, positions: Mapping[int, NDArray[Any]]) -> None:

@@ -81,10 +81,9 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         return self._look()
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, Info]:
-        seats, row = self._seats, self._row
-        reward = seats.play_one(row, action)
+        reward = self._seats.play_one(self._row, action)
         observation, info = self._look()
-        return observation, reward, bool(seats.terminated[row]), bool(seats.truncated[row]), info
+        return observation, reward, *self._seats.has_ended(self._row), info
 
     def _look(self) -> tuple[NDArray[Any], Info]:
         seats, row = self._seats, self._row

@@ -68,15 +68,17 @@ class SingleSeatVecEnv(VecEnv):
         seats = self._seats
         rewards, ended = seats.play(self._actions), seats.ended
         observation, infos = self._look(seats.everyone)
-        for info, cut in zip(infos, (seats.truncated & ~seats.terminated).tolist(), strict=True):
-            info["TimeLimit.truncated"] = cut
-        if len(over := np.flatnonzero(ended)):
-            age = time.time() - self._start_time
-            for row in over.tolist():
-                episode = {"r": float(seats.returns[row]), "l": int(seats.lengths[row]), "t": age}
-                if not self.game.vector:
-                    episode["illegal_actions"] = infos[row]["illegal_actions"]
-                infos[row].update(terminal_observation=observation[row].copy(), episode=episode)
+        for info in infos:
+            info["TimeLimit.truncated"] = False
+        if len(over := ended.nonzero()[0]):
+            age, terminated = time.time() - self._start_time, seats.terminated
+            for row, last_view in zip(over.tolist(), observation[over], strict=True):
+                info = infos[row]
+                episode = {"r": seats.returns.item(row), "l": seats.lengths.item(row), "t": age}
+                if "illegal_actions" in info:
+                    episode["illegal_actions"] = info["illegal_actions"]
+                info["terminal_observation"], info["episode"] = last_view, episode
+                info["TimeLimit.truncated"] = not terminated[row]
             seats.restart(over)
             observation[over], first_infos = self._look(over)
             for row, info in zip(over.tolist(), first_infos, strict=True):

@@ -135,6 +135,11 @@ class Slots(LearnerSeats):
         truncated: NDArray[np.bool_] = self.runner.states["status"] == _TRUNCATED
         return truncated | (self.lengths >= self._limit)
 
+    def has_ended(self, row: int) -> tuple[bool, bool]:
+        """`terminated` and `truncated` of one game, in Python's own numbers for speed."""
+        status = self.runner.states["status"].item(row)
+        return status == _FINISHED, status == _TRUNCATED or self.lengths.item(row) >= self._limit
+
     def play(self, actions: Any) -> NDArray[np.float64]:
         """Play an action in each live game, then the opponents' moves; returns what they paid.
 
@@ -144,7 +149,7 @@ class Slots(LearnerSeats):
         ended = self.ended
         if np.count_nonzero(ended):
             actions = _with_zeros(self.game, actions, ended)
-        live = np.flatnonzero(~ended)
+        live = (~ended).nonzero()[0]
         actions = checked_actions(self.game, actions, len(ended))[live]
         if self.game.vector:
             self.runner.submit(live, actions)
@@ -156,13 +161,13 @@ class Slots(LearnerSeats):
         """`play` in one game, while the others stand still."""
         slot = slice(row, row + 1)
         self.require_games(rows := self.everyone[slot])
-        if self.ended[row]:
+        if any(self.has_ended(row)):
             raise OrderError("the game is over; call reset()")
         if self.game.vector:
             self.runner.submit(rows, np.array([moves.checked_vectors(self.game, action)]))
         else:
             self._submit_one(row, moves.checked_index(self.game, action))
-        return float(self._step(slot)[0])
+        return self._step(slot).item()
 
     def _submit(self, rows: Rows, actions: NDArray[np.int64]) -> None:
         """Count and queue discrete actions. The kernel replaces an illegal one that reaches it."""
