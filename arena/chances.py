@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from touchline.agents.game_agents import policy_game
 from touchline.agents.policy import load_policy
 from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.running import drivers
 from touchline.agents.running.builtin import heuristic_agent
 from touchline.agents.running.runner import Runner
 from touchline.agents.running.scores import Z_95, seat_scores
@@ -57,11 +58,10 @@ class Chances:
     ) -> NDArray[np.float64]:
         """(moves, deals): what the seat to act scores after each move, in the same deals."""
         game, seat, seed = self.game, int(records[0]["seat"]), first_seed(seed)
-        worlds = take(records, np.zeros(deals, np.int64))
-        worlds["rng"] = streams(seed, deals, Purpose.DETERMINIZE)
-        worlds["max_steps"] = np.minimum(worlds["max_steps"], worlds["steps"] + HORIZON)
-        for deal in range(deals):
-            game.rules.compiled(single_step.redeal)(worlds[deal : deal + 1], seat)
+        copies = take(records, np.zeros(deals, np.int64))
+        worlds, seeds = np.empty_like(copies), streams(seed, deals, Purpose.DETERMINIZE)
+        game.rules.compiled(drivers.determinize)(copies, seeds, worlds)
+        worlds["max_steps"] = np.minimum(worlds["max_steps"], HORIZON)  # `steps` start again at 0
         runner = Runner(game, [self._player], len(moves) * deals)
         luck = np.tile(streams(seed, deals, Purpose.SEAT), len(moves))
         runner.seed(luck, luck)

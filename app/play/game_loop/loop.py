@@ -43,7 +43,6 @@ class GameLoop:
         self._question: Question | None = None
         self._seated: SeatedPlayers | None = None
         self._adviser = functools.cache(self._load_adviser)
-        self._last_replay: Callable[[], Replay] | None = None
         self._start()
 
     def _load_adviser(self, name: str) -> Adviser:
@@ -51,10 +50,9 @@ class GameLoop:
         return Adviser(self._lobby.load(name, self._game), chances)
 
     def _start(self) -> None:
-        self._seed = next(self._seeds)
         self.room.clear_table()
         self.room.announce("preparing")
-        self._task = asyncio.create_task(self._run())
+        self._task = asyncio.create_task(self._run(next(self._seeds)))
 
     def close(self) -> None:
         self._task.cancel()
@@ -113,12 +111,6 @@ class GameLoop:
         else:
             raise ActionError("there is nothing to take back")
 
-    async def replay(self) -> str:
-        """Of the last game that ended, also while the next is played."""
-        if self._last_replay is None:
-            raise Refusal(409, "a replay gives every card away, so it waits for the game's end")
-        return (await in_thread(self._last_replay)).to_json()
-
     def _prepare(self) -> dict[int, Agent]:
         """Compile everything now: a wait at an agent's first reaction would give it away."""
         presenter, env = self.room.presenter, deal(self._game, 0)
@@ -139,7 +131,7 @@ class GameLoop:
             self.room.changed.clear()
             await self.room.changed.wait()
 
-    async def _run(self) -> None:
+    async def _run(self, seed: int) -> None:
         room = self.room
         try:
             agents = await in_thread(self._prepare, compiling=lambda: room.announce("compiling"))
@@ -147,18 +139,16 @@ class GameLoop:
                 room.announce("waiting")
             await self._until(lambda: room.is_full and room.connections)
             room.announce("playing")
-            await self._play(agents)
-            room.has_replay = True
+            await self._play(agents, seed)
             room.announce("over")
         except Exception:  # a user's agent can raise anything, and its words may show its hand
             _log.exception("a game of %s stopped", self._game.name)
             room.announce("failed")
 
-    async def _play(self, agents: dict[int, Agent]) -> None:
+    async def _play(self, agents: dict[int, Agent], seed: int) -> None:
         room, pacer = self.room, Pacer(self.room)
-        env = deal(self._game, self._seed)
-        seated = self._seated = SeatedPlayers(room.presenter, env, room.people)
-        rngs = {seat: np.random.default_rng([self._seed, seat]) for seat in agents}
+        seated = self._seated = SeatedPlayers(room.presenter, deal(self._game, seed), room.people)
+        rngs = {seat: np.random.default_rng([seed, seat]) for seat in agents}
 
         def agent_moves(seat: int) -> list[Update]:
             views = Views.of(seated.env, int(rngs[seat].integers(2**64, dtype=np.uint64)))
@@ -184,8 +174,8 @@ class GameLoop:
                 await pacer.wait()
                 await pacer.tell(await in_thread(person_moves, await self._ask(seated)))
         names = [seat.stored_name for seat in room.seats]
-        played = self._game, self._seed, seated.actions, names, seated.forfeit_reason
-        self._last_replay = functools.partial(Replay.of, *played)
+        played = self._game, seed, seated.actions, names, seated.forfeit_reason
+        room.last_replay = functools.partial(Replay.of, *played)
 
     async def _ask(self, seated: SeatedPlayers) -> list[Any]:
         seat = seated.seat

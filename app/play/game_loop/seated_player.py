@@ -80,7 +80,8 @@ class SeatedPlayers:
 
     def opening(self) -> list[Update]:
         records = self.env.records
-        return [self._tables(records, self.viewers), *self._news(read_news(records[0]))]
+        news = [update for event in read_news(records[0]) for update in self._news(event)]
+        return [self._tables(records, self.viewers), *news]
 
     def question(self) -> Json:
         """What the seat to act is asked."""
@@ -129,7 +130,7 @@ class SeatedPlayers:
                 self._earlier.clear()
                 if (ended := self.presenter.round_end(before, action, records, event)) is not None:
                     updates.append(self._tables(ended, self.viewers))
-                updates += self._news([event])
+                updates += self._news(event)
             updates.append(self._tables(records, self._who_sees(records, asked=records is after)))
             before, action = records, next(iter(legal_in(records)), None)
         return [update for update in updates if update.messages]
@@ -165,13 +166,10 @@ class SeatedPlayers:
                 told[viewer] = self._shown[viewer] = table
         return Update("table", told)
 
-    def _news(self, events: list[Event]) -> list[Update]:
-        items = [(event.seat, self.presenter.news(event)) for event in events]
-        return [
-            Update("news", {viewer: {**item, "seat": seat} for viewer in self.viewers})
-            for seat, item in items
-            if item is not None
-        ]
+    def _news(self, event: Event) -> list[Update]:
+        if (told := self.presenter.news(event)) is None:
+            return []
+        return [Update("news", {viewer: {**told, "seat": event.seat} for viewer in self.viewers})]
 
     def _motion(self, before: Records, after: Records) -> list[Update]:
         if not self.presenter.hides_nothing:

@@ -36,13 +36,12 @@ def panel(
     seat_view: SeatView,
     place: int,
     active: Any,
-    notes: Iterable[str],
+    notes: list[str],
     hand: list[Json],
-    zones: Iterable[Json],
+    zones: list[Json],
 ) -> Json:
-    seat = seat_view.seat_at(place)
-    shown = {"notes": list(notes), "hand": hand, "zones": list(zones)}
-    return {"seat": seat, "active": bool(active) and seat_view.result is None, **shown}
+    seat, active = seat_view.seat_at(place), bool(active) and seat_view.result is None
+    return {"seat": seat, "active": active, "notes": notes, "hand": hand, "zones": zones}
 
 
 def offering(words: Mapping[str, str], groups: Collection[str]) -> str:

@@ -1,13 +1,11 @@
 """A replay, opened to be stepped through."""
 
-import bisect
 import functools
 
-from touchline.agents.running.scores import seat_scores
 from touchline.arena.chances import Chances
 from touchline.arena.replay import Replay, ReplayError
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.compiled.record import Event, Status, read_news
+from touchline.envs.core.compiled.record import Event, read_news
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import copy_of
@@ -18,7 +16,7 @@ from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.news import news_between
 from touchline.play.presenters.single_moves import Records
-from touchline.play.rooms import review
+from touchline.play.rooms.review import review_of
 
 MAX_STEPS = 20_000
 _NEWS_SHOWN = 300
@@ -36,9 +34,12 @@ class ReplayViewer:
         self._presenter.warm_up()
         self._actions = replay.actions
         self._states: list[Records] = []
-        self._events: list[tuple[int, Event]] = []
+        self._events: list[Event] = []
+        self._event_counts = [0]
+        """How many events came before each step, and in all."""
         for env in replay.steps():
-            self._events += [(len(self._states), event) for event in self._events_up_to(env)]
+            self._events += self._events_up_to(env)
+            self._event_counts.append(len(self._events))
             self._states.append(copy_of(env.records))
         self._reviews: dict[int, Json] = {}
         self._told = functools.cache(self._presenter.news)
@@ -74,15 +75,12 @@ class ReplayViewer:
 
     def review(self, seat: int) -> Json:
         """The seat's chance of winning over the game, and its costliest decisions."""
-        game, states = self._presenter.game, self._states
+        game = self._presenter.game
         whole_number("seat", seat, 0, game.seats - 1)
         if self._chances is None:
             raise OptionError(f"{game.title} has no pretrained_v1 to work out chances with")
         if seat not in self._reviews:
-            own = [step for step in range(len(self._actions)) if states[step][0]["seat"] == seat]
-            line = review.chance_line(self._chances, states, own)
-            if states[-1][0]["status"] != Status.LIVE:
-                line.append([len(states) - 1, seat_scores(game, states[-1])[0, seat]])
+            line, found = review_of(self._chances, self._states, self._actions, seat)
             mistakes = [
                 {
                     "step": step,
@@ -90,7 +88,7 @@ class ReplayViewer:
                     "played": self._move(step),
                     "better": self._label(step, better),
                 }
-                for step, better, cost in review.mistakes(self._chances, states, self._actions, own)
+                for step, better, cost in found
             ]
             self._reviews[seat] = {"seat": seat, "line": line, "mistakes": mistakes}
         return self._reviews[seat]
@@ -99,16 +97,16 @@ class ReplayViewer:
         game, records = self._presenter.game, self._states[step]
         return self._presenter.label(seat_view_of(game, records, int(records[0]["seat"])), action)
 
-    def _events_of(self, step: int) -> list[str]:
-        """What all saw of the decision after `step` others."""
-        events = (event for at, event in self._events if at == step + 1)
-        return [self._presenter.game.narrate(event) for event in events]
+    def _first_event(self, step: int) -> str:
+        """What all saw first of the decision after `step` others, if they saw anything."""
+        first, last = self._event_counts[step + 1 : step + 3]
+        return self._presenter.game.narrate(self._events[first]) if first < last else ""
 
     def _move(self, step: int) -> str:
         """A vector has no name, so it goes by the event that it made."""
         if isinstance(action := self._actions[step], int):
             return self._label(step, action)
-        return next(iter(self._events_of(step)), "").rstrip(".")
+        return self._first_event(step).rstrip(".")
 
     def _decision(self, step: int, viewer: Viewer) -> str:
         """A seat's view tells no more of another's decision than the table saw."""
@@ -118,9 +116,7 @@ class ReplayViewer:
         if step > len(self._actions):
             return f"{seat_name(seat)} forfeits"
         if viewer not in (None, seat) and not self._presenter.hides_nothing:
-            return next(
-                iter(self._events_of(step - 1)), f"Nothing that {seat_name(viewer or 0)} saw"
-            )
+            return self._first_event(step - 1) or f"Nothing that {seat_name(viewer or 0)} saw"
         named = isinstance(self._actions[step - 1], int)
         return f"{seat_name(seat)}: " * named + self._move(step - 1)
 
@@ -131,16 +127,17 @@ class ReplayViewer:
         if viewer is not None:
             whole_number("seat", viewer, 0, game.seats - 1)
         before, records = self._states[max(step - 1, 0)], self._states[step]
-        last = bisect.bisect_right(self._events, step, key=lambda pair: pair[0])
+        fresh, last = self._event_counts[step : step + 2]
+        earlier = max(last - _NEWS_SHOWN, 0)
         news = [
-            {**told, "seat": event.seat, "fresh": at == step}
-            for at, event in self._events[max(last - _NEWS_SHOWN, 0) : last]
+            {**told, "seat": event.seat, "fresh": number >= fresh}
+            for number, event in enumerate(self._events[earlier:last], earlier)
             if (told := self._told(event)) is not None
         ]
         return {
             "step": step,
             "decision": self._decision(step, viewer),
-            "earlier": max(last - _NEWS_SHOWN, 0),
+            "earlier": earlier,
             "news": news,
             "motion": presenter.motion(before, records, seat_view_of(game, before, viewer)),
             "table": table_of(presenter, records, viewer, open_hands=viewer is None),

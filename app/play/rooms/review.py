@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from touchline.agents.running.scores import seat_scores
 from touchline.arena.chances import Chances, margin
+from touchline.envs.core.compiled.record import Status
 from touchline.play.presenters.single_moves import Records
 
 POINTS, POINT_DEALS = 24, 120
@@ -23,14 +25,14 @@ class Mistake(NamedTuple):
     cost: float
 
 
-def chance_line(chances: Chances, states: Sequence[Records], own: list[int]) -> list[list[float]]:
+def _chance_line(chances: Chances, states: Sequence[Records], own: list[int]) -> list[list[float]]:
     """Pairs of a step and a chance, at some of the seat's `own` decisions."""
     picked = np.unique(np.linspace(0, len(own) - 1, min(POINTS, len(own))).round().astype(int))
     steps = [own[index] for index in picked]
     return [[step, chances.scores(states[step], [[]], POINT_DEALS, step).mean()] for step in steps]
 
 
-def mistakes(
+def _mistakes(
     chances: Chances, states: Sequence[Records], actions: Sequence[Any], own: list[int]
 ) -> list[Mistake]:
     """Where the network's own choice would have won more often, beyond doubt. The worst first."""
@@ -53,3 +55,13 @@ def mistakes(
         if lost.mean() > max(margin(lost), LEAST_COST):
             found.append(Mistake(step, best, float(lost.mean())))
     return sorted(found, key=lambda mistake: -mistake.cost)[:MARKED]
+
+
+def review_of(
+    chances: Chances, states: Sequence[Records], actions: Sequence[Any], seat: int
+) -> tuple[list[list[float]], list[Mistake]]:
+    own = [step for step in range(len(actions)) if states[step][0]["seat"] == seat]
+    line = _chance_line(chances, states, own)
+    if states[-1][0]["status"] != Status.LIVE:
+        line.append([len(states) - 1, seat_scores(chances.game, states[-1])[0, seat]])
+    return line, _mistakes(chances, states, actions, own)

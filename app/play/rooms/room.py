@@ -5,11 +5,12 @@ import math
 import secrets
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from touchline.agents.registry import versioned
+from touchline.arena.replay import Replay
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
 from touchline.play.game_loop.seated_player import Update, Viewer
 from touchline.play.presenters.base import Json, Presenter
@@ -122,7 +123,8 @@ class Room:
         self._tables: dict[Viewer, Json] = {}
         self._news: deque[Json] = deque(maxlen=NEWS_REMEMBERED)
         self._news_told = 0
-        self.has_replay = False
+        self.last_replay: Callable[[], Replay] | None = None
+        """Makes the replay of the last game that ended, also while the next is played."""
 
     @property
     def is_full(self) -> bool:
@@ -208,19 +210,17 @@ class Room:
         if token is not None and seat is None and not is_host:
             raise Refusal(403, "this token has no seat at the table")
         connection = Connection(seat, is_host)
-        alike = [
-            c for c in self.connections if (c.viewer, c.is_host) == (connection.viewer, is_host)
-        ]
+        alike = [other for other in self._connections_of(seat) if other.is_host == is_host]
         if len(alike) >= (MAX_SPECTATORS if token is None else MAX_CONNECTIONS_A_SEAT):
             raise Refusal(429, "this room is open in too many windows")
-        returns = connection.viewer is not None and self.is_away(connection.viewer)
+        returns = seat is not None and self.is_away(seat)
         self.connections.append(connection)
         for told in self.connections if returns else [connection]:
             told.send("room", self._description(told))
         earlier = self._news_told - len(self._news)
         connection.send("history", {"news": list(self._news), "earlier": earlier})
-        if connection.viewer in self._tables:
-            connection.send("table", self._tables[connection.viewer])
+        if seat in self._tables:
+            connection.send("table", self._tables[seat])
         self.changed.set()
         return connection
 
@@ -277,5 +277,5 @@ class Room:
             "pace": self.pace,
             "paused": self.paused,
             "has_routine": self.presenter.has_routine,
-            "has_replay": self.has_replay,
+            "has_replay": self.last_replay is not None,
         }

@@ -114,7 +114,9 @@ async def join(request: web.Request) -> web.Response:
 
 @routes.get("/api/rooms/{code}/replay")
 async def save_replay(request: web.Request) -> web.Response:
-    return web.json_response(text=await game_loop_of(request).replay())
+    if (last_replay := game_loop_of(request).room.last_replay) is None:
+        raise Refusal(409, "a replay gives every card away, so it waits for the game's end")
+    return web.json_response(text=(await in_thread(last_replay)).to_json())
 
 
 @routes.post("/api/replays")

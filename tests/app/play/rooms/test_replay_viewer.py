@@ -70,3 +70,11 @@ def test_chances_owe_nothing_to_the_unseen_cards_and_tell_a_good_move_from_a_bad
     scores = chances.scores(env.records, moves, 1000, seed=0)
     assert (scores == chances.scores(twin.records, moves, 1000, seed=0)).all()
     assert scores[0].mean() > scores[1].mean() + 0.05
+
+
+def test_a_playout_is_cut_off_as_soon_however_long_the_game_has_lasted(monkeypatch):
+    monkeypatch.setattr("touchline.arena.chances.HORIZON", 2)
+    env = card_battler_v0.env()
+    env.reset(seed=0)
+    env.reset(options={"position": env.position() | {"steps": 500}})
+    assert (Chances(env.game).scores(env.records, [[]], 20, seed=0) == 0.5).all()
