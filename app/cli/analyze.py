@@ -21,13 +21,8 @@ EXAMPLE = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_match(parser, 1000)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the report")
-    parser.add_argument(
-        "--compare",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="play the same seeds again with this option changed; several make one variant",
-    )
+    meaning = "play the same seeds again with this option changed; several make one variant"
+    shared.add_pairs(parser, "--compare", meaning)
     shared.add_overwrite(parser)
     shared.add_json(parser)
 

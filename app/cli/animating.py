@@ -24,8 +24,8 @@ def add_animation(parser: argparse.ArgumentParser, subject: str) -> None:
     )
 
 
-def animate(moments: Iterator[GameEnv], file: BinaryIO, seconds: float) -> bool:
-    """Write up to `seconds` of animation; returns whether all the moments fitted."""
+def animate(moments: Iterator[GameEnv], file: BinaryIO, seconds: float, subject: str) -> str:
+    """Write up to `seconds` of animation; returns words for how much of `subject` fitted."""
     with progress_bar("Drawing", seconds) as progress:
 
         def frames() -> Iterator[Frame]:
@@ -34,4 +34,4 @@ def animate(moments: Iterator[GameEnv], file: BinaryIO, seconds: float) -> bool:
                 yield frame
 
         write_gif(file, frames())
-    return next(moments, None) is None
+    return subject if next(moments, None) is None else f"the first {seconds:g} seconds of {subject}"

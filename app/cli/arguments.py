@@ -25,14 +25,19 @@ def positive(text: str) -> float:
     raise argparse.ArgumentTypeError(f"must be a number above 0, not {quoted(text)}")
 
 
+def add_count(parser: argparse.ArgumentParser, flag: str, default: int, meaning: str) -> None:
+    words = f"{meaning} (default: {default:,})"
+    parser.add_argument(flag, type=int, default=default, metavar="N", help=words)
+
+
+def add_pairs(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+    """A flag that may be given many times, each with a text for `setting_of`."""
+    parser.add_argument(flag, action="append", default=[], metavar="KEY=VALUE", help=meaning)
+
+
 def add_game_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--option",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="a game option, over those of --config; 'touchline list GAME' shows them",
-    )
+    meaning = "a game option, over those of --config; 'touchline list GAME' shows them"
+    add_pairs(parser, "--option", meaning)
     parser.add_argument("--config", metavar="FILE", help="a TOML file of game options")
 
 

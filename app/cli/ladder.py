@@ -19,13 +19,7 @@ EXAMPLE = "touchline ladder card_battler runs/first/policy.npz"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
     parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"to place: {AGENT_FORMS}")
-    parser.add_argument(
-        "--games",
-        type=int,
-        default=measuring.GAMES,
-        metavar="N",
-        help=f"against each baseline (default: {measuring.GAMES})",
-    )
+    shared.add_count(parser, "--games", measuring.GAMES, "against each baseline")
     shared.add_seed(parser)
     shared.add_json(parser)
 

@@ -27,9 +27,7 @@ def add_match(parser: argparse.ArgumentParser, games: int) -> None:
     parser.add_argument(
         "agents", nargs="+", metavar="AGENT", help=f"one a seat or a side: {AGENT_FORMS}"
     )
-    parser.add_argument(
-        "--games", type=int, default=games, metavar="N", help=f"(default: {games:,})"
-    )
+    shared.add_count(parser, "--games", games, "games to play")
     shared.add_game_options(parser)
     shared.add_seed(parser)
 
@@ -74,14 +72,13 @@ def run(arguments: argparse.Namespace) -> None:
         for entry, agent in zip(report["agents"], match.agents, strict=True):
             entry |= abilities(agent).counts()
         if gif:
-            whole = animate(match.watch(env), gif, arguments.gif_seconds)
+            drawn = animate(match.watch(env), gif, arguments.gif_seconds, "the first game")
     if arguments.json:
         print_json(report)
         return
     _print_result(game.title, report)
     if gif:
-        part = "" if whole else f"the first {arguments.gif_seconds:g} seconds of "
-        print(f"Wrote {part}the first game to {arguments.gif}.")
+        print(f"Wrote {drawn} to {arguments.gif}.")
     if arguments.games == 1:
         *_, last = match.watch(GameEnv(game))
         print(f"\n{last.describe(arguments.viewer)}")

@@ -72,11 +72,9 @@ def run(arguments: argparse.Namespace) -> None:
     written = []
     if arguments.gif is not None:
         with ANIMATION.writing(arguments.gif, arguments.overwrite) as file:
-            whole = animate(
-                replay.steps("rgb_array", arguments.viewer), file, arguments.gif_seconds
-            )
-        part = "" if whole else f"the first {arguments.gif_seconds:g} seconds of "
-        written.append(f"Wrote {part}the animation to {arguments.gif}.")
+            moments = replay.steps("rgb_array", arguments.viewer)
+            drawn = animate(moments, file, arguments.gif_seconds, "the animation")
+        written.append(f"Wrote {drawn} to {arguments.gif}.")
     if arguments.out is not None:
         replay.write(arguments.out, overwrite=arguments.overwrite)
         written.append(f"Wrote the replay to {arguments.out}.")

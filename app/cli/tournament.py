@@ -37,9 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{AGENT_FORMS}; a training run's folder enters its snapshots",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
-    parser.add_argument(
-        "--games", type=int, default=100, metavar="N", help="a pairing (default: 100)"
-    )
+    shared.add_count(parser, "--games", 100, "a pairing")
     parser.add_argument(
         "--workers",
         type=int,

@@ -42,20 +42,10 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
         metavar="N",
         help=f"(default: the usable cores, up to {_MOST_CPU_THREADS} without a GPU)",
     )
-    parser.add_argument(
-        "--eval-games",
-        type=int,
-        default=evaluation_games,
-        metavar="N",
-        help=f"games against each opponent for a point of the curve (default: {evaluation_games})",
-    )
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="a training setting, such as ent_coef=0.05; docs/reference/settings.md lists them",
-    )
+    meaning = "games against each opponent for a point of the curve"
+    shared.add_count(parser, "--eval-games", evaluation_games, meaning)
+    meaning = "a training setting, such as ent_coef=0.05; docs/reference/settings.md lists them"
+    shared.add_pairs(parser, "--set", meaning)
     shared.add_game_options(parser)
     shared.add_seed(parser)
     shared.add_json(parser)
