@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from touchline.envs.core.compiled.record import RANDOM_SEAT
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.support.config_file import overridden, read_config
+from touchline.envs.core.support.config_file import nested, overridden, read_config
 from touchline.envs.core.support.validation import Model
 
 Parameters = dict[str, Any]
@@ -39,9 +39,7 @@ def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
     for path, value in flat.items():
         if path == "first_player" and value == RANDOM_SEAT:
             value = "random"
-        for key in reversed(path.split(".")):
-            value = {key: value}
-        options = overridden(options, value)
+        options = overridden(options, nested(path, value))
     return options
 
 

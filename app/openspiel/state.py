@@ -56,25 +56,23 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def _apply_action(self, action: int) -> None:
         node = self.node
-        if node is None or self._waiting is not None:
-            outcomes = len(self.chance_outcomes())
-            if not 0 <= action < outcomes:
-                raise ActionError(
-                    f"this chance node has outcomes 0 to {outcomes - 1}, not {action}"
-                )
         if node is None:
-            self.node = self.get_game().deal([*self.history(), action])
+            self.node = self.get_game().deal([*self.history(), self._outcome(action)])
         elif self._waiting is not None:
-            self.node, self._waiting = node.child(self._waiting, action), None
+            self.node, self._waiting = node.child(self._waiting, self._outcome(action)), None
         elif node.over:
             raise OrderError("the game is over")
+        elif not 0 <= action < node.game.actions.total:
+            moves.checked_index(node.game, action)  # raises, in the words of an env
+        elif (child := node.child(action)) is None:
+            self._waiting = action
         else:
-            if not 0 <= action < node.game.actions.total:
-                moves.checked_index(node.game, action)
-            if (child := node.child(action)) is None:
-                self._waiting = action
-            else:
-                self.node = child
+            self.node = child
+
+    def _outcome(self, action: int) -> int:
+        if not 0 <= action < (outcomes := len(self.chance_outcomes())):
+            raise ActionError(f"this chance node has outcomes 0 to {outcomes - 1}, not {action}")
+        return action
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player == _CHANCE:

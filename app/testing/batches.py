@@ -54,21 +54,16 @@ def test_a_game_that_is_held_is_not_changed_by_the_wait(table: Table) -> None:
             step = held.step(ignored, where=where)
             paid, ended = paid + step.rewards, ended + step.terminated
         assert np.array_equal(step.observation, expected.observation)
-        assert (paid.tolist(), ended.tolist()) == (
-            expected.rewards.tolist(),
-            expected.terminated.tolist(),
-        )
+        assert paid.tolist() == expected.rewards.tolist()
+        assert ended.tolist() == expected.terminated.tolist()
     assert positions(held) == positions(plain)
 
 
 @main_tables
 def test_without_autoreset_a_game_waits_at_its_end_while_any_agent_plays_on(table: Table) -> None:
     batch, agent = table.batch(4, autoreset=False), load_agent("random", table.game)
-    step, paid, envs = (
-        batch.reset(),
-        np.zeros((4, table.game.seats)),
-        [table.started(n) for n in range(4)],
-    )
+    step, paid = batch.reset(), np.zeros((4, table.game.seats))
+    envs = [table.started(seed) for seed in range(4)]
     for seed in range(table.game.config.max_steps + 1):
         actions = agent(Views.of(batch, seed))
         for env, action in zip(envs, actions, strict=True):

@@ -17,7 +17,7 @@ from touchline.envs.core.compiled.record import NEWS_KEPT
 from touchline.envs.core.game import copy_of
 from touchline.testing.moments import numbers_seen_by
 from touchline.testing.play import play_randomly, random_action
-from touchline.testing.tables import Table, at, every_table, main_tables
+from touchline.testing.tables import Table, every_table, hidden_card_tables, main_tables
 
 Channel = Callable[[GameEnv, str], object]
 CHANNELS: dict[str, Channel] = {
@@ -77,7 +77,7 @@ def test_recall_gives_no_hidden_card_away(table: Table, channel: str) -> None:
     assert_blind_to_the_deal(table, CHANNELS[channel])
 
 
-@at(lambda table: table.is_main and table.contract.hides_cards)
+@hidden_card_tables
 @pytest.mark.parametrize("channel", CHANNELS)
 def test_a_leak_planted_in_recall_is_caught(table: Table, channel: str) -> None:
     def leaky(env: GameEnv, agent: str) -> object:
@@ -103,11 +103,8 @@ def test_a_pickled_determinized_copy_holds_nothing_of_the_true_game(table: Table
 def test_a_history_only_grows_and_holds_every_event_and_own_move(table: Table) -> None:
     env, rng = table.started(), np.random.default_rng(0)
     told: dict[str, list[str]] = {agent: [] for agent in env.agents}
-    keys, chosen, since = (
-        set[str](),
-        {agent: list[str]() for agent in env.agents},
-        dict.fromkeys(env.agents, 0),
-    )
+    chosen: dict[str, list[str]] = {agent: [] for agent in env.agents}
+    keys, since = set[str](), dict.fromkeys(env.agents, 0)
     while not env.over and len(keys) < 120:
         agent, events = env.agent_selection, env.history()
         for other, earlier in told.items():
@@ -163,10 +160,7 @@ def recorder(game: Any, seen: dict[int, list[Any]]) -> Agent:
 def test_agents_in_a_match_get_an_episode_a_seat_and_the_history_that_an_env_gives(
     table: Table,
 ) -> None:
-    game, seen = (
-        table.contract.game.with_options(**{**table.options, "max_steps": 140}),
-        dict[int, list[Any]](),
-    )
+    game, seen = table.env(max_steps=140).game, dict[int, list[Any]]()
     match = Match(game, [recorder(game, seen), *["random"] * (game.seats - 1)], seed=4)
     match.play(2)
     assert [{seat for seat, *_ in shown} for shown in seen.values()] == [{0}, {1}]

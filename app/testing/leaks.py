@@ -11,7 +11,7 @@ from touchline.envs.core.game import copy_of
 from touchline.envs.core.seat_view import view_of
 from touchline.testing.moments import moments, numbers_seen_by, phase_moments, records_of
 from touchline.testing.play import play_randomly
-from touchline.testing.tables import Table, at, every_table, tagged
+from touchline.testing.tables import Table, every_table, hidden_card_tables, tagged
 
 
 def cards_of(env: GameEnv) -> dict[str, Any]:
@@ -136,7 +136,7 @@ class LeakyPicture(GameEnv):
         return picture
 
 
-@at(lambda table: table.is_main and table.contract.hides_cards)
+@hidden_card_tables
 @pytest.mark.parametrize("leaky", [LeakyObservation, LeakyMask, LeakyInfo, LeakyText, LeakyPicture])
 def test_a_planted_leak_is_caught(table: Table, leaky: type[GameEnv]) -> None:
     env = leaky(table.game)

@@ -132,6 +132,7 @@ default_table = at(lambda table: table.number == 0)
 main_tables = at(lambda table: table.is_main)
 main_discrete_tables = at(lambda table: table.is_main and not table.game.vector)
 continuous_tables = at(lambda table: table.is_main and table.game.vector)
+hidden_card_tables = at(lambda table: table.is_main and table.contract.hides_cards)
 heuristic_tables = at(lambda table: has_heuristic(table.game))
 
 
