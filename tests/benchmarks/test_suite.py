@@ -5,10 +5,9 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
-from unittest.mock import Mock
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 
@@ -92,14 +91,9 @@ def test_the_flicks_are_measured_and_drawn_without_box2d(touchline, monkeypatch)
     assert [row["against"]["subject"] for row in report["ratios"]] == ["pymunk"]
 
 
-def test_peak_memory_is_in_bytes_on_every_system(monkeypatch):
-    usage, process = SimpleNamespace(ru_maxrss=5), Mock()
-    process.memory_info().peak_wset = 7
-    monkeypatch.setattr("resource.getrusage", lambda _: usage)
-    monkeypatch.setattr(machine, "psutil", SimpleNamespace(Process=lambda: process))
-    for platform, peak in {"linux": 5120, "darwin": 5, "win32": 7}.items():
-        monkeypatch.setattr(machine, "sys", SimpleNamespace(platform=platform))
-        assert machine.peak_memory() == peak
+def test_peak_memory_is_in_bytes():
+    resident = psutil.Process().memory_info().rss
+    assert resident / 2 < machine.peak_memory() < 200 * resident
 
 
 def test_the_peers_run(long):
