@@ -1,7 +1,7 @@
 """What there is to compile for a game, in jobs that can run side by side."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from touchline.agents.running.runner import Runner
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
+from touchline.envs.core.compiled.cache import added_to
 from touchline.envs.core.compiled.side_by_side import Job
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -21,17 +22,12 @@ Builder = Callable[[list[Job]], object]
 _builders: list[Builder] = []
 
 
-@contextlib.contextmanager
-def built_by(builder: Builder) -> Iterator[None]:
+def built_by(builder: Builder) -> contextlib.AbstractContextManager[None]:
     """Within the block, `builder` gets the jobs of each match before it is played.
 
     Only the command line has one, as a library should not fork its caller.
     """
-    _builders.append(builder)
-    try:
-        yield
-    finally:
-        _builders.remove(builder)
+    return added_to(_builders, builder)
 
 
 def prepare_match(game: AnyGame, agents: Iterable[Agent]) -> None:

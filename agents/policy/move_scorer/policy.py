@@ -79,7 +79,7 @@ class MoveScorerPolicy(Policy, SetOnce):
         if (turn := self.compiled_turn(game)) is None:
             return {}
         bind = partial(turn, 0, RunnerArrays.empty(game, 0))
-        return {self.read.write: Job(f"{game.name} network", bind, urgent=False)}
+        return {self.read.write: Job(f"{game.name} network", bind)}
 
     def arrays(self) -> Arrays:
         arrays: Arrays = {}

@@ -5,8 +5,9 @@ import functools
 import gc
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from types import FunctionType
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 
@@ -26,7 +27,8 @@ class Build(NamedTuple):
     """The name of its game, or else of its module."""
 
 
-Display = Callable[[Build], contextlib.AbstractContextManager[object]]
+Hook = TypeVar("Hook")
+Display = Callable[[Build], AbstractContextManager[object]]
 _displays: list[Display] = [contextlib.nullcontext]
 _listeners: list[Callable[[], None]] = []
 _durations: list[float] = []
@@ -34,23 +36,22 @@ _bound: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 @contextlib.contextmanager
-def on_compile(listener: Callable[[], None]) -> Iterator[None]:
+def added_to(hooks: list[Hook], hook: Hook) -> Iterator[None]:
+    hooks.append(hook)
+    try:
+        yield
+    finally:
+        hooks.remove(hook)
+
+
+def on_compile(listener: Callable[[], None]) -> AbstractContextManager[None]:
     """Call `listener` before each entry point that has to be compiled rather than loaded."""
-    _listeners.append(listener)
-    try:
-        yield
-    finally:
-        _listeners.remove(listener)
+    return added_to(_listeners, listener)
 
 
-@contextlib.contextmanager
-def shown_by(display: Display) -> Iterator[None]:
+def shown_by(display: Display) -> AbstractContextManager[None]:
     """Within the block, each entry point is compiled inside `display(build)`."""
-    _displays.append(display)
-    try:
-        yield
-    finally:
-        _displays.remove(display)
+    return added_to(_displays, display)
 
 
 @contextlib.contextmanager

@@ -25,8 +25,6 @@ class Job(NamedTuple):
 
     name: str
     use: Callable[[], object]
-    urgent: bool = True
-    """Otherwise it is short, and gives way to the others."""
 
 
 class _NotCompiledError(Exception):
@@ -66,8 +64,6 @@ def _end_with_parent(locks: str) -> None:
 def _work(job: Job, locks: str) -> None:
     threading.Thread(target=_end_with_parent, args=[locks], daemon=True).start()
     take_turns_in(Path(locks))
-    if not job.urgent and sys.platform != "win32":
-        os.nice(5)
     gc.disable()  # the process is soon over
     # Whoever uses the entry point next meets the same error, and can report it.
     with contextlib.suppress(Exception, KeyboardInterrupt), shown_by(contextlib.nullcontext):
