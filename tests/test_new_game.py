@@ -1,4 +1,4 @@
-"""The example package, installed and used as docs/new_game.md says."""
+"""The example package, installed and used as docs/guides/new_game.md says."""
 
 import ast
 import os

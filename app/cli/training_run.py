@@ -17,8 +17,6 @@ from touchline.envs.core.compiled.side_by_side import usable_cores
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
 
-_MOST_CPU_THREADS = 4
-
 
 def add_budget(parser: argparse.ArgumentParser) -> None:
     budget = parser.add_mutually_exclusive_group(required=True)
@@ -40,7 +38,7 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
         "--threads",
         type=int,
         metavar="N",
-        help=f"(default: the usable cores, up to {_MOST_CPU_THREADS} without a GPU)",
+        help="(default: 1 on the CPU, and the usable cores with a GPU)",
     )
     meaning = "games against each opponent for a point of the curve"
     shared.add_count(parser, "--eval-games", evaluation_games, meaning)
@@ -57,8 +55,8 @@ def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyG
     from touchline.agents.training.run import MAX_THREADS
 
     if arguments.threads is None:
-        most = _MOST_CPU_THREADS if arguments.device == "cpu" else MAX_THREADS
-        arguments.threads = min(usable_cores(), most)
+        # On the CPU a second thread slows most games, and many times over if a core is busy.
+        arguments.threads = 1 if arguments.device == "cpu" else min(usable_cores(), MAX_THREADS)
     plan = stored_plan(Path(arguments.out), arguments.resume)
     stored = {arguments.out: (plan.origin.game, plan.origin.version)} if plan else {}
     return shared.chosen_game(arguments, agents, stored)

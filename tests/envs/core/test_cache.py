@@ -20,6 +20,8 @@ from touchline.envs.core.compiled.cache_files import DiskCache
 from touchline.envs.core.compiled.fingerprint import Fingerprints
 from touchline.envs.core.compiled.jit import Code, Constants, inline_kernel, kernel, stub
 
+pytestmark = pytest.mark.slow
+
 # As in a game: `apply` lies in `rules/`, and uses a kernel and a constant from the folder above.
 SOURCES = {
     "driver.py": """
@@ -45,8 +47,6 @@ def answer():
 """,
     "observation.py": """
 from touchline.envs.core.compiled.jit import kernel
-
-pytestmark = pytest.mark.slow
 
 @kernel
 def seen():
