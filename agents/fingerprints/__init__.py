@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from touchline.agents.fingerprints.files import FILE, rehashed
+from touchline.agents.fingerprints.files import holds_file
 from touchline.agents.fingerprints.modules import module_fingerprint
 from touchline.envs.core.game import AnyGame
 
@@ -12,18 +12,20 @@ Fingerprint = dict[str, str]
 
 def code_fingerprint(name: object) -> Fingerprint:
     """Of `module:attribute`, if given: that module, and the user's own modules that it imports."""
-    return module_fingerprint([name.partition(":")[0]]) if isinstance(name, str) else {}
+    return module_fingerprint([name]) if isinstance(name, str) else {}
 
 
 def game_fingerprint(game: AnyGame) -> Fingerprint:
     """Of a game from another package. The version of one of ours fixes its rules."""
-    return module_fingerprint([type(game).__module__, (game.agents or "").partition(":")[0]])
+    return module_fingerprint(
+        [f"{type(game).__module__}:{type(game).__qualname__}", game.agents or ""]
+    )
 
 
 def changed(stored: Mapping[str, str], now: Mapping[str, str]) -> str | None:
-    """The first stored part that is no longer the same. A file that `now` lacks is read again."""
+    """The first stored part that is no longer the same."""
+    new = {part: digest for part, digest in now.items() if part not in stored}
     for part, digest in stored.items():
-        found = rehashed(part) if part not in now and part.startswith(FILE) else now.get(part)
-        if found != digest:
+        if not (now[part] == digest if part in now else holds_file(part, digest, new)):
             return part
     return None

@@ -6,7 +6,7 @@ import functools
 import hashlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from typing import Any
 from touchline.agents.fingerprints.modules import in_library
 from touchline.envs.core.compiled import cache_files
 
-FILE = "the file "
+_FILE = "the file "
+_CODE = (".py", ".pyc", ".nbi", ".nbc")
+_WEIGHTS = (".bin", ".ckpt", ".npy", ".npz", ".onnx", ".pt", ".pth", ".safetensors", ".zip")
 _SYSTEM = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr/lib", "/usr/share")
 _TOUCHLINE = Path(__file__).parents[1], Path(cache_files.__file__).parents[2]
 _watching: ContextVar["Access | None"] = ContextVar("watching", default=None)
@@ -30,14 +32,22 @@ def _digest(path: str) -> str | None:
 
 def file_fingerprint(paths: Iterable[str]) -> dict[str, str]:
     """Of those that exist."""
-    return {f"{FILE}{path!r}": digest for path in paths if (digest := _digest(path))}
+    return {f"{_FILE}{path!r}": digest for path in paths if (digest := _digest(path))}
 
 
-def rehashed(part: str) -> str | None:
-    """Today's hash of a file in a stored fingerprint."""
+def _path_in(part: str) -> str:
+    """Empty for a part that is no file."""
     with contextlib.suppress(SyntaxError, ValueError):
-        return _digest(str(ast.literal_eval(part.removeprefix(FILE))))
-    return None
+        return str(ast.literal_eval(part.removeprefix(_FILE)))
+    return ""
+
+
+def holds_file(part: str, digest: str, new: Mapping[str, str]) -> bool:
+    """Whether a file is the same among the `new` parts, if it has moved, or else where it lay."""
+    if not (path := _path_in(part)):
+        return False
+    moved = [new[other] for other in new if Path(_path_in(other)).name == Path(path).name]
+    return digest in (moved or [_digest(path)])
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
@@ -54,14 +64,13 @@ def _listen() -> None:
 
 
 def _is_data(path: Path) -> bool:
-    """Not code, a cache, a hidden file of settings, or a part of the system or of a library."""
-    others: list[str | Path] = [*_SYSTEM, *_TOUCHLINE, *cache_files.folders()]
-    return not (
-        path.suffix in (".py", ".pyc")
-        or any(part.startswith((".", "__pycache__")) for part in _short(path).parts)
-        or any(map(path.is_relative_to, others))
-        or in_library(path)
-    )
+    """Weights may lie anywhere. Other data is not hidden, as settings are, nor a library's."""
+    ours: list[str | Path] = [*_TOUCHLINE, *cache_files.folders()]
+    if path.suffix in _CODE or any(map(path.is_relative_to, ours)):
+        return False
+    is_hidden = any(part.startswith((".", "__pycache__")) for part in _short(path).parts)
+    is_installed = any(map(path.is_relative_to, _SYSTEM)) or in_library(path)
+    return path.suffix in _WEIGHTS or not (is_hidden or is_installed)
 
 
 def _short(path: Path) -> Path:

@@ -12,6 +12,8 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
+from touchline.agents.fingerprints.source import defining, run_on_import
+
 
 @functools.cache
 def _library_folders() -> list[Path]:
@@ -47,13 +49,14 @@ def _imports(tree: ast.Module, package: str) -> Iterator[str]:
                 yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
-def _read(name: str, path: Path) -> tuple[bytes, Iterable[str]]:
+def _read(name: str, path: Path, from_script: list[str]) -> tuple[bytes, Iterable[str]]:
     """A module's code without its comments and layout, and the names that it imports."""
     content = path.read_bytes()
     try:
         tree = ast.parse(content)
     except (SyntaxError, ValueError):  # compiled code, or source that will not load
         return content, ()
+    tree.body = defining(from_script, tree.body) if name == "__main__" else run_on_import(tree.body)
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
     return ast.unparse(tree).encode(), _imports(tree, package)
 
@@ -61,21 +64,23 @@ def _read(name: str, path: Path) -> tuple[bytes, Iterable[str]]:
 def module_fingerprint(named: Iterable[str], used: Iterable[str] = ()) -> dict[str, str]:
     """Of these modules and all that they import, but for Touchline and other libraries.
 
-    The package of a module that the user has `named` is their own, even if it is installed.
+    Each of the `named` is `module:attribute`. Its package is the user's, even if it is installed.
     """
-    named = list(named)
-    own, waiting = {name.partition(".")[0] for name in named}, [*named, *used]
+    places = [place.partition(":") for place in named]
+    from_script = [inner.partition(".")[0] for module, _, inner in places if module == "__main__"]
+    own = {module.partition(".")[0] for module, _, _ in places}
+    waiting = [*(module for module, _, _ in places), *used]
     seen, digests = {""}, {}
     while waiting:
         name = waiting.pop()
         top = name.partition(".")[0]
-        if name in seen or top == "touchline" or top in sys.stdlib_module_names - {"__main__"}:
+        if name in seen or top == "touchline" or top in sys.stdlib_module_names:
             continue
         seen.add(name)
         waiting.append(name.rpartition(".")[0])
         origin = (spec := _find(name)) and spec.origin
         if origin and Path(origin).is_file() and (top in own or not in_library(Path(origin))):
-            code, imported = _read(name, Path(origin))
+            code, imported = _read(name, Path(origin), from_script)
             digests[name] = hashlib.sha256(code).hexdigest()
             waiting += imported
     return {f"the module {name!r}": digests[name] for name in sorted(digests)}

@@ -1,19 +1,45 @@
-"""An agent that is given as a function: its code, and all the data that it holds."""
+"""An agent that is given as a function: its code and all its data, as bytes and as a hash."""
 
+import functools
 import hashlib
+import io
 import pickle
 import random
 import re
+import sys
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 import numpy as np
+from numba.extending import is_jitted
 
 from touchline.agents.fingerprints.modules import module_fingerprint
 
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
+_CACHED = type(functools.cache(print))
 _SKIPPED = ("_abc_impl", "__dict__", "__doc__", "__firstlineno__", "__slotnames__")
+
+
+class _Sender(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """Cloudpickle sends a cached function by name, which finds none from a script."""
+        if isinstance(value, _CACHED) and not _is_importable(value):
+            return _with_cache, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _with_cache(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def pickled(function: object) -> bytes:
+    _Sender(content := io.BytesIO()).dump(function)
+    return content.getvalue()
+
+
+def _is_importable(value: Any) -> bool:
+    return value.__module__ != "__main__" and "<" not in value.__qualname__
 
 
 def _names_in(code: CodeType) -> list[str]:
@@ -31,6 +57,10 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(self, pickle.HIGHEST_PROTOCOL)
 
     def persistent_id(self, value: Any) -> Any:
+        if type(value) is str:  # a pickle shows whether equal words are one object
+            return sys.intern(value)
+        if isinstance(value, _CACHED) or is_jitted(value):  # Numba's has a new id in each process
+            return [value.__wrapped__]
         if isinstance(value, CodeType):  # without its file's name and its line numbers
             return value.co_code, value.co_consts, value.co_names
         if isinstance(value, set | frozenset):  # whose order changes with each process
@@ -48,7 +78,7 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
     def _defined(self, value: Any) -> Any:
         """What lies at the top of a module is covered by that module's own fingerprint."""
         name = value.__qualname__
-        if value.__module__ != "__main__" and "<" not in name:
+        if _is_importable(value):
             self.modules.add(value.__module__ or "")
             return value.__module__, name
         if id(value) in self._seen:

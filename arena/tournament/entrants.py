@@ -12,7 +12,7 @@ import cloudpickle
 
 from touchline.agents.abilities import abilities
 from touchline.agents.fingerprints import Fingerprint
-from touchline.agents.fingerprints.objects import function_fingerprint
+from touchline.agents.fingerprints.objects import function_fingerprint, pickled
 from touchline.agents.registry import AgentKind, AgentSpec, named_agent, versioned
 from touchline.agents.running.drivers import Player
 from touchline.agents.views import Agent
@@ -79,7 +79,7 @@ def _expanded(label: str | None, agent: Any) -> Iterator[tuple[str | None, str |
 
 def _pickled(name: str, function: Agent) -> bytes:
     try:
-        return bytes(cloudpickle.dumps(function))
+        return pickled(function)
     except Exception as failure:  # pickling runs the user's code
         raise OptionError(
             f"agent {quoted(name)} cannot be sent to its process ({failure}); "

@@ -30,8 +30,8 @@ class _Process:
     game: AnyGame
     agents: dict[int, tuple[Agent, Access]]
     histories: dict[int, tuple[int, History]]
-    preloaded: ClassVar[dict[str, Access]] = {}
-    """The files that each agent has opened, by its name."""
+    preloaded: ClassVar[dict[str, tuple[Fingerprint, Access]]] = {}
+    """Each agent's code as it was before any move, and the files that it has opened."""
     idle_timer: threading.Timer | None = None
 
 
@@ -52,34 +52,34 @@ def begin(game: AnyGame, folder: str) -> None:
     Views(game, game.new_records(0), nothing, nothing.view(np.uint64))  # loads code, off the clock
 
 
-def _preload(entrant: Entrant) -> Access:
-    """Imports and caches may draw or seed, once in a process, so no chunk gets the first load."""
-    if (name := entrant.entry.name) not in _Process.preloaded:
-        _seed_globals(0)
-        with (access := Access()).watched():
-            _check_unchanged(entrant)
-            entrant.load(_Process.game)
-        _Process.preloaded[name] = access
-    return _Process.preloaded[name]
+def _preload(entrant: Entrant) -> None:
+    """Imports and caches may draw or seed, once in a process, so no chunk gets the first load.
 
-
-def _check_unchanged(entrant: Entrant) -> None:
-    """Each new process checks, so an edit in mid-run or one worker's stale copy is noticed too."""
-    stored = entrant.entry.fingerprint
-    if stored and (part := changed(stored, entrant.code_fingerprint(_Process.game))):
+    Each new process checks, so an edit in mid-run or one worker's stale copy is noticed too. It
+    does so after the load, as the trial did, because that may add to the path of imports.
+    """
+    _seed_globals(0)
+    with (access := Access()).watched():
+        entrant.load(_Process.game)
+    code, stored = entrant.code_fingerprint(_Process.game), entrant.entry.fingerprint
+    if stored and (part := changed(stored, code | access.fingerprint())):
         raise OptionError(
             f"agent {quoted(entrant.entry.name)} is not the one that began this tournament: "
             f"{part} has changed. Put it back, or choose another folder"
         )
+    _Process.preloaded[entrant.entry.name] = code, access
 
 
 def fingerprint(entrant: Entrant) -> Fingerprint:
-    return entrant.code_fingerprint(_Process.game) | _preload(entrant).fingerprint()
+    code, access = _Process.preloaded[entrant.entry.name]
+    return code | access.fingerprint()
 
 
 def load(number: int, entrant: Entrant, seed: int) -> None:
     try:
-        access = _preload(entrant)
+        if entrant.entry.name not in _Process.preloaded:
+            _preload(entrant)
+        _, access = _Process.preloaded[entrant.entry.name]
         _seed_globals(seed)
         _Process.agents[number] = entrant.load(_Process.game), access
     except TouchlineError as refusal:

@@ -1,6 +1,8 @@
 """A tournament goes on only with the code and files that it began with."""
 
+import functools
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +11,7 @@ import numpy as np
 import pytest
 
 from touchline.agents.fingerprints import changed, code_fingerprint
+from touchline.agents.fingerprints.files import Access
 from touchline.agents.fingerprints.objects import function_fingerprint
 from touchline.agents.registry import named_agent
 from touchline.arena import run_tournament
@@ -136,3 +139,117 @@ def test_a_scripts_agent_has_the_same_fingerprint_in_every_run():
 
 def test_a_function_from_a_module_is_told_by_that_module():
     assert f"the module {__name__!r}" in function_fingerprint(linear)
+
+
+def test_a_cached_function_from_a_module_is_told_by_that_module():
+    assert f"the module {__name__!r}" in function_fingerprint(cached)
+
+
+@functools.cache
+def cached():
+    return 1
+
+
+def test_equal_words_count_alike_whether_or_not_they_are_one_object():
+    word = "left wing"
+    assert function_fingerprint([word, word]) == function_fingerprint([word, word.upper().lower()])
+
+
+NOTEBOOK = """
+import dataclasses, enum, functools, numba, numpy as np
+from touchline.arena import run_tournament
+
+class Side(enum.Enum):
+    LEFT = 1
+
+@functools.cache
+def weight(n):
+    return 1 if n < 2 else weight(n - 1)
+
+@numba.njit
+def compiled(x):
+    return x
+
+@dataclasses.dataclass
+class Agent:
+    weights: np.ndarray
+    def __call__(self, views):
+        Agent.has_played = True
+        assert compiled.py_func(Side.LEFT.value)
+        return (views.action_mask * self.weights * weight(3)).argmax(axis=1)
+
+print(run_tournament("card_battler", [Agent(np.ones(1)), "random"], "cup", games=4, resume=True))
+"""
+
+
+def test_a_scripts_agent_with_caches_and_compiled_code_plays_and_resumes(project):
+    first, again = (subprocess.check_output([sys.executable, "-c", NOTEBOOK]) for _ in range(2))
+    assert first == again
+
+
+PORTABLE = """
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent / "lib"))
+from helper import choose
+
+def factory(game):
+    Path(__file__).with_name("book.txt").read_text()
+    return choose
+
+if __name__ == "__main__":
+    print("a first try")
+"""
+
+
+def test_an_agent_that_extends_the_path_resumes_after_its_folder_is_moved(project, monkeypatch):
+    Path("old/lib").mkdir(parents=True)
+    Path("old/portable.py").write_text(PORTABLE)
+    Path("old/book.txt").write_text("e4")
+    Path("old/lib/helper.py").write_text("choose = lambda v: v.action_mask.argmax(1)")
+    monkeypatch.syspath_prepend(Path("old").resolve())
+    monkeypatch.syspath_prepend(Path("new").resolve())
+    first = run("portable:factory")
+    shutil.move("old", "new")
+    Path("new/portable.py").write_text(PORTABLE.replace("first", "second"))
+    assert run("portable:factory") == first
+    Path("new/book.txt").write_text("d4")
+    with pytest.raises(OptionError, match=r"book\.txt"):
+        run("portable:factory")
+
+
+def test_weights_count_in_a_cache_folder_too_where_settings_do_not(project):
+    Path(".cache").mkdir()
+    paths = [Path(".cache/model.pt"), Path(".cache/token")]
+    for path in paths:
+        path.write_text("1")
+    with (access := Access()).watched():
+        for path in paths:
+            path.read_text()
+    assert [*access.fingerprint()] == [f"the file {str(paths[0])!r}"]
+
+
+TRAINER = """
+from club.drills import SIGN
+WIDTH, steps = 64, 1000
+
+class Net:
+    def __init__(self, game, steps=3):
+        self.size = WIDTH * SIGN * steps
+
+game = "booked"
+print(game, Net, steps, "resume=False")
+"""
+
+
+def test_of_the_running_script_only_what_is_named_counts(project, monkeypatch):
+    def fingerprint(source):
+        Path("script.py").write_text(source)
+        return code_fingerprint("__main__:Net")
+
+    monkeypatch.setattr(sys.modules["__main__"], "__file__", "script.py", raising=False)
+    first = fingerprint(TRAINER)
+    assert "the module 'club.drills'" in first
+    assert fingerprint(TRAINER.replace("False", "True").replace("booked", "champion")) == first
+    assert changed(first, fingerprint(TRAINER.replace("64", "32"))) == "the module '__main__'"
