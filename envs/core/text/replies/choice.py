@@ -78,6 +78,7 @@ _SUPPOSES = _pattern(
     r"\b(?:if|unless|when|whenever|once|suppose|imagine|say|says|said|otherwise|normally|usually"
     r"|maybe|perhaps|then|later|next|last|previously|earlier|afterwards?|example"
     r"|after(?! \w+ing\b))\b"
+    r"|(?:\b(?:not|cannot|never)|n't),"  # which reaches past an aside, to the verb after it
 )
 _DOUBTS = _pattern(
     r"\b(?:or|if|unless|but|however|maybe|perhaps|then|later|next|no|not|never|would|too|bad|worse"
@@ -89,6 +90,7 @@ _TAKES_BACK = _pattern(
     r"|on reflection|just kidding|i changed? my mind|let me reconsider"
     r"|(?:that|this|it)(?: is|'s) (?:not legal|not allowed|illegal|wrong|a mistake))\b)"
 )
+_POINTS_BACK = _pattern(r"\b(?:the (?:first|former)|option \w)\b")
 _TURNS_DOWN = _pattern(r"\b(?:or|not|never|avoid|reject|but|than|instead of|except):?$")
 
 # What may follow a chosen move: nothing of weight, a reason, or a remark that raises no doubt.
@@ -175,7 +177,8 @@ class _Reply:
     def _is_weighed_further(self, sentence: int, mention: Mention) -> bool:
         end = self._spans[sentence][1]
         rivals = (one.move != mention.move for one in self._mentions.values() if one.start >= end)
-        return any(rivals) or any(map(_DOUBTS.search, self._sentences[sentence + 1 : sentence + 2]))
+        following = "".join(self._sentences[sentence + 1 : sentence + 2])
+        return any(rivals) or bool(_DOUBTS.search(following) or _POINTS_BACK.search(following))
 
     def _statements(self, number: int) -> Iterator[_Statement]:
         sentence = self._sentences[number]
@@ -227,11 +230,10 @@ class _Reply:
                 return None
             place = again.end()
         rest = self._masked[place:end]
+        has_lead = force == _Force.MARKED or found["states"] or found["implies"]
         if _REASON.match(rest):
             is_clear = force == _Force.MARKED or not _BUT.search(rest)
-        elif (force == _Force.MARKED or found["states"] or found["implies"]) and _REMARK.match(
-            rest
-        ):
+        elif has_lead and _REMARK.match(rest):
             is_clear = not _DOUBTS.search(rest)
         else:
             is_clear = bool(_ENDS.fullmatch(rest))
