@@ -1,6 +1,7 @@
 """What every policy has, whatever its network."""
 
 import copy
+import io
 import os
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -128,7 +129,10 @@ class Policy(Abilities, ABC):
             overwrite: Whether it may also replace a file of another kind.
         """
         with POLICY_FILE.output.writing(path, overwrite) as file:
-            POLICY_FILE.pack(file, self.header(origin), self.arrays(), POLICY_FILE.subject(path))
+            file.write(self.packed(origin, path))
 
-    def header(self, origin: Origin) -> Header:
-        return Header(**dict(origin), features=self.features, network=self.network)
+    def packed(self, origin: Origin, path: str | os.PathLike[str]) -> bytes:
+        """The content of its file, which a refusal calls by `path`."""
+        header = Header(**dict(origin), features=self.features, network=self.network)
+        POLICY_FILE.pack(content := io.BytesIO(), header, self.arrays(), POLICY_FILE.subject(path))
+        return content.getvalue()

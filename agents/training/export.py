@@ -87,10 +87,8 @@ def _saved(game: AnyGame, policy: Policy, settings: Values) -> io.BytesIO:
     from touchline.agents.training.ppo.networks.move_scorer import ScorerNetwork
 
     shape, shared = ScorerSettings.among(settings), {name: settings[name] for name in _SHARED}
-    env, arguments = (
-        make_vec_env(game, settings["num_envs"], "random"),
-        Network.arguments(game, shape),
-    )
+    env = make_vec_env(game, settings["num_envs"], "random")
+    arguments = Network.arguments(game, shape)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         network = ScorerNetwork(game, shape)

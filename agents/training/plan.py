@@ -7,11 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from touchline.agents.fingerprints import (
-    Fingerprint,
-    code_fingerprint,
-    game_fingerprint,
-)
+from touchline.agents.fingerprints import Fingerprint, code_fingerprint, game_fingerprint
 from touchline.agents.policy import Policy
 from touchline.agents.policy.policy_file import Origin, difference
 from touchline.agents.registry import AgentSpec, load_agent, named_agent, settings_of, versioned
@@ -61,13 +57,6 @@ class Plan(Model):
         """The user's own class, which must be named again to play the policy."""
         return self.network if ":" in (self.network or "") else None
 
-    def with_versions_of(self, stored: "Plan") -> Self:
-        """Each bare name means the version of that baseline which `stored` has."""
-        held = {
-            role: versioned(name, getattr(stored, role)) for role, name in self.as_given.items()
-        }
-        return self.model_copy(update=held)
-
     def seeds(self, count: int, *purpose: int) -> list[int]:
         """Drawn from the run's seed, and unrelated to those of any other `purpose`."""
         sequence = np.random.SeedSequence(self.origin.seed, spawn_key=purpose)
@@ -75,8 +64,7 @@ class Plan(Model):
 
     def fingerprint(self, game: AnyGame) -> Fingerprint:
         """Of the files and the user's own code that the plan names, as they are now."""
-        own = self.network_class
-        parts = game_fingerprint(game) | (code_fingerprint(own) if own else {})
+        parts = game_fingerprint(game) | code_fingerprint(self.network_class)
         for agent in filter(None, (self.opponent, self.init, self.teacher)):
             parts |= named_agent(agent).fingerprint()
         return parts
@@ -90,9 +78,8 @@ class Plan(Model):
     def mismatch(self, wanted: "Plan") -> str | None:
         """Why `wanted` is another run, and not this one with a new budget."""
         settings = ["algorithm", *self.chosen, *wanted.chosen]
-        if cause := difference(self._identity(settings), wanted._identity(settings)):
-            return cause.removeprefix("origin.").removeprefix("options.")
-        return None
+        cause = difference(self._identity(settings), wanted._identity(settings))
+        return cause and cause.removeprefix("origin.").removeprefix("options.")
 
     def _identity(self, settings: list[str]) -> dict[str, Any]:
         origin = {"game", "version", "options", "seed"}
@@ -133,7 +120,7 @@ class Progress(Model):
     cpu_seconds: Annotated[float, Field(ge=0)] = 0
     """The processor time in those seconds, of all threads together."""
     snapshots: Annotated[int, Field(ge=0)] = 0
-    """How many snapshots of the policy have been saved."""
+    """How many snapshots of the policy have been taken for the pool of opponents."""
     evaluations: tuple[Evaluation, ...] = ()
     """Each has `steps`, `seconds` and `scores` (`opponent`, `games`, `score`, `low`, `high`)."""
     fingerprint: Fingerprint = Field(default_factory=dict)

@@ -3,11 +3,8 @@
 import contextlib
 import io
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -70,8 +67,8 @@ def train(
     """
     path, chosen = path_of("a folder for the run", out), checked_device(device)
     plan.require_game(game)
-    if plan.as_given and (stored := checkpoint.stored_plan(path, resume)):
-        plan = plan.with_versions_of(stored)
+    if stored := checkpoint.stored_plan(path, resume):
+        plan = checkpoint.resumed_plan(path, stored, plan)
     with computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
         run = _Run(training_game(game), plan, chosen, pool)
         with files.claimed(path, resume) as folder:
@@ -105,15 +102,11 @@ class _Run:
         self.game, self.plan, self.evaluating = game, plan, 0.0
         weights_seed, self.sample_seed, self.evaluation_seed = plan.seeds(3, 0)
         names = dict.fromkeys(filter(None, [*baselines(game), plan.init, plan.opponent]))
-        opened = Access()
-        with opened.watched():
+        with (opened := Access()).watched():
             self.rivals = {name: load_agent(name, game) for name in names}
             frozen = None if plan.opponent is None else self.rivals[plan.opponent]
-            self._learner_for = partial(
-                Learner, game, frozen=frozen, device=device, threads=threads
-            )
             torch.manual_seed(weights_seed)
-            self.learner = self._learner_for(plan)
+            self.learner = Learner(game, plan, frozen, device, threads)
         fingerprint = plan.fingerprint(game) | opened.fingerprint()
         self.progress = Progress(plan=plan, fingerprint=fingerprint)
 
@@ -131,8 +124,6 @@ class _Run:
     def _resume(self) -> None:
         """Go back to the checkpoint, and drop what a killed run wrote after it."""
         self.progress, arrays = checkpoint.read_checkpoint(self.folder.path, self.progress)
-        if self.progress.plan != self.plan:
-            self.plan, self.learner = self.progress.plan, self._learner_for(self.progress.plan)
         subject = checkpoint.CHECKPOINT_FILE.subject(self.folder.path / files.CHECKPOINT)
         self.learner.restore(arrays, self.progress.snapshots, subject)
         if self.progress.done < 1:
@@ -240,10 +231,8 @@ class _Run:
 
     def _save_policy(self, name: str) -> None:
         spent = {"steps": self.progress.steps, "cpu_seconds": round(self.progress.cpu_seconds, 1)}
-        with tempfile.TemporaryDirectory() as drafts:
-            draft = Path(drafts, files.POLICY)
-            self.learner.algorithm.policy().save(draft, self.plan.origin.model_copy(update=spent))
-            self.folder.write(name, draft.read_bytes())
+        origin, path = self.plan.origin.model_copy(update=spent), self.folder.path / name
+        self.folder.write(name, self.learner.algorithm.policy().packed(origin, path))
 
     def _save(self) -> None:
         """The policy comes first, so that a network too large for its file leaves nothing."""
