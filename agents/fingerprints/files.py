@@ -47,7 +47,7 @@ def holds_file(part: str, digest: str, new: Mapping[str, str]) -> bool:
     if not (path := _path_in(part)):
         return False
     moved = [new[other] for other in new if Path(_path_in(other)).name == Path(path).name]
-    return digest in (moved or [_digest(path)])
+    return digest in moved if moved else digest == _digest(path)
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:

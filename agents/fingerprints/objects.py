@@ -8,7 +8,7 @@ import random
 import re
 import sys
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 import numpy as np
@@ -65,6 +65,8 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
             return value.co_code, value.co_consts, value.co_names
         if isinstance(value, set | frozenset):  # whose order changes with each process
             return sorted(re.sub(r" at 0x\w+", "", repr(one)) for one in value)
+        if isinstance(value, TypeVar):  # which cloudpickle gives a random id
+            return repr(value)
         if isinstance(value, _GENERATORS):  # which may be unseeded on purpose
             return "generator"
         if isinstance(value, ModuleType):

@@ -156,7 +156,7 @@ def test_equal_words_count_alike_whether_or_not_they_are_one_object():
 
 
 NOTEBOOK = """
-import dataclasses, enum, functools, numba, numpy as np
+import dataclasses, enum, functools, typing, numba, numpy as np
 from touchline.arena import run_tournament
 
 class Side(enum.Enum):
@@ -171,7 +171,7 @@ def compiled(x):
     return x
 
 @dataclasses.dataclass
-class Agent:
+class Agent(typing.Generic[typing.TypeVar("T")]):
     weights: np.ndarray
     def __call__(self, views):
         Agent.has_played = True
