@@ -157,7 +157,7 @@ def test_a_request_to_end_saves_even_if_it_is_repeated(monkeypatch, name, status
 
 
 @pytest.mark.parametrize("again", ["", "--resume"])
-@pytest.mark.parametrize("step", ["policy.Policy.save", "policy.archive.Archive.write"])
+@pytest.mark.parametrize("step", ["policy.Policy.packed", "policy.archive.Archive.write"])
 def test_a_run_whose_first_save_failed_starts_again(touchline, refusal, monkeypatch, step, again):
     def full_disk(*_):
         raise OSError("No space left on device")
