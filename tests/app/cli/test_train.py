@@ -17,7 +17,7 @@ from touchline.agents.training.checkpoint import CHECKPOINT_FILE
 from touchline.agents.training.folder import claimed
 from touchline.agents.training.plan import Progress
 from touchline.cli import training_run
-from touchline.cli.main import main
+from touchline.cli.main import _parser, main
 
 SIZES = "--set layers=[8] --set n_steps=16 --set num_envs=16"
 TINY = f"train card_battler --threads 1 --eval-games 2 {SIZES} --out run"
@@ -94,14 +94,13 @@ def test_a_run_from_a_policy_is_evaluated_against_it(touchline):
     assert [score["opponent"] for score in scores] == ["random_v0", "heuristic_v0", "pretrained_v1"]
 
 
-@pytest.mark.parametrize(("cores", "threads"), [(1, 1), (64, 4)])
-def test_the_default_threads_fit_the_cores_that_the_process_may_use(
-    touchline, monkeypatch, cores, threads
-):
+@pytest.mark.parametrize(("device", "threads"), [("cpu", 1), ("cuda", 3)])
+def test_the_default_threads_fit_the_cores_that_the_process_may_use(monkeypatch, device, threads):
     monkeypatch.setattr("os.cpu_count", lambda: 64)
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(cores)), raising=False)
-    touchline(f"{TINY.replace('--threads 1', '')} --steps 1")
-    assert f"--threads {threads} " in read_origin("run/policy.npz").command
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 5, 6}, raising=False)
+    line = f"train card_battler --steps 1 --out run --device {device}"
+    training_run.prepare(arguments := _parser().parse_args(line.split()), [])
+    assert arguments.threads == threads
 
 
 def test_resume_begins_a_run_in_a_new_folder(touchline):
