@@ -8,6 +8,8 @@ from tests.toy import high_card
 from touchline.arena import Match, run_tournament
 from touchline.envs import card_battler_v0
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_in_a_match_even_against_itself(players):

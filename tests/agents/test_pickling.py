@@ -18,6 +18,8 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.batch import Batch
 
+pytestmark = pytest.mark.slow
+
 AGENTS = [
     "random",
     "heuristic",

@@ -18,6 +18,8 @@ from touchline.cli.main import main
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 
+pytestmark = pytest.mark.slow
+
 GAME = find_game("card_battler").with_options()
 FAST = {"random_v0", "heuristic_v0", "pretrained_v0", "pretrained_v1"}
 

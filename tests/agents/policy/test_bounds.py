@@ -14,6 +14,8 @@ from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import kernel
 from touchline.envs.core.spaces import view_space
 
+pytestmark = pytest.mark.slow
+
 
 @kernel
 def _mark(row):

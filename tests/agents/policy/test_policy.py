@@ -108,7 +108,7 @@ def test_legal_actions_are_drawn_by_the_softmax(temperature):
     views.action_mask[:, [3, 5, 80]] = 1
     logits = np.full(GAME.actions.total, 1000.0)
     logits[[3, 5, 80]] = np.log([1, 2, 5])
-    counts = np.bincount(blind_policy(logits)(views, temperature))
+    counts = np.bincount(blind_policy(logits).with_temperature(temperature)(views))
     odds = np.array([1, 2, 5]) ** (1 / temperature)
     assert counts[[3, 5, 80]].sum() == 4000
     assert counts[[3, 5, 80]] / 4000 == pytest.approx(odds / odds.sum(), abs=0.025)
@@ -126,7 +126,7 @@ def test_a_choice_depends_on_its_own_seed_and_not_on_the_batch():
 def test_a_path_may_hold_commas_and_be_followed_by_settings(tmp_path):
     path, views = tmp_path / "one, two: three.npz", some_views(GAME)
     path.write_bytes(SAMPLE.read_bytes())
-    greedy = load_policy(SAMPLE, GAME)(views, temperature=0)
+    greedy = load_policy(SAMPLE, GAME).with_temperature(0)(views)
     assert np.array_equal(load_agent(f"{path},temperature=0", GAME)(views), greedy)
 
 

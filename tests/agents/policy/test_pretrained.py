@@ -16,6 +16,8 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import OptionError
 
+pytestmark = pytest.mark.slow
+
 ENOUGH_GAMES = {"card_battler": 1000, "champion": 2000, "booked": 200, "fito_football": 100}
 
 

@@ -15,6 +15,8 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 from touchline.testing.moments import key_moments, moments, records_of
 
+pytestmark = pytest.mark.slow
+
 
 def lowest_likely_score(game, agent, opponent, games):
     agents = [agent] + [opponent] * (game.config.sides - 1)

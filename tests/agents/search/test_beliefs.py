@@ -23,6 +23,8 @@ from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError
 from touchline.testing.moments import moments, records_of
 
+pytestmark = pytest.mark.slow
+
 GAME = card_battler_v0.GAME.with_options()
 TABLES = [one for c in CONTRACTS for one in c.tables if agents_of(one.game).belief_features]
 FEATURES = {
@@ -61,7 +63,7 @@ def test_no_feature_tells_a_true_game_from_a_copy_with_the_same_hands(table):
 
 @pytest.mark.parametrize(("name", "digest"), FEATURES.items())
 def test_the_features_are_those_that_the_shipped_beliefs_learned(name, digest):
-    batch, found = Batch(find_game(f"{name}_v0").with_options(), 16, seed=0), hashlib.sha256()
+    batch, found = Batch(find_game(f"{name}_v0").with_options(), 16, range(16)), hashlib.sha256()
     batch.reset()
     for _ in range(40):
         batch.playout(7)

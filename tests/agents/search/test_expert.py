@@ -19,6 +19,8 @@ from touchline.envs.fito_football.state import Stage
 from touchline.play.rooms.lobby import Lobby
 from touchline.testing.moments import key_moments, moments, records_of
 
+pytestmark = pytest.mark.slow
+
 
 @heuristic_tables
 def test_it_plays_legally_and_alike_in_games_that_differ_only_in_what_it_cannot_see(table):
@@ -101,18 +103,17 @@ def test_its_vector_does_what_its_discrete_actions_do():
     assert stages >= {Stage.FORMATION, Stage.DISK, Stage.PLACE, Stage.AIM, Stage.POWER}
 
 
-def test_a_users_own_agent_of_that_name_keeps_it(tmp_path, monkeypatch):
+def test_a_folder_of_that_name_does_not_change_what_it_means(tmp_path, monkeypatch):
     game, folder = card_battler_v0.GAME.with_options(), tmp_path / "expert"
     monkeypatch.chdir(tmp_path)
     folder.mkdir()
-    assert isinstance(load_agent("expert", game), Search)
     shutil.copy(pretrained_path(game), folder / "policy.npz")
-    assert isinstance(load_agent("expert", game), Policy)
-    assert isinstance(load_agent("expert_v0", game), Search)
+    assert isinstance(load_agent("./expert", game), Policy)
+    assert isinstance(load_agent("expert", game), Search)
     lobby = Lobby([game])
     assert isinstance(lobby.load("expert", game), Search)
-    lobby.offer("expert", "expert")
-    assert isinstance(lobby.load("expert", game), Policy)
+    lobby.offer("mine", "./expert")
+    assert isinstance(lobby.load("mine", game), Policy)
     with pytest.raises(OptionError, match="is taken"):
         lobby.offer("Expert", "random")
 

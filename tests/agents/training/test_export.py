@@ -20,6 +20,8 @@ from touchline.cli.main import main
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 
+pytestmark = pytest.mark.slow
+
 WITHOUT = """
 import sys
 sys.modules.update(dict.fromkeys(sys.argv[1:]))

@@ -21,6 +21,8 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.thread_pool import ONE_THREAD
 
+pytestmark = pytest.mark.slow
+
 NETWORKS = "tests.agents.training.networks"
 ROUNDS = {"num_envs": 256, "n_steps": 16}
 SMALL = {

@@ -14,7 +14,7 @@ import errno, fcntl, os, pathlib, socket, sys
 def no_flock(*_):
     raise OSError(errno.ENOSYS, "no flock")
 fcntl.flock, socket.gethostname = no_flock, lambda: "another-node"
-from touchline.envs.core import folder_lock
+from touchline.envs.core.support import folder_lock
 folder_lock.LEASE_SECONDS = 1.0
 with folder_lock.locked(pathlib.Path(sys.argv[1]), "busy", []):
     os._exit(0)

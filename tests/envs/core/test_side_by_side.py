@@ -18,6 +18,8 @@ from touchline.envs.core.compiled import cache_files
 from touchline.envs.core.compiled.cache import compile_entry
 from touchline.envs.core.compiled.side_by_side import Job, compile_side_by_side
 
+pytestmark = pytest.mark.slow
+
 # It prints what the first process still had to compile by itself.
 COMMAND = """
 import sys

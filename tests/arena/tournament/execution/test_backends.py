@@ -14,6 +14,8 @@ from tests.arena.contestants import is_running, until, worker_stuck_at
 from tests.arena.tournament.test_run import POLICY, outputs
 from touchline.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[4]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 ISOLATED = [

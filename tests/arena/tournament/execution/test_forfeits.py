@@ -14,6 +14,8 @@ from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.support.release import RELEASE
 
+pytestmark = pytest.mark.slow
+
 OWN = "tests.arena.contestants"
 RARELY = "one_in=307"
 

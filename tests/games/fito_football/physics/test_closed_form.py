@@ -162,10 +162,11 @@ def test_a_ball_that_comes_down_on_a_disk_skids_off_its_far_edge():
 def test_noise_turns_only_a_noisy_body_by_a_normal_error_and_keeps_its_speed():
     positions = np.broadcast_to([[0, 0], [4, 0]], (4000, 2, 2))
     scenes = make_scenes(positions, 2, 9, noisy=[False, True], bounce_noise=math.radians(2))
-    rest = flick_scenes(scenes, 0, (100, 0), seed=5).positions
+    rest = flick_scenes(scenes, 0, (100, 0), seed=range(5, 4005)).positions
     travel = rest[:, 1, 0] - 4 + 1j * rest[:, 1, 1]
     assert np.abs(travel) == pytest.approx(slide(85))
     turns = np.angle(travel, deg=True)
     assert (turns.mean(), turns.std()) == pytest.approx((0, 2), abs=0.1)
     assert not rest[:, 0, 1].any()
-    assert np.array_equal(flick_scenes(scenes[:9], 0, (100, 0), seed=6).positions, rest[1:10])
+    some = flick_scenes(scenes[:9], 0, (100, 0), seed=range(6, 15))
+    assert np.array_equal(some.positions, rest[1:10])
