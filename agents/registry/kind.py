@@ -36,7 +36,7 @@ class AgentKind(ABC):
     def factory(self) -> Factory: ...
 
     def is_trusted(self) -> bool:
-        """Whether it runs our code alone. A tournament gives any other a process of its own."""
+        """Whether it runs our code alone. A tournament plays any other apart from the games."""
         return False
 
     def chunk_size(self) -> int:
