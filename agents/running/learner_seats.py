@@ -48,6 +48,13 @@ class LearnerSeats:
             self.runner.seed(seeds, luck_of_each(seeds, self.game.seats), rows)
             self._turns[rows] = seeds % np.uint64(self.game.seats)
 
+    def replace(self, place: int, agent: Agent) -> None:
+        """Give a place in the pool to another agent. Games under way keep their opponent."""
+        needed = {_LEARNER, *np.delete(self._pool, place), *np.unique(self.runner.seating)}
+        self._pool[place] = free = min(set(range(len(needed) + 1)) - needed)
+        agents = {number: self.runner.agents[number] for number in needed} | {free: agent}
+        self.runner.set_agents([agents.get(number) for number in range(max(agents) + 1)])
+
     def _seating(self, rows: Rows) -> NDArray[np.int64]:
         turns, self._turns[rows] = self._turns[rows], self._turns[rows] + np.uint64(1)
         self.seat[rows] = turns % np.uint64(self.game.seats) if self._fixed is None else self._fixed

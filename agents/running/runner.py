@@ -117,10 +117,10 @@ class Runner:
         self._arrays.earned[rows] = 0
         return rewards
 
-    def replace(self, number: int, agent: Agent) -> None:
-        """Give an agent's seats to another, while no game waits for it."""
-        self._arrays.players[number] = abilities(agent).player_in(self.game)
-        self.agents[number] = agent
+    def set_agents(self, agents: Sequence[Agent | None]) -> None:
+        """Change the agents between two runs. Each number that is seated must still have one."""
+        players = np.array([abilities(agent).player_in(self.game) for agent in agents], np.int64)
+        self.agents, self._arrays = list(agents), self._arrays._replace(players=players)
         self._compiled.clear()
 
     def begin_new_episodes(self) -> None:

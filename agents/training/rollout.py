@@ -54,10 +54,6 @@ class TrainingGames(LearnerSeats):
         self.seed(self.everyone, np.random.default_rng(seed).integers(2**63, size=self.size))
         self._deal(self.everyone)
 
-    def replace(self, place: int, agent: Agent) -> None:
-        """Give a place in the pool to another agent, in the games under way too."""
-        self.runner.replace(1 + place, agent)
-
     def _deal(self, rows: Rows) -> None:
         self.start(rows, {})
         self.runner.take_rewards(rows)  # no decision of the learner's has earned these

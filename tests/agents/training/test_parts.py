@@ -102,9 +102,33 @@ def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
     for number, snapshot in enumerate(snapshots):
         pooled.admit(number, snapshot)
         frozen.admit(number, snapshot)
-    _, first, second, *others = pooled.games.runner.agents
-    assert [first, second, *others] == [snapshots[2], snapshots[1], heuristic, random]
+    pool = [pooled.games.runner.agents[number] for number in pooled.games._pool[:4]]
+    assert pool == [snapshots[2], snapshots[1], heuristic, random]
     assert frozen.games.runner.agents == [None, random]
+
+
+def test_a_game_meets_one_opponent_from_its_deal_to_its_end():
+    game, random, met = GAME.with_options(max_steps=30), load_agent("random", GAME), {}
+
+    def opponent(number):
+        def act(views):
+            for row in np.flatnonzero(games.runner._arrays.waiting == seated(act)):
+                met.setdefault((row, games.runner.states["deals"][row]), set()).add(number)
+            return random(views)
+
+        return act
+
+    def seated(agent):
+        return games.runner.agents.index(agent)
+
+    games = TrainingGames(game, 8, [opponent(0)], random)
+    games.reset(seed=0)
+    for number in range(1, 100):  # many times in each game
+        games.replace(0, opponent(number))
+        games.step(games.advice())
+        assert len(games.runner.agents) <= 2 + games.size
+    assert {len(opponents) for opponents in met.values()} == {1}
+    assert max(set.union(*met.values())) > 70
 
 
 def test_the_published_weights_are_an_average_over_the_latest_rounds():
