@@ -1,1 +1,1 @@
-"""PPO with the optimizer SOAP, which is the default algorithm. `loop` is the whole of it."""
+"""PPO, which is the default algorithm. `loop` is the whole of it."""

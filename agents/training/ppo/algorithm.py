@@ -11,8 +11,8 @@ from touchline.agents.training.algorithm import Algorithm, Round
 from touchline.agents.training.plan import Progress
 from touchline.agents.training.ppo.loop import PPO, require_finite
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
+from touchline.agents.training.ppo.optimizers import OPTIMIZERS
 from touchline.agents.training.ppo.settings import PPOSettings
-from touchline.agents.training.ppo.soap import blank_state
 from touchline.agents.training.rollout import TrainingGames
 
 
@@ -68,6 +68,7 @@ class AveragedPPO(Algorithm):
             if _shapes(weights := as_tensors(state, prefix)) != _shapes(network.state_dict()):
                 raise ValueError(prefix)
             network.load_state_dict(weights)
+        blank_state = OPTIMIZERS[self.settings.optimizer].blank_state
         for name, parameter in self.ppo.network.named_parameters():
             kept, blank = as_tensors(state, f"optimizer/{name}/"), blank_state(parameter)
             if kept and _shapes(kept) != _shapes(blank):

@@ -17,8 +17,8 @@ from torch import Tensor
 
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs
+from touchline.agents.training.ppo.optimizers import OPTIMIZERS
 from touchline.agents.training.ppo.settings import PPOSettings, Stage
-from touchline.agents.training.ppo.soap import Soap
 from touchline.agents.training.rollout import TrainingGames, Transition
 from touchline.envs.core.errors import DivergenceError
 
@@ -74,7 +74,8 @@ class PPO:
         self, games: TrainingGames, network: ActorCritic, recipe: PPOSettings, device: torch.device
     ) -> None:
         self.games, self.network, self.recipe = games, network.to(device), recipe
-        self.optimizer, self.device = Soap(network.parameters(), recipe.learning_rate), device
+        build, self.device = OPTIMIZERS[recipe.optimizer].build, device
+        self.optimizer = build(network.parameters(), recipe.learning_rate)
         self.distribution = Gaussian if games.game.vector else Categorical
         self.memories = torch.zeros(games.size, games.game.seats, network.memory_size).to(device)
 

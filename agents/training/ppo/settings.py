@@ -1,6 +1,6 @@
 """PPO's settings, and their schedules over a run. It needs no torch."""
 
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -50,6 +50,8 @@ class PPOSettings(AlgorithmSettings):
     """The number of passes over each round."""
     batch_size: Batch = 4096
     """The number of decisions in one update, rounded down to a multiple of `num_envs`."""
+    optimizer: Literal["soap", "adam"] = "soap"
+    """The optimizer: `soap`, for which the defaults were tuned, or `adam`."""
     learning_rate: Rate = 4e-3
     """PPO's first learning rate, which falls linearly to a twentieth of it."""
     gamma: Share = 0.995

@@ -1,6 +1,7 @@
 """The optimizer SOAP: Adam, along the principal axes of each matrix's gradients.
 
-It needs fewer decisions than Adam to learn as much, which pays for its matrix products.
+It needs fewer decisions than Adam to learn as much, which pays for its matrix products. It is from
+Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam", 2024, arXiv:2409.11321.
 """
 
 from collections.abc import Iterable
@@ -34,6 +35,14 @@ def _off_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
     return state["left_axes"] @ tensor @ state["right_axes"].T if "left_axes" in state else tensor
 
 
+def _principal_axes(spread: Tensor) -> Tensor:
+    try:
+        axes: Tensor = torch.linalg.eigh(spread).eigenvectors
+    except NotImplementedError:  # as on `mps`; turns are rare, so the copies cost little
+        axes = torch.linalg.eigh(spread.cpu()).eigenvectors.to(spread.device)
+    return axes.contiguous()
+
+
 def _turn_axes(state: dict[str, Tensor]) -> None:
     """Find the axes afresh, and carry Adam's moments over to them."""
     turns = []
@@ -42,7 +51,7 @@ def _turn_axes(state: dict[str, Tensor]) -> None:
         # Inputs that are always 0 leave a singular matrix, on which the solver can fail.
         spread = spread / (spread.diagonal().mean() + 1e-30)
         spread.diagonal().add_(1e-4)
-        axes = torch.linalg.eigh(spread).eigenvectors.contiguous()
+        axes = _principal_axes(spread)
         turns.append(axes.T @ state[f"{side}_axes"])
         state[f"{side}_axes"] = axes
     left, right = turns

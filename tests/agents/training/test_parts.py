@@ -221,6 +221,35 @@ def stepped(optimizer_class, gradients, **settings):
     return weights.detach(), optimizer.state[weights]
 
 
+@pytest.mark.parametrize(("optimizer", "kind"), [("soap", Soap), ("adam", torch.optim.Adam)])
+def test_a_restored_optimizer_takes_the_same_next_step(optimizer, kind):
+    first, second = (learner_of(GAME, optimizer=optimizer, n_steps=4).algorithm for _ in range(2))
+    stage = first.settings.stage_at(0.5)
+    first.ppo.play_round(stage, lambda: True)
+    second.restore(first.state())
+    for algorithm in (first, second):
+        assert type(algorithm.ppo.optimizer) is kind
+        for weights in algorithm.ppo.network.parameters():
+            weights.grad = torch.ones_like(weights)
+        algorithm.ppo.optimizer.param_groups[0]["lr"] = 0.01
+        algorithm.ppo.optimizer.step()
+    torch.testing.assert_close(first.state(), second.state())
+
+
+def test_soap_turns_its_axes_on_the_cpu_for_a_device_that_cannot(monkeypatch):
+    gradients = torch.randn(4, 4, 6, generator=torch.Generator().manual_seed(0))
+    usual, eigh, refusals = stepped(Soap, gradients), torch.linalg.eigh, [False, True] * 2
+
+    def lacking(matrix):
+        if refusals.pop():
+            raise NotImplementedError
+        return eigh(matrix)
+
+    monkeypatch.setattr(torch.linalg, "eigh", lacking)
+    torch.testing.assert_close(stepped(Soap, gradients), usual)
+    assert not refusals
+
+
 def test_soap_is_adam_for_biases():
     gradients = torch.randn(50, 6, generator=torch.Generator().manual_seed(0))
     adam, _ = stepped(torch.optim.Adam, gradients, betas=(0.9, 0.99))
