@@ -19,6 +19,14 @@ from touchline.envs.core.support.validation import whole_number
 MAX_MEMORY = 65_536
 
 
+def require_float32() -> None:
+    if (default := torch.get_default_dtype()) != torch.float32:
+        raise OptionError(
+            f"networks need torch's default dtype to be torch.float32, but it is {default}; "
+            "call torch.set_default_dtype(torch.float32) first"
+        )
+
+
 def as_arrays(tensors: dict[str, Tensor], prefix: str = "") -> Arrays:
     """Copies, in the two types that our files hold."""
     return {
@@ -43,6 +51,7 @@ class OwnModule(nn.Module):
         super().__init__()
         if not isinstance(name, str) or ":" not in name:
             raise OptionError(f"network must be package.module:Class, not {quoted(name)}")
+        require_float32()
         self.game, self.name = game, name
         build = imported(name, "network", "makes a torch module")
         self.register_buffer("scale", torch.tensor(game.observation_scale), persistent=False)
@@ -79,7 +88,7 @@ class OwnModule(nn.Module):
         scaled = observation / self.scale.clamp(min=1e-6)
         outputs = self.own(scaled, memory) if self.memory_size else (*self.own(scaled), memory)
         logits, values, memory = outputs
-        return logits, values.flatten(), memory
+        return logits.float(), values.flatten().float(), memory.float()  # it may use autocast
 
 
 class TorchPolicy(RecurrentPolicy):
@@ -99,7 +108,7 @@ class TorchPolicy(RecurrentPolicy):
         if not outputs.isfinite().all():
             raise OptionError(f"the network {quoted(self.module.name)} gave invalid numbers")
         factor = np.float32(1 if self.game.vector else self.sharpness)
-        return outputs.float().numpy() * factor, values.float().numpy(), after.numpy()
+        return outputs.numpy() * factor, values.numpy(), after.numpy()
 
     def arrays(self) -> Arrays:
         sharpness = np.array(self.sharpness, np.float32)

@@ -3,11 +3,14 @@
 It departs from single-agent PPO in two places. Seats take turns unevenly, so each seat's advantage
 runs from one of its own decisions to its next. And a teacher's moves can be imitated, alone at
 first and then beside PPO's loss.
+
+The network plays and reinforces in eval mode, so that the ratio compares the weights alone, and not
+two draws of dropout or two batches' statistics.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +23,7 @@ from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inp
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS
 from touchline.agents.training.ppo.settings import PPOSettings, Stage
 from touchline.agents.training.rollout import TrainingGames, Transition
-from touchline.envs.core.errors import DivergenceError
+from touchline.envs.core.errors import DivergenceError, OptionError
 
 MOST_KL = 10.0
 """A round that moves the policy this far has thrown away what it knew."""
@@ -73,7 +76,11 @@ class PPO:
     def __init__(
         self, games: TrainingGames, network: ActorCritic, recipe: PPOSettings, device: torch.device
     ) -> None:
-        self.games, self.network, self.recipe = games, network.to(device), recipe
+        if torch.amp.is_autocast_available(device.type) and torch.is_autocast_enabled(device.type):
+            raise OptionError(
+                "training cannot run under torch.autocast; use it in your own network's forward"
+            )
+        self.games, self.network, self.recipe = games, network.to(device).eval(), recipe
         build, self.device = OPTIMIZERS[recipe.optimizer].build, device
         self.optimizer = build(network.parameters(), recipe.learning_rate)
         self.distribution = Gaussian if games.game.vector else Categorical
@@ -102,6 +109,14 @@ class PPO:
 
     def forgetting(self, memories: Tensor, transition: Transition) -> Tensor:
         return memories * torch.from_numpy(~transition.ended).to(self.device)[:, None, None]
+
+    def replay(self, steps: list[RolloutStep]) -> Iterator[tuple[Categorical | Gaussian, Tensor]]:
+        """The policy and the values at each of these steps, with the weights as they are now."""
+        memories = steps[0].memories
+        for step in steps:
+            policy, values, memories = self.forward(step.inputs, step.seats, memories)
+            memories = self.forgetting(memories, step.transition)
+            yield policy, values
 
     @torch.no_grad()
     def collect(self, stage: Stage) -> RolloutStep:
@@ -135,15 +150,13 @@ class PPO:
             self.network.memory_size > 0,
             max(1, stage.batch_size // self.games.size),
         )
+        self.network.train(not stage.reinforce)
         for _ in range(recipe.n_epochs):
             order = torch.arange(len(steps)) if recurrent else torch.randperm(len(steps))
             for minibatch in map(Tensor.tolist, torch.split(order, length)):
-                losses, memories = [], steps[minibatch[0]].memories
-                for time in minibatch:
-                    step = steps[time]
-                    policy, values, memories = self.forward(step.inputs, step.seats, memories)
-                    memories = self.forgetting(memories, step.transition)
-                    loss, parts = self.loss(step, policy, values, targets[time], stage)
+                losses, outputs = [], self.replay([steps[time] for time in minibatch])
+                for time, (policy, values) in zip(minibatch, outputs, strict=True):
+                    loss, parts = self.loss(steps[time], policy, values, targets[time], stage)
                     losses.append(loss)
                     for name, part in parts.items():
                         figures[name].append(part.detach())
@@ -154,13 +167,32 @@ class PPO:
                 )
                 require_finite("the gradient", norm.item())
                 self.optimizer.step()
+        self.network.eval()
 
+        if stage.reinforce and recipe.n_epochs == 1 and length >= len(steps):
+            figures["approx_kl"] = self.divergences(steps)  # before its only update they were 0
+        if stage.reinforce and self.network.keeps_statistics:
+            self.update_statistics(steps[-1])
         means = {name: torch.stack(parts).mean().item() for name, parts in figures.items()}
-        if (kl := means.get("approx_kl", 0)) > MOST_KL:
+        require_finite("the KL divergence", kl := means.get("approx_kl", 0))
+        if kl > MOST_KL:
             raise DivergenceError(f"one round moved the policy by a KL divergence of {kl:.3g}")
         explained = 1 - advantages.var() / (returns.var() + 1e-8)
         means |= {"explained_variance": explained, "known_share": known.mean()}
         return means | {"learning_rate": stage.learning_rate}
+
+    @torch.no_grad()
+    def divergences(self, steps: list[RolloutStep]) -> list[Tensor]:
+        """How far the policy has moved, at each step, from the one that played it."""
+        pairs = zip(steps, self.replay(steps), strict=True)
+        return [_kl(policy.log_prob(step.samples) - step.log_probs) for step, (policy, _) in pairs]
+
+    @torch.no_grad()
+    def update_statistics(self, step: RolloutStep) -> None:
+        """Running statistics move between two rounds, where no ratio can see it."""
+        self.network.train()
+        self.forward(step.inputs, step.seats, step.memories)
+        self.network.eval()
 
     def loss(
         self,
@@ -183,9 +215,13 @@ class PPO:
             gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
             parts["policy_gradient_loss"] = -(known * gain).mean()
             parts["entropy"] = policy.entropy().mean()
-            parts["approx_kl"] = (ratio - 1 - log_ratio).clamp(max=10 * MOST_KL).mean()
+            parts["approx_kl"] = _kl(log_ratio.detach())
             loss = loss + parts["policy_gradient_loss"] - stage.ent_coef * parts["entropy"]
         return loss, parts
+
+
+def _kl(log_ratio: Tensor) -> Tensor:
+    return (log_ratio.clamp(max=20).exp() - 1 - log_ratio).clamp(max=10 * MOST_KL).mean()
 
 
 def require_finite(what: str, number: float) -> None:

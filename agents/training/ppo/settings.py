@@ -23,8 +23,8 @@ MAX_ROUND = 2**20
 _IMITATION = ("warm_start", "guidance", "final_guidance")
 _REINFORCING = ("batch_size", "learning_rate", "clip_range", "ent_coef", "ent_decay")
 _BATCHES = ("batch_size", "warm_batch")
-_RECURRENT = {"num_envs": 128, "n_steps": 32, "batch_size": 4096, "warm_batch": 4096}
-"""A minibatch is then a whole round, so that gradients flow back through all of its steps."""
+_RECURRENT = {"num_envs": 128, "n_steps": 128, "batch_size": 4096, "warm_batch": 4096}
+"""Gradients flow back through 32 steps. A round has four updates, as no first one is clipped."""
 _LAST_RATE = 0.05
 """The share of its learning rate that a stage ends with."""
 
@@ -105,17 +105,22 @@ class PPOSettings(AlgorithmSettings):
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
-        values = usual | (_RECURRENT if network_named(request.network).has_memory(request) else {})
+        recurrent = network_named(request.network).has_memory(request)
+        values = usual | (_RECURRENT if recurrent else {})
         if request.start is not None:
             # The steps and exploration that suit a new network would cost a strong one its lead.
             values |= {
                 name: values[name] / 4 for name in ("learning_rate", "warm_rate", "ent_coef")
             }
-            values["batch_size"] = min(values["batch_size"] * 4, MAX_ROUND)
+            if not recurrent:
+                values["batch_size"] = min(values["batch_size"] * 4, MAX_ROUND)
             values["sharpness"] = max(values["sharpness"] / 2, 1)
             values |= {} if request.teacher else dict.fromkeys(_IMITATION, 0)
         chosen = cls.among(request.chosen)
         sizes = [getattr(chosen, name) for name in _BATCHES if name in request.chosen]
+        if recurrent and "num_envs" in request.chosen:
+            games = RunSettings.among(request.chosen).num_envs
+            values["n_steps"] = min(values["n_steps"], max(32, MAX_ROUND // games))
         return values | {"num_envs": min([values["num_envs"], *sizes])}
 
     @classmethod

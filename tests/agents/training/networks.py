@@ -41,20 +41,67 @@ class Recurrent(Flat):
         return self.actor(memory), self.critic(memory), memory
 
 
+class Dropped(Flat):
+    def __init__(self, game):
+        super().__init__(game)
+        self.drop = nn.Dropout(0.5)
+
+    def embed(self, signal):
+        return self.drop(super().embed(signal))
+
+
+class Normed(Flat):
+    def __init__(self, game):
+        super().__init__(game)
+        self.norm = nn.BatchNorm1d(self.width)
+
+    def embed(self, signal):
+        return self.norm(super().embed(signal))
+
+
+class Stacked(Flat):
+    def __init__(self, game):
+        super().__init__(game)
+        self.stack = nn.GRU(self.width, self.width, num_layers=2, dropout=0.5)
+
+    def embed(self, signal):
+        return self.stack(super().embed(signal)[None])[0][0]
+
+
+class Mixed(Recurrent):
+    def forward(self, observation, memory):
+        with torch.autocast("cpu", torch.bfloat16):
+            logits, values, memory = super().forward(observation, memory)
+        return logits, values, memory.bfloat16()
+
+
+class Complex(Flat):
+    dtype = torch.complex64
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.turn = nn.Parameter(torch.ones(2, 2, dtype=self.dtype))
+
+
+class Halved(Complex):
+    dtype = torch.bfloat16
+
+
 class Misshapen(Flat):
     def forward(self, observation):
         return observation[:, :2], observation[:, 0]
 
 
 class Failing(Flat):
-    """It gives invalid numbers from its 50th call in training on."""
+    """Its values are invalid once it has learned from 24 steps."""
 
     calls = 0
 
     def forward(self, observation):
         logits, values = super().forward(observation)
-        self.calls += self.training
-        return logits, values * (torch.nan if self.calls >= 50 and self.training else 1)
+        broken = self.calls >= 24
+        self.calls += torch.is_grad_enabled()
+        return logits, values * (torch.nan if broken else 1)
 
 
 class Masked(Flat):

@@ -1,5 +1,7 @@
 """The settings, the learner's games, the layers and the optimizer."""
 
+import contextlib
+
 import numpy as np
 import pytest
 import torch
@@ -15,6 +17,7 @@ from touchline.agents.training.ppo.networks.layers import Hidden, Intake, _AddCo
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.ppo.soap import Soap
 from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.run import train
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import ActionError, OptionError
@@ -45,9 +48,45 @@ def test_a_default_gives_way_to_what_was_chosen(name, options, settings, default
     assert plan.settings[default] == now
 
 
-def test_a_recurrent_network_learns_through_a_whole_round_by_default():
+def test_a_recurrent_network_learns_through_32_steps_and_is_clipped_by_default():
     run, ppo, _ = make_plan(GAME, steps=1, network=f"{NETWORKS}:Recurrent").recipe
-    assert ppo.batch_size == ppo.warm_batch == run.num_envs * ppo.n_steps
+    assert ppo.batch_size == ppo.warm_batch == run.num_envs * 32
+    assert ppo.n_steps > 32  # a round's first update has nothing to clip
+
+
+def test_a_network_that_uses_autocast_trains_and_plays(tmp_path):
+    network, small = f"{NETWORKS}:Mixed", {"num_envs": 8, "n_steps": 4}
+    plan = make_plan(GAME, steps=64, evaluation_games=2, network=network, settings=small)
+    assert train(GAME, plan, tmp_path / "run").evaluations[-1].steps == 64
+
+
+@contextlib.contextmanager
+def in_float64():
+    torch.set_default_dtype(torch.float64)
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+@pytest.mark.parametrize(
+    ("network", "context", "cause"),
+    [
+        (None, in_float64, "default dtype"),
+        ("Flat", in_float64, "default dtype"),
+        (None, lambda: torch.autocast("cpu"), "under torch.autocast"),
+        ("Flat", lambda: torch.autocast("cpu"), "under torch.autocast"),
+        ("Complex", contextlib.nullcontext, "'turn' in torch.complex64"),
+        ("Halved", contextlib.nullcontext, "'turn' in torch.bfloat16"),
+    ],
+)
+def test_other_number_types_are_refused_before_anything_is_written(
+    network, context, cause, tmp_path
+):
+    plan = make_plan(GAME, steps=1, network=network and f"{NETWORKS}:{network}")
+    with context(), pytest.raises(OptionError, match=cause):
+        train(GAME, plan, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 def test_what_would_be_learned_wrongly_is_refused():

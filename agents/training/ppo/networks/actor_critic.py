@@ -28,6 +28,8 @@ class Outputs(NamedTuple):
 
 class ActorCritic(nn.Module, ABC):
     memory_size = 0
+    keeps_statistics = False
+    """Whether a pass in train mode updates it, as it does batch normalization."""
 
     @abstractmethod
     def read(self, games: TrainingGames) -> Inputs: ...

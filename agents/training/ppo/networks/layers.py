@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from touchline.agents.policy.features import Floats, LegalFeatures
 from touchline.agents.policy.move_scorer import dense
 from touchline.agents.policy.move_scorer.inference import Layers
+from touchline.agents.policy.torch_module import require_float32
 
 NEVER = -1e8
 """The logit of a move that is not legal."""
@@ -85,6 +86,7 @@ class Intake(nn.Linear):
     scale: Tensor
 
     def __init__(self, inputs: int, outputs: int) -> None:
+        require_float32()
         super().__init__(inputs, outputs)
         self.register_buffer("centre", torch.zeros(inputs))
         self.register_buffer("scale", torch.ones(inputs))

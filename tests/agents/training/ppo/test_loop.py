@@ -111,10 +111,14 @@ class Recall(TwoSteps):
         return paid
 
 
-def learned(games, network, rounds, **settings):
+def ppo_of(games, network, **settings):
     torch.manual_seed(0)
     recipe = PPOSettings(**{"n_steps": 4, "batch_size": 512, "warm_start": 0} | settings)
-    ppo = PPO(games, OwnNetwork(games.game, f"{NETWORKS}:{network}"), recipe, torch.device("cpu"))
+    return PPO(games, OwnNetwork(games.game, f"{NETWORKS}:{network}"), recipe, torch.device("cpu"))
+
+
+def learned(games, network, rounds, **settings):
+    recipe = (ppo := ppo_of(games, network, **settings)).recipe
     for number in range(rounds):
         ppo.play_round(recipe.stage_at(number / rounds), lambda: True)
     return [ppo.collect(recipe.stage_at(1)) for _ in range(20)]
@@ -144,6 +148,39 @@ def test_a_round_that_throws_the_policy_away_is_a_divergence(monkeypatch):
     learned(Recall(), "Flat", 3, learning_rate=1e-5)
     with pytest.raises(DivergenceError, match="KL divergence"):
         learned(Recall(), "Flat", 3, learning_rate=0.1, n_epochs=8)
+
+
+def first_round(ppo):
+    return ppo.play_round(ppo.recipe.stage_at(0), lambda: True)
+
+
+@pytest.mark.parametrize("network", ["Flat", "Recurrent"])
+def test_a_round_of_one_update_measures_how_far_that_moved_the_policy(network, monkeypatch):
+    rounds = [ppo_of(Recall(), network, batch_size=1024, learning_rate=r) for r in (1e-30, 0.1)]
+    monkeypatch.setattr("touchline.agents.training.ppo.loop.MOST_KL", 1e-3)
+    assert first_round(rounds[0])["approx_kl"] == pytest.approx(0, abs=1e-7)
+    with pytest.raises(DivergenceError, match="KL divergence"):
+        first_round(rounds[1])
+
+
+@pytest.mark.parametrize("network", ["Dropped", "Stacked"])
+def test_dropout_acts_in_the_warm_start_and_leaves_the_ratio_alone(network):
+    with pytest.warns(UserWarning, match="only in the warm start"):
+        ppo = ppo_of(games := Recall(), network, learning_rate=1e-30, warm_rate=1e-30)
+    assert first_round(ppo)["approx_kl"] == pytest.approx(0, abs=1e-7)
+    games.advice, stage = lambda: games.secret, PPOSettings(warm_rate=1e-30).stage_at(0)
+    steps = [ppo.collect(stage) for _ in range(4)]
+    one, other = (ppo.update(steps, *estimate_advantages(steps, ppo.recipe), stage) for _ in "ab")
+    assert abs(one["imitation_loss"] - other["imitation_loss"]) > 1e-5
+
+
+def test_batch_normalization_plays_as_it_is_published_and_its_statistics_move_between_rounds():
+    ppo = ppo_of(Recall(), "Normed", learning_rate=1e-30)
+    assert first_round(ppo)["approx_kl"] == pytest.approx(0, abs=1e-7)
+    assert ppo.network.module.own.norm.running_mean.any()
+    step = ppo.collect(ppo.recipe.stage_at(0))
+    alone = torch.from_numpy(step.inputs.own.views[:1]), torch.zeros(1, 0)
+    assert ppo.network.published(1).module(*alone)[1].item() == pytest.approx(step.values[0], 1e-4)
 
 
 def test_the_distributions_agree_with_torchs():
