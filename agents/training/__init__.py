@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from touchline.agents.training.algorithm import ALGORITHMS, Algorithm, AlgorithmSettings, Round
 from touchline.agents.training.export import export_model
 from touchline.agents.training.plan import Plan, Progress, make_plan
+from touchline.agents.training.workers.protocol import WorkerError, Workers
 from touchline.envs.core.support.extras import require_extra
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ __all__ = [
     "Plan",
     "Progress",
     "Round",
+    "WorkerError",
+    "Workers",
     "export_model",
     "make_plan",
     "train",

@@ -8,6 +8,7 @@ from touchline.agents.policy import Policy
 from touchline.agents.policy.archive import Arrays
 from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.training.settings import Settings
+from touchline.agents.training.workers.protocol import Workers
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 
@@ -24,7 +25,7 @@ class Round(NamedTuple):
     """What one round of learning came to."""
 
     steps: int
-    """The number of decisions that were learned from."""
+    """The number of decisions that were learned from, by all workers together."""
     figures: dict[str, float]
     """Numbers for TensorBoard, which shows each as `train/NAME`."""
     joins_pool: bool = True
@@ -47,6 +48,7 @@ class Algorithm(ABC):
         Args:
             progress: How far the run has come, for schedules.
             go_on: Turns false when the run is to stop. A long round then ends, with 0 steps.
+                All workers get the same answer, and must ask equally often.
         """
 
     @abstractmethod
@@ -70,6 +72,8 @@ class AlgorithmSettings(Settings):
 
     takes: ClassVar[tuple[str, ...]] = ()
     """Which of `make_plan`'s `init` and `teacher` it acts on. The others are refused."""
+    shares_work: ClassVar[bool] = False
+    """Whether it keeps several `Workers` in step. If it does not, it gets one."""
 
     @classmethod
     def network_settings(cls, network: str | None) -> type[Settings]:
@@ -80,6 +84,15 @@ class AlgorithmSettings(Settings):
 
     @abstractmethod
     def build(
-        self, game: AnyGame, games: TrainingGames, plan: "Plan", device: "torch.device"
+        self,
+        game: AnyGame,
+        games: TrainingGames,
+        plan: "Plan",
+        device: "torch.device",
+        workers: Workers,
     ) -> Algorithm:
-        """Make the algorithm, which is to play in `games`. Torch's generator has been seeded."""
+        """Make the algorithm, which is to play in `games`: this worker's share of `num_envs`.
+
+        Torch's generator has been seeded. Only the first worker's algorithm gets `begin`, and the
+        others `restore` its state. After each round, all must have the same `policy`.
+        """

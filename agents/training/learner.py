@@ -9,6 +9,7 @@ from touchline.agents.registry import load_agent
 from touchline.agents.training.opponents import Pool, baselines, pool_of
 from touchline.agents.training.plan import Plan, start_of
 from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -39,14 +40,16 @@ class Learner:
         frozen: Agent | None,
         device: torch.device,
         threads: Threads,
+        workers: Workers = ALONE,
     ) -> None:
         self.game, self.plan, (run, settings, _) = game, plan, plan.recipe
         longest = min(game.config.max_steps, run.episode_steps or game.config.max_steps)
         shorter = type(game)(game.config.model_copy(update={"max_steps": longest}))
         pool: Pool = pool_of(game, run) if frozen is None else [frozen]
         teacher = load_agent(plan.teacher or baselines(game)[-1], game)
-        self.games = TrainingGames(shorter, run.num_envs, pool, teacher, run.outcome_share, threads)
-        self.algorithm = settings.build(game, self.games, plan, device)
+        size = workers.share_of(run.num_envs)
+        self.games = TrainingGames(shorter, size, pool, teacher, run.outcome_share, threads)
+        self.algorithm = settings.build(game, self.games, plan, device, workers)
         self.places = run.snapshots if frozen is None else 0
         self.snapshots: dict[int, Policy] = {}
 

@@ -118,7 +118,7 @@ class Progress(Model):
     seconds: Annotated[float, Field(ge=0)] = 0
     """The time spent, over all starts."""
     cpu_seconds: Annotated[float, Field(ge=0)] = 0
-    """The processor time in those seconds, of all threads together."""
+    """The processor time in those seconds, of all workers and threads together."""
     snapshots: Annotated[int, Field(ge=0)] = 0
     """How many snapshots of the policy have been taken for the pool of opponents."""
     evaluations: tuple[Evaluation, ...] = ()

@@ -4,14 +4,13 @@ import contextlib
 import io
 import os
 import time
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
 
-import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch.utils.tensorboard import SummaryWriter
 
+from touchline.agents.fingerprints import Fingerprint
 from touchline.agents.fingerprints.files import Access
 from touchline.agents.registry import load_agent
 from touchline.agents.training import checkpoint
@@ -22,18 +21,24 @@ from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.learner import Learner, checked_device
 from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
-from touchline.envs.core.compiled.cache import compile_seconds
-from touchline.envs.core.errors import DivergenceError
+from touchline.agents.training.worker import Worker, computing_on, local_job, stopwatch
+from touchline.agents.training.workers import torchrun
+from touchline.agents.training.workers.count import checked_workers
+from touchline.agents.training.workers.local import local_workers
+from touchline.agents.training.workers.protocol import ALONE, Workers
+from touchline.agents.views import Agent
+from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import path_of, whole_number
-from touchline.envs.core.thread_pool import Threads
+
+__all__ = ["MAX_THREADS", "computing_on", "train"]
 
 CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8
 MOST_EVALUATING = 0.1
 """A timed run skips evaluations while they have taken more than this share of its time."""
-SNAPSHOTS, KEPT_SNAPSHOTS = 24, 8
-"""How many a run takes for its pool, and how many for its folder."""
+KEPT_SNAPSHOTS = 8
+"""How many a run takes for its folder."""
 MAX_THREADS = 256
 
 
@@ -43,6 +48,7 @@ def train(
     out: str | os.PathLike[str],
     *,
     resume: bool = False,
+    workers: int | None = None,
     threads: int = 1,
     watch: Callable[[Progress], object] | None = None,
     stop: Callable[[], bool] | None = None,
@@ -56,8 +62,10 @@ def train(
         plan: What `make_plan` gave.
         out: The run's folder. Its `policy.npz` is the trained agent.
         resume: Whether to go on from the folder's checkpoint, if it has one.
-        threads: The threads for torch, the games and the features.
-        watch: Called with the progress after every round.
+        workers: The processes that share the games and average their gradients. The default is
+            1, or under `torchrun` those that it has started.
+        threads: Each worker's threads for torch, the games and the features.
+        watch: Called in the first worker with the progress after every round.
         stop: Asked often. Once it returns true, the run saves and ends.
         device: Where the network learns, such as `cuda`. The games step on the CPU.
         clock: What a budget in minutes is measured by, such as `time.process_time`.
@@ -67,59 +75,77 @@ def train(
     """
     path, chosen = path_of("a folder for the run", out), checked_device(device)
     plan.require_game(game)
-    if stored := checkpoint.stored_plan(path, resume):
-        plan = checkpoint.resumed_plan(path, stored, plan)
-    with computing_on(whole_number("threads", threads, 1, MAX_THREADS)) as pool:
-        run = _Run(training_game(game), plan, chosen, pool)
-        with files.claimed(path, resume) as folder:
-            run.start(folder)
-            with run.open_log():
-                run.go_on(watch or (lambda progress: None), stop or (lambda: False), clock)
-    return run.progress
+    game, threads = training_game(game), whole_number("threads", threads, 1, MAX_THREADS)
+    launched = torchrun.launched()
+    count = checked_workers(plan, (launched or 1) if workers is None else workers)
+    if launched not in (None, count):
+        raise OptionError(f"workers is {count}, but torchrun has started {launched}")
+    with contextlib.ExitStack() as stack:
+        pool = stack.enter_context(computing_on(threads))
+        if count > 1 and launched:
+            team = stack.enter_context(torchrun.torchrun_workers())
+            torchrun.require_same_plan(team, plan)
+            with team.unhurried():
+                first = _plan_to_follow(path, plan, resume and team.rank == 0).model_dump_json()
+            plan = Plan.model_validate_json(team.from_first(first.encode()))
+        else:
+            plan, team = _plan_to_follow(path, plan, resume), ALONE
+            if checked_workers(plan, count) > 1:
+                job = local_job(game, plan, device, threads)
+                team = stack.enter_context(local_workers(count, job))
 
-
-@contextlib.contextmanager
-def computing_on(threads: int) -> Iterator[Threads]:
-    """NumPy gets one thread, because its idle threads would spin on torch's cores."""
-    before = torch.get_num_threads()
-    with threadpool_limits(1, user_api="blas"), contextlib.closing(Threads(threads)) as pool:
-        torch.set_num_threads(threads)
-        try:
-            yield pool
-        finally:
-            torch.set_num_threads(before)
-
-
-def _stopwatch(clock: Callable[[], float], start: float) -> Callable[[], float]:
-    """It stands still while kernels compile, so that a first run gets its whole budget."""
-    began = clock() - compile_seconds() - start
-    return lambda: max(clock() - compile_seconds() - began, start + 1e-9)
-
-
-class _Run:
-    def __init__(self, game: AnyGame, plan: Plan, device: torch.device, threads: Threads) -> None:
-        """It touches no folder, as an agent or the network may be refused."""
-        self.game, self.plan, self.evaluating = game, plan, 0.0
-        weights_seed, self.sample_seed, self.evaluation_seed = plan.seeds(3, 0)
+        # An agent or the network may be refused, so the folder is not touched until all are built.
         names = dict.fromkeys(filter(None, [*baselines(game), plan.init, plan.opponent]))
-        with (opened := Access()).watched():
-            self.rivals = {name: load_agent(name, game) for name in names}
-            frozen = None if plan.opponent is None else self.rivals[plan.opponent]
-            torch.manual_seed(weights_seed)
-            self.learner = Learner(game, plan, frozen, device, threads)
-        fingerprint = plan.fingerprint(game) | opened.fingerprint()
-        self.progress = Progress(plan=plan, fingerprint=fingerprint)
+        with team.unhurried():
+            with (opened := Access()).watched():
+                rivals = {name: load_agent(name, game) for name in names}
+                frozen = None if plan.opponent is None else rivals[plan.opponent]
+                torch.manual_seed(plan.seeds(1, 0)[0])
+                learner = Learner(game, plan, frozen, chosen, pool, team)
+            fingerprint = plan.fingerprint(game) | opened.fingerprint()
+        if launched:
+            torchrun.require_same_files(team, fingerprint)
+        team.total(0)
 
-    def start(self, folder: files.RunFolder) -> None:
-        self.folder = folder
-        if folder.has_checkpoint:
+        worker = Worker(learner, team)
+        if team.rank == 0:
+            with team.unhurried():
+                folder = stack.enter_context(files.claimed(path, resume))
+                worker = run = _Run(learner, team, rivals, folder, watch or (lambda progress: None))
+                run.start(fingerprint)
+                stack.enter_context(run.open_log())
+        worker.set_out()
+        worker.go_on(stop or (lambda: False), clock)
+    return worker.progress
+
+
+def _plan_to_follow(path: Path, plan: Plan, resume: bool) -> Plan:
+    stored = checkpoint.stored_plan(path, resume)
+    return checkpoint.resumed_plan(path, stored, plan) if stored else plan
+
+
+class _Run(Worker):
+    """The first worker, which also evaluates the policy and writes the folder."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        workers: Workers,
+        rivals: dict[str, Agent],
+        folder: files.RunFolder,
+        watch: Callable[[Progress], object],
+    ) -> None:
+        super().__init__(learner, workers)
+        self.rivals, self.folder, self.watch, self.evaluating = rivals, folder, watch, 0.0
+        _, self.sample_seed, self.evaluation_seed = self.plan.seeds(3, 0)
+
+    def start(self, fingerprint: Fingerprint) -> None:
+        self.update(fingerprint=fingerprint)
+        if self.folder.has_checkpoint:
             self._resume()
         else:
             self.learner.begin(self.sample_seed)
         self._save()
-        luck, deals = self.plan.seeds(2, 1 + self.progress.steps)
-        torch.manual_seed(luck)
-        self.learner.games.reset(deals)
 
     def _resume(self) -> None:
         """Go back to the checkpoint, and drop what a killed run wrote after it."""
@@ -137,43 +163,27 @@ class _Run:
         self.log = SummaryWriter(logs, purge_step=self.progress.steps + 1)
         return self.log
 
-    def go_on(
-        self,
-        watch: Callable[[Progress], object],
-        stop: Callable[[], bool],
-        clock: Callable[[], float],
+    def after_round(
+        self, before: float, figures: dict[str, float], stop: Callable[[], bool]
     ) -> None:
-        saved, first = time.monotonic(), self.progress
-        seconds = _stopwatch(clock, first.seconds)
-        cpu_seconds = _stopwatch(time.process_time, first.cpu_seconds)
+        if self.passed(before, KEPT_SNAPSHOTS):
+            self._save_policy(files.snapshot_name(self.progress.steps))
+        if self.passed(before, EVALUATIONS) and self._can_afford_evaluation() and not stop():
+            self._evaluate()
+        self._log(figures | {"time/fps": self.progress.steps / self.progress.seconds})
+        if time.monotonic() - self.saved >= CHECKPOINT_SECONDS:
+            self._save()
+        self.watch(self.progress)
 
-        def has_time() -> bool:
-            return not stop() and self.progress.share(0, seconds()) < 1
-
-        while (before := self.progress.done) < 1 and not stop():
-            learned = self._play_round(has_time)
-            steps = self.progress.steps + learned.steps
-            self._update(steps=steps, seconds=seconds(), cpu_seconds=cpu_seconds())
-            if self._passed(before, SNAPSHOTS) and learned.joins_pool:
-                self.learner.admit(self.progress.snapshots, self.learner.algorithm.policy())
-                self._update(snapshots=self.progress.snapshots + 1)
-            if self._passed(before, KEPT_SNAPSHOTS):
-                self._save_policy(files.snapshot_name(self.progress.steps))
-            if self._passed(before, EVALUATIONS) and self._can_afford_evaluation() and not stop():
-                self._evaluate()
-            self._log_round(learned.figures)
-            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                self._save()
-                saved = time.monotonic()
-            watch(self.progress)
+    def finish(self) -> None:
         evaluated = [evaluation.steps for evaluation in self.progress.evaluations]
         if self.progress.done == 1 and self.progress.steps not in evaluated:
             self._evaluate()  # resumed with a budget that was already spent
         self._save()
 
-    def _play_round(self, has_time: Callable[[], bool]) -> Round:
+    def play_round(self, has_time: Callable[[], bool]) -> Round:
         try:
-            return self.learner.algorithm.learn(self.progress, has_time)
+            return super().play_round(has_time)
         except DivergenceError as cause:
             self._save_policy(files.POLICY)
             steps, policy = self.progress.steps, str(self.folder.path / files.POLICY)
@@ -181,13 +191,6 @@ class _Run:
                 f"training diverged after {steps:,} steps: {cause}. The last good policy is "
                 f"{policy!r}; start from it with a lower learning_rate"
             ) from None
-
-    def _update(self, **changes: Any) -> None:
-        self.progress = self.progress.model_copy(update=changes)
-
-    def _passed(self, before: float, parts: int) -> bool:
-        """Whether the last round ended one of so many equal parts of the budget."""
-        return int(self.progress.done * parts) > int(before * parts)
 
     def _can_afford_evaluation(self) -> bool:
         """A young policy can drag its games out to many times their usual length."""
@@ -197,25 +200,17 @@ class _Run:
     def _evaluate(self) -> None:
         policy = self.learner.algorithm.policy()
         games, progress = self.plan.evaluation_games, self.progress
-        stopwatch = _stopwatch(time.monotonic, self.evaluating)
+        evaluating = stopwatch(time.monotonic, self.evaluating)
         scores = tuple(
             evaluate(self.game, policy, name, rival, games, self.evaluation_seed)
             for name, rival in self.rivals.items()
         )
-        self.evaluating = stopwatch()
+        self.evaluating = evaluating()
         latest = Evaluation(steps=progress.steps, seconds=progress.seconds, scores=scores)
-        self._update(evaluations=(*progress.evaluations, latest))
+        self.update(evaluations=(*progress.evaluations, latest))
         self._save()  # so that no score is shown which a kill could take back
         self._log({f"score/{score.opponent}": score.score for score in scores})
         self._save_curve()
-
-    def _log_round(self, learned: dict[str, float]) -> None:
-        figures = {f"train/{name}": figure for name, figure in learned.items()}
-        if episodes := self.learner.games.episodes:
-            names = "rollout/ep_rew_mean", "rollout/ep_len_mean", "rollout/truncated"
-            figures.update(zip(names, np.mean(episodes, axis=0), strict=True))
-            episodes.clear()
-        self._log(figures | {"time/fps": self.progress.steps / self.progress.seconds})
 
     def _log(self, figures: dict[str, float]) -> None:
         for name, figure in figures.items():
@@ -239,3 +234,4 @@ class _Run:
         self._save_policy(files.POLICY)
         path = self.folder.path / files.CHECKPOINT
         checkpoint.CHECKPOINT_FILE.write(path, self.progress, self.learner.state())
+        self.saved = time.monotonic()

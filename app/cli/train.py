@@ -34,7 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
     game = training_run.prepare(arguments, [arguments.opponent, arguments.init, arguments.teacher])
     own = {name: getattr(arguments, name) for name in _OWN_FLAGS}
     plan = make_plan(game, **own, **training_run.plan_keywords(arguments, [arguments.game], own))
-    progress = training_run.train_to_the_end(game, plan, arguments)
+    if (progress := training_run.train_to_the_end(game, plan, arguments)) is None:
+        return
     if arguments.json:
         print_json(training_run.report(game, progress, arguments.out))
     else:

@@ -1,7 +1,10 @@
 """What the commands that train a policy share: their flags, their progress and their stopping."""
 
 import argparse
+import contextlib
+import os
 import shlex
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,6 +13,7 @@ from typing import Any
 from touchline.agents.training.checkpoint import stored_plan
 from touchline.agents.training.folder import POLICY
 from touchline.agents.training.plan import Plan, Progress, Score
+from touchline.agents.training.workers.count import MOST_BY_DEFAULT, fitting_workers
 from touchline.cli import arguments as shared
 from touchline.cli import signals
 from touchline.cli.terminal import print_table, progress_bar
@@ -35,10 +39,17 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
         "--device", default="cpu", help="where the network learns, such as cuda (default: cpu)"
     )
     parser.add_argument(
+        "--workers",
+        type=int,
+        metavar="N",
+        help=f"processes that share the games (default: the usable cores, up to {MOST_BY_DEFAULT};"
+        " 1 with --threads or a GPU)",
+    )
+    parser.add_argument(
         "--threads",
         type=int,
         metavar="N",
-        help="(default: 1 on the CPU, and the usable cores with a GPU)",
+        help="for each worker (default: 1 on the CPU, and its share of the cores with a GPU)",
     )
     meaning = "games against each opponent for a point of the curve"
     shared.add_count(parser, "--eval-games", evaluation_games, meaning)
@@ -53,11 +64,18 @@ def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyG
     """Settle the number of threads. Returns the game, in the version that the files are for."""
     require_extra("train", "training", "torch", "tensorboard", "matplotlib")
     from touchline.agents.training.run import MAX_THREADS
+    from touchline.agents.training.workers import torchrun
 
+    if arguments.workers is None:
+        # Whoever gives --threads has chosen how many cores to use. Gloo is untried on Windows.
+        alone = arguments.threads is not None or arguments.device != "cpu" or os.name == "nt"
+        arguments.workers = torchrun.launched() or (1 if alone else None)
     if arguments.threads is None:
         # On the CPU a second thread slows most games, and many times over if a core is busy.
-        arguments.threads = 1 if arguments.device == "cpu" else min(usable_cores(), MAX_THREADS)
-    plan = stored_plan(Path(arguments.out), arguments.resume)
+        local = int(os.environ.get("LOCAL_WORLD_SIZE", arguments.workers or 1))
+        share = min(max(usable_cores() // max(local, 1), 1), MAX_THREADS)
+        arguments.threads = 1 if arguments.device == "cpu" else share
+    plan = stored_plan(Path(arguments.out), arguments.resume and torchrun.is_first())
     stored = {arguments.out: (plan.origin.game, plan.origin.version)} if plan else {}
     return shared.chosen_game(arguments, agents, stored)
 
@@ -97,24 +115,41 @@ class Watcher:
                 print(f"{self.done:4.0%} {latest.steps:>11,} steps: {scores}", file=sys.stderr)
 
 
-def train_to_the_end(game: AnyGame, plan: Plan, arguments: argparse.Namespace) -> Progress:
-    """A signal saves the run, and ends the command."""
-    from touchline.agents.training.run import train
+def _with_workers(plan: Plan, arguments: argparse.Namespace) -> tuple[Plan, int]:
+    """The default fits the settings, so only now can the plan's command name it."""
+    if (workers := arguments.workers) is None:
+        stored = stored_plan(Path(arguments.out), arguments.resume)
+        workers = fitting_workers(stored or plan, usable_cores())
+    origin = plan.origin.model_copy(
+        update={"command": f"{plan.origin.command} --workers {workers}"}
+    )
+    return plan.model_copy(update={"origin": origin}), workers
 
-    with signals.noting() as received, progress_bar("Training", 1) as advance:
+
+def train_to_the_end(game: AnyGame, plan: Plan, arguments: argparse.Namespace) -> Progress | None:
+    """A signal saves the run, and ends the command. Only the first worker gets the progress."""
+    from touchline.agents.training.run import train
+    from touchline.agents.training.workers.torchrun import is_first
+
+    plan, workers = _with_workers(plan, arguments)
+    bar = progress_bar("Training", 1) if is_first() else contextlib.nullcontext()
+    with signals.noting() as received, bar as advance:
         progress = train(
             game,
             plan,
             arguments.out,
             resume=arguments.resume,
+            workers=workers,
             threads=arguments.threads,
             device=arguments.device,
-            watch=Watcher(advance),
+            watch=Watcher(advance) if advance else None,
             stop=lambda: bool(received),
         )
+    if not is_first():
+        return None
     if progress.done < 1:
         print(f"Saved at {progress.done:.0%}; add --resume to go on.", file=sys.stderr)
-        raise signals.Stopped(received[0])
+        raise signals.Stopped(received[0] if received else signal.SIGTERM)  # or to another worker
     return progress
 
 

@@ -14,6 +14,7 @@ from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.workers.protocol import Workers
 
 
 def _shapes(state: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
@@ -27,8 +28,9 @@ class AveragedPPO(Algorithm):
         new_network: Callable[[], ActorCritic],
         settings: PPOSettings,
         device: torch.device,
+        workers: Workers,
     ) -> None:
-        self.ppo, self.settings = PPO(games, new_network(), settings, device), settings
+        self.ppo, self.settings = PPO(games, new_network(), settings, device, workers), settings
         self.average = new_network()
 
     def begin(self, start: Policy | None, seed: int) -> None:
@@ -39,7 +41,7 @@ class AveragedPPO(Algorithm):
         stage = self.settings.stage_at(progress.done)
         if (figures := self.ppo.play_round(stage, go_on)) is None:
             return Round(0, {}, stage.reinforce)
-        size = self.ppo.games.size * self.settings.n_steps
+        size = self.ppo.num_envs * self.settings.n_steps
         self.update_average(progress.steps / size)
         return Round(size, figures, stage.reinforce)
 

@@ -23,6 +23,7 @@ from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inp
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS
 from touchline.agents.training.ppo.settings import PPOSettings, Stage
 from touchline.agents.training.rollout import TrainingGames, Transition
+from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.envs.core.errors import DivergenceError, OptionError
 
 MOST_KL = 10.0
@@ -74,7 +75,12 @@ def estimate_advantages(
 
 class PPO:
     def __init__(
-        self, games: TrainingGames, network: ActorCritic, recipe: PPOSettings, device: torch.device
+        self,
+        games: TrainingGames,
+        network: ActorCritic,
+        recipe: PPOSettings,
+        device: torch.device,
+        workers: Workers = ALONE,
     ) -> None:
         if torch.amp.is_autocast_available(device.type) and torch.is_autocast_enabled(device.type):
             raise OptionError(
@@ -83,6 +89,7 @@ class PPO:
         self.games, self.network, self.recipe = games, network.to(device).eval(), recipe
         build, self.device = OPTIMIZERS[recipe.optimizer].build, device
         self.optimizer = build(network.parameters(), recipe.learning_rate)
+        self.workers, self.num_envs = workers, int(workers.total(games.size)[0])
         self.distribution = Gaussian if games.game.vector else Categorical
         self.memories = torch.zeros(games.size, games.game.seats, network.memory_size).to(device)
 
@@ -140,15 +147,14 @@ class PPO:
     ) -> dict[str, float]:
         recipe, figures = self.recipe, defaultdict(list)
         returns = advantages + np.stack([step.values for step in steps])
-        seen = advantages[known] if known.any() else advantages
-        normalized = (advantages - seen.mean()) / (seen.std() + 1e-8)
+        normalized = self.normalized(advantages, known)
         targets = torch.from_numpy(np.stack([normalized, returns, known], axis=1)).to(self.device)
         self.optimizer.param_groups[0]["lr"] = stage.learning_rate
 
         # A minibatch is some whole steps. A memory is carried through them, so they stay in order.
         recurrent, length = (
             self.network.memory_size > 0,
-            max(1, stage.batch_size // self.games.size),
+            max(1, stage.batch_size // self.num_envs),
         )
         self.network.train(not stage.reinforce)
         for _ in range(recipe.n_epochs):
@@ -162,6 +168,7 @@ class PPO:
                         figures[name].append(part.detach())
                 self.optimizer.zero_grad()
                 torch.autograd.backward(torch.stack(losses).mean())
+                self.average_gradients()
                 norm = torch.nn.utils.clip_grad_norm_(
                     self.network.parameters(), recipe.max_grad_norm
                 )
@@ -173,13 +180,38 @@ class PPO:
             figures["approx_kl"] = self.divergences(steps)  # before its only update they were 0
         if stage.reinforce and self.network.keeps_statistics:
             self.update_statistics(steps[-1])
+        # Processors round differently, and each worker's running statistics are of its own games.
+        self.workers.copy_first(self.network.state_dict().values())
         means = {name: torch.stack(parts).mean().item() for name, parts in figures.items()}
+        explained = 1 - advantages.var() / (returns.var() + 1e-8)
+        means |= {"explained_variance": explained, "known_share": known.mean()}
+        totals = self.workers.total(*means.values())
+        means = {name: one / self.workers.count for name, one in zip(means, totals, strict=True)}
         require_finite("the KL divergence", kl := means.get("approx_kl", 0))
         if kl > MOST_KL:
             raise DivergenceError(f"one round moved the policy by a KL divergence of {kl:.3g}")
-        explained = 1 - advantages.var() / (returns.var() + 1e-8)
-        means |= {"explained_variance": explained, "known_share": known.mean()}
         return means | {"learning_rate": stage.learning_rate}
+
+    def normalized(
+        self, advantages: NDArray[np.float32], known: NDArray[np.bool_]
+    ) -> NDArray[np.float32]:
+        """By the mean and the spread of those that are known, in all workers' games."""
+        seen = advantages[known].astype(np.float64)
+        count, total, squares = self.workers.total(len(seen), seen.sum(), np.square(seen).sum())
+        mean = total / max(count, 1)
+        spread = math.sqrt(max(squares / max(count, 1) - mean * mean, 0))
+        return (advantages - mean) / (spread + 1e-8)
+
+    def average_gradients(self) -> None:
+        """A weight may have had no part in one worker's games, and still in another's."""
+        if self.workers.count == 1:
+            return
+        weights = [one for one in self.network.parameters() if one.requires_grad]
+        used = torch.tensor([float(one.grad is not None) for one in weights])
+        gradients = [torch.zeros_like(one) if one.grad is None else one.grad for one in weights]
+        self.workers.average([*gradients, used])
+        for one, gradient, share in zip(weights, gradients, used.tolist(), strict=True):
+            one.grad = gradient if share else None
 
     @torch.no_grad()
     def divergences(self, steps: list[RolloutStep]) -> list[Tensor]:

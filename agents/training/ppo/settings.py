@@ -9,6 +9,7 @@ from touchline.agents.training.algorithm import Algorithm, AlgorithmSettings
 from touchline.agents.training.ppo.networks.settings import NetworkSettings, network_named
 from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.training.settings import Fixed, Request, RunSettings, Share, Values, refusal
+from touchline.agents.training.workers.protocol import Workers
 from touchline.envs.core.game import AnyGame
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class PPOSettings(AlgorithmSettings):
     """The settings of the algorithm `ppo`."""
 
     takes = ("init", "teacher")
+    shares_work = True
 
     n_steps: Annotated[int, Field(ge=2, le=4096)] = 32
     """The number of decisions in each game that make one round."""
@@ -150,9 +152,14 @@ class PPOSettings(AlgorithmSettings):
             raise refusal("a teacher needs warm_start or guidance above 0")
 
     def build(
-        self, game: AnyGame, games: TrainingGames, plan: "Plan", device: "torch.device"
+        self,
+        game: AnyGame,
+        games: TrainingGames,
+        plan: "Plan",
+        device: "torch.device",
+        workers: Workers,
     ) -> Algorithm:
         from touchline.agents.training.ppo.algorithm import AveragedPPO
 
         shape = network_named(plan.network).among(plan.settings)
-        return AveragedPPO(games, lambda: shape.build(game, plan.network), self, device)
+        return AveragedPPO(games, lambda: shape.build(game, plan.network), self, device, workers)

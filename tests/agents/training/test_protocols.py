@@ -20,6 +20,7 @@ from touchline.agents.training import (
 )
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs, Outputs
 from touchline.agents.training.ppo.networks.settings import NETWORKS, NetworkSettings
+from touchline.agents.training.workers.count import fitting_workers
 from touchline.arena import Match
 from touchline.cli.main import main
 from touchline.envs.core.errors import OptionError
@@ -31,7 +32,7 @@ class CountingSettings(AlgorithmSettings):
     moves: int = 4
     """The decisions in each game that make a round."""
 
-    def build(self, game, games, plan, device):
+    def build(self, game, games, plan, device, workers):
         return Counting(game, games, self.moves)
 
 
@@ -115,6 +116,13 @@ def test_a_new_algorithm_trains_is_stopped_resumes_and_plays():
     assert policy.logits.sum() == 240
     assert np.array_equal(policy(views), np.where(views.action_mask, policy.logits, -1).argmax(1))
     assert Match(GAME, ["run", "random"]).play(4).as_json()["games"] == 4
+
+
+def test_an_algorithm_that_does_not_share_its_work_gets_one_worker():
+    plan = make_plan(GAME, steps=1, settings={"algorithm": "counting"})
+    assert fitting_workers(plan, cores=4) == 1
+    with pytest.raises(OptionError, match="'counting' takes 1 worker, not 2"):
+        train(GAME, plan, "run", workers=2)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -70,7 +71,9 @@ def test_a_seed_and_a_number_of_steps_fix_the_policy(touchline):
     assert not np.array_equal(
         a["algorithm/network/value.1.weight"], c["algorithm/network/value.1.weight"]
     )
-    assert read_origin("c/policy.npz").command.endswith("--set num_envs=16 --threads 1 --seed 4")
+    assert read_origin("c/policy.npz").command.endswith(
+        "--set num_envs=16 --threads 1 --seed 4 --workers 1"
+    )
 
 
 def test_the_moments_of_the_saves_do_not_change_a_resumed_run(touchline, monkeypatch):
@@ -101,6 +104,24 @@ def test_the_default_threads_fit_the_cores_that_the_process_may_use(monkeypatch,
     line = f"train card_battler --steps 1 --out run --device {device}"
     training_run.prepare(arguments := _parser().parse_args(line.split()), [])
     assert arguments.threads == threads
+
+
+@pytest.mark.parametrize(
+    ("flags", "workers"),
+    [
+        ("", 3),
+        ("--workers 5", 5),
+        ("--threads 1", 1),
+        ("--device cuda", 1),
+        ("--set num_envs=256", 2),
+    ],
+)
+def test_the_default_workers_fit_the_cores_and_the_flags(monkeypatch, flags, workers):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 5, 6}, raising=False)
+    monkeypatch.setattr(run, "train", train := Mock(side_effect=KeyboardInterrupt))
+    assert main(f"train card_battler --steps 1 --out run {flags}".split()) == 130
+    assert train.call_args.kwargs["workers"] == workers
+    assert train.call_args.args[1].origin.command.endswith(f"--workers {workers}")
 
 
 def test_resume_begins_a_run_in_a_new_folder(touchline):
