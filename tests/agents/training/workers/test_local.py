@@ -119,7 +119,9 @@ def test_a_slow_first_worker_is_no_hang_and_another_workers_signal_saves_the_run
         ("further diverges", DivergenceError, "diverged after .* became nan. The last good policy"),
     ],
 )
-def test_a_worker_in_trouble_stops_the_run_with_the_cause(trouble, error, cause, monkeypatch):
+def test_a_worker_in_trouble_stops_the_run_with_the_cause(trouble, error, cause, monkeypatch, long):
+    if trouble in ("further SIGSTOP", "first hangs") and not long:
+        pytest.skip("it waits for the watchdog, so it runs with --long")
     monkeypatch.setenv("TROUBLE", trouble)
     monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
     plan, seen = plan_of(100, network=f"{troubles.__name__}:Impatient"), []
