@@ -54,7 +54,7 @@ def _training(game: AnyGame, seed: int) -> Workload:
 
     from touchline.agents.training.learner import Learner
     from touchline.agents.training.plan import Progress, make_plan, training_game
-    from touchline.agents.training.run import computing_on
+    from touchline.agents.training.worker import computing_on
 
     usual = make_plan(game, steps=1).settings
     short = {"n_steps": max(usual["batch_size"] // usual["num_envs"], 2)}

@@ -31,8 +31,6 @@ from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import path_of, whole_number
 
-__all__ = ["MAX_THREADS", "computing_on", "train"]
-
 CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8
 MOST_EVALUATING = 0.1
