@@ -163,7 +163,8 @@ def run_tournament(
     if progress is not None and not callable(progress):
         raise OptionError(f"progress must be a function, not {quoted(progress)}")
     progress = progress or (lambda done, total: None)
-    entries = files.read_plan(folder).agents if (folder / files.PLAN).is_file() else ()
+    earlier = files.read_plan(folder) if (folder / files.PLAN).is_file() else None
+    entries = earlier.agents if earlier else ()
     entrants, from_first = enter(agents, game, move_timeout is not None, entries)
     challengers = from_first if gauntlet else 0
     plan = TournamentPlan(
@@ -172,7 +173,7 @@ def run_tournament(
         version=game.version,
         options=changed_options(game),
         game_fingerprint=game_fingerprint(game),
-        seed=checked_seed(files.stored_seed(folder) if seed is None else seed),
+        seed=checked_seed(earlier.seed if earlier and seed is None else seed),
         games=whole_number("games", games, 1, MAX_GAMES),
         challengers=challengers,
         mixed_partners=bool(mixed_partners),

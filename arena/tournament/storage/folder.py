@@ -27,10 +27,6 @@ def stored_game(folder: Path, resume: bool) -> StoredGames:
     return {str(folder): (plan.game, plan.version)}
 
 
-def stored_seed(folder: Path) -> int | None:
-    return read_plan(folder).seed if (folder / PLAN).is_file() else None
-
-
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
