@@ -24,7 +24,7 @@ _POLICY, _GAMES, _DECISIONS = "pretrained_v1", 64, 32
 
 
 def can_train() -> bool:
-    return importlib.util.find_spec("torch") is not None
+    return all(map(importlib.util.find_spec, ("torch", "tensorboard", "matplotlib")))
 
 
 def _self_play(game: AnyGame, seed: int) -> Workload:

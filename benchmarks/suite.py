@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from touchline.benchmarks import agents, flick_scene, ours, ratios
+from touchline.benchmarks.learning import workers
 from touchline.benchmarks.machine import describe_machine
 from touchline.benchmarks.peers import PEERS
 from touchline.benchmarks.startup import start_seconds
@@ -34,6 +35,8 @@ class Scope:
     peers: bool = False
     seed: int = 0
     agents: bool = False
+    workers: tuple[int, ...] = ()
+    """The numbers of workers to train with, which begin with 1."""
 
 
 def _sizes(game: AnyGame) -> dict[str, Any]:
@@ -62,13 +65,21 @@ def run_benchmark(
     if flicks:
         workloads.append(Workload(ratios.KERNEL, flick_scene.kernel_workload(scope.seed), "flicks"))
     workloads += [Workload(p.key, p.prepare(scope.seed), p.unit) for p in peers if p.installed]
-    progress(0, len(workloads) * scope.rounds + len(games) * scope.starts)
+    trained = games if scope.workers and agents.can_train() else ()
+    runs, seconds = min(scope.rounds, workers.RUNS), scope.seconds * workers.LONGER
+    trainings = len(trained) * len(scope.workers) * runs
+    progress(0, len(workloads) * scope.rounds + len(games) * scope.starts + trainings)
 
     measured = measure(workloads, scope.rounds, scope.seconds, progress)
     sizes = [_sizes(game) for game in games]
     for game, about in zip(games, sizes, strict=True):
         about["start_seconds"] = start_seconds(game) if scope.starts else None
         progress(int(scope.starts))
+    by_workers = [
+        row
+        for game in trained
+        for row in workers.by_workers(game, scope.workers, runs, seconds, scope.seed, progress)
+    ]
     return {
         "format": REPORT_FORMAT,
         "machine": describe_machine(scope.peers),
@@ -79,6 +90,7 @@ def run_benchmark(
             for key, rates in measured.items()
         ],
         "ratios": list(ratios.ratios(games, measured)),
+        "training": {"runs": runs, "seconds": seconds, "by_workers": by_workers},
         "skipped": [
             {"peer": f"{peer.key.subject} {peer.key}", "missing": peer.module}
             for peer in peers

@@ -73,6 +73,23 @@ def _ratios(report: Report) -> Table:
     return Table("Ratios", ("Touchline", "Against", "Ratio"), list(rows), 2)
 
 
+def _by_workers(report: Report) -> list[Report]:
+    return list(report.get("training", {}).get("by_workers", ()))
+
+
+def _training(report: Report) -> Table:
+    rows = [
+        (
+            row["subject"],
+            str(row["workers"]),
+            with_spread(row["steps_per_second"]),
+            with_spread(row["gain"], "×") if row["workers"] > 1 else "",
+        )
+        for row in _by_workers(report)
+    ]
+    return Table("Training by workers", ("Game", "Workers", "Steps/s", "Gain"), list(rows), 1)
+
+
 def tables_of(report: Report) -> Iterator[Table]:
     names = [game["name"] for game in report["games"]]
     for name in names:
@@ -80,6 +97,8 @@ def tables_of(report: Report) -> Iterator[Table]:
         yield _throughput(name, rows, named=False)
     if others := [row for row in report["measurements"] if row["subject"] not in names]:
         yield _throughput("Kernel and peers" if report["plan"]["peers"] else "Kernel", others, True)
+    if _by_workers(report):
+        yield _training(report)
     yield _sizes(report)
     if report["ratios"]:
         yield _ratios(report)
@@ -95,7 +114,14 @@ def notes_of(report: Report) -> Iterator[str]:
     )
     if plan["peers"]:
         yield GAMES_DIFFER
-    if plan.get("agents") and all(row["work"] != TRAINING for row in report["measurements"]):
+    if _by_workers(report):
+        yield (
+            "Training by workers has {runs} runs of at least {seconds:g} s with the game's own "
+            "settings, less the start-up, the warm start and the evaluations."
+        ).format(**report["training"])
+    elif plan.get("workers") or (
+        plan.get("agents") and all(row["work"] != TRAINING for row in report["measurements"])
+    ):
         yield "Skipped training, which needs the extra 'train'."
     for skipped in report["skipped"]:
         yield f"Skipped {skipped['peer']}: {skipped['missing']} is missing (extra 'bench')."

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from touchline.agents.training.workers.count import MAX_WORKERS
 from touchline.cli import arguments as shared
 from touchline.cli.games import named_game, usable_games
 from touchline.cli.json_output import print_json
@@ -26,11 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--peers", action="store_true", help="needs the extra 'bench'")
     parser.add_argument(
-        "--quick", action="store_true", help="one size, one thread, no agents or start-ups"
+        "--quick", action="store_true", help="one size, one thread, no agents, workers or start-ups"
     )
     parser.add_argument("--agents", action="store_true", help="with --quick, measure them too")
     parser.add_argument("--sizes", type=int, nargs="+", metavar="N", help="batch sizes")
     parser.add_argument("--threads", type=int, nargs="+", metavar="N", help="thread counts")
+    parser.add_argument(
+        "--workers",
+        type=int,
+        nargs="+",
+        metavar="N",
+        help="numbers of workers to train with, beside 1 (default: 2, 4, ... up to the cores)",
+    )
     parser.add_argument("--rounds", type=int, metavar="N", help="runs of each workload")
     parser.add_argument(
         "--seconds", type=shared.positive, default=0.06, metavar="S", help="a run (default: 0.06)"
@@ -68,8 +76,10 @@ def run(arguments: argparse.Namespace) -> None:
     from touchline.benchmarks.tables import notes_of, tables_of
 
     games = named_game(arguments) or list(usable_games())
-    usual = Scope() if arguments.quick else Scope(SIZES, thread_counts(), rounds=15, starts=True)
+    full = Scope(SIZES, thread_counts(), rounds=15, starts=True, workers=thread_counts())
+    usual = Scope() if arguments.quick else full
     rounds = usual.rounds if arguments.rounds is None else arguments.rounds
+    workers = arguments.workers or [n for n in usual.workers if n <= MAX_WORKERS]
     scope = Scope(
         sizes=_counts("--sizes", arguments.sizes or usual.sizes, MAX_ENVS),
         threads=_counts("--threads", arguments.threads or usual.threads, MAX_THREADS),
@@ -79,6 +89,7 @@ def run(arguments: argparse.Namespace) -> None:
         peers=arguments.peers,
         seed=checked_seed(arguments.seed),
         agents=arguments.agents or not arguments.quick,
+        workers=_counts("--workers", [1, *workers], MAX_WORKERS) if workers else (),
     )
     with _charting(arguments) as draw:
         with progress_bar("Measuring", None) as progress:

@@ -13,6 +13,7 @@ from PIL import Image
 
 from tests.benchmarks.test_chart import REPORT
 from tests.toy import high_card
+from touchline.agents.training import Progress, run
 from touchline.benchmarks import agents, machine, ours, suite
 from touchline.benchmarks.peers import BOX2D, PEERS, PGX_LEDUC, RLCARD
 from touchline.benchmarks.ratios import ratios
@@ -49,7 +50,7 @@ def test_two_versions_of_a_game_are_measured_apart_under_the_released_keys(toy_v
     assert [row["subject"] for row in report["measurements"] if row["work"] == "AEC loop"] == names
     assert [row["subject"] for row in report["ratios"]] == names
     released = json.loads(REPORT.read_text(encoding="utf-8"))
-    assert report.keys() == released.keys()
+    assert report.keys() >= released.keys()
     for part in ("games", "measurements", "ratios"):
         assert report[part][0].keys() >= released[part][0].keys()
 
@@ -63,7 +64,7 @@ def test_the_network_the_expert_and_training_are_measured(touchline):
 
 def test_a_game_without_a_network_or_a_machine_without_torch_has_fewer_rows(monkeypatch):
     monkeypatch.setattr(agents, "can_train", lambda: False)
-    scope = suite.Scope(rounds=1, seconds=0.001, agents=True)
+    scope = suite.Scope(rounds=1, seconds=0.001, agents=True, workers=(1, 2))
     report = suite.run_benchmark([high_card.GAME.with_options()], scope)
     assert {row["work"] for row in report["measurements"]} == {
         "AEC loop",
@@ -72,6 +73,22 @@ def test_a_game_without_a_network_or_a_machine_without_torch_has_fewer_rows(monk
         "floor",
     }
     assert "Skipped training, which needs the extra 'train'." in notes_of(report)
+
+
+def test_training_by_workers_leaves_out_the_start_up(touchline, monkeypatch):
+    def train(game, plan, out, *, workers, watch, stop, clock):
+        progress = Progress(plan=plan, seconds=60)
+        assert plan.settings["warm_start"] == 0
+        while not stop():
+            more = {"steps": progress.steps + 600, "seconds": progress.seconds + 1 + 2 / workers}
+            watch(progress := progress.model_copy(update=more))
+
+    monkeypatch.setattr(run, "train", train)
+    assert touchline(f"bench booked {BRIEF} --json")["training"]["by_workers"] == []
+    rows = touchline(f"bench booked {BRIEF} --workers 2 --json")["training"]["by_workers"]
+    found = [(r["workers"], r["steps_per_second"]["median"], r["gain"]["median"]) for r in rows]
+    assert found == [(1, 200, 1), (2, 300, 1.5)]
+    assert "300 (300–300)   1.50× (1.50–1.50)" in touchline(f"bench booked {BRIEF} --workers 2")
 
 
 def test_a_missing_peer_is_named_and_the_others_get_their_ratios(touchline, monkeypatch):

@@ -104,6 +104,7 @@ def test_options_override_a_config_file(touchline):
         ("bench --option players=3", "need a GAME"),
         ("bench booked --sizes 2000000000", "GiB of memory"),
         ("bench booked --threads 0", "--threads must be"),
+        ("bench booked --workers 0", "--workers must be"),
         ("bench booked --chart a.txt", ".png, .svg or .pdf"),
     ],
 )
