@@ -4,7 +4,7 @@ from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.envs.core.compiled import bits, portable_math, rng
 from touchline.envs.core.compiled.actions import Actions, Group
 from touchline.envs.core.compiled.jit import Array, Code, Record, State, kernel
-from touchline.envs.core.compiled.layout import Layout, Section
+from touchline.envs.core.compiled.layout import Layout, Section, View
 from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
 from touchline.envs.core.compiled.record import (
     MAX_SEATS,
@@ -19,6 +19,7 @@ from touchline.envs.core.compiled.record import (
 )
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, Seat, seat_name
+from touchline.envs.core.entities import Entity
 from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.game import Game, SeatView
 from touchline.envs.core.position import require
@@ -30,6 +31,7 @@ __all__ = [
     "Actions",
     "Array",
     "Code",
+    "Entity",
     "EntryPoints",
     "Event",
     "Game",
@@ -45,6 +47,7 @@ __all__ = [
     "SeatView",
     "Section",
     "State",
+    "View",
     "announce",
     "as_record",
     "bits",

@@ -16,7 +16,10 @@ from touchline.envs.core.errors import (
 __all__ = [
     "ActionError",
     "Batch",
+    "Channels",
     "DivergenceError",
+    "Entities",
+    "EntitySet",
     "Freehand",
     "GameEnv",
     "OptionError",
@@ -27,10 +30,12 @@ __all__ = [
     "find_game",
 ]
 _MODULES = {"Batch": "batch", "Freehand": "moves", "GameEnv": "aec", "Step": "batch"}
+_MODULES |= dict.fromkeys(("Channels", "Entities", "EntitySet"), "entities")
 
 if TYPE_CHECKING:
     from touchline.envs.core.aec import GameEnv
     from touchline.envs.core.batch import Batch, Step
+    from touchline.envs.core.entities import Channels, Entities, EntitySet
     from touchline.envs.core.moves import Freehand
 else:
 

@@ -21,6 +21,7 @@ TOPICS = (
     "bad_input",
     "batches",
     "copies",
+    "entities",
     "episodes",
     "golden",
     "heuristics",

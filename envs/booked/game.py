@@ -10,6 +10,7 @@ from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_CARDS, Cards
 from touchline.envs.booked.config import BookedConfig
 from touchline.envs.booked.determinize import determinize
+from touchline.envs.booked.entities import ACTION_NEEDS, declare
 from touchline.envs.booked.observation import LAYOUT, observe, secrets
 from touchline.envs.booked.positions import load
 from touchline.envs.booked.positions.schema import Position, dump
@@ -22,8 +23,10 @@ from touchline.envs.booked.rules.prefetch import prefetch_game
 from touchline.envs.booked.rules.setup import reset
 from touchline.envs.booked.state import RECORD, Ending
 from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.entities import Entity
 from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
@@ -50,6 +53,7 @@ class Booked(Game[BookedConfig, Position]):
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
+    action_needs = ACTION_NEEDS
     config_model = BookedConfig
     position_model = Position
     rules_template = Path(__file__).with_name("rules.md.jinja")
@@ -67,6 +71,9 @@ class Booked(Game[BookedConfig, Position]):
 
     def action_name(self, group: str, index: int) -> str:
         return text.action_name(self.cards, group, index)
+
+    def declare_entities(self, at: View) -> dict[str, list[Entity]]:
+        return declare(self.cards, at)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
         return dump(record, self.cards)

@@ -9,6 +9,7 @@ from touchline.envs.card_battler.actions import ACTIONS, action_name
 from touchline.envs.card_battler.cards import DECK_SIZE
 from touchline.envs.card_battler.config import Config
 from touchline.envs.card_battler.determinize import determinize
+from touchline.envs.card_battler.entities import ACTION_NEEDS, declare
 from touchline.envs.card_battler.observation import LAYOUT, observe, secrets
 from touchline.envs.card_battler.positions import schema
 from touchline.envs.card_battler.positions.load import load
@@ -20,8 +21,10 @@ from touchline.envs.card_battler.rules.prefetch import prefetch_game
 from touchline.envs.card_battler.rules.setup import reset
 from touchline.envs.card_battler.state import RECORD, Ending, Tiebreak
 from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.entities import Entity
 from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
@@ -45,6 +48,7 @@ class CardBattler(Game[Config, Position]):
     )
     num_secrets = 1 + DECK_SIZE
     layout, actions, endings = LAYOUT, ACTIONS, Ending
+    action_needs = ACTION_NEEDS
     config_model, position_model = Config, Position
     rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "touchline.agents.games.card_battler.settings:AGENTS"
@@ -55,6 +59,9 @@ class CardBattler(Game[Config, Position]):
 
     def action_name(self, group: str, index: int) -> str:
         return action_name(group, index, self.seats)
+
+    def declare_entities(self, at: View) -> dict[str, list[Entity]]:
+        return declare(self.seats, at)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
         return schema.dump(record)

@@ -9,6 +9,7 @@ from touchline.envs.champion.actions import ACTIONS, PILES
 from touchline.envs.champion.config import Config
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.determinize import determinize
+from touchline.envs.champion.entities import ACTION_NEEDS, declare
 from touchline.envs.champion.observation import LAYOUT, observe, secrets
 from touchline.envs.champion.positions import load, schema
 from touchline.envs.champion.positions.schema import Position
@@ -20,8 +21,10 @@ from touchline.envs.champion.rules.prefetch import prefetch_game
 from touchline.envs.champion.rules.setup import reset
 from touchline.envs.champion.state import MAX_PILE, RECORD, Ending
 from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.entities import Entity
 from touchline.envs.core.game import Game, SeatView
 
 if TYPE_CHECKING:
@@ -48,6 +51,7 @@ class Champion(Game[Config, Position]):
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
+    action_needs = ACTION_NEEDS
     config_model = Config
     position_model = Position
     rules_template = Path(__file__).with_name("rules.md.jinja")
@@ -67,6 +71,9 @@ class Champion(Game[Config, Position]):
 
     def action_name(self, group: str, index: int) -> str:
         return self.words.action_name(group, index)
+
+    def declare_entities(self, at: View) -> dict[str, list[Entity]]:
+        return declare(self.deck, self.config.backs, self.seats, at)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
         return schema.dump(record, self.deck)

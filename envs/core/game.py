@@ -3,7 +3,7 @@
 import os
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
@@ -17,6 +17,7 @@ from touchline.envs.core.compiled.layout import Layout, View
 from touchline.envs.core.compiled.record import RANDOM_SEAT, Event, OnIllegal, SharedEnding
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, seat_name
+from touchline.envs.core.entities import Entities, Entity, columns_of
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.support.config_file import overridden, read_config
 from touchline.envs.core.support.validation import Model
@@ -76,6 +77,8 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     """Its observation."""
     actions: ClassVar[Actions]
     """Its discrete actions."""
+    action_needs: ClassVar[Mapping[str, str]] = {}
+    """For a kind of action, a channel that is not 0 for the entity that a legal one names."""
     endings: ClassVar[type[Code]]
     """The ways in which it can end, counted from 0."""
     tallies: ClassVar[tuple[str, ...]] = ()
@@ -161,6 +164,17 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
         """The pictures between two decisions, at `FRAMES_A_SECOND`; `seat_view` is of `before`."""
         return iter(())
 
+    def declare_entities(self, at: View) -> Mapping[str, Sequence[Entity]]:
+        """Its sets of entities, such as `"cards"`. `at` gives the columns of each section."""
+        return {}
+
+    @cached_property
+    def entities(self) -> Entities:
+        """The cards, seats and disks in the observation, and the actions that name them."""
+        declared = self.declare_entities(columns_of(self.layout, self.seats))
+        actions = 0 if self.vector else self.actions.total
+        return Entities(declared, self.layout, self.seats, self.config.sides, actions)
+
     @property
     def vector(self) -> Mapping[str, str]:
         """Name and meaning of each component, when the options select continuous actions."""
@@ -233,8 +247,9 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the kernels, and without the record, whose layout another release may change."""
-        return {k: v for k, v in vars(self).items() if k not in ("_blank", "options_hash", "rules")}
+        """Without the kernels, the record and the entities, which another release may change."""
+        derived = ("_blank", "options_hash", "rules", "entities")
+        return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from touchline.envs.core.compiled.jit import Record
+from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.entities import Entity
 from touchline.envs.core.game import Game, SeatView
 from touchline.envs.fito_football.actions import ACTIONS, action_name
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.determinize import determinize
+from touchline.envs.fito_football.entities import ACTION_NEEDS, declare
 from touchline.envs.fito_football.observation import LAYOUT, observe
 from touchline.envs.fito_football.positions.load import load
 from touchline.envs.fito_football.positions.schema import Position, dump
@@ -39,6 +42,7 @@ class FitoFootball(Game[Config, Position]):
     tallies = ("flicks", "throws", "event_caps")
     seconds_a_decision = 0.2  # a flick is three decisions, and has an animation of its own
     components = tuple(COMPONENTS)
+    action_needs = ACTION_NEEDS
     config_model = Config
     position_model = Position
     rules_template = Path(__file__).with_name("rules.md.jinja")
@@ -54,6 +58,9 @@ class FitoFootball(Game[Config, Position]):
 
     def action_name(self, group: str, index: int) -> str:
         return action_name(group, index)
+
+    def declare_entities(self, at: View) -> dict[str, list[Entity]]:
+        return declare(at)
 
     def dump_position(self, record: Record) -> dict[str, Any]:
         return dump(record)

@@ -9,7 +9,7 @@ from tests.games import NAMES
 
 pytestmark = pytest.mark.parametrize("name", NAMES)
 
-SHARED = {"game", "config", "cards", "state", "actions", "observation", "determinize"}
+SHARED = {"game", "config", "cards", "state", "actions", "observation", "entities", "determinize"}
 FOLDERS = {"rules", "positions", "render"}
 DEPARTURES = {
     "booked": {"codes"},  # released model.zip files pickle classes under these three names
@@ -20,6 +20,7 @@ JOBS = {
     "state": "RECORD",
     "actions": "ACTIONS",
     "observation": "observe",
+    "entities": "declare",
     "determinize": "determinize",
     "rules.setup": "reset",
     "rules.legal": "legal_actions",

@@ -8,10 +8,20 @@ from PIL.Image import Image
 from pydantic import Field
 
 from last_card import positions, render
-from last_card.observation import LAYOUT, observe
+from last_card.observation import ACTION_NEEDS, LAYOUT, card_entity, observe
 from last_card.rules import apply, determinize, legal_actions, reset
-from last_card.state import ACTIONS, CARD_NAMES, RECORD, Ending, News
-from touchline.authoring import Event, Game, GameConfig, Rules, SeatView, State, seat_name
+from last_card.state import ACTIONS, CARD_NAMES, CARDS, RECORD, Ending, News
+from touchline.authoring import (
+    Entity,
+    Event,
+    Game,
+    GameConfig,
+    Rules,
+    SeatView,
+    State,
+    View,
+    seat_name,
+)
 
 
 class Config(GameConfig):
@@ -28,6 +38,7 @@ class LastCard(Game[Config, positions.Position]):
     table_sizes = (2, 3, 4)
     rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize)
     layout, actions, endings = LAYOUT, ACTIONS, Ending
+    action_needs = ACTION_NEEDS
     config_model, position_model = Config, positions.Position
     rules_template = Path(__file__).with_name("rules.md.jinja")
     agents = "last_card.agents:AGENTS"
@@ -37,6 +48,9 @@ class LastCard(Game[Config, positions.Position]):
 
     def action_name(self, group: str, index: int) -> str:
         return f"play {CARD_NAMES[index]}" if group == "play" else "draw"
+
+    def declare_entities(self, at: View) -> dict[str, list[Entity]]:
+        return {"cards": [card_entity(at, card) for card in range(CARDS)]}
 
     def narrate(self, event: Event) -> str:
         move = f"plays {CARD_NAMES[event.a]}" if News(event.kind) == News.PLAYS else "draws"

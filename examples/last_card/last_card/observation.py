@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from last_card.state import CARDS
+from last_card.state import ACTIONS, CARD_NAMES, CARDS, NUMBERS, SUITS
 from touchline.authoring import (
     SPECTATOR,
     Array,
+    Entity,
     Layout,
     Section,
     State,
+    View,
     as_record,
     bits,
     kernel,
@@ -26,6 +28,16 @@ LAYOUT = Layout(
     per_seat=[Section("held", (), "The size of its hand.", high=CARDS)],
 )
 _VIEW = LAYOUT.record
+ACTION_NEEDS = {"play": "hand"}  # the tests check that only a card in the hand can be played
+
+
+def card_entity(at: View, card: int) -> Entity:
+    return Entity(
+        CARD_NAMES[card],
+        attributes={"suit": SUITS[card // NUMBERS], "number": card % NUMBERS + 1},
+        columns={section: at[section][card] for section in ("hand", "top", "played")},
+        actions={"play": ACTIONS.play + card},
+    )
 
 
 @kernel
