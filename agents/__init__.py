@@ -13,7 +13,19 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
 
 if TYPE_CHECKING:
+    from touchline.agents.policy.sb3.extractor import EntityExtractor as EntityExtractor
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
+else:
+
+    def __getattr__(name):
+        """It needs torch, so it is imported on demand, and `import *` leaves it out."""
+        if name != "EntityExtractor":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        require_extra("train", name, "torch", "stable_baselines3")
+        from touchline.agents.policy.sb3.extractor import EntityExtractor
+
+        return EntityExtractor
+
 
 __all__ = [
     "Abilities",
