@@ -54,6 +54,7 @@ nav:
       - guides/environments.md
       - guides/agents.md
       - guides/single_seat.md
+      - guides/entities.md
       - guides/training.md
       - guides/search.md
       - guides/tournaments.md
