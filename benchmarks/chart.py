@@ -72,7 +72,7 @@ def _plain(axes: Any, *scales: Any) -> None:
         scale.set_minor_formatter(NullFormatter())
 
 
-def write_chart(report: Report, file: BinaryIO, image_format: str) -> None:
+def report_figure(report: Report) -> Figure:
     flicks = any("flicks" in row["per_second"] for row in report["measurements"])
     figure = Figure(figsize=(13, 7), layout="constrained")
     mosaic: Any = [["decisions", "flicks" if flicks else "sizes"], ["decisions", "sizes"]]
@@ -84,4 +84,8 @@ def write_chart(report: Report, file: BinaryIO, image_format: str) -> None:
             _bars(axes, report, name)
     note = "Whiskers: lowest and highest run. Grey: other libraries, which play other games."
     figure.supxlabel(f"{report['machine']['processor']}. {note}", fontsize=9)
+    return figure
+
+
+def save_chart(figure: Figure, file: BinaryIO, image_format: str) -> None:
     figure.savefig(file, format=image_format, dpi=100, metadata={"Creator": _CREATOR})

@@ -40,7 +40,7 @@ def refreshed(page: str) -> str:
 
 
 def draw_pictures() -> None:
-    from touchline.benchmarks.chart import write_chart
+    from touchline.benchmarks.chart import report_figure, save_chart
 
     for name in NAMES:
         game = find_game(name).with_options()
@@ -51,7 +51,8 @@ def draw_pictures() -> None:
         with (DOCS / "img" / f"{name}.gif").open("wb") as file:
             write_gif(file, frames_of(moments, seconds=24))
     with (DOCS / "img" / "bench.png").open("wb") as file:
-        write_chart(json.loads((DOCS / "bench.json").read_text(encoding="utf-8")), file, "png")
+        report = json.loads((DOCS / "bench.json").read_text(encoding="utf-8"))
+        save_chart(report_figure(report), file, "png")
     with (DOCS / "img" / "curves.png").open("wb") as file:
         draw_curves(curves(), file)
     with (DOCS / "img" / "ladder.png").open("wb") as file:

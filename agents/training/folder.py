@@ -19,6 +19,7 @@ from touchline.envs.core.support.validation import Model
 
 POLICY, MODEL, CURVE = "policy.npz", "model.zip", "curve.png"
 CHECKPOINT, LOGS, SNAPSHOTS, MANIFEST = "checkpoint.npz", "tensorboard", "snapshots", "files.json"
+PLAN, METRICS = "plan.toml", "metrics.csv"
 _REPLACED = (POLICY, CURVE)
 _OUTPUTS = (CHECKPOINT, *_REPLACED, LOGS, SNAPSHOTS)
 _MANIFEST_FILE = FileKind[dict[str, Any]]("run's manifest", MEGABYTE)
@@ -47,6 +48,7 @@ class RunFolder:
 
     def __init__(self, path: Path, still_ours: Check) -> None:
         self.path, self._still_ours = path, still_ours
+        self._warned: set[str] = set()
         self.has_checkpoint = (path / CHECKPOINT).exists()
         if (path / MANIFEST).exists():
             self._made = _read_manifest(path / MANIFEST)
@@ -83,6 +85,20 @@ class RunFolder:
             with replacing(self.path / target) as file:
                 file.write(stored)
 
+    def write_record(self, name: str, text: str) -> None:
+        """For a file that people open and edit, which is no reason to stop the training."""
+        if (self.path / name).exists() and not self.made(name):
+            cause = "this run did not write what it holds; move it away to get a new one"
+        else:
+            try:
+                return self.write(name, text.encode(errors="backslashreplace"))
+            except PermissionError:
+                cause = "it is protected, or open in another program"
+        if name not in self._warned:
+            self._warned.add(name)
+            warnings.warn(f"{str(self.path / name)!r} is left as it is: {cause}", stacklevel=1)
+        return None
+
     def remove(self, name: str) -> None:
         """Any other file of that name stays."""
         if self.made(name):
@@ -111,7 +127,7 @@ def claimed(path: Path, resume: bool) -> Iterator[RunFolder]:
 
     A run that ended before its first checkpoint has learned nothing, and starts again either way.
     """
-    outputs = (*_OUTPUTS, MANIFEST, f"{SNAPSHOTS}/*.npz")
+    outputs = (*_OUTPUTS, MANIFEST, PLAN, METRICS, f"{SNAPSHOTS}/*.npz")
     with locked(path / ".lock", "another run is training", outputs) as still_ours:
         folder = RunFolder(path, still_ours)
         taken = [name for name in _OUTPUTS if (path / name).exists()]

@@ -19,8 +19,10 @@ from touchline.agents.training.algorithm import Round
 from touchline.agents.training.curve import draw_curve
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.learner import Learner, checked_device
+from touchline.agents.training.metrics import Metrics
 from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
+from touchline.agents.training.plan_file import plan_text
 from touchline.agents.training.worker import Worker, computing_on, local_job, stopwatch
 from touchline.agents.training.workers import torchrun
 from touchline.agents.training.workers.count import checked_workers
@@ -53,7 +55,7 @@ def train(
     device: str = "cpu",
     clock: Callable[[], float] = time.monotonic,
 ) -> Progress:
-    """Carry out a plan, and leave the policy, a checkpoint and the learning curve in a folder.
+    """Carry out a plan, and leave the policy, a checkpoint, the plan and the metrics in a folder.
 
     Args:
         game: The game that the plan was made for.
@@ -111,6 +113,7 @@ def train(
                 folder = stack.enter_context(files.claimed(path, resume))
                 worker = run = _Run(learner, team, rivals, folder, watch or (lambda progress: None))
                 run.start(fingerprint)
+                folder.write_record(files.PLAN, plan_text(game, plan, count, threads, str(chosen)))
                 stack.enter_context(run.open_log())
         worker.set_out()
         worker.go_on(stop or (lambda: False), clock)
@@ -136,6 +139,7 @@ class _Run(Worker):
         super().__init__(learner, workers)
         self.rivals, self.folder, self.watch, self.evaluating = rivals, folder, watch, 0.0
         _, self.sample_seed, self.evaluation_seed = self.plan.seeds(3, 0)
+        self.metrics = Metrics()
 
     def start(self, fingerprint: Fingerprint) -> None:
         self.update(fingerprint=fingerprint)
@@ -153,6 +157,8 @@ class _Run(Worker):
         if self.progress.done < 1:
             self.folder.set_model_aside()
         self.folder.remove_snapshots_after(self.progress.steps)
+        if self.folder.made(files.METRICS):
+            self.metrics = Metrics.read(self.folder.path / files.METRICS, self.progress.steps)
         self._save_curve()
 
     def open_log(self) -> SummaryWriter:
@@ -166,9 +172,12 @@ class _Run(Worker):
     ) -> None:
         if self.passed(before, KEPT_SNAPSHOTS):
             self._save_policy(files.snapshot_name(self.progress.steps))
-        if self.passed(before, EVALUATIONS) and self._can_afford_evaluation() and not stop():
+        figures = figures | {"time/fps": self.progress.steps / self.progress.seconds}
+        is_due = self.passed(before, EVALUATIONS)
+        self.metrics.add(self.progress, figures, always=is_due)
+        if is_due and self._can_afford_evaluation() and not stop():
             self._evaluate()
-        self._log(figures | {"time/fps": self.progress.steps / self.progress.seconds})
+        self._log(figures)
         if time.monotonic() - self.saved >= CHECKPOINT_SECONDS:
             self._save()
         self.watch(self.progress)
@@ -228,8 +237,12 @@ class _Run(Worker):
         self.folder.write(name, self.learner.algorithm.policy().packed(origin, path))
 
     def _save(self) -> None:
-        """The policy comes first, so that a network too large for its file leaves nothing."""
+        """The policy comes first, so that a network too large for its file leaves nothing.
+
+        The metrics come before the checkpoint, as a resumed run can drop rows but not make them.
+        """
         self._save_policy(files.POLICY)
+        self.folder.write_record(files.METRICS, self.metrics.text(self.progress))
         path = self.folder.path / files.CHECKPOINT
         checkpoint.CHECKPOINT_FILE.write(path, self.progress, self.learner.state())
         self.saved = time.monotonic()

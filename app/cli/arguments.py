@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from touchline.agents.registry.versions import StoredGames, game_for
@@ -71,10 +71,15 @@ def chosen_game(
     agents: Iterable[object] = (),
     stored: StoredGames | None = None,
     seats: int | None = None,
+    planned: Mapping[str, Any] | None = None,
 ) -> AnyGame:
-    """The game that the arguments and files name; `seats` is its table size where none is given."""
+    """The game that the arguments and files name; `seats` is its table size where none is given.
+
+    The `planned` options give way to those of the arguments.
+    """
     game = game_for(arguments.game, agents, stored)
     options = {} if arguments.config is None else read_config(arguments.config)
+    options = overridden(planned, options) if planned else options
     for setting in arguments.option:
         options = overridden(options, nested(*setting_of("--option", setting)))
     if seats in game.table_sizes[1:] and "players" not in map(folded, options):

@@ -1,24 +1,19 @@
 """Measure throughput, and with --peers that of other libraries in the same run."""
 
 import argparse
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 from touchline.agents.training.workers.count import MAX_WORKERS
 from touchline.cli import arguments as shared
+from touchline.cli import charts
 from touchline.cli.games import named_game, usable_games
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.batch.stepping import MAX_ENVS, MAX_THREADS
-from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.seeding import checked_seed
-from touchline.envs.core.support.extras import require_extra
 from touchline.envs.core.support.validation import whole_number
 
 EXAMPLE = "touchline bench --peers --chart bench.png"
-_CHART_FORMATS = ("png", "svg", "pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,8 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", type=shared.positive, default=0.06, metavar="S", help="a run (default: 0.06)"
     )
-    parser.add_argument("--chart", metavar="FILE", help="write a chart: .png, .svg or .pdf")
-    shared.add_overwrite(parser)
+    charts.add_chart(parser)
     shared.add_game_options(parser)
     shared.add_seed(parser)
     shared.add_json(parser)
@@ -52,22 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _counts(name: str, given: Sequence[int], most: int) -> tuple[int, ...]:
     return tuple(sorted({whole_number(name, count, 1, most) for count in given}))
-
-
-@contextlib.contextmanager
-def _charting(arguments: argparse.Namespace) -> Iterator[Callable[[Any], None]]:
-    """Yields what draws a report, if a chart is wanted."""
-    if (path := arguments.chart) is None:
-        yield lambda report: None
-        return
-    image_format = Path(path).suffix.removeprefix(".").lower()
-    if image_format not in _CHART_FORMATS:
-        raise OptionError(f"--chart writes .png, .svg or .pdf, not {quoted(path)}")
-    require_extra("bench", "--chart", "matplotlib")
-    from touchline.benchmarks.chart import CHART, write_chart
-
-    with CHART.writing(path, arguments.overwrite, shared.config_files(arguments)) as file:
-        yield lambda report: write_chart(report, file, image_format)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -91,10 +69,13 @@ def run(arguments: argparse.Namespace) -> None:
         agents=arguments.agents or not arguments.quick,
         workers=_counts("--workers", [1, *workers], MAX_WORKERS) if workers else (),
     )
-    with _charting(arguments) as draw:
+    with charts.charting(arguments, "bench", shared.config_files(arguments)) as save:
         with progress_bar("Measuring", None) as progress:
             report = run_benchmark(games, scope, progress)
-        draw(report)
+        if save:
+            from touchline.benchmarks.chart import report_figure
+
+            save(report_figure(report))
     if arguments.json:
         print_json(report)
         return

@@ -12,6 +12,7 @@ import touchline
 from touchline.cli import (
     analyze,
     bench,
+    compare,
     compiling,
     exploit,
     export,
@@ -34,6 +35,7 @@ COMMANDS = {
     "record": record,
     "analyze": analyze,
     "train": train,
+    "compare": compare,
     "exploit": exploit,
     "export": export,
     "tournament": tournament,

@@ -4,17 +4,23 @@ import argparse
 
 from touchline.agents.registry import AGENT_FORMS
 from touchline.agents.training.plan import EVALUATION_GAMES, make_plan
+from touchline.agents.training.plan_file import PlanFile, read_plan
+from touchline.agents.training.recipes import tidied
 from touchline.cli import arguments as shared
 from touchline.cli import training_run
 from touchline.cli.json_output import print_json
+from touchline.envs.core.errors import OptionError
 
 EXAMPLE = "touchline train card_battler --minutes 2 --out runs/first"
 _OWN_FLAGS = ("opponent", "init", "teacher", "network")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
-    training_run.add_budget(parser)
+    parser.add_argument("game", nargs="?", metavar="GAME", help=shared.GAME_HELP)
+    parser.add_argument(
+        "--plan", metavar="FILE", help="a TOML file that holds a run; the other arguments change it"
+    )
+    training_run.add_budget(parser, required=False)
     parser.add_argument(
         "--opponent", metavar="AGENT", help=f"train against this agent alone: {AGENT_FORMS}"
     )
@@ -28,12 +34,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--network", metavar="MODULE:CLASS", help="train a torch network of your own"
     )
     training_run.add_settings(parser, EVALUATION_GAMES)
+    parser.set_defaults(seed=None, eval_games=None, device=None)  # to tell if they were given
+
+
+def _fill_in(arguments: argparse.Namespace, planned: PlanFile) -> None:
+    """What the command line leaves open comes from the plan."""
+    has_budget = arguments.minutes is not None or arguments.steps is not None
+    passed_over = {"settings", "options", *(("minutes", "steps") if has_budget else ())}
+    for name, value in planned.model_dump(exclude=passed_over).items():
+        if getattr(arguments, name) is None:
+            setattr(arguments, name, value)
+    budget = arguments.steps if arguments.minutes is None else arguments.minutes
+    for value, flag, key in (
+        (arguments.game, "GAME", "game"),
+        (budget, "one of the arguments --minutes --steps", "minutes or steps"),
+        (arguments.out, "--out", "out"),
+    ):
+        if value is None:
+            raise OptionError(f"{flag} is required, or {key} in the file of --plan")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    game = training_run.prepare(arguments, [arguments.opponent, arguments.init, arguments.teacher])
+    planned = PlanFile() if arguments.plan is None else read_plan(arguments.plan)
+    _fill_in(arguments, planned)
+    agents = [arguments.opponent, arguments.init, arguments.teacher]
+    game = training_run.prepare(arguments, agents, planned.options)
     own = {name: getattr(arguments, name) for name in _OWN_FLAGS}
-    plan = make_plan(game, **own, **training_run.plan_keywords(arguments, [arguments.game], own))
+    keywords = training_run.plan_keywords(arguments, [arguments.game], ["plan", *own])
+    keywords["settings"] = tidied(planned.settings) | tidied(keywords["settings"])
+    plan = make_plan(game, **own, **keywords)
     if (progress := training_run.train_to_the_end(game, plan, arguments)) is None:
         return
     if arguments.json:

@@ -6,7 +6,7 @@ import os
 import shlex
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +22,13 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
 
 
-def add_budget(parser: argparse.ArgumentParser) -> None:
-    budget = parser.add_mutually_exclusive_group(required=True)
+def add_budget(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    budget = parser.add_mutually_exclusive_group(required=required)
     budget.add_argument("--minutes", type=shared.positive, metavar="M", help="train for this long")
     budget.add_argument(
         "--steps", type=int, metavar="N", help="train on this many decisions: a repeatable run"
     )
-    parser.add_argument("--out", required=True, metavar="DIR", help="gets policy.npz, an agent")
+    parser.add_argument("--out", required=required, metavar="DIR", help="gets policy.npz, an agent")
     parser.add_argument(
         "--resume", action="store_true", help="go on with this command's run in DIR, or begin it"
     )
@@ -60,7 +60,11 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
     shared.add_json(parser)
 
 
-def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyGame:
+def prepare(
+    arguments: argparse.Namespace,
+    agents: Iterable[str | None],
+    options: Mapping[str, Any] | None = None,
+) -> AnyGame:
     """Settle the number of threads. Returns the game, in the version that the files are for."""
     require_extra("train", "training", "torch", "tensorboard", "matplotlib")
     from touchline.agents.training.run import MAX_THREADS
@@ -77,7 +81,7 @@ def prepare(arguments: argparse.Namespace, agents: Iterable[str | None]) -> AnyG
         arguments.threads = 1 if arguments.device == "cpu" else share
     plan = stored_plan(Path(arguments.out), arguments.resume and torchrun.is_first())
     stored = {arguments.out: (plan.origin.game, plan.origin.version)} if plan else {}
-    return shared.chosen_game(arguments, agents, stored)
+    return shared.chosen_game(arguments, agents, stored, planned=options)
 
 
 def plan_keywords(

@@ -3,30 +3,36 @@
 python -m touchline.benchmarks.learning.speed [GAME ...]
 """
 
+import csv
+import statistics
 import sys
+import tempfile
 import time
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 import torch
 
-from touchline.agents.training.learner import Learner
-from touchline.agents.training.plan import Progress, make_plan, training_game
+from touchline.agents import Policy, load_agent
+from touchline.agents.training.folder import METRICS, POLICY
+from touchline.agents.training.plan import Plan, training_game
 from touchline.benchmarks.learning.stock import learn_for, stock_model
+from touchline.benchmarks.learning.workers import endless_plan, training_rate
 from touchline.benchmarks.timing import ratio_text, spread
 from touchline.envs.catalog import BUILT_IN, find_game
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.thread_pool import ONE_THREAD
 
 ROUNDS, SECONDS = 3, 2.0
 
 
-def _our_rate(learner: Learner) -> float:
-    """A decision counts only if its advantage was known."""
-    progress, began, known = Progress(plan=learner.plan), time.process_time(), 0.0
-    while (seconds := time.process_time() - began) < SECONDS:
-        learned = learner.algorithm.learn(progress, lambda: True)
-        known += learned.steps * learned.figures["known_share"]
-    return known / seconds
+def _our_run(game: AnyGame, plan: Plan) -> tuple[float, int]:
+    """The rate, for which a decision counts only if its advantage was known, and the weights."""
+    with tempfile.TemporaryDirectory() as folder:
+        rate = training_rate(game, plan, folder, 1, SECONDS, time.process_time)
+        _, *rounds = csv.DictReader(Path(folder, METRICS).read_text("utf-8").splitlines())
+        policy = cast(Policy, load_agent(str(Path(folder, POLICY)), game))
+    known = statistics.fmean(float(row["train/known_share"]) for row in rounds)
+    return rate * known, sum(part.size for part in policy.arrays().values())
 
 
 def _stock_rate(model: Any) -> float:
@@ -41,15 +47,12 @@ def _stock_width(game: AnyGame, weights: int) -> int:
 
 
 def compared(name: str) -> str:
-    plan = make_plan(game := find_game(name).with_options(), steps=1, settings={"warm_start": 0})
-    learner = Learner(game := training_game(game), plan, None, torch.device("cpu"), ONE_THREAD)
-    learner.begin(seed=0)
-    learner.games.reset(seed=0)
-    learner.admit(0, learner.algorithm.policy())
-    weights = sum(part.size for part in learner.algorithm.policy().arrays().values())
+    plan = endless_plan(game := training_game(find_game(name).with_options()), seed=0)
+    _, weights = _our_run(game, plan)
     same = plan.recipe.algorithm.model_dump(include={"n_epochs", "batch_size"})
     model = stock_model(game, 0, _stock_width(game, weights), **same)
-    _, *rates = ((_our_rate(learner), _stock_rate(model)) for _ in range(1 + ROUNDS))
+    _stock_rate(model)  # compiles
+    rates = [(_our_run(game, plan)[0], _stock_rate(model)) for _ in range(ROUNDS)]
     ours, theirs = (spread(list(side))["median"] for side in zip(*rates, strict=True))
     ratio = ratio_text([a / b for a, b in rates])
     return f"{name}, {weights:,} weights: {ours:,.0f} against {theirs:,.0f} a second, {ratio}"

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from touchline.agents.training import run
+from touchline.agents.training import make_plan, run
 from touchline.benchmarks.learning import chart, curves, speed, stock
 
 
@@ -41,6 +41,10 @@ def test_the_stock_network_has_as_many_weights_as_ours(monkeypatch):
         models.append(stock.stock_model(*arguments, **settings))
         return models[-1]
 
+    small = {"warm_start": 0, "num_envs": 64}
+    monkeypatch.setattr(
+        speed, "endless_plan", lambda game, seed: make_plan(game, steps=10**9, settings=small)
+    )
     for name, value in {"ROUNDS": 1, "SECONDS": 0.01, "stock_model": noting}.items():
         monkeypatch.setattr(speed, name, value)
     ours = re.search(r"([\d,]+) weights", speed.compared("card_battler"))[1].replace(",", "")

@@ -14,16 +14,18 @@ CONFIG_FILE = FileKind[dict[str, Any]]("config", 256 * KILOBYTE)
 _LIST_TABLE_OR_NUMBER = re.compile(r"\s*(?:[\[{]|[+-]?\d[\w.+-]*\s*$)")
 
 
-def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_config(
+    path: str | os.PathLike[str], kind: FileKind[dict[str, Any]] = CONFIG_FILE
+) -> dict[str, Any]:
     """The options in a file, whose key `format` (1 when left out) is its version."""
-    content, subject = CONFIG_FILE.read_bytes(path), CONFIG_FILE.subject(path)
+    content, subject = kind.read_bytes(path), kind.subject(path)
     try:
         options = parse_toml(content.decode("utf-8-sig"), subject)
     except UnicodeError as failure:
         raise OptionError(f"{subject} is not UTF-8 text; save it as UTF-8 ({failure})") from None
     if not options:
         raise OptionError(f"{subject} is empty")
-    return CONFIG_FILE.format.migrated(*split_format(options, default=1), subject)
+    return kind.format.migrated(*split_format(options, default=1), subject)
 
 
 def overridden(options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

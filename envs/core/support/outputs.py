@@ -22,7 +22,7 @@ _OWNED = {
     "training run": (
         "checkpoint.npz",
         "files.json",
-        *("policy.npz", "curve.png", "tensorboard", "tensorboard/*"),
+        *("policy.npz", "curve.png", "plan.toml", "metrics.csv", "tensorboard", "tensorboard/*"),
         *("snapshots", "snapshots/*.npz", ".lock*"),
     ),
 }

@@ -121,7 +121,8 @@ def stored_as_format_2(**changes):
     text = json.dumps(header | {"kind": "checkpoint", "format": 2}).replace('_v0"', '"')
     arrays = {name.removeprefix("algorithm/"): array for name, array in arrays.items()}
     np.savez("run/checkpoint.npz", header=np.frombuffer(text.encode(), np.uint8), **arrays)
-    Path("run/files.json").unlink()
+    for name in ("files.json", "plan.toml", "metrics.csv"):
+        Path("run", name).unlink()
 
 
 def test_a_run_of_format_2_resumes_with_version_0_and_without_what_had_no_effect():

@@ -49,6 +49,7 @@ def test_a_game_that_prints_as_it_is_imported(tmp_path):
         "list",
         "match g a",
         "train g --steps 1 --out o",
+        "compare r",
         "exploit g a --steps 1 --out o",
         "tournament g a --out o",
         "replay f",
