@@ -155,11 +155,15 @@ class Views:
             return self.__past_of.recall(self.game, row, int(self.__keys[row]), state)
         return self.__past_of(row)
 
-    def describe(self, index: int, since_last_decision: bool = False) -> str:
-        """One view and its legal moves in words, with the last eight events or all since."""
+    def describe(self, index: int, since_last_decision: bool = False, compact: bool = False) -> str:
+        """One view and its legal moves in words, with the last eight events or all since.
+
+        A `compact` one has few tokens, and is explained by a compact text env's `system_prompt`.
+        """
         row, state, seat = self.__at(index)
         news = self.__past(row, state).news(seat) if since_last_decision else None
-        return seat_view.describe(self.game, state, seat, news)
+        in_words = seat_view.describe_compactly if compact else seat_view.describe
+        return in_words(self.game, state, seat, news)
 
     def parse_action(self, index: int, text: str) -> int | NDArray[np.float32]:
         """The action that a reply chooses in one row, as `env.parse_action` reads it."""

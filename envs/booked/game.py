@@ -14,7 +14,7 @@ from touchline.envs.booked.entities import ACTION_NEEDS, declare
 from touchline.envs.booked.observation import LAYOUT, observe, secrets
 from touchline.envs.booked.positions import load
 from touchline.envs.booked.positions.schema import Position, dump
-from touchline.envs.booked.render import text
+from touchline.envs.booked.render import compact, text
 from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.rules.apply import apply
 from touchline.envs.booked.rules.default_box import DEFAULT_BOX
@@ -86,6 +86,12 @@ class Booked(Game[BookedConfig, Position]):
 
     def describe(self, seat_view: SeatView) -> str:
         return text.describe(DecodedView(self.cards, seat_view))
+
+    compact_key = compact.KEY
+    abbreviations = compact.ABBREVIATIONS
+
+    def describe_compactly(self, seat_view: SeatView) -> str:
+        return compact.describe(DecodedView(self.cards, seat_view))
 
     def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.booked.render.drawing import draw  # Pillow is slow to import

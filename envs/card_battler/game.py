@@ -14,7 +14,7 @@ from touchline.envs.card_battler.observation import LAYOUT, observe, secrets
 from touchline.envs.card_battler.positions import schema
 from touchline.envs.card_battler.positions.load import load
 from touchline.envs.card_battler.positions.schema import Position
-from touchline.envs.card_battler.render import text
+from touchline.envs.card_battler.render import compact, text
 from touchline.envs.card_battler.rules.apply import apply
 from touchline.envs.card_battler.rules.legal import legal_actions
 from touchline.envs.card_battler.rules.prefetch import prefetch_game
@@ -74,6 +74,12 @@ class CardBattler(Game[Config, Position]):
 
     def describe(self, seat_view: SeatView) -> str:
         return text.describe(seat_view)
+
+    compact_key = compact.KEY
+    abbreviations = compact.ABBREVIATIONS
+
+    def describe_compactly(self, seat_view: SeatView) -> str:
+        return compact.describe(seat_view)
 
     def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.card_battler.render.drawing import draw  # PIL is slow to import

@@ -13,6 +13,7 @@ from touchline.envs.champion.entities import ACTION_NEEDS, declare
 from touchline.envs.champion.observation import LAYOUT, observe, secrets
 from touchline.envs.champion.positions import load, schema
 from touchline.envs.champion.positions.schema import Position
+from touchline.envs.champion.render import compact
 from touchline.envs.champion.render.text import Words
 from touchline.envs.champion.rules.apply import apply
 from touchline.envs.champion.rules.default_deck import DEFAULT_DECK
@@ -86,6 +87,11 @@ class Champion(Game[Config, Position]):
 
     def describe(self, seat_view: SeatView) -> str:
         return self.words.describe(seat_view)
+
+    compact_key = compact.KEY
+
+    def describe_compactly(self, seat_view: SeatView) -> str:
+        return compact.describe(seat_view, self.words)
 
     def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.champion.render.drawing import draw  # PIL is slow to import

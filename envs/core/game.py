@@ -156,6 +156,15 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     def describe(self, seat_view: SeatView) -> str:
         """The view in words. The news, the legal moves and the result are added by the caller."""
 
+    compact_key: ClassVar[str] = ""
+    """How to read the views of `describe_compactly`. It follows the rules in a system prompt."""
+    abbreviations: ClassVar[Mapping[str, str]] = {}
+    """Long names and phrases, and what stands for each in a compact view and its news."""
+
+    def describe_compactly(self, seat_view: SeatView) -> str:
+        """A deciding seat's view, or its last, in few tokens. By default it is `describe`'s."""
+        return self.describe(seat_view)
+
     @abstractmethod
     def draw(self, seat_view: SeatView) -> "Image":
         """The view as an RGB picture, always of the same size."""

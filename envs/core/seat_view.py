@@ -13,6 +13,7 @@ from touchline.envs.core.compiled.record import SPECTATOR, Status, read_news
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.moves import legal_in_words
+from touchline.envs.core.text import compact
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 
@@ -69,3 +70,11 @@ def describe(
     elif seat is not None:
         lines.append("It is not your move.")
     return "\n".join(lines)
+
+
+def describe_compactly(
+    game: AnyGame, records: NDArray[Any], seat: int, news: Sequence[str] | None = None
+) -> str:
+    """`describe` in few tokens, for the seat to act, or for any once the game is over."""
+    legal = list(members(records[0]["legal"]))
+    return compact.describe(game, seat_view_of(game, records, seat), news, legal)

@@ -19,7 +19,7 @@ from touchline.envs.fito_football.entities import ACTION_NEEDS, declare
 from touchline.envs.fito_football.observation import LAYOUT, observe
 from touchline.envs.fito_football.positions.load import load
 from touchline.envs.fito_football.positions.schema import Position, dump
-from touchline.envs.fito_football.render import text
+from touchline.envs.fito_football.render import compact, text
 from touchline.envs.fito_football.rules.apply import apply
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, apply_vector
 from touchline.envs.fito_football.rules.legal import legal_actions
@@ -73,6 +73,11 @@ class FitoFootball(Game[Config, Position]):
 
     def describe(self, seat_view: SeatView) -> str:
         return text.describe(seat_view, self.config)
+
+    compact_key = compact.KEY
+
+    def describe_compactly(self, seat_view: SeatView) -> str:
+        return compact.describe(seat_view, self.config)
 
     def draw(self, seat_view: SeatView) -> "Image":
         from touchline.envs.fito_football.render import drawing

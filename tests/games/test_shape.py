@@ -42,7 +42,7 @@ def test_a_game_has_the_shared_files(name):
     assert contents(package) ^ (SHARED | FOLDERS) == DEPARTURES.get(name, set())
     assert contents(f"{package}.rules") >= {"setup", "legal", "apply", "turn"}
     assert contents(f"{package}.positions") == {"schema", "load", "checks"}
-    assert contents(f"{package}.render") == {"text", "drawing"}
+    assert contents(f"{package}.render") == {"text", "compact", "drawing"}
 
 
 @pytest.mark.parametrize(("module", "job"), JOBS.items())

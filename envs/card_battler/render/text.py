@@ -34,6 +34,12 @@ EFFECTS = (
     "returns a stopped attack",
     "after a stop or a foul, a goal unless saved",
 )
+PREPARING = (
+    "Partners first prepare in turn (bench cards, Nutmeg, Tiki-Taka, fouls), each until it passes. "
+    "Then they lay cards, the lead first."
+)
+LAYING_FIRST = "You lay cards now. Pass to let your partner add to them and finish."
+LAYING_LAST = "Your partner has had its say. You may add cards, and you finish for the side."
 
 
 def side_name(side: int, seats: int) -> str:
@@ -192,7 +198,7 @@ def _exchange(seat_view: SeatView) -> list[str]:
     return lines
 
 
-def _order_of_play(seat_view: SeatView) -> list[str]:
+def order_of_play(seat_view: SeatView) -> list[str]:
     """What the moves alone do not tell: the partners' steps (C27), and what a Save leads to."""
     view, phase = seat_view.view, chosen(seat_view.view["phase"])
     if phase == Phase.PENALTY:
@@ -202,13 +208,8 @@ def _order_of_play(seat_view: SeatView) -> list[str]:
     if seat_view.seats == 2 or phase not in (Phase.ATTACK, Phase.DEFEND) or view["choice"].any():
         return []
     if not view["laying"]:
-        return [
-            "Partners first prepare in turn (bench cards, Nutmeg, Tiki-Taka, fouls), each until "
-            "it passes. Then they lay cards, the lead first."
-        ]
-    if view["leads"][0]:
-        return ["You lay cards now. Pass to let your partner add to them and finish."]
-    return ["Your partner has had its say. You may add cards, and you finish for the side."]
+        return [PREPARING]
+    return [LAYING_FIRST if view["leads"][0] else LAYING_LAST]
 
 
 def _secrets(seat_view: SeatView) -> list[str]:
@@ -233,7 +234,7 @@ def describe(seat_view: SeatView) -> str:
             Choice.VAR: "First one of the cards that VAR shows is kept.",
         }
         lines.append(due[Choice(choice + 1)])
-    lines += _order_of_play(seat_view)
+    lines += order_of_play(seat_view)
     for side in range(2):
         lines.append(_side(seat_view, side))
         if not shootout:

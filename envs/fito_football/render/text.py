@@ -1,13 +1,13 @@
 """A seat's view read back into centimetres and names, and that view and the news in words."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import SeatView
@@ -140,12 +140,33 @@ def _next_choice(seen: DecodedView, column: float) -> str:
     }[seen.stage]
 
 
+def task(seen: DecodedView, view: View) -> str:
+    """Who is to do what, in a match that is not over."""
+    assert seen.phase is not None
+    choice = _next_choice(seen, round(float(view["column"]) * PLACE_UNIT, 1))
+    move = f"{in_words(seen.phase).capitalize()}: {seat_name(seen.to_act)} to {choice}."
+    notes = [_PHASE_NOTES[seen.phase]] if seen.phase in _PHASE_NOTES else []
+    notes += ["The other team flicks next."] if view["loses_turn"] else []
+    if seen.phase == Phase.SECOND_FLICK and seen.stage == Stage.DISK:
+        notes.append(f"Disk {view['choosable'].argmin() + 1} made the first.")
+    return " ".join([move, *notes])
+
+
 def _sizes(config: Config) -> str:
     return (
         f"A goal spans y = ±{HALF_GOAL:g}; a keeper in goal covers "
         f"±{config.equipment.barrier_width / 2:g} of it. Disks are 4 to 5 wide. Hitting an "
         "opposing disk before the die is a foul."
     )
+
+
+def free_run(seen: DecodedView, config: Config) -> float:
+    """How far the chosen disk, or else the thrown die, slides at full power."""
+    speed = config.physics.throw_speed
+    if seen.chosen is not None:
+        mass = (config.squad_0, config.squad_1)[seen.viewer].disks()[seen.chosen - 1].mass
+        speed = config.physics.flick_speed * math.sqrt(REFERENCE_MASS / mass)
+    return speed**2 / (2 * config.physics.deceleration)
 
 
 def _how_to_move(seen: DecodedView, config: Config) -> list[str]:
@@ -156,19 +177,13 @@ def _how_to_move(seen: DecodedView, config: Config) -> list[str]:
         return ["A cut sends the die left or right of that bearing, by about 5° a step."]
     if seen.stage != Stage.POWER:
         return []
-    piece, speed = "the die", config.physics.throw_speed
-    if seen.chosen is not None:
-        mass = (config.squad_0, config.squad_1)[seen.viewer].disks()[seen.chosen - 1].mass
-        piece, speed = "the disk", config.physics.flick_speed * math.sqrt(REFERENCE_MASS / mass)
-    run = speed**2 / (2 * config.physics.deceleration)
+    piece, run = "the die" if seen.chosen is None else "the disk", free_run(seen, config)
     return [f"With nothing in its way, {piece} slides {run:.0f} cm at 100%, {run / 4:.0f} at 50%."]
 
 
-def _lines_of_play(
-    seen: DecodedView, goal_way: Sequence[float], choosable: Sequence[float]
-) -> list[str]:
+def lines_of_play(seen: DecodedView, view: View) -> list[str]:
     """The geometry that the viewer needs for its own move."""
-    lines = []
+    lines, goal_way, choosable = [], view["goal_way"].tolist(), view["choosable"].tolist()
     if seen.stage == Stage.DISK:
         distances = np.linalg.norm(seen.disks[seen.viewer] - seen.die, axis=1)
         indices = [index for index in distances.argsort(kind="stable") if choosable[index]]
@@ -199,14 +214,8 @@ def describe(seat_view: SeatView, config: Config) -> str:
         _squad_line(seen, 1 - seen.viewer),
     ]
     if seen.phase is not None:
-        choice = _next_choice(seen, round(float(view["column"]) * PLACE_UNIT, 1))
-        move = f"{in_words(seen.phase).capitalize()}: {seat_name(seen.to_act)} to {choice}."
-        notes = [_PHASE_NOTES[seen.phase]] if seen.phase in _PHASE_NOTES else []
-        notes += ["The other team flicks next."] if view["loses_turn"] else []
-        if seen.phase == Phase.SECOND_FLICK and seen.stage == Stage.DISK:
-            notes.append(f"Disk {view['choosable'].argmin() + 1} made the first.")
-        lines.append(" ".join([move, *notes]))
+        lines.append(task(seen, view))
         if seen.to_act == seen.viewer:
-            lines += _lines_of_play(seen, view["goal_way"].tolist(), view["choosable"].tolist())
+            lines += lines_of_play(seen, view)
             lines += _how_to_move(seen, config)
     return "\n".join(lines)
