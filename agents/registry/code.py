@@ -1,6 +1,6 @@
 """Agents that are a user's Python code: a language model, and a function that makes an agent."""
 
-from touchline.agents.chat import ChatAgent
+from touchline.agents.chat import ChatAgent, checked_concurrency
 from touchline.agents.fingerprints import Fingerprint, code_fingerprint
 from touchline.agents.registry.kind import AgentKind, Factory
 from touchline.agents.views import Agent
@@ -10,11 +10,18 @@ from touchline.envs.core.support.importing import imported
 
 
 def _chat_agent(
-    game: AnyGame, model: str = "", retries: int = 1, memory: int = 0, log: str | None = None
+    game: AnyGame,
+    model: str = "",
+    retries: int = 1,
+    memory: int = 0,
+    log: str | None = None,
+    compact: bool = False,
+    concurrency: int = 1,
 ) -> Agent:
     if not isinstance(model, str) or ":" not in model:
         raise OptionError("chat needs model=package.module:function, from messages to text")
-    return ChatAgent(imported(model, "model", "answers messages"), retries, memory, log)
+    reply = imported(model, "model", "answers messages")
+    return ChatAgent(reply, retries, memory, log, compact, concurrency)
 
 
 class Chat(AgentKind):
@@ -28,7 +35,7 @@ class Chat(AgentKind):
         return _chat_agent
 
     def chunk_size(self) -> int:
-        return ChatAgent.chunk_size
+        return checked_concurrency(self.settings.get("concurrency", 1))
 
     def code_fingerprint(self) -> Fingerprint:
         return code_fingerprint(self.settings.get("model"))

@@ -1,4 +1,5 @@
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from tests.app.play.client import in_a_loop, play_server
 from tests.arena.tournament.folders import games_of
 from touchline.agents import ChatAgent, Views, load_agent
 from touchline.agents.memory import Memories
+from touchline.agents.registry import named_agent
 from touchline.agents.single_seat.slots import Slots
 from touchline.arena import Match, Replay, run_tournament, tournament_replay
 from touchline.cli.main import main
@@ -199,6 +201,7 @@ def test_a_chat_plays_a_tournament_by_name_and_logs_its_replies(tmp_path):
         ("", "needs model="),
         (",model=nowhere:reply", "cannot load model"),
         (",model=json:dumps,retries=-1", "retries must be"),
+        (",model=json:dumps,concurrency=0", "concurrency must be"),
         (",model=json:dumps,log=no/such/folder", "cannot write"),
     ],
 )
@@ -210,3 +213,62 @@ def test_bad_settings_are_refused(settings, cause):
 def test_a_model_that_returns_no_text_is_refused():
     with pytest.raises(OptionError, match="must return text"):
         ChatAgent(lambda messages: {"content": "pass"})(Views.of(opening()))
+
+
+def openings(count):
+    batch = card_battler_v0.batch(num_envs=count, seed=0, history=True)
+    batch.reset()
+    return Views.of(batch)
+
+
+def test_a_compact_chat_is_told_how_to_read_its_views_and_is_shown_the_moves_again():
+    calls, model = recording(lambda messages: "Hmm.")
+    views = openings(1)
+    ChatAgent(model, compact=True)(views)
+    system, question, _, again = (message["content"] for message in calls[1])
+    assert "## Reading a view" in system
+    assert question == views.describe(0, since_last_decision=True, compact=True)
+    assert question.splitlines()[-1] in again
+
+
+def test_as_many_requests_as_are_allowed_are_under_way_at_once():
+    together, threads = threading.Barrier(3, timeout=60), set()
+
+    def model(messages):
+        threads.add(threading.current_thread())
+        together.wait()
+        return talkers.first_move(messages)
+
+    views = openings(6)
+    assert ChatAgent(model, concurrency=3)(views) == ChatAgent(talkers.first_move)(views)
+    assert len(threads) == 3
+
+
+def test_concurrency_changes_no_game_no_count_and_no_line_of_the_log(tmp_path):
+    played = []
+    for concurrency in (1, 4):
+        log = tmp_path / f"{concurrency}.jsonl"
+        agent = ChatAgent(talkers.needs_a_retry, memory=2, log=log, concurrency=concurrency)
+        result = Match(GAME.with_options(max_steps=20), [agent, "random"], seed=0).play(4)
+        lines = [json.loads(line) | {"episode": 0} for line in log.read_text().splitlines()]
+        played.append((result.endings, agent.counts(), sorted(map(str, lines))))
+    assert played[0] == played[1]
+
+
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_a_failed_request_is_raised_and_the_replies_before_it_are_logged(concurrency, tmp_path):
+    def model(messages):
+        if len(messages) > 2:
+            raise ConnectionError("no answer")
+        return "Hmm."
+
+    agent = ChatAgent(model, log=tmp_path / "log.jsonl", concurrency=concurrency)
+    with pytest.raises(ConnectionError, match="no answer"):
+        agent(openings(8))
+    assert 1 <= agent.replies <= concurrency
+    assert len((tmp_path / "log.jsonl").read_text().splitlines()) == agent.replies
+
+
+def test_a_named_chat_takes_as_many_games_at_once_as_it_has_requests():
+    name = "chat,model=tests.agents.talkers:first_move,compact=true,concurrency=8"
+    assert named_agent(name).chunk_size() == load_agent(name, GAME).chunk_size == 8
