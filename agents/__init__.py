@@ -8,6 +8,7 @@ from touchline.agents.memory import Memories
 from touchline.agents.policy import Origin, Policy, load_policy, read_origin
 from touchline.agents.registry import load_agent
 from touchline.agents.single_seat.slots import Opponents, Slots
+from touchline.agents.single_seat.text import TextEnv, make_text_env
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
@@ -34,9 +35,11 @@ __all__ = [
     "Memories",
     "Origin",
     "Policy",
+    "TextEnv",
     "Views",
     "load_agent",
     "load_policy",
+    "make_text_env",
     "make_vec_env",
     "read_origin",
 ]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.registry import load_agent
 from touchline.agents.registry.versions import game_for
-from touchline.agents.running.answers import checked_actions
+from touchline.agents.running.answers import Answer, checked_actions
 from touchline.agents.running.learner_seats import LearnerSeats
 from touchline.agents.running.runner import Rows
 from touchline.agents.single_seat.illegal import IllegalActions
@@ -168,6 +168,11 @@ class Slots(LearnerSeats):
         else:
             self._submit_one(row, moves.checked_index(self.game, action))
         return self._step(slot).item()
+
+    def play_answer(self, rows: Rows, answer: Answer) -> NDArray[np.float64]:
+        """`play` for an agent's answer in the live games `rows`. Misread words may forfeit."""
+        self.runner.submit_answer(rows, answer)
+        return self._step(slice(None))
 
     def _submit(self, rows: Rows, actions: NDArray[np.int64]) -> None:
         """Count and queue discrete actions. The kernel replaces an illegal one that reaches it."""
