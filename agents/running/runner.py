@@ -106,9 +106,10 @@ class Runner:
         over: NDArray[np.bool_] = self._arrays.waiting == NOBODY
         return over
 
-    def look(self, seats: Rows, rows: Rows | None = None) -> tuple[NDArray[Any], NDArray[np.int8]]:
+    def look(self, seats: Rows, rows: Rows | slice | None) -> tuple[NDArray[Any], NDArray[np.int8]]:
         """The views of `seats` in these games, or in all, and the masks of the seats to act."""
-        states = self._arrays.states if rows is None else take(self._arrays.states, rows)
+        states = self._arrays.states
+        states = take(states, rows) if isinstance(rows, np.ndarray) else states[rows or slice(None)]
         return look(self.game, states, seats, self._threads)
 
     def take_rewards(self, rows: Rows | slice = slice(None)) -> NDArray[np.float64]:

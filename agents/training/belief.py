@@ -70,7 +70,7 @@ def train_belief(
     optimizer = Soap([*hidden.parameters(), output.weight], lr=_LEARNING_RATE)
     for update in range(updates):
         features = sample(update)
-        each_seat = output(hidden(features.reshape(-1, features.shape[-1])).relu())
+        each_seat = output(hidden(torch.from_numpy(features).flatten(0, -2)).relu())
         log_weights = each_seat.view(features.shape[:-1]).sum(dim=2)
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
         optimizer.zero_grad()

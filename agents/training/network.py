@@ -13,8 +13,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from touchline.agents.policy.features import LegalFeatures, Reader
-from touchline.agents.training.ppo.distributions import Categorical
-from touchline.agents.training.ppo.networks.layers import NEVER, Scorer, stack
+from touchline.agents.training.ppo.distributions import NEVER, Categorical
+from touchline.agents.training.ppo.networks.decisions import Featured
+from touchline.agents.training.ppo.networks.layers import Scorer, stack
 from touchline.agents.training.ppo.networks.move_scorer import VALUE_WIDTH, ScorerNetwork
 from touchline.agents.training.ppo.networks.settings import ScorerSettings
 from touchline.agents.training.ppo.soap import Soap
@@ -31,13 +32,14 @@ class Trunk(BaseFeaturesExtractor):
         self.read = Reader(game, features)
         self.layers = stack([self.read.view_size, *layers])
 
-    def embed(self, legal_features: LegalFeatures) -> Tensor:
-        embedding: Tensor = self.layers(legal_features.views)
+    def embed(self, inputs: Featured) -> Tensor:
+        embedding: Tensor = self.layers(inputs.views)
         return embedding.relu()
 
     def forward(self, observation: Tensor) -> Tensor:
         no_moves = np.zeros((len(observation), self.read.game.actions.total), dtype=np.bool_)
-        return self.embed(self.read(observation.numpy(force=True), no_moves))
+        features = self.read(observation.numpy(force=True), no_moves)
+        return self.embed(Featured.of(features, observation.device))
 
 
 class Network(MaskableActorCriticPolicy):
@@ -82,9 +84,9 @@ class Network(MaskableActorCriticPolicy):
             masks = masks.numpy(force=True)
         legal = np.ones(shape, dtype=np.bool_) if masks is None else np.reshape(masks, shape)
         features = self.read(observation.numpy(force=True), legal)
-        embedding = self.features_extractor.embed(features)
+        embedding = self.features_extractor.embed(inputs := Featured.of(features, self.device))
         values = self.value_net(self.mlp_extractor.value_net(embedding))
-        return features, self.action_net(embedding, features).log_softmax(dim=1), values
+        return features, self.action_net(embedding, inputs).log_softmax(dim=1), values
 
     def _over_all_actions(self, features: LegalFeatures, log_probs: Tensor) -> MaskableDistribution:
         logits = log_probs.new_full((len(log_probs), self.read.game.actions.total), NEVER)
@@ -97,7 +99,7 @@ class Network(MaskableActorCriticPolicy):
         self, obs: Tensor, deterministic: bool = False, action_masks: NDArray[Any] | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         features, log_probs, values = self._evaluate(obs, action_masks)
-        policy = Categorical(log_probs, features.actions)
+        policy = Categorical(log_probs)
         picks = log_probs.argmax(dim=1, keepdim=True) if deterministic else policy.sample()
         actions = torch.from_numpy(features.actions).to(self.device).gather(1, picks)
         return actions[:, 0], values, log_probs.gather(1, picks)[:, 0]

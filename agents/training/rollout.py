@@ -18,6 +18,8 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.records import take
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
+ALL = slice(None)
+
 
 class Transition(NamedTuple):
     """What followed one decision in each game, up to the learner's next."""
@@ -32,6 +34,7 @@ class TrainingGames(LearnerSeats):
     """The learner has all the seats of one side, and of every side where it draws itself.
 
     `outcome_share` of each reward is for the game's result, and the rest is what the game pays.
+    Each `part` of the games can be stepped on its own, while a device works on another.
     """
 
     def __init__(
@@ -63,27 +66,27 @@ class TrainingGames(LearnerSeats):
         """The seat that is to act in each game."""
         return np.array(self.runner.states["seat"], np.int64)
 
-    def look(self, place: int = 0) -> tuple[NDArray[Any], NDArray[np.int8]]:
+    def look(self, place: int = 0, part: slice = ALL) -> tuple[NDArray[Any], NDArray[np.int8]]:
         """The views of the seats `place` to the left of those to act, and the latter's masks."""
-        return self.runner.look((self.seats + place) % self.game.seats)
+        return self.runner.look((self.seats[part] + place) % self.game.seats, part)
 
-    def advice(self) -> NDArray[Any]:
+    def advice(self, part: slice = ALL) -> NDArray[Any]:
         """What the teacher would do in each game."""
-        actions = actions_of(self._teacher, self.runner.views(self.everyone))
-        for cause in self.runner.illegal(self.everyone, actions).values():
+        actions = actions_of(self._teacher, self.runner.views(self.everyone[part]))
+        for cause in self.runner.illegal(self.everyone[part], actions).values():
             raise ActionError(f"the teacher cannot be imitated: {cause}")
         return actions
 
-    def step(self, actions: NDArray[Any]) -> Transition:
+    def step(self, actions: NDArray[Any], part: slice = ALL) -> Transition:
         """Play an action in each game, then the opponents' moves. Games that end start anew."""
         runner = self.runner
-        runner.submit(self.everyone, actions)
-        rewards = (self.go_on(slice(None))[1] * (1 - self._outcome_share)).astype(np.float32)
-        ended, truncated = runner.over, runner.states["status"] == Status.TRUNCATED
-        if len(rows := np.flatnonzero(ended)):
+        runner.submit(self.everyone[part], actions)
+        rewards = (self.go_on(part)[1] * (1 - self._outcome_share)).astype(np.float32)
+        ended, truncated = runner.over[part], runner.states["status"][part] == Status.TRUNCATED
+        if len(rows := self.everyone[part][ended]):
             states, sides = take(runner.states, rows), self.game.config.sides
             outcomes = (seat_scores(self.game, states) * sides - 1) / (sides - 1)
-            rewards[rows] += self._outcome_share * outcomes
-            self.episodes += zip(self.returns[rows], states["steps"], truncated[rows], strict=True)
+            rewards[ended] += self._outcome_share * outcomes
+            self.episodes += zip(self.returns[rows], states["steps"], truncated[ended], strict=True)
             self._deal(rows)
         return Transition(rewards, ended, truncated)

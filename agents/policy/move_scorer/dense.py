@@ -1,4 +1,4 @@
-"""A dense layer and its gradients, in which an input that is zero costs next to nothing.
+"""A dense layer in which an input that is zero costs next to nothing.
 
 BLAS orders its sums to suit the processor. Here each output starts from its bias and adds its
 inputs in their order, and vector instructions only work on different outputs side by side. So
@@ -26,16 +26,8 @@ class Shape(NamedTuple):
     """Whether the inputs pass through a ReLU first."""
 
 
-class Gradients(NamedTuple):
-    """To be added to. `signal` is empty if nothing before the layer learns."""
-
-    weights: Array
-    biases: Array
-    signal: Array
-
-
 @inline_kernel
-def _active(signal: Array, shape: Shape, row: int, first: int) -> int:
+def active_inputs(signal: Array, shape: Shape, row: int, first: int) -> int:
     """A bit for each input that counts, of the 64 from `first` on."""
     start, count = row * shape.inputs + first, min(shape.inputs - first, 64)
     floor, word = np.float32(-math.inf if shape.rectified else 0.0), 0
@@ -58,7 +50,7 @@ def _forward_lanes(
         lanes.load(sums, biases, lane)
         first = 0
         while first < shape.inputs:
-            active = _active(signal, shape, row, first)
+            active = active_inputs(signal, shape, row, first)
             while active:
                 index, active = first + bits.lowest(active), bits.without_lowest(active)
                 factor = signal[row * shape.inputs + index]
@@ -103,44 +95,6 @@ def _run_length(left: int) -> int:
     return 64 if left >= 64 else 32 if left >= 32 else 8 if left >= 8 else 1
 
 
-@inline_kernel
-def _backward_lanes(
-    run: Record, lane: int, shape: Shape, weights: Array, signal: Array, above: Array, to: Gradients
-) -> None:
-    for row in range(shape.rows):
-        lanes.load(run, above, row * shape.outputs + lane)
-        if lanes.is_zero(run):
-            continue
-        lanes.add_into(run, to.biases, lane, np.float32(1))
-        first = 0
-        while first < shape.inputs:
-            active = _active(signal, shape, row, first)
-            while active:
-                index, active = first + bits.lowest(active), bits.without_lowest(active)
-                place, weight = row * shape.inputs + index, index * shape.outputs + lane
-                lanes.add_into(run, to.weights, weight, signal[place])
-                if len(to.signal):
-                    to.signal[place] += lanes.dot(run, weights, weight)
-            first += 64
-
-
-@entry
-def backward(shape: Shape, weights: Array, signal: Array, above: Array, to: Gradients) -> None:
-    """Add what follows from `above`, the gradient of the outputs."""
-    lane = 0
-    while lane < shape.outputs:
-        left = shape.outputs - lane
-        if left >= 64:
-            _backward_lanes(scratch(LANES_64), lane, shape, weights, signal, above, to)
-        elif left >= 32:
-            _backward_lanes(scratch(LANES_32), lane, shape, weights, signal, above, to)
-        elif left >= 8:
-            _backward_lanes(scratch(LANES_8), lane, shape, weights, signal, above, to)
-        else:
-            _backward_lanes(scratch(LANES_1), lane, shape, weights, signal, above, to)
-        lane += _run_length(left)
-
-
 @entry
 def forward_rows(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
     forward(shape, weights, biases, signal, out)
@@ -156,17 +110,3 @@ def add_row(target: Array, to: int, source: Array, first: int, width: int) -> No
         index += 8
     for rest in range(index, width):
         target[to + rest] += source[first + rest]
-
-
-@entry
-def spread_rows(moves: Array, views: Array, rows: Array, width: int) -> None:
-    """Add to each move's row that of its view."""
-    for move in range(len(rows)):
-        add_row(moves, move * width, views, rows[move] * width, width)
-
-
-@entry
-def sum_rows(moves: Array, views: Array, rows: Array, width: int) -> None:
-    """Add to each view's row those of its moves."""
-    for move in range(len(rows)):
-        add_row(views, rows[move] * width, moves, move * width, width)

@@ -30,7 +30,7 @@ _LAYER = np.dtype(
 )
 
 
-def _aligned(size: int) -> Floats:
+def aligned(size: int) -> Floats:
     room = np.empty(size + _CACHE_LINE, np.float32)
     return room[-room.ctypes.data // room.itemsize % _CACHE_LINE :][:size]
 
@@ -63,7 +63,7 @@ class MoveScorer(NamedTuple):
         every, first_move, first_value = view + moves + value, len(view), len(view) + len(moves)
         parts = [part for layer in every for part in layer]
         places = _starts([part.size for part in parts])
-        weights = _aligned(places[-1])
+        weights = aligned(places[-1])
         for place, part in zip(places, parts, strict=False):
             weights[place : place + part.size] = part.ravel()
 
@@ -91,7 +91,7 @@ class MoveScorer(NamedTuple):
 
     def workspace(self) -> Workspace:
         view, move = self.layers[0], self.layers[self.layers["each_move"]][0]
-        numbers = _aligned(int(self.layers[-1]["target"]) + self.most_moves)
+        numbers = aligned(int(self.layers[-1]["target"]) + self.most_moves)
         moves = numbers[move["source"] :][: self.most_moves * move["inputs"]]
         moves = moves.reshape(self.most_moves, -1)
         return Workspace(numbers, numbers[: view["inputs"]], moves, np.empty(self.most_moves))

@@ -2,10 +2,12 @@
 
 A run is a `scratch` record of one of the types below. Each operation takes it, a flat `float32`
 array and the index at which the run meets that array. Every product and every sum is rounded on its
-own, so the bits are the same whatever the width of the processor's vectors.
+own, so the bits are the same whatever the width of the processor's vectors. Only the `fused`
+operations, which are for training, round as the processor likes.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -17,7 +19,9 @@ from numba.extending import intrinsic
 from touchline.envs.core.compiled._numba import cgutils
 from touchline.envs.core.compiled.memory import block
 
-LANES_64, LANES_32, LANES_8, LANES_1 = (np.dtype([("lanes", "f4", (n,))]) for n in (64, 32, 8, 1))
+LANES_64, LANES_32, LANES_16, LANES_8, LANES_1 = (
+    np.dtype([("lanes", "f4", (n,))]) for n in (64, 32, 16, 8, 1)
+)
 _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
 
 
@@ -57,10 +61,23 @@ def _copy(builder: Any, target: Any, source: Any) -> None:
     builder.store(builder.load(source, align=4), target, align=4)
 
 
-def _add_scaled(builder: Any, target: Any, source: Any, factor: Any) -> None:
+def _add_scaled(builder: Any, target: Any, source: Any, factor: Any, flags: Any = ()) -> None:
     terms = builder.load(source, align=4)
-    products = builder.fmul(_repeated(builder, factor, terms.type.count), terms)
-    builder.store(builder.fadd(builder.load(target, align=4), products), target, align=4)
+    products = builder.fmul(_repeated(builder, factor, terms.type.count), terms, flags=flags)
+    sums = builder.fadd(builder.load(target, align=4), products, flags=flags)
+    builder.store(sums, target, align=4)
+
+
+def _store_above(builder: Any, run: Any, part: Any, floor: Any) -> None:
+    items = builder.load(run, align=4)
+    floors = _repeated(builder, floor, items.type.count)
+    builder.store(builder.select(builder.fcmp_ordered("<", items, floors), floors, items), part, 4)
+
+
+def _keep_where_positive(builder: Any, run: Any, part: Any) -> None:
+    items = builder.load(run, align=4)
+    positive = builder.fcmp_ordered(">", builder.load(part, align=4), items.type(None))
+    builder.store(builder.select(positive, items, items.type(None)), run, align=4)
 
 
 def _dot(builder: Any, run: Any, part: Any) -> Any:
@@ -96,21 +113,33 @@ def add_into(typing: Any, run: Any, array: Any, first: Any, factor: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def dot(typing: Any, run: Any, array: Any, first: Any) -> Any:
-    """The sum of the products, added in halves."""
-    return types.float32(run, array, types.int64), _generator(_dot)
+def fused_add_from(typing: Any, run: Any, array: Any, first: Any, factor: Any) -> Any:
+    generate = _generator(partial(_add_scaled, flags=["contract"]))
+    return types.void(run, array, types.int64, types.float32), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def is_zero(typing: Any, run: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = ir.VectorType(ir.FloatType(), run.size // 4)
-        address = builder.bitcast(block(context, builder, run, values[0])[0], vector.as_pointer())
-        others = builder.fcmp_unordered("!=", builder.load(address, align=4), vector(None))
-        word = builder.bitcast(others, ir.IntType(vector.count))
-        return builder.icmp_unsigned("==", word, word.type(0))
+def fused_add_into(typing: Any, run: Any, array: Any, first: Any, factor: Any) -> Any:
+    generate = _generator(lambda to, own, part, by: _add_scaled(to, part, own, by, ["contract"]))
+    return types.void(run, array, types.int64, types.float32), generate
 
-    return types.boolean(run), generate
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_above(typing: Any, run: Any, array: Any, first: Any, floor: Any) -> Any:
+    """`array[first:] = maximum(run, floor)`, in which a NaN stays one."""
+    return types.void(run, array, types.int64, types.float32), _generator(_store_above)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def keep_where_positive(typing: Any, run: Any, array: Any, first: Any) -> Any:
+    """`run *= array[first:] > 0`."""
+    return types.void(run, array, types.int64), _generator(_keep_where_positive)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def dot(typing: Any, run: Any, array: Any, first: Any) -> Any:
+    """The sum of the products, added in halves."""
+    return types.float32(run, array, types.int64), _generator(_dot)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -9,9 +9,10 @@ from touchline.agents.policy.archive import Arrays
 from touchline.agents.policy.torch_module import as_arrays, as_tensors
 from touchline.agents.training.algorithm import Algorithm, Round
 from touchline.agents.training.plan import Progress
-from touchline.agents.training.ppo.loop import PPO, require_finite
+from touchline.agents.training.ppo.loop import PPO
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS
+from touchline.agents.training.ppo.rollout import require_finite
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.training.workers.protocol import Workers
@@ -31,7 +32,7 @@ class AveragedPPO(Algorithm):
         workers: Workers,
     ) -> None:
         self.ppo, self.settings = PPO(games, new_network(), settings, device, workers), settings
-        self.average = new_network()
+        self.average = new_network().to(device)
 
     def begin(self, start: Policy | None, seed: int) -> None:
         self.average.begin(start, self.settings.sharpness, seed)
@@ -47,8 +48,8 @@ class AveragedPPO(Algorithm):
 
     def update_average(self, rounds: float) -> None:
         """It spans the last `averaging` of the rounds. Self-play cycles round it."""
-        newest = {name: part.cpu() for name, part in self.ppo.network.state_dict().items()}
-        require_finite("a weight", sum(part.sum().item() for part in newest.values()))
+        newest = self.ppo.network.state_dict()
+        require_finite("a weight", float(sum(part.sum() for part in newest.values())))
         weight = 1 / (1 + self.settings.averaging * rounds)
         for name, mean in self.average.state_dict().items():
             mean.copy_(

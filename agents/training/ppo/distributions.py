@@ -1,6 +1,7 @@
 """What a network's logits mean: a choice among the legal moves, or a vector's distribution."""
 
 import math
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -8,38 +9,65 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+NEVER = -1e8
+"""The logit of a move that is not legal."""
 _LOG_SPREADS = -4.0, 0.5
 _LOG_NORMALIZER = math.log(2 * math.pi) / 2
 
 
-class Categorical:
-    """A sample is a column of `legal`, which lists each row's legal actions."""
+class Distribution(ABC):
+    """A policy's answer to some decisions. A sample is a row of numbers."""
 
-    def __init__(self, logits: Tensor, legal: NDArray[np.int64]) -> None:
-        self._log_probs, self._legal = logits.log_softmax(dim=1), legal
+    @abstractmethod
+    def sample(self) -> Tensor: ...
+
+    @abstractmethod
+    def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probabilities of a stack of samples, as (stack, decisions); and the entropies."""
+
+    @staticmethod
+    @abstractmethod
+    def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+        """What the game is given for these samples."""
+
+    @staticmethod
+    @abstractmethod
+    def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+        """The inverse of `actions`."""
+
+
+class Choice(Distribution):
+    """A sample is a column of `legal`, which lists the action of each of a decision's logits."""
+
+    @staticmethod
+    def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+        return legal[np.arange(len(legal)), samples[:, 0].astype(np.int64)]
+
+    @staticmethod
+    def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+        return (legal == actions[:, None]).argmax(axis=1, keepdims=True)
+
+
+class Categorical(Choice):
+    """Each decision has a row of logits."""
+
+    def __init__(self, logits: Tensor) -> None:
+        self._log_probs = logits.log_softmax(dim=1)
 
     def sample(self) -> Tensor:
         sums = self._log_probs.softmax(dim=1).cumsum(dim=1)
-        return torch.searchsorted(sums, (1 - torch.rand_like(sums[:, :1])) * sums[:, -1:])
+        thresholds = (1 - torch.rand_like(sums[:, :1])) * sums[:, -1:]
+        return torch.searchsorted(sums, thresholds).clamp(max=sums.shape[1] - 1)  # even for a NaN
 
-    def log_prob(self, samples: Tensor) -> Tensor:
-        return self._log_probs.gather(1, samples)[:, 0]
-
-    def entropy(self) -> Tensor:
-        return -(self._log_probs.softmax(dim=1) * self._log_probs).sum(dim=1)
-
-    def actions(self, samples: Tensor) -> NDArray[Any]:
-        return np.take_along_axis(self._legal, samples.numpy(force=True), axis=1)[:, 0]
-
-    def samples(self, actions: NDArray[Any]) -> Tensor:
-        columns = (self._legal == actions[:, None]).argmax(axis=1, keepdims=True)
-        return torch.from_numpy(columns).to(self._log_probs.device)
+    def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        entropy = -(self._log_probs.softmax(dim=1) * self._log_probs).sum(dim=1)
+        return self._log_probs.gather(1, samples[..., 0].T).T, entropy
 
 
-class Gaussian:
-    """A sample is a vector, which the game gets clipped."""
+class Gaussian(Distribution):
+    """A row of logits has the means, and then what sets the spreads. The game gets it clipped."""
 
-    def __init__(self, logits: Tensor, legal: NDArray[np.int64]) -> None:
+    def __init__(self, logits: Tensor) -> None:
         self._mean, raw = logits.chunk(2, dim=1)
         low, high = _LOG_SPREADS
         self._log_spread = low + (high - low) * (raw + 1).sigmoid()
@@ -47,15 +75,15 @@ class Gaussian:
     def sample(self) -> Tensor:
         return self._mean + self._log_spread.exp() * torch.randn_like(self._mean)
 
-    def log_prob(self, samples: Tensor) -> Tensor:
+    def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
         errors = (samples - self._mean) / self._log_spread.exp()
-        return -(errors.square() / 2 + self._log_spread + _LOG_NORMALIZER).sum(dim=1)
+        logs = self._log_spread + _LOG_NORMALIZER
+        return -(errors.square() / 2 + logs).sum(dim=2), (logs + 0.5).sum(dim=1)
 
-    def entropy(self) -> Tensor:
-        return (self._log_spread + _LOG_NORMALIZER + 0.5).sum(dim=1)
+    @staticmethod
+    def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+        return samples.clip(-1, 1)
 
-    def actions(self, samples: Tensor) -> NDArray[Any]:
-        return samples.clamp(-1, 1).numpy(force=True)
-
-    def samples(self, actions: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(actions).to(self._mean)
+    @staticmethod
+    def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+        return actions

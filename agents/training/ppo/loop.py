@@ -10,7 +10,7 @@ two draws of dropout or two batches' statistics.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +18,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from touchline.agents.training.ppo.distributions import Categorical, Gaussian
-from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs
-from touchline.agents.training.ppo.optimizers import OPTIMIZERS
+from touchline.agents.training.ppo.device import upload
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Numbers, Outputs
+from touchline.agents.training.ppo.optimizers import OPTIMIZERS, average_and_clip
+from touchline.agents.training.ppo.rollout import Rollout, require_finite
 from touchline.agents.training.ppo.settings import PPOSettings, Stage
-from touchline.agents.training.rollout import TrainingGames, Transition
+from touchline.agents.training.rollout import ALL, TrainingGames, Transition
 from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.envs.core.errors import DivergenceError, OptionError
 
@@ -30,45 +31,46 @@ MOST_KL = 10.0
 """A round that moves the policy this far has thrown away what it knew."""
 
 
-class RolloutStep(NamedTuple):
-    """One decision in each game, and what came of it."""
+class Targets(NamedTuple):
+    """What the loss needs of each decision, by its number."""
 
-    inputs: Inputs
-    seats: NDArray[np.int64]
-    memories: Tensor
-    """Of every seat, before the decision."""
-    samples: Tensor
+    advantages: Tensor
+    returns: Tensor
+    known: Tensor
     log_probs: Tensor
-    values: NDArray[np.float32]
-    advice: Tensor | None
-    transition: Transition
+    samples: Tensor
+    """As (decisions, 1 or 2, components): the learner's own, and any of the teacher's."""
 
 
 def estimate_advantages(
-    steps: list[RolloutStep], recipe: PPOSettings
+    seats: NDArray[np.int64],
+    values: NDArray[np.float32],
+    transitions: Transition,
+    recipe: PPOSettings,
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """GAE for each seat; and which are known, as a seat's last in an unfinished game is not.
 
     A truncation is worth what the seat expected anyway, less a penalty. As the draw that it is in
     a match, it would teach a seat that is losing to stall.
     """
-    size, seats = steps[0].transition.rewards.shape
-    advantages, known = np.zeros((len(steps), size), np.float32), np.zeros((len(steps), size), bool)
+    steps, size, table = transitions.rewards.shape
+    advantages, known = np.zeros((steps, size), np.float32), np.zeros((steps, size), bool)
     # For each seat of each game: its next decision, and what it is paid until then.
-    next_value, next_advantage, paid = np.zeros((3, size, seats), np.float32)
-    has_next, is_cut = np.zeros((2, size, seats), bool)
-    for time, step in reversed(list(enumerate(steps))):
-        rewards, ended, truncated = step.transition
-        next_value[ended] = next_advantage[ended] = paid[ended] = 0
-        has_next[ended], is_cut[ended] = True, truncated[ended, None]
-        paid += rewards
-        own = np.arange(size), step.seats
-        error = paid[own] + recipe.gamma * next_value[own] - step.values
+    next_value, next_advantage, paid = np.zeros((3, size * table), np.float32)
+    has_next, is_cut = np.zeros((2, size * table), bool)
+    for time in reversed(range(steps)):
+        rewards, ended, truncated = (array[time] for array in transitions)
+        over = np.flatnonzero(ended.repeat(table))
+        next_value[over] = next_advantage[over] = paid[over] = 0
+        has_next[over], is_cut[over] = True, truncated[over // table]
+        paid += rewards.ravel()
+        own = np.arange(size) * table + seats[time]
+        error = paid[own] + recipe.gamma * next_value[own] - values[time]
         error[is_cut[own]] = -recipe.truncation_penalty
         known[time] = has_next[own]
         advantage = error + recipe.gamma * recipe.gae_lambda * next_advantage[own]
         advantages[time] = advantage * known[time]
-        next_value[own], next_advantage[own] = step.values, advantages[time]
+        next_value[own], next_advantage[own] = values[time], advantages[time]
         paid[own], has_next[own], is_cut[own] = 0, True, False
     return advantages, known
 
@@ -86,107 +88,42 @@ class PPO:
             raise OptionError(
                 "training cannot run under torch.autocast; use it in your own network's forward"
             )
-        self.games, self.network, self.recipe = games, network.to(device).eval(), recipe
-        build, self.device = OPTIMIZERS[recipe.optimizer].build, device
+        self.network, self.recipe, self.device = network.to(device).eval(), recipe, device
+        self.rollout = Rollout(games, network, recipe.n_steps, device)
+        build = OPTIMIZERS[recipe.optimizer].build
         self.optimizer = build(network.parameters(), recipe.learning_rate)
         self.workers, self.num_envs = workers, int(workers.total(games.size)[0])
-        self.distribution = Gaussian if games.game.vector else Categorical
-        self.memories = torch.zeros(games.size, games.game.seats, network.memory_size).to(device)
 
     def play_round(self, stage: Stage, go_on: Callable[[], bool]) -> dict[str, float] | None:
         """The round's figures; or nothing, and no update, if `go_on` said no."""
-        steps = []
-        for _ in range(self.recipe.n_steps):
-            if not go_on():
-                return None
-            steps.append(self.collect(stage))
-        return self.update(steps, *estimate_advantages(steps, self.recipe), stage)
+        return self.update(stage) if self.rollout.collect(stage.imitation > 0, go_on) else None
 
-    def forward(
-        self, inputs: Inputs, seats: NDArray[np.int64], memories: Tensor
-    ) -> tuple[Categorical | Gaussian, Tensor, Tensor]:
-        """The policy, the values, and the memories with those of `seats` brought up to date."""
-        own = torch.arange(len(seats)), torch.from_numpy(seats)
-        logits, values, memory = self.network(inputs, memories[own])
-        return (
-            self.distribution(logits, inputs.own.actions),
-            values,
-            memories.index_put(own, memory),
-        )
-
-    def forgetting(self, memories: Tensor, transition: Transition) -> Tensor:
-        return memories * torch.from_numpy(~transition.ended).to(self.device)[:, None, None]
-
-    def replay(self, steps: list[RolloutStep]) -> Iterator[tuple[Categorical | Gaussian, Tensor]]:
-        """The policy and the values at each of these steps, with the weights as they are now."""
-        memories = steps[0].memories
-        for step in steps:
-            policy, values, memories = self.forward(step.inputs, step.seats, memories)
-            memories = self.forgetting(memories, step.transition)
-            yield policy, values
-
-    @torch.no_grad()
-    def collect(self, stage: Stage) -> RolloutStep:
-        games, before = self.games, self.memories
-        inputs, seats = self.network.read(games), games.seats
-        policy, values, after = self.forward(inputs, seats, before)
-        require_finite("the network's output", (policy.entropy().sum() + values.sum()).item())
-        samples = policy.sample()
-        advice = policy.samples(games.advice()) if stage.imitation else None
-        transition = games.step(policy.actions(samples))
-        self.memories = self.forgetting(after, transition)
-        log_probs, value = policy.log_prob(samples), values[:, -1].numpy(force=True)
-        return RolloutStep(inputs, seats, before, samples, log_probs, value, advice, transition)
-
-    def update(
-        self,
-        steps: list[RolloutStep],
-        advantages: NDArray[np.float32],
-        known: NDArray[np.bool_],
-        stage: Stage,
-    ) -> dict[str, float]:
-        recipe, figures = self.recipe, defaultdict(list)
-        returns = advantages + np.stack([step.values for step in steps])
-        normalized = self.normalized(advantages, known)
-        targets = torch.from_numpy(np.stack([normalized, returns, known], axis=1)).to(self.device)
+    def update(self, stage: Stage) -> dict[str, float]:
+        recipe, rollout, figures = self.recipe, self.rollout, defaultdict(list)
+        values = rollout.values.numpy(force=True)
+        advantages, known = estimate_advantages(rollout.seats, values, rollout.transitions, recipe)
+        returns = advantages + values
+        targets = self.targets(self.normalized(advantages, known), returns, known, stage)
         self.optimizer.param_groups[0]["lr"] = stage.learning_rate
-
-        # A minibatch is some whole steps. A memory is carried through them, so they stay in order.
-        recurrent, length = (
-            self.network.memory_size > 0,
-            max(1, stage.batch_size // self.num_envs),
-        )
         self.network.train(not stage.reinforce)
         for _ in range(recipe.n_epochs):
-            order = torch.arange(len(steps)) if recurrent else torch.randperm(len(steps))
-            for minibatch in map(Tensor.tolist, torch.split(order, length)):
-                losses, outputs = [], self.replay([steps[time] for time in minibatch])
-                for time, (policy, values) in zip(minibatch, outputs, strict=True):
-                    loss, parts = self.loss(steps[time], policy, values, targets[time], stage)
-                    losses.append(loss)
-                    for name, part in parts.items():
-                        figures[name].append(part.detach())
-                self.optimizer.zero_grad()
-                torch.autograd.backward(torch.stack(losses).mean())
-                self.average_gradients()
-                norm = torch.nn.utils.clip_grad_norm_(
-                    self.network.parameters(), recipe.max_grad_norm
-                )
-                require_finite("the gradient", norm.item())
-                self.optimizer.step()
+            for minibatch in self.minibatches(stage.batch_size, advantages, stage):
+                for name, part in self.learn_from(minibatch, targets, stage).items():
+                    figures[name].append(part)
         self.network.eval()
 
-        if stage.reinforce and recipe.n_epochs == 1 and length >= len(steps):
-            figures["approx_kl"] = self.divergences(steps)  # before its only update they were 0
+        if stage.reinforce and len(figures["approx_kl"]) == 1:  # before the only update it was 0
+            figures["approx_kl"] = [self.divergence(targets, stage)]
         if stage.reinforce and self.network.keeps_statistics:
-            self.update_statistics(steps[-1])
+            self.update_statistics()
         # Processors round differently, and each worker's running statistics are of its own games.
         self.workers.copy_first(self.network.state_dict().values())
-        means = {name: torch.stack(parts).mean().item() for name, parts in figures.items()}
         explained = 1 - advantages.var() / (returns.var() + 1e-8)
-        means |= {"explained_variance": explained, "known_share": known.mean()}
-        totals = self.workers.total(*means.values())
-        means = {name: one / self.workers.count for name, one in zip(means, totals, strict=True)}
+        means = torch.stack([torch.stack(parts).mean() for parts in figures.values()]).tolist()
+        totals = self.workers.total(*means, explained, known.mean())
+        names = *figures, "explained_variance", "known_share"
+        means = {name: one / self.workers.count for name, one in zip(names, totals, strict=True)}
+        require_finite("the gradient", means["gradient_norm"])
         require_finite("the KL divergence", kl := means.get("approx_kl", 0))
         if kl > MOST_KL:
             raise DivergenceError(f"one round moved the policy by a KL divergence of {kl:.3g}")
@@ -202,60 +139,79 @@ class PPO:
         spread = math.sqrt(max(squares / max(count, 1) - mean * mean, 0))
         return (advantages - mean) / (spread + 1e-8)
 
-    def average_gradients(self) -> None:
-        """A weight may have had no part in one worker's games, and still in another's."""
-        if self.workers.count == 1:
-            return
-        weights = [one for one in self.network.parameters() if one.requires_grad]
-        used = torch.tensor([float(one.grad is not None) for one in weights])
-        gradients = [torch.zeros_like(one) if one.grad is None else one.grad for one in weights]
-        self.workers.average([*gradients, used])
-        for one, gradient, share in zip(weights, gradients, used.tolist(), strict=True):
-            one.grad = gradient if share else None
+    def targets(
+        self,
+        advantages: NDArray[np.float32],
+        returns: NDArray[np.float32],
+        known: NDArray[np.bool_],
+        stage: Stage,
+    ) -> Targets:
+        rollout = self.rollout
+        *estimates, advice = upload(self.device, advantages, returns, known, rollout.advice)
+        samples = torch.stack([rollout.samples, advice][: 2 if stage.imitation else 1], dim=2)
+        return Targets(*(one.flatten(0, 1) for one in (*estimates, rollout.log_probs, samples)))
+
+    def minibatches(self, batch_size: int, advantages, stage) -> list[Numbers]:
+        """Every worker has as many. A memory is carried through whole steps, in their order."""
+        steps, every = self.recipe.n_steps, self.rollout.numbers
+        if self.network.memory_size:
+            size = max(1, batch_size // self.num_envs) * self.rollout.games.size
+            return [every.part(start, start + size) for start in range(0, len(every.host), size)]
+        count = min(steps, math.ceil(steps * self.num_envs / batch_size))
+        shuffled = torch.randperm(len(every.host)).numpy()
+        import os
+
+        if stage.reinforce and (share := float(os.environ.get("KEEP", 1))) < 1:
+            size = np.abs(advantages).ravel()[shuffled]
+            shuffled = shuffled[size >= np.quantile(size, 1 - share)]
+        parts = [np.sort(part) for part in np.array_split(shuffled, count)]  # to read in order
+        return list(map(Numbers, parts, upload(self.device, *parts)))
+
+    def learn_from(self, minibatch: Numbers, targets: Targets, stage: Stage) -> dict[str, Tensor]:
+        """One update. Nothing is read back, so the device can run behind."""
+        loss, parts = self.mean_loss(minibatch, targets, stage)
+        self.optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        norm = average_and_clip(self.network.parameters(), self.workers, self.recipe.max_grad_norm)
+        self.optimizer.step()
+        return {name: part.detach() for name, part in parts.items()} | {"gradient_norm": norm}
 
     @torch.no_grad()
-    def divergences(self, steps: list[RolloutStep]) -> list[Tensor]:
-        """How far the policy has moved, at each step, from the one that played it."""
-        pairs = zip(steps, self.replay(steps), strict=True)
-        return [_kl(policy.log_prob(step.samples) - step.log_probs) for step, (policy, _) in pairs]
+    def divergence(self, targets: Targets, stage: Stage) -> Tensor:
+        """How far the policy has moved from the one that played the round."""
+        return self.mean_loss(self.rollout.numbers, targets, stage)[1]["approx_kl"]
 
     @torch.no_grad()
-    def update_statistics(self, step: RolloutStep) -> None:
+    def update_statistics(self) -> None:
         """Running statistics move between two rounds, where no ratio can see it."""
         self.network.train()
-        self.forward(step.inputs, step.seats, step.memories)
+        next(self.rollout.replay(self.rollout.numbers_at(self.recipe.n_steps - 1, ALL)))
         self.network.eval()
 
-    def loss(
-        self,
-        step: RolloutStep,
-        policy: Categorical | Gaussian,
-        values: Tensor,
-        targets: Tensor,
-        stage: Stage,
+    def mean_loss(
+        self, minibatch: Numbers, targets: Targets, stage: Stage
     ) -> tuple[Tensor, dict[str, Tensor]]:
-        """The loss over one step, and its parts for the log."""
-        (advantages, returns, known), clip = targets, self.recipe.clip_range
-        parts = {"value_loss": (known * (values - returns[:, None]).square().sum(dim=1)).mean()}
+        passes = [
+            self.loss(outputs, Targets(*(one[numbers.device] for one in targets)), stage)
+            for numbers, outputs in self.rollout.replay(minibatch)
+        ]
+        parts = {name: torch.cat([own[name] for own in passes]).mean() for name in passes[0]}
+        return parts.pop("loss"), parts
+
+    def loss(self, outputs: Outputs, targets: Targets, stage: Stage) -> dict[str, Tensor]:
+        """Each decision's loss, and its parts for the log."""
+        (advantages, returns, known, before, samples), clip = targets, self.recipe.clip_range
+        log_probs, entropies = outputs.policy.measure(samples.transpose(0, 1))
+        parts = {"value_loss": known * (outputs.values - returns[:, None]).square().sum(dim=1)}
         loss = self.recipe.vf_coef * parts["value_loss"]
-        if step.advice is not None:
-            parts["imitation_loss"] = -policy.log_prob(step.advice).mean()
+        if stage.imitation:
+            parts["imitation_loss"] = -log_probs[1]
             loss = loss + stage.imitation * parts["imitation_loss"]
         if stage.reinforce:
-            log_ratio = policy.log_prob(step.samples) - step.log_probs
+            log_ratio = log_probs[0] - before
             ratio = log_ratio.clamp(max=20).exp()
             gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-            parts["policy_gradient_loss"] = -(known * gain).mean()
-            parts["entropy"] = policy.entropy().mean()
-            parts["approx_kl"] = _kl(log_ratio.detach())
-            loss = loss + parts["policy_gradient_loss"] - stage.ent_coef * parts["entropy"]
-        return loss, parts
-
-
-def _kl(log_ratio: Tensor) -> Tensor:
-    return (log_ratio.clamp(max=20).exp() - 1 - log_ratio).clamp(max=10 * MOST_KL).mean()
-
-
-def require_finite(what: str, number: float) -> None:
-    if not math.isfinite(number):
-        raise DivergenceError(f"{what} became {number}")
+            parts["policy_gradient_loss"], parts["entropy"] = -(known * gain), entropies
+            parts["approx_kl"] = (ratio - 1 - log_ratio).detach().clamp(max=10 * MOST_KL)
+            loss = loss + parts["policy_gradient_loss"] - stage.ent_coef * entropies
+        return parts | {"loss": loss}

@@ -1,4 +1,4 @@
-"""The optimizers, by the names that the setting `optimizer` takes."""
+"""The optimizers, by the names that the setting `optimizer` takes; and their gradients."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from touchline.agents.training.ppo import soap
+from touchline.agents.training.workers.protocol import Workers
 
 
 class OptimizerKind(NamedTuple):
@@ -26,3 +27,23 @@ OPTIMIZERS = {
     "soap": OptimizerKind(soap.Soap, soap.blank_state),
     "adam": OptimizerKind(partial(torch.optim.Adam, eps=1e-5), _blank_adam),  # SB3's epsilon
 }
+
+
+@torch.no_grad()
+def average_and_clip(parameters: Iterable[Tensor], workers: Workers, most: float) -> Tensor:
+    """Give each worker the mean gradient, with a norm of at `most` so much. Returns its norm before.
+
+    A gradient that is not finite becomes 0, so that the optimizer lasts until the norm is looked at.
+    """
+    weights = [one for one in parameters if one.requires_grad]
+    parts = [torch.zeros_like(one) if one.grad is None else one.grad for one in weights]
+    flat = torch.cat([part.flatten() for part in parts])
+    # A weight may have had no part in one worker's games, and still in another's.
+    used = torch.tensor([float(one.grad is not None) for one in weights], dtype=flat.dtype)
+    workers.average([flat, used])
+    norm: Tensor = torch.linalg.vector_norm(flat)
+    flat.mul_((most / (norm + 1e-6)).clamp(max=1)).nan_to_num_(0, 0, 0)
+    parts = list(torch.split(flat, [one.numel() for one in weights]))
+    for one, part, share in zip(weights, parts, used.tolist(), strict=True):
+        one.grad = part.view(one.shape).to(one.dtype) if share else None
+    return norm

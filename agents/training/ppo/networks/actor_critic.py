@@ -1,29 +1,50 @@
 """What PPO asks of a network."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
+import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from touchline.agents.policy import Policy
-from touchline.agents.policy.features import Floats, LegalFeatures
+from touchline.agents.training.ppo.distributions import Distribution
 from touchline.agents.training.rollout import TrainingGames
 
+Inputs = TypeVar("Inputs")
 
-class Inputs(NamedTuple):
-    """What a network reads of one decision in each game."""
 
-    own: LegalFeatures
-    others: Floats | None = None
-    """The other seats' views, for a central critic alone."""
+class Numbers(NamedTuple):
+    """Some of a round's decisions. They are numbered from 0, step by step and game by game."""
+
+    host: NDArray[np.int64]
+    device: Tensor
+
+    def part(self, start: int, stop: int) -> "Numbers":
+        return Numbers(self.host[start:stop], self.device[start:stop])
+
+
+class Decisions(ABC, Generic[Inputs]):
+    """What a network reads of a round's decisions, which stays on the device until the next."""
+
+    @abstractmethod
+    def read(self, part: slice, first: int) -> NDArray[np.int64]:
+        """Keep the decisions that these games wait for, from number `first` on, and drop any later.
+
+        Returns the action that each logit of each decision stands for.
+        """
+
+    @abstractmethod
+    def take(self, numbers: Numbers) -> Inputs: ...
 
 
 class Outputs(NamedTuple):
-    logits: Tensor
-    """Of `own.actions`; with continuous actions, the means and then what sets their spreads."""
+    policy: Distribution
     values: Tensor
     """A column for each value head. Advantages come from the last."""
-    memory: Tensor
+    memory: Tensor | None = None
 
 
 class ActorCritic(nn.Module, ABC):
@@ -32,10 +53,16 @@ class ActorCritic(nn.Module, ABC):
     """Whether a pass in train mode updates it, as it does batch normalization."""
 
     @abstractmethod
-    def read(self, games: TrainingGames) -> Inputs: ...
+    def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Decisions[Any]:
+        """Room for so many decisions of these games."""
 
     @abstractmethod
-    def forward(self, inputs: Inputs, memory: Tensor) -> Outputs: ...
+    def forward(self, inputs: Any, memory: Tensor | None) -> Outputs:
+        """`inputs` are what its `decisions` give. `memory` is `None` if `memory_size` is 0."""
+
+    def frozen(self) -> Callable[[Any, Tensor | None], Outputs]:
+        """`forward`, for as long as the weights do not change and need no gradients."""
+        return self
 
     @abstractmethod
     def begin(self, start: Any, sharpness: float, seed: int) -> None:

@@ -1,5 +1,9 @@
 """`move_scorer_v0` as PPO trains it."""
 
+import functools
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,7 +12,16 @@ from touchline.agents.policy.features import Reader
 from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.registry import load_agent
 from touchline.agents.training.opponents import baselines
-from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs, Outputs
+from touchline.agents.training.ppo.distributions import Categorical, Gaussian
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Decisions, Outputs
+from touchline.agents.training.ppo.networks.compiled.function import CompiledScorer
+from touchline.agents.training.ppo.networks.compiled.ragged import RaggedCategorical
+from touchline.agents.training.ppo.networks.compiled.sparse import (
+    MOST_FEATURES,
+    SparseBatch,
+    SparseDecisions,
+)
+from touchline.agents.training.ppo.networks.decisions import Featured, Features
 from touchline.agents.training.ppo.networks.layers import (
     Hidden,
     Scorer,
@@ -36,23 +49,46 @@ class ScorerNetwork(ActorCritic):
         if shape.central_critic:
             self.others = stack([(game.seats - 1) * self.reader.view_size, VALUE_WIDTH])
             self.critic = stack([width + VALUE_WIDTH, VALUE_WIDTH, 1], Hidden)
+        widths = (
+            [self.reader.view_size, *shape.layers],
+            [self.reader.move_size, *shape.move_layers, 1],
+        )
+        self._compiled = CompiledScorer(widths[0], [width, VALUE_WIDTH, 1], widths[1])
 
-    def read(self, games: TrainingGames) -> Inputs:
-        own = self.reader(*games.look(), games.threads)
-        if self.critic is None:
-            return Inputs(own)
-        others = (games.look(place) for place in range(1, games.game.seats))
-        views = [self.reader(seen, 0 * mask, games.threads).views for seen, mask in others]
-        return Inputs(own, np.hstack(views))
+    def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Decisions[Any]:
+        reader, is_central = self.reader, self.critic is not None
+        fits = max(reader.view_size, reader.move_size) <= MOST_FEATURES
+        if device.type == "cpu" and fits and not is_central:
+            return SparseDecisions(reader, games, size)
+        return Features(reader, games.game.seats if is_central else 1, games, size, device)
 
-    def forward(self, inputs: Inputs, memory: Tensor) -> Outputs:
-        embedding = self.view(inputs.own.views)
+    def forward(self, inputs: SparseBatch | Featured, memory: Tensor | None = None) -> Outputs:
+        if isinstance(inputs, SparseBatch):
+            return self.frozen()(inputs, memory)
+        own, others = inputs.views.tensor_split([self.reader.view_size], dim=1)
+        embedding = self.view(own)
         values = self.value(embedding)
         if self.others is not None and self.critic is not None:
             # Detached, so that no hidden card shapes the layers that the policy uses.
-            whole = torch.cat([embedding.detach(), self.others(inputs.others)], dim=1)
+            whole = torch.cat([embedding.detach(), self.others(others)], dim=1)
             values = torch.cat([values, self.critic(whole)], dim=1)
-        return Outputs(self.moves(embedding, inputs.own), values, memory)
+        distribution = Gaussian if self.reader.game.vector else Categorical
+        return Outputs(distribution(self.moves(embedding, inputs)), values)
+
+    def frozen(self) -> Callable[[Any, Tensor | None], Outputs]:
+        """It lays out the weights for the compiled passes only once."""
+        layers: list[Any] = [*self.view, *self.value, self.moves.context, *self.moves.layers]
+        passes = functools.cache(lambda: self._compiled.bound([one.plain() for one in layers]))
+
+        def forward(inputs: SparseBatch | Featured, memory: Tensor | None) -> Outputs:
+            if not isinstance(inputs, SparseBatch):
+                return self.forward(inputs)
+            logits, values, firsts = passes()(inputs)
+            if self.reader.game.vector:
+                return Outputs(Gaussian(logits.view(len(values), -1)), values[:, None])
+            return Outputs(RaggedCategorical(logits, firsts), values[:, None])
+
+        return forward
 
     def begin(self, start: MoveScorerPolicy | None, sharpness: float, seed: int) -> None:
         """The scale of each feature is learned from games between the baselines."""

@@ -4,14 +4,13 @@ import copy
 import warnings
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from touchline.agents.policy.features import NO_ACTION, LegalFeatures, num_outputs
 from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
-from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs, Outputs
-from touchline.agents.training.ppo.networks.layers import NEVER
+from touchline.agents.training.ppo.distributions import NEVER, Categorical, Gaussian
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Outputs
+from touchline.agents.training.ppo.networks.decisions import Observations, Observed
 from touchline.agents.training.rollout import TrainingGames
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -47,17 +46,15 @@ class OwnNetwork(ActorCritic):
             layer.training, layer.dropout = True, rate * mode
         return self
 
-    def read(self, games: TrainingGames) -> Inputs:
-        (observation, mask), every = games.look(), np.arange(num_outputs(self.game))
-        actions = np.where(mask, every, NO_ACTION) if mask.size else np.tile(every, (len(mask), 1))
-        no_moves, no_rows = np.empty((0, 0), np.float32), np.empty(0, np.int64)
-        return Inputs(LegalFeatures(observation, no_moves, no_rows, no_rows, actions))
+    def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Observations:
+        return Observations(games, size, device)
 
-    def forward(self, inputs: Inputs, memory: Tensor) -> Outputs:
-        observation = torch.from_numpy(inputs.own.views).to(memory.device).float()
-        illegal = torch.from_numpy(inputs.own.actions == NO_ACTION).to(memory.device)
+    def forward(self, inputs: Observed, memory: Tensor | None) -> Outputs:
+        observation, mask = inputs
+        memory = observation[:, :0] if memory is None else memory
         logits, values, memory = self.module(observation, memory)
-        return Outputs(logits.masked_fill(illegal, NEVER), values[:, None], memory)
+        policy = Gaussian(logits) if self.game.vector else Categorical(logits.where(mask, NEVER))
+        return Outputs(policy, values[:, None], memory)
 
     def begin(self, start: TorchPolicy | None, sharpness: float, seed: int) -> None:
         if start is not None:
