@@ -8,7 +8,6 @@ from touchline.agents.games.card_battler import belief, features, heuristic
 # Goals are frequent enough to learn from, but the result is what counts.
 TRAINING = {
     "features": "features_v1",
-    "sharpness": 6,
     "gamma": 0.998,
     "ent_coef": 0.04,
     "ent_decay": 0.5,

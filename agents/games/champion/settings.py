@@ -10,7 +10,6 @@ from touchline.agents.games.champion import belief, features, heuristic, pooled
 TRAINING = {
     "layers": [64, 64],
     "move_layers": [32, 32],
-    "sharpness": 6,
     "warm_start": 0.005,
     "batch_size": 8192,
     "gamma": 0.98,

@@ -9,7 +9,6 @@ from touchline.agents.games.fito_football import features, heuristic, planner
 TRAINING = {
     "layers": [64, 64],
     "move_layers": [32, 16],
-    "sharpness": 6,
     "num_envs": 1024,
     "batch_size": 2048,
     "warm_batch": 1024,

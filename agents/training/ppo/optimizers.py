@@ -31,9 +31,9 @@ OPTIMIZERS = {
 
 @torch.no_grad()
 def average_and_clip(parameters: Iterable[Tensor], workers: Workers, most: float) -> Tensor:
-    """Give each worker the mean gradient, with a norm of at `most` so much. Returns its norm before.
+    """Give each worker the mean gradient, clipped to the norm `most`. Returns its norm before.
 
-    A gradient that is not finite becomes 0, so that the optimizer lasts until the norm is looked at.
+    A gradient that is not finite becomes 0, so that the optimizer lasts until the norm is read.
     """
     weights = [one for one in parameters if one.requires_grad]
     parts = [torch.zeros_like(one) if one.grad is None else one.grad for one in weights]

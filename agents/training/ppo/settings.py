@@ -84,8 +84,8 @@ class PPOSettings(AlgorithmSettings):
     """The weight of the imitation loss at the end of the run."""
     averaging: Share = 0.05
     """The span of the moving average (EMA) of the saved weights, as a share of the run so far."""
-    sharpness: Annotated[float, Field(ge=1, le=100)] = 4
-    """The factor on the saved policy's logits, so that it explores less than the learner."""
+    sharpness: Annotated[float, Field(ge=1, le=100)] = 1
+    """The factor on the saved policy's logits. Above 1 it spoils the mixing that was learned."""
 
     def stage_at(self, share: float) -> Stage:
         """The warm start only imitates. Then PPO takes over, and the teacher's weight fades."""
@@ -116,7 +116,6 @@ class PPOSettings(AlgorithmSettings):
             }
             if not recurrent:
                 values["batch_size"] = min(values["batch_size"] * 4, MAX_ROUND)
-            values["sharpness"] = max(values["sharpness"] / 2, 1)
             values |= {} if request.teacher else dict.fromkeys(_IMITATION, 0)
         chosen = cls.among(request.chosen)
         sizes = [getattr(chosen, name) for name in _BATCHES if name in request.chosen]

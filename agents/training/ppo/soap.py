@@ -22,7 +22,7 @@ def blank_state(parameter: Tensor) -> dict[str, Tensor]:
     state = {"mean": torch.zeros_like(parameter), "square": torch.zeros_like(parameter)}
     if parameter.ndim == 2 and max(parameter.shape) <= _LONGEST_SIDE:
         for side, size in zip(_SIDES, parameter.shape, strict=True):
-            axes = torch.eye(size).to(parameter)
+            axes = torch.eye(size, dtype=parameter.dtype, device=parameter.device)
             state |= {f"{side}_spread": torch.zeros_like(axes), f"{side}_axes": axes}
     return state | {"step": torch.zeros((), dtype=torch.int64)}
 

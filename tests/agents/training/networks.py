@@ -93,13 +93,13 @@ class Misshapen(Flat):
 
 
 class Failing(Flat):
-    """Its values are invalid once it has learned from 24 steps."""
+    """Its values are invalid once it has made 6 updates."""
 
     calls = 0
 
     def forward(self, observation):
         logits, values = super().forward(observation)
-        broken = self.calls >= 24
+        broken = self.calls >= 6
         self.calls += torch.is_grad_enabled()
         return logits, values * (torch.nan if broken else 1)
 

@@ -14,7 +14,7 @@ from touchline.agents.policy import read_origin
 from touchline.agents.policy.features import NO_ACTION
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
-from touchline.agents.training.ppo.networks.actor_critic import Inputs
+from touchline.agents.training.ppo.networks.decisions import Featured
 from touchline.agents.training.run import train
 from touchline.arena import Match, run_tournament
 from touchline.envs.catalog import find_game
@@ -97,9 +97,11 @@ def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
         learner.update_average(0)
     assert losses[-2] < 0.9 * losses[0]
     assert 0 < figures["approx_kl"] < 1
-    features = learner.average.reader(views.observation, views.action_mask)
-    torchs = learner.average(Inputs(features), None).logits.detach().numpy()
-    legal, logits = features.actions != NO_ACTION, learner.average.published(1).logits(features)
+    network = learner.average
+    features = network.reader(views.observation, views.action_mask)
+    inputs = Featured.of(features, torch.device("cpu"))
+    torchs = network.moves(network.view(inputs.views), inputs).detach().numpy()
+    legal, logits = features.actions != NO_ACTION, network.published(1).logits(features)
     assert logits[legal] == pytest.approx(torchs[legal], abs=1e-3)
 
 

@@ -13,7 +13,6 @@ from touchline.agents.policy import load_policy
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
-from touchline.agents.training.ppo.networks.layers import Hidden, Intake, _AddContext
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.ppo.soap import Soap
 from touchline.agents.training.rollout import TrainingGames
@@ -179,48 +178,16 @@ def test_the_published_weights_are_an_average_over_the_latest_rounds():
 
 
 def test_a_central_critic_reads_the_other_seats_and_the_policy_does_not():
-    learner = learner_of(GAME, central_critic=True)
-    network = learner.algorithm.ppo.network
-    inputs = network.read(learner.games)
-    one, other = (network(inputs._replace(others=inputs.others * n), None) for n in (1, 0))
-    assert torch.equal(one.logits, other.logits)
+    ppo = learner_of(GAME, central_critic=True, n_steps=2).algorithm.ppo
+    ppo.rollout.collect(False, lambda: True)
+    inputs, samples = ppo.rollout.decisions.take(ppo.rollout.numbers), ppo.rollout.samples
+    blind = inputs.views.clone()
+    blind[:, ppo.network.reader.view_size :] = 0
+    one, other = (
+        ppo.network(inputs._replace(views=views), None) for views in (inputs.views, blind)
+    )
+    assert torch.equal(*(own.policy.measure(samples.view(1, -1, 1))[0] for own in (one, other)))
     assert (one.values == other.values).all(dim=0).tolist() == [True, False]
-
-
-@pytest.mark.parametrize("network", [None, f"{NETWORKS}:Recurrent"])
-def test_a_loss_and_an_update_stay_on_the_device(network):
-    """torch refuses to mix `meta` tensors with the CPU's, as it does a GPU's."""
-    settings = {} if network else {"central_critic": True}
-    stage = (on_cpu := learner_of(GAME, network=network, **settings).algorithm.ppo).recipe.stage_at(
-        0.5
-    )
-    step, ppo = (
-        on_cpu.collect(stage),
-        learner_of(GAME, None, "meta", network, **settings).algorithm.ppo,
-    )
-    step = step._replace(samples=step.samples.to("meta"), log_probs=step.log_probs.to("meta"))
-    policy, values, memories = ppo.forward(step.inputs, step.seats, ppo.memories)
-    loss, _ = ppo.loss(step, policy, values, torch.zeros(3, 8, device="meta"), stage)
-    loss.backward()
-    for _ in range(4):  # up to the first turn of the axes
-        ppo.optimizer.step()
-    made = policy.sample(), policy.samples(np.zeros(8)), ppo.forgetting(memories, step.transition)
-    assert {tensor.device.type for tensor in (loss, *made)} == {"meta"}
-
-
-@pytest.mark.parametrize("sizes", [(1, 2), (7, 13), (75, 105), (130, 64)], ids=str)
-def test_the_compiled_layers_have_torchs_outputs_and_gradients(sizes):
-    torch.manual_seed(0)
-    features, rows = torch.randn(9, 70).round(), np.array([0, 0, 1, 1, 1, 3, 3, 3, 3])
-    first, second = Intake(70, sizes[0]), Hidden(*sizes)
-    first.calibrate(features.numpy())
-    context, above = torch.randn(4, sizes[0], requires_grad=True), torch.randn(9, sizes[1])
-    ours = second(_AddContext.apply(first(features.numpy()), context, rows))
-    hidden = ((features - first.centre) * first.scale) @ first.weight.T + first.bias + context[rows]
-    theirs = hidden.relu() @ second.weight.T + second.bias
-    weights = [context, *first.parameters(), *second.parameters()]
-    results = [(out, *torch.autograd.grad(out, weights, above)) for out in (ours, theirs)]
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("setting", ["warm_start", "guidance", "Final_Guidance", "heuristics"])

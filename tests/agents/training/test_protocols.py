@@ -8,7 +8,6 @@ from tests.agents.policy.test_policy import GAME, some_views
 from tests.agents.policy.test_protocol import Favourites
 from touchline.agents import load_agent
 from touchline.agents.policy import loading
-from touchline.agents.policy.features import LegalFeatures
 from touchline.agents.training import (
     ALGORITHMS,
     Algorithm,
@@ -18,7 +17,9 @@ from touchline.agents.training import (
     run,
     train,
 )
-from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Inputs, Outputs
+from touchline.agents.training.ppo.distributions import NEVER, Categorical
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Outputs
+from touchline.agents.training.ppo.networks.decisions import Observations
 from touchline.agents.training.ppo.networks.settings import NETWORKS, NetworkSettings
 from touchline.agents.training.workers.count import fitting_workers
 from touchline.arena import Match
@@ -76,13 +77,12 @@ class LogitTable(ActorCritic):
         super().__init__()
         self.game, self.logits = game, torch.nn.Parameter(torch.full([game.actions.total], first))
 
-    def read(self, games):
-        mask = games.look()[1]
-        return Inputs(LegalFeatures(*[None] * 4, np.where(mask, np.arange(mask.shape[1]), -1)))
+    def decisions(self, games, size, device):
+        return Observations(games, size, device)
 
     def forward(self, inputs, memory):
-        logits = self.logits.where(torch.from_numpy(inputs.own.actions >= 0), -1e8)
-        return Outputs(logits, torch.zeros(len(logits), 1), memory)
+        logits = self.logits.where(inputs.mask, NEVER)
+        return Outputs(Categorical(logits), torch.zeros(len(logits), 1))
 
     def begin(self, start, sharpness, seed):
         if start is not None:

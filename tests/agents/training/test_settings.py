@@ -114,7 +114,6 @@ def test_a_run_from_a_policy_takes_the_smaller_steps_of_a_response(name):
         "warm_rate": 4,
         "batch_size": 1 / 4,
         "ent_coef": 4,
-        "sharpness": 2,
     }
     assert {key: new[key] / refining[key] for key in ratios} == ratios
 

@@ -15,6 +15,7 @@ from touchline.agents.training.opponents import baselines
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Decisions, Outputs
 from touchline.agents.training.ppo.networks.compiled.function import CompiledScorer
+from touchline.agents.training.ppo.networks.compiled.layout import Layout
 from touchline.agents.training.ppo.networks.compiled.ragged import RaggedCategorical
 from touchline.agents.training.ppo.networks.compiled.sparse import (
     MOST_FEATURES,
@@ -49,11 +50,9 @@ class ScorerNetwork(ActorCritic):
         if shape.central_critic:
             self.others = stack([(game.seats - 1) * self.reader.view_size, VALUE_WIDTH])
             self.critic = stack([width + VALUE_WIDTH, VALUE_WIDTH, 1], Hidden)
-        widths = (
-            [self.reader.view_size, *shape.layers],
-            [self.reader.move_size, *shape.move_layers, 1],
-        )
-        self._compiled = CompiledScorer(widths[0], [width, VALUE_WIDTH, 1], widths[1])
+        view, moves = self.reader.view_size, self.reader.move_size
+        widths = [view, *shape.layers], [width, VALUE_WIDTH, 1], [moves, *shape.move_layers, 1]
+        self._compiled = CompiledScorer(Layout(*widths))
 
     def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Decisions[Any]:
         reader, is_central = self.reader, self.critic is not None

@@ -9,6 +9,7 @@ import torch
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.loop import PPO, estimate_advantages
 from touchline.agents.training.ppo.networks.own import OwnNetwork
+from touchline.agents.training.ppo.rollout import Rollout
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.rollout import Transition
 from touchline.envs.core.errors import DivergenceError
@@ -18,17 +19,10 @@ NETWORKS = "tests.agents.training.networks"
 
 def advantages(decisions, **settings):
     """One game's decisions, each a seat, its value, the seats' rewards and perhaps an ending."""
-    steps = [
-        SimpleNamespace(
-            seats=np.array([seat]),
-            values=np.float32([value]),
-            transition=Transition(
-                np.float32([rewards]), np.array([bool(end)]), np.array([end == ["cut"]])
-            ),
-        )
-        for seat, value, rewards, *end in decisions
-    ]
-    found, known = estimate_advantages(steps, PPOSettings(**settings))
+    seats, values, rewards = (np.array([[one[n]] for one in decisions]) for n in range(3))
+    endings = np.array([["".join(one[3:])] for one in decisions])
+    transitions = Transition(rewards, endings != "", endings == "cut")
+    found, known = estimate_advantages(seats, values, transitions, PPOSettings(**settings))
     return [float(a) if k else None for a, k in zip(found[:, 0], known[:, 0], strict=True)]
 
 
@@ -71,10 +65,10 @@ class TwoSteps:
         self.second, self.rng = False, np.random.default_rng(0)
         self.secret = self.rng.integers(3, size=self.size)
 
-    def look(self):
+    def look(self, part):
         return np.eye(4, dtype=np.float32)[self.shown()], np.ones((self.size, 3), np.int8)
 
-    def step(self, actions):
+    def step(self, actions, part):
         paid, ended = self.pay(actions), np.full(self.size, self.second)
         self.second = not self.second
         return Transition(np.float32(paid[:, None] * [1, -1]), ended, np.zeros_like(ended))
@@ -121,13 +115,15 @@ def learned(games, network, rounds, **settings):
     recipe = (ppo := ppo_of(games, network, **settings)).recipe
     for number in range(rounds):
         ppo.play_round(recipe.stage_at(number / rounds), lambda: True)
-    return [ppo.collect(recipe.stage_at(1)) for _ in range(20)]
+    ppo.rollout = Rollout(games, ppo.network, 20, ppo.device)
+    ppo.rollout.collect(False, lambda: True)
+    return ppo.rollout
 
 
 @pytest.mark.parametrize(("ent_coef", "settles"), [(0, False), (0.3, True)])
 def test_the_entropy_bonus_brings_self_play_near_a_mixed_equilibrium(ent_coef, settles):
-    steps = learned(RockPaperScissors(), "Flat", 100, ent_coef=ent_coef, learning_rate=0.003)
-    moves = [torch.cat([step.samples[:, 0] for step in steps[seat::2]]) for seat in range(2)]
+    rollout = learned(RockPaperScissors(), "Flat", 100, ent_coef=ent_coef, learning_rate=0.003)
+    moves = [rollout.samples[seat::2].flatten() for seat in range(2)]
     gains = [
         max(RockPaperScissors.PAYS @ np.bincount(own, minlength=3)) / len(own) for own in moves
     ]
@@ -136,11 +132,11 @@ def test_the_entropy_bonus_brings_self_play_near_a_mixed_equilibrium(ent_coef, s
 
 @pytest.mark.parametrize(("network", "share"), [("Flat", 1 / 3), ("Recurrent", 1)])
 def test_only_a_recurrent_network_learns_to_recall_and_it_forgets_between_games(network, share):
-    steps = learned(Recall(), network, 40, learning_rate=0.02)
-    paid = np.mean([step.transition.rewards[:, 0] for step in steps[1::2]])
-    assert paid == pytest.approx(share, abs=0.05)
-    assert not steps[2].memories.any()
-    assert not steps[1].memories[:, 1].any()
+    rollout = learned(Recall(), network, 40, learning_rate=0.02)
+    assert rollout.transitions.rewards[1::2, :, 0].mean() == pytest.approx(share, abs=0.05)
+    if memories := rollout.memories:
+        assert torch.equal(*(memories.before[time, :, 0].unique(dim=0) for time in (1, 3)))
+        assert not memories.before[:, :, 1].any()
 
 
 def test_a_round_that_throws_the_policy_away_is_a_divergence(monkeypatch):
@@ -168,9 +164,9 @@ def test_dropout_acts_in_the_warm_start_and_leaves_the_ratio_alone(network):
     with pytest.warns(UserWarning, match="only in the warm start"):
         ppo = ppo_of(games := Recall(), network, learning_rate=1e-30, warm_rate=1e-30)
     assert first_round(ppo)["approx_kl"] == pytest.approx(0, abs=1e-7)
-    games.advice, stage = lambda: games.secret, PPOSettings(warm_rate=1e-30).stage_at(0)
-    steps = [ppo.collect(stage) for _ in range(4)]
-    one, other = (ppo.update(steps, *estimate_advantages(steps, ppo.recipe), stage) for _ in "ab")
+    games.advice, stage = lambda part: games.secret, PPOSettings(warm_rate=1e-30).stage_at(0)
+    ppo.rollout.collect(True, lambda: True)
+    one, other = (ppo.update(stage) for _ in range(2))
     assert abs(one["imitation_loss"] - other["imitation_loss"]) > 1e-5
 
 
@@ -178,20 +174,33 @@ def test_batch_normalization_plays_as_it_is_published_and_its_statistics_move_be
     ppo = ppo_of(Recall(), "Normed", learning_rate=1e-30)
     assert first_round(ppo)["approx_kl"] == pytest.approx(0, abs=1e-7)
     assert ppo.network.module.own.norm.running_mean.any()
-    step = ppo.collect(ppo.recipe.stage_at(0))
-    alone = torch.from_numpy(step.inputs.own.views[:1]), torch.zeros(1, 0)
-    assert ppo.network.published(1).module(*alone)[1].item() == pytest.approx(step.values[0], 1e-4)
+    (rollout := ppo.rollout).collect(False, lambda: True)
+    alone = rollout.decisions.take(rollout.numbers.part(0, 1)).observation, torch.zeros(1, 0)
+    value = ppo.network.published(1).module(*alone)[1]
+    assert value.item() == pytest.approx(rollout.values[0, 0].item(), 1e-4)
+
+
+def test_each_epoch_has_every_decision_once_and_a_minibatch_is_one_pass():
+    ppo, passes = ppo_of(Recall(), "Flat", batch_size=300, n_epochs=2), []
+    ppo.rollout.collect(False, lambda: True)
+    take = ppo.rollout.decisions.take
+    ppo.rollout.decisions.take = lambda numbers: passes.append(numbers.host) or take(numbers)
+    ppo.update(ppo.recipe.stage_at(0))
+    assert [len(one) for one in passes] == [256] * 8
+    assert np.bincount(np.concatenate(passes)).tolist() == [2] * 1024
 
 
 def test_the_distributions_agree_with_torchs():
     torch.manual_seed(0)
     logits, legal = torch.randn(5, 4), np.arange(20).reshape(5, 4)
-    gaussian, categorical = Gaussian(logits, legal), Categorical(logits, legal)
+    gaussian, categorical = Gaussian(logits), Categorical(logits)
     vectors, picks = gaussian.sample(), categorical.sample()
     normal = torch.distributions.Normal(gaussian._mean, gaussian._log_spread.exp())
-    assert torch.allclose(gaussian.log_prob(vectors), normal.log_prob(vectors).sum(dim=1))
-    assert torch.allclose(gaussian.entropy(), normal.entropy().sum(dim=1))
+    expected = normal.log_prob(vectors).sum(dim=1)[None], normal.entropy().sum(dim=1)
+    torch.testing.assert_close(gaussian.measure(vectors[None]), expected)
     theirs = torch.distributions.Categorical(logits=logits)
-    assert torch.allclose(categorical.log_prob(picks), theirs.log_prob(picks[:, 0]))
-    assert torch.allclose(categorical.entropy(), theirs.entropy())
-    assert torch.equal(categorical.samples(categorical.actions(picks)), picks)
+    expected = theirs.log_prob(picks[:, 0])[None], theirs.entropy()
+    torch.testing.assert_close(categorical.measure(picks[None]), expected)
+    assert np.array_equal(
+        categorical.samples(categorical.actions(picks.numpy(), legal), legal), picks
+    )

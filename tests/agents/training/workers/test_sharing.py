@@ -11,6 +11,7 @@ from torch.distributed import HashStore
 from tests.agents.policy.test_policy import GAME
 from touchline.agents.training import WorkerError, make_plan
 from touchline.agents.training.learner import Learner
+from touchline.agents.training.ppo.optimizers import average_and_clip
 from touchline.agents.training.worker import Worker
 from touchline.agents.training.workers import torchrun, watchdog
 from touchline.agents.training.workers.gloo import joined
@@ -55,7 +56,7 @@ def test_ppo_averages_gradients_and_normalizes_over_all_workers(together):
         own = ppo.network.module.own
         own.actor.bias.grad = torch.full_like(own.actor.bias, workers.rank)
         own.critic.bias.grad = torch.full([1], 6.0) if workers.rank == 2 else None
-        ppo.average_gradients()
+        average_and_clip(own.parameters(), workers, 1000)
         assert (own.actor.bias.grad == 1).all()
         assert (own.critic.bias.grad.item(), own.unused.grad) == (2, None)
         return ppo.normalized(advantages[workers.rank], np.ones(5, bool))

@@ -1,8 +1,8 @@
 """The compiled passes as one operation of torch's autograd."""
 
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,132 +13,26 @@ from torch import Tensor
 from touchline.agents.policy.features import Floats
 from touchline.agents.policy.move_scorer.inference import aligned
 from touchline.agents.training.ppo.networks.compiled import passes
-from touchline.agents.training.ppo.networks.compiled.passes import TILE, Activations, Batch, Kind
-from touchline.agents.training.ppo.networks.compiled.products import ROWS, WIDTH, Matrix
+from touchline.agents.training.ppo.networks.compiled.layout import Layout
+from touchline.agents.training.ppo.networks.compiled.passes import TILE, Activations, Batch
+from touchline.agents.training.ppo.networks.compiled.products import ROWS, Matrix
 from touchline.agents.training.ppo.networks.compiled.sparse import SparseBatch
 from touchline.envs.core.thread_pool import Threads
 
 Scored = tuple[Tensor, Tensor, NDArray[np.int64]]
 """The logits of all moves, the values, and where each decision's logits begin and end."""
-
-
-def _padded(width: int) -> int:
-    return width + -width % WIDTH
-
-
-def _step(width: int) -> int:
-    """Rows that lie a large power of two apart would push each other out of the cache."""
-    return width + WIDTH * (width % 128 == 0)
+Kept = dict[int, Activations]
+"""Each thread's activations, by its first decision."""
 
 
 class CompiledScorer:
-    """It takes the weights of the layers over the view, the value, the context and the moves.
-
-    Each sequence of widths begins with its number of inputs.
-    """
-
-    def __init__(self, view: Sequence[int], value: Sequence[int], moves: Sequence[int]) -> None:
-        chains = view, value, (view[-1], moves[1]), moves
-        self._shapes = [shape for widths in chains for shape in pairwise(widths)]
-        self._layers = layers = np.zeros(len(self._shapes), passes.LAYER).view(np.recarray)
-        first_value, first_move = len(view) - 1, len(layers) - len(moves) + 1
-        layers.kind, layers.rectified, layers.each_move[first_move:] = Kind.DENSE, True, True
-        layers.kind[[0, first_move]], layers.kind[[first_move - 2, -1]] = Kind.SPARSE, Kind.SINGLE
-        layers.rectified[first_move - 1] = False
-        layers.inputs, layers.outputs = _padded(np.transpose(self._shapes))  # type: ignore[arg-type,misc]
-
-        widths, self._size = [0, 0], 0
-        for layer in layers:
-            single, side = layer.kind == Kind.SINGLE, int(layer.each_move)
-            layer.target, widths[side] = widths[side], widths[side] + layer.outputs * (not single)
-            layer.step, layer.transposed_step = (
-                1 if single else _step(layer.outputs),
-                _step(layer.inputs),
-            )
-            layer.weights, layer.biases = self._size, self._size + layer.inputs * layer.step
-            layer.transposed = layer.biases + layer.outputs
-            has_transpose = layer.kind == Kind.DENSE
-            self._size = layer.transposed + has_transpose * layer.outputs * layer.transposed_step
-        layers.source[1:] = layers.target[:-1]
-        layers.source[first_move - 1] = layers.source[first_value]
-        self._layers, self._first_move = np.asarray(layers).view(passes.LAYER), first_move
-        self._steps, self._spare = [int(_step(width)) for width in widths], list[Floats]()
-
-    def _parts(self, flat: Floats) -> Iterator[Floats]:
-        """Each layer's weights, as (outputs, inputs), and then its biases."""
-        for layer, (inputs, outputs) in zip(self._layers.tolist(), self._shapes, strict=True):
-            *_, weights, _, biases, step, _, _, _ = layer
-            yield flat[weights:biases].reshape(-1, step)[:inputs, :outputs].T
-            yield flat[biases:][:outputs]
-
-    def _packed(self, weights: Sequence[Tensor]) -> Floats:
-        flat, arrays = aligned(self._size), [one.detach().numpy() for one in weights]
-        flat.fill(0)
-        for part, array in zip(self._parts(flat), arrays, strict=True):
-            part[:] = array
-        for layer, array in zip(self._layers, arrays[::2], strict=True):
-            if layer["kind"] == Kind.DENSE:
-                step, (outputs, inputs) = layer["transposed_step"], array.shape
-                flat[layer["transposed"] :][: outputs * step].reshape(-1, step)[:, :inputs] = array
-        context, moves = self._layers[self._first_move - 1 : self._first_move + 1]
-        flat[context["biases"] : context["transposed"]] += flat[
-            moves["biases"] : moves["transposed"]
-        ]
-        return flat
-
-    def _room(self, views: int, moves: int) -> tuple[Floats, Activations]:
-        """Its memory goes back to `_spare` after use, as fresh pages cost as much as the sums."""
-        split, move_step = (views + ROWS) * self._steps[0], self._steps[1]
-        size, numbers = split + (moves + ROWS) * move_step, aligned(0)
-        try:
-            numbers = self._spare.pop()
-        except IndexError:
-            pass
-        if len(numbers) < size:
-            numbers = aligned(2 * size)
-            numbers[:size] = 0
-        matrices = Matrix(numbers, 0, self._steps[0]), Matrix(numbers[split:], 0, move_step)
-        return numbers, Activations(*matrices)
-
-    def _tile_room(self, batch: Batch) -> tuple[Floats, Activations]:
-        return self._room(TILE, TILE * int(np.diff(batch.firsts).max()))
-
-    def forward(self, flat: Floats, batch: Batch, threads: Threads, keep: bool) -> dict[int, Any]:
-        """Fills the batch's outputs. Returns each thread's activations, by its first decision."""
-
-        def work(start: int, stop: int) -> tuple[int, Any]:
-            own = _part(batch, start, stop)
-            moves = int(own.firsts[-1] - own.firsts[0])
-            numbers, room = self._room(stop - start, moves) if keep else self._tile_room(own)
-            passes.forward(self._layers, flat, own, room, keep)
-            if not keep:
-                self._spare.append(numbers)
-            return start, (numbers, room)
-
-        return dict(threads.map(work, len(batch.numbers)))
-
-    def backward(
-        self, flat: Floats, batch: Batch, threads: Threads, kept: dict[int, Any]
-    ) -> list[Tensor]:
-        def work(start: int, stop: int) -> Floats:
-            own, sums, (numbers, room) = (
-                _part(batch, start, stop),
-                aligned(len(flat)),
-                kept.pop(start),
-            )
-            spare, flow = self._tile_room(own)
-            sums.fill(0)
-            passes.backward(self._layers, flat, own, room, flow, sums)
-            self._spare += spare, numbers
-            return sums
-
-        first, *others = threads.map(work, len(batch.numbers))
-        return [torch.from_numpy(part.copy()) for part in self._parts(sum(others, first))]
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._spare = layout, list[Floats]()
 
     def bound(self, layers: Sequence[tuple[Tensor, Tensor]]) -> Callable[[SparseBatch], Scored]:
         """The network with these weights and biases."""
         weights = [part for layer in layers for part in layer]
-        return partial(self._score, self._packed(weights), weights)
+        return partial(self._score, self._layout.packed(weights), weights)
 
     def _score(self, flat: Floats, weights: Sequence[Tensor], inputs: SparseBatch) -> Scored:
         features, numbers, threads = inputs
@@ -150,6 +44,48 @@ class CompiledScorer:
             self.forward(flat, batch, threads, keep=False)
             return torch.from_numpy(batch.logits), torch.from_numpy(batch.values), firsts
         return *_Passes.apply(self, flat, batch, threads, *weights), firsts  # type: ignore[no-untyped-call]
+
+    def _room(self, views: int, moves: int) -> Activations:
+        """`_give_back` keeps its memory for the next, as fresh pages cost as much as the sums."""
+        (view_step, move_step), numbers = self._layout.steps, aligned(0)
+        split = (views + ROWS) * view_step
+        with contextlib.suppress(IndexError):  # another thread may take the last
+            numbers = self._spare.pop()
+        if len(numbers) < (size := split + (moves + ROWS) * move_step):
+            numbers = aligned(2 * size)
+            numbers[:size] = 0  # subnormal garbage in the spare rows would be slow
+        return Activations(Matrix(numbers, 0, view_step), Matrix(numbers[split:], 0, move_step))
+
+    def _tile_room(self, batch: Batch) -> Activations:
+        return self._room(TILE, TILE * int(np.diff(batch.firsts).max()))
+
+    def _give_back(self, *rooms: Activations) -> None:
+        self._spare += [room.views.numbers for room in rooms]
+
+    def forward(self, flat: Floats, batch: Batch, threads: Threads, keep: bool) -> Kept:
+        """Fills the batch's outputs."""
+
+        def work(start: int, stop: int) -> tuple[int, Activations]:
+            own = _part(batch, start, stop)
+            moves = int(own.firsts[-1] - own.firsts[0])
+            room = self._room(stop - start, moves) if keep else self._tile_room(own)
+            passes.forward(self._layout.layers, flat, own, room, keep)
+            if not keep:
+                self._give_back(room)
+            return start, room
+
+        return dict(threads.map(work, len(batch.numbers)))
+
+    def backward(self, flat: Floats, batch: Batch, threads: Threads, kept: Kept) -> list[Tensor]:
+        def work(start: int, stop: int) -> Floats:
+            own, room, sums = _part(batch, start, stop), kept.pop(start), self._layout.zeros()
+            flow = self._tile_room(own)
+            passes.backward(self._layout.layers, flat, own, room, flow, sums)
+            self._give_back(flow, room)
+            return sums
+
+        first, *others = threads.map(work, len(batch.numbers))
+        return self._layout.unpacked(sum(others, first))
 
 
 def _part(batch: Batch, start: int, stop: int) -> Batch:

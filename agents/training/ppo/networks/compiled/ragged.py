@@ -1,4 +1,4 @@
-"""A choice among moves whose logits lie end to end. Padding them would cost more than the network."""
+"""A choice among moves whose logits lie end to end. Padding would cost more than the network."""
 
 from typing import Any
 
