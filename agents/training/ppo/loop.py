@@ -107,7 +107,7 @@ class PPO:
         self.optimizer.param_groups[0]["lr"] = stage.learning_rate
         self.network.train(not stage.reinforce)
         for _ in range(recipe.n_epochs):
-            for minibatch in self.minibatches(stage.batch_size, advantages, stage):
+            for minibatch in self.minibatches(advantages, stage):
                 for name, part in self.learn_from(minibatch, targets, stage).items():
                     figures[name].append(part)
         self.network.eval()
@@ -119,8 +119,8 @@ class PPO:
         # Processors round differently, and each worker's running statistics are of its own games.
         self.workers.copy_first(self.network.state_dict().values())
         explained = 1 - advantages.var() / (returns.var() + 1e-8)
-        means = torch.stack([torch.stack(parts).mean() for parts in figures.values()]).tolist()
-        totals = self.workers.total(*means, explained, known.mean())
+        own = torch.stack([torch.stack(parts).mean() for parts in figures.values()]).tolist()
+        totals = self.workers.total(*own, explained, known.mean())
         names = *figures, "explained_variance", "known_share"
         means = {name: one / self.workers.count for name, one in zip(names, totals, strict=True)}
         require_finite("the gradient", means["gradient_norm"])
@@ -151,19 +151,17 @@ class PPO:
         samples = torch.stack([rollout.samples, advice][: 2 if stage.imitation else 1], dim=2)
         return Targets(*(one.flatten(0, 1) for one in (*estimates, rollout.log_probs, samples)))
 
-    def minibatches(self, batch_size: int, advantages, stage) -> list[Numbers]:
+    def minibatches(self, advantages: NDArray[np.float32], stage: Stage) -> list[Numbers]:
         """Every worker has as many. A memory is carried through whole steps, in their order."""
         steps, every = self.recipe.n_steps, self.rollout.numbers
         if self.network.memory_size:
-            size = max(1, batch_size // self.num_envs) * self.rollout.games.size
+            size = max(1, stage.batch_size // self.num_envs) * self.rollout.games.size
             return [every.part(start, start + size) for start in range(0, len(every.host), size)]
-        count = min(steps, math.ceil(steps * self.num_envs / batch_size))
+        count = min(steps, math.ceil(steps * self.num_envs / stage.batch_size))
         shuffled = torch.randperm(len(every.host)).numpy()
-        import os
-
-        if stage.reinforce and (share := float(os.environ.get("KEEP", 1))) < 1:
-            size = np.abs(advantages).ravel()[shuffled]
-            shuffled = shuffled[size >= np.quantile(size, 1 - share)]
+        if (kept := max(count, round(stage.kept_share * len(shuffled)))) < len(shuffled):
+            largest = np.argpartition(-np.abs(advantages.ravel()[shuffled]), kept)[:kept]
+            shuffled = shuffled[np.sort(largest)]
         parts = [np.sort(part) for part in np.array_split(shuffled, count)]  # to read in order
         return list(map(Numbers, parts, upload(self.device, *parts)))
 

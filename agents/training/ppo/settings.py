@@ -22,7 +22,7 @@ Rate = Annotated[float, Field(gt=0, le=0.1)]
 Batch = Annotated[int, Field(ge=2, le=2**20)]
 MAX_ROUND = 2**20
 _IMITATION = ("warm_start", "guidance", "final_guidance")
-_REINFORCING = ("batch_size", "learning_rate", "clip_range", "ent_coef", "ent_decay")
+_REINFORCING = ("batch_size", "kept_share", "learning_rate", "clip_range", "ent_coef", "ent_decay")
 _BATCHES = ("batch_size", "warm_batch")
 _RECURRENT = {"num_envs": 128, "n_steps": 128, "batch_size": 4096, "warm_batch": 4096}
 """Gradients flow back through 32 steps. A round has four updates, as no first one is clipped."""
@@ -38,6 +38,7 @@ class Stage(NamedTuple):
     ent_coef: float
     learning_rate: float
     batch_size: int
+    kept_share: float = 1.0
 
 
 class PPOSettings(AlgorithmSettings):
@@ -51,7 +52,9 @@ class PPOSettings(AlgorithmSettings):
     n_epochs: Annotated[int, Field(ge=1, le=32)] = 1
     """The number of passes over each round."""
     batch_size: Batch = 4096
-    """The number of decisions in one update, rounded down to a multiple of `num_envs`."""
+    """The number of decisions played for each update."""
+    kept_share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """The share of the decisions that PPO learns from: those with the largest advantages."""
     optimizer: Literal["soap", "adam"] = "soap"
     """The optimizer: `soap`, for which the defaults were tuned, or `adam`."""
     learning_rate: Rate = 4e-3
@@ -99,6 +102,7 @@ class PPOSettings(AlgorithmSettings):
             ent_coef=self.ent_coef * (1 - self.ent_decay * (1 - left)),
             learning_rate=self.learning_rate * max(left, _LAST_RATE),
             batch_size=self.batch_size,
+            kept_share=self.kept_share,
         )
 
     @classmethod
@@ -126,9 +130,13 @@ class PPOSettings(AlgorithmSettings):
 
     @classmethod
     def fixed(cls, request: Request) -> Fixed:
-        if request.teacher or has_heuristic(request.game):
-            return {}
-        return dict.fromkeys(_IMITATION, (0, f"{request.game.versioned_name()} has no heuristic"))
+        fixed: Fixed = {}
+        if network_named(request.network).has_memory(request):
+            fixed["kept_share"] = 1, "a memory is carried through every decision"
+        if not request.teacher and not has_heuristic(request.game):
+            cause = f"{request.game.versioned_name()} has no heuristic"
+            fixed |= dict.fromkeys(_IMITATION, (0, cause))
+        return fixed
 
     def check(self, request: Request, run: RunSettings) -> None:
         if self.warm_start == 0:

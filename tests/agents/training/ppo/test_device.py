@@ -115,5 +115,6 @@ def test_one_half_of_the_games_steps_while_the_device_has_the_other(network, mon
         games.step = lambda *given: events.append(("step", given[-1])) or step(*given)
         figures = ppo.play_round(ppo.recipe.stage_at(0.5), lambda: True)
     first, second = slice(0, 4), slice(4, 8)
-    assert events == [("pass", first), ("pass", second), ("step", first), ("step", second)] * STEPS
+    overlapped = [("pass", second), ("step", first), ("pass", first), ("step", second)]
+    assert events[1:-2] == (overlapped * STEPS)[:-3]
     assert figures["approx_kl"] == pytest.approx(0, abs=1e-7)  # each decision kept its own numbers

@@ -43,7 +43,8 @@ class CompiledScorer:
         if not torch.is_grad_enabled():
             self.forward(flat, batch, threads, keep=False)
             return torch.from_numpy(batch.logits), torch.from_numpy(batch.values), firsts
-        return *_Passes.apply(self, flat, batch, threads, *weights), firsts  # type: ignore[no-untyped-call]
+        logits, values = _Passes.apply(self, flat, batch, threads, *weights)  # type: ignore[no-untyped-call]
+        return logits, values, firsts
 
     def _room(self, views: int, moves: int) -> Activations:
         """`_give_back` keeps its memory for the next, as fresh pages cost as much as the sums."""

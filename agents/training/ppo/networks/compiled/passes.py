@@ -141,7 +141,7 @@ def _forward(layer: Record, weights: Array, tile: Batch, own: Activations) -> No
     if layer.kind == Kind.DENSE:
         floor = np.float32(0) if layer.rectified else _NO_FLOOR
         shape = len(results), layer.inputs, layer.outputs
-        products.multiply(out, start, signal, 1, matrix, shape, floor)  # type: ignore[arg-type]
+        products.multiply(out, start, signal, 1, matrix, shape, floor)
     elif layer.kind == Kind.SINGLE:
         for row in range(len(results)):
             results[row] = weights[layer.biases] + products.dot(signal, row, matrix, layer.inputs)

@@ -14,6 +14,7 @@ from touchline.envs.core.compiled.jit import Array, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 
 WIDTH, ROWS = 16, 4
+Number = float | np.float32
 
 
 class Matrix(NamedTuple):
@@ -37,7 +38,7 @@ def multiply(
     across: int,
     right: Matrix,
     shape: tuple[int, int, int],
-    floor: float,
+    floor: Number,
 ) -> None:
     """`out = maximum(start + left @ right, floor)`, for a `shape` of (rows, inner, columns).
 
@@ -74,16 +75,16 @@ def multiply(
 
 
 @inline_kernel
-def dot(matrix: Matrix, row: int, vector: Matrix, columns: int) -> float:
+def dot(matrix: Matrix, row: int, vector: Matrix, columns: int) -> Number:
     run, total = scratch(LANES_16), np.float32(0)
     for column in range(0, columns, WIDTH):
         lanes.load(run, matrix.numbers, at(matrix, row) + column)
         total += lanes.dot(run, vector.numbers, vector.first + column)
-    return total  # type: ignore[return-value]
+    return total
 
 
 @inline_kernel
-def add_row(out: Matrix, to: int, matrix: Matrix, row: int, factor: float, columns: int) -> None:
+def add_row(out: Matrix, to: int, matrix: Matrix, row: int, factor: Number, columns: int) -> None:
     """`out[to] += factor * matrix[row]`."""
     run = scratch(LANES_16)
     for column in range(0, columns, WIDTH):
