@@ -72,6 +72,8 @@ class GameAgents:
     """The feature sets that a policy file may name. `training` says which one is learned from."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where the settings of `touchline train` depart from the defaults."""
+    needs_mixing: bool = True
+    """Whether a player who always chooses alike can be exploited, as hidden cards allow."""
     weights: Path | None = None
     """The folder of `pretrained_v0.npz`, `pretrained_v1_2_seats.npz` and `belief_v0.npz`."""
     ladder: Path | None = None

@@ -46,6 +46,10 @@ def feature_set_names(game: AnyGame) -> list[str]:
     return [OBSERVATION, *(() if game.vector else agents_of(game).features)]
 
 
+def usual_feature_set(game: AnyGame) -> str:
+    return "features_v0" if "features_v0" in feature_set_names(game) else OBSERVATION
+
+
 @kernel
 def _write_observation(blank: Record, row: Array, legal: Array, view: Array, moves: Array) -> None:
     feature_sets.copy_values(view, row)
@@ -101,9 +105,7 @@ class Reader(SetOnce):
 
     def __init__(self, game: AnyGame, name: str | None = None) -> None:
         self.game, self._blank = game, game.new_records(1)
-        self.name = name or (
-            "features_v0" if "features_v0" in feature_set_names(game) else OBSERVATION
-        )
+        self.name = name or usual_feature_set(game)
         if self.name == OBSERVATION:
             self.view_size, self.move_size = game.layout.size(game.seats), num_outputs(game)
         else:

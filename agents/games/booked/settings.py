@@ -6,7 +6,13 @@ from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.agents.games.booked import belief, features, heuristic, pooled
 
 # A feud would hold a game for thousands of decisions, and teach little.
-TRAINING = {"episode_steps": 1500, "gamma": 0.997, "gae_lambda": 0.88, "ent_coef": 0.015}
+TRAINING = {
+    "episode_steps": 1500,
+    "kept_share": 0.25,
+    "gamma": 0.997,
+    "gae_lambda": 0.88,
+    "ent_coef": 0.01,
+}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=128, depth=24, min_lead=2.0, discount=0.0),

@@ -9,8 +9,10 @@ from touchline.agents.games.card_battler import belief, features, heuristic
 TRAINING = {
     "features": "features_v1",
     "gamma": 0.998,
-    "ent_coef": 0.04,
-    "ent_decay": 0.5,
+    "gae_lambda": 0.85,
+    "kept_share": 0.4,
+    "learning_rate": 0.005,
+    "ent_coef": 0.03,
     "outcome_share": 0.5,
 }
 AGENTS = GameAgents(

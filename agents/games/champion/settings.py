@@ -10,11 +10,11 @@ from touchline.agents.games.champion import belief, features, heuristic, pooled
 TRAINING = {
     "layers": [64, 64],
     "move_layers": [32, 32],
-    "warm_start": 0.005,
-    "batch_size": 8192,
-    "gamma": 0.98,
+    "warm_start": 0.001,
+    "kept_share": 0.5,
+    "learning_rate": 0.007,
     "gae_lambda": 0.7,
-    "ent_coef": 0.03,
+    "ent_coef": 0.05,
 }
 AGENTS = GameAgents(
     heuristic=heuristic,

@@ -44,6 +44,8 @@ class AveragedPPO(Algorithm):
             return Round(0, {}, stage.reinforce)
         size = self.ppo.num_envs * self.settings.n_steps
         self.update_average(progress.steps / size)
+        if stage.reinforce and self.settings.anchoring:
+            self.pull_to_average(progress.steps / size)
         return Round(size, figures, stage.reinforce)
 
     def update_average(self, rounds: float) -> None:
@@ -55,6 +57,13 @@ class AveragedPPO(Algorithm):
             mean.copy_(
                 mean.lerp(newest[name], weight) if mean.is_floating_point() else newest[name]
             )
+
+    @torch.no_grad()
+    def pull_to_average(self, rounds: float) -> None:
+        """A cycle that is faster than the average dies away. Steady learning only slows down."""
+        pull = self.settings.anchoring / (1 + self.settings.averaging * rounds)
+        for own, mean in zip(self.ppo.network.parameters(), self.average.parameters(), strict=True):
+            own.lerp_(mean, pull / (1 + pull))
 
     def policy(self) -> Policy:
         return self.average.published(self.settings.sharpness)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from touchline.agents.game_agents import has_heuristic
+from touchline.agents.game_agents import agents_of, has_heuristic
 from touchline.agents.training.algorithm import Algorithm, AlgorithmSettings
 from touchline.agents.training.ppo.networks.settings import NetworkSettings, network_named
 from touchline.agents.training.rollout import TrainingGames
@@ -51,7 +51,7 @@ class PPOSettings(AlgorithmSettings):
     """The number of decisions in each game that make one round."""
     n_epochs: Annotated[int, Field(ge=1, le=32)] = 1
     """The number of passes over each round."""
-    batch_size: Batch = 4096
+    batch_size: Batch = 8192
     """The number of decisions played for each update."""
     kept_share: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the decisions that PPO learns from: those with the largest advantages."""
@@ -67,7 +67,7 @@ class PPOSettings(AlgorithmSettings):
     """How far the ratio of new to old probability may move from 1 before it is clipped."""
     ent_coef: Weight = 0.02
     """The weight of the entropy bonus."""
-    ent_decay: Share = 0.0
+    ent_decay: Share = 0.95
     """The share of `ent_coef` that is gone by the end of the run."""
     vf_coef: Weight = 1.0
     """The weight of the value loss."""
@@ -87,6 +87,8 @@ class PPOSettings(AlgorithmSettings):
     """The weight of the imitation loss at the end of the run."""
     averaging: Share = 0.05
     """The span of the moving average (EMA) of the saved weights, as a share of the run so far."""
+    anchoring: Weight = 0.0
+    """How hard each round pulls the weights back to that average, which damps cycles."""
     sharpness: Annotated[float, Field(ge=1, le=100)] = 1
     """The factor on the saved policy's logits. Above 1 it spoils the mixing that was learned."""
 
@@ -96,10 +98,12 @@ class PPOSettings(AlgorithmSettings):
             left = 1 - share / self.warm_start
             return Stage(False, 1.0, 0.0, self.warm_rate * max(left, _LAST_RATE), self.warm_batch)
         left = (1 - share) / (1 - self.warm_start)
+        # The decisions that are kept hold nearly all of the round's policy gradient, so their mean
+        # is larger by this much, and so must be the terms that weigh against it.
         return Stage(
             reinforce=True,
-            imitation=left * self.guidance + (1 - left) * self.final_guidance,
-            ent_coef=self.ent_coef * (1 - self.ent_decay * (1 - left)),
+            imitation=(left * self.guidance + (1 - left) * self.final_guidance) / self.kept_share,
+            ent_coef=self.ent_coef * (1 - self.ent_decay * (1 - left)) / self.kept_share,
             learning_rate=self.learning_rate * max(left, _LAST_RATE),
             batch_size=self.batch_size,
             kept_share=self.kept_share,
@@ -111,8 +115,11 @@ class PPOSettings(AlgorithmSettings):
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
-        recurrent = network_named(request.network).has_memory(request)
-        values = usual | (_RECURRENT if recurrent else {})
+        network = network_named(request.network)
+        values, recurrent = dict(usual), network.has_memory(request)
+        if request.opponent is None and agents_of(request.game).needs_mixing:
+            values |= network.for_mixing(request, usual)
+        values |= _RECURRENT if recurrent else {}
         if request.start is not None:
             # The steps and exploration that suit a new network would cost a strong one its lead.
             values |= {
@@ -142,10 +149,12 @@ class PPOSettings(AlgorithmSettings):
         if self.warm_start == 0:
             request.refuse_unused(["warm_batch", "warm_rate"], "warm_start is 0")
         if self.warm_start == 1:
-            unused = *_REINFORCING, "guidance", "final_guidance", "snapshots"
+            unused = *_REINFORCING, "anchoring", "guidance", "final_guidance", "snapshots"
             request.refuse_unused(unused, "with warm_start=1 PPO never runs")
         if self.ent_coef == 0:
             request.refuse_unused(["ent_decay"], "ent_coef is 0")
+        if self.averaging == 0:
+            request.refuse_unused(["anchoring"], "averaging is 0")
         if request.game.vector and self.sharpness != 1:
             request.refuse_unused(["sharpness"], "a policy with continuous actions plays its mean")
         least, most = run.num_envs, run.num_envs * self.n_steps

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from touchline.agents.policy.features import feature_set_names
+from touchline.agents.policy.features import OBSERVATION, feature_set_names, usual_feature_set
 from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.training.settings import (
     Fixed,
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 NETWORKS = {"move_scorer_v0": f"{__name__}:ScorerSettings"}
 """Each subclass of `NetworkSettings`, by the name that `--network` takes."""
+_ANCHORED = {"anchoring": 4, "averaging": 0.25, "num_envs": 1024, "batch_size": 4096}
+"""Short rounds let the learner answer its own changes before it overshoots."""
 Widths = Annotated[
     tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8)
 ]
@@ -43,6 +45,11 @@ class NetworkSettings(Settings):
     @classmethod
     def has_memory(cls, request: Request) -> bool:
         return False
+
+    @classmethod
+    def for_mixing(cls, request: Request, usual: Values) -> Values:
+        """The defaults that keep its self-play from cycling where a choice must stay mixed."""
+        return {}
 
     @classmethod
     def taken_from(cls, start: Any) -> Values:
@@ -85,6 +92,13 @@ class ScorerSettings(NetworkSettings):
         return {"features": None} if request.game.vector else {}
 
     @classmethod
+    def for_mixing(cls, request: Request, usual: Values) -> Values:
+        """A game's own features give interchangeable moves one logit, and the observation not."""
+        given = request.chosen.get("features", usual["features"])
+        name = request.start.features if request.start else given or usual_feature_set(request.game)
+        return _ANCHORED | {"learning_rate": 0.01} if name == OBSERVATION else {}
+
+    @classmethod
     def taken_from(cls, start: MoveScorerPolicy) -> Values:
         sides = start.view_layers, start.move_layers
         view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
@@ -111,6 +125,10 @@ class OwnSettings(NetworkSettings):
         from touchline.agents.policy.torch_module import OwnModule
 
         return OwnModule.unseeded(request.game, request.network).memory_size > 0
+
+    @classmethod
+    def for_mixing(cls, request: Request, usual: Values) -> Values:
+        return _ANCHORED
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
