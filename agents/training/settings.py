@@ -68,7 +68,7 @@ class RunSettings(Settings):
 
     algorithm: str = "ppo"
     """The name of the learning algorithm."""
-    num_envs: Annotated[int, Field(ge=1, le=65_536)] = 2048
+    num_envs: Annotated[int, Field(ge=1, le=65_536)] = 4096
     """The number of games that are played side by side."""
     outcome_share: Share = 0.0
     """The share of the reward that is for the game's result, and not for the score on the way."""

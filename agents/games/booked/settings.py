@@ -9,9 +9,10 @@ from touchline.agents.games.booked import belief, features, heuristic, pooled
 TRAINING = {
     "episode_steps": 1500,
     "kept_share": 0.25,
+    "batch_size": 8192,
     "gamma": 0.997,
     "gae_lambda": 0.88,
-    "ent_coef": 0.01,
+    "ent_coef": 0.012,
 }
 AGENTS = GameAgents(
     heuristic=heuristic,

@@ -11,7 +11,7 @@ TRAINING = {
     "gamma": 0.998,
     "gae_lambda": 0.85,
     "kept_share": 0.4,
-    "learning_rate": 0.005,
+    "learning_rate": 0.006,
     "ent_coef": 0.03,
     "outcome_share": 0.5,
 }

@@ -12,9 +12,10 @@ TRAINING = {
     "move_layers": [32, 32],
     "warm_start": 0.001,
     "kept_share": 0.5,
-    "learning_rate": 0.007,
+    "learning_rate": 0.008,
     "gae_lambda": 0.7,
     "ent_coef": 0.05,
+    "ent_decay": 0.99,
 }
 AGENTS = GameAgents(
     heuristic=heuristic,

@@ -10,7 +10,7 @@ TRAINING = {
     "layers": [64, 64],
     "move_layers": [32, 16],
     "kept_share": 0.25,
-    "learning_rate": 0.007,
+    "learning_rate": 0.008,
     "ent_coef": 0.01,
     "warm_rate": 0.006,
     "gamma": 0.97,

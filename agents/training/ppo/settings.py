@@ -1,5 +1,6 @@
 """PPO's settings, and their schedules over a run. It needs no torch."""
 
+import math
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -51,7 +52,7 @@ class PPOSettings(AlgorithmSettings):
     """The number of decisions in each game that make one round."""
     n_epochs: Annotated[int, Field(ge=1, le=32)] = 1
     """The number of passes over each round."""
-    batch_size: Batch = 8192
+    batch_size: Batch = 16_384
     """The number of decisions played for each update."""
     kept_share: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the decisions that PPO learns from: those with the largest advantages."""
@@ -67,8 +68,8 @@ class PPOSettings(AlgorithmSettings):
     """How far the ratio of new to old probability may move from 1 before it is clipped."""
     ent_coef: Weight = 0.02
     """The weight of the entropy bonus."""
-    ent_decay: Share = 0.95
-    """The share of `ent_coef` that is gone by the end of the run."""
+    ent_decay: Share = 0.97
+    """The share of `ent_coef` that is gone by the end of the run. It falls along a cosine."""
     vf_coef: Weight = 1.0
     """The weight of the value loss."""
     max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
@@ -77,7 +78,7 @@ class PPOSettings(AlgorithmSettings):
     """What it costs each seat when a game is cut short."""
     warm_start: Share = 0.03
     """The share of the budget, at the start, in which the learner only imitates its teacher."""
-    warm_batch: Batch = 2048
+    warm_batch: Batch = 4096
     """The `batch_size` of the warm start."""
     warm_rate: Rate = 3e-3
     """The `learning_rate` of the warm start."""
@@ -98,12 +99,14 @@ class PPOSettings(AlgorithmSettings):
             left = 1 - share / self.warm_start
             return Stage(False, 1.0, 0.0, self.warm_rate * max(left, _LAST_RATE), self.warm_batch)
         left = (1 - share) / (1 - self.warm_start)
+        # The bonus is low well before the learning rate is, so the policy has time to follow it.
+        faded = math.cos(left * math.pi / 2) ** 2
         # The decisions that are kept hold nearly all of the round's policy gradient, so their mean
         # is larger by this much, and so must be the terms that weigh against it.
         return Stage(
             reinforce=True,
             imitation=(left * self.guidance + (1 - left) * self.final_guidance) / self.kept_share,
-            ent_coef=self.ent_coef * (1 - self.ent_decay * (1 - left)) / self.kept_share,
+            ent_coef=self.ent_coef * (1 - self.ent_decay * faded) / self.kept_share,
             learning_rate=self.learning_rate * max(left, _LAST_RATE),
             batch_size=self.batch_size,
             kept_share=self.kept_share,
@@ -125,8 +128,6 @@ class PPOSettings(AlgorithmSettings):
             values |= {
                 name: values[name] / 4 for name in ("learning_rate", "warm_rate", "ent_coef")
             }
-            if not recurrent:
-                values["batch_size"] = min(values["batch_size"] * 4, MAX_ROUND)
             values |= {} if request.teacher else dict.fromkeys(_IMITATION, 0)
         chosen = cls.among(request.chosen)
         sizes = [getattr(chosen, name) for name in _BATCHES if name in request.chosen]

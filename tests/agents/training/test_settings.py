@@ -112,7 +112,6 @@ def test_a_run_from_a_policy_takes_the_smaller_steps_of_a_response(name):
     ratios = {
         "learning_rate": 4,
         "warm_rate": 4,
-        "batch_size": 1 / 4,
         "ent_coef": 4,
     }
     assert {key: new[key] / refining[key] for key in ratios} == ratios

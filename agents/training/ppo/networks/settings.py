@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 NETWORKS = {"move_scorer_v0": f"{__name__}:ScorerSettings"}
 """Each subclass of `NetworkSettings`, by the name that `--network` takes."""
-_ANCHORED = {"anchoring": 4, "averaging": 0.25, "num_envs": 1024, "batch_size": 4096}
+_ANCHORED = {"anchoring": 6, "averaging": 0.3, "num_envs": 1024, "batch_size": 4096}
 """Short rounds let the learner answer its own changes before it overshoots."""
 Widths = Annotated[
     tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8)
@@ -96,7 +96,7 @@ class ScorerSettings(NetworkSettings):
         """A game's own features give interchangeable moves one logit, and the observation not."""
         given = request.chosen.get("features", usual["features"])
         name = request.start.features if request.start else given or usual_feature_set(request.game)
-        return _ANCHORED | {"learning_rate": 0.01} if name == OBSERVATION else {}
+        return _ANCHORED | {"learning_rate": 0.012} if name == OBSERVATION else {}
 
     @classmethod
     def taken_from(cls, start: MoveScorerPolicy) -> Values:
@@ -128,7 +128,7 @@ class OwnSettings(NetworkSettings):
 
     @classmethod
     def for_mixing(cls, request: Request, usual: Values) -> Values:
-        return _ANCHORED
+        return _ANCHORED | {"learning_rate": 0.008}
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
