@@ -16,6 +16,7 @@ Values = dict[str, Any]
 Fixed = dict[str, tuple[Any, str]]
 Share = Annotated[float, Field(ge=0, le=1)]
 Places = Annotated[int, Field(ge=0, le=32)]
+MAX_GAMES = 65_536
 
 
 def refusal(cause: str) -> OptionError:
@@ -68,7 +69,7 @@ class RunSettings(Settings):
 
     algorithm: str = "ppo"
     """The name of the learning algorithm."""
-    num_envs: Annotated[int, Field(ge=1, le=65_536)] = 4096
+    num_envs: Annotated[int, Field(ge=1, le=MAX_GAMES)] = 4096
     """The number of games that are played side by side."""
     outcome_share: Share = 0.0
     """The share of the reward that is for the game's result, and not for the score on the way."""

@@ -9,7 +9,15 @@ from touchline.agents.game_agents import agents_of, has_heuristic
 from touchline.agents.training.algorithm import Algorithm, AlgorithmSettings
 from touchline.agents.training.ppo.networks.settings import NetworkSettings, network_named
 from touchline.agents.training.rollout import TrainingGames
-from touchline.agents.training.settings import Fixed, Request, RunSettings, Share, Values, refusal
+from touchline.agents.training.settings import (
+    MAX_GAMES,
+    Fixed,
+    Request,
+    RunSettings,
+    Share,
+    Values,
+    refusal,
+)
 from touchline.agents.training.workers.protocol import Workers
 from touchline.envs.core.game import AnyGame
 
@@ -118,9 +126,10 @@ class PPOSettings(AlgorithmSettings):
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
-        network = network_named(request.network)
+        network, chosen = network_named(request.network), cls.among(request.chosen)
         values, recurrent = dict(usual), network.has_memory(request)
-        if request.opponent is None and agents_of(request.game).needs_mixing:
+        plays_itself = request.opponent is None and chosen.warm_start < 1
+        if plays_itself and agents_of(request.game).needs_mixing:
             values |= network.for_mixing(request, usual)
         values |= _RECURRENT if recurrent else {}
         if request.start is not None:
@@ -129,12 +138,18 @@ class PPOSettings(AlgorithmSettings):
                 name: values[name] / 4 for name in ("learning_rate", "warm_rate", "ent_coef")
             }
             values |= {} if request.teacher else dict.fromkeys(_IMITATION, 0)
-        chosen = cls.among(request.chosen)
-        sizes = [getattr(chosen, name) for name in _BATCHES if name in request.chosen]
         if recurrent and "num_envs" in request.chosen:
             games = RunSettings.among(request.chosen).num_envs
             values["n_steps"] = min(values["n_steps"], max(32, MAX_ROUND // games))
-        return values | {"num_envs": min([values["num_envs"], *sizes])}
+        return values | {"num_envs": chosen._fitting_games(request, values)}
+
+    def _fitting_games(self, request: Request, values: Values) -> int:
+        """The default `num_envs` gives way to the sizes that were chosen."""
+        sizes = [getattr(self, name) for name in _BATCHES if name in request.chosen]
+        steps = self.n_steps if "n_steps" in request.chosen else values["n_steps"]
+        enough = max([values["num_envs"], *(math.ceil(size / steps) for size in sizes)])
+        games: int = min(enough, MAX_ROUND // steps, MAX_GAMES, *sizes)
+        return games
 
     @classmethod
     def fixed(cls, request: Request) -> Fixed:

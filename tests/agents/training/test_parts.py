@@ -35,7 +35,9 @@ def learner_of(game, frozen=None, device="cpu", network=None, **settings):
 @pytest.mark.parametrize(
     ("name", "options", "settings", "default", "usual", "now"),
     [
-        ("card_battler", {}, {"batch_size": 1024}, "num_envs", 2048, 1024),
+        ("card_battler", {}, {"batch_size": 1024}, "num_envs", 4096, 1024),
+        ("card_battler", {}, {"n_steps": 512}, "num_envs", 4096, 2048),
+        ("card_battler", {}, {"batch_size": 2**18}, "num_envs", 4096, 8192),
         ("card_battler", {"reward": "score"}, {}, "outcome_share", 0.5, 0),
         ("booked", {"max_steps": 9000}, {}, "episode_steps", 1500, None),
     ],

@@ -42,7 +42,7 @@ def test_a_setting_is_refused_only_in_a_run_that_never_uses_it(name, value, argu
         ("fito_football", {"actions": "continuous"}, {"sharpness": 2}, "sharpness has no effect"),
         ("champion", {"max_steps": 50}, {"episode_steps": 51}, "episode_steps has no effect"),
         ("champion", {}, {"num_envs": 64, "batch_size": 32}, "batch_size must be from num_envs"),
-        ("champion", {}, {"n_steps": 2, "warm_batch": 8192}, "n_steps (4,096), not 8,192"),
+        ("champion", {}, {"num_envs": 8, "warm_batch": 8192}, "n_steps (256), not 8,192"),
     ],
 )
 def test_a_setting_that_the_game_or_the_round_would_override_is_refused(
