@@ -74,7 +74,7 @@ test-fast: $(TOOLS) $(INSTALLED)
 test-long: $(TOOLS) $(INSTALLED)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --long -m bounds tests/games tests/toy
 	$(BIN)/pytest -q --long tests/games/fito_football/physics/test_invariants.py \
-		tests/benchmarks/test_suite.py
+		tests/benchmarks/test_suite.py tests/agents/training/test_learning.py
 
 # The build is strict, so a broken link or anchor, or a name that is gone from the API, fails it.
 site: $(TOOLS) $(INSTALLED)

@@ -1,6 +1,9 @@
 """Steps learned from in a second of one core, beside stock MaskablePPO with as many weights.
 
 python -m touchline.benchmarks.learning.speed [GAME ...]
+
+Our learner runs with its defaults, and again with `kept_share=1`, which updates on every decision
+as MaskablePPO does. That gets our `batch_size` or a quarter of it, whichever it is faster with.
 """
 
 import csv
@@ -11,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 import torch
 
 from touchline.agents import Policy, load_agent
@@ -18,7 +22,7 @@ from touchline.agents.training.folder import METRICS, POLICY
 from touchline.agents.training.plan import Plan, training_game
 from touchline.benchmarks.learning.stock import learn_for, stock_model
 from touchline.benchmarks.learning.workers import endless_plan, training_rate
-from touchline.benchmarks.timing import ratio_text, spread
+from touchline.benchmarks.timing import ratio_text
 from touchline.envs.catalog import BUILT_IN, find_game
 from touchline.envs.core.game import AnyGame
 
@@ -47,15 +51,29 @@ def _stock_width(game: AnyGame, weights: int) -> int:
 
 
 def compared(name: str) -> str:
-    plan = endless_plan(game := training_game(find_game(name).with_options()), seed=0)
-    _, weights = _our_run(game, plan)
-    same = plan.recipe.algorithm.model_dump(include={"n_epochs", "batch_size"})
-    model = stock_model(game, 0, _stock_width(game, weights), **same)
-    _stock_rate(model)  # compiles
-    rates = [(_our_run(game, plan)[0], _stock_rate(model)) for _ in range(ROUNDS)]
-    ours, theirs = (spread(list(side))["median"] for side in zip(*rates, strict=True))
-    ratio = ratio_text([a / b for a, b in rates])
-    return f"{name}, {weights:,} weights: {ours:,.0f} against {theirs:,.0f} a second, {ratio}"
+    game = training_game(find_game(name).with_options())
+    plans = {
+        "defaults": endless_plan(game, 0),
+        "every decision": endless_plan(game, 0, kept_share=1),
+    }
+    settings, (_, weights) = plans["defaults"].settings, _our_run(game, plans["defaults"])
+    models = [
+        stock_model(
+            game, 0, _stock_width(game, weights), n_epochs=settings["n_epochs"], batch_size=size
+        )
+        for size in (settings["batch_size"], settings["batch_size"] // 4)
+    ]
+    learn_for(models[0], 1e-3)  # compiles
+    model = max(models, key=_stock_rate)
+    rounds = [
+        [_stock_rate(model), *(_our_run(game, plan)[0] for plan in plans.values())]
+        for _ in range(ROUNDS)
+    ]
+    theirs, *ours = np.transpose(rounds)
+    lines = [f"{name}, {weights:,} weights: MaskablePPO {np.median(theirs):,.0f} a second"]
+    for label, own in zip(plans, ours, strict=True):
+        lines.append(f"  {label}: {np.median(own):,.0f}, {ratio_text(list(own / theirs))}")
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

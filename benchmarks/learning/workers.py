@@ -15,9 +15,9 @@ RUNS, LONGER = 3, 50
 """The most runs of each kind, and how many times as long as a run of another workload one is."""
 
 
-def endless_plan(game: AnyGame, seed: int) -> Plan:
+def endless_plan(game: AnyGame, seed: int, **settings: Any) -> Plan:
     """The game's own settings with no warm start, and a budget that puts off all evaluations."""
-    return make_plan(game, steps=10**13, seed=seed, settings={"warm_start": 0})
+    return make_plan(game, steps=10**13, seed=seed, settings={"warm_start": 0} | settings)
 
 
 def training_rate(

@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 
 from docs.parts.tables import DOCS, by_game, markdown
-from touchline.benchmarks.agents import EXPERT, NETWORK, TRAINING
+from touchline.benchmarks.agents import EXPERT, NETWORK
 from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
 
-HEADLINE_WORK = ("AEC loop", "batch of 1,024", "playouts", NETWORK, EXPERT, TRAINING)
+HEADLINE_WORK = ("AEC loop", "batch of 1,024", "playouts", NETWORK, EXPERT)
 GAME_OF = {"physics": "fito_football"}
 
 

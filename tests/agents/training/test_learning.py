@@ -5,11 +5,12 @@ import csv
 import numpy as np
 import pytest
 import torch
+from scipy.special import softmax
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.agents.policy.test_policy import GAME, SAMPLE, some_views
 from tests.games import NAMES
-from touchline.agents import load_agent
+from touchline.agents import Views, load_agent
 from touchline.agents.policy import read_origin
 from touchline.agents.policy.features import NO_ACTION
 from touchline.agents.training.learner import Learner
@@ -17,6 +18,7 @@ from touchline.agents.training.plan import make_plan
 from touchline.agents.training.ppo.networks.decisions import Featured
 from touchline.agents.training.run import train
 from touchline.arena import Match, run_tournament
+from touchline.envs import card_battler_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.thread_pool import ONE_THREAD
@@ -71,6 +73,19 @@ def test_a_run_leaves_logs_and_a_curve(run):
 def test_a_run_keeps_snapshots_in_the_order_of_their_steps(run):
     steps = [read_origin(path).steps for path in sorted((run / "snapshots").iterdir())]
     assert steps == [8192 * part for part in range(1, 9)]
+
+
+def test_from_the_raw_observation_no_place_gets_over_half_of_the_saves_or_kicks(long, tmp_path):
+    if not long:
+        pytest.skip("it takes two million steps, so it runs in `make test-long`")
+    raw = {"features": "observation"}
+    train(GAME, make_plan(GAME, steps=2_000_000, evaluation_games=2, settings=raw), tmp_path)
+    policy, env = load_agent(str(tmp_path), GAME), card_battler_v0.env()
+    env.reset(seed=0, options={"position": {"period": "shootout"}})
+    for _ in ("save", "kick"):
+        places = np.flatnonzero((views := Views.of(env)).action_mask[0])
+        assert softmax(policy.all_logits(views)[0, places]).max() < 0.5
+        env.step(places[0])
 
 
 TABLES = [

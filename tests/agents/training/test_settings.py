@@ -126,3 +126,27 @@ def test_a_run_from_a_network_of_ones_own_begins_by_playing_as_it_does(tmp_path)
         agents.append(f"{tmp_path / out},network={FLAT}")
     first, second = (load_agent(agent, GAME).all_logits(some_views(GAME)) for agent in agents)
     assert second == pytest.approx(first)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "is_anchored"),
+    [
+        ("card_battler", {}, False),
+        ("card_battler", {"settings": {"features": "observation"}}, True),
+        ("card_battler", {"network": FLAT}, True),
+        ("card_battler", {"network": FLAT, "opponent": "random"}, False),
+        ("fito_football", {"network": FLAT}, False),
+    ],
+)
+def test_no_default_sharpens_and_self_play_on_hidden_cards_is_anchored(
+    name, arguments, is_anchored
+):
+    settings = make_plan(find_game(name).with_options(), steps=1, **arguments).settings
+    assert (settings["sharpness"], settings["anchoring"] > 0) == (1, is_anchored)
+
+
+def test_a_network_with_a_memory_learns_from_every_decision():
+    network = FLAT.replace("Flat", "Recurrent")
+    assert make_plan(GAME, steps=1, network=network).settings["kept_share"] == 1
+    with pytest.raises(OptionError, match="kept_share must be 1, because a memory"):
+        make_plan(GAME, steps=1, network=network, settings={"kept_share": 0.5})

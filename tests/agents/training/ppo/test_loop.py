@@ -1,17 +1,20 @@
 """The loop, on games that are small enough to know the right answer."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
+from touchline.agents.training.ppo.algorithm import AveragedPPO
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.loop import PPO, estimate_advantages
 from touchline.agents.training.ppo.networks.own import OwnNetwork
 from touchline.agents.training.ppo.rollout import Rollout
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.rollout import Transition
+from touchline.agents.training.workers.protocol import ALONE
 from touchline.envs.core.errors import DivergenceError
 
 NETWORKS = "tests.agents.training.networks"
@@ -188,6 +191,31 @@ def test_each_epoch_has_every_decision_once_and_a_minibatch_is_one_pass():
     ppo.update(ppo.recipe.stage_at(0))
     assert [len(one) for one in passes] == [256] * 8
     assert np.bincount(np.concatenate(passes)).tolist() == [2] * 1024
+
+
+def test_ppo_keeps_the_largest_advantages_and_the_warm_start_all():
+    ppo = ppo_of(Recall(), "Flat", kept_share=0.25)
+    advantages = np.random.default_rng(0).normal(size=(4, 256))
+    stages = ppo.recipe.stage_at(0), PPOSettings(kept_share=0.25).stage_at(0)
+    kept, every = ([one.host for one in ppo.minibatches(advantages, stage)] for stage in stages)
+    assert [len(one) for one in kept] == [128, 128]
+    assert set(np.concatenate(kept)) == set(np.argsort(np.abs(advantages), axis=None)[-256:])
+    assert len(np.concatenate(every)) == 1024
+
+
+@pytest.mark.parametrize(("anchoring", "settles"), [(0, False), (6, True)])
+def test_anchoring_brings_self_play_near_a_mixed_equilibrium_with_no_bonus(anchoring, settles):
+    torch.manual_seed(0)
+    games, rounds = RockPaperScissors(), 120
+    sizes = {"n_steps": 4, "batch_size": 512, "warm_start": 0, "learning_rate": 0.01}
+    recipe = PPOSettings(ent_coef=0, averaging=0.3, anchoring=anchoring, **sizes)
+    network = partial(OwnNetwork, games.game, f"{NETWORKS}:Flat")
+    learner = AveragedPPO(games, network, recipe, torch.device("cpu"), ALONE)
+    learner.begin(None, seed=0)
+    for number in range(rounds):
+        learner.learn(SimpleNamespace(done=number / rounds, steps=1024 * number), lambda: True)
+    chances = learner.policy().module(torch.eye(4)[:2], torch.zeros(2, 0))[0].softmax(dim=1)
+    assert ((RockPaperScissors.PAYS @ chances.detach().numpy().T).max() < 0.2) == settles
 
 
 def test_the_distributions_agree_with_torchs():
