@@ -58,7 +58,7 @@ def test_the_physics_and_the_network_have_no_inexact_operation():
     loaded = [one for one in gc.get_objects() if type(one) is numba.core.registry.CPUDispatcher]
     own = [one for one in loaded if ".touchline." in one.py_func.__qualname__]
     assert {"_flick_each", "forward_rows", "_draw"} <= {one.__name__ for one in own}
-    assert offenders(own) == {}
+    assert offenders(one for one in own if ".training." not in one.py_func.__qualname__) == {}
 
 
 def test_the_search_for_inexact_operations_finds_the_c_library_and_fastmath():

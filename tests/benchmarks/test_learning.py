@@ -43,7 +43,9 @@ def test_the_stock_network_has_as_many_weights_as_ours(monkeypatch):
 
     small = {"warm_start": 0, "num_envs": 64}
     monkeypatch.setattr(
-        speed, "endless_plan", lambda game, seed: make_plan(game, steps=10**9, settings=small)
+        speed,
+        "endless_plan",
+        lambda game, seed, **more: make_plan(game, steps=10**9, settings=small | more),
     )
     for name, value in {"ROUNDS": 1, "SECONDS": 0.01, "stock_model": noting}.items():
         monkeypatch.setattr(speed, name, value)

@@ -41,7 +41,7 @@ class Choice(Distribution):
 
     @staticmethod
     def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
-        return np.take_along_axis(legal, samples.astype(np.int64), axis=1)[:, 0]
+        return np.asarray(legal[np.arange(len(legal)), samples[:, 0].astype(np.int64)])
 
     @staticmethod
     def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:

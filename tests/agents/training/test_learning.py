@@ -152,7 +152,10 @@ def test_any_agent_can_be_the_teacher(tmp_path, monkeypatch):
     )
     train(GAME, plan, tmp_path)
     views = some_views(GAME, steps=3)
-    assert np.mean(load_agent(str(tmp_path), GAME)(views) == last_legal(GAME)(views)) > 0.8
+    assert (
+        np.mean(load_agent(f"{tmp_path},temperature=0", GAME)(views) == last_legal(GAME)(views))
+        > 0.8
+    )
 
 
 def last_legal(game):
