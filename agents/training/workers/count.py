@@ -6,7 +6,7 @@ from touchline.envs.core.support.validation import whole_number
 
 MAX_WORKERS = 256
 MOST_BY_DEFAULT, FEWEST_GAMES = 8, 128
-"""Every worker repeats the optimizer's step, so ever smaller shares of the games gain little."""
+"""Every worker repeats a round's fixed costs, so ever smaller shares of the games gain little."""
 
 
 def fitting_workers(plan: Plan, cores: int) -> int:
