@@ -41,11 +41,11 @@ class Choice(Distribution):
 
     @staticmethod
     def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
-        return np.asarray(legal[np.arange(len(legal)), samples[:, 0].astype(np.int64)])
+        return np.take_along_axis(legal, samples.astype(np.int64), axis=1)[:, 0]
 
     @staticmethod
     def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
-        return (legal == actions[:, None]).argmax(axis=1, keepdims=True)
+        return np.asarray(np.argmax(legal == actions[:, None], axis=1, keepdims=True))
 
 
 class Categorical(Choice):
