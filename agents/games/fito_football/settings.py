@@ -6,12 +6,14 @@ from touchline.agents.game_agents import GameAgents, SearchSettings
 from touchline.agents.games.fito_football import features, heuristic, planner
 
 # A goal follows from the last few flicks. The moves are many, so their layers are narrow.
+# Long imitation would rule out for good all that the heuristic never plays, such as spin.
 TRAINING = {
     "layers": [64, 64],
     "move_layers": [32, 16],
     "kept_share": 0.25,
     "learning_rate": 0.008,
-    "ent_coef": 0.01,
+    "ent_coef": 0.02,
+    "warm_start": 0.001,
     "warm_rate": 0.006,
     "gamma": 0.97,
     "gae_lambda": 0.8,
