@@ -4,6 +4,7 @@ It needs fewer decisions than Adam to learn as much, which pays for its matrix p
 Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam", 2024, arXiv:2409.11321.
 """
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,10 +26,6 @@ def blank_state(parameter: Tensor) -> dict[str, Tensor]:
             axes = torch.eye(size, dtype=parameter.dtype, device=parameter.device)
             state |= {f"{side}_spread": torch.zeros_like(axes), f"{side}_axes": axes}
     return state | {"step": torch.zeros((), dtype=torch.int64)}
-
-
-def _onto_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
-    return state["left_axes"].T @ tensor @ state["right_axes"] if "left_axes" in state else tensor
 
 
 def _off_axes(state: dict[str, Tensor], tensor: Tensor) -> Tensor:
@@ -59,30 +56,42 @@ def _turn_axes(state: dict[str, Tensor]) -> None:
     state["square"] = left.square() @ state["square"] @ right.square().T
 
 
+def _turned(state: dict[str, Tensor], gradient: Tensor, step: int) -> Tensor:
+    """The gradient along the axes, which it first helps to find."""
+    if "left_axes" not in state:
+        return gradient
+    if step % _STEPS_A_SAMPLE == 0:
+        state["left_spread"].addmm_(gradient, gradient.T, beta=_MEMORY)
+        state["right_spread"].addmm_(gradient.T, gradient, beta=_MEMORY)
+        if step % _STEPS_A_TURN == 0 or step in (4, 16):
+            _turn_axes(state)
+    return state["left_axes"].T @ gradient @ state["right_axes"]
+
+
 class Soap(torch.optim.Optimizer):
     def __init__(self, parameters: Iterable[Tensor], lr: float) -> None:
         super().__init__(parameters, {"lr": lr})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
+        """Each operation takes all the parameters, as a call costs more than a small layer."""
         for group in self.param_groups:
-            for parameter in group["params"]:
-                if parameter.grad is None:
-                    continue
-                if not self.state[parameter]:
-                    self.state[parameter] = blank_state(parameter)
-                direction = self._direction(self.state[parameter], parameter.grad)
-                parameter.sub_(direction, alpha=group["lr"])
-
-    def _direction(self, state: dict[str, Tensor], gradient: Tensor) -> Tensor:
-        step = int(state["step"].add_(1))
-        if "left_axes" in state and step % _STEPS_A_SAMPLE == 0:
-            state["left_spread"].addmm_(gradient, gradient.T, beta=_MEMORY)
-            state["right_spread"].addmm_(gradient.T, gradient, beta=_MEMORY)
-            if step % _STEPS_A_TURN == 0 or step in (4, 16):
-                _turn_axes(state)
-        turned = _onto_axes(state, gradient)
-        state["mean"].lerp_(turned, 1 - _MOMENTUM)
-        state["square"].lerp_(turned.square(), 1 - _MEMORY)
-        size = (state["square"] / (1 - _MEMORY**step)).sqrt_().add_(1e-7)
-        return _off_axes(state, state["mean"] / size.mul_(1 - _MOMENTUM**step))
+            if not (weights := [one for one in group["params"] if one.grad is not None]):
+                continue
+            for one in weights:
+                self.state[one] = self.state[one] or blank_state(one)
+            states = [self.state[one] for one in weights]
+            torch._foreach_add_(counters := [state["step"] for state in states], 1)
+            steps = torch.stack(counters).tolist()
+            turned = list(map(_turned, states, (one.grad for one in weights), steps))
+            means, squares = ([state[name] for state in states] for name in ("mean", "square"))
+            torch._foreach_lerp_(means, turned, 1 - _MOMENTUM)
+            torch._foreach_lerp_(squares, torch._foreach_mul(turned, turned), 1 - _MEMORY)
+            sizes = torch._foreach_sqrt(squares)
+            unbiased = [math.sqrt(1 - _MEMORY**step) for step in steps]
+            torch._foreach_add_(sizes, [1e-7 * factor for factor in unbiased])
+            directions = map(_off_axes, states, torch._foreach_div(means, sizes))
+            for one, direction, step, factor in zip(
+                weights, directions, steps, unbiased, strict=True
+            ):
+                one.sub_(direction, alpha=group["lr"] * factor / (1 - _MOMENTUM**step))

@@ -1,6 +1,8 @@
 """Workers that meet through `torch.distributed`."""
 
 import contextlib
+import os
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -21,6 +23,21 @@ _NEVER = timedelta(days=20)
 """Gloo's own time limit cannot tell a hang from an evaluation, so the watchdog sees to that."""
 
 
+@contextlib.contextmanager
+def _threads_that_never_preempt() -> Iterator[None]:
+    """The threads that start within the block wait for their turn when they wake.
+
+    Otherwise gloo's listener interrupts the thread that holds its lock, and spins for a whole time
+    slice. With a worker on every core, that makes each exchange take 4 ms instead of half a one.
+    """
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+            with contextlib.suppress(OSError):  # a sandbox may forbid it
+                os.sched_setscheduler(0, os.SCHED_BATCH, usual := os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, usual)
+        yield
+
+
 class GlooWorkers(Workers):
     def __init__(self, store: Store, rank: int, count: int, dog: Watchdog) -> None:
         self.rank, self.count, self._dog = rank, count, dog
@@ -35,7 +52,8 @@ class GlooWorkers(Workers):
             store.set(f"here/{rank}", "")
             dog.wait_until(all_are_here)  # gloo would not notice a worker that dies as it starts
             limit = timedelta(seconds=watchdog.HANG_SECONDS)
-            self._group: Any = distributed.ProcessGroupGloo(store, rank, count, limit)
+            with _threads_that_never_preempt():
+                self._group: Any = distributed.ProcessGroupGloo(store, rank, count, limit)
         except RuntimeError as broken:
             raise dog.explained(broken) from None
         dog.have_met()
