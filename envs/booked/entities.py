@@ -12,7 +12,7 @@ def _player(cards: Cards, at: View, card: int) -> Entity:
     nation, role, rating, _ = cards.players[card]
     return Entity(
         cards.names[card],
-        {"nation": cards.nations[nation], "role": role.name, "rating": rating, "copies": 1},
+        {"kind": role.name, "nation": cards.nations[nation], "rating": rating, "copies": 1},
         {
             "hand": at["hand"][0, card],
             "pool": at["pool"][card],
@@ -37,7 +37,7 @@ def _special(cards: Cards, at: View, kind: int) -> Entity:
     card = MAX_PLAYERS + kind
     return Entity(
         cards.names[card],
-        {"role": cards.names[card], "copies": cards.specials[kind]},
+        {"kind": cards.names[card], "copies": cards.specials[kind]},
         {
             "hand": at["hand_specials"][kind],
             "pool": at["pool_specials"][kind],

@@ -1,10 +1,12 @@
-"""The kinds of card and the seats in the observation and among the actions."""
+"""The cards, formations, shoot-out places and seats in the observation and among the actions."""
 
-from touchline.envs.card_battler.actions import ACTIONS
+from touchline.envs.card_battler.actions import ACTIONS, SPOT_NAMES, SPOTS
 from touchline.envs.card_battler.cards import (
     BATCH_KINDS,
     CARD_NAMES,
     COPIES,
+    FORMATION_NAMES,
+    FORMATIONS,
     LINE_NAMES,
     LINE_OF,
     SHOTS,
@@ -41,7 +43,7 @@ def _card(at: View, card: Card) -> Entity:
     if card in _INSTANTS:
         actions["play"] = _INSTANTS[card]
     fixed = {"line": LINE_NAMES[LINE_OF[card]], "value": VALUE[card], "copies": COPIES[card]}
-    return Entity(CARD_NAMES[card], fixed, columns, actions)
+    return Entity(CARD_NAMES[card], {"kind": CARD_NAMES[card]} | fixed, columns, actions)
 
 
 def _opponent(target: int, place: int) -> Entity:
@@ -49,8 +51,20 @@ def _opponent(target: int, place: int) -> Entity:
     return Entity.seat(place, actions=actions)
 
 
+def _spot(at: View, spot: int) -> Entity:
+    actions = {"place_save": ACTIONS.place_save + spot, "kick": ACTIONS.kick + spot}
+    return Entity(SPOT_NAMES[spot], columns={"save": at["save_spot"][spot]}, actions=actions)
+
+
+def _formation(index: int) -> Entity:
+    players = dict(zip(map(str.lower, LINE_NAMES), FORMATIONS[index].tolist(), strict=True))
+    return Entity(FORMATION_NAMES[index], players, actions={"formation": ACTIONS.formation + index})
+
+
 def declare(seats: int, at: View) -> dict[str, list[Entity]]:
     return {
         "cards": [_card(at, card) for card in Card],
+        "spots": [_spot(at, spot) for spot in range(SPOTS)],
+        "formations": [_formation(index) for index in range(len(FORMATIONS))],
         "seats": [_opponent(target, place) for target, place in enumerate(range(1, seats, 2))],
     }

@@ -28,11 +28,11 @@ def _card(deck: CardList, backs: Backs, at: View, card: int) -> Entity:
     }
     actions = {"play": ACTIONS.play + card}
     if special < 0:
-        attributes |= {"team": deck.teams[card // TEAM_SIZE], "number": number}
+        attributes |= {"kind": "Player", "team": deck.teams[card // TEAM_SIZE], "number": number}
         columns |= {"known": at["known"][:, card], "owns_team": at["team"][:, card // TEAM_SIZE]}
         actions |= {"give": ACTIONS.give + card}
     else:
-        attributes |= {"symbol": Symbol(special // MAX_COLOURS).name.title()}
+        attributes |= {"kind": Symbol(special // MAX_COLOURS).name.title()}
     return Entity(name, attributes, columns, actions)
 
 

@@ -17,7 +17,8 @@ def _disk(at: View, place: int, disk: int) -> Entity:
     columns = {name: at[name][place, disk] for name in ("x", "y", "along", "across")}
     if disk > 0:
         columns |= {name: at[name][place, disk - 1] for name in ("set_up_x", "set_up_y")}
-    attributes: dict[str, str | int] = {"place": place, "number": disk + 1, "role": _ROLES[disk]}
+    kind = f"{'their' if place else 'your'} {_ROLES[disk]}"
+    attributes: dict[str, str | int] = {"kind": kind, "place": place, "number": disk + 1}
     if place > 0:
         return Entity(f"their disk {disk + 1}", attributes, columns)
     columns |= {name: at[name][disk] for name in ("choosable", "chosen")}

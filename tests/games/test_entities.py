@@ -49,7 +49,7 @@ def label(rows, attribute, row):
 def test_booked(table):
     game, cards = table.game, table.game.entities["cards"]
     nation = {name: label(cards, "nation", row) for row, name in enumerate(cards.names)}
-    role = {name: label(cards, "role", row) for row, name in enumerate(cards.names)}
+    role = {name: label(cards, "kind", row) for row, name in enumerate(cards.names)}
     for name, rating in zip(cards.names, cards.attributes["rating"], strict=True):
         assert name.startswith(
             f"{nation[name]} {role[name]} {rating}" if rating >= 0 else role[name]
@@ -88,7 +88,7 @@ def test_champion(table):
     for row, name in enumerate(cards.names):
         colour, number = label(cards, "colour", row), cards.attributes["number"][row]
         player = f"{teams[name]} {colour} {number}"
-        assert name == (player if teams[name] else f"{colour} {label(cards, 'symbol', row)}")
+        assert name == (player if teams[name] else f"{colour} {label(cards, 'kind', row)}")
     assert cards.attributes["copies"].sum() == game.deck.size
     backs = {name: game.deck.back(game.deck.find(name), game.config.backs) for name in cards.names}
     for position, seat, read in moments(table):
