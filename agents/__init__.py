@@ -1,5 +1,6 @@
 """Agents: whatever turns views into actions; and one seat of a game as an env for a learner."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from touchline.agents.abilities import Abilities
@@ -15,17 +16,23 @@ from touchline.envs.core.support.extras import require_extra
 
 if TYPE_CHECKING:
     from touchline.agents.policy.sb3.extractor import EntityExtractor as EntityExtractor
+    from touchline.agents.policy.torch_inputs import MoveFeatures as MoveFeatures
+    from touchline.agents.policy.torch_module import TorchNetwork as TorchNetwork
     from touchline.agents.single_seat.sb3 import SingleSeatVecEnv
 else:
+    _NEED_TORCH = {
+        "EntityExtractor": ("sb3.extractor", "stable_baselines3"),
+        "MoveFeatures": ("torch_inputs",),
+        "TorchNetwork": ("torch_module",),
+    }
 
     def __getattr__(name):
-        """It needs torch, so it is imported on demand, and `import *` leaves it out."""
-        if name != "EntityExtractor":
+        """These are imported on demand, and `import *` leaves them out."""
+        if name not in _NEED_TORCH:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        require_extra("train", name, "torch", "stable_baselines3")
-        from touchline.agents.policy.sb3.extractor import EntityExtractor
-
-        return EntityExtractor
+        module, *more = _NEED_TORCH[name]
+        require_extra("train", name, "torch", *more)
+        return getattr(importlib.import_module(f"{__name__}.policy.{module}"), name)
 
 
 __all__ = [

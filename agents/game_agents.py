@@ -70,8 +70,12 @@ class GameAgents:
     """A module with the record type `FEATURES` and the kernel `write`, which describe a hand."""
     features: Mapping[str, ModuleType] = field(default_factory=dict)
     """The feature sets that a policy file may name. `training` says which one is learned from."""
+    retired_features: tuple[str, ...] = ()
+    """Those of them that only stored networks read, and no new one."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where the settings of `touchline train` depart from the defaults."""
+    training_by_features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Where they depart from `training` for a network on one of the feature sets."""
     needs_mixing: bool = True
     """Whether a player who always chooses alike can be exploited, as hidden cards allow."""
     weights: Path | None = None

@@ -35,12 +35,12 @@ from touchline.envs.core.text import replies
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 
-def _room_for(game: AnyGame, size: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def room_for(game: AnyGame, size: int) -> tuple[NDArray[Any], NDArray[Any]]:
     observation = np.empty((size, game.layout.size(game.seats)), dtype=game.layout.dtype)
     return observation, np.empty(size, dtype=game.mask_dtype)
 
 
-def _flat(game: AnyGame, masks: NDArray[Any]) -> NDArray[np.int8]:
+def flat_masks(game: AnyGame, masks: NDArray[Any]) -> NDArray[np.int8]:
     return masks["legal"][:, :0] if game.vector else masks["legal"]
 
 
@@ -48,10 +48,10 @@ def look(
     game: AnyGame, states: NDArray[Any], seats: NDArray[np.int64], threads: Threads = ONE_THREAD
 ) -> tuple[NDArray[Any], NDArray[np.int8]]:
     """The views of `seats` in `states`, and the masks of those games' seats to act."""
-    observation, masks = _room_for(game, len(states))
+    observation, masks = room_for(game, len(states))
     observe = game.rules.compiled(gather.observe)
     threads.map(lambda i, j: observe(i, j, states, seats, observation, masks), len(states))
-    return observation, _flat(game, masks)
+    return observation, flat_masks(game, masks)
 
 
 class Views:
@@ -79,13 +79,13 @@ class Views:
         self.__game, self.__keys, self.__past_of = game, keys, recall
         self.__states = np.empty(size, records.dtype)
         self.seeds, self.seat = seeds, np.empty(size, dtype=np.int64)
-        self.observation, masks = _room_for(game, size)
+        self.observation, masks = room_for(game, size)
         gather_views = game.rules.compiled(drivers.gather_views)
         if not gather_views(
             records, self.__rows, self.__states, self.seat, self.observation, masks
         ):
             raise OptionError(f"rows must be from 0 to {len(records) - 1:,}, not {quoted(rows)}")
-        self.action_mask = _flat(game, masks)
+        self.action_mask = flat_masks(game, masks)
 
     @classmethod
     def of(cls, env: GameEnv | Batch, seed: int | None = None, where: Any = None) -> "Views":

@@ -1,5 +1,6 @@
 """Decisions as a policy's network reads them: features of each view and of each legal move."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,19 +8,21 @@ from numpy.typing import NDArray
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.policy import feature_sets
+from touchline.agents.policy.entity_features import kernel as entity_kernel
+from touchline.agents.policy.entity_features.program import built
 from touchline.agents.policy.move_scorer import lanes
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Function, Record, SetOnce, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
-from touchline.envs.core.errors import OptionError
-from touchline.envs.core.game import AnyGame, copy_of
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.game import AnyGame
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 Floats = NDArray[np.float32]
 NO_ACTION = -1
-OBSERVATION = "observation"
-"""The feature set that every game has: its observation, and each action one-hot."""
+OBSERVATION, ENTITIES = "observation", "entities"
+"""Every game has these sets: its observation with each action one-hot, and one on its entities."""
 
 
 class LegalFeatures(NamedTuple):
@@ -43,10 +46,26 @@ def num_outputs(game: AnyGame) -> int:
 
 def feature_set_names(game: AnyGame) -> list[str]:
     """A game's own sets describe discrete moves, so its continuous form has none."""
-    return [OBSERVATION, *(() if game.vector else agents_of(game).features)]
+    return [ENTITIES, OBSERVATION, *(() if game.vector else agents_of(game).features)]
 
 
-def usual_feature_set(game: AnyGame) -> str:
+def checked_feature_set(game: AnyGame, name: str) -> str:
+    if name not in (known := feature_set_names(game)):
+        offered = [one for one in known if one not in agents_of(game).retired_features]
+        raise OptionError(f"features must be {' or '.join(offered)}, not {quoted(name)}")
+    return name
+
+
+def default_feature_set(game: AnyGame) -> str:
+    """What a new network reads. No entity is named by a continuous action."""
+    if game.vector:
+        return OBSERVATION
+    own = "features_v0" if "features_v0" in agents_of(game).features else ENTITIES
+    return str(agents_of(game).training.get("features") or own)
+
+
+def unnamed_feature_set(game: AnyGame) -> str:
+    """What a stored network reads if it names no set."""
     return "features_v0" if "features_v0" in feature_set_names(game) else OBSERVATION
 
 
@@ -104,23 +123,28 @@ class Reader(SetOnce):
     """Computes a feature set. Without a name it is `features_v0`, or else the observation."""
 
     def __init__(self, game: AnyGame, name: str | None = None) -> None:
-        self.game, self._blank = game, game.new_records(1)
-        self.name = name or usual_feature_set(game)
-        if self.name == OBSERVATION:
-            self.view_size, self.move_size = game.layout.size(game.seats), num_outputs(game)
+        self.game, self.name = game, name or unnamed_feature_set(game)
+        write: Callable[..., None]
+        if self.name == ENTITIES:
+            write, (program, *sizes) = entity_kernel.write, built(game)
+        elif self.name == OBSERVATION:
+            write, program = _write_observation, None
+            sizes = [game.layout.size(game.seats), num_outputs(game)]
         else:
-            module = agents_of(game).features[self.name]
-            self.view_size = module.VIEW_FEATURES.itemsize // 4
-            self.move_size = module.MOVE_FEATURES.itemsize // 4
-        self.write = _write_observation if self.name == OBSERVATION else module.write
+            module, program = agents_of(game).features[self.name], None
+            write = module.write
+            sizes = [part.itemsize // 4 for part in (module.VIEW_FEATURES, module.MOVE_FEATURES)]
+        self.write, self._program, (self.view_size, self.move_size) = write, program, sizes
 
     def compiled(self, driver: Function) -> Function:
         """`driver` as an entry point, in which `feature_sets.write` computes this set."""
         return self.game.rules.compiled(driver, {feature_sets.write: self.write})
 
-    def blank(self) -> NDArray[Any]:
-        """The record that `feature_sets.write` works in."""
-        return copy_of(self._blank)
+    def blank(self) -> Any:
+        """Its one item is what `feature_sets.write` works in."""
+        if (program := self._program) is None:
+            return self.game.new_records(1)
+        return (program._replace(room=program.room.copy()),)
 
     def __call__(
         self, observation: NDArray[Any], mask: NDArray[Any], threads: Threads = ONE_THREAD

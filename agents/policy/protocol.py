@@ -21,7 +21,7 @@ from touchline.envs.core.game import AnyGame
 if TYPE_CHECKING:
     from touchline.agents.policy.move_scorer.seated import CompiledForm
 
-_MOST_TEMPERATURE = 1000
+_MOST_TEMPERATURE, MAX_SHARPNESS = 1000, 1000
 
 
 def checked_temperature(temperature: float) -> float:

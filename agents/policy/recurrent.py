@@ -12,6 +12,7 @@ from touchline.agents.memory import Memories
 from touchline.agents.policy.features import Floats
 from touchline.agents.policy.protocol import Policy, require_table
 from touchline.agents.views import Views
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 
@@ -57,4 +58,6 @@ class RecurrentPolicy(Policy):
         return logits.copy() if self.game.vector else np.where(views.action_mask, logits, -np.inf)
 
     def values(self, views: Views) -> Floats:
+        if not self.has_values:
+            raise OptionError("this policy's network gives no values")
         return self._outputs(views)[1].copy()

@@ -110,6 +110,9 @@ def go_on(arrays: RunnerArrays, log: MoveArrays) -> bool:
     done = True
     for index in range(len(arrays.states)):
         if arrays.actions[index] != NO_MOVE:
+            coming = min(index + 2, len(arrays.states) - 1)
+            if arrays.actions[coming] != NO_MOVE:
+                rules.prefetch_game(arrays.states[index], arrays.states[coming])
             done &= _go_on(arrays, log, index)
     return done
 

@@ -37,7 +37,8 @@ class LearnerSeats:
         self.game, self.size, self.everyone = game, size, np.arange(size)
         others = [agent for agent in opponents if agent is not None]
         self.runner = Runner(game, [None, *others], size, threads)
-        self._pool = np.array([*range(1, 1 + len(others))] + [_LEARNER] * opponents.count(None))
+        is_other = np.array([agent is not None for agent in opponents])
+        self._pool = np.where(is_other, is_other.cumsum(), _LEARNER)
         self._fixed, self._apart = seat, game.config.sides if with_partners else game.seats
         self._turns = np.zeros(size, dtype=np.uint64)
         self.seat, self.returns = np.zeros(size, dtype=np.int64), np.zeros(size)
@@ -48,8 +49,11 @@ class LearnerSeats:
             self.runner.seed(seeds, luck_of_each(seeds, self.game.seats), rows)
             self._turns[rows] = seeds % np.uint64(self.game.seats)
 
-    def replace(self, place: int, agent: Agent) -> None:
+    def give_place(self, place: int, agent: Agent | None) -> None:
         """Give a place in the pool to another agent. Games under way keep their opponent."""
+        if agent is None:
+            self._pool[place] = _LEARNER
+            return
         needed = {_LEARNER, *np.delete(self._pool, place), *np.unique(self.runner.seating)}
         self._pool[place] = free = min(set(range(len(needed) + 1)) - needed)
         agents = {number: self.runner.agents[number] for number in needed} | {free: agent}

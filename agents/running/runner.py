@@ -51,12 +51,16 @@ class Runner:
         self._episode_keys = episode_keys(size)
         self._compiled: dict[tuple[int, int], Any] = {}
         """The calls that are bound to these arrays, by agent and by a thread's first row."""
-        if any(agent is not None and abilities(agent).reads_history for agent in agents):
+        self._keep_moves_if_read()
+
+    def _keep_moves_if_read(self) -> None:
+        if any(agent is not None and abilities(agent).reads_history for agent in self.agents):
             self.keep_moves()
 
     def __getstate__(self) -> dict[str, Any]:
         state = vars(self) | {"_compiled": {}, "_threads": ONE_THREAD}
         state.pop("states", None)  # its copy would no longer follow the games
+        state.pop("_turns", None)
         return state
 
     @classmethod
@@ -123,6 +127,8 @@ class Runner:
         players = np.array([abilities(agent).player_in(self.game) for agent in agents], np.int64)
         self.agents, self._arrays = list(agents), self._arrays._replace(players=players)
         self._compiled.clear()
+        vars(self).pop("_turns", None)
+        self._keep_moves_if_read()
 
     def begin_new_episodes(self) -> None:
         """Make each seat's next decision its `first`, for agents that have lost their memory."""
@@ -217,11 +223,9 @@ class Runner:
             asked = False
             for number, agent in enumerate(self.agents):
                 turn = turns.get(number) if turns else None
-                if turn is None and (
-                    agent is None or self._arrays.players[number] != Player.PYTHON
-                ):
+                if turn is None and number not in self._turns:
                     continue
-                if turn is None and (compiled := abilities(agent).compiled_turn(self.game)):
+                if turn is None and (compiled := self._turns[number]):
                     take_turn = partial(self._take_turn, compiled, number)
                     asked |= any(self._threads.map(take_turn, size))
                 elif len(rows := np.flatnonzero(self._arrays.waiting == number)):
@@ -230,6 +234,15 @@ class Runner:
                         turn(self, rows)
                     elif agent is not None:
                         self.submit_answer(rows, answer_of(agent, self.views(rows)))
+
+    @cached_property
+    def _turns(self) -> dict[int, CompiledTurn | None]:
+        """For each agent that the drivers do not play themselves."""
+        return {
+            number: abilities(agent).compiled_turn(self.game)
+            for number, agent in enumerate(self.agents)
+            if agent is not None and self._arrays.players[number] == Player.PYTHON
+        }
 
     def _part(self, start: int, stop: int) -> RunnerArrays:
         part = RunnerArrays(*(array[start:stop] for array in self._arrays))

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from touchline.agents.training.algorithm import ALGORITHMS, Algorithm, AlgorithmSettings, Round
 from touchline.agents.training.export import export_model
 from touchline.agents.training.plan import Plan, Progress, make_plan
+from touchline.agents.training.self_play import SelfPlay
+from touchline.agents.training.transitions import Transitions
 from touchline.agents.training.workers.protocol import WorkerError, Workers
 from touchline.envs.core.support.extras import require_extra
 
@@ -20,6 +22,8 @@ __all__ = [
     "Plan",
     "Progress",
     "Round",
+    "SelfPlay",
+    "Transitions",
     "WorkerError",
     "Workers",
     "export_model",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from touchline.agents.policy import Policy
 from touchline.agents.policy.archive import Arrays
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 from touchline.agents.training.settings import Settings
 from touchline.agents.training.workers.protocol import Workers
 from touchline.envs.core.errors import OptionError, quoted
@@ -86,7 +86,7 @@ class AlgorithmSettings(Settings):
     def build(
         self,
         game: AnyGame,
-        games: TrainingGames,
+        games: SelfPlay,
         plan: "Plan",
         device: "torch.device",
         workers: Workers,

@@ -6,9 +6,9 @@ from touchline.agents.policy import Policy
 from touchline.agents.policy.archive import Arrays
 from touchline.agents.policy.policy_file import Stored
 from touchline.agents.registry import load_agent
-from touchline.agents.training.opponents import Pool, baselines, pool_of
+from touchline.agents.training.opponents import baselines, pool_of
 from touchline.agents.training.plan import Plan, start_of
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
@@ -45,10 +45,12 @@ class Learner:
         self.game, self.plan, (run, settings, _) = game, plan, plan.recipe
         longest = min(game.config.max_steps, run.episode_steps or game.config.max_steps)
         shorter = type(game)(game.config.model_copy(update={"max_steps": longest}))
-        pool: Pool = pool_of(game, run) if frozen is None else [frozen]
+        pool = pool_of(game, run) if frozen is None else [frozen]
         teacher = load_agent(plan.teacher or baselines(game)[-1], game)
         size = workers.share_of(run.num_envs)
-        self.games = TrainingGames(shorter, size, pool, teacher, run.outcome_share, threads)
+        self.games = SelfPlay(
+            shorter, size, pool, outcome_share=run.outcome_share, teacher=teacher, threads=threads
+        )
         self.algorithm = settings.build(game, self.games, plan, device, workers)
         self.places = run.snapshots if frozen is None else 0
         self.snapshots: dict[int, Policy] = {}

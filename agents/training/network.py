@@ -13,7 +13,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from touchline.agents.policy.features import LegalFeatures, Reader
-from touchline.agents.training.ppo.distributions import NEVER, Categorical
+from touchline.agents.policy.torch_module import NEVER
+from touchline.agents.training.ppo.distributions import Categorical
 from touchline.agents.training.ppo.networks.decisions import Featured
 from touchline.agents.training.ppo.networks.layers import Scorer, stack
 from touchline.agents.training.ppo.networks.move_scorer import VALUE_WIDTH, ScorerNetwork

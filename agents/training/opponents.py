@@ -2,12 +2,9 @@
 
 from touchline.agents.game_agents import has_heuristic
 from touchline.agents.registry import load_agent
+from touchline.agents.training.self_play import SELF, Opponent
 from touchline.agents.training.settings import RunSettings
-from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
-
-Pool = list[Agent | None]
-"""Each game draws one place for all the sides but the learner's. `None` is the learner itself."""
 
 
 def baselines(game: AnyGame) -> list[str]:
@@ -15,7 +12,9 @@ def baselines(game: AnyGame) -> list[str]:
     return ["random_v0", "heuristic_v0"] if has_heuristic(game) else ["random_v0"]
 
 
-def pool_of(game: AnyGame, run: RunSettings) -> Pool:
+def pool_of(game: AnyGame, run: RunSettings) -> list[Opponent]:
     """The first places are the snapshots', and the strongest baseline's until there are some."""
-    pool: Pool = [load_agent(baselines(game)[-1], game)] * (run.snapshots + run.heuristics)
-    return pool + [load_agent("random_v0", game)] * run.randoms + [None] * run.self_play
+    pool: list[Opponent] = [load_agent(baselines(game)[-1], game)] * (
+        run.snapshots + run.heuristics
+    )
+    return pool + [load_agent("random_v0", game)] * run.randoms + [SELF] * run.self_play

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 from touchline.agents.game_agents import agents_of
+from touchline.agents.policy.features import default_feature_set
 from touchline.agents.training.algorithm import ALGORITHMS, AlgorithmSettings
 from touchline.agents.training.settings import (
     Fixed,
@@ -83,7 +84,10 @@ def tidied(settings: Mapping[str, Any]) -> Values:
 
 def _usual(request: Request) -> Values:
     """The game's defaults. They were tuned for one algorithm and network, and bind no other."""
-    tuned = Recipe.of(tidied(agents_of(request.game).training), None)
+    agents = agents_of(request.game)
+    features = request.start.features if request.start else default_feature_set(request.game)
+    more = agents.training_by_features.get(str(request.chosen.get("features", features)), {})
+    tuned = Recipe.of(tidied({**agents.training, **more}), None)
     usual = {"algorithm": request.chosen.get("algorithm", tuned.run.algorithm)}
     groups = _groups(usual, request.network)
     for group, own in zip(groups, tuned, strict=True):

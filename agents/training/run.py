@@ -29,6 +29,7 @@ from touchline.agents.training.workers.count import checked_workers
 from touchline.agents.training.workers.local import local_workers
 from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.agents.views import Agent
+from touchline.envs.core.batch.stepping import MAX_THREADS
 from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import path_of, whole_number
@@ -39,7 +40,6 @@ MOST_EVALUATING = 0.1
 """A timed run skips evaluations while they have taken more than this share of its time."""
 KEPT_SNAPSHOTS = 8
 """How many a run takes for its folder."""
-MAX_THREADS = 256
 
 
 def train(
@@ -86,10 +86,10 @@ def train(
             team = stack.enter_context(torchrun.torchrun_workers())
             torchrun.require_same_plan(team, plan)
             with team.unhurried():
-                first = _plan_to_follow(path, plan, resume and team.rank == 0).model_dump_json()
-            plan = Plan.model_validate_json(team.from_first(first.encode()))
+                own = _plan_to_follow(game, path, plan, resume) if team.rank == 0 else plan
+            plan = Plan.model_validate_json(team.from_first(own.model_dump_json().encode()))
         else:
-            plan, team = _plan_to_follow(path, plan, resume), ALONE
+            plan, team = _plan_to_follow(game, path, plan, resume), ALONE
             if checked_workers(plan, count) > 1:
                 job = local_job(game, plan, device, threads)
                 team = stack.enter_context(local_workers(count, job))
@@ -120,9 +120,12 @@ def train(
     return worker.progress
 
 
-def _plan_to_follow(path: Path, plan: Plan, resume: bool) -> Plan:
-    stored = checkpoint.stored_plan(path, resume)
-    return checkpoint.resumed_plan(path, stored, plan) if stored else plan
+def _plan_to_follow(game: AnyGame, path: Path, plan: Plan, resume: bool) -> Plan:
+    if stored := checkpoint.stored_plan(path, resume):
+        return checkpoint.resumed_plan(path, stored, plan)
+    if plan.init is None:
+        plan.recipe.network.check_new(game)
+    return plan
 
 
 class _Run(Worker):

@@ -63,6 +63,9 @@ class Settings(Model):
     def check(self, request: Request, run: "RunSettings") -> None:
         """Raise `OptionError` for what was chosen but cannot take effect."""
 
+    def check_new(self, game: AnyGame) -> None:
+        """Raise `OptionError` for what only a run that resumes, or has an `init`, may have."""
+
 
 class RunSettings(Settings):
     """The games that the learner plays, whatever its algorithm."""

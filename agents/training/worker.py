@@ -83,7 +83,7 @@ class Worker:
         workers, first, is_first = self.workers, self.progress, self.workers.rank == 0
         seconds = stopwatch(clock, first.seconds)
         cpu_seconds = stopwatch(time.process_time, first.cpu_seconds * is_first)
-        votes_within_rounds = True
+        games, votes_within_rounds = self.learner.games, True
 
         def has_time() -> bool:
             workers.advance()
@@ -96,7 +96,8 @@ class Worker:
             began = time.monotonic()
             learned = self.play_round(has_time)
             is_long = time.monotonic() - began > _SHORT_ROUND_SECONDS
-            spent, cpu, long = workers.total(seconds() * is_first, cpu_seconds(), is_long)
+            own = seconds() * is_first, cpu_seconds(), is_long
+            spent, cpu, long, ended, *sums = workers.total(*own, *games.take_totals().values())
             # A vote at each step makes all wait for the slowest, which a short round can spare.
             votes_within_rounds = workers.count == 1 or bool(long)
             self.update(steps=self.progress.steps + learned.steps, seconds=spent, cpu_seconds=cpu)
@@ -104,21 +105,12 @@ class Worker:
                 self.learner.admit(self.progress.snapshots, self.learner.algorithm.policy())
                 self.update(snapshots=self.progress.snapshots + 1)
             figures = {f"train/{name}": figure for name, figure in learned.figures.items()}
-            figures |= self._episode_figures()
+            figures |= {k: v / ended for k, v in zip(_EPISODE_FIGURES, sums, strict=True) if ended}
             with workers.unhurried():
                 self.after_round(before, figures, stop)
         with workers.unhurried():
             self.finish()
         self._share_progress()
-
-    def _episode_figures(self) -> dict[str, float]:
-        episodes = self.learner.games.episodes
-        own = np.reshape(episodes, (-1, len(_EPISODE_FIGURES))).sum(axis=0)
-        ended, *sums = self.workers.total(len(episodes), *own)
-        episodes.clear()
-        return {
-            name: one / ended for name, one in zip(_EPISODE_FIGURES, sums, strict=True) if ended
-        }
 
     def play_round(self, has_time: Callable[[], bool]) -> Round:
         return self.learner.algorithm.learn(self.progress, has_time)

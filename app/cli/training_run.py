@@ -17,6 +17,7 @@ from touchline.agents.training.workers.count import MOST_BY_DEFAULT, fitting_wor
 from touchline.cli import arguments as shared
 from touchline.cli import signals
 from touchline.cli.terminal import print_table, progress_bar
+from touchline.envs.core.batch.stepping import MAX_THREADS
 from touchline.envs.core.compiled.side_by_side import usable_cores
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
@@ -67,7 +68,6 @@ def prepare(
 ) -> AnyGame:
     """Settle the number of threads. Returns the game, in the version that the files are for."""
     require_extra("train", "training", "torch", "tensorboard", "matplotlib")
-    from touchline.agents.training.run import MAX_THREADS
     from touchline.agents.training.workers import torchrun
 
     if arguments.workers is None:

@@ -1,17 +1,16 @@
-"""Learning curves from the observation alone, by processor time, as a line of JSON for each point.
+"""Learning curves without imitation, by processor time, as a line of JSON for each point.
 
-python -m touchline.benchmarks.learning.curves GAME MINUTES LEARNER [KEY=VALUE ...]
+python -m touchline.benchmarks.learning.curves GAME MINUTES LEARNER [--workers N] [--seeds S ...]
 
-LEARNER is `MaskablePPO`, or a feature set for our learner, which then imitates nobody.
+LEARNER is `MaskablePPO`, or a feature set for our learner.
 """
 
+import argparse
 import json
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -25,44 +24,53 @@ from touchline.agents.views import Agent
 from touchline.benchmarks.learning.stock import stock_run
 from touchline.envs.catalog import find_game
 from touchline.envs.core.game import AnyGame
-from touchline.envs.core.support.config_file import value_of
 
 STOCK = "MaskablePPO"
-SEEDS, POINTS = (1, 2, 3), 4
-GAMES, EVALUATION_SEED = 400, 900_000
+SEEDS, POINTS = (121, 122, 123), 4
+EVALUATION_SEED = 900_000
+GAMES = (*(POINTS - 1) * [400], 4000)
+"""For each point of our learner. The peer's are all as few as the first, as it plays slowly."""
 
 
 def our_run(
-    game: AnyGame, seed: int, minutes: float, settings: dict[str, Any]
+    game: AnyGame, seed: int, minutes: float, features: str, workers: int
 ) -> Iterator[tuple[float, int, Agent]]:
     """As `stock_run`."""
-    alone = settings | {"warm_start": 0, "guidance": 0}
+    alone = {"features": features, "warm_start": 0, "guidance": 0}
     plan = make_plan(game, minutes=minutes, seed=seed, evaluation_games=2, settings=alone)
     with tempfile.TemporaryDirectory() as folder:
-        train(game, plan, folder, clock=time.process_time)
+        clock = time.process_time if workers == 1 else time.monotonic
+        train(game, plan, folder, workers=workers, clock=clock)
         snapshots = sorted(Path(folder, SNAPSHOTS).iterdir())
         for point in range(1, POINTS + 1):
             origin = read_origin(path := snapshots[len(snapshots) * point // POINTS - 1])
             yield origin.cpu_seconds or 0, origin.steps, load_agent(str(path), game)
 
 
-def points(name: str, minutes: float, learner: str, settings: dict[str, Any]) -> Iterator[str]:
+def points(name: str, minutes: float, learner: str, workers: int, seed: int) -> Iterator[str]:
     game = find_game(name).with_options()
     heuristic = load_agent("heuristic", game)
-    for seed in SEEDS:
-        if learner == STOCK:
-            run = stock_run(training_game(game), seed, minutes, POINTS)
-        else:
-            run = our_run(game, seed, minutes, settings | {"features": learner})
-        for seconds, steps, agent in run:
-            score = evaluate(game, agent, "heuristic", heuristic, GAMES, EVALUATION_SEED).score
-            point = {"game": name, "learner": learner, "seed": seed, "seconds": round(seconds, 1)}
-            yield json.dumps(point | {"steps": steps, "score": score})
+    if learner == STOCK:
+        run, sizes = stock_run(training_game(game), seed, minutes, POINTS), GAMES[:1] * POINTS
+    else:
+        run, sizes = our_run(game, seed, minutes, learner, workers), GAMES
+    for (seconds, steps, agent), games in zip(run, sizes, strict=True):
+        score = evaluate(game, agent, "heuristic", heuristic, games, EVALUATION_SEED + seed).score
+        point = {"game": name, "learner": learner, "seed": seed, "seconds": round(seconds, 1)}
+        yield json.dumps(point | {"steps": steps, "games": games, "score": score})
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("game")
+    parser.add_argument("minutes", type=float)
+    parser.add_argument("learner")
+    parser.add_argument("--workers", type=int, default=1, help="for our learner")
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
+    given = parser.parse_args()
+    if given.learner == STOCK and given.workers != 1:
+        parser.error(f"{STOCK} has one worker")
     torch.set_num_threads(1)
-    name, minutes, learner, *pairs = sys.argv[1:]
-    settings = {key: value_of(value) for key, value in (pair.split("=", 1) for pair in pairs)}
-    for line in points(name, float(minutes), learner, settings):
-        print(line, flush=True)
+    for seed in given.seeds:
+        for line in points(given.game, given.minutes, given.learner, given.workers, seed):
+            print(line, flush=True)

@@ -6,8 +6,6 @@ Our learner runs with its defaults, and again with `kept_share=1`, which updates
 as MaskablePPO does. That gets our `batch_size` or a quarter of it, whichever it is faster with.
 """
 
-import csv
-import statistics
 import sys
 import tempfile
 import time
@@ -18,7 +16,7 @@ import numpy as np
 import torch
 
 from touchline.agents import Policy, load_agent
-from touchline.agents.training.folder import METRICS, POLICY
+from touchline.agents.training.folder import POLICY
 from touchline.agents.training.plan import Plan, training_game
 from touchline.benchmarks.learning.stock import learn_for, stock_model
 from touchline.benchmarks.learning.workers import endless_plan, training_rate
@@ -30,13 +28,11 @@ ROUNDS, SECONDS = 3, 2.0
 
 
 def _our_run(game: AnyGame, plan: Plan) -> tuple[float, int]:
-    """The rate, for which a decision counts only if its advantage was known, and the weights."""
+    """The rate, and the number of weights."""
     with tempfile.TemporaryDirectory() as folder:
         rate = training_rate(game, plan, folder, 1, SECONDS, time.process_time)
-        _, *rounds = csv.DictReader(Path(folder, METRICS).read_text("utf-8").splitlines())
         policy = cast(Policy, load_agent(str(Path(folder, POLICY)), game))
-    known = statistics.fmean(float(row["train/known_share"]) for row in rounds)
-    return rate * known, sum(part.size for part in policy.arrays().values())
+    return rate, sum(part.size for part in policy.arrays().values())
 
 
 def _stock_rate(model: Any) -> float:

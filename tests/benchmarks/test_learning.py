@@ -17,12 +17,18 @@ def _few_games(monkeypatch):
 
 
 def test_both_learners_give_points_that_make_a_chart(monkeypatch):
-    for name, value in {"SEEDS": (1, 2), "POINTS": 1, "GAMES": 2}.items():
+    for name, value in {"POINTS": 1, "GAMES": (2,)}.items():
         monkeypatch.setattr(curves, name, value)
+    monkeypatch.setattr(
+        curves,
+        "make_plan",
+        lambda game, settings, **more: make_plan(game, settings=settings | {"num_envs": 8}, **more),
+    )
     points = [
         json.loads(line)
         for learner in (curves.STOCK, "observation")
-        for line in curves.points("card_battler", 0.002, learner, {"num_envs": 8})
+        for seed in (1, 2)
+        for line in curves.points("card_battler", 0.002, learner, 1, seed)
     ]
     assert [point["seed"] for point in points] == [1, 2, 1, 2]
     found = chart.curves_of(points)

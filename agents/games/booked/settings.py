@@ -22,6 +22,7 @@ AGENTS = GameAgents(
     ),
     belief_features=belief,
     features={"features_v0": features, "pooled_v0": pooled},
+    retired_features=("pooled_v0",),
     training=TRAINING,
     weights=Path(__file__).with_name("weights"),
     compatible_options=("no_feuds",),

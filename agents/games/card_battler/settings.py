@@ -24,6 +24,7 @@ AGENTS = GameAgents(
     belief_features=belief,
     features={"features_v1": features},
     training=TRAINING,
+    training_by_features={"entities": {"ent_coef": 0.05, "ent_decay": 0.99}},
     weights=Path(__file__).with_name("weights"),
     ladder=Path(__file__).with_name("ladder.json"),
     strongest="expert_v0",

@@ -17,13 +17,22 @@ TRAINING = {
     "ent_coef": 0.05,
     "ent_decay": 0.99,
 }
+# The network must work out for itself what the hand-made features tell it.
+ON_ENTITIES = {
+    "layers": [128, 64],
+    "move_layers": [64, 32],
+    "learning_rate": 0.006,
+    "gae_lambda": 0.8,
+}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=500, depth=4, min_lead=1.5, discount=0.0),
     expert=SearchSettings(simulations=220, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03),
     belief_features=belief,
     features={"features_v0": features, "pooled_v0": pooled},
+    retired_features=("pooled_v0",),
     training=TRAINING,
+    training_by_features={"entities": ON_ENTITIES},
     weights=Path(__file__).with_name("weights"),
     ladder=Path(__file__).with_name("ladder.json"),
     strongest="expert_v0",

@@ -1,7 +1,5 @@
 """A features extractor on a game's entities. A `model.zip` pickles its class by this name."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from gymnasium.spaces import Box, Space
@@ -9,21 +7,10 @@ from numpy.typing import NDArray
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from touchline.envs.core.entities import NONE, SEATS, EntitySet
+from touchline.agents.policy.torch_inputs import fixed_inputs
+from touchline.envs.core.entities import SEATS, EntitySet
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-
-
-def _fixed_inputs(rows: EntitySet) -> NDArray[np.float32]:
-    """A label is one-hot. A quantity is scaled, and flagged at 0, as the viewer's place is."""
-    parts: list[NDArray[Any]] = [np.ones((len(rows), 1))]
-    for name, values in rows.attributes.items():
-        if name in rows.labels:
-            parts.append(rows.groups(name).T)
-        else:
-            scaled = values.clip(0) / max(values.max(), 1)
-            parts.append(np.column_stack([scaled, values == 0, values == NONE]))
-    return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
 def _group_means(rows: EntitySet) -> NDArray[np.float32]:
@@ -45,7 +32,7 @@ class _SetEncoder(nn.Module):
         tables = {
             "columns": np.concatenate([rows.columns, rows.partial.columns], axis=1),
             "seat_columns": rows.by_seat.columns,
-            "fixed": _fixed_inputs(rows),
+            "fixed": fixed_inputs(rows),
             "means": _group_means(rows),
         }
         for name, table in tables.items():  # not saved, so the weights fit every table size

@@ -14,7 +14,7 @@ from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS
 from touchline.agents.training.ppo.rollout import require_finite
 from touchline.agents.training.ppo.settings import PPOSettings
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 from touchline.agents.training.workers.protocol import Workers
 
 
@@ -25,7 +25,7 @@ def _shapes(state: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
 class AveragedPPO(Algorithm):
     def __init__(
         self,
-        games: TrainingGames,
+        games: SelfPlay,
         new_network: Callable[[], ActorCritic],
         settings: PPOSettings,
         device: torch.device,

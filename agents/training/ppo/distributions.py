@@ -9,8 +9,6 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-NEVER = -1e8
-"""The logit of a move that is not legal."""
 _LOG_SPREADS = -4.0, 0.5
 _LOG_NORMALIZER = math.log(2 * math.pi) / 2
 
@@ -20,6 +18,12 @@ class Distribution(ABC):
 
     @abstractmethod
     def sample(self) -> Tensor: ...
+
+    def draw(self) -> tuple[Tensor, Tensor]:
+        """A sample for each decision, and its log-probability, or NaN if any logit is one."""
+        samples = self.sample()
+        log_probs, entropies = self.measure(samples[None])
+        return samples, log_probs[0] + 0 * entropies
 
     @abstractmethod
     def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
@@ -41,7 +45,7 @@ class Choice(Distribution):
 
     @staticmethod
     def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
-        return np.take_along_axis(legal, samples.astype(np.int64), axis=1)[:, 0]
+        return legal[np.arange(len(legal)), samples[:, 0].astype(np.int64)]
 
     @staticmethod
     def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:

@@ -11,6 +11,7 @@ two draws of dropout or two batches' statistics.
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,13 @@ from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Num
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS, average_and_clip
 from touchline.agents.training.ppo.rollout import Rollout, require_finite
 from touchline.agents.training.ppo.settings import PPOSettings, Stage
-from touchline.agents.training.rollout import ALL, TrainingGames, Transition
+from touchline.agents.training.self_play import SelfPlay
+from touchline.agents.training.transitions import (
+    NO_SUCCESSOR,
+    Outcomes,
+    discounted,
+    successors_of,
+)
 from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.envs.core.errors import DivergenceError, OptionError
 
@@ -43,42 +50,24 @@ class Targets(NamedTuple):
 
 
 def estimate_advantages(
-    seats: NDArray[np.int64],
-    values: NDArray[np.float32],
-    transitions: Transition,
-    recipe: PPOSettings,
+    outcomes: Outcomes, values: NDArray[np.float32], recipe: PPOSettings
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """GAE for each seat; and which are known, as a seat's last in an unfinished game is not.
+    """GAE for each seat; and which are known, as a seat's last in an unfinished game is not yet.
 
     A truncation is worth what the seat expected anyway, less a penalty. As the draw that it is in
     a match, it would teach a seat that is losing to stall.
     """
-    steps, size, table = transitions.rewards.shape
-    advantages, known = np.zeros((steps, size), np.float32), np.zeros((steps, size), bool)
-    # For each seat of each game: its next decision, and what it is paid until then.
-    next_value, next_advantage, paid = np.zeros((3, size * table), np.float32)
-    has_next, is_cut = np.zeros((2, size * table), bool)
-    for time in reversed(range(steps)):
-        rewards, ended, truncated = (array[time] for array in transitions)
-        over = np.flatnonzero(ended.repeat(table))
-        next_value[over] = next_advantage[over] = paid[over] = 0
-        has_next[over], is_cut[over] = True, truncated[over // table]
-        paid += rewards.ravel()
-        own = np.arange(size) * table + seats[time]
-        error = paid[own] + recipe.gamma * next_value[own] - values[time]
-        error[is_cut[own]] = -recipe.truncation_penalty
-        known[time] = has_next[own]
-        advantage = error + recipe.gamma * recipe.gae_lambda * next_advantage[own]
-        advantages[time] = advantage * known[time]
-        next_value[own], next_advantage[own] = values[time], advantages[time]
-        paid[own], has_next[own], is_cut[own] = 0, True, False
-    return advantages, known
+    successors = successors_of(outcomes.slot, ended := outcomes.terminated | outcomes.truncated)
+    goes_on = successors != NO_SUCCESSOR
+    errors = outcomes.reward + recipe.gamma * values[successors] * goes_on - values
+    errors[outcomes.truncated], known = -recipe.truncation_penalty, goes_on | ended
+    return discounted(errors * known, successors, recipe.gamma * recipe.gae_lambda), known
 
 
 class PPO:
     def __init__(
         self,
-        games: TrainingGames,
+        games: SelfPlay,
         network: ActorCritic,
         recipe: PPOSettings,
         device: torch.device,
@@ -91,23 +80,26 @@ class PPO:
         self.network, self.recipe, self.device = network.to(device).eval(), recipe, device
         self.rollout = Rollout(games, network, recipe.n_steps, device)
         build = OPTIMIZERS[recipe.optimizer].build
-        self.optimizer = build(network.parameters(), recipe.learning_rate)
+        self.weights = list(network.parameters())
+        self.optimizer = build(self.weights, recipe.learning_rate)
         self.workers, self.num_envs = workers, int(workers.total(games.size)[0])
 
     def play_round(self, stage: Stage, go_on: Callable[[], bool]) -> dict[str, float] | None:
         """The round's figures; or nothing, and no update, if `go_on` said no."""
-        return self.update(stage) if self.rollout.collect(stage.imitation > 0, go_on) else None
+        with_advice = stage.imitation + self.recipe.final_guidance > 0  # it may be carried over
+        return self.update(stage) if self.rollout.collect(with_advice, go_on) else None
 
     def update(self, stage: Stage) -> dict[str, float]:
         recipe, rollout, figures = self.recipe, self.rollout, defaultdict(list)
-        values = rollout.values.numpy(force=True)
-        advantages, known = estimate_advantages(rollout.seats, values, rollout.transitions, recipe)
+        every = slice(len(rollout.numbers.host))
+        values = rollout.values[every].numpy(force=True)
+        advantages, known = estimate_advantages(rollout.outcomes.part(every), values, recipe)
         returns = advantages + values
         targets = self.targets(self.normalized(advantages, known), returns, known, stage)
         self.optimizer.param_groups[0]["lr"] = stage.learning_rate
         self.network.train(not stage.reinforce)
         for _ in range(recipe.n_epochs):
-            for minibatch in self.minibatches(advantages, stage):
+            for minibatch in self.minibatches(advantages, known, stage):
                 for name, part in self.learn_from(minibatch, targets, stage).items():
                     figures[name].append(part)
         self.network.eval()
@@ -120,8 +112,8 @@ class PPO:
         self.workers.copy_first(self.network.state_dict().values())
         explained = 1 - advantages.var() / (returns.var() + 1e-8)
         own = torch.stack([torch.stack(parts).mean() for parts in figures.values()]).tolist()
-        totals = self.workers.total(*own, explained, known.mean())
-        names = *figures, "explained_variance", "known_share"
+        totals = self.workers.total(*own, explained)
+        names = *figures, "explained_variance"
         means = {name: one / self.workers.count for name, one in zip(names, totals, strict=True)}
         require_finite("the gradient", means["gradient_norm"])
         require_finite("the KL divergence", kl := means.get("approx_kl", 0))
@@ -147,32 +139,36 @@ class PPO:
         stage: Stage,
     ) -> Targets:
         rollout = self.rollout
-        *estimates, advice = upload(self.device, advantages, returns, known, rollout.advice)
-        samples = torch.stack([rollout.samples, advice][: 2 if stage.imitation else 1], dim=2)
-        return Targets(*(one.flatten(0, 1) for one in (*estimates, rollout.log_probs, samples)))
+        sent = upload(self.device, advantages, returns, known, rollout.advice)
+        samples = torch.stack([rollout.samples, sent[3]][: 2 if stage.imitation else 1], dim=1)
+        return Targets(sent[0], sent[1], sent[2], rollout.log_probs, samples)
 
-    def minibatches(self, advantages: NDArray[np.float32], stage: Stage) -> list[Numbers]:
+    def minibatches(
+        self, advantages: NDArray[np.float32], known: NDArray[np.bool_], stage: Stage
+    ) -> list[Numbers]:
         """Every worker has as many. A memory is carried through whole steps, in their order."""
-        steps, every = self.recipe.n_steps, self.rollout.numbers
+        steps, rollout = self.recipe.n_steps, self.rollout
         if self.network.memory_size:
-            size = max(1, stage.batch_size // self.num_envs) * self.rollout.games.size
-            return [every.part(start, start + size) for start in range(0, len(every.host), size)]
+            length = max(1, stage.batch_size // self.num_envs)
+            ends = [0, *map(rollout.first_at, [*range(length, steps, length), steps])]
+            return [rollout.numbers.part(start, stop) for start, stop in pairwise(ends)]
         count = min(steps, math.ceil(steps * self.num_envs / stage.batch_size))
-        shuffled = torch.randperm(len(every.host)).numpy()
-        if (kept := max(count, round(stage.kept_share * len(shuffled)))) < len(shuffled):
-            largest = np.argpartition(-np.abs(advantages.ravel()[shuffled]), kept)[:kept]
-            shuffled = shuffled[np.sort(largest)]
+        kept = max(count, round(stage.kept_share * np.count_nonzero(known)))
+        shuffled = torch.randperm(len(known)).numpy()
+        largest = np.argpartition(np.where(known, -np.abs(advantages), 1)[shuffled], kept - 1)
+        shuffled = shuffled[np.sort(largest[:kept])]
         parts = [np.sort(part) for part in np.array_split(shuffled, count)]  # to read in order
         return list(map(Numbers, parts, upload(self.device, *parts)))
 
     def learn_from(self, minibatch: Numbers, targets: Targets, stage: Stage) -> dict[str, Tensor]:
         """One update. Nothing is read back, so the device can run behind."""
         loss, parts = self.mean_loss(minibatch, targets, stage)
-        self.optimizer.zero_grad()
+        for weights in self.weights:
+            weights.grad = None
         torch.autograd.backward(loss)
-        norm = average_and_clip(self.network.parameters(), self.workers, self.recipe.max_grad_norm)
+        norm = average_and_clip(self.weights, self.workers, self.recipe.max_grad_norm)
         self.optimizer.step()
-        return {name: part.detach() for name, part in parts.items()} | {"gradient_norm": norm}
+        return parts | {"gradient_norm": norm}
 
     @torch.no_grad()
     def divergence(self, targets: Targets, stage: Stage) -> Tensor:
@@ -183,18 +179,23 @@ class PPO:
     def update_statistics(self) -> None:
         """Running statistics move between two rounds, where no ratio can see it."""
         self.network.train()
-        next(self.rollout.replay(self.rollout.numbers_at(self.recipe.n_steps - 1, ALL)))
+        every = self.rollout.numbers
+        next(self.rollout.replay(every.part(-self.rollout.games.size, len(every.host))))
         self.network.eval()
 
     def mean_loss(
         self, minibatch: Numbers, targets: Targets, stage: Stage
     ) -> tuple[Tensor, dict[str, Tensor]]:
         passes = [
-            self.loss(outputs, Targets(*(one[numbers.device] for one in targets)), stage)
+            self.loss(
+                outputs, Targets(*(one.index_select(0, numbers.device) for one in targets)), stage
+            )
             for numbers, outputs in self.rollout.replay(minibatch)
         ]
-        parts = {name: torch.cat([own[name] for own in passes]).mean() for name in passes[0]}
-        return parts.pop("loss"), parts
+        loss = torch.cat([own.pop("loss") for own in passes]).mean()
+        with torch.no_grad():
+            means = torch.cat([torch.stack([*own.values()]) for own in passes], dim=1).mean(dim=1)
+        return loss, dict(zip(passes[0], means, strict=True))
 
     def loss(self, outputs: Outputs, targets: Targets, stage: Stage) -> dict[str, Tensor]:
         """Each decision's loss, and its parts for the log."""

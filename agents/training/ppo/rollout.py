@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from touchline.agents.training.ppo.device import upload
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Numbers, Outputs
-from touchline.agents.training.rollout import ALL, TrainingGames, Transition
+from touchline.agents.training.self_play import ALL, SelfPlay
+from touchline.agents.training.transitions import Outcomes
 from touchline.envs.core.errors import DivergenceError
 
 LEAST_HALVED = 4096
 """With fewer games, a pass on a GPU is mostly the starting of its kernels, which halves double."""
+_CLOSED = -1
 Network = Callable[[Any, Tensor | None], Outputs]
 
 
@@ -27,40 +30,42 @@ def require_finite(what: str, number: float) -> None:
 class Memories:
     """Each seat's memory in each game, as it was before each step of the round."""
 
-    def __init__(self, steps: int, games: TrainingGames, size: int, device: torch.device) -> None:
-        self.before = torch.zeros(steps + 1, games.size, games.game.seats, size, device=device)
-        self.seats = torch.zeros(steps, games.size, dtype=torch.int64, device=device)
+    def __init__(self, steps: int, games: SelfPlay, size: int, device: torch.device) -> None:
+        self.before = torch.zeros(steps + 1, games.size * games.game.seats, size, device=device)
+        self.slots = torch.zeros(steps, games.size, dtype=torch.int64, device=device)
         self.fresh = torch.zeros(steps, games.size, dtype=torch.bool, device=device)
-        """Whether the game is another than at the step before."""
+        """Whether it is the first decision of its seat in its game."""
+        self.latest = torch.zeros_like(self.before[0])
+        """What each seat's latest decision was made with."""
+        self.carried = self.latest[:0]
+        """The same for the decisions that were carried over from earlier rounds."""
 
-    def step(
-        self, network: Network, inputs: Any, time: int, part: slice, memories: Tensor
-    ) -> tuple[Outputs, Tensor]:
-        """The outputs, and the `memories` with those of the acting seats brought up to date."""
-        memories = memories.masked_fill(self.fresh[time, part, None, None], 0)
-        own = torch.arange(len(memories), device=memories.device), self.seats[time, part]
-        outputs = network(inputs, memories[own])
-        assert outputs.memory is not None
-        return outputs, memories.index_put(own, outputs.memory)
+    def of(self, memories: Tensor, time: int, part: slice) -> Tensor:
+        """Those of the seats that act."""
+        return memories[self.slots[time, part]].masked_fill(self.fresh[time, part, None], 0)
 
 
 class Rollout:
-    """Its arrays are (steps, games). Flattened, they are in the order of the decisions' numbers."""
+    """Its arrays have a row for each of the round's `numbers`.
+
+    A seat's last decision in an unfinished game has no advantage yet. So those are carried over to
+    be the first of the next round, and the new ones follow, step by step and game by game.
+    """
 
     def __init__(
-        self, games: TrainingGames, network: ActorCritic, steps: int, device: torch.device
+        self, games: SelfPlay, network: ActorCritic, steps: int, device: torch.device
     ) -> None:
         self.games, self.network, self.steps, self.device = games, network, steps, device
-        shape, size, vector = (steps, games.size), steps * games.size, len(games.game.vector)
-        self.numbers = Numbers(np.arange(size), torch.arange(size, device=device))
+        size, vector = (steps + games.game.seats) * games.size, len(games.game.vector)
+        self._every, self.carried = Numbers(np.arange(size), torch.arange(size, device=device)), 0
         self.decisions = network.decisions(games, size, device)
-        self.seats = np.zeros(shape, np.int64)
-        rewards = np.zeros((*shape, games.game.seats), np.float32)
-        self.transitions = Transition(rewards, np.zeros(shape, bool), np.zeros(shape, bool))
-        self.advice = np.zeros((*shape, vector or 1), np.float32 if vector else np.int64)
+        self.outcomes = Outcomes.blank(size)
+        self._latest = np.full(games.size * games.game.seats, _CLOSED)
+        """By slot, the number of its latest decision in the game under way."""
+        self.advice = np.zeros((size, vector or 1), np.float32 if vector else np.int64)
         """The teacher's moves as samples."""
         self.samples = torch.from_numpy(self.advice).to(device, copy=True)
-        self.log_probs, self.values = torch.zeros(2, *shape, device=device)
+        self.log_probs, self.values = torch.zeros(2, size, device=device)
         self.memories = None
         if network.memory_size:
             self.memories = Memories(steps, games, network.memory_size, device)
@@ -68,9 +73,13 @@ class Rollout:
         ends = (games.size * part // parts for part in range(parts + 1))
         self._parts = [slice(start, stop) for start, stop in pairwise(ends)]
 
-    def numbers_at(self, time: int, part: slice) -> Numbers:
-        start, stop, _ = part.indices(size := self.games.size)
-        return self.numbers.part(time * size + start, time * size + stop)
+    @property
+    def numbers(self) -> Numbers:
+        return self._every.part(0, self.first_at(self.steps))
+
+    def first_at(self, time: int) -> int:
+        """The number of a step's first decision."""
+        return self.carried + time * self.games.size
 
     @torch.no_grad()
     def collect(self, with_advice: bool, go_on: Callable[[], bool]) -> bool:
@@ -79,8 +88,7 @@ class Rollout:
         A second half is one phase behind the first. So each half steps while the device works on
         the other, and no read has to wait for the other's pass.
         """
-        if self.memories:
-            self.memories.before[0] = self.memories.before[-1]
+        self._carry_over()
         network = self.network.frozen()
         first, *second = (self._play(network, part, with_advice) for part in self._parts)
         for begins_step, *_ in zip_longest(first, *(chain([False], half) for half in second)):
@@ -88,49 +96,86 @@ class Rollout:
                 return False
         return True
 
+    def _carry_over(self) -> None:
+        rows = np.sort(self._latest[self._latest != _CLOSED])
+        self.carried = count = len(rows)
+        if not count:
+            return
+        for array in (*self.outcomes, self.advice):
+            array[:count] = array[rows]
+        self._latest[slots := self.outcomes.slot[:count]] = np.arange(count)
+        numbers, own_slots = upload(self.device, rows, slots)
+        self.decisions.carry(Numbers(rows, numbers))
+        for tensor in self.samples, self.log_probs, self.values:
+            tensor[:count] = tensor[numbers]
+        if memories := self.memories:
+            memories.before[0], memories.carried = memories.before[-1], memories.latest[own_slots]
+
     def _play(self, network: Network, part: slice, with_advice: bool) -> Iterator[bool]:
         """Each step has three phases: the host's work, starting the device's, and reading that."""
-        games = self.games
+        games, first_slots = self.games, self.games.everyone[part] * self.games.game.seats
         for time in range(self.steps):
-            numbers = self.numbers_at(time, part)
-            legal = self.decisions.read(part, int(numbers.host[0]))
-            self.seats[time, part] = games.seats[part]
+            own = slice(*(self.first_at(time) + row for row in (part.start, part.stop)))
+            numbers, slots = self._every.part(own.start, own.stop), first_slots + games.seats[part]
+            legal = self.decisions.read(part, own.start)
             yield True
-            policy, values, _ = self._forward(network, self.decisions.take(numbers), time, part)
-            samples = self.samples[time, part] = policy.sample()
-            log_probs, entropies = policy.measure(samples[None])
-            self.log_probs[time, part], self.values[time, part] = log_probs[0], values[:, -1]
-            answer = torch.cat([samples.flatten(), (entropies.sum() + values.sum())[None]])
+            inputs = self.decisions.take(numbers)
+            policy, values, _ = self._forward(network, inputs, slots, time, part)
+            samples, log_probs = policy.draw()
+            self.samples[own], self.log_probs[own] = samples, log_probs
+            self.values[own] = values[:, -1]
+            answer = torch.cat([samples.flatten(), log_probs, values.flatten()])
             if with_advice:
-                self.advice[time, part] = policy.samples(games.advice(part), legal)
+                self.advice[own] = policy.samples(games.advice(part), legal)
             yield False
             answered = answer.numpy(force=True)
-            require_finite("the network's output", answered[-1])
+            require_finite("the network's output", answered.sum())
             yield False
-            actions = policy.actions(answered[:-1].reshape(samples.shape), legal)
-            for kept, new in zip(self.transitions, games.step(actions, part), strict=True):
-                kept[time, part] = new
+            actions = policy.actions(answered[: samples.numel()].reshape(samples.shape), legal)
+            self._note(own, slots, games.advance(actions, part))
 
-    def _forward(self, network: Network, inputs: Any, time: int, part: slice) -> Outputs:
+    def _note(self, own: slice, slots: NDArray[np.int64], outcomes: Outcomes) -> None:
+        kept = self.outcomes
+        kept.slot[own], kept.terminated[own], kept.truncated[own] = slots, False, False
+        self._latest[slots] = self._every.host[own]
+        rows = self._latest[outcomes.slot]
+        kept.reward[rows] = outcomes.reward
+        ended = np.flatnonzero(outcomes.terminated | outcomes.truncated)
+        kept.terminated[rows[ended]] = outcomes.terminated[ended]
+        kept.truncated[rows[ended]] = outcomes.truncated[ended]
+        self._latest[outcomes.slot[ended]] = _CLOSED
+
+    def _forward(
+        self, network: Network, inputs: Any, slots: NDArray[np.int64], time: int, part: slice
+    ) -> Outputs:
         if not (memories := self.memories):
             return network(inputs, None)
-        marks = self.seats[time, part], self.transitions.ended[time - 1, part]
-        memories.seats[time, part], memories.fresh[time, part] = upload(self.device, *marks)
-        outputs, after = memories.step(network, inputs, time, part, memories.before[time, part])
-        memories.before[time + 1, part] = after
+        own, fresh = upload(self.device, slots, self._latest[slots] == _CLOSED)
+        memories.slots[time, part], memories.fresh[time, part] = own, fresh
+        memory = memories.latest[own] = memories.of(memories.before[time], time, part)
+        outputs, seats = network(inputs, memory), self.games.game.seats
+        assert outputs.memory is not None
+        held = slice(part.start * seats, part.stop * seats)
+        memories.before[time + 1, held] = memories.before[time, held]
+        memories.before[time + 1, own] = outputs.memory
         return outputs
 
     def replay(self, numbers: Numbers) -> Iterator[tuple[Numbers, Outputs]]:
         """The outputs for these decisions, with the weights as they are now, in one pass.
 
-        A memory takes a pass for each step, and `numbers` must be whole steps in their order.
+        A memory takes a pass for each step. Then `numbers` must be whole steps in their order,
+        after all the decisions that were carried over or none.
         """
-        if not self.memories:
+        if not (memories := self.memories):
             yield numbers, self.network(self.decisions.take(numbers), None)
             return
-        first, last = numbers.host[[0, -1]] // self.games.size
-        memories = self.memories.before[first]
+        if numbers.host[0] < self.carried:
+            own = self._every.part(0, self.carried)
+            yield own, self.network(self.decisions.take(own), memories.carried)
+        first, last = ((numbers.host[[0, -1]] - self.carried) // self.games.size).clip(0)
+        held = memories.before[first]
         for time in range(first, last + 1):
-            inputs = self.decisions.take(own := self.numbers_at(time, ALL))
-            outputs, memories = self.memories.step(self.network, inputs, time, ALL, memories)
+            own = self._every.part(self.first_at(time), self.first_at(time + 1))
+            outputs = self.network(self.decisions.take(own), memories.of(held, time, ALL))
+            held = held.index_put((memories.slots[time],), outputs.memory)
             yield own, outputs

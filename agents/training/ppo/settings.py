@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from touchline.agents.game_agents import agents_of, has_heuristic
+from touchline.agents.policy.protocol import MAX_SHARPNESS
 from touchline.agents.training.algorithm import Algorithm, AlgorithmSettings
 from touchline.agents.training.ppo.networks.settings import NetworkSettings, network_named
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 from touchline.agents.training.settings import (
     MAX_GAMES,
     Fixed,
@@ -98,7 +99,7 @@ class PPOSettings(AlgorithmSettings):
     """The span of the moving average (EMA) of the saved weights, as a share of the run so far."""
     anchoring: Weight = 0.0
     """How hard each round pulls the weights back to that average, which damps cycles."""
-    sharpness: Annotated[float, Field(ge=1, le=100)] = 1
+    sharpness: Annotated[float, Field(ge=1, le=MAX_SHARPNESS)] = 1
     """The factor on the saved policy's logits. Above 1 it spoils the mixing that was learned."""
 
     def stage_at(self, share: float) -> Stage:
@@ -186,7 +187,7 @@ class PPOSettings(AlgorithmSettings):
     def build(
         self,
         game: AnyGame,
-        games: TrainingGames,
+        games: SelfPlay,
         plan: "Plan",
         device: "torch.device",
         workers: Workers,

@@ -43,7 +43,7 @@ def read_odd_observations():
         _planted(np.full(20, 9, dtype=np.uint8)[:4])
     rng = np.random.default_rng(0)
     for kind in loadable_games():
-        for name in agents_of(kind).features:
+        for name in (*agents_of(kind).features, "entities"):
             for seats in kind.table_sizes:
                 game = kind.with_options(**{"players": seats} if kind.table_sizes[1:] else {})
                 space = view_space(game)

@@ -6,7 +6,7 @@ import pytest
 from tests.samples import SAMPLES
 from touchline.agents import Views, load_agent
 from touchline.agents.policy import Origin, Policy, load_policy, loading
-from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
+from touchline.agents.policy.torch_module import TorchNetwork, TorchPolicy
 from touchline.arena import Match, run_tournament
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError
@@ -89,7 +89,7 @@ def test_a_model_has_the_values_of_the_policy_that_it_was_saved_with():
 
 def test_asking_twice_about_one_decision_moves_a_memory_on_once(tmp_path):
     name, env = "tests.agents.training.networks:Recurrent", card_battler_v0.env()
-    TorchPolicy(OwnModule(GAME, name), 1.0).save(tmp_path / "own.npz", Origin.of(GAME, "", 0))
+    TorchPolicy(TorchNetwork(GAME, name), 1.0).save(tmp_path / "own.npz", Origin.of(GAME, "", 0))
     once, twice = (load_policy(tmp_path / "own.npz", GAME, network=name) for _ in range(2))
     env.reset(seed=0)
     for _ in range(10):

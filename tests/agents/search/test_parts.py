@@ -10,7 +10,7 @@ from tests.toy import high_card
 from touchline.agents import Views, load_agent
 from touchline.agents.policy import Origin, load_policy
 from touchline.agents.policy.pretrained import pretrained_path
-from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
+from touchline.agents.policy.torch_module import TorchNetwork, TorchPolicy
 from touchline.agents.search.agent import make_search
 from touchline.agents.search.policies import shipped_belief
 from touchline.agents.training.plan import make_plan
@@ -142,7 +142,7 @@ def test_random_playouts_are_compiled_and_are_not_the_heuristics():
 @pytest.mark.parametrize("game", [GAME, fito_football_v0.GAME.with_options(actions="continuous")])
 def test_a_torch_policy_file_searches(network, game, tmp_path):
     name, views = f"tests.agents.training.networks:{network}", decisions(game, 40)
-    policy = TorchPolicy(OwnModule(game, name), sharpness=1.0)
+    policy = TorchPolicy(TorchNetwork(game, name), sharpness=1.0)
     policy.save(tmp_path / "own.npz", Origin.of(game, "", 0))
     spec = f"{tmp_path / 'own.npz'},network={name},temperature=0"
     plain, once, searching = (
@@ -156,14 +156,14 @@ def test_a_torch_policy_file_searches(network, game, tmp_path):
 def test_search_makes_an_untrained_torch_network_stronger(tmp_path):
     name, path = "tests.agents.training.networks:Flat", tmp_path / "own.npz"
     torch.manual_seed(0)
-    TorchPolicy(OwnModule(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
+    TorchPolicy(TorchNetwork(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
     agents = [f"{path},network={name},simulations=32", f"{path},network={name}"]
     assert Match(GAME, agents).play(60).tallies[0].interval()[0] > 0.5
 
 
 def test_training_refuses_to_start_from_a_search(tmp_path):
     name, path = "tests.agents.training.networks:Flat", tmp_path / "own.npz"
-    TorchPolicy(OwnModule(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
+    TorchPolicy(TorchNetwork(GAME, name), sharpness=1.0).save(path, Origin.of(GAME, "", 0))
     for init, network in [(f"{path},network={name},simulations=8", name), ("expert", None)]:
         with pytest.raises(OptionError, match="init must be a policy without search"):
             make_plan(GAME, steps=1, init=init, network=network)

@@ -108,3 +108,32 @@ class Masked(Flat):
     def __init__(self, game):
         super().__init__(game)
         self.register_buffer("causal", nn.Transformer.generate_square_subsequent_mask(2))
+
+
+class Featured(nn.Module):
+    """It asks for everything, and keeps what it was last given."""
+
+    def __init__(self, game):
+        super().__init__()
+        self.view, self.move, self.seat = (nn.LazyLinear(1) for _ in range(3))
+
+    def forward(self, observation, features, *, entities, action_mask):
+        self.given = features, entities, action_mask
+        logits = features.logits(self.move(features.moves))
+        return logits, self.view(features.views) + self.seat(entities["seats"]).mean(dim=1)
+
+
+class Misspelt(Flat):
+    def forward(self, observation, mask):
+        return super().forward(observation)
+
+
+class Sized(nn.Module):
+    """It fits only Card Battler's observation as its features, and gives no values."""
+
+    def __init__(self, game):
+        super().__init__()
+        self.move = nn.Linear(game.actions.total, 1)
+
+    def forward(self, observation, features):
+        return features.logits(self.move(features.moves)), None

@@ -15,8 +15,8 @@ from touchline.agents.training.learner import Learner
 from touchline.agents.training.plan import make_plan
 from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.ppo.soap import Soap
-from touchline.agents.training.rollout import TrainingGames
 from touchline.agents.training.run import train
+from touchline.agents.training.self_play import SelfPlay
 from touchline.arena.match import Match
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import ActionError, OptionError
@@ -91,8 +91,7 @@ def test_other_number_types_are_refused_before_anything_is_written(
 
 
 def test_what_would_be_learned_wrongly_is_refused():
-    games = TrainingGames(GAME, 4, [None], lambda views: np.zeros(len(views), int))
-    games.reset(seed=0)
+    games = SelfPlay(GAME, 4, seed=0, teacher=lambda views: np.zeros(len(views), int))
     with pytest.raises(ActionError, match="the teacher cannot be imitated"):
         games.advice()
     with pytest.raises(OptionError, match="invalid numbers in 'causal'"):
@@ -104,34 +103,12 @@ def test_what_would_be_learned_wrongly_is_refused():
         Match(GAME.with_options(players=4), [agent, agent]).play(1)
 
 
-@pytest.mark.parametrize("pool", [[None], ["random"]], ids=["itself", "another"])
-def test_the_learner_has_every_seat_against_itself_and_a_whole_side_against_another(pool):
-    game, random = GAME.with_options(players=4), load_agent("random", GAME)
-    games = TrainingGames(game, 32, [name and random for name in pool], random)
-    games.reset(seed=0)
-    seen = np.zeros((32, 4), bool)
-    for _ in range(20):
-        seen[np.arange(32), games.seats] = True
-        assert not games.step(games.advice()).ended.any()
-    expected = {(1, 1, 1, 1)} if pool == [None] else {(1, 0, 1, 0), (0, 1, 0, 1)}
-    assert set(map(tuple, seen.tolist())) == expected
-
-
-@pytest.mark.parametrize("seats", [2, 3])
-def test_the_outcomes_share_of_a_reward_is_what_the_game_pays_for_its_outcome(seats):
-    game = high_card.GAME.with_options(players=seats)
-    paid = []
-    for share in (0, 1):
-        games = TrainingGames(game, 16, [None], load_agent("random", game), share)
-        games.reset(seed=0)
-        paid.append(np.array([games.step(games.advice()).rewards for _ in range(12)]))
-    assert paid[0].any()
-    assert np.allclose(*paid)
-
-
 def test_episode_steps_cut_the_learners_games_short():
     games = learner_of(GAME, episode_steps=5, self_play=1, heuristics=0, snapshots=0).games
-    cuts = [games.step(games.advice()).truncated.sum() for _ in range(10)]
+    cuts = []
+    for _ in range(10):
+        games.advance(games.advice())
+        cuts.append(games.take_totals()["truncated"])
     assert cuts == [0, 0, 0, 0, 8] * 2
 
 
@@ -161,7 +138,7 @@ def test_a_game_meets_one_opponent_from_its_deal_to_its_end():
     def seated(agent):
         return games.runner.agents.index(agent)
 
-    games = TrainingGames(game, 8, [opponent(0)], random)
+    games = SelfPlay(game, 8, [opponent(0)], teacher=random)
     games.reset(seed=0)
     for number in range(1, 100):  # many times in each game
         games.replace(0, opponent(number))
@@ -182,7 +159,7 @@ def test_the_published_weights_are_an_average_over_the_latest_rounds():
 def test_a_central_critic_reads_the_other_seats_and_the_policy_does_not():
     ppo = learner_of(GAME, central_critic=True, n_steps=2).algorithm.ppo
     ppo.rollout.collect(False, lambda: True)
-    inputs, samples = ppo.rollout.decisions.take(ppo.rollout.numbers), ppo.rollout.samples
+    inputs, samples = ppo.rollout.decisions.take(ppo.rollout.numbers), ppo.rollout.samples[:16]
     blind = inputs.views.clone()
     blind[:, ppo.network.reader.view_size :] = 0
     one, other = (

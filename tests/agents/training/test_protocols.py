@@ -8,6 +8,7 @@ from tests.agents.policy.test_policy import GAME, some_views
 from tests.agents.policy.test_protocol import Favourites
 from touchline.agents import load_agent
 from touchline.agents.policy import loading
+from touchline.agents.policy.torch_module import NEVER
 from touchline.agents.training import (
     ALGORITHMS,
     Algorithm,
@@ -17,7 +18,7 @@ from touchline.agents.training import (
     run,
     train,
 )
-from touchline.agents.training.ppo.distributions import NEVER, Categorical
+from touchline.agents.training.ppo.distributions import Categorical
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Outputs
 from touchline.agents.training.ppo.networks.decisions import Observations
 from touchline.agents.training.ppo.networks.settings import NETWORKS, NetworkSettings

@@ -263,7 +263,7 @@ def test_a_damaged_checkpoint_is_refused(touchline, refusal):
         (f"{TINY} --steps 1 --set entropy=1", "did you mean 'ent_coef'"),
         (f"{TINY} --steps 1 --set entropy", "KEY=VALUE"),
         (f"{TINY} --steps 1 --set layers=[1025]", "less than or equal to 1024"),
-        (f"{TINY} --steps 1 --set features=pixels", "must be observation or features_v1"),
+        (f"{TINY} --steps 1 --set features=pixels", "or observation or features_v1"),
         (f"{TINY} --steps 1 --device abacus", "cannot use the device 'abacus'"),
         (f"{TINY} --steps 1 --device cuda:99", "cannot use the device 'cuda:99'"),
         (f"{TINY} --steps 1 --init search", "imitate 'search_v0' as the teacher"),

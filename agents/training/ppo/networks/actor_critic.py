@@ -11,13 +11,13 @@ from torch import Tensor, nn
 
 from touchline.agents.policy import Policy
 from touchline.agents.training.ppo.distributions import Distribution
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 
 Inputs = TypeVar("Inputs")
 
 
 class Numbers(NamedTuple):
-    """Some of a round's decisions. They are numbered from 0, step by step and game by game."""
+    """Some of a round's decisions. They are numbered from 0, in the order of play."""
 
     host: NDArray[np.int64]
     device: Tensor
@@ -37,6 +37,10 @@ class Decisions(ABC, Generic[Inputs]):
         """
 
     @abstractmethod
+    def carry(self, numbers: Numbers) -> None:
+        """Make these decisions, whose numbers rise, the first of the next round."""
+
+    @abstractmethod
     def take(self, numbers: Numbers) -> Inputs: ...
 
 
@@ -53,7 +57,7 @@ class ActorCritic(nn.Module, ABC):
     """Whether a pass in train mode updates it, as it does batch normalization."""
 
     @abstractmethod
-    def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Decisions[Any]:
+    def decisions(self, games: SelfPlay, size: int, device: torch.device) -> Decisions[Any]:
         """Room for so many decisions of these games."""
 
     @abstractmethod

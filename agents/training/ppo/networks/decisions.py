@@ -10,7 +10,7 @@ from torch import Tensor
 from touchline.agents.policy.features import LegalFeatures, Reader, num_outputs
 from touchline.agents.training.ppo.device import upload
 from touchline.agents.training.ppo.networks.actor_critic import Decisions, Numbers
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 
 
 class Observed(NamedTuple):
@@ -22,7 +22,7 @@ class Observed(NamedTuple):
 class Observations(Decisions[Observed]):
     """The observations stay in the game's own type, which is often a quarter the size of floats."""
 
-    def __init__(self, games: TrainingGames, size: int, device: torch.device) -> None:
+    def __init__(self, games: SelfPlay, size: int, device: torch.device) -> None:
         self.games, self.size, self.device, self._kept = games, size, device, list[Tensor]()
 
     def read(self, part: slice, first: int) -> NDArray[np.int64]:
@@ -32,6 +32,10 @@ class Observations(Decisions[Observed]):
             kept[first : first + len(new)] = new
         actions = np.arange(num_outputs(self.games.game))
         return np.broadcast_to(actions, (len(seen[0]), len(actions)))
+
+    def carry(self, numbers: Numbers) -> None:
+        for kept in self._kept:
+            kept[: len(numbers.host)] = kept.index_select(0, numbers.device)
 
     def take(self, numbers: Numbers) -> Observed:
         observation, mask = (one.index_select(0, numbers.device) for one in self._kept)
@@ -57,7 +61,7 @@ class Features(Decisions[Featured]):
     """The features of so many `seats`' views, from the seat to act on, and of its legal moves."""
 
     def __init__(
-        self, reader: Reader, seats: int, games: TrainingGames, size: int, device: torch.device
+        self, reader: Reader, seats: int, games: SelfPlay, size: int, device: torch.device
     ) -> None:
         self.reader, self.seats, self.games, self.device = reader, seats, games, device
         self._views = torch.empty(size, seats * reader.view_size, device=device)
@@ -82,6 +86,13 @@ class Features(Decisions[Featured]):
         self._views[first:last], self._moves[start:stop], firsts.device[first + 1 : last + 1] = sent
         return own.actions
 
+    def carry(self, numbers: Numbers) -> None:
+        views, moves, *_ = self.take(numbers)
+        self._views[: len(views)], self._moves[: len(moves)] = views, moves
+        (host, device), own = self._firsts, slice(1, len(views) + 1)
+        host[own] = (host[numbers.host + 1] - host[numbers.host]).cumsum()
+        device[own] = (device[numbers.device + 1] - device[numbers.device]).cumsum(0)
+
     def take(self, numbers: Numbers) -> Featured:
         known = self._firsts.host[numbers.host + 1] - self._firsts.host[numbers.host]
         total, most = int(known.sum()), int(known.max())
@@ -92,3 +103,22 @@ class Features(Decisions[Featured]):
         moves = self._moves.index_select(0, starts[rows] + columns)
         views = self._views.index_select(0, numbers.device)
         return Featured(views, moves, rows, rows * most + columns, most)
+
+
+class Both(Decisions[tuple[Observed, Featured]]):
+    """The observations and their features, for a network with a logit for every action."""
+
+    def __init__(self, reader: Reader, games: SelfPlay, size: int, device: torch.device) -> None:
+        self.observed = Observations(games, size, device)
+        self.featured = Features(reader, 1, games, size, device)
+
+    def read(self, part: slice, first: int) -> NDArray[np.int64]:
+        self.featured.read(part, first)
+        return self.observed.read(part, first)
+
+    def carry(self, numbers: Numbers) -> None:
+        self.observed.carry(numbers)
+        self.featured.carry(numbers)
+
+    def take(self, numbers: Numbers) -> tuple[Observed, Featured]:
+        return self.observed.take(numbers), self.featured.take(numbers)

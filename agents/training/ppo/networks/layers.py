@@ -10,8 +10,7 @@ from torch import Tensor, nn
 
 from touchline.agents.policy.features import Floats
 from touchline.agents.policy.move_scorer.inference import Layers
-from touchline.agents.policy.torch_module import require_float32
-from touchline.agents.training.ppo.distributions import NEVER
+from touchline.agents.policy.torch_module import NEVER, require_float32
 from touchline.agents.training.ppo.networks.decisions import Featured
 
 _LEAST_SPREAD = 0.25

@@ -32,7 +32,7 @@ from touchline.agents.training.ppo.networks.layers import (
     stack,
 )
 from touchline.agents.training.ppo.networks.settings import ScorerSettings
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 from touchline.envs.core.game import AnyGame
 
 VALUE_WIDTH = 64
@@ -54,7 +54,7 @@ class ScorerNetwork(ActorCritic):
         widths = [view, *shape.layers], [width, VALUE_WIDTH, 1], [moves, *shape.move_layers, 1]
         self._compiled = CompiledScorer(Layout(*widths))
 
-    def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Decisions[Any]:
+    def decisions(self, games: SelfPlay, size: int, device: torch.device) -> Decisions[Any]:
         reader, is_central = self.reader, self.critic is not None
         fits = max(reader.view_size, reader.move_size) <= MOST_FEATURES
         if device.type == "cpu" and fits and not is_central:
@@ -93,11 +93,10 @@ class ScorerNetwork(ActorCritic):
         """The scale of each feature is learned from games between the baselines."""
         game = self.reader.game
         pool = [load_agent(name, game) for name in baselines(game)]
-        games, samples = TrainingGames(game, _SAMPLE_GAMES, [*pool], pool[-1]), []
-        games.reset(seed)
+        games, samples = SelfPlay(game, _SAMPLE_GAMES, pool, seed, teacher=pool[-1]), []
         for _ in range(_SAMPLE_STEPS):
             samples.append(self.reader(*games.look()))
-            games.step(games.advice())
+            games.advance(games.advice())
         views = np.concatenate([sample.views for sample in samples])
         calibrate(self.view, views)
         calibrate(self.moves.layers, np.concatenate([sample.moves for sample in samples]))

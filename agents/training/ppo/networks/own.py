@@ -1,26 +1,29 @@
 """A user's torch module as PPO trains it."""
 
-import copy
 import warnings
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
-from touchline.agents.policy.torch_module import OwnModule, TorchPolicy
-from touchline.agents.training.ppo.distributions import NEVER, Categorical, Gaussian
-from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Outputs
-from touchline.agents.training.ppo.networks.decisions import Observations, Observed
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.policy import Policy
+from touchline.agents.policy.torch_inputs import MoveFeatures
+from touchline.agents.policy.torch_module import TorchNetwork, TorchPolicy
+from touchline.agents.training.ppo.distributions import Categorical, Gaussian
+from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Decisions, Outputs
+from touchline.agents.training.ppo.networks.decisions import Both, Featured, Observations, Observed
+from touchline.agents.training.self_play import SelfPlay
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
 
 class OwnNetwork(ActorCritic):
-    def __init__(self, game: AnyGame, name: str) -> None:
+    def __init__(self, game: AnyGame, name: str, features: str | None = None) -> None:
         super().__init__()
-        self.game, self.module = game, OwnModule(game, name)
+        self.game, self.module = game, TorchNetwork(game, name, features)
         self.memory_size = self.module.memory_size
+        if not self.module.has_values:
+            raise OptionError(f"PPO needs values, but the network {name!r} gives None")
         if not any(weights.requires_grad for weights in self.parameters()):
             raise OptionError(f"the network {name!r} has no weights to train")
         for key, part in self.module.own.state_dict(keep_vars=True).items():
@@ -46,19 +49,25 @@ class OwnNetwork(ActorCritic):
             layer.training, layer.dropout = True, rate * mode
         return self
 
-    def decisions(self, games: TrainingGames, size: int, device: torch.device) -> Observations:
-        return Observations(games, size, device)
+    def decisions(self, games: SelfPlay, size: int, device: torch.device) -> Decisions[Any]:
+        if (read := self.module.read) is None:
+            return Observations(games, size, device)
+        return Both(read, games, size, device)
 
-    def forward(self, inputs: Observed, memory: Tensor | None) -> Outputs:
-        observation, mask = inputs
-        memory = observation[:, :0] if memory is None else memory
-        logits, values, memory = self.module(observation, memory)
-        policy = Gaussian(logits) if self.game.vector else Categorical(logits.where(mask, NEVER))
-        return Outputs(policy, values[:, None], memory)
+    def forward(
+        self, inputs: Observed | tuple[Observed, Featured], memory: Tensor | None
+    ) -> Outputs:
+        features = None
+        if not isinstance(inputs, Observed):
+            inputs, (views, moves, rows, *_) = inputs
+            features = MoveFeatures(views, moves, rows, self.module.legal_of(inputs.mask))
+        logits, values, memory = self.module(*inputs, memory, features)
+        distribution = Gaussian if self.game.vector else Categorical
+        return Outputs(distribution(logits), values[:, None], memory)
 
     def begin(self, start: TorchPolicy | None, sharpness: float, seed: int) -> None:
         if start is not None:
             self.module.load_state_dict(start.module.state_dict())
 
-    def published(self, sharpness: float) -> TorchPolicy:
-        return TorchPolicy(copy.deepcopy(self.module), sharpness)
+    def published(self, sharpness: float) -> Policy:
+        return self.module.policy(sharpness)

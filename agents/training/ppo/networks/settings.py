@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from touchline.agents.policy.features import OBSERVATION, feature_set_names, usual_feature_set
+from touchline.agents.game_agents import agents_of
+from touchline.agents.policy.features import (
+    ENTITIES,
+    OBSERVATION,
+    checked_feature_set,
+    default_feature_set,
+    unnamed_feature_set,
+)
 from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.training.settings import (
     Fixed,
@@ -21,6 +28,7 @@ from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.extras import require_extra
 
 if TYPE_CHECKING:
+    from touchline.agents.policy.torch_module import TorchNetwork
     from touchline.agents.training.ppo.networks.actor_critic import ActorCritic
 
 NETWORKS = {"move_scorer_v0": f"{__name__}:ScorerSettings"}
@@ -68,13 +76,28 @@ class NetworkSettings(Settings):
         return {k: (v, "the run starts from init") for k, v in cls.taken_from(start).items()}
 
 
-class ScorerSettings(NetworkSettings):
+class _ReadsFeatures(NetworkSettings):
+    features: str | None = None
+    """The feature set that the network reads. A game without one of its own gets `entities`."""
+
+    def check(self, request: Request, run: RunSettings) -> None:
+        try:
+            checked_feature_set(
+                request.game, OBSERVATION if self.features is None else self.features
+            )
+        except OptionError as cause:
+            raise refusal(str(cause)) from None
+
+    def check_new(self, game: AnyGame) -> None:
+        if self.features in agents_of(game).retired_features:
+            raise refusal(f"{self.features} is only for stored policies; set features=entities")
+
+
+class ScorerSettings(_ReadsFeatures):
     """The settings of `move_scorer_v0`, which is the default network."""
 
     publishes = MoveScorerPolicy.network
 
-    features: str | None = None
-    """The feature set that it reads; `None` is `features_v0`, or without one `observation`."""
     layers: Widths = (128, 64)
     """The widths of the hidden layers over the view: up to 8 layers of up to 1,024 units."""
     move_layers: Widths = (64, 32)
@@ -89,14 +112,19 @@ class ScorerSettings(NetworkSettings):
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
-        return {"features": None} if request.game.vector else {}
+        return {"features": default_feature_set(request.game)}
 
     @classmethod
     def for_mixing(cls, request: Request, usual: Values) -> Values:
-        """A game's own features give interchangeable moves one logit, and the observation not."""
-        given = request.chosen.get("features", usual["features"])
-        name = request.start.features if request.start else given or usual_feature_set(request.game)
-        return _ANCHORED | {"learning_rate": 0.012} if name == OBSERVATION else {}
+        """A game's own features give interchangeable moves one logit, and the observation not.
+
+        Entities do if the game has declared such moves, which only its own sets vouch for.
+        """
+        given = request.chosen.get("features", default_feature_set(request.game))
+        given = given or unnamed_feature_set(request.game)
+        name = request.start.features if request.start else given
+        is_flat = name == OBSERVATION or (name == ENTITIES and not agents_of(request.game).features)
+        return _ANCHORED | {"learning_rate": 0.012} if is_flat else {}
 
     @classmethod
     def taken_from(cls, start: MoveScorerPolicy) -> Values:
@@ -104,27 +132,34 @@ class ScorerSettings(NetworkSettings):
         view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
         return {"features": start.features, "layers": view, "move_layers": moves}
 
-    def check(self, request: Request, run: RunSettings) -> None:
-        if self.features not in (None, *(known := feature_set_names(request.game))):
-            raise refusal(f"features must be {' or '.join(known)}, not {quoted(self.features)}")
 
-
-class OwnSettings(NetworkSettings):
-    """A user's torch module, which is named by its class and has no settings."""
+class OwnSettings(_ReadsFeatures):
+    """A user's torch module, which is named by its class."""
 
     publishes = "torch"
 
     def build(self, game: AnyGame, name: str | None) -> "ActorCritic":
         from touchline.agents.training.ppo.networks.own import OwnNetwork
 
-        return OwnNetwork(game, str(name))
+        return OwnNetwork(game, str(name), self.features)
+
+    @staticmethod
+    def _sample(request: Request) -> "TorchNetwork":
+        require_extra("train", "a network of your own", "torch")
+        from touchline.agents.policy.torch_module import TorchNetwork
+
+        features = request.chosen.get("features")
+        if read := getattr(getattr(request.start, "module", None), "read", None):
+            features = read.name
+        return TorchNetwork.unseeded(request.game, request.network, features)
 
     @classmethod
     def has_memory(cls, request: Request) -> bool:
-        require_extra("train", "a network of your own", "torch")
-        from touchline.agents.policy.torch_module import OwnModule
+        return cls._sample(request).memory_size > 0
 
-        return OwnModule.unseeded(request.game, request.network).memory_size > 0
+    @classmethod
+    def taken_from(cls, start: Any) -> Values:
+        return {"features": start.module.read and start.features}
 
     @classmethod
     def for_mixing(cls, request: Request, usual: Values) -> Values:
@@ -133,7 +168,9 @@ class OwnSettings(NetworkSettings):
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
         """The weights of its start cannot be scaled to another sharpness."""
-        return {"sharpness": getattr(request.start, "sharpness", usual["sharpness"])}
+        sharpness = getattr(request.start, "sharpness", usual["sharpness"])
+        read = cls._sample(request).read
+        return {"sharpness": sharpness, "features": read and read.name}
 
 
 def network_named(name: str | None) -> type[NetworkSettings]:

@@ -75,6 +75,7 @@ def transfers(game, network, **settings):
     with Device() as device:
         learner = learner_of(game, None, "meta", network, n_steps=STEPS, batch_size=16, **settings)
         ppo = learner.algorithm.ppo
+        ppo.rollout.collect(True, lambda: True)  # so that some decisions are carried over
         before = device.seen.copy()
         ppo.rollout.collect(True, lambda: True)
         collected = device.seen.copy()
@@ -93,12 +94,13 @@ def transfers(game, network, **settings):
         (find_game("fito_football").with_options(actions="continuous"), None, {}, 1),
         (GAME, f"{NETWORKS}:Flat", {}, 1),
         (GAME, f"{NETWORKS}:Recurrent", {}, 2),
+        (GAME, f"{NETWORKS}:Featured", {}, 2),
     ],
-    ids=["built in", "continuous", "own", "recurrent"],
+    ids=["built in", "continuous", "own", "recurrent", "own features"],
 )
 def test_a_step_has_one_read_and_an_update_sends_no_features(game, network, settings, uploads):
     collecting, updating = transfers(game, network, n_epochs=2, **settings)
-    assert (collecting["uploads"], collecting["reads"]) == (uploads * STEPS, STEPS)
+    assert (collecting["uploads"], collecting["reads"]) == (uploads * STEPS + 1, STEPS)
     assert updating["uploads"] <= 3  # the advantages, and each epoch's order
     assert updating["reads"] == 2  # the values, and the figures
     assert updating["bytes"] < collecting["bytes"] / 4
@@ -110,9 +112,9 @@ def test_one_half_of_the_games_steps_while_the_device_has_the_other(network, mon
     with Device():
         learner = learner_of(GAME, None, "meta", network, n_steps=STEPS, learning_rate=1e-30)
         ppo, games, events = learner.algorithm.ppo, learner.games, []
-        forward, step = ppo.rollout._forward, games.step
+        forward, step = ppo.rollout._forward, games.advance
         ppo.rollout._forward = lambda *given: events.append(("pass", given[-1])) or forward(*given)
-        games.step = lambda *given: events.append(("step", given[-1])) or step(*given)
+        games.advance = lambda *given: events.append(("step", given[-1])) or step(*given)
         figures = ppo.play_round(ppo.recipe.stage_at(0.5), lambda: True)
     first, second = slice(0, 4), slice(4, 8)
     overlapped = [("pass", second), ("step", first), ("pass", first), ("step", second)]

@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 import torch
 
+from tests.agents.policy.test_policy import GAME
+from tests.agents.training.test_parts import learner_of
 from touchline.agents.training.ppo.algorithm import AveragedPPO
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
 from touchline.agents.training.ppo.loop import PPO, estimate_advantages
 from touchline.agents.training.ppo.networks.own import OwnNetwork
 from touchline.agents.training.ppo.rollout import Rollout
 from touchline.agents.training.ppo.settings import PPOSettings
-from touchline.agents.training.rollout import Transition
+from touchline.agents.training.transitions import Outcomes
 from touchline.agents.training.workers.protocol import ALONE
 from touchline.envs.core.errors import DivergenceError
 
@@ -21,42 +23,38 @@ NETWORKS = "tests.agents.training.networks"
 
 
 def advantages(decisions, **settings):
-    """One game's decisions, each a seat, its value, the seats' rewards and perhaps an ending."""
-    seats, values, rewards = (np.array([[one[n]] for one in decisions]) for n in range(3))
-    endings = np.array([["".join(one[3:])] for one in decisions])
-    transitions = Transition(rewards, endings != "", endings == "cut")
-    found, known = estimate_advantages(seats, values, transitions, PPOSettings(**settings))
-    return [float(a) if k else None for a, k in zip(found[:, 0], known[:, 0], strict=True)]
+    """One game's decisions, each a seat, its value, its reward and perhaps an ending."""
+    seats, values, rewards = (np.array([one[n] for one in decisions]) for n in range(3))
+    endings = np.array(["".join(one[3:]) for one in decisions])
+    outcomes = Outcomes(seats, rewards, endings == "end", endings == "cut")
+    found, known = estimate_advantages(outcomes, np.float32(values), PPOSettings(**settings))
+    return [float(a) if k else None for a, k in zip(found, known, strict=True)]
 
 
-def test_a_seats_advantage_runs_to_its_own_next_decision_and_has_all_that_it_was_paid():
-    game = [
-        (0, 0.5, [0, 0, 0]),
-        (1, 0.25, [2, -1, -1]),
-        (2, 0, [0, 0, 0]),
-        (0, 1, [-4, 2, 2], "end"),
-    ]
+def test_a_seats_advantage_runs_to_its_own_next_decision():
+    game = [(0, 0.5, 2), (1, 0.25, 1, "end"), (2, 0, 2, "end"), (0, 1, -4, "end")]
     last = -4 - 1
     first = 2 + 0.5 * 1 - 0.5 + 0.5 * 0.5 * last
     assert advantages(game, gamma=0.5, gae_lambda=0.5) == [first, 1 - 0.25, 2, last]
 
 
-def test_nothing_is_carried_into_an_earlier_game_and_an_open_end_is_not_learned_from():
-    games = [(0, 0, [1, -1], "end"), (0, 0.5, [0, 0]), (1, 3, [0, 0]), (0, 2, [9, -9])]
+def test_nothing_is_carried_into_an_earlier_game_and_an_open_end_is_not_yet_known():
+    games = [(0, 0, 1, "end"), (0, 0.5, 0), (1, 3, -9), (0, 2, 9)]
     assert advantages(games, gamma=1) == [1, 1.5, None, None]
 
 
 @pytest.mark.parametrize("value", [-1, 0, 0.5])
 def test_a_truncation_is_worse_for_every_seat_than_what_it_expected(value):
-    game = [(0, value, [0, 0]), (1, -value, [0, 0], "cut")]
+    game = [(0, value, 0, "cut"), (1, -value, 0, "cut")]
     assert advantages(game, truncation_penalty=0.25) == [-0.25, -0.25]
 
 
 class TwoSteps:
-    """Stands in for `TrainingGames`, with games of two decisions. A subclass has the rules."""
+    """Stands in for `SelfPlay`, with games of two decisions. A subclass has the rules."""
 
-    size, threads = 256, None
+    size, threads, everyone = 256, None, np.arange(256)
     game = SimpleNamespace(
+        agents=None,
         seats=2,
         vector={},
         actions=SimpleNamespace(total=3),
@@ -71,15 +69,19 @@ class TwoSteps:
     def look(self, part):
         return np.eye(4, dtype=np.float32)[self.shown()], np.ones((self.size, 3), np.int8)
 
-    def step(self, actions, part):
-        paid, ended = self.pay(actions), np.full(self.size, self.second)
-        self.second = not self.second
-        return Transition(np.float32(paid[:, None] * [1, -1]), ended, np.zeros_like(ended))
+    def advance(self, actions, part):
+        paid, ended, acting = self.pay(actions), self.second, self.seats[0]
+        self.second = not ended
+        seats = self.players if ended else [seat for seat in self.seats[:1] if seat == acting]
+        slots = (2 * self.everyone[:, None] + np.int64(seats)).ravel()
+        rewards = (paid[:, None] * np.take([1, -1], np.int64(seats))).ravel()
+        return Outcomes(slots, rewards, np.full(len(slots), ended), np.zeros(len(slots), bool))
 
 
 class RockPaperScissors(TwoSteps):
     """Scissors against paper counts double, so the equilibrium has rock half of the time."""
 
+    players = 0, 1
     PAYS = np.array([[0, -1, 1], [1, 0, -2], [-1, 2, 0]])
 
     @property
@@ -97,7 +99,7 @@ class RockPaperScissors(TwoSteps):
 class Recall(TwoSteps):
     """Seat 0 is shown a card, and must name it at its next decision."""
 
-    seats = np.zeros(TwoSteps.size, np.int64)
+    players, seats = (0,), np.zeros(TwoSteps.size, np.int64)
 
     def shown(self):
         return np.full(self.size, 3) if self.second else self.secret
@@ -126,7 +128,7 @@ def learned(games, network, rounds, **settings):
 @pytest.mark.parametrize(("ent_coef", "settles"), [(0, False), (0.3, True)])
 def test_the_entropy_bonus_brings_self_play_near_a_mixed_equilibrium(ent_coef, settles):
     rollout = learned(RockPaperScissors(), "Flat", 100, ent_coef=ent_coef, learning_rate=0.003)
-    moves = [rollout.samples[seat::2].flatten() for seat in range(2)]
+    moves = [rollout.samples.view(-1, 256)[seat:20:2].flatten() for seat in range(2)]
     gains = [
         max(RockPaperScissors.PAYS @ np.bincount(own, minlength=3)) / len(own) for own in moves
     ]
@@ -136,10 +138,10 @@ def test_the_entropy_bonus_brings_self_play_near_a_mixed_equilibrium(ent_coef, s
 @pytest.mark.parametrize(("network", "share"), [("Flat", 1 / 3), ("Recurrent", 1)])
 def test_only_a_recurrent_network_learns_to_recall_and_it_forgets_between_games(network, share):
     rollout = learned(Recall(), network, 40, learning_rate=0.02)
-    assert rollout.transitions.rewards[1::2, :, 0].mean() == pytest.approx(share, abs=0.05)
+    assert rollout.outcomes.reward.reshape(-1, 256)[1:20:2].mean() == pytest.approx(share, abs=0.05)
     if memories := rollout.memories:
-        assert torch.equal(*(memories.before[time, :, 0].unique(dim=0) for time in (1, 3)))
-        assert not memories.before[:, :, 1].any()
+        assert torch.equal(*(memories.before[time, ::2].unique(dim=0) for time in (1, 3)))
+        assert not memories.before[:, 1::2].any()
 
 
 def test_a_round_that_throws_the_policy_away_is_a_divergence(monkeypatch):
@@ -178,9 +180,9 @@ def test_batch_normalization_plays_as_it_is_published_and_its_statistics_move_be
     assert first_round(ppo)["approx_kl"] == pytest.approx(0, abs=1e-7)
     assert ppo.network.module.own.norm.running_mean.any()
     (rollout := ppo.rollout).collect(False, lambda: True)
-    alone = rollout.decisions.take(rollout.numbers.part(0, 1)).observation, torch.zeros(1, 0)
+    alone = rollout.decisions.take(rollout.numbers.part(0, 1))
     value = ppo.network.published(1).module(*alone)[1]
-    assert value.item() == pytest.approx(rollout.values[0, 0].item(), 1e-4)
+    assert value.item() == pytest.approx(rollout.values[0].item(), 1e-4)
 
 
 def test_each_epoch_has_every_decision_once_and_a_minibatch_is_one_pass():
@@ -193,11 +195,33 @@ def test_each_epoch_has_every_decision_once_and_a_minibatch_is_one_pass():
     assert np.bincount(np.concatenate(passes)).tolist() == [2] * 1024
 
 
+@pytest.mark.parametrize(
+    ("network", "settings"),
+    [(None, {"kept_share": 1}), (None, {"kept_share": 1, "central_critic": True})]
+    + [(f"{NETWORKS}:{name}", {"kept_share": 1}) for name in ("Recurrent", "Featured")],
+    ids=["compiled", "dense", "recurrent", "own"],
+)
+def test_a_seats_last_decision_of_a_round_is_learned_from_in_a_later_one(network, settings):
+    game, sizes = GAME.with_options(players=4, max_steps=25), {"n_steps": 2, "batch_size": 8}
+    still = {"learning_rate": 1e-30, "warm_start": 0}
+    ppo = learner_of(game, network=network, **sizes, **still, **settings).algorithm.ppo
+    loss, learned, waited = ppo.loss, [], []
+    ppo.loss = lambda *given: learned.append(int(given[1].known.sum())) or loss(*given)
+    for _ in range(30):
+        figures = first_round(ppo)
+        assert figures["approx_kl"] == pytest.approx(0, abs=1e-6)  # it has kept its own inputs
+        waited.append(ppo.rollout.carried)
+    ppo.rollout.collect(False, lambda: True)
+    assert max(waited) > 2 * 8  # some for more than one round
+    assert sum(learned) + ppo.rollout.carried == 30 * 2 * 8
+
+
 def test_ppo_keeps_the_largest_advantages_and_the_warm_start_all():
     ppo = ppo_of(Recall(), "Flat", kept_share=0.25)
-    advantages = np.random.default_rng(0).normal(size=(4, 256))
+    advantages = np.random.default_rng(0).normal(size=1024)
     stages = ppo.recipe.stage_at(0), PPOSettings(kept_share=0.25).stage_at(0)
-    kept, every = ([one.host for one in ppo.minibatches(advantages, stage)] for stage in stages)
+    known = np.ones(1024, bool)
+    kept, every = ([one.host for one in ppo.minibatches(advantages, known, s)] for s in stages)
     assert [len(one) for one in kept] == [128, 128]
     assert set(np.concatenate(kept)) == set(np.argsort(np.abs(advantages), axis=None)[-256:])
     assert len(np.concatenate(every)) == 1024
@@ -214,7 +238,7 @@ def test_anchoring_damps_the_cycle_of_self_play_with_no_bonus(anchoring, settles
     learner.begin(None, seed=0)
     for number in range(rounds):
         learner.learn(SimpleNamespace(done=number / rounds, steps=1024 * number), lambda: True)
-    chances = learner.policy().module(torch.eye(4)[:2], torch.zeros(2, 0))[0].softmax(dim=1)
+    chances = learner.policy().module(torch.eye(4)[:2], torch.ones(2, 3))[0].softmax(dim=1)
     assert ((RockPaperScissors.PAYS @ chances.detach().numpy().T).max() < 0.5) == settles
 
 

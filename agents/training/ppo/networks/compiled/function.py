@@ -19,6 +19,7 @@ from touchline.agents.training.ppo.networks.compiled.products import ROWS, Matri
 from touchline.agents.training.ppo.networks.compiled.sparse import SparseBatch
 from touchline.envs.core.thread_pool import Threads
 
+_NO_ROOM = aligned(0)
 Scored = tuple[Tensor, Tensor, NDArray[np.int64]]
 """The logits of all moves, the values, and where each decision's logits begin and end."""
 Kept = dict[int, Activations]
@@ -36,8 +37,7 @@ class CompiledScorer:
 
     def _score(self, flat: Floats, weights: Sequence[Tensor], inputs: SparseBatch) -> Scored:
         features, numbers, threads = inputs
-        firsts = np.zeros(len(numbers) + 1, np.int64)
-        firsts[1:] = (features.first_rows[numbers + 1] - features.first_rows[numbers] - 1).cumsum()
+        firsts = features.first_moves(numbers)
         outputs = np.empty(firsts[-1], np.float32), np.empty(len(numbers), np.float32)
         batch = Batch(features, numbers, firsts, *outputs)
         if not torch.is_grad_enabled():
@@ -48,7 +48,7 @@ class CompiledScorer:
 
     def _room(self, views: int, moves: int) -> Activations:
         """`_give_back` keeps its memory for the next, as fresh pages cost as much as the sums."""
-        (view_step, move_step), numbers = self._layout.steps, aligned(0)
+        (view_step, move_step), numbers = self._layout.steps, _NO_ROOM
         split = (views + ROWS) * view_step
         with contextlib.suppress(IndexError):  # another thread may take the last
             numbers = self._spare.pop()
@@ -58,7 +58,7 @@ class CompiledScorer:
         return Activations(Matrix(numbers, 0, view_step), Matrix(numbers[split:], 0, move_step))
 
     def _tile_room(self, batch: Batch) -> Activations:
-        return self._room(TILE, TILE * int(np.diff(batch.firsts).max()))
+        return self._room(TILE, TILE * int((batch.firsts[1:] - batch.firsts[:-1]).max()))
 
     def _give_back(self, *rooms: Activations) -> None:
         self._spare += [room.views.numbers for room in rooms]

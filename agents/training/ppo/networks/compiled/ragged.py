@@ -84,14 +84,18 @@ class RaggedCategorical(Choice):
         self.shifted = np.empty(len(logits), np.float32)
         self.totals, self.means = np.empty((2, len(firsts) - 1), np.float32)
         _shift(logits.detach().numpy(), firsts, self.shifted)
-        self.weights = torch.from_numpy(self.shifted).clamp(min=_LEAST_LOG).exp_().numpy()
+        self.weights = np.exp(np.maximum(self.shifted, _LEAST_LOG))
         _sum_up(self.shifted, self.weights, firsts, self.totals, self.means)
 
     def sample(self) -> Tensor:
+        return self.draw()[0]
+
+    def draw(self) -> tuple[Tensor, Tensor]:
         samples = np.empty(len(self.totals), np.int64)
         thresholds = (1 - torch.rand(len(samples)).numpy()) * self.totals
         _draw(self.weights, self.firsts, thresholds, samples)
-        return torch.from_numpy(samples)[:, None]
+        log_probs = self.shifted[self.firsts[:-1] + samples] - np.log(self.totals)
+        return torch.from_numpy(samples[:, None]), torch.from_numpy(log_probs)
 
     def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
         places = self.firsts[:-1] + samples[..., 0].numpy()

@@ -10,9 +10,9 @@ from touchline.agents.policy.features import Reader, num_outputs
 from touchline.agents.policy.move_scorer import dense
 from touchline.agents.policy.move_scorer.seated import list_legal
 from touchline.agents.training.ppo.networks.actor_critic import Decisions, Numbers
-from touchline.agents.training.rollout import TrainingGames
+from touchline.agents.training.self_play import SelfPlay
 from touchline.envs.core.compiled import bits, rules
-from touchline.envs.core.compiled.cache import bound_once
+from touchline.envs.core.compiled.cache import bound_once, entry
 from touchline.envs.core.compiled.jit import Array, inline_kernel
 from touchline.envs.core.compiled.memory import clear, prefetch
 from touchline.envs.core.thread_pool import Threads
@@ -29,6 +29,19 @@ class Sparse(NamedTuple):
     """Of each row, and of the next to come."""
     columns: Array
     values: Array
+
+    def first_moves(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Where each of these decisions' moves begin if they lie end to end, and then their end."""
+        _count_moves(self.first_rows, numbers, firsts := np.empty(len(numbers) + 1, np.int64))
+        return firsts
+
+
+@entry
+def _count_moves(first_rows: Array, numbers: Array, firsts: Array) -> None:
+    firsts[0] = 0
+    for index in range(len(numbers)):
+        moves = first_rows[numbers[index] + 1] - first_rows[numbers[index]] - 1
+        firsts[index + 1] = firsts[index] + moves
 
 
 class SparseBatch(NamedTuple):
@@ -48,14 +61,14 @@ class _Room(NamedTuple):
 
 @inline_kernel
 def _compress(features: Array, out: Sparse, row: int) -> None:
-    shape, entry = dense.Shape(1, len(features), 0, False), out.first_entries[row]
+    shape, item = dense.Shape(1, len(features), 0, False), out.first_entries[row]
     for first in range(0, len(features), 64):
         word = dense.active_inputs(features, shape, 0, first)
         while word:
             column, word = first + bits.lowest(word), bits.without_lowest(word)
-            out.columns[entry], out.values[entry] = column, features[column]
-            entry += 1
-    out.first_entries[row + 1] = entry
+            out.columns[item], out.values[item] = column, features[column]
+            item += 1
+    out.first_entries[row + 1] = item
 
 
 def _append(states: Array, legal: Array, fixed: bool, room: _Room, out: Sparse, first: int) -> int:
@@ -80,6 +93,20 @@ def _append(states: Array, legal: Array, fixed: bool, room: _Room, out: Sparse, 
     return len(states)
 
 
+@entry
+def _move_to_front(features: Sparse, numbers: Array) -> None:
+    first_rows, first_entries, columns, values = features
+    rows = items = 0
+    for index in range(len(numbers)):
+        for row in range(first_rows[numbers[index]], first_rows[numbers[index] + 1]):
+            for item in range(first_entries[row], first_entries[row + 1]):
+                columns[items], values[items] = columns[item], values[item]
+                items += 1
+            rows += 1
+            first_entries[rows] = items
+        first_rows[index + 1] = rows
+
+
 def _lengthened(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     """Pages that are never written to take no memory, so it can be generous."""
     if used + needed <= len(array):
@@ -92,7 +119,7 @@ def _lengthened(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
 class SparseDecisions(Decisions[SparseBatch]):
     """It goes from a game's record to its features in one kernel, and reuses its memory."""
 
-    def __init__(self, reader: Reader, games: TrainingGames, size: int) -> None:
+    def __init__(self, reader: Reader, games: SelfPlay, size: int) -> None:
         game, self.games, self._reader = reader.game, games, reader
         self._legal = np.tile(np.arange(num_outputs(game)), (games.size, 1))
         self._room = _Room(
@@ -122,6 +149,9 @@ class SparseDecisions(Decisions[SparseBatch]):
             _lengthened(first_entries, row + 1, len(room.moves) + 1),
             *(_lengthened(array, used, needed) for array in entries),
         )
+
+    def carry(self, numbers: Numbers) -> None:
+        _move_to_front(self._features, numbers.host)
 
     def take(self, numbers: Numbers) -> SparseBatch:
         return SparseBatch(self._features, numbers.host, self.games.threads)

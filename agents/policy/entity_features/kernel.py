@@ -1,0 +1,67 @@
+"""The kernel that computes the features. All that is particular to a game is in its `Program`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from touchline.agents.policy.feature_sets import copy_values
+from touchline.agents.policy.move_scorer import dense, lanes
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
+from touchline.envs.core.compiled.memory import clear, copy, scratch
+
+RUN = 16
+"""The rows of a table are padded to a multiple of this, and so is the end of the view."""
+TERM = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f4"), ("most", "f4")])
+"""It adds `weight * min(source, most)` to its target."""
+TABLE = np.dtype([(name, "i8") for name in ("first", "groups", "channels", "step", "products")])
+"""Sums with a row for each group, and the feature at which their products begin."""
+
+
+class Program(NamedTuple):
+    """`room` holds the observation, a 1, the view's features, and then the tables."""
+
+    terms: Array
+    firsts: Array
+    """Where the terms of each column begin, which add to the room; and then those of each action,
+    which add to a move's features."""
+    tables: Array
+    room: Array
+
+
+@inline_kernel
+def _multiply(table: Record, room: Array) -> None:
+    """For each pair of channels, sum their product over the groups. Later runs cover the excess."""
+    sums, target = scratch(lanes.LANES_16), table.products
+    for channel in range(table.channels):
+        for lane in range(0, channel + 1, RUN):
+            clear(sums)
+            for group in range(table.groups):
+                row = table.first + group * table.step
+                lanes.add_from(sums, room, row + lane, room[row + channel])
+            lanes.store(sums, room, target + lane)
+        target += channel + 1
+
+
+@kernel
+def write(program: Program, row: Array, legal: Array, view: Array, moves: Array) -> None:
+    (terms, firsts, tables, room), columns = program, len(row)
+    clear(room)
+    copy_values(room[:columns], row)
+    room[columns] = 1
+    for first in range(0, columns, 64):
+        word = dense.active_inputs(room, dense.Shape(1, columns, 0, False), 0, first)
+        while word:
+            column, word = first + bits.lowest(word), bits.without_lowest(word)
+            value = room[column]
+            for index in range(firsts[column], firsts[column + 1]):
+                term = terms[index]
+                room[np.uint32(term.target)] += term.weight * min(value, term.most)
+    for index in range(len(tables)):
+        _multiply(tables[index], room)
+    copy(view, room[columns + 1 :])
+    for place in range(len(legal)):
+        move, action = moves[place], columns + legal[place]
+        for index in range(firsts[action], firsts[action + 1]):
+            term = terms[index]
+            move[np.uint32(term.target)] += term.weight * room[np.uint32(term.source)]
