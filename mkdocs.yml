@@ -56,6 +56,7 @@ nav:
       - guides/single_seat.md
       - guides/entities.md
       - guides/training.md
+      - guides/own_method.md
       - guides/experiments.md
       - guides/search.md
       - guides/tournaments.md
