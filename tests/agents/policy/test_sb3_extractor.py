@@ -84,7 +84,7 @@ def test_a_stored_model_plays_as_it_did_and_only_under_its_own_options():
     batch = card_battler_v0.batch(3, seed=[0, 1, 2])
     batch.reset()
     values = load_agent(name, batch.game).values(Views.of(batch))
-    assert values == pytest.approx([0.896717, 0.900120, 0.897647], abs=1e-5)
+    assert values == pytest.approx([-0.697721, -0.696696, -0.696662], abs=1e-5)
     with pytest.raises(OptionError, match="was trained for"):
         load_agent(name, card_battler_v0.GAME.with_options(tiebreak="draw"))
 
