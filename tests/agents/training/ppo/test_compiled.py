@@ -6,7 +6,8 @@ import torch
 
 from tests.agents.policy.test_policy import GAME
 from tests.agents.training.test_parts import learner_of
-from touchline.agents.training.ppo.distributions import NEVER, Categorical
+from touchline.agents.policy.torch_module import NEVER
+from touchline.agents.training.ppo.distributions import Categorical
 from touchline.agents.training.ppo.networks.actor_critic import Numbers
 from touchline.agents.training.ppo.networks.compiled.ragged import RaggedCategorical
 from touchline.agents.training.ppo.networks.decisions import Features
