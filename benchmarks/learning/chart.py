@@ -41,7 +41,7 @@ def draw_curves(curves: Curves, file: BinaryIO) -> None:
                 minutes, scores.min(axis=0), scores.max(axis=0), color=colour, alpha=0.2
             )
         axes.axhline(0.5, color="grey", linestyle="--", linewidth=1)
-        axes.set(title=find_game(game).title, xlabel="Minutes of one core", ylim=(-0.03, 1))
+        axes.set(title=find_game(game).title, xlabel="Minutes of processor time", ylim=(-0.03, 1))
         axes.set_xlim(left=0)
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("Score against heuristic")

@@ -86,7 +86,8 @@ def _last_points() -> str:
     for name, learners in curves().items():
         for learner, runs in learners.items():
             seconds, steps, scores = runs[:, -1].T
-            score = f"{scores.mean():.2f} ({scores.min():.2f}–{scores.max():.2f})"
+            span = f"{len(scores)} seeds, {scores.min():.2f}–{scores.max():.2f}"
+            score = f"{scores.mean():.2f} ({span if len(scores) > 1 else 'one seed'})"
             spent = f"{seconds.mean() / 60:.0f} min, {steps.mean() / 1e6:.1f}M steps"
             cells[f"`{learner}`"][name] = f"{score}, {spent}"
     return by_game("Learner", cells)
