@@ -61,7 +61,8 @@ class Entrant:
                 raise OptionError(str(refusal).replace(name, named.name)) from None
 
 
-def _expanded(label: str | None, agent: Any) -> Iterator[tuple[str | None, str | Agent]]:
+def expanded(label: str | None, agent: Any) -> Iterator[tuple[str | None, str | Agent]]:
+    """The agent, or each policy of a folder, with its label if it has one."""
     if callable(agent):
         yield label or getattr(agent, "__name__", type(agent).__name__), agent
         return
@@ -123,7 +124,7 @@ def enter(
 
     A baseline's bare name means the version that has its place among the `stored` entries.
     """
-    groups = [[*_expanded(label, agent)] for label, agent in labelled(agents)]
+    groups = [[*expanded(label, agent)] for label, agent in labelled(agents)]
     if not 2 <= (count := sum(map(len, groups))) <= MAX_AGENTS:
         raise OptionError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {count}")
     entrants: dict[str, Entrant] = {}
