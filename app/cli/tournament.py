@@ -9,9 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.registry import AGENT_FORMS
+from touchline.agents.registry.versions import game_for
 from touchline.arena.text import printable
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, dask_cluster
-from touchline.arena.tournament.run import EXECUTOR_WORKERS, MOVE_SECONDS, run_tournament
+from touchline.arena.tournament.run import (
+    EXECUTOR_WORKERS,
+    GAMES,
+    MOVE_SECONDS,
+    how_to_go_on,
+    run_tournament,
+)
 from touchline.arena.tournament.storage import folder as files
 from touchline.cli import arguments as shared
 from touchline.cli.json_output import print_json
@@ -19,9 +26,10 @@ from touchline.cli.terminal import print_table, progress_bar
 from touchline.envs.core.support.words import counted
 
 EXAMPLE = "touchline tournament card_battler random heuristic search --games 200 --out out/cup"
-_MOST_IN_PAIRWISE = 10
+_MOST_IN_PAIRWISE, _MOST_VERDICTS = 10, 50
 _SWITCHES = {
     "--resume": "go on with the tournament in DIR, or start it if there is none",
+    "--add": "enter more agents or games into the tournament in DIR, and play only what is new",
     "--gauntlet": "the first AGENT meets each of the others, and they do not meet",
     "--mixed-partners": "in two against two, pair different agents, not each with itself",
     "--stop-early": "end a pairing once a sequential test has decided it",
@@ -30,14 +38,18 @@ _SWITCHES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
-    parser.add_argument(
+    agents = parser.add_argument(
         "agents",
         nargs="+",
+        default=[],
         metavar="AGENT",
         help=f"{AGENT_FORMS}; a training run's folder enters its snapshots",
     )
+    agents.required = False  # for more games alone; with "*", no flag could come before an agent
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
-    shared.add_count(parser, "--games", 100, "a pairing")
+    parser.add_argument(
+        "--games", type=int, metavar="N", help=f"a pairing, in all (default: {GAMES})"
+    )
     parser.add_argument(
         "--workers",
         type=int,
@@ -46,7 +58,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     for switch, meaning in _SWITCHES.items():
-        parser.add_argument(switch, action="store_true", help=meaning)
+        parser.add_argument(switch, action="store_true", default=None, help=meaning)
+    parser.add_argument(
+        "--margin",
+        type=shared.positive,
+        metavar="M",
+        help="also stop early at a score within M of 0.5, or in a gauntlet above 0.5 - M",
+    )
     parser.add_argument(
         "--move-timeout",
         type=shared.positive,
@@ -118,13 +136,22 @@ def _print_standings(title: str, standings: dict[str, Any]) -> None:
         print(
             f"{forfeit['name']} forfeited {games}, as game {forfeit['game']}: {forfeit['reason']}"
         )
+    if standings["margin"] and len(standings["verdicts"]) <= _MOST_VERDICTS:
+        print_table(
+            f"The sequential test, with a margin of {standings['margin']:g}",
+            ("Agent", "Against", "Verdict"),
+            [(v["name"], v["rival"], v["verdict"] or "undecided") for v in standings["verdicts"]],
+            3,
+        )
     if standings["stopped_early"]:
         print(f"Stopped early: {standings['stopped_early']} of {standings['tables']}.")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    stored = files.stored_game(Path(arguments.out), arguments.resume)
-    game = shared.chosen_game(arguments, arguments.agents, stored)
+    folder, resume, add = Path(arguments.out), bool(arguments.resume), bool(arguments.add)
+    stored = files.stored_game(folder, resume or add)
+    options = files.stored_options(folder, game_for(arguments.game, arguments.agents, stored), add)
+    game = shared.chosen_game(arguments, arguments.agents, stored, planned=options)
     workers, executor = arguments.workers, None
     with contextlib.ExitStack() as stack:
         if arguments.scheduler is not None:
@@ -144,16 +171,18 @@ def run(arguments: argparse.Namespace) -> None:
                 gauntlet=arguments.gauntlet,
                 mixed_partners=arguments.mixed_partners,
                 stop_early=arguments.stop_early,
+                margin=arguments.margin,
                 move_timeout=arguments.move_timeout,
                 anchor=arguments.anchor,
-                resume=arguments.resume,
+                resume=resume,
+                add=add,
                 workers=workers,
                 executor=executor,
                 progress=meter,
             )
         except KeyboardInterrupt:
             if meter.done:
-                print(f"{meter.done:,} games are stored; go on with --resume.", file=sys.stderr)
+                print(f"{meter.done:,} games are stored; {how_to_go_on(add)}.", file=sys.stderr)
             raise
     if arguments.json:
         print_json(standings)

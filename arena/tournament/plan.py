@@ -22,6 +22,7 @@ MAX_AGENTS = 128
 MAX_GAMES = 10**9
 """In one pairing."""
 MAX_CHUNK = 4096
+MAX_MARGIN = 0.5
 _SETTINGS = ("game", "version", "seed", "games", "mixed_partners", "stop_early", "move_timeout")
 
 
@@ -40,27 +41,56 @@ class Entry(Model):
     """The most games in a chunk that it plays in."""
     retired: str | None = None
     """Why it forfeits every game without being asked."""
-    stored_name: str | None = Field(None, exclude=True)
+    stored_name: str | None = None
     """Its name in a file of an earlier format, to which the stored results are tied."""
 
     def built_in(self) -> BuiltIn | None:
         return None if self.compiled is None else BuiltIn(Player[self.compiled.upper()])
 
 
-class TournamentPlan(Model):
-    format: int = PLAN_FILE.format.version
-    release: str
+class Terms(Model):
+    """The game and the settings. Only `games` may change, when the tournament grows."""
+
     game: str
     version: int
     options: dict[str, Any]
     game_fingerprint: Fingerprint = Field(default_factory=dict)
     seed: int = Field(ge=0, le=MAX_SEED)
     games: int = Field(ge=1, le=MAX_GAMES)
-    challengers: int = Field(ge=0)
-    """How many of the first agents run a gauntlet; 0 in a round robin."""
     mixed_partners: bool
     stop_early: bool
+    margin: float | None = Field(None, gt=0, lt=MAX_MARGIN)
     move_timeout: float | None
+
+    def conflict(self, wanted: "Terms") -> str | None:
+        """The first of these stored terms that is `wanted` otherwise."""
+        keys = dict.fromkeys(("game", "version", "margin", *_SETTINGS))  # margin before stop_early
+        settings = {key: getattr(wanted, key) for key in keys}
+        options = dict.fromkeys(self.options) | wanted.options
+        if cause := difference(vars(self), settings) or difference(self.options, options):
+            return cause.replace("=None", " at its default").replace("not None", "not the default")
+        if part := changed(self.game_fingerprint, wanted.game_fingerprint):
+            return f"other rules: {part} has changed since"
+        return None
+
+
+class Legacy(Model):
+    """The part that was planned in format 1 or 2, whose games are dealt and cut as they were."""
+
+    format: int = Field(ge=C_MATH_FORMAT, le=COUNTED_LUCK_FORMAT)
+    games: int = Field(ge=1, le=MAX_GAMES)
+    tables: int = Field(ge=1, le=MAX_GAMES)
+
+
+class TournamentPlan(Terms):
+    format: int = PLAN_FILE.format.version
+    release: str
+    challengers: int = Field(ge=0)
+    """How many agents run a gauntlet, each in the first place of its pairings; or 0."""
+    began_as: Legacy | None = None
+    """If it has grown from a tournament of an earlier format."""
+    grown_from: str | None = None
+    """The fingerprint before the last addition, which the results have until they are opened."""
     agents: tuple[Entry, ...] = Field(min_length=2, max_length=MAX_AGENTS)
     tables: tuple[Annotated[tuple[int, ...], Field(min_length=2)], ...] = Field(min_length=1)
 
@@ -80,29 +110,29 @@ class TournamentPlan(Model):
         return [entry.name for entry in self.agents]
 
     @property
-    def c_math(self) -> bool:
-        """A tournament keeps its arithmetic when it is resumed, and so keeps its games."""
-        return self.format == C_MATH_FORMAT
+    def legacy(self) -> Legacy | None:
+        if self.format > COUNTED_LUCK_FORMAT:
+            return self.began_as
+        return Legacy(format=self.format, games=self.games, tables=len(self.tables))
 
     @property
-    def counts_luck(self) -> bool:
-        return self.format <= COUNTED_LUCK_FORMAT
+    def c_math(self) -> bool:
+        """A tournament keeps its arithmetic when it is resumed or grows, and so keeps its games."""
+        return self.legacy is not None and self.legacy.format == C_MATH_FORMAT
 
     def fingerprint(self) -> str:
         """Ties the stored results to this plan."""
         agents = [(e.stored_name or e.name, e.sha256, e.compiled, e.lot) for e in self.agents]
         parts = [*(getattr(self, key) for key in _SETTINGS), self.options, agents, self.tables]
-        parts += [] if self.c_math else [self.format]
+        parts += [] if self.format == C_MATH_FORMAT else [self.format]
+        if self.format > COUNTED_LUCK_FORMAT:
+            parts += [self.margin, self.began_as and self.began_as.model_dump()]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def mismatch(self, wanted: Self) -> str | None:
         """What this stored plan has, that makes it another tournament than the `wanted` one."""
-        settings = {key: getattr(wanted, key) for key in _SETTINGS}
-        options = dict.fromkeys(self.options) | wanted.options
-        if cause := difference(vars(self), settings) or difference(self.options, options):
-            return cause.replace("=None", " at its default").replace("not None", "not the default")
-        if part := changed(self.game_fingerprint, wanted.game_fingerprint):
-            return f"other rules: {part} has changed since"
+        if cause := self.conflict(wanted):
+            return cause
         if len(self.agents) != len(wanted.agents):
             return f"{len(self.agents)} agents, not {len(wanted.agents)}"
         for old, new in zip(self.agents, wanted.agents, strict=True):

@@ -16,13 +16,13 @@ from touchline.agents.registry import versioned
 from touchline.agents.registry.versions import game_for
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
-from touchline.arena.tournament import lineups
-from touchline.arena.tournament.entrants import Agents, enter, labelled
+from touchline.arena.tournament.entrants import Agents, labelled
 from touchline.arena.tournament.execution.agent_process import Run
 from touchline.arena.tournament.execution.dispatch import OnProgress, play_missing, try_out
 from touchline.arena.tournament.execution.jobs import compile_ahead
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
-from touchline.arena.tournament.plan import MAX_GAMES, PLAN_FILE, TournamentPlan
+from touchline.arena.tournament.plan import MAX_GAMES, MAX_MARGIN, PLAN_FILE, Terms, TournamentPlan
+from touchline.arena.tournament.planning import founded, grown
 from touchline.arena.tournament.reporting.games_csv import write_games
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
@@ -36,22 +36,10 @@ from touchline.envs.core.support.files import replacing
 from touchline.envs.core.support.release import RELEASE
 from touchline.envs.core.support.validation import composed, path_of, whole_number
 
+GAMES = 100
 MOVE_SECONDS = 60
 EXECUTOR_WORKERS = 32
 _MOST_MOVE_SECONDS = 86_400
-
-
-def _pairings(game: AnyGame, agents: int, challengers: int, mixed: bool) -> list[lineups.Lineup]:
-    sides = game.config.sides
-    if mixed and (sides, game.seats) != (2, 4):
-        raise OptionError("mixed partners need a table of two against two")
-    if mixed and (challengers or agents < 4):
-        raise OptionError("mixed partners need a round robin of at least 4 agents")
-    if challengers == agents:
-        raise OptionError("a gauntlet needs agents for the first one to meet")
-    if challengers:
-        return lineups.gauntlet(agents, sides, challengers)
-    return lineups.partnerships(agents) if mixed else lineups.round_robin(agents, sides)
 
 
 def _checked_timeout(seconds: Any) -> float | None:
@@ -63,6 +51,37 @@ def _checked_timeout(seconds: Any) -> float | None:
     raise OptionError(
         f"the move timeout must be above 0 and at most {_MOST_MOVE_SECONDS:,} s, "
         f"not {quoted(seconds)}"
+    )
+
+
+def _checked_margin(margin: Any) -> float | None:
+    if margin is None:
+        return None
+    is_number = isinstance(margin, numbers.Real)
+    if is_number and 0 < margin < MAX_MARGIN:
+        return float(margin)
+    raise OptionError(f"the margin must be above 0 and below {MAX_MARGIN}, not {quoted(margin)}")
+
+
+def _terms(game: AnyGame, growing: Terms | None, **given: Any) -> Terms:
+    """A setting that is `None` is that of the tournament that is `growing`, or the default."""
+    settings = {
+        key: getattr(growing, key, None) if value is None else value for key, value in given.items()
+    }
+    games, margin = settings["games"], _checked_margin(settings["margin"])
+    if margin and given["stop_early"] is False and growing is None:
+        raise OptionError("a margin is for the sequential test, so it needs stop_early")
+    return Terms(
+        game=game.name,
+        version=game.version,
+        options=changed_options(game),
+        game_fingerprint=game_fingerprint(game),
+        seed=checked_seed(settings["seed"]),
+        games=whole_number("games", GAMES if games is None else games, 1, MAX_GAMES),
+        mixed_partners=bool(settings["mixed_partners"]),
+        stop_early=bool(margin if settings["stop_early"] is None else settings["stop_early"]),
+        margin=margin,
+        move_timeout=_checked_timeout(settings["move_timeout"]),
     )
 
 
@@ -123,14 +142,16 @@ def run_tournament(
     agents: Agents,
     out: str | os.PathLike[str],
     *,
-    games: int = 100,
+    games: int | None = None,
     seed: int | None = None,
-    gauntlet: bool = False,
-    mixed_partners: bool = False,
-    stop_early: bool = False,
+    gauntlet: bool | None = None,
+    mixed_partners: bool | None = None,
+    stop_early: bool | None = None,
+    margin: float | None = None,
     move_timeout: float | None = None,
     anchor: str | None = None,
     resume: bool = False,
+    add: bool = False,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: OnProgress | None = None,
@@ -141,14 +162,19 @@ def run_tournament(
         game: A game, or its name.
         agents: Agents' names, paths and functions, as a list or as a dict by label.
         out: The folder for the results.
-        games: How many are played in each pairing.
+        games: How many each pairing has in all. The default is 100.
         seed: By default a fresh one is stored, so that nobody can work out the deals beforehand.
         gauntlet: Whether the first agent meets each of the others, and they do not meet.
         mixed_partners: In two against two, whether different agents are paired.
         stop_early: Whether a pairing ends once a sequential test has decided it.
+        margin: Also ends a pairing once the head-to-head score is shown to be within this of 0.5,
+            or in a gauntlet above 0.5 less this. It implies `stop_early`.
         move_timeout: The seconds for a move before it forfeits. Your own agents have 60 without it.
         anchor: The agent that is rated 0. By default the mean is.
         resume: Whether to go on with the tournament that `out` holds.
+        add: Whether to enter more agents or games into the tournament that `out` holds, and play
+            only what is new. Its settings, baselines and policy files need not be given again.
+            Repeating the call finishes an addition that was stopped.
         workers: How many local processes play, or how many workers of `executor` are kept busy.
         executor: Plays in place of local processes, as Dask's does. It is left open.
         progress: Is called with the games counted so far, and the most that there can be.
@@ -157,63 +183,82 @@ def run_tournament(
         What `standings.json` holds.
     """
     folder = path_of("a folder for the tournament", out)
+    earlier = files.read_plan(folder) if (folder / files.PLAN).is_file() else None
+    if add and not resume and earlier is None:
+        raise OptionError(f"{str(folder)!r} holds no tournament to add to; start one without --add")
+    growing = earlier if add else None
     if not isinstance(game, Game):
         named = [agent for _, agent in labelled(agents)]
-        game = game_for(game, named, files.stored_game(folder, resume)).with_options()
+        kind = game_for(game, named, files.stored_game(folder, resume or add))
+        game = kind.from_dict(files.stored_options(folder, kind, add))
     if progress is not None and not callable(progress):
         raise OptionError(f"progress must be a function, not {quoted(progress)}")
     progress = progress or (lambda done, total: None)
-    earlier = files.read_plan(folder) if (folder / files.PLAN).is_file() else None
-    entries = earlier.agents if earlier else ()
-    entrants, from_first = enter(agents, game, move_timeout is not None, entries)
-    challengers = from_first if gauntlet else 0
-    plan = TournamentPlan(
-        release=RELEASE,
-        game=game.name,
-        version=game.version,
-        options=changed_options(game),
-        game_fingerprint=game_fingerprint(game),
-        seed=checked_seed(earlier.seed if earlier and seed is None else seed),
-        games=whole_number("games", games, 1, MAX_GAMES),
-        challengers=challengers,
-        mixed_partners=bool(mixed_partners),
-        stop_early=bool(stop_early),
-        move_timeout=_checked_timeout(move_timeout),
-        agents=tuple(entrant.entry for entrant in entrants),
-        tables=tuple(_pairings(game, len(entrants), challengers, mixed_partners)),
+    terms = _terms(
+        game,
+        growing,
+        seed=earlier.seed if earlier and seed is None else seed,
+        games=games,
+        mixed_partners=mixed_partners,
+        stop_early=stop_early,
+        margin=margin,
+        move_timeout=move_timeout,
     )
+    if growing:
+        plan, entrants = grown(growing, terms, game, agents, gauntlet)
+        anchor = files.stored_anchor(folder) if anchor is None else anchor
+    else:
+        plan, entrants = founded(terms, game, agents, bool(gauntlet), earlier)
     anchored = _anchor_number(anchor, plan.names)
-    run = Run(secrets.token_hex(8), RELEASE, game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
     pool, at_once = _workers(workers, executor)
     in_this_process = isinstance(pool, InProcess) or isinstance(executor, ThreadPoolExecutor)
     if not in_this_process or any(entrant.remote for entrant in entrants):
         _check_importable(game)
-    found = files.stored_plan(folder, plan, resume)
-    is_new = found is None
+    if not growing:
+        plan = files.stored_plan(folder, plan, resume) or plan
+    game, is_stored = game.with_c_math(plan.c_math), plan == earlier
+    run = Run(secrets.token_hex(8), RELEASE, game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
     with contextlib.ExitStack() as held, pool as players:
-        compile_ahead(game.with_c_math((found or plan).c_math), entrants)
-        if is_new:
-            plan = plan.model_copy(update={"agents": tuple(try_out(players, run, entrants, True))})
+        compile_ahead(game, entrants)
+        if not is_stored:
+            known = len(earlier.agents) if earlier else 0
+            entries = try_out(players, run, entrants[:known], play=False)
+            entries += try_out(players, run, entrants[known:], play=True)
+            plan = plan.model_copy(update={"agents": tuple(entries)})
         still_ours = held.enter_context(files.claimed(folder))
-        held.enter_context(_resumable())
-        if stored := files.stored_plan(folder, plan, resume):  # again, now that it cannot change
-            plan = stored
+        held.enter_context(_resumable(add))
+        if not growing and (stored := files.stored_plan(folder, plan, resume)):
+            plan = stored  # again, now that it cannot change
         else:
-            files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
+            _store_plan(folder, plan, growing)
         store = held.enter_context(opened(folder / files.RESULTS, plan, True, still_ours))
         tally = ChunkTally(Schedule(plan, game), store)
-        run = replace(run, game=tally.schedule.game)
         entrants = [replace(e, entry=entry) for e, entry in zip(entrants, plan.agents, strict=True)]
-        if not is_new and (any(entry.fingerprint for entry in plan.agents) or not tally.finished):
+        if is_stored and (any(entry.fingerprint for entry in plan.agents) or not tally.finished):
             try_out(players, run, entrants, play=False)
         progress(tally.games, tally.most_games)
         play_missing(players, at_once, run, entrants, tally, progress)
         return _write_results(folder, tally, anchored)
 
 
+def _store_plan(folder: Path, plan: TournamentPlan, growing: TournamentPlan | None) -> None:
+    """Replacing the plan is the one step that makes an addition, so a kill leaves it whole."""
+    if growing:
+        if files.read_plan(folder) != growing:
+            raise OptionError(f"another run has just added to {str(folder)!r}; try again")
+        with opened(folder / files.RESULTS, growing, create=True):
+            pass  # the results are sound, and no more than one plan behind the new one
+    if plan != growing:
+        files.write_text(folder / files.PLAN, PLAN_FILE.dumps(plan.model_dump(mode="json")))
+
+
+def how_to_go_on(add: bool) -> str:
+    return "repeat the command to go on" if add else "go on with --resume"
+
+
 @contextlib.contextmanager
-def _resumable() -> Iterator[None]:
+def _resumable(add: bool) -> Iterator[None]:
     try:
         yield
     except OSError as failure:
-        raise OSError(f"{failure}. The stored games are safe; go on with --resume") from failure
+        raise OSError(f"{failure}. The stored games are safe; {how_to_go_on(add)}") from failure

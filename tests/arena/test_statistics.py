@@ -10,7 +10,7 @@ from tests.arena import synthetic
 from touchline.arena.statistics.nash import nash_mixture
 from touchline.arena.statistics.ratings import ELO, rate
 from touchline.arena.statistics.results import PairingResults
-from touchline.arena.statistics.sequential import decided
+from touchline.arena.statistics.sequential import verdicts
 from touchline.arena.tournament import lineups
 
 TRUTH = np.array([-250.0, -100, -20, 60, 110, 200])
@@ -32,7 +32,7 @@ def duel(won, split, lost):
     [
         (lineups.round_robin(6, 2), 2),
         (lineups.round_robin(6, 4), 4),
-        (lineups.gauntlet(6, 3, challengers=1), 3),
+        (lineups.gauntlet(6, 3, challengers=[0]), 3),
         (lineups.partnerships(6), 2),
     ],
     ids=["pairs", "tables of 4", "gauntlet", "mixed partners"],
@@ -88,12 +88,42 @@ def test_no_agent_beats_the_nash_mixture():
     assert (margins @ nash_mixture(0.5 + margins)).max() == pytest.approx(0, abs=1e-6)
 
 
+def first_verdict(wins, deals_a_look, *test):
+    looks = (verdicts(duel(w, 0, deals_a_look * n - w), *test) for n, w in enumerate(wins, 1))
+    return next((look[0, 1] for look in looks if look[0, 1]), None)
+
+
 @pytest.mark.parametrize(("chance", "least", "most"), [(0.5, 0, 0.05), (0.65, 0.95, 1)])
 def test_the_sequential_test_keeps_its_error_under_constant_looks(chance, least, most):
     rng = np.random.default_rng(0)
     wins = rng.binomial(8, chance, (100, 50)).cumsum(axis=1)
-    stops = [any(decided(duel(w, 0, 8 * n - w)) for n, w in enumerate(run, 1)) for run in wins]
-    assert least <= np.mean(stops) <= most
+    assert least <= np.mean([first_verdict(run, 8) is not None for run in wins]) <= most
+
+
+@pytest.mark.parametrize(
+    ("chance", "one_sided", "verdict", "least", "most"),
+    [
+        (0.4, True, "no worse", 0, 0.025),  # worse by the whole margin
+        (0.5, True, "no worse", 0.95, 1),
+        (0.6, False, "level", 0, 0.025),
+        (0.4, False, "level", 0, 0.025),
+        (0.5, False, "level", 0.9, 1),
+        (0.3, True, "worse", 0.97, 1),
+    ],
+)
+def test_a_margin_ends_even_pairings_and_seldom_a_wrong_one(
+    chance, one_sided, verdict, least, most
+):
+    wins = np.random.default_rng(0).binomial(40, chance, (200, 20)).cumsum(axis=1)
+    found = [first_verdict(run, 40, 0.1, one_sided) for run in wins]
+    assert least <= found.count(verdict) / len(found) <= most
+
+
+def test_at_a_large_table_the_margin_is_on_the_head_to_head_score():
+    points, teams = 4 * np.eye(4), ((0,), (1,), (1,), (1,))
+    for wins, verdict in [(0.45, "no worse"), (0.38, "worse")]:
+        repeats = (1e5 * np.array([wins, *[1 - wins] * 3])).astype(int)
+        assert verdicts(PairingResults(teams, points, repeats), 0.1, True) == {(0, 1): verdict}
 
 
 @pytest.mark.parametrize("sides", range(2, 7))
@@ -108,6 +138,21 @@ def test_tables_are_balanced(agents, sides):
     assert len(pairs) == agents * (agents - 1) // 2
     assert max(pairs.values()) - min(pairs.values()) <= 2
     assert len(tables) <= max(70, len(pairs))
+
+
+@pytest.mark.parametrize("sides", range(2, 7))
+def test_each_newcomer_meets_all_others_equally_often_in_few_tables(sides):
+    tables = lineups.round_robin(2, sides)
+    for new in range(2, 60):
+        added = lineups.round_robin(new + 1, sides, known=new)
+        seats = Counter(itertools.chain(*added))
+        assert all(new in table and len(table) == sides for table in added)
+        assert len({seats[agent] for agent in range(new)}) == 1
+        assert seats[0] > 0
+        assert len(set(added)) == len(added) <= max(35, new)
+        tables += added
+    at_once = lineups.round_robin(60, sides, known=sides)
+    assert tables[-len(at_once) :] == at_once
 
 
 def test_the_nash_mixture_takes_a_rounding_error_for_a_tie():

@@ -58,6 +58,15 @@ def _mixture(pairs: Pairs, ratings: NDArray[np.float64]) -> NDArray[np.float64]:
     return nash_mixture(scores)
 
 
+def _verdicts(tally: ChunkTally) -> list[dict[str, Any]]:
+    plan, names = tally.schedule.plan, tally.schedule.plan.names
+    return [
+        {"table": pairing, "name": names[agent], "rival": names[rival], "verdict": verdict}
+        for pairing in range(len(plan.pairings))
+        for (agent, rival), verdict in tally.verdicts(pairing).items()
+    ]
+
+
 def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
     plan, game, counts = tally.schedule.plan, tally.schedule.game, tally.counts
     pairings, names = [counts.at(pairing) for pairing in range(len(plan.pairings))], plan.names
@@ -87,6 +96,8 @@ def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
         "games": tally.games,
         "tables": len(pairings),
         "stopped_early": len(tally.stopped),
+        "margin": plan.margin,
+        "verdicts": _verdicts(tally) if plan.stop_early else [],
         "anchor": None if anchor is None else names[anchor],
         "agents": agents,
         "pairwise": [

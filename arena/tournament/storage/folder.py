@@ -1,11 +1,14 @@
 """A tournament's folder: what it holds, and who may write to it."""
 
 import contextlib
+import json
 from pathlib import Path
+from typing import Any
 
 from touchline.agents.registry.versions import StoredGames
 from touchline.arena.tournament.plan import PLAN_FILE, TournamentPlan
 from touchline.envs.core.errors import OptionError
+from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.files import replacing
 from touchline.envs.core.support.folder_lock import Check, locked
 
@@ -27,6 +30,22 @@ def stored_game(folder: Path, resume: bool) -> StoredGames:
     return {str(folder): (plan.game, plan.version)}
 
 
+def stored_options(folder: Path, game: type[AnyGame], add: bool) -> dict[str, Any]:
+    """Those of the tournament that is to grow, if it is one of this game."""
+    if not (add and (folder / PLAN).is_file()):
+        return {}
+    plan = read_plan(folder)
+    return plan.options if (plan.game, plan.version) == (game.name, game.version) else {}
+
+
+def stored_anchor(folder: Path) -> str | None:
+    """That of the last standings. They are written anew, so they may be missing or damaged."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        anchor: str | None = json.loads((folder / STANDINGS).read_bytes())["anchor"]
+        return anchor
+    return None
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
@@ -44,7 +63,10 @@ def stored_plan(folder: Path, wanted: TournamentPlan, resume: bool) -> Tournamen
         return None
     stored = read_plan(folder)
     if cause := stored.mismatch(wanted):
-        raise OptionError(f"{place} holds another tournament, with {cause}; choose another folder")
+        raise OptionError(
+            f"{place} holds another tournament, with {cause}; choose another folder, "
+            "or give --add for more agents or games"
+        )
     if not resume:
         raise OptionError(
             f"{place} already holds this tournament; go on with --resume, or choose another folder"

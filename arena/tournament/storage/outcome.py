@@ -62,9 +62,21 @@ class Outcome(NamedTuple):
         if runner.log:
             rows["scripted"] = script.lengths
         rows["fault"][list(failures)] = [failure.fault for failure in failures.values()]
-        reasons = json.dumps({row: str(failure) for row, failure in sorted(failures.items())})
-        parts = rows.tobytes(), script.actions.tobytes(), reasons.encode()
+        reasons = {row: str(failure) for row, failure in sorted(failures.items())}
+        return cls._packed(rows.tobytes(), script.actions.tobytes(), reasons)
+
+    @classmethod
+    def _packed(cls, games: bytes, actions: bytes, reasons: dict[int, str]) -> Self:
+        parts = games, actions, json.dumps(reasons).encode()
         return cls(*(zlib.compress(part, 1) for part in parts))
+
+    def followed_by(self, later: Self) -> Self:
+        count = len(self.rows())
+        return self._packed(
+            zlib.decompress(self.games) + zlib.decompress(later.games),
+            zlib.decompress(self.actions) + zlib.decompress(later.actions),
+            self.forfeits() | {count + row: why for row, why in later.forfeits().items()},
+        )
 
     def rows(self) -> NDArray[Any]:
         return np.frombuffer(zlib.decompress(self.games), dtype=ROW)

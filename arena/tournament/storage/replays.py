@@ -32,7 +32,7 @@ def _all_actions(runner: Runner, stored: Script) -> list[Any]:
 
 def _replay(schedule: Schedule, store: Store, number: int) -> Replay:
     plan, game, chunk = schedule.plan, schedule.game, schedule.chunk_of(number)
-    if not store.holds(chunk.pairing, chunk.number):
+    if store.count(chunk) <= number - chunk.first_game:
         raise OptionError(f"game {number} has not been played")
     outcome, row = store.get(chunk), number - chunk.first_game
     agents: dict[int, Agent | None] = {n: plan.agents[n].built_in() for n in chunk.lineup}
@@ -91,4 +91,7 @@ def write_samples(
             with contextlib.suppress(*from_elsewhere):
                 samples[name] = _replay(schedule, store, number)
                 files.write_text(folder / name, samples[name].to_json())
+    for path in (folder / files.REPLAYS).glob("game-*.json"):  # more games renumber the old ones
+        if path.stem[len("game-") :].isdigit() and f"{files.REPLAYS}/{path.name}" not in samples:
+            path.unlink()
     return samples

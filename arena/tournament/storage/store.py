@@ -40,8 +40,11 @@ class Store:
         self._committed = time.monotonic()
 
     def add(self, chunk: Chunk, outcome: Outcome) -> None:
+        """`outcome` holds the games that follow those which the chunk has `stored`."""
+        if chunk.stored:
+            outcome = self.get(chunk).followed_by(outcome)
         row = chunk.pairing, chunk.number, *outcome
-        self._database.execute("INSERT INTO lots VALUES (?, ?, ?, ?, ?)", row)
+        self._database.execute("INSERT OR REPLACE INTO lots VALUES (?, ?, ?, ?, ?)", row)
 
     def commit(self) -> None:
         self._still_ours()
@@ -60,9 +63,11 @@ class Store:
         finally:
             self.commit()
 
-    def holds(self, pairing: int, number: int) -> bool:
+    def count(self, chunk: Chunk) -> int:
+        """How many of its games are stored: none, all, or those before the tournament grew."""
         query = "SELECT 1 FROM lots WHERE at_table = ? AND number = ?"
-        return bool(self._database.execute(query, (pairing, number)).fetchall())
+        found = self._database.execute(query, (chunk.pairing, chunk.number)).fetchall()
+        return len(self.get(chunk).rows()) if found else 0
 
     def get(self, chunk: Chunk) -> Outcome:
         query = "SELECT games, actions, reasons FROM lots WHERE at_table = ? AND number = ?"
@@ -70,7 +75,7 @@ class Store:
             outcome = Outcome(
                 *self._database.execute(query, (chunk.pairing, chunk.number)).fetchone()
             )
-            if len(outcome.rows()) == chunk.size:
+            if 0 < len(outcome.rows()) <= chunk.size:
                 return outcome
         raise OptionError(f"{self._subject} is damaged at game {chunk.first_game:,}")
 
@@ -96,6 +101,18 @@ def _connect(path: Path, writes: bool) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.absolute().as_uri()}?nolock=1&mode={mode}", uri=True)
 
 
+def _tie(database: sqlite3.Connection, plan: TournamentPlan, subject: str, writes: bool) -> None:
+    """A plan that grows is written first, so a kill may leave the results one plan behind."""
+    found, own = [*database.execute("SELECT fingerprint FROM plan")], plan.fingerprint()
+    if found == [(own,)]:
+        return
+    if found != [(plan.grown_from,)]:
+        raise OptionError(f"{subject} does not belong to the tournament.json beside it")
+    if writes:
+        with database:
+            database.execute("UPDATE plan SET fingerprint = ?", (own,))
+
+
 @contextlib.contextmanager
 def opened(
     path: Path, plan: TournamentPlan, create: bool, still_ours: Check = lambda: None
@@ -112,8 +129,7 @@ def opened(
                 database.executescript(_SCHEMA.format(plan.fingerprint(), RESULTS_FORMAT.version))
             [(version,)] = database.execute("PRAGMA user_version")
             RESULTS_FORMAT.migrated(database, version, subject)
-            if [*database.execute("SELECT fingerprint FROM plan")] != [(plan.fingerprint(),)]:
-                raise OptionError(f"{subject} does not belong to the tournament.json beside it")
+            _tie(database, plan, subject, create)
             yield Store(database, subject, still_ours)
     except sqlite3.OperationalError as failure:
         raise OSError(f"cannot use {subject}: {failure}") from None

@@ -6,8 +6,9 @@ stops it at the same game in every run. Chunks past that point may be stored, an
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
-from touchline.arena.statistics.sequential import decided
+from touchline.arena.statistics.sequential import Verdicts, verdicts
 from touchline.arena.tournament.schedule import Chunk, Schedule
 from touchline.arena.tournament.storage.counts import Counts
 from touchline.arena.tournament.storage.outcome import Outcome
@@ -34,18 +35,24 @@ class ChunkTally:
     def catch_up(self, pairing: int) -> None:
         """Count the pairing's stored chunks, up to the first that is missing."""
         plan = self.schedule.plan
-        while pairing in self._open and self.store.holds(pairing, self._counted[pairing]):
+        while pairing in self._open:
             chunk = self.schedule.chunk(pairing, self._counted[pairing])
+            if self.store.count(chunk) < chunk.size:
+                return
             self.counts.add(chunk, self.store.get(chunk))
             self._counted[pairing] += 1
             self.games += chunk.size
             left = (pairing + 1) * plan.games - chunk.first_game - chunk.size
             if not left:
                 self._open.remove(pairing)
-            elif plan.stop_early and decided(self.counts.at(pairing)):
+            elif plan.stop_early and None not in self.verdicts(pairing).values():
                 self._open.remove(pairing)
                 self.stopped.add(pairing)
                 self.most_games -= left
+
+    def verdicts(self, pairing: int) -> Verdicts:
+        plan = self.schedule.plan
+        return verdicts(self.counts.at(pairing), plan.margin, one_sided=plan.challengers > 0)
 
     def missing(self) -> Iterator[Chunk]:
         """The pairings take turns, so that few chunks are under way at one that stops early."""
@@ -54,8 +61,10 @@ class ChunkTally:
             if not pairings:
                 return
             for pairing in pairings:
-                if pairing in self._open and not self.store.holds(pairing, number):
-                    yield self.schedule.chunk(pairing, number)
+                if pairing in self._open and number >= self._counted[pairing]:
+                    chunk = self.schedule.chunk(pairing, number)
+                    if (stored := self.store.count(chunk)) < chunk.size:
+                        yield replace(chunk, stored=stored)
 
     def counted(self) -> Iterator[tuple[Chunk, Outcome]]:
         for pairing, chunks in enumerate(self._counted):

@@ -32,6 +32,15 @@ def test_a_tournament_prints_its_table_and_its_speed(touchline):
     assert [standings["agents"][-1][key] for key in ("name", "rating")] == ["random_v0", 0]
 
 
+def test_a_tournament_grows_without_its_settings_being_repeated(touchline):
+    touchline(f"{CUP} --games 4 --option tiebreak=draw --margin 0.2")
+    printed = touchline("tournament card_battler --add --out cup random random")
+    assert re.search(r"Played 8 games .* 4 were already stored", printed)
+    assert re.search(r"random_v0 +random_v0 #2 +undecided", printed)
+    standings = touchline("tournament card_battler --games 6 --add --out cup --json")
+    assert (standings["games"], standings["options"]) == (18, {"tiebreak": "draw"})
+
+
 def test_a_replay_is_verified_and_shown(touchline):
     printed = touchline(f"replay {REPLAY}")
     actions = len(json.loads(REPLAY.read_text())["actions"])
@@ -67,6 +76,8 @@ def test_a_tournaments_game_is_written_and_drawn(touchline):
         ("tournament card_battler random . --out cup", "holds no snapshots"),
         (f"tournament booked random {SAMPLES}/policy_format_1.npz --out cup", "was trained for"),
         (f"tournament card_battler random random --out {REPLAY}", "is not a folder"),
+        ("tournament card_battler --out cup", "2 to 128 agents, not 0"),
+        (f"{CUP} --add", "holds no tournament to add to"),
         (f"{CUP} --games 0", "games must be"),
         (f"{CUP} --workers 0", "workers must be"),
         (f"{CUP} --seed -1", "seed must be"),

@@ -98,7 +98,7 @@ def test_names_stay_text_and_the_report_stands_alone(unruly):
 def test_only_decided_pairings_stop_early(unbroken):
     games = games_of(unbroken)
     sizes = games.groupby("table").size()
-    assert (sizes[0], sizes[2]) == (32, 75)  # random against heuristic, and against itself
+    assert (sizes[0], sizes[3]) == (32, 75)  # random against heuristic, and against itself
     assert set(games["player_0"]) == {*map(versioned, FIELD), "random_v0 #2"}
 
 
@@ -126,7 +126,7 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_full_disk(unbroken, tmp_path, mo
         with pytest.raises(OSError, match=r"disk is full.*--resume"):
             run_tournament(GAME, FIELD, tmp_path, **SETTINGS, resume=True)
     with closing(sqlite3.connect(tmp_path / files.RESULTS)) as database, database:
-        database.execute("DELETE FROM lots WHERE at_table = 2 AND number = 0")  # a late worker's
+        database.execute("DELETE FROM lots WHERE at_table = 3 AND number = 0")  # a late worker's
     seen = []
     run_tournament(
         GAME, FIELD, tmp_path, **SETTINGS, resume=True, progress=lambda *pair: seen.append(pair)
@@ -178,6 +178,9 @@ def test_the_teams_of_a_deck_and_their_order_belong_to_the_tournament(tmp_path):
     ("argument", "cause"),
     [
         ({"progress": True}, "progress must be a function"),
+        ({"margin": 0.5}, "margin must be above 0 and below 0.5"),
+        ({"margin": "0.1"}, "margin must be"),
+        ({"margin": 0.1, "stop_early": False}, "needs stop_early"),
         ({"move_timeout": True}, "move timeout must be"),
         ({"move_timeout": 10**400}, "move timeout must be"),
         ({"move_timeout": float("nan")}, "move timeout must be"),

@@ -1,0 +1,90 @@
+"""The plan of a new tournament, and of one that grows."""
+
+from collections.abc import Collection
+
+from touchline.arena.tournament import lineups
+from touchline.arena.tournament.entrants import Agents, Entrant, enter
+from touchline.arena.tournament.newcomers import joined
+from touchline.arena.tournament.plan import PLAN_FILE, Terms, TournamentPlan
+from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.release import RELEASE
+
+
+def _pairings(
+    game: AnyGame, agents: int, challengers: Collection[int], mixed: bool, known: int = 0
+) -> tuple[lineups.Lineup, ...]:
+    sides = game.config.sides
+    if mixed and (sides, game.seats) != (2, 4):
+        raise OptionError("mixed partners need a table of two against two")
+    if mixed and (challengers or agents < 4):
+        raise OptionError("mixed partners need a round robin of at least 4 agents")
+    if len(challengers) == agents:
+        raise OptionError("a gauntlet needs agents for the first one to meet")
+    if challengers:
+        return tuple(lineups.gauntlet(agents, sides, challengers, known))
+    if mixed:
+        return tuple(lineups.partnerships(agents, known))
+    return tuple(lineups.round_robin(agents, sides, known))
+
+
+def founded(
+    terms: Terms, game: AnyGame, agents: Agents, gauntlet: bool, earlier: TournamentPlan | None
+) -> tuple[TournamentPlan, list[Entrant]]:
+    """A baseline's bare name means the version in the `earlier` plan, which is to be resumed."""
+    clocked = terms.move_timeout is not None
+    entrants, from_first = enter(agents, game, clocked, earlier.agents if earlier else ())
+    challengers = range(from_first if gauntlet else 0)
+    plan = TournamentPlan(
+        **dict(terms),
+        release=RELEASE,
+        challengers=len(challengers),
+        agents=tuple(entrant.entry for entrant in entrants),
+        tables=_pairings(game, len(entrants), challengers, terms.mixed_partners),
+    )
+    return plan, entrants
+
+
+def _challengers(stored: TournamentPlan, first: list[int], gauntlet: bool | None) -> set[int]:
+    """New agents are rivals, unless they are named `first`, as challengers or with one."""
+    old = {lineup[0] for lineup in stored.pairings} if stored.challengers else set()
+    if not (gauntlet or old.intersection(first)):
+        return old
+    for agent in first:
+        if agent < len(stored.agents) and agent not in old:
+            raise OptionError(
+                f"{quoted(stored.names[agent])} is a rival in this gauntlet, and cannot become a "
+                "challenger; name a challenger first, or leave out --gauntlet"
+            )
+    return old.union(first)
+
+
+def grown(
+    stored: TournamentPlan, terms: Terms, game: AnyGame, agents: Agents, gauntlet: bool | None
+) -> tuple[TournamentPlan, list[Entrant]]:
+    """The `stored` plan with more agents and games, or itself if none is new."""
+    cause = stored.conflict(terms.model_copy(update={"games": stored.games}))
+    if gauntlet is not None and bool(gauntlet) != bool(stored.challengers):
+        cause = cause or ("a gauntlet" if stored.challengers else "no gauntlet")
+    if cause:
+        raise OptionError(f"--add keeps a tournament's settings, and this one has {cause}")
+    if terms.games < stored.games:
+        raise OptionError(
+            f"the tournament has games={stored.games:,} a pairing, which cannot fall to "
+            f"{terms.games:,}; give the new total"
+        )
+    entrants, first = joined(stored.agents, agents, game, stored.move_timeout is not None)
+    challengers, known = _challengers(stored, first, gauntlet), len(stored.agents)
+    if (len(entrants), terms.games) == (known, stored.games):
+        return stored, entrants
+    new = _pairings(game, len(entrants), challengers, stored.mixed_partners, known)
+    changes = {
+        "format": PLAN_FILE.format.version,
+        "began_as": stored.legacy,
+        "grown_from": stored.fingerprint(),
+        "games": terms.games,
+        "challengers": len(challengers),
+        "agents": tuple(entrant.entry for entrant in entrants),
+        "tables": stored.tables + new,
+    }
+    return stored.model_copy(update=changes), entrants
