@@ -8,7 +8,7 @@ _TOLERANCE = 1e-7
 _DIGITS = 12  # a smaller margin is the rounding of a tie
 
 
-def nash_mixture(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+def equilibrium(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     """The most even equilibrium, where `scores[i, j]` is what i scores against j."""
     payoffs, count = (scores - scores.T).round(_DIGITS), len(scores)
     # Only the direction of a row matters, and a solver would take a tiny margin for none.

@@ -7,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from tests.arena import synthetic
-from touchline.arena.statistics.nash import nash_mixture
+from touchline.arena.statistics.nash import equilibrium
 from touchline.arena.statistics.ratings import ELO, rate
 from touchline.arena.statistics.results import PairingResults
 from touchline.arena.statistics.sequential import verdicts
@@ -76,16 +76,16 @@ def test_the_nash_mixture_shows_a_cycle_and_ignores_copies():
     margins = np.array([[0, 3, -1, 1], [-3, 0, 2, 1], [1, -2, 0, 1], [-1, -1, -1, 0]])
     for size in (0.1, 1e-6):
         scores = 0.5 + size * margins
-        assert nash_mixture(scores) == pytest.approx(np.array([2, 1, 3, 0]) / 6, abs=1e-4)
+        assert equilibrium(scores) == pytest.approx(np.array([2, 1, 3, 0]) / 6, abs=1e-4)
     copied = scores[np.ix_([0, 0, 1, 2], [0, 0, 1, 2])]
-    assert nash_mixture(copied) == pytest.approx(np.array([1, 1, 1, 3]) / 6, abs=1e-4)
-    assert nash_mixture(np.full((3, 3), 0.5)) == pytest.approx([1 / 3] * 3)
+    assert equilibrium(copied) == pytest.approx(np.array([1, 1, 1, 3]) / 6, abs=1e-4)
+    assert equilibrium(np.full((3, 3), 0.5)) == pytest.approx([1 / 3] * 3)
 
 
 def test_no_agent_beats_the_nash_mixture():
     noise = np.random.default_rng(0).random((30, 30))
     margins = (noise - noise.T) / 2
-    assert (margins @ nash_mixture(0.5 + margins)).max() == pytest.approx(0, abs=1e-6)
+    assert (margins @ equilibrium(0.5 + margins)).max() == pytest.approx(0, abs=1e-6)
 
 
 def first_verdict(wins, deals_a_look, *test):
@@ -157,4 +157,4 @@ def test_each_newcomer_meets_all_others_equally_often_in_few_tables(sides):
 
 def test_the_nash_mixture_takes_a_rounding_error_for_a_tie():
     scores = np.array([[0.5, 0.5 + 2e-16], [0.5 - 2e-16, 0.5]])
-    assert nash_mixture(scores) == pytest.approx([0.5, 0.5])
+    assert equilibrium(scores) == pytest.approx([0.5, 0.5])

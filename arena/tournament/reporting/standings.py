@@ -4,20 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from touchline.agents.running.scores import Tally
 from touchline.arena.match import seats_of
-from touchline.arena.statistics.nash import nash_mixture
+from touchline.arena.statistics.pairwise import head_to_head, mixture_of
 from touchline.arena.statistics.ratings import rate
 from touchline.arena.statistics.results import PairingResults
 from touchline.arena.tournament.blas import one_accelerate_thread
 from touchline.arena.tournament.storage.tally import ChunkTally
 
 STANDINGS_FORMAT = 1
-Pairs = dict[tuple[int, int], Tally]
 
 
 def _rounded(value: Any, digits: int = 6) -> float:
@@ -37,27 +34,6 @@ def _tallies(pairings: Sequence[PairingResults]) -> dict[int, Tally]:
     return tallies
 
 
-def _pairs(pairings: Sequence[PairingResults]) -> Pairs:
-    """Each agent's share of the points that it and a rival won in the same pairings."""
-    pairs = defaultdict[tuple[int, int], Tally](Tally)
-    for pairing in pairings:
-        points = {agent: pairing.points_of(agent) for agent in pairing.agents()}
-        for one, other in pairing.rivals():
-            both = points[one] + points[other]
-            if (telling := both > 0).any():
-                for a, b in ((one, other), (other, one)):
-                    pairs[a, b].add(points[a][telling], both[telling], pairing.repeats[telling])
-    return pairs
-
-
-def _mixture(pairs: Pairs, ratings: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For two agents that never met, the ratings stand in."""
-    scores = 1 / (1 + 10 ** ((ratings - ratings[:, None]) / 400))
-    for pair, tally in pairs.items():
-        scores[pair] = tally.score
-    return nash_mixture(scores)
-
-
 def _verdicts(tally: ChunkTally) -> list[dict[str, Any]]:
     plan, names = tally.schedule.plan, tally.schedule.plan.names
     return [
@@ -70,9 +46,9 @@ def _verdicts(tally: ChunkTally) -> list[dict[str, Any]]:
 def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
     plan, game, counts = tally.schedule.plan, tally.schedule.game, tally.counts
     pairings, names = [counts.at(pairing) for pairing in range(len(plan.pairings))], plan.names
-    tallies, pairs = _tallies(pairings), _pairs(pairings)
+    tallies, pairs = _tallies(pairings), head_to_head(pairings)
     ratings = rate(pairings, len(names), plan.seed, anchor)
-    mixture = _mixture(pairs, ratings.rating)
+    mixture = mixture_of(pairs, ratings.rating)
     order = sorted(range(len(names)), key=lambda agent: -_rounded(ratings.rating[agent], 2))
     agents = [
         {
