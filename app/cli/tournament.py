@@ -152,6 +152,7 @@ def run(arguments: argparse.Namespace) -> None:
     stored = files.stored_game(folder, resume or add)
     options = files.stored_options(folder, game_for(arguments.game, arguments.agents, stored), add)
     game = shared.chosen_game(arguments, arguments.agents, stored, planned=options)
+    known = len(files.read_plan(folder).agents) if add and stored else None
     workers, executor = arguments.workers, None
     with contextlib.ExitStack() as stack:
         if arguments.scheduler is not None:
@@ -188,5 +189,8 @@ def run(arguments: argparse.Namespace) -> None:
         print_json(standings)
         return
     _print_standings(game.title, standings)
+    if known is not None and arguments.agents:
+        new = ", ".join(files.read_plan(folder).names[known:])
+        print(f"Added {new}." if new else "Added no agent: the tournament has all that you named.")
     print(meter.in_words(standings["decisions_per_game"]))
     print(f"Report: {printable(str(Path(arguments.out, files.REPORT)), 4096)}")

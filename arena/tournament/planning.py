@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from touchline.arena.tournament import lineups
-from touchline.arena.tournament.entrants import Agents, Entrant, enter
+from touchline.arena.tournament.entrants import Agents, Entrant, enter, expanded, labelled
 from touchline.arena.tournament.newcomers import joined
 from touchline.arena.tournament.plan import PLAN_FILE, Terms, TournamentPlan
 from touchline.envs.core.errors import OptionError, quoted
@@ -32,6 +32,8 @@ def founded(
     terms: Terms, game: AnyGame, agents: Agents, gauntlet: bool, earlier: TournamentPlan | None
 ) -> tuple[TournamentPlan, list[Entrant]]:
     """A baseline's bare name means the version in the `earlier` plan, which is to be resumed."""
+    if earlier and sum(1 for one in labelled(agents) for _ in expanded(*one)) < 2:
+        raise OptionError("the folder holds a tournament; name all its agents, or give --add")
     clocked = terms.move_timeout is not None
     entrants, from_first = enter(agents, game, clocked, earlier.agents if earlier else ())
     challengers = range(from_first if gauntlet else 0)

@@ -37,6 +37,8 @@ def test_a_tournament_grows_without_its_settings_being_repeated(touchline):
     printed = touchline("tournament card_battler --add --out cup random random")
     assert re.search(r"Played 8 games .* 4 were already stored", printed)
     assert re.search(r"random_v0 +random_v0 #2 +undecided", printed)
+    assert "Added random_v0 #2." in printed
+    assert "Added no agent" in touchline("tournament card_battler random --add --out cup")
     standings = touchline("tournament card_battler --games 6 --add --out cup --json")
     assert (standings["games"], standings["options"]) == (18, {"tiebreak": "draw"})
 

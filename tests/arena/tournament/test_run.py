@@ -143,6 +143,7 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_full_disk(unbroken, tmp_path, mo
         ({"games": 76}, "games=75, not 76"),
         ({"gauntlet": True}, "no gauntlet"),
         ({"move_timeout": 5}, "move_timeout at its default, not 5"),
+        ({"agents": ["search"]}, "name all its agents, or give --add"),
         ({"agents": FIELD[:3]}, "4 agents, not 3"),
         ({"agents": FIELD[::-1]}, "the agent 'heuristic_v0', not"),
         ({"game": card_battler_v0.GAME.with_options(tiebreak="draw")}, "tiebreak at its default"),
