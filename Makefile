@@ -53,7 +53,7 @@ lint: $(TOOLS) $(INSTALLED)
 warm-up: $(INSTALLED)
 	$(BIN)/python -m tests.warm_up
 
-# CI names a command here, so that Chromium installs while pip does.
+# CI names a command here, so that Chromium and Node.js install while pip does.
 browser:
 	$(GET_BROWSER)
 

@@ -60,6 +60,7 @@ nav:
       - guides/experiments.md
       - guides/search.md
       - guides/tournaments.md
+      - guides/competitions.md
       - guides/data.md
       - guides/analysis.md
       - guides/language_models.md
@@ -80,6 +81,7 @@ nav:
       - reference/speed.md
       - reference/statistics.md
       - reference/physics.md
+      - reference/protocol.md
       - reference/formats.md
       - reference/limits.md
       - reference/architecture.md

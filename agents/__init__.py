@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from touchline.agents.abilities import Abilities
 from touchline.agents.chat import ChatAgent
+from touchline.agents.ends import Ends
 from touchline.agents.memory import Memories
 from touchline.agents.policy import Origin, Policy, load_policy, read_origin
 from touchline.agents.registry import load_agent
@@ -39,6 +40,7 @@ __all__ = [
     "Abilities",
     "Agent",
     "ChatAgent",
+    "Ends",
     "Memories",
     "Origin",
     "Policy",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import TypeAlias
 
+from touchline.agents.ends import Ends
 from touchline.agents.running.drivers import Player, RunnerArrays
 from touchline.envs.core.compiled.side_by_side import Job
 from touchline.envs.core.game import AnyGame
@@ -32,6 +33,16 @@ class Abilities:
     def compile_jobs(self, game: AnyGame) -> dict[Hashable, Job]:
         """What it needs compiled. Agents that share a key share that code."""
         return {}
+
+    def game_over(self, ends: Ends) -> None:
+        """Override this to be told of each game's end, once for each seat that the agent held."""
+
+    @property
+    def hears_ends(self) -> bool:
+        return type(self).game_over is not Abilities.game_over
+
+    def close(self) -> None:
+        """Give up what it holds outside this process. It may still be called again."""
 
     def counts(self) -> dict[str, int]:
         """Figures of its own for a match's report."""

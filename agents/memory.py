@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from touchline.agents.ends import Ends
 from touchline.agents.views import Views
 
 Kept = TypeVar("Kept")
@@ -13,7 +14,7 @@ _LEAST_EPISODES, _EPISODES_A_ROW = 4096, 16
 class Memories(Generic[Kept]):
     """Keeps something for each seat in each game, for an agent that plays many games at once.
 
-    An agent is never told that a game is over, so the episodes unseen for longest make room. It
+    The episodes unseen for longest make room, so nothing has to tell it that a game is over. It
     keeps 4,096 episodes, or 16 for each row of the largest call if that is more.
 
     Args:
@@ -35,3 +36,8 @@ class Memories(Generic[Kept]):
         while len(self._kept) > self._room:
             self._kept.popitem(last=False)
         return [self._kept[episode] for episode in episodes]
+
+    def pop(self, ends: Ends) -> list[Kept]:
+        """Each ended episode's memory, which is then forgotten. It is blank if none was kept."""
+        kept = self._kept
+        return [kept.pop(one) if one in kept else self._blank() for one in ends.episode.tolist()]

@@ -63,7 +63,10 @@ class Views:
         seat: The seat that is to act in each row.
         seeds: 64 random bits for each row. An agent that takes its randomness from them plays the
             same game however the decisions are batched.
+        clock: The seconds that each row's seat has left, in a tournament with a `game_clock`.
     """
+
+    clock: NDArray[np.float64] | None = None
 
     def __init__(
         self,

@@ -2,7 +2,7 @@
 
 import os
 
-from touchline.agents.registry import baselines, code, files
+from touchline.agents.registry import baselines, code, files, programs
 from touchline.agents.registry.baselines import NEWEST, VERSIONED, versioned
 from touchline.agents.registry.kind import AgentKind
 from touchline.agents.registry.spec import AgentSpec, settings_of
@@ -15,6 +15,7 @@ __all__ = ["NEWEST", "VERSIONED", "AgentKind", "AgentSpec", "settings_of", "vers
 KINDS: list[type[AgentKind]] = [
     baselines.Baseline,
     code.Chat,
+    programs.ProgramCommand,
     files.PolicyFolder,
     files.PolicyFile,
     files.ModelFile,
@@ -39,9 +40,9 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
 
     Args:
         agent: A baseline such as `pretrained`, the path of a policy file or of a run's folder,
-            `model.zip`, `chat` or `package.module:factory`, and then any settings, as in
-            `search,simulations=2000`. A baseline's bare name means its newest version. An agent
-            is returned as it is.
+            `model.zip`, `chat`, `package.module:factory` or `path/file.py:factory`, and then any
+            settings, as in `search,simulations=2000`; or a program, as in `cmd:node bot.js`.
+            A baseline's bare name means its newest version. An agent is returned as it is.
         game: The game, with its options, that it is to play.
 
     Returns:

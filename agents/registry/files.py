@@ -13,6 +13,7 @@ from touchline.agents.search.agent import Search
 from touchline.agents.search.policies import searching
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.commands import is_command
 
 
 def policy_agent(
@@ -72,6 +73,8 @@ class PolicyFolder(PolicyFile):
     def policies_inside(self) -> list[Path]:
         """A run's snapshots and last policy, or another folder's `.npz` files."""
         folder = Path(self.name)
+        if any(is_command(str(path)) for path in folder.glob("*")):  # `Path` drops a leading dot
+            folder = folder.absolute()
         snapshots, last = sorted(folder.glob("snapshots/[!.]*.npz")), folder / "policy.npz"
         if not last.is_file():
             return snapshots or sorted(folder.glob("[!.]*.npz"))

@@ -13,6 +13,7 @@ from touchline.agents.fingerprints.files import file_fingerprint
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.commands import Command
 
 Factory = Callable[..., Agent]
 """Takes the game, and the agent's settings as keywords."""
@@ -38,6 +39,14 @@ class AgentKind(ABC):
     def is_trusted(self) -> bool:
         """Whether it runs our code alone. A tournament plays any other apart from the games."""
         return False
+
+    def command(self) -> Command | None:
+        """The program that it is, if it is not Python."""
+        return None
+
+    def may_remember_deals(self) -> bool:
+        """Whether a tournament must give it another process for each of its seats in a deal."""
+        return not self.is_trusted()
 
     def chunk_size(self) -> int:
         """The most games at once, if it is not trusted. A trusted agent is loaded and asked."""

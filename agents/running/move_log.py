@@ -83,12 +83,3 @@ class MoveLog:
         blank = game.new_records(1)
         blank["rng"] = self.arrays.deal_streams[row]
         return History(game, blank, Command.DEAL)
-
-
-class Question(NamedTuple):
-    """The decisions of some games, as they travel to an agent in another process."""
-
-    states: NDArray[np.uint8]
-    seeds: NDArray[np.uint64]
-    episode_keys: NDArray[np.uint64]
-    log: MoveLog

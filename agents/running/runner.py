@@ -1,6 +1,6 @@
 """Many games at once, with an agent in each seat."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.abilities import CompiledTurn, abilities
+from touchline.agents.ends import Ends
 from touchline.agents.game_agents import with_heuristic
 from touchline.agents.running import drivers
 from touchline.agents.running.answers import Answer, answer_of
 from touchline.agents.running.drivers import NOBODY, Player, RunnerArrays
-from touchline.agents.running.move_log import MoveArrays, MoveLog, Question
+from touchline.agents.running.move_log import MoveArrays, MoveLog
 from touchline.agents.views import Agent, Views, look
 from touchline.envs.core import moves
 from touchline.envs.core.compiled import rng
@@ -20,13 +21,12 @@ from touchline.envs.core.compiled.cache import bound_once
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame, read_only
+from touchline.envs.core.history import Recall
 from touchline.envs.core.records import as_bytes, take
-from touchline.envs.core.seeding import Purpose, episode_keys
+from touchline.envs.core.seeding import Purpose, episode_keys, episode_numbers
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 Rows = NDArray[np.int64]
-Turn = Callable[["Runner", Rows], object]
-"""Queues an action or a forfeit in each of the rows that wait for one agent."""
 
 
 class Runner:
@@ -61,6 +61,7 @@ class Runner:
         state = vars(self) | {"_compiled": {}, "_threads": ONE_THREAD}
         state.pop("states", None)  # its copy would no longer follow the games
         state.pop("_turns", None)
+        state.pop("_listeners", None)
         return state
 
     @classmethod
@@ -128,11 +129,12 @@ class Runner:
         self.agents, self._arrays = list(agents), self._arrays._replace(players=players)
         self._compiled.clear()
         vars(self).pop("_turns", None)
+        vars(self).pop("_listeners", None)
         self._keep_moves_if_read()
 
-    def begin_new_episodes(self) -> None:
-        """Make each seat's next decision its `first`, for agents that have lost their memory."""
-        self._arrays.states["acted"] = 0
+    def close(self) -> None:
+        for agent in self.agents:
+            abilities(agent).close()
 
     def seed(self, deals: NDArray[np.uint64], luck: NDArray[np.uint64], rows: Any = ...) -> None:
         """`deals` seed the games as `reset(seed=...)` does, and `luck` their agents.
@@ -147,6 +149,8 @@ class Runner:
     def deal(self, rows: Rows | slice, seating: NDArray[np.int64]) -> None:
         """Queue new games, with the agent numbers of `seating` in their seats."""
         arrays = self._arrays
+        if self._listeners:
+            self._tell_ends(np.arange(self.size)[rows])  # of any that are abandoned
         arrays.seating[rows], arrays.actions[rows], arrays.earned[rows] = seating, Command.DEAL, 0
 
     def draw_seeds(self, rows: Rows, seats: Rows) -> NDArray[np.uint64]:
@@ -171,10 +175,10 @@ class Runner:
         states, seeds = self._arrays.states, self.seeds_to_act(rows)
         return Views(self.game, states, rows, seeds, self._episode_keys, self.log or None)
 
-    def question(self, rows: Rows, seeds: NDArray[np.uint64]) -> Question:
-        """What `views` would hold, for an agent in another process."""
-        states = as_bytes(take(self._arrays.states, rows))
-        return Question(states, seeds, self._episode_keys[rows], self.log.part(rows))
+    def recall(self, row: int) -> Recall:
+        """The history of one logged game so far."""
+        states = take(self._arrays.states, [row])
+        return self.log.recall(self.game, row, int(self._episode_keys[row]), states)
 
     def queue(self, rows: Rows | int, actions: Any) -> None:
         """Queue actions from inside the action space. An illegal one forfeits or is replaced."""
@@ -214,32 +218,52 @@ class Runner:
         """Queue the loss of these games by the seats that are to act."""
         self._arrays.actions[rows] = Command.FORFEIT
 
-    def run(self, turns: Mapping[int, Turn] | None = None) -> None:
-        """Play until each game is over or waits for the caller, who may give `turns` by agent."""
+    def run(self) -> None:
+        """Play until each game is over or waits for the caller."""
         asked, size = True, self.size
         while asked:
             while not all(self._threads.map(self._go_on, size)):
                 self.log.lengthen()
             asked = False
-            for number, agent in enumerate(self.agents):
-                turn = turns.get(number) if turns else None
-                if turn is None and number not in self._turns:
-                    continue
-                if turn is None and (compiled := self._turns[number]):
-                    take_turn = partial(self._take_turn, compiled, number)
-                    asked |= any(self._threads.map(take_turn, size))
+            for number, (agent, compiled) in self._turns.items():
+                if compiled:
+                    asked |= any(
+                        self._threads.map(partial(self._take_turn, compiled, number), size)
+                    )
                 elif len(rows := np.flatnonzero(self._arrays.waiting == number)):
                     asked = True
-                    if turn is not None:
-                        turn(self, rows)
-                    elif agent is not None:
-                        self.submit_answer(rows, answer_of(agent, self.views(rows)))
+                    self.submit_answer(rows, answer_of(agent, self.views(rows)))
+        if self._listeners:
+            self._tell_ends(np.flatnonzero(self.over))
 
     @cached_property
-    def _turns(self) -> dict[int, CompiledTurn | None]:
+    def _listeners(self) -> list[int]:
+        return [number for number, agent in enumerate(self.agents) if abilities(agent).hears_ends]
+
+    @cached_property
+    def _told(self) -> NDArray[np.uint32]:
+        """For each row, the last of its deals whose end the agents have heard of."""
+        return np.zeros(self.size, dtype=np.uint32)
+
+    def _tell_ends(self, rows: Rows) -> None:
+        deals = self._arrays.states["deals"]
+        if not len(rows := rows[deals[rows] != self._told[rows]]):
+            return
+        self._told[rows] = deals[rows]
+        for number in self._listeners:
+            places, seats = np.nonzero(self._arrays.seating[rows] == number)
+            if len(places):
+                states, keys = take(self._arrays.states, rows[places]), self._episode_keys
+                episodes = episode_numbers(keys[rows[places]], states, seats)
+                abilities(self.agents[number]).game_over(
+                    Ends.of(self.game, states, seats, episodes)
+                )
+
+    @cached_property
+    def _turns(self) -> dict[int, tuple[Agent, CompiledTurn | None]]:
         """For each agent that the drivers do not play themselves."""
         return {
-            number: abilities(agent).compiled_turn(self.game)
+            number: (agent, abilities(agent).compiled_turn(self.game))
             for number, agent in enumerate(self.agents)
             if agent is not None and self._arrays.players[number] == Player.PYTHON
         }

@@ -116,6 +116,7 @@ class SingleSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         return display.render()
 
     def close(self) -> None:
+        self._seats.runner.close()
         if "_display" in vars(self):
             self._display.close()
 
@@ -155,6 +156,9 @@ class SingleSeatVectorEnv(VectorEnv[NDArray[Any], Any, NDArray[Any]]):
     @property
     def game(self) -> AnyGame:
         return self._seats.game
+
+    def close_extras(self, **unused: Any) -> None:
+        self._seats.runner.close()
 
     @cached_property
     def envs(self) -> list[SingleSeatEnv]:

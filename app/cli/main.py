@@ -12,6 +12,7 @@ import touchline
 from touchline.cli import (
     analyze,
     bench,
+    check,
     compare,
     compiling,
     exploit,
@@ -32,6 +33,7 @@ from touchline.envs.core.errors import OptionError, TouchlineError, shortened
 COMMANDS = {
     "list": games,
     "match": match,
+    "check": check,
     "record": record,
     "analyze": analyze,
     "train": train,

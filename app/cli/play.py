@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=AGENT",
-        help="offer one more agent in the lobby, such as a policy or package.module:factory",
+        help="offer one more agent in the lobby, such as a policy, FILE.py:factory or cmd:PROGRAM",
     )
     shared.add_game_options(parser)
     parser.add_argument(

@@ -11,6 +11,7 @@ from typing import Any
 from touchline.agents.registry import AGENT_FORMS
 from touchline.agents.registry.versions import game_for
 from touchline.arena.text import printable
+from touchline.arena.tournament.entrants import LoadError
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, dask_cluster
 from touchline.arena.tournament.run import (
     EXECUTOR_WORKERS,
@@ -23,6 +24,7 @@ from touchline.arena.tournament.storage import folder as files
 from touchline.cli import arguments as shared
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table, progress_bar
+from touchline.envs.core.errors import OptionError
 from touchline.envs.core.support.words import counted
 
 EXAMPLE = "touchline tournament card_battler random heuristic search --games 200 --out out/cup"
@@ -30,6 +32,7 @@ _MOST_IN_PAIRWISE, _MOST_VERDICTS = 10, 50
 _SWITCHES = {
     "--resume": "go on with the tournament in DIR, or start it if there is none",
     "--add": "enter more agents or games into the tournament in DIR, and play only what is new",
+    "--skip-broken": "leave out the agents that cannot be loaded, and let the others play",
     "--gauntlet": "the first AGENT meets each of the others, and they do not meet",
     "--mixed-partners": "in two against two, pair different agents, not each with itself",
     "--stop-early": "end a pairing once a sequential test has decided it",
@@ -70,6 +73,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=shared.positive,
         metavar="S",
         help=f"seconds for a move before it forfeits (default: {MOVE_SECONDS} for your own agents)",
+    )
+    parser.add_argument(
+        "--game-clock",
+        type=shared.positive,
+        metavar="S",
+        help="seconds that a seat has for all its moves in a game (default: no limit)",
     )
     parser.add_argument("--anchor", metavar="AGENT", help="rate this agent 0 (default: the mean)")
     shared.add_game_options(parser)
@@ -136,6 +145,8 @@ def _print_standings(title: str, standings: dict[str, Any]) -> None:
         print(
             f"{forfeit['name']} forfeited {games}, as game {forfeit['game']}: {forfeit['reason']}"
         )
+    for agent in standings["left_out"]:
+        print(f"{agent['name']} was left out: {agent['reason']}")
     if standings["margin"] and len(standings["verdicts"]) <= _MOST_VERDICTS:
         print_table(
             f"The sequential test, with a margin of {standings['margin']:g}",
@@ -174,6 +185,8 @@ def run(arguments: argparse.Namespace) -> None:
                 stop_early=arguments.stop_early,
                 margin=arguments.margin,
                 move_timeout=arguments.move_timeout,
+                game_clock=arguments.game_clock,
+                skip_broken=bool(arguments.skip_broken),
                 anchor=arguments.anchor,
                 resume=resume,
                 add=add,
@@ -181,6 +194,11 @@ def run(arguments: argparse.Namespace) -> None:
                 executor=executor,
                 progress=meter,
             )
+        except LoadError as failure:
+            if len(failure.lines) == 1:
+                raise
+            print(*failure.lines, sep="\n", file=sys.stderr)  # one line would be cut short
+            raise OptionError(failure.summary) from None
         except KeyboardInterrupt:
             if meter.done:
                 print(f"{meter.done:,} games are stored; {how_to_go_on(add)}.", file=sys.stderr)
@@ -191,6 +209,9 @@ def run(arguments: argparse.Namespace) -> None:
     _print_standings(game.title, standings)
     if known is not None and arguments.agents:
         new = ", ".join(files.read_plan(folder).names[known:])
-        print(f"Added {new}." if new else "Added no agent: the tournament has all that you named.")
+        why = "" if standings["left_out"] else ": the tournament has all that you named"
+        print(f"Added {new}." if new else f"Added no agent{why}.")
     print(meter.in_words(standings["decisions_per_game"]))
+    if (folder / files.LOGS).is_dir():
+        print(f"Error output: {printable(str(folder / files.LOGS), 4096)}")
     print(f"Report: {printable(str(Path(arguments.out, files.REPORT)), 4096)}")

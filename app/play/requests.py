@@ -1,4 +1,4 @@
-"""All that a browser may send. None of it can name a file or a module."""
+"""All that a browser may send. None of it can name a file, a module or a program."""
 
 import json
 from typing import Annotated, Literal, Self

@@ -8,21 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.envs.core.aec import GameEnv
-from touchline.envs.core.batch import Batch, Step
+from touchline.envs.core.decision_kinds import PHASES, decision_kinds
 from touchline.testing.play import random_action
 from touchline.testing.tables import Table
-
-PHASES = 128
-
-
-def _kinds(batch: Batch, step: Step) -> Any:
-    """A number for each game that tells its phase and which groups of actions are open."""
-    records, game = batch.records, batch.game
-    kinds = np.zeros(len(records), dtype=np.int64)
-    if not game.vector:
-        starts = [getattr(game.actions, group.name) for group in game.actions.groups]
-        kinds = np.maximum.reduceat(step.action_mask, starts, axis=1) @ 2 ** np.arange(len(starts))
-    return kinds * PHASES + records["phase"] if "phase" in (records.dtype.names or ()) else kinds
 
 
 @functools.cache
@@ -31,14 +19,16 @@ def _moments(table: Table) -> list[tuple[GameEnv, int]]:
     batch, found, seen = table.batch(256, seed=100), [], Counter[int]()
     step = batch.reset()
     for turn in range(800):
-        kinds, firsts = np.unique(_kinds(batch, step), return_index=True)
+        kinds, firsts = np.unique(
+            decision_kinds(batch.game, batch.records, step.action_mask), return_index=True
+        )
         for kind, index in zip(kinds.tolist(), firsts.tolist(), strict=True):
             # Each kind when it first comes up, and again later, when seats know more.
             if seen[kind] < 1 + (turn >= 150):
                 seen[kind] += 1
                 found.append((batch.env(index), kind))
         step = batch.step(batch.sample())
-    kinds = _kinds(batch, step).tolist()
+    kinds = decision_kinds(batch.game, batch.records, step.action_mask).tolist()
     return found + [(batch.env(index), kinds[index]) for index in range(8)]
 
 

@@ -86,10 +86,12 @@ def place(
     if name in ladder.rungs:
         raise OptionError(f"{quoted(name)} is on the ladder already")
     opponents, loaded, games = opponents_on(ladder), load_agent(agent, game), checked_games(games)
+    if not opponents:
+        raise OptionError("the ladder has no baseline to play against")
     # The ratings take the pairings as independent, so no two share a deal.
     seeds = game_seeds(seed, len(ladder.pairings) + len(opponents))[len(ladder.pairings) :]
     for opponent, own in zip(opponents, seeds.tolist(), strict=True):
         pairing = play_pairing(game, (name, opponent), loaded, games, own, progress)
         ladder = ladder.with_pairing(pairing)
-    anchor = next(iter(ladder.rungs))
+    anchor = opponents[0]  # a baseline, since a stored name must start nothing else
     return ladder.with_rung(name, milliseconds=milliseconds_of(game, loaded, anchor))

@@ -7,7 +7,15 @@ from dataclasses import replace
 from touchline.agents.registry import AgentSpec, named_agent, versioned
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
-from touchline.arena.tournament.entrants import Agents, Entrant, entrant_of, expanded, labelled
+from touchline.arena.tournament.entrants import (
+    Agents,
+    Entrant,
+    LoadError,
+    entrant_of,
+    expanded,
+    labelled,
+    refusals,
+)
 from touchline.arena.tournament.plan import MAX_AGENTS, Entry
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -60,6 +68,8 @@ def _recalled(entry: Entry, game: AnyGame, clocked: bool) -> Entrant | None:
         if entry.agent is None or not named_agent(entry.agent).is_trusted():
             return None
         entrant = entrant_of(entry.name, entry.agent, game, clocked)
+        if entrant.refusal is not None:
+            raise OptionError(entrant.refusal)
     except OptionError as refusal:
         raise OptionError(
             f"cannot load {quoted(entry.name)}, which is in the tournament: {refusal}. "
@@ -85,6 +95,8 @@ class _Field:
     def _known(self, number: int, agent: str | Agent) -> int:
         entry = self.unnamed.pop(number)
         entrant = self._entrant(entry.name, agent, entry.agent)
+        if entrant.refusal is not None:
+            raise LoadError(refusals([entrant]))
         if not (_is_spelled(entry, agent) or _has_files_of(entry, entrant)):
             raise OptionError(
                 f"the tournament has {quoted(entry.name)} as "

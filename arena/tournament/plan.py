@@ -61,10 +61,17 @@ class Terms(Model):
     stop_early: bool
     margin: float | None = Field(None, gt=0, lt=MAX_MARGIN)
     move_timeout: float | None
+    game_clock: float | None = Field(None, gt=0)
+
+    @property
+    def is_clocked(self) -> bool:
+        """Whether our own slow agents are timed too."""
+        return self.move_timeout is not None or self.game_clock is not None
 
     def conflict(self, wanted: "Terms") -> str | None:
         """The first of these stored terms that is `wanted` otherwise."""
-        keys = dict.fromkeys(("game", "version", "margin", *_SETTINGS))  # margin before stop_early
+        # The margin comes before the stop_early that it implies.
+        keys = dict.fromkeys(("game", "version", "margin", *_SETTINGS, "game_clock"))
         settings = {key: getattr(wanted, key) for key in keys}
         options = dict.fromkeys(self.options) | wanted.options
         if cause := difference(vars(self), settings) or difference(self.options, options):
@@ -91,6 +98,8 @@ class TournamentPlan(Terms):
     """If it has grown from a tournament of an earlier format."""
     grown_from: str | None = None
     """The fingerprint before the last addition, which the results have until they are opened."""
+    left_out: dict[str, str] = Field(default_factory=dict)
+    """By name, why each agent that was named and does not play could not be loaded."""
     agents: tuple[Entry, ...] = Field(min_length=2, max_length=MAX_AGENTS)
     tables: tuple[Annotated[tuple[int, ...], Field(min_length=2)], ...] = Field(min_length=1)
 
@@ -127,6 +136,7 @@ class TournamentPlan(Terms):
         parts += [] if self.format == C_MATH_FORMAT else [self.format]
         if self.format > COUNTED_LUCK_FORMAT:
             parts += [self.margin, self.began_as and self.began_as.model_dump()]
+        parts += [] if self.game_clock is None else [self.game_clock]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def mismatch(self, wanted: Self) -> str | None:

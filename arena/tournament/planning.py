@@ -1,9 +1,17 @@
 """The plan of a new tournament, and of one that grows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 from touchline.arena.tournament import lineups
-from touchline.arena.tournament.entrants import Agents, Entrant, enter, expanded, labelled
+from touchline.arena.tournament.entrants import (
+    Agents,
+    Entrant,
+    LoadError,
+    enter,
+    expanded,
+    labelled,
+    refusals,
+)
 from touchline.arena.tournament.newcomers import joined
 from touchline.arena.tournament.plan import PLAN_FILE, Terms, TournamentPlan
 from touchline.envs.core.errors import OptionError, quoted
@@ -34,8 +42,8 @@ def founded(
     """A baseline's bare name means the version in the `earlier` plan, which is to be resumed."""
     if earlier and sum(1 for one in labelled(agents) for _ in expanded(*one)) < 2:
         raise OptionError("the folder holds a tournament; name all its agents, or give --add")
-    clocked = terms.move_timeout is not None
-    entrants, from_first = enter(agents, game, clocked, earlier.agents if earlier else ())
+    stored, left_out = (earlier.agents, earlier.left_out) if earlier else ((), {})
+    entrants, from_first = enter(agents, game, terms.is_clocked, stored, left_out)
     challengers = range(from_first if gauntlet else 0)
     plan = TournamentPlan(
         **dict(terms),
@@ -44,7 +52,38 @@ def founded(
         agents=tuple(entrant.entry for entrant in entrants),
         tables=_pairings(game, len(entrants), challengers, terms.mixed_partners),
     )
+    if earlier:
+        plan, entrants = without(plan, entrants, left_out, game, None)
+        if failed := refusals(entrants):
+            raise LoadError(failed)
     return plan, entrants
+
+
+def without(
+    plan: TournamentPlan,
+    entrants: Sequence[Entrant],
+    causes: Mapping[str, str],
+    game: AnyGame,
+    growing: TournamentPlan | None,
+) -> tuple[TournamentPlan, list[Entrant]]:
+    """The plan with some of its new entrants left out, each for a cause. The others close ranks."""
+    kept = [number for number, name in enumerate(plan.names) if name not in causes]
+    playing, left_out = {plan.names[number] for number in kept}, plan.left_out | dict(causes)
+    changes: dict[str, object] = {
+        "left_out": {name: cause for name, cause in left_out.items() if name not in playing}
+    }
+    if len(kept) < len(entrants):
+        firsts = {lineup[0] for lineup in plan.pairings} if plan.challengers else set()
+        challengers = {place for place, number in enumerate(kept) if number in firsts}
+        if len(kept) < 2 or (firsts and len(challengers) in (0, len(kept))):
+            raise LoadError(causes)
+        tables, known = (growing.tables, len(growing.agents)) if growing else ((), 0)
+        changes |= {
+            "challengers": len(challengers),
+            "agents": tuple(plan.agents[number] for number in kept),
+            "tables": tables + _pairings(game, len(kept), challengers, plan.mixed_partners, known),
+        }
+    return plan.model_copy(update=changes), [entrants[number] for number in kept]
 
 
 def _challengers(stored: TournamentPlan, first: list[int], gauntlet: bool | None) -> set[int]:
@@ -75,7 +114,7 @@ def grown(
             f"the tournament has games={stored.games:,} a pairing, which cannot fall to "
             f"{terms.games:,}; give the new total"
         )
-    entrants, first = joined(stored.agents, agents, game, stored.move_timeout is not None)
+    entrants, first = joined(stored.agents, agents, game, stored.is_clocked)
     challengers, known = _challengers(stored, first, gauntlet), len(stored.agents)
     if (len(entrants), terms.games) == (known, stored.games):
         return stored, entrants

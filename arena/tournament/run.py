@@ -16,9 +16,10 @@ from touchline.agents.registry import versioned
 from touchline.agents.registry.versions import game_for
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
+from touchline.arena.tournament.admission import admitted, require_loading
 from touchline.arena.tournament.entrants import Agents, labelled
 from touchline.arena.tournament.execution.agent_process import Run
-from touchline.arena.tournament.execution.dispatch import OnProgress, play_missing, try_out
+from touchline.arena.tournament.execution.dispatch import OnProgress, play_missing
 from touchline.arena.tournament.execution.jobs import compile_ahead
 from touchline.arena.tournament.execution.workers import MAX_WORKERS, InProcess, LocalProcesses
 from touchline.arena.tournament.plan import MAX_GAMES, MAX_MARGIN, PLAN_FILE, Terms, TournamentPlan
@@ -26,6 +27,7 @@ from touchline.arena.tournament.planning import founded, grown
 from touchline.arena.tournament.reporting.games_csv import write_games
 from touchline.arena.tournament.schedule import Schedule
 from touchline.arena.tournament.storage import folder as files
+from touchline.arena.tournament.storage.logs import Logs
 from touchline.arena.tournament.storage.replays import write_samples
 from touchline.arena.tournament.storage.store import opened
 from touchline.arena.tournament.storage.tally import ChunkTally
@@ -39,18 +41,17 @@ from touchline.envs.core.support.validation import composed, path_of, whole_numb
 GAMES = 100
 MOVE_SECONDS = 60
 EXECUTOR_WORKERS = 32
-_MOST_MOVE_SECONDS = 86_400
+_MOST_SECONDS = 86_400
 
 
-def _checked_timeout(seconds: Any) -> float | None:
+def _checked_seconds(noun: str, seconds: Any) -> float | None:
     if seconds is None:
         return None
     is_number = isinstance(seconds, numbers.Real) and not isinstance(seconds, bool)
-    if is_number and 0 < seconds <= _MOST_MOVE_SECONDS:
+    if is_number and 0 < seconds <= _MOST_SECONDS:
         return float(seconds)
     raise OptionError(
-        f"the move timeout must be above 0 and at most {_MOST_MOVE_SECONDS:,} s, "
-        f"not {quoted(seconds)}"
+        f"the {noun} must be above 0 and at most {_MOST_SECONDS:,} s, not {quoted(seconds)}"
     )
 
 
@@ -81,7 +82,8 @@ def _terms(game: AnyGame, growing: Terms | None, **given: Any) -> Terms:
         mixed_partners=bool(settings["mixed_partners"]),
         stop_early=bool(margin if settings["stop_early"] is None else settings["stop_early"]),
         margin=margin,
-        move_timeout=_checked_timeout(settings["move_timeout"]),
+        move_timeout=_checked_seconds("move timeout", settings["move_timeout"]),
+        game_clock=_checked_seconds("game clock", settings["game_clock"]),
     )
 
 
@@ -112,15 +114,15 @@ def _check_importable(game: AnyGame) -> None:
 def _workers(
     workers: int | None, executor: Executor | None
 ) -> tuple[contextlib.AbstractContextManager[Executor], int]:
-    """Who plays, and how many chunks may be under way."""
+    """Who plays, and how many of them there are."""
     if workers is None:
         workers = 1 if executor is None else EXECUTOR_WORKERS
     workers = whole_number("workers", workers, 1, MAX_WORKERS)
     if executor is None:
-        return (InProcess(), 1) if workers == 1 else (LocalProcesses(workers), 2 * workers)
+        return InProcess() if workers == 1 else LocalProcesses(workers), workers
     if not isinstance(executor, Executor):
         raise OptionError(f"executor must be a concurrent.futures.Executor, not {quoted(executor)}")
-    return contextlib.nullcontext(executor), 2 * workers
+    return contextlib.nullcontext(executor), workers
 
 
 def _write_results(folder: Path, tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
@@ -149,6 +151,8 @@ def run_tournament(
     stop_early: bool | None = None,
     margin: float | None = None,
     move_timeout: float | None = None,
+    game_clock: float | None = None,
+    skip_broken: bool = False,
     anchor: str | None = None,
     resume: bool = False,
     add: bool = False,
@@ -170,6 +174,8 @@ def run_tournament(
         margin: Also ends a pairing once the head-to-head score is shown to be within this of 0.5,
             or in a gauntlet above 0.5 less this. It implies `stop_early`.
         move_timeout: The seconds for a move before it forfeits. Your own agents have 60 without it.
+        game_clock: The seconds that a seat has for all its moves in a game. By default, any number.
+        skip_broken: Whether agents that cannot be loaded are left out, and do not stop the others.
         anchor: The agent that is rated 0. By default the mean is.
         resume: Whether to go on with the tournament that `out` holds.
         add: Whether to enter more agents or games into the tournament that `out` holds, and play
@@ -203,28 +209,29 @@ def run_tournament(
         stop_early=stop_early,
         margin=margin,
         move_timeout=move_timeout,
+        game_clock=game_clock,
     )
     if growing:
         plan, entrants = grown(growing, terms, game, agents, gauntlet)
         anchor = files.stored_anchor(folder) if anchor is None else anchor
     else:
         plan, entrants = founded(terms, game, agents, bool(gauntlet), earlier)
-    anchored = _anchor_number(anchor, plan.names)
-    pool, at_once = _workers(workers, executor)
+    _anchor_number(anchor, plan.names)
+    pool, count = _workers(workers, executor)
     in_this_process = isinstance(pool, InProcess) or isinstance(executor, ThreadPoolExecutor)
-    if not in_this_process or any(entrant.remote for entrant in entrants):
+    if not in_this_process or any(one.remote and not one.refusal for one in entrants):
         _check_importable(game)
     if not growing:
         plan = files.stored_plan(folder, plan, resume) or plan
     game, is_stored = game.with_c_math(plan.c_math), plan == earlier
-    run = Run(secrets.token_hex(8), RELEASE, game, plan.move_timeout or MOVE_SECONDS, os.getcwd())
+    token, move_seconds = secrets.token_hex(8), plan.move_timeout or MOVE_SECONDS
+    run = Run(token, RELEASE, game, move_seconds, os.getcwd(), plan.game_clock, count)
     with contextlib.ExitStack() as held, pool as players:
         compile_ahead(game, entrants)
+        said = dict[str, bytes]()
         if not is_stored:
-            known = len(earlier.agents) if earlier else 0
-            entries = try_out(players, run, entrants[:known], play=False)
-            entries += try_out(players, run, entrants[known:], play=True)
-            plan = plan.model_copy(update={"agents": tuple(entries)})
+            plan, entrants, said = admitted(players, run, plan, entrants, growing, skip_broken)
+        anchored = _anchor_number(anchor, plan.names)  # again, now that some may be left out
         still_ours = held.enter_context(files.claimed(folder))
         held.enter_context(_resumable(add))
         if not growing and (stored := files.stored_plan(folder, plan, resume)):
@@ -235,9 +242,11 @@ def run_tournament(
         tally = ChunkTally(Schedule(plan, game), store)
         entrants = [replace(e, entry=entry) for e, entry in zip(entrants, plan.agents, strict=True)]
         if is_stored and (any(entry.fingerprint for entry in plan.agents) or not tally.finished):
-            try_out(players, run, entrants, play=False)
+            require_loading(players, run, entrants)
+        (logs := Logs(folder)).add(said)
         progress(tally.games, tally.most_games)
-        play_missing(players, at_once, run, entrants, tally, progress)
+        at_once = 1 if isinstance(pool, InProcess) else 2 * count
+        play_missing(players, at_once, run, entrants, tally, logs, progress)
         return _write_results(folder, tally, anchored)
 
 

@@ -8,6 +8,7 @@ A seat recalls the public events, its own actions, and its view at the deal and 
 decisions. Its views in between are left out: they would show who else was asked to react.
 """
 
+import functools
 import hashlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
@@ -189,6 +190,17 @@ class History:
         while len(legal := members(states["legal"][0])) == 1:
             entries += self._play(states, legal[0])
         return entries
+
+
+class ToldHistory(History):
+    """That of a game in another process, of which one seat's past and a spectator's are `told`."""
+
+    def __init__(self, game: AnyGame, states: NDArray[Any], told: Callable[[], Pasts]) -> None:
+        super().__init__(game, states, None)
+        self._told = functools.cache(told)
+
+    def _replay(self, last: _Moment) -> Pasts:
+        return self._told()
 
 
 def _saw(game: AnyGame, states: NDArray[Any], seat: int) -> Saw:

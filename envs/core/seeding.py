@@ -85,8 +85,11 @@ def episode_keys(count: int) -> NDArray[np.uint64]:
     return np.frombuffer(secrets.token_bytes(8 * count), dtype=np.uint64)
 
 
-def episode_numbers(keys: NDArray[np.uint64], states: NDArray[Any]) -> NDArray[np.int64]:
-    """A number for the seat to act in each record's present game."""
-    which = states["deals"].astype(np.uint64) << np.uint64(8) | states["seat"].astype(np.uint64)
+def episode_numbers(
+    keys: NDArray[np.uint64], states: NDArray[Any], seats: NDArray[Any] | None = None
+) -> NDArray[np.int64]:
+    """A number for one of `seats`, or else the seat to act, in each record's present game."""
+    seats = states["seat"] if seats is None else seats
+    which = states["deals"].astype(np.uint64) << np.uint64(8) | seats.astype(np.uint64)
     mixed = rng.streams_of(rng.streams_of(keys + which, 0) ^ keys, 0)
     return (mixed >> np.uint64(1)).astype(np.int64)

@@ -3,6 +3,8 @@
 import contextlib
 import ctypes
 import functools
+import hashlib
+import json
 import os
 import random
 import signal
@@ -13,6 +15,8 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+
+from touchline.agents import Abilities
 
 
 def first_legal(views):
@@ -100,6 +104,11 @@ def cached(game):
     return agent
 
 
+def _worker():
+    """Its pid. Between lie this process's supervisor and, on Linux, the template and its own."""
+    return psutil.Process().parents()[3 if sys.platform == "linux" else 1].pid
+
+
 def gated(game, gate):
     """Plays like `moody`. One batch takes the file `gate`, leaves its worker's pid, and hangs."""
     agent, episodes = moody(game, seed=1), set()
@@ -112,7 +121,7 @@ def gated(game, gate):
         if len(views) > 1:
             with contextlib.suppress(FileNotFoundError):
                 Path(gate).unlink()
-                Path(f"{gate}.{psutil.Process().parent().ppid()}").touch()
+                Path(f"{gate}.{_worker()}").touch()
                 _hang()
         return agent(views)
 
@@ -161,3 +170,81 @@ def worker_stuck_at(gate):
     [note] = until(lambda: list(gate.parent.glob(f"{gate.name}.*")))
     note.unlink()
     return int(note.suffix[1:])
+
+
+class Reporter(Abilities):
+    """Writes all that `Views` give it to the file `note`, with its process and its games' ends."""
+
+    def __init__(self, game, note):
+        self._note = note
+
+    def _write(self, **line):
+        with open(self._note, "a") as note:
+            note.write(json.dumps(line | {"pid": os.getpid()}) + "\n")
+
+    def __call__(self, views):
+        for row in range(len(views)):
+            seat, world = f"player_{views.seat[row]}", views.determinize(row, seed=1)
+            copies = views.batch(2, history=True).env(2 * row + 1)
+            world.step(first_legal(views)[row])
+            given = [
+                views.observation[row].tolist(),
+                views.action_mask[row].tolist(),
+                bool(views.first[row]),
+                views.describe(row, since_last_decision=True),
+                world.position(),
+                [world.history(agent) for agent in (None, *world.possible_agents)],
+                copies.position(),
+                copies.information_state(seat),
+                views.history(row),
+                views.information_state(row),
+            ]
+            self._write(
+                given=hashlib.sha256(repr(given).encode()).hexdigest(),
+                seed=int(views.seeds[row]),
+                episode=int(views.episode[row]),
+                seat=int(views.seat[row]),
+            )
+        return first_legal(views)
+
+    def game_over(self, ends):
+        for episode, score in zip(ends.episode.tolist(), ends.score.tolist(), strict=True):
+            self._write(episode=episode, score=score)
+
+
+def looking_back(game):
+    """Asks for the history of its last views only after that of the present ones."""
+    earlier = []
+
+    def agent(views):
+        now = {episode: views.history(row) for row, episode in enumerate(views.episode)}
+        for kept in earlier:
+            for row, episode in enumerate(kept.episode):
+                if episode in now:
+                    then = kept.history(row)
+                    assert then == now[episode][: len(then)] != now[episode]
+        earlier[:] = [views]
+        return first_legal(views)
+
+    return agent
+
+
+def loads_once(game, marker):
+    """After its first crash, it cannot be loaded again."""
+    if Path(marker).exists():
+        raise RuntimeError("the licence has run out")
+    return lambda views: (Path(marker).touch(), os._exit(3))
+
+
+def by_the_clock(game, seconds):
+    """Takes `seconds` over each decision, and raises unless its clock shows that."""
+    used = {}
+
+    def agent(views):
+        for episode, left in zip(views.episode, views.clock, strict=True):
+            assert 0 <= left <= used.get(episode, np.inf) - seconds
+            used[episode] = left
+        time.sleep(seconds * len(views))
+        return first_legal(views)
+
+    return agent

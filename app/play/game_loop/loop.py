@@ -1,6 +1,7 @@
 """The task that runs a room's game: it asks people and agents in turn, and tells the viewers."""
 
 import asyncio
+import contextlib
 import functools
 import logging
 from collections import Counter
@@ -9,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from touchline.agents.abilities import abilities
+from touchline.agents.ends import Ends
 from touchline.agents.running.answers import answer_of
 from touchline.agents.views import Agent, Views
 from touchline.arena.chances import Chances
@@ -42,12 +45,14 @@ class GameLoop:
         self._asked = Counter[int]()
         self._question: Question | None = None
         self._seated: SeatedPlayers | None = None
-        self._adviser = functools.cache(self._load_adviser)
+        self._advisers: dict[str, Adviser] = {}
         self._start()
 
-    def _load_adviser(self, name: str) -> Adviser:
-        chances = Chances(self._game) if self._lobby.is_expert(name) else None
-        return Adviser(self._lobby.load(name, self._game), chances)
+    def _adviser(self, name: str) -> Adviser:
+        if name not in self._advisers:
+            chances = Chances(self._game) if self._lobby.is_expert(name) else None
+            self._advisers[name] = Adviser(self._lobby.load(name, self._game), chances)
+        return self._advisers[name]
 
     def _start(self) -> None:
         self.room.clear_table()
@@ -132,7 +137,7 @@ class GameLoop:
             await self.room.changed.wait()
 
     async def _run(self, seed: int) -> None:
-        room = self.room
+        room, agents = self.room, dict[int, Agent]()
         try:
             agents = await in_thread(self._prepare, compiling=lambda: room.announce("compiling"))
             if not room.is_full:
@@ -144,6 +149,11 @@ class GameLoop:
         except Exception:  # a user's agent can raise anything, and its words may show its hand
             _log.exception("a game of %s stopped", self._game.name)
             room.announce("failed")
+        finally:
+            advisers = [one.agent for one in list(self._advisers.values())]  # a hint may add one
+            for agent in (*agents.values(), *advisers):
+                with contextlib.suppress(RuntimeError):  # the server has stopped
+                    asyncio.get_running_loop().run_in_executor(None, abilities(agent).close)
 
     async def _play(self, agents: dict[int, Agent], seed: int) -> None:
         room, pacer = self.room, Pacer(self.room)
@@ -176,6 +186,9 @@ class GameLoop:
         names = [seat.stored_name for seat in room.seats]
         played = self._game, seed, seated.actions, names, seated.forfeit_reason
         room.last_replay = functools.partial(Replay.of, *played)
+        for seat, agent in agents.items():
+            if (can := abilities(agent)).hears_ends:
+                await in_thread(can.game_over, Ends.of_seat(seated.env, seat))
 
     async def _ask(self, seated: SeatedPlayers) -> list[Any]:
         seat = seated.seat

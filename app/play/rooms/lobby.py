@@ -10,6 +10,7 @@ from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.processes import LateError
 from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json
 from touchline.play.requests import GameChoice
@@ -77,6 +78,8 @@ class Lobby:
                 try:
                     load_agent(agent, _at_size(game, seats, {}))
                 except TouchlineError as refusal:
+                    if isinstance(refusal.__cause__, LateError):  # it would be at every table
+                        raise
                     refusals.append(refusal)
                 else:
                     self._agents[name] = agent

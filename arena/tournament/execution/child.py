@@ -7,52 +7,39 @@ import contextlib
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from touchline.arena.tournament.blas import ONE_THREAD
-from touchline.arena.tournament.execution import supervisor
 from touchline.envs.core.compiled.cache import on_compile
+from touchline.envs.core.support import supervisor
+from touchline.envs.core.support.processes import (
+    DiedError,
+    ErrorOutput,
+    LateError,
+    Process,
+    Supervised,
+    next_message,
+)
 
 _FIXED_HASHES = {"PYTHONHASHSEED": "0"}  # or a set of words has another order in each process
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as child; child.serve()"
-_SUPERVISE = (
-    "import runpy, sys; sys.path[:] = sys.argv[4:]; runpy.run_path(sys.argv[1], None, '__main__')"
-)
-_OUTSIDE_SIGNALS = (1, 2, 9, 15)
-"""HUP, INT, KILL and TERM, which people and schedulers send."""
-_OUTSIDE_ON_WINDOWS = (*_OUTSIDE_SIGNALS, 0xFFFFFFFF, 0xC000013A, 0x40010004)
-"""A killer chooses the status: 1 from taskkill, a signal's number from Python and -1 from
-PowerShell. The last two are for a closed console and a log-off."""
-_COMPILING, _RETURNED, _RAISED, _GONE = range(4)
+_CALL, _REPLY = range(2)
+_COMPILING, _ASKING, _RETURNED, _RAISED, _GONE = range(5)
 _COMPILE_SECONDS = 600
-_LAST_LOOK_SECONDS = 0.02
 
 
-class DiedError(Exception):
-    """The process ended before it answered."""
-
-    def __init__(self, status: int) -> None:
-        self.status = status
-
-    def __str__(self) -> str:
-        return f"exit status {self.status}" if self.status >= 0 else f"signal {-self.status}"
-
-    @property
-    def from_outside(self) -> bool:
-        """Whether it looks like a kill, and not like a crash."""
-        if sys.platform == "win32":
-            return self.status in _OUTSIDE_ON_WINDOWS
-        return -self.status in _OUTSIDE_SIGNALS
-
-
-class LateError(Exception):
-    """The process did not answer in time, and was killed."""
+def python_process(
+    module: str, errors: ErrorOutput | None = None, stdin: int = subprocess.PIPE
+) -> Supervised:
+    """A new interpreter with this one's path of imports, which runs the module's `serve`."""
+    start = f"import sys; sys.path[:] = sys.argv[1:]; import {module} as own; own.serve()"
+    command = [sys.executable, "-c", start, *map(str, sys.path)]
+    return Supervised(command, ONE_THREAD | _FIXED_HASHES, errors, stdin)
 
 
 def _listen(stream: IO[bytes], deliver: Callable[[Any], None], at_end: Callable[[], None]) -> None:
@@ -65,95 +52,123 @@ def _listen(stream: IO[bytes], deliver: Callable[[Any], None], at_end: Callable[
     threading.Thread(target=listen, daemon=True).start()
 
 
-def _end(process: "subprocess.Popen[bytes]", owner: int) -> None:
-    if os.getpid() != owner:  # a fork's copy
-        return
-    supervisor.kill_descendants(process.pid)
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)  # with any orphans in its group
-    process.wait()
-    with contextlib.suppress(OSError):
-        assert process.stdin is not None
-        process.stdin.close()
+def _write(stream: IO[bytes], outbox: "queue.SimpleQueue[bytes]") -> None:
+    """In a thread, since a child that has stopped reading must still run out of time."""
+    with contextlib.suppress(OSError), stream:  # its end is in the answers
+        while message := outbox.get():
+            stream.write(message)
+            stream.flush()
 
 
-def _deaf_to_ctrl_c() -> dict[str, Any]:
-    """Ctrl-C is for the parent."""
-    if sys.platform == "win32":
-        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    return {"start_new_session": True}
+def _end(process: Process, outbox: "queue.SimpleQueue[bytes]", owner: int) -> None:
+    if os.getpid() == owner:  # and not a fork's copy
+        process.kill()
+        outbox.put(b"")
 
 
 class Child:
-    """It serves the thread that made it. Whatever it starts ends with it."""
+    """It takes one call at a time. Whatever it starts ends with it."""
 
-    def __init__(self) -> None:
-        arguments = supervisor.__file__, os.getpid(), _START, *sys.path
-        self._process: subprocess.Popen[bytes] = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SUPERVISE, *map(str, arguments)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | _FIXED_HASHES,
-            **_deaf_to_ctrl_c(),
-        )
-        self.kill = weakref.finalize(self, _end, self._process, os.getpid())
+    def __init__(self, process: Process | None = None) -> None:
+        self._process = process = process or python_process(__name__)
+        self.pid, self.seconds = process.pid, 0.0
+        """How long it took over the last call, if it did not have to compile."""
+        self._outbox = queue.SimpleQueue[bytes]()
         answers = self._answers = queue.SimpleQueue[tuple[int, Any]]()
-        assert self._process.stdout is not None
-        _listen(self._process.stdout, answers.put, lambda: answers.put((_GONE, None)))
+        self.kill = weakref.finalize(self, _end, process, self._outbox, os.getpid())
+        threading.Thread(target=_write, args=[process.stdin, self._outbox], daemon=True).start()
+        _listen(process.stdout, answers.put, lambda: answers.put((_GONE, None)))
+
+    def _send(self, kind: int, content: object) -> None:
+        self._outbox.put(pickle.dumps((kind, pickle.dumps(content))))
 
     def call(
-        self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        seconds: float | None = None,
+        oracle: Callable[..., object] = lambda *question: None,
     ) -> Any:
-        """What `function` returns there. A call in which Touchline compiles gets more time."""
+        """What `function` returns there. `oracle` answers its calls of `ask_parent`, off the clock.
+
+        A call in which Touchline compiles gets more time.
+        """
         if not self.kill.alive:
-            raise DiedError(self._process.wait())
-        assert self._process.stdin is not None
-        request = pickle.dumps(pickle.dumps((function, arguments)))
-        with contextlib.suppress(OSError, ValueError):  # its end is in the answers
-            self._process.stdin.write(request)
-            self._process.stdin.flush()
-        kind, value = self._next(seconds)
-        while kind == _COMPILING:
-            kind, value = self._next(seconds and seconds + _COMPILE_SECONDS)
+            raise DiedError(self._process.kill())
+        self._send(_CALL, (function, arguments))
+        spent, compiled = 0.0, False
+        while True:
+            start, limit = time.perf_counter(), seconds and seconds + compiled * _COMPILE_SECONDS
+            try:
+                kind, value = next_message(self._answers, limit and max(limit - spent, 0))
+            except LateError:
+                self.kill()
+                raise
+            spent += time.perf_counter() - start
+            if kind == _ASKING and limit and spent > limit:
+                self.kill()
+                raise LateError
+            if kind == _ASKING:
+                self._send(_REPLY, oracle(*value))
+            elif kind == _COMPILING:
+                compiled = True
+            else:
+                break
+        self.seconds = 0.0 if compiled else spent
         if kind == _GONE:
             self.kill()
-            raise DiedError(self._process.wait())
+            raise DiedError(self._process.kill())
         if kind == _RAISED:
             raise value
         return value
 
-    def _next(self, seconds: float | None) -> tuple[int, Any]:
-        # The second look is for an answer that came while this process was suspended.
-        for patience in (seconds, _LAST_LOOK_SECONDS):
-            with contextlib.suppress(queue.Empty):
-                return self._answers.get(timeout=patience)
-        self.kill()
-        raise LateError
 
+class _Parent:
+    """The child's side of the pipes."""
 
-def serve() -> None:
-    """The child's life."""
-    supervisor.die_with_parent()
-    requests, incoming, outgoing = queue.SimpleQueue[bytes](), os.dup(0), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what an agent prints must reach neither the parent's pipe nor its JSON
-    sys.stdout = sys.stderr
-    _listen(os.fdopen(incoming, "rb"), requests.put, supervisor.leave)
+    def __init__(self) -> None:
+        incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self.inboxes = {kind: queue.SimpleQueue[bytes]() for kind in (_CALL, _REPLY)}
+        self._writing, self._asking = threading.Lock(), threading.Lock()
+        _listen(
+            incoming, lambda message: self.inboxes[message[0]].put(message[1]), supervisor.leave
+        )
 
-    def answer(kind: int, value: Any = None) -> None:
+    def tell(self, kind: int, value: Any = None) -> None:
+        message = pickle.dumps((kind, value))
         try:
-            outgoing.write(pickle.dumps((kind, value)))
-            outgoing.flush()
+            with self._writing:
+                self._outgoing.write(message)
+                self._outgoing.flush()
         except OSError:
             supervisor.leave()
 
-    with on_compile(lambda: answer(_COMPILING)):
+    def ask(self, question: object) -> Any:
+        with self._asking:
+            self.tell(_ASKING, question)
+            return pickle.loads(self.inboxes[_REPLY].get())
+
+
+_parent: _Parent
+
+
+def ask_parent(*question: object) -> Any:
+    """In the child: what the `oracle` of the call that is under way says."""
+    return _parent.ask(question)
+
+
+def serve() -> NoReturn:
+    """The child's life."""
+    global _parent
+    supervisor.die_with_parent()
+    _parent = _Parent()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what an agent prints must reach neither the parent's pipe nor its JSON
+    sys.stdout = sys.stderr
+    with on_compile(lambda: _parent.tell(_COMPILING)):
         while True:
             try:
-                function, arguments = pickle.loads(requests.get())
-                answer(_RETURNED, function(*arguments))
+                function, arguments = pickle.loads(_parent.inboxes[_CALL].get())
+                _parent.tell(_RETURNED, function(*arguments))
             except Exception as failure:
-                answer(_RAISED, failure)
+                _parent.tell(_RAISED, failure)

@@ -10,12 +10,11 @@ from typing import Any, Generic, TypeVar
 
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import Entrant
-from touchline.arena.tournament.execution import forfeits
 from touchline.arena.tournament.execution.agent_process import Run
-from touchline.arena.tournament.execution.jobs import play_chunk, try_agent
+from touchline.arena.tournament.execution.jobs import Tried, play_chunk
 from touchline.arena.tournament.execution.workers import ATTEMPTS
-from touchline.arena.tournament.plan import Entry
 from touchline.arena.tournament.schedule import Chunk
+from touchline.arena.tournament.storage.logs import Logs
 from touchline.arena.tournament.storage.store import COMMIT_SECONDS
 from touchline.arena.tournament.storage.tally import ChunkTally
 from touchline.envs.core.errors import TouchlineError
@@ -81,17 +80,22 @@ class _Jobs(Generic[Key]):
             future.cancel()
 
 
-def try_out(executor: Executor, run: Run, entrants: Sequence[Entrant], play: bool) -> list[Entry]:
-    """Load each remote agent where it is to play, and retire those that can finish no game."""
-    games, entries = forfeits.MAX_STOPPAGES if play else 0, [entrant.entry for entrant in entrants]
+def try_out(
+    executor: Executor,
+    run: Run,
+    entrants: Sequence[Entrant],
+    trial: Callable[[Run, Entrant], Tried],
+) -> list[Tried]:
+    """Give each remote entrant a `trial`, where it is to play."""
+    tried = [Tried(entrant) for entrant in entrants]
     with contextlib.closing(_Jobs[int](executor)) as trials:
         for number, entrant in enumerate(entrants):
-            if entrant.remote:
-                trials.submit(number, functools.partial(try_agent, run, entrant, games))
+            if entrant.remote and entrant.refusal is None:
+                trials.submit(number, functools.partial(trial, run, entrant))
         while trials:
-            for number, entry in trials.results():
-                entries[number] = entry
-    return entries
+            for number, result in trials.results():
+                tried[number] = result
+    return tried
 
 
 def play_missing(
@@ -100,6 +104,7 @@ def play_missing(
     run: Run,
     entrants: Sequence[Entrant],
     tally: ChunkTally,
+    logs: Logs,
     progress: OnProgress,
 ) -> None:
     """At most `at_once` chunks are under way, so memory does not grow with the tournament."""
@@ -110,8 +115,9 @@ def play_missing(
                 playing = {agent: entrants[agent] for agent in chunk.lineup}
                 jobs.submit(chunk, functools.partial(play_chunk, run, chunk, playing))
             arrived = False
-            for chunk, outcome in jobs.results(COMMIT_SECONDS):
+            for chunk, (outcome, error_output) in jobs.results(COMMIT_SECONDS):
                 store.add(chunk, outcome)
+                logs.add(error_output)
                 tally.catch_up(chunk.pairing)
                 arrived = True
             store.commit_if_due()

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from touchline.arena.tournament.execution.agent_process import end_process
-from touchline.arena.tournament.execution.child import Child, DiedError
+from touchline.arena.tournament.execution.child import Child
+from touchline.arena.tournament.execution.pool import end_processes
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.support.extras import require_extra
+from touchline.envs.core.support.processes import DiedError
 
 MAX_WORKERS = 4096
 ATTEMPTS = 3
@@ -26,7 +27,7 @@ class InProcess(Executor):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        end_process()
+        end_processes()
 
 
 class LocalProcesses(Executor):

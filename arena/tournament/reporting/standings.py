@@ -100,6 +100,7 @@ def _standings(tally: ChunkTally, anchor: int | None) -> dict[str, Any]:
             }
             for (agent, fault), (number, reason) in sorted(counts.first_forfeits.items())
         ],
+        "left_out": [{"name": name, "reason": why} for name, why in plan.left_out.items()],
     }
 
 

@@ -13,7 +13,7 @@ from touchline.envs.core.support.files import replacing
 from touchline.envs.core.support.folder_lock import Check, locked
 
 PLAN, RESULTS, GAMES = "tournament.json", "results.sqlite", "games.csv"
-STANDINGS, REPORT, REPLAYS = "standings.json", "report.html", "replays"
+STANDINGS, REPORT, REPLAYS, LOGS = "standings.json", "report.html", "replays", "logs"
 OUTPUTS = (PLAN, RESULTS, GAMES, STANDINGS, REPORT, REPLAYS)
 
 

@@ -33,6 +33,8 @@ class Fault(IntEnum):
     TIMEOUT = 3
     CRASH = 4
     RETIRED = 5
+    GARBAGE = 6
+    CLOCK = 7
 
 
 class Failure(NamedTuple):

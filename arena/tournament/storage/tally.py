@@ -14,6 +14,9 @@ from touchline.arena.tournament.storage.counts import Counts
 from touchline.arena.tournament.storage.outcome import Outcome
 from touchline.arena.tournament.storage.store import Store
 
+_BLOCK = 6
+"""So many agents meet each rival in a row, so that a worker can keep their processes meanwhile."""
+
 
 class ChunkTally:
     def __init__(self, schedule: Schedule, store: Store) -> None:
@@ -56,8 +59,12 @@ class ChunkTally:
 
     def missing(self) -> Iterator[Chunk]:
         """The pairings take turns, so that few chunks are under way at one that stops early."""
+        lineups = self.schedule.plan.pairings
+        order = sorted(self._open, key=lambda p: (min(lineups[p]) // _BLOCK, max(lineups[p]), p))
         for number in itertools.count():
-            pairings = [p for p in sorted(self._open) if number < self.schedule.chunk_count(p)]
+            pairings = [
+                p for p in order if p in self._open and number < self.schedule.chunk_count(p)
+            ]
             if not pairings:
                 return
             for pairing in pairings:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
+from touchline.envs.core.support.commands import disarmed
 from touchline.envs.core.support.files import KILOBYTE, FileKind, split_format
 from touchline.envs.core.support.parsing import LimitError, excess, parse_toml
 from touchline.envs.core.support.validation import folded
@@ -25,7 +26,7 @@ def read_config(
         raise OptionError(f"{subject} is not UTF-8 text; save it as UTF-8 ({failure})") from None
     if not options:
         raise OptionError(f"{subject} is empty")
-    return kind.format.migrated(*split_format(options, default=1), subject)
+    return kind.format.migrated(*split_format(disarmed(options), default=1), subject)
 
 
 def overridden(options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,10 +7,12 @@ from typing import Any
 from touchline.envs.core.errors import OptionError, quoted
 
 
-def imported(name: str, noun: str, job: str) -> Callable[..., Any]:
-    module, _, attribute = name.partition(":")
+def imported(
+    name: str, noun: str, job: str, load: Callable[[str], object] = importlib.import_module
+) -> Callable[..., Any]:
+    module, _, attribute = name.rpartition(":")
     try:
-        function: Callable[..., Any] = getattr(importlib.import_module(module), attribute)
+        function: Callable[..., Any] = getattr(load(module), attribute)
     except (Exception, SystemExit) as failure:  # importing runs the user's code
         raise OptionError(f"cannot load {noun} {quoted(name)}: {failure!r}") from failure
     if not callable(function):

@@ -17,7 +17,7 @@ _OWNED = {
     "tournament": (
         "tournament.json",
         *("results.sqlite", "results.sqlite-*", "games.csv", "standings.json", "report.html"),
-        *("replays", "replays/game-*.json", ".tournament.lock*"),
+        *("replays", "replays/game-*.json", "logs/*-??????.txt", ".tournament.lock*"),
     ),
     "training run": (
         "checkpoint.npz",

@@ -15,7 +15,7 @@ from touchline.agents.fingerprints.files import Access
 from touchline.agents.fingerprints.objects import function_fingerprint
 from touchline.agents.registry import named_agent
 from touchline.arena import run_tournament
-from touchline.arena.tournament.execution.agent_process import end_process
+from touchline.arena.tournament.execution.pool import end_processes
 from touchline.envs.core.errors import OptionError
 
 AGENT = """
@@ -89,7 +89,7 @@ def test_a_resume_is_refused_with_the_name_of_what_changed(project):
 def test_an_edit_in_mid_run_is_noticed_by_a_new_process(project):
     def edit(done, total):
         Path("club/drills.py").write_text("SIGN = -1")
-        end_process()
+        end_processes()
 
     with pytest.raises(OptionError, match=r"club\.drills"):
         run(progress=edit)

@@ -33,9 +33,9 @@ def played(monkeypatch):
     sizes, play_chunk = [], dispatch.play_chunk
 
     def counting(*job):
-        outcome = play_chunk(*job)
-        sizes.append(len(outcome.rows()))
-        return outcome
+        result = play_chunk(*job)
+        sizes.append(len(result.outcome.rows()))
+        return result
 
     monkeypatch.setattr(dispatch, "play_chunk", counting)
     return sizes

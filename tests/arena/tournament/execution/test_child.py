@@ -11,15 +11,31 @@ import pytest
 
 from tests.arena.contestants import is_running, start_helpers
 from touchline.arena.tournament import blas
-from touchline.arena.tournament.execution import child, supervisor
-from touchline.arena.tournament.execution.child import Child, DiedError
+from touchline.arena.tournament.execution import template
+from touchline.arena.tournament.execution.child import Child
+from touchline.envs.core.support import processes, supervisor
+from touchline.envs.core.support.processes import DiedError, ErrorOutput, LateError, Supervised
+
+
+@pytest.fixture(scope="module")
+def forks():
+    if not template.CAN_FORK:
+        pytest.skip("only Linux forks its children")
+    yield (made := template.Template(int))
+    made.kill()
+
+
+@pytest.fixture(params=["started", "forked"])
+def process(request):
+    if request.param == "started":
+        return Child()
+    return Child(request.getfixturevalue("forks").fork(ErrorOutput()))
 
 
 @pytest.mark.parametrize(
     ("end", "status"), [((os._exit, 137), 137), ((signal.raise_signal, signal.SIGUSR1), -10)]
 )
-def test_a_child_that_dies_reports_how_and_leaves_no_process(end, status):
-    process = Child()
+def test_a_child_that_dies_reports_how_and_leaves_no_process(process, end, status):
     assert process.call(os.getenv, "VECLIB_MAXIMUM_THREADS") == "1"
     helpers = [psutil.Process(pid) for pid in process.call(start_helpers)]
     assert all(map(is_running, helpers))
@@ -29,20 +45,39 @@ def test_a_child_that_dies_reports_how_and_leaves_no_process(end, status):
     assert not any(map(is_running, helpers))
 
 
+def test_a_child_that_has_stopped_reading_runs_out_of_time(forks):
+    process = Child(forks.fork(ErrorOutput()))
+    helpers = [psutil.Process(pid) for pid in [process.pid, *process.call(start_helpers)]]
+    os.kill(process.pid, signal.SIGSTOP)
+    with pytest.raises(LateError):
+        process.call(len, bytes(10**6), seconds=0.1)
+    assert not any(map(is_running, helpers))
+
+
+def test_error_output_keeps_its_start_and_its_end():
+    errors = ErrorOutput()
+    errors.add(b"first" + bytes(10**6))
+    errors.add(b"last")
+    kept = errors.take()
+    assert (kept[:5], kept[-4:], errors.take()) == (b"first", b"last", b"")
+    assert len(kept) < 70_000
+    assert b"[934,473 bytes are left out]" in kept
+
+
 @pytest.fixture
 def windows(monkeypatch):
     system = SimpleNamespace(platform="win32", executable="python", path=[])
-    for module in (child, supervisor):
+    for module in (processes, supervisor):
         monkeypatch.setattr(module, "sys", system)
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
-    monkeypatch.setattr(subprocess, "Popen", Mock())
+    monkeypatch.setattr(subprocess, "Popen", Mock(return_value=Mock(pid=5, returncode=None)))
+    subprocess.Popen().wait.return_value = 1
     monkeypatch.setattr(supervisor, "kill_descendants", Mock())
-    monkeypatch.setattr(child, "_listen", Mock())
     monkeypatch.delattr(os, "killpg")
 
 
 def test_windows_starts_a_process_group_and_kills_the_whole_tree(windows):
-    Child().kill()
+    Supervised(["bot"]).kill()
     assert subprocess.Popen.call_args.kwargs["creationflags"] == 0x200
     assert "start_new_session" not in subprocess.Popen.call_args.kwargs
     supervisor.kill_descendants.assert_called_once_with(subprocess.Popen().pid)

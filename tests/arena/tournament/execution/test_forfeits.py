@@ -1,4 +1,4 @@
-"""Chunks are played directly, so that the tests share one process for the agents."""
+"""Chunks are played directly, so that the tests share the agents' processes."""
 
 import os
 
@@ -7,8 +7,9 @@ import pytest
 from touchline.arena import run_tournament, tournament_replay
 from touchline.arena.tournament.entrants import enter
 from touchline.arena.tournament.execution import forfeits
-from touchline.arena.tournament.execution.agent_process import Run, end_process
+from touchline.arena.tournament.execution.agent_process import Run
 from touchline.arena.tournament.execution.jobs import compile_ahead, play_chunk
+from touchline.arena.tournament.execution.pool import end_processes
 from touchline.arena.tournament.schedule import Chunk
 from touchline.envs import card_battler_v0
 from touchline.envs.core.errors import OptionError
@@ -26,11 +27,11 @@ def play():
         game = card_battler_v0.GAME.with_options(**options)
         entrants, _ = enter([f"{OWN}:{agent}", "random"], game, clocked=True)
         compile_ahead(game, entrants)
-        run = Run("tests", RELEASE, game, seconds, os.getcwd())
-        return play_chunk(run, Chunk((0, 1), 16, seed=7), dict(enumerate(entrants)))
+        run = Run(repr((seconds, options)), RELEASE, game, seconds, os.getcwd())
+        return play_chunk(run, Chunk((0, 1), 16, seed=7), dict(enumerate(entrants))).outcome
 
     yield play
-    end_process()
+    end_processes()
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,8 @@ def test_the_timeout_is_for_each_move_and_not_for_a_batch(play):
 def test_an_agent_that_keeps_crashing_is_not_asked_game_after_game(play, monkeypatch):
     monkeypatch.setattr(forfeits, "MAX_STOPPAGES", 1)
     reasons = play("faulty,fault=crash", max_steps=1).forfeits().values()
-    assert ["not asked" in reason for reason in reasons] == [False] + [True] * 7
+    asked = ["not asked" not in reason for reason in reasons]
+    assert (len(asked), sum(asked)) == (8, 2)  # once in each rotation
 
 
 def test_an_agent_that_always_hangs_is_retired(tmp_path, monkeypatch):
@@ -106,5 +108,5 @@ def test_an_agent_that_cannot_be_loaded_is_reported_before_any_game(tmp_path):
 def test_a_chunk_is_the_same_in_a_used_process_and_in_a_new_one(play):
     play("cached")
     used = play("cached")
-    end_process()
+    end_processes()
     assert play("cached") == used
