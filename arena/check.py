@@ -117,6 +117,8 @@ def _try_every_kind(pool: Pool, entrant: Entrant, findings: Findings) -> None:
     findings.kinds = len(tried)
     if contestant.decisions:
         findings.seconds_alone = contestant.seconds / contestant.decisions
+    if stoppages == _MOST_STOPPAGES:  # it was given up on
+        return
     opened = {name for kind in tried for name in open_groups(game, kind)}
     groups_of_game = () if game.vector else game.actions.groups
     findings.untried_actions = [one.name for one in groups_of_game if one.name not in opened]

@@ -216,7 +216,7 @@ def run_tournament(
         anchor = files.stored_anchor(folder) if anchor is None else anchor
     else:
         plan, entrants = founded(terms, game, agents, bool(gauntlet), earlier)
-    _anchor_number(anchor, plan.names)
+    anchored = _anchor_number(anchor, plan.names)
     pool, count = _workers(workers, executor)
     in_this_process = isinstance(pool, InProcess) or isinstance(executor, ThreadPoolExecutor)
     if not in_this_process or any(one.remote and not one.refusal for one in entrants):
@@ -231,7 +231,8 @@ def run_tournament(
         said = dict[str, bytes]()
         if not is_stored:
             plan, entrants, said = admitted(players, run, plan, entrants, growing, skip_broken)
-        anchored = _anchor_number(anchor, plan.names)  # again, now that some may be left out
+            if plan.left_out:
+                anchored = _anchor_number(anchor, plan.names)
         still_ours = held.enter_context(files.claimed(folder))
         held.enter_context(_resumable(add))
         if not growing and (stored := files.stored_plan(folder, plan, resume)):

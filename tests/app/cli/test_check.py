@@ -62,6 +62,7 @@ def test_it_gives_up_on_a_program_that_keeps_crashing_and_shows_its_last_words(c
     assert main(["check", "card_battler", unruly("crash")]) == 2
     printed = capfd.readouterr().out
     assert "crash in whole games, 2 times: its process ended with exit status 1" in printed
+    assert "never came up" not in printed
     assert printed.count("out of cheese") == 2 + 3
 
 

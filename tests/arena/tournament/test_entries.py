@@ -82,7 +82,10 @@ def test_every_entrant_that_fails_to_load_is_named_and_a_flag_lets_the_rest_play
 def test_the_others_play_as_if_the_broken_had_not_been_named():
     settings = {"games": 4, "seed": 2, "gauntlet": True}
     agents = ["heuristic", "torn.npz", "random", "pretrained"]
-    run_tournament("card_battler", agents, "a", skip_broken=True, **settings)
+    found = run_tournament(
+        "card_battler", agents, "a", skip_broken=True, anchor="random", **settings
+    )
+    assert found["anchor"] == "random_v0"
     run_tournament("card_battler", [agents[0], *agents[2:]], "b", **settings)
     assert games_of(Path("a")).equals(games_of(Path("b")))
     for too_few in (agents[1:], agents[:2]):
