@@ -38,13 +38,6 @@ class Question(NamedTuple):
         return views
 
 
-def _forget_streams(worlds: NDArray[Any]) -> None:
-    """A game may keep a copy of its true random stream in a part of its record, to animate by."""
-    for name, (part, *_) in (worlds.dtype.fields or {}).items():
-        if "rng" in (part.base.names or ()):
-            worlds[name] = 0
-
-
 class Questions:
     """Those that one process is asked about a runner's games."""
 
@@ -63,7 +56,6 @@ class Questions:
         states = take(self._runner.states, rows)
         worlds, seats = np.empty_like(states), states["seat"].astype(np.int64)
         self._runner.game.rules.compiled(drivers.determinize)(states, seeds, worlds)
-        _forget_streams(worlds)
         worlds["acted"] = self._met[rows, seats] << seats
         self._asked.append((rows, seats, states["steps"].copy()))
         keys = self._keys[rows, seats]

@@ -98,6 +98,7 @@ def test_the_stream_that_will_spoil_the_flicks_is_not_sent():
         runner.run()
     for stream in (runner.states["last_shot"]["rng"], runner.states["rng"]):
         assert stream.tobytes() not in sent(runner)[0]
+        assert stream.tobytes() not in runner.views(ROW)._redealt(np.ones(1, np.uint64)).tobytes()
 
 
 def test_episodes_owe_nothing_to_the_deal_and_link_no_seats():
