@@ -107,6 +107,14 @@ def groupings_of(rows: EntitySet) -> Iterator[list[Indices]]:
             yield groups
 
 
+def cross(these: list[Indices], those: list[Indices]) -> bool:
+    """Whether neither grouping only splits the other's groups further."""
+    sets = [[{*members.tolist()} for members in groups] for groups in (these, those)]
+    return all(
+        any(a & b and a - b for a in first for b in second) for first, second in (sets, sets[::-1])
+    )
+
+
 def quantities_of(rows: EntitySet) -> list[list[float]]:
     """Each attribute that is a number, as a share of its highest."""
     numbers = (values for name, values in rows.attributes.items() if name not in rows.labels)

@@ -16,6 +16,11 @@ TERM = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f4"), ("most", 
 """It adds `weight * min(source, most)` to its target."""
 TABLE = np.dtype([(name, "i8") for name in ("first", "groups", "channels", "step", "products")])
 """Sums with a row for each group, and the feature at which their products begin."""
+HOLDER = np.dtype([("column", "i4"), ("most", "f4"), ("first", "i4"), ("stop", "i4")])
+"""A row that may be held, and where its links lie."""
+LINK = np.dtype([(name, "u4") for name in ("along", "across", "target", "total")])
+"""The sums of two of a row's groups. If the one `across` has another held row, the row counts in
+`target`; and if both have, in `total`."""
 
 
 class Program(NamedTuple):
@@ -26,6 +31,8 @@ class Program(NamedTuple):
     """Where the terms of each column begin, which add to the room; and then those of each action,
     which add to a move's features."""
     tables: Array
+    holders: Array
+    links: Array
     room: Array
 
 
@@ -43,9 +50,19 @@ def _multiply(table: Record, room: Array) -> None:
         target += channel + 1
 
 
+@inline_kernel
+def _link(holder: Record, links: Array, room: Array) -> None:
+    own, one = min(room[holder.column], holder.most), np.float32(1)
+    for index in range(holder.first, holder.stop if own > 0 else 0):
+        link = links[index]
+        linked = own * min(room[link.across] - own, one)
+        room[link.target] += linked
+        room[link.total] += linked * min(room[link.along] - own, one)
+
+
 @kernel
 def write(program: Program, row: Array, legal: Array, view: Array, moves: Array) -> None:
-    (terms, firsts, tables, room), columns = program, len(row)
+    (terms, firsts, tables, holders, links, room), columns = program, len(row)
     clear(room)
     copy_values(room[:columns], row)
     room[columns] = 1
@@ -57,6 +74,8 @@ def write(program: Program, row: Array, legal: Array, view: Array, moves: Array)
             for index in range(firsts[column], firsts[column + 1]):
                 term = terms[index]
                 room[np.uint32(term.target)] += term.weight * min(value, term.most)
+    for index in range(len(holders)):
+        _link(holders[index], links, room)
     for index in range(len(tables)):
         _multiply(tables[index], room)
     copy(view, room[columns + 1 :])

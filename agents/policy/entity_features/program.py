@@ -6,14 +6,15 @@ say how alike two things are, such as the hand and the top card, without naming 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from touchline.agents.policy.entity_features import channels as sets
 from touchline.agents.policy.entity_features.channels import Channel, Mix
-from touchline.agents.policy.entity_features.kernel import RUN, TABLE, TERM, Program
+from touchline.agents.policy.entity_features.kernel import HOLDER, LINK, RUN, TABLE, TERM, Program
 from touchline.envs.core.entities import NONE, SEATS, EntitySet, Indices
 from touchline.envs.core.game import AnyGame
 
@@ -33,6 +34,14 @@ class _Table(NamedTuple):
     channels: list[Channel]
 
 
+class _Held(NamedTuple):
+    rows: EntitySet
+    columns: list[int]
+    groupings: list[list[Indices]]
+    totals: dict[tuple[int, int], int]
+    """For each two groupings that cross, the view's count of held rows with company in both."""
+
+
 class _Builder:
     def __init__(self, game: AnyGame) -> None:
         self.one = game.layout.size(game.seats)
@@ -43,6 +52,8 @@ class _Builder:
         is_whole = np.issubdtype(game.layout.dtype, np.integer)
         self.highs = game.observation_scale * is_whole
         self.needed = set(game.action_needs.values())
+        self.holders: list[tuple[int, float, int, int]] = []
+        self.links: list[tuple[int, int, int, int]] = []
         self.roles = sets.roles(game.seats, game.config.sides)
 
     def reserve(self, size: int) -> int:
@@ -128,6 +139,42 @@ class _Builder:
             tables += [_Table(groups, kept)] if kept else []
         return tables
 
+    def held_of(self, rows: EntitySet) -> Iterator[_Held]:
+        """For each channel that an action needs, such as the hand."""
+        groupings = list(sets.groupings_of(rows))
+        pairs = combinations(range(len(groupings)), 2)
+        crossing = [(a, b) for a, b in pairs if sets.cross(groupings[a], groupings[b])]
+        for name in sorted(self.needed & {*rows.channels}) if crossing else ():
+            columns = rows.columns[:, rows.channels.index(name)].tolist()
+            yield _Held(rows, columns, groupings, {pair: self.reserve(1) for pair in crossing})
+
+    def add_links(self, held: _Held) -> None:
+        """For each group that a row is in: how many of its held rows lead on by another attribute.
+
+        That tells a card that begins a run from one that ends it.
+        """
+        rows, columns, groupings, totals = held
+        limits, sums = sets.limits_of(rows), [self.by_group(groups) for groups in groupings]
+        for places in sums:
+            for row, place in places.items():
+                self.add(place, ((columns[row], 1),), most=limits[row])
+        links: list[list[tuple[int, int, int, int]]] = [[] for _ in columns]
+        for pair, total in totals.items():
+            for along, across in pair, pair[::-1]:
+                targets = self.by_group(groupings[along])
+                mixes = {row: ((target, 1),) for row, target in targets.items()}
+                self.row_feature(rows, map(mixes.get, range(len(rows))))
+                for row in targets.keys() & sums[across].keys():
+                    links[row].append((sums[along][row], sums[across][row], targets[row], total))
+        for column, limit, own in zip(columns, limits, links, strict=True):
+            self.holders.append((column, limit, len(self.links), len(self.links) + len(own)))
+            self.links += own
+
+    def by_group(self, groups: list[Indices]) -> dict[int, int]:
+        """A new place for each group, by its rows."""
+        first = self.reserve(len(groups))
+        return {row: first + n for n, members in enumerate(groups) for row in members.tolist()}
+
     def add_sum(self, target: int, summed: list[tuple[int, Mix]], limits: list[float]) -> None:
         for row, mix in summed:
             self.add(target, mix, most=limits[row] if len(summed) > 1 else math.inf)
@@ -159,13 +206,18 @@ def built(game: AnyGame) -> Built:
     builder.add_seats(entities[SEATS])
     others = [rows for name, rows in entities.items() if name != SEATS]
     tables = [(rows, table) for rows in others for table in builder.add_set(rows)]
+    held = [one for rows in others for one in builder.held_of(rows)]
     products = [builder.reserve(math.comb(len(table.channels) + 1, 2)) for _, table in tables]
     view_size = builder.reserve(RUN) - builder.one - 1
     laid_out = [builder.add_table(*one, at) for one, at in zip(tables, products, strict=True)]
+    for one in held:
+        builder.add_links(one)
     program = Program(
         np.array([term for terms in builder.terms for term in terms], TERM),
         np.cumsum([0, *map(len, builder.terms)]),
         np.array(laid_out, TABLE),
+        np.array(builder.holders, HOLDER),
+        np.array(builder.links, LINK),
         np.zeros(builder.used, np.float32),
     )
     return Built(program, view_size, builder.move_size)

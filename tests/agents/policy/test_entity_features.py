@@ -58,6 +58,21 @@ def test_a_move_has_the_sums_over_its_cards_groups_and_the_view_their_products()
         assert (found.views == matching[:, None]).all(axis=0).any(), attribute
 
 
+def test_a_move_tells_how_many_of_its_team_lead_on_by_their_number():
+    views, cards = some_views(CHAMPION, 64, 30), CHAMPION.entities["cards"]
+    found = Reader(CHAMPION, "entities")(views.observation, views.action_mask)
+    hand = views.observation[:, cards.columns[:, cards.channels.index("hand")]].astype(np.float32)
+    plays = cards.actions[:, cards.action_kinds.index("play")]
+    moves, rows = np.nonzero(found.actions.ravel()[found.places, None] == plays)
+    team, number = (cards.groups(name).T @ cards.groups(name) for name in ("team", "number"))
+    leading = hand * (hand @ number > 1)
+    expected = (leading @ team)[found.rows[moves], rows]
+    assert expected.max() > 1
+    assert (found.moves[moves] == expected[:, None]).all(axis=0).any()
+    both = 2 * (leading * (hand @ team > 1)).sum(axis=1)
+    assert (found.views == both[:, None]).all(axis=0).any()
+
+
 def test_cards_are_told_by_what_they_have_in_common_and_not_by_their_labels():
     hand = ["Eagles red 3", "Eagles yellow 6", "Foxes red 6"]
     moves = moves_at(CHAMPION, {"hands": [hand, None], "top": "Rams red 10"})
