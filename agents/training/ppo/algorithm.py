@@ -43,25 +43,25 @@ class AveragedPPO(Algorithm):
         if (figures := self.ppo.play_round(stage, go_on)) is None:
             return Round(0, {}, stage.reinforce)
         size = self.ppo.num_envs * self.settings.n_steps
-        self.update_average(progress.steps / size)
+        span = 1 + self.settings.averaging * progress.steps / size
+        self.update_average(span)
         if stage.reinforce and self.settings.anchoring:
-            self.pull_to_average(progress.steps / size)
+            self.pull_to_average(span)
         return Round(size, figures, stage.reinforce)
 
-    def update_average(self, rounds: float) -> None:
-        """It spans the last `averaging` of the rounds. Self-play cycles round it."""
+    def update_average(self, span: float) -> None:
+        """It spans so many rounds. Self-play cycles round it."""
         newest = self.ppo.network.state_dict()
         require_finite("a weight", float(sum(part.sum() for part in newest.values())))
-        weight = 1 / (1 + self.settings.averaging * rounds)
         for name, mean in self.average.state_dict().items():
             mean.copy_(
-                mean.lerp(newest[name], weight) if mean.is_floating_point() else newest[name]
+                mean.lerp(newest[name], 1 / span) if mean.is_floating_point() else newest[name]
             )
 
     @torch.no_grad()
-    def pull_to_average(self, rounds: float) -> None:
+    def pull_to_average(self, span: float) -> None:
         """A cycle that is faster than the average dies away. Steady learning only slows down."""
-        pull = self.settings.anchoring / (1 + self.settings.averaging * rounds)
+        pull = self.settings.anchoring / span
         for own, mean in zip(self.ppo.network.parameters(), self.average.parameters(), strict=True):
             own.lerp_(mean, pull / (1 + pull))
 

@@ -19,18 +19,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from touchline.agents.training.ppo.advantages import estimate_advantages
 from touchline.agents.training.ppo.device import upload
 from touchline.agents.training.ppo.networks.actor_critic import ActorCritic, Numbers, Outputs
 from touchline.agents.training.ppo.optimizers import OPTIMIZERS, average_and_clip
 from touchline.agents.training.ppo.rollout import Rollout, require_finite
 from touchline.agents.training.ppo.settings import PPOSettings, Stage
 from touchline.agents.training.self_play import SelfPlay
-from touchline.agents.training.transitions import (
-    NO_SUCCESSOR,
-    Outcomes,
-    discounted,
-    successors_of,
-)
 from touchline.agents.training.workers.protocol import ALONE, Workers
 from touchline.envs.core.errors import DivergenceError, OptionError
 
@@ -47,21 +42,6 @@ class Targets(NamedTuple):
     log_probs: Tensor
     samples: Tensor
     """As (decisions, 1 or 2, components): the learner's own, and any of the teacher's."""
-
-
-def estimate_advantages(
-    outcomes: Outcomes, values: NDArray[np.float32], recipe: PPOSettings
-) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """GAE for each seat; and which are known, as a seat's last in an unfinished game is not yet.
-
-    A truncation is worth what the seat expected anyway, less a penalty. As the draw that it is in
-    a match, it would teach a seat that is losing to stall.
-    """
-    successors = successors_of(outcomes.slot, ended := outcomes.terminated | outcomes.truncated)
-    goes_on = successors != NO_SUCCESSOR
-    errors = outcomes.reward + recipe.gamma * values[successors] * goes_on - values
-    errors[outcomes.truncated], known = -recipe.truncation_penalty, goes_on | ended
-    return discounted(errors * known, successors, recipe.gamma * recipe.gae_lambda), known
 
 
 class PPO:
@@ -93,7 +73,8 @@ class PPO:
         recipe, rollout, figures = self.recipe, self.rollout, defaultdict(list)
         every = slice(len(rollout.numbers.host))
         values = rollout.values[every].numpy(force=True)
-        advantages, known = estimate_advantages(rollout.outcomes.part(every), values, recipe)
+        outcomes, waits = rollout.outcomes.part(every), rollout.waits[every]
+        advantages, known = estimate_advantages(outcomes, values, waits, rollout.carried, recipe)
         returns = advantages + values
         targets = self.targets(self.normalized(advantages, known), returns, known, stage)
         self.optimizer.param_groups[0]["lr"] = stage.learning_rate

@@ -60,6 +60,8 @@ class Rollout:
         self._every, self.carried = Numbers(np.arange(size), torch.arange(size, device=device)), 0
         self.decisions = network.decisions(games, size, device)
         self.outcomes = Outcomes.blank(size)
+        self.waits = np.zeros(size, np.int64)
+        """The steps that followed each decision in the round in which it was made."""
         self._latest = np.full(games.size * games.game.seats, _CLOSED)
         """By slot, the number of its latest decision in the game under way."""
         self.advice = np.zeros((size, vector or 1), np.float32 if vector else np.int64)
@@ -101,7 +103,7 @@ class Rollout:
         self.carried = count = len(rows)
         if not count:
             return
-        for array in (*self.outcomes, self.advice):
+        for array in (*self.outcomes, self.waits, self.advice):
             array[:count] = array[rows]
         self._latest[slots := self.outcomes.slot[:count]] = np.arange(count)
         numbers, own_slots = upload(self.device, rows, slots)
@@ -118,6 +120,7 @@ class Rollout:
             own = slice(*(self.first_at(time) + row for row in (part.start, part.stop)))
             numbers, slots = self._every.part(own.start, own.stop), first_slots + games.seats[part]
             legal = self.decisions.read(part, own.start)
+            self.waits[own] = self.steps - 1 - time
             yield True
             inputs = self.decisions.take(numbers)
             policy, values, _ = self._forward(network, inputs, slots, time, part)

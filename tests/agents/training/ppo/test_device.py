@@ -81,7 +81,7 @@ def transfers(game, network, **settings):
         collected = device.seen.copy()
         ppo.update(ppo.recipe.stage_at(0.5)._replace(imitation=1))
         updated = device.seen.copy()
-        learner.algorithm.update_average(1)
+        learner.algorithm.update_average(2)
         policy = learner.algorithm.policy()
     assert np.isfinite(policy.values(some_views(game, 4))).all()
     return collected - before, updated - collected

@@ -9,9 +9,10 @@ import torch
 
 from tests.agents.policy.test_policy import GAME
 from tests.agents.training.test_parts import learner_of
+from touchline.agents.training.ppo.advantages import estimate_advantages
 from touchline.agents.training.ppo.algorithm import AveragedPPO
 from touchline.agents.training.ppo.distributions import Categorical, Gaussian
-from touchline.agents.training.ppo.loop import PPO, estimate_advantages
+from touchline.agents.training.ppo.loop import PPO
 from touchline.agents.training.ppo.networks.own import OwnNetwork
 from touchline.agents.training.ppo.rollout import Rollout
 from touchline.agents.training.ppo.settings import PPOSettings
@@ -27,7 +28,9 @@ def advantages(decisions, **settings):
     seats, values, rewards = (np.array([one[n] for one in decisions]) for n in range(3))
     endings = np.array(["".join(one[3:]) for one in decisions])
     outcomes = Outcomes(seats, rewards, endings == "end", endings == "cut")
-    found, known = estimate_advantages(outcomes, np.float32(values), PPOSettings(**settings))
+    found, known = estimate_advantages(
+        outcomes, np.float32(values), 0 * seats, 0, PPOSettings(**settings)
+    )
     return [float(a) if k else None for a, k in zip(found, known, strict=True)]
 
 
@@ -47,6 +50,27 @@ def test_nothing_is_carried_into_an_earlier_game_and_an_open_end_is_not_yet_know
 def test_a_truncation_is_worse_for_every_seat_than_what_it_expected(value):
     game = [(0, value, 0, "cut"), (1, -value, 0, "cut")]
     assert advantages(game, truncation_penalty=0.25) == [-0.25, -0.25]
+
+
+@pytest.mark.parametrize("drift", [0, 0.5])
+def test_advantages_are_0_on_average_though_bad_news_takes_long_and_the_critic_moves(drift):
+    """A seat is paid 1 and acts again at once, or is paid -1 and waits seven steps."""
+    rng, steps, seats = np.random.default_rng(0), 16, 4000
+    gaps = rng.choice([1, 7], (60, seats))
+    times = gaps.cumsum(axis=0) - gaps - 3 * steps
+    is_carried = (times < 0) & (times + gaps >= 0)
+    turn, slot = np.nonzero(is_carried | ((times >= 0) & (times < steps)))
+    order = np.argsort(times[turn, slot], kind="stable")
+    time, gap, slot = times[turn, slot][order], gaps[turn, slot][order], slot[order]
+    outcomes = Outcomes(slot, np.where(gap == 1, 1, -1), *np.zeros((2, len(slot)), bool))
+    values, waits = np.float32(drift * (time >= 0)), -1 - time + steps * (time >= 0)
+    recipe = PPOSettings(gamma=1, gae_lambda=0.9)
+    sums = []
+    for carried in 0, seats:
+        found, known = estimate_advantages(outcomes, values, waits, carried, recipe)
+        sums.append((found[known] - drift * (time < 0)[known]).mean())
+    assert sums[0] > 0.3
+    assert sums[1] == pytest.approx(0, abs=0.06)
 
 
 class TwoSteps:
