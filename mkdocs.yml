@@ -60,6 +60,7 @@ nav:
       - guides/experiments.md
       - guides/search.md
       - guides/tournaments.md
+      - guides/league.md
       - guides/competitions.md
       - guides/data.md
       - guides/analysis.md

@@ -2,6 +2,7 @@
 
 from touchline.arena.analysis.run import analyze, read_analysis
 from touchline.arena.datasets import Dataset, record
+from touchline.arena.league.run import run_league
 from touchline.arena.match import Match, MatchResult
 from touchline.arena.replay import Replay, ReplayError
 from touchline.arena.statistics.of_table import Rating, nash_mixture, rate_agents
@@ -20,6 +21,7 @@ __all__ = [
     "rate_agents",
     "read_analysis",
     "record",
+    "run_league",
     "run_tournament",
     "tournament_replay",
 ]

@@ -88,7 +88,7 @@ def _every_kind(runner: Runner) -> Iterator[tuple[int, int]]:
             runner.run()
             if runner.over.all():  # nobody ever has a choice
                 return
-        masks = runner.look(runner.states["seat"].astype(np.int64), None)[1]
+        masks = runner.look(runner.states["seat"].astype(np.int64))[1]
         kinds, firsts = np.unique(decision_kinds(game, runner.states, masks), return_index=True)
         for kind, row in zip(kinds.tolist(), firsts.tolist(), strict=True):
             if seen[kind] < 1 + _TRIES_OF_A_KIND * step // _SURVEY_STEPS:  # early, and late

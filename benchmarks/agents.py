@@ -59,7 +59,7 @@ def _training(game: AnyGame, seed: int) -> Workload:
     usual = make_plan(game, steps=1).settings
     short = {"n_steps": max(usual["batch_size"] // usual["num_envs"], 2)}
     plan = make_plan(game, steps=1, settings=short | {"warm_start": 0})
-    learner = Learner(training_game(game), plan, None, torch.device("cpu"), ONE_THREAD)
+    learner = Learner(training_game(game), plan, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed)
     learner.games.reset(seed)
     learner.admit(0, learner.algorithm.policy())

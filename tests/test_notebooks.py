@@ -15,6 +15,7 @@ from touchline.envs import champion_v0
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 SMALL = {"GAMES": 4, "STEPS": 1, "SEARCH": "search,simulations=4", "SECONDS": 0, "FLICKS": 100}
+SMALL["GENERATIONS"] = 1
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 

@@ -34,11 +34,17 @@ class LearnerSeats:
         with_partners: bool = False,
         threads: Threads = ONE_THREAD,
     ) -> None:
+        if not opponents:
+            raise OptionError("the list of opponents is empty")
         self.game, self.size, self.everyone = game, size, np.arange(size)
         others = [agent for agent in opponents if agent is not None]
         self.runner = Runner(game, [None, *others], size, threads)
         is_other = np.array([agent is not None for agent in opponents])
         self._pool = np.where(is_other, is_other.cumsum(), _LEARNER)
+        self._bounds: NDArray[np.float64] | None = None
+        """Where each place's part of the draws from 0 to 1 ends, unless all are alike."""
+        self._met = np.zeros(size, dtype=np.int64)
+        """The place in the pool that each game drew."""
         self._fixed, self._apart = seat, game.config.sides if with_partners else game.seats
         self._turns = np.zeros(size, dtype=np.uint64)
         self.seat, self.returns = np.zeros(size, dtype=np.int64), np.zeros(size)
@@ -65,8 +71,12 @@ class LearnerSeats:
         own = (np.arange(self.game.seats) - self.seat[rows, None]) % self._apart == 0
         if len(self._pool) == 1:  # a draw would take a twentieth of a step
             return np.where(own, _LEARNER, self._pool[0])
-        drawn = self.runner.draw_seeds(rows, self.seat[rows]) % np.uint64(len(self._pool))
-        return np.where(own, _LEARNER, self._pool[drawn][:, None])
+        seeds = self.runner.draw_seeds(rows, self.seat[rows])
+        if self._bounds is None:
+            self._met[rows] = seeds % np.uint64(len(self._pool))
+        else:
+            self._met[rows] = self._bounds[:-1].searchsorted(seeds / 2**64, side="right")
+        return np.where(own, _LEARNER, self._pool[self._met[rows]][:, None])
 
     def start(self, rows: Rows, positions: Mapping[int, NDArray[Any]]) -> None:
         """New games, played up to the learner's first decision.

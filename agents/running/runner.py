@@ -111,10 +111,12 @@ class Runner:
         over: NDArray[np.bool_] = self._arrays.waiting == NOBODY
         return over
 
-    def look(self, seats: Rows, rows: Rows | slice | None) -> tuple[NDArray[Any], NDArray[np.int8]]:
-        """The views of `seats` in these games, or in all, and the masks of the seats to act."""
+    def look(
+        self, seats: Rows, rows: Rows | slice = slice(None)
+    ) -> tuple[NDArray[Any], NDArray[np.int8]]:
+        """The views of `seats` in these games, and the masks of the seats to act."""
         states = self._arrays.states
-        states = take(states, rows) if isinstance(rows, np.ndarray) else states[rows or slice(None)]
+        states = take(states, rows) if isinstance(rows, np.ndarray) else states[rows]
         return look(self.game, states, seats, self._threads)
 
     def take_rewards(self, rows: Rows | slice = slice(None)) -> NDArray[np.float64]:

@@ -49,8 +49,6 @@ class Slots(LearnerSeats):
         size = whole_number("num_envs", size, 1, MAX_ENVS)
         check_memory(game, size)
         named: Sequence[Any] = opponent if isinstance(opponent, list | tuple) else [opponent]
-        if not named:
-            raise OptionError("the list of opponents is empty")
         limit = _NO_LIMIT if max_episode_steps in (None, -1) else max_episode_steps
         self._limit = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
         seat = None if seat is None else whole_number("seat", seat, 0, game.seats - 1)
@@ -204,7 +202,7 @@ class Slots(LearnerSeats):
         empty mask makes NaN in a softmax.
         """
         self.require_games(rows)
-        some = None if rows is self.everyone else rows
+        some = slice(None) if rows is self.everyone else rows
         observation, masks = self.runner.look(self.seat[rows], some)
         if np.count_nonzero(over := self.runner.over[rows]):
             masks[over] = 1

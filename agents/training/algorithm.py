@@ -74,6 +74,8 @@ class AlgorithmSettings(Settings):
     """Which of `make_plan`'s `init` and `teacher` it acts on. The others are refused."""
     shares_work: ClassVar[bool] = False
     """Whether it keeps several `Workers` in step. If it does not, it gets one."""
+    imitation: ClassVar[tuple[str, ...]] = ()
+    """Its settings for following a teacher, which a league does not pass on to its exploiters."""
 
     @classmethod
     def network_settings(cls, network: str | None) -> type[Settings]:

@@ -10,8 +10,10 @@ from touchline.agents.policy import Policy, load_policy
 from touchline.agents.registry import load_agent, named_agent
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
+from touchline.agents.training.opponents import opponents_of
 from touchline.agents.training.plan import Plan, Score, make_plan, without_temperature
-from touchline.envs.core.errors import OptionError
+from touchline.agents.training.settings import SELF
+from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import whole_number
 
@@ -51,8 +53,11 @@ def response_plan(
     evaluation_games: int = CURVE_GAMES,
     settings: Mapping[str, Any] | None = None,
     command: str = "",
+    network: str | None = None,
 ) -> Plan:
     """A plan to beat `agent`. It starts from its network if it can, or with `init=False` anew."""
+    if len(pool := opponents_of(agent)) != 1 or pool[0].name == SELF:
+        raise OptionError(f"a best response is to one agent, which {quoted(agent)} is not")
     start = starting_policy(game, agent) if init is None else init or None
     return make_plan(
         game,
@@ -64,6 +69,7 @@ def response_plan(
         settings=settings,
         command=command,
         init=start,
+        network=network,
     )
 
 
@@ -71,11 +77,13 @@ def exploitability(
     game: AnyGame, plan: Plan, out: str | os.PathLike[str], games: int = GAMES
 ) -> Exploitability:
     """Score the policy that `train` left in `out` against its opponent, on fresh deals."""
-    if plan.opponent is None:
-        raise OptionError("a best response needs a plan with an opponent")
+    if len(plan.opponents) != 1 or SELF in plan.opponents:
+        raise OptionError("a best response needs a plan with one opponent")
     games = whole_number("games", games, 1, MAX_GAMES)
     (seed,) = plan.seeds(1, *_FRESH_DEALS)
     response = load_policy(Path(out, POLICY), game, network=plan.network_class)
-    score = evaluate(game, response, plan.opponent, load_agent(plan.opponent, game), games, seed)
+    (name,) = plan.opponents
+    target = load_agent(plan.functions.get(name, name), game)
+    score = evaluate(game, response, name, target, games, seed)
     bound = max(score.low - 1 / game.config.sides, 0)
     return Exploitability(**dict(score), seed=seed, lower_bound=bound)

@@ -9,6 +9,7 @@ import numpy as np
 
 from touchline.agents.training import folder as files
 from touchline.agents.training.checkpoint import CHECKPOINT_FILE
+from touchline.agents.training.opponents import as_typed
 from touchline.agents.training.plan import Progress
 from touchline.agents.training.plan_file import read_plan
 from touchline.envs.core.errors import OptionError
@@ -108,6 +109,7 @@ def read_run(folder: str) -> Run:
     progress = CHECKPOINT_FILE.read(path / files.CHECKPOINT, Progress)[0]
     plan = progress.plan.model_dump(mode="json", exclude={"chosen"})
     options, settings = plan.pop("origin")["options"], plan.pop("settings")
+    plan["opponent"] = " and ".join(as_typed(plan.pop("opponents"))) or None
     plan["eval_games"] = plan.pop("evaluation_games")
     if files.RunFolder(path, lambda: None).made(files.PLAN):
         plan |= read_plan(path / files.PLAN).model_dump(include={"workers", "threads", "device"})

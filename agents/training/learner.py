@@ -6,11 +6,11 @@ from touchline.agents.policy import Policy
 from touchline.agents.policy.archive import Arrays
 from touchline.agents.policy.policy_file import Stored
 from touchline.agents.registry import load_agent
-from touchline.agents.training.opponents import baselines, pool_of
+from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Plan, start_of
+from touchline.agents.training.pool import Pool
 from touchline.agents.training.self_play import SelfPlay
 from touchline.agents.training.workers.protocol import ALONE, Workers
-from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.thread_pool import Threads
@@ -31,13 +31,10 @@ def _under(prefix: str, arrays: Arrays) -> Arrays:
 
 
 class Learner:
-    """`frozen` is the one opponent of a best response."""
-
     def __init__(
         self,
         game: AnyGame,
         plan: Plan,
-        frozen: Agent | None,
         device: torch.device,
         threads: Threads,
         workers: Workers = ALONE,
@@ -45,14 +42,19 @@ class Learner:
         self.game, self.plan, (run, settings, _) = game, plan, plan.recipe
         longest = min(game.config.max_steps, run.episode_steps or game.config.max_steps)
         shorter = type(game)(game.config.model_copy(update={"max_steps": longest}))
-        pool = pool_of(game, run) if frozen is None else [frozen]
+        self.pool = pool = Pool(game, plan)
         teacher = load_agent(plan.teacher or baselines(game)[-1], game)
         size = workers.share_of(run.num_envs)
         self.games = SelfPlay(
-            shorter, size, pool, outcome_share=run.outcome_share, teacher=teacher, threads=threads
+            shorter,
+            size,
+            pool.places,
+            weights=pool.weights,
+            outcome_share=run.outcome_share,
+            teacher=teacher,
+            threads=threads,
         )
         self.algorithm = settings.build(game, self.games, plan, device, workers)
-        self.places = run.snapshots if frozen is None else 0
         self.snapshots: dict[int, Policy] = {}
 
     def begin(self, seed: int) -> None:
@@ -60,9 +62,9 @@ class Learner:
 
     def admit(self, number: int, snapshot: Policy) -> None:
         """Snapshot `number` takes the place of the oldest in the pool."""
-        if self.places:
-            self.snapshots[number % self.places] = snapshot
-            self.games.replace(number % self.places, snapshot)
+        if places := self.pool.snapshots:
+            self.snapshots[number % places] = snapshot
+            self.games.replace(number % places, snapshot)
 
     def state(self) -> Arrays:
         parts = {"algorithm": self.algorithm.state()}
@@ -76,7 +78,7 @@ class Learner:
         except (KeyError, ValueError):
             raise OptionError(f"{subject} is damaged: its arrays do not fit the network") from None
         policy, network = self.algorithm.policy(), self.plan.network_class
-        for place in range(min(self.places, snapshots)):
+        for place in range(min(self.pool.snapshots, snapshots)):
             arrays = _under(f"pool/{place}/", state)
             stored = Stored(self.game, policy.features, arrays, subject, network)
             self.admit(place, policy.from_stored(stored))

@@ -1,18 +1,21 @@
 """What a run is asked to do, and how far it has come."""
 
 import contextlib
-from collections.abc import Mapping
+import pickle
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from touchline.agents.fingerprints import Fingerprint, code_fingerprint, game_fingerprint
+from touchline.agents.fingerprints.objects import function_fingerprint
 from touchline.agents.policy import Policy
 from touchline.agents.policy.policy_file import Origin, difference
 from touchline.agents.registry import AgentSpec, load_agent, named_agent, settings_of, versioned
+from touchline.agents.training.opponents import Opponents, as_typed, opponents_of
 from touchline.agents.training.recipes import Recipe, recipe_for, tidied
-from touchline.agents.training.settings import Request, Values
+from touchline.agents.training.settings import SELF, Request, Values
 from touchline.envs.catalog import find_version
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
@@ -20,7 +23,7 @@ from touchline.envs.core.seeding import checked_seed
 from touchline.envs.core.support.validation import Model
 
 EVALUATION_GAMES = 400
-_AGENTS = ("opponent", "init", "teacher")
+_AGENTS = ("init", "teacher")
 
 
 class Plan(Model):
@@ -31,7 +34,8 @@ class Plan(Model):
     """Every setting's value by its name, defaults included."""
     minutes: Annotated[float, Field(gt=0, le=10**6)] | None
     steps: Annotated[int, Field(ge=1, le=10**13)] | None
-    opponent: str | None
+    opponents: dict[str, float]
+    """Each one's weight by its name. Without any, the settings say whom the learner meets."""
     evaluation_games: Annotated[int, Field(ge=1, le=100_000)]
     init: str | None = None
     teacher: str | None = None
@@ -40,6 +44,11 @@ class Plan(Model):
     """The settings that were given. The others keep their stored values in a resumed run."""
     as_given: dict[str, str] = Field(default_factory=dict, exclude=True)
     """The agents' names before they were given a version, which a resumed run may change."""
+    opponents_as_given: tuple[str, ...] = Field((), exclude=True)
+    functions: dict[str, Callable[..., Any]] = Field(default_factory=dict, exclude=True)
+    """The opponents that were given as functions, by their names."""
+    changes_agents: bool = Field(False, exclude=True)
+    """Whether it may resume a run that named other agents, as a league's runs do."""
 
     @model_validator(mode="after")
     def _has_one_budget(self) -> Self:
@@ -65,8 +74,13 @@ class Plan(Model):
     def fingerprint(self, game: AnyGame) -> Fingerprint:
         """Of the files and the user's own code that the plan names, as they are now."""
         parts = game_fingerprint(game) | code_fingerprint(self.network_class)
-        for agent in filter(None, (self.opponent, self.init, self.teacher)):
-            parts |= named_agent(agent).fingerprint()
+        for name in filter(None, (*self.opponents, self.init, self.teacher)):
+            if name in self.functions:
+                with contextlib.suppress(pickle.PicklingError, TypeError):  # it may hold a socket
+                    own = function_fingerprint(self.functions[name])
+                    parts |= {f"{part} of {name}": digest for part, digest in own.items()}
+            elif name != SELF:
+                parts |= named_agent(name).fingerprint()
         return parts
 
     def require_game(self, game: AnyGame) -> None:
@@ -78,7 +92,9 @@ class Plan(Model):
     def mismatch(self, wanted: "Plan") -> str | None:
         """Why `wanted` is another run, and not this one with a new budget."""
         settings = ["algorithm", *self.chosen, *wanted.chosen]
-        cause = difference(self._identity(settings), wanted._identity(settings))
+        agents = {role: getattr(wanted, role) for role in (*_AGENTS, "opponents")}
+        stored = self.model_copy(update=agents) if wanted.changes_agents else self
+        cause = difference(stored._identity(settings), wanted._identity(settings))
         return cause and cause.removeprefix("origin.").removeprefix("options.")
 
     def _identity(self, settings: list[str]) -> dict[str, Any]:
@@ -89,7 +105,8 @@ class Plan(Model):
         with contextlib.suppress(OptionError):  # a game need not be registered to be trained on
             game = find_version(self.origin.game, self.origin.version)
             identity["origin"]["options"] = self.origin.options_for(game)
-        return identity | {role: getattr(self, role) for role in _AGENTS}
+        agents = {role: getattr(self, role) for role in _AGENTS}
+        return identity | agents | {"opponent": " and ".join(as_typed(self.opponents)) or None}
 
 
 class Score(Model):
@@ -175,7 +192,7 @@ def make_plan(
     minutes: float | None = None,
     steps: int | None = None,
     seed: int = 0,
-    opponent: str | None = None,
+    opponent: Opponents | None = None,
     evaluation_games: int = EVALUATION_GAMES,
     settings: Mapping[str, Any] | None = None,
     command: str = "",
@@ -190,7 +207,8 @@ def make_plan(
         minutes: The budget as time on the clock. Give either this or `steps`.
         steps: The budget as the learner's decisions, which makes a run repeatable.
         seed: Fixes the first weights, the deals and every draw.
-        opponent: An agent to train against alone, in place of self-play.
+        opponent: An agent to train against in place of self-play, or a list of them. Each is a
+            name, a folder of policies, a function or `"self"`; or a pair of that and its weight.
         evaluation_games: The games against each opponent for one point of the learning curve.
         settings: Training settings by name, over the game's defaults.
         command: A note of how the run was started, which the policy file keeps.
@@ -201,13 +219,13 @@ def make_plan(
     Returns:
         The plan to give to `train`.
     """
-    chosen = tidied(settings or {})
+    chosen, pool = tidied(settings or {}), opponents_of(opponent)
     fields = {
         "origin": Origin.of(training_game(game), command, checked_seed(seed)),
         "settings": {},
         "minutes": minutes,
         "steps": steps,
-        "opponent": opponent,
+        "opponents": {one.name: one.weight for one in pool},
         "evaluation_games": evaluation_games,
         "init": init,
         "teacher": teacher,
@@ -217,6 +235,11 @@ def make_plan(
     plan = Plan.checked(fields, OptionError, "training")
     given = {role: name for role in _AGENTS if (name := getattr(plan, role)) is not None}
     named = {role: versioned(name) for role, name in given.items()}
-    plan = plan.model_copy(update=named | {"as_given": given})
-    request = Request(game, chosen, plan.opponent, plan.teacher, network, start_of(plan, game))
+    unstored = {
+        "as_given": given,
+        "opponents_as_given": tuple(one.as_given for one in pool),
+        "functions": {one.name: one.function for one in pool if one.function is not None},
+    }
+    plan = plan.model_copy(update=named | unstored)
+    request = Request(game, chosen, plan.opponents, plan.teacher, network, start_of(plan, game))
     return plan.model_copy(update={"settings": recipe_for(request).values()})

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from touchline.agents.training.opponents import as_typed
 from touchline.agents.training.plan import EVALUATION_GAMES, Plan
 from touchline.agents.training.settings import Request, Values
 from touchline.envs.core.errors import OptionError
@@ -19,6 +20,10 @@ from touchline.envs.core.support.validation import Model
 PLAN_FILE = FileKind[dict[str, Any]]("plan", 256 * KILOBYTE)
 
 
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
 class PlanFile(Model):
     """Each key but the two tables is named after the argument of `train` that it stands for."""
 
@@ -26,7 +31,7 @@ class PlanFile(Model):
     minutes: float | None = None
     steps: int | None = None
     seed: int = 0
-    opponent: str | None = None
+    opponent: Annotated[list[str] | None, BeforeValidator(_listed)] = None
     init: str | None = None
     teacher: str | None = None
     network: str | None = None
@@ -64,7 +69,7 @@ def _pairs(table: Mapping[str, Any]) -> Iterator[str]:
 def _can_be_given(game: AnyGame, plan: Plan, name: str) -> bool:
     recipe = plan.recipe
     request = Request(
-        game, {name: recipe.values()[name]}, plan.opponent, plan.teacher, plan.network, None
+        game, {name: recipe.values()[name]}, plan.opponents, plan.teacher, plan.network, None
     )
     try:
         for group in recipe:
@@ -80,7 +85,8 @@ def plan_text(game: AnyGame, plan: Plan, workers: int, threads: int, device: str
         "format": PLAN_FILE.format.version,
         "game": game.versioned_name(),
         "seed": plan.origin.seed,
-        **plan.model_dump(include={"minutes", "steps", "opponent", "init", "teacher", "network"}),
+        **plan.model_dump(include={"minutes", "steps", "init", "teacher", "network"}),
+        "opponent": as_typed(plan.opponents) or None,
         "eval_games": plan.evaluation_games,
         "workers": workers,
         "threads": threads,

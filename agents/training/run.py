@@ -23,6 +23,7 @@ from touchline.agents.training.metrics import Metrics
 from touchline.agents.training.opponents import baselines
 from touchline.agents.training.plan import Evaluation, Plan, Progress, training_game
 from touchline.agents.training.plan_file import plan_text
+from touchline.agents.training.settings import SELF
 from touchline.agents.training.worker import Worker, computing_on, local_job, stopwatch
 from touchline.agents.training.workers import torchrun
 from touchline.agents.training.workers.count import checked_workers
@@ -38,6 +39,7 @@ CHECKPOINT_SECONDS = 20
 EVALUATIONS = 8
 MOST_EVALUATING = 0.1
 """A timed run skips evaluations while they have taken more than this share of its time."""
+MOST_EVALUATED = 4
 KEPT_SNAPSHOTS = 8
 """How many a run takes for its folder."""
 
@@ -87,7 +89,8 @@ def train(
             torchrun.require_same_plan(team, plan)
             with team.unhurried():
                 own = _plan_to_follow(game, path, plan, resume) if team.rank == 0 else plan
-            plan = Plan.model_validate_json(team.from_first(own.model_dump_json().encode()))
+            first = Plan.model_validate_json(team.from_first(own.model_dump_json().encode()))
+            plan = first.model_copy(update={"functions": plan.functions})
         else:
             plan, team = _plan_to_follow(game, path, plan, resume), ALONE
             if checked_workers(plan, count) > 1:
@@ -95,13 +98,11 @@ def train(
                 team = stack.enter_context(local_workers(count, job))
 
         # An agent or the network may be refused, so the folder is not touched until all are built.
-        names = dict.fromkeys(filter(None, [*baselines(game), plan.init, plan.opponent]))
         with team.unhurried():
             with (opened := Access()).watched():
-                rivals = {name: load_agent(name, game) for name in names}
-                frozen = None if plan.opponent is None else rivals[plan.opponent]
                 torch.manual_seed(plan.seeds(1, 0)[0])
-                learner = Learner(game, plan, frozen, chosen, pool, team)
+                learner = Learner(game, plan, chosen, pool, team)
+                rivals = _rivals(learner)
             fingerprint = plan.fingerprint(game) | opened.fingerprint()
         if launched:
             torchrun.require_same_files(team, fingerprint)
@@ -118,6 +119,14 @@ def train(
         worker.set_out()
         worker.go_on(stop or (lambda: False), clock)
     return worker.progress
+
+
+def _rivals(learner: Learner) -> dict[str, Agent]:
+    """Those of the learning curve. A large pool has only the scores of the training games."""
+    plan, loaded = learner.plan, learner.pool.agents
+    opponents = [name for name in plan.opponents if name != SELF]
+    names = [*baselines(learner.game), plan.init, *opponents * (len(opponents) <= MOST_EVALUATED)]
+    return {name: load_agent(loaded.get(name, name), learner.game) for name in names if name}
 
 
 def _plan_to_follow(game: AnyGame, path: Path, plan: Plan, resume: bool) -> Plan:

@@ -14,7 +14,7 @@ from touchline.agents.running.runner import Rows
 from touchline.agents.running.scores import scores_by_winners
 from touchline.agents.training import ledger
 from touchline.agents.training.ledger import Kept, Ledger, Seen
-from touchline.agents.training.settings import MAX_GAMES
+from touchline.agents.training.settings import MAX_GAMES, SELF
 from touchline.agents.training.transitions import Outcomes, Transitions
 from touchline.agents.views import Agent, Views, flat_masks, room_for
 from touchline.envs.core.batch.buffers import check_memory
@@ -25,11 +25,10 @@ from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import ActionError, OptionError, OrderError, quoted
 from touchline.envs.core.game import AnyGame, Game
 from touchline.envs.core.seeding import checked_seed
-from touchline.envs.core.support.validation import whole_number
+from touchline.envs.core.support.validation import array_of, whole_number
 from touchline.envs.core.thread_pool import Threads
 
 ALL = slice(None)
-SELF = "self"
 Opponent = str | Agent
 _TRUNCATED = int(Status.TRUNCATED)
 
@@ -43,8 +42,9 @@ class SelfPlay(LearnerSeats):
     Args:
         game: A game with its options.
         num_envs: How many games are played side by side.
-        opponents: The pool: agents, their names, or `"self"`. Repeat one to meet it more often.
+        opponents: The pool: agents, their names, or `"self"`.
         seed: Fixes the deals, the draws from the pool and the opponents' moves.
+        weights: How often each of the `opponents` is drawn. By default all are alike.
         outcome_share: The share of each reward that is for the game's result. The rest is what
             the game pays.
         teacher: The agent whose moves `advice` gives.
@@ -58,6 +58,7 @@ class SelfPlay(LearnerSeats):
         opponents: Opponent | Sequence[Opponent] = SELF,
         seed: int | None = None,
         *,
+        weights: ArrayLike | None = None,
         outcome_share: float = 0.0,
         teacher: Opponent | None = None,
         threads: int | Threads = 1,
@@ -66,15 +67,15 @@ class SelfPlay(LearnerSeats):
             raise OptionError(f"SelfPlay takes a game with its options, not {quoted(game)}")
         check_memory(game, size := whole_number("num_envs", num_envs, 1, MAX_GAMES))
         named: Sequence[Any] = opponents if isinstance(opponents, list | tuple) else [opponents]
-        if not named:
-            raise OptionError("the list of opponents is empty")
         if not isinstance(outcome_share, int | float) or not 0 <= outcome_share <= 1:
             raise OptionError(f"outcome_share must be from 0 to 1, not {quoted(outcome_share)}")
         if not isinstance(threads, Threads):
             threads = Threads(whole_number("threads", threads, 1, MAX_THREADS))
         pool = [_loaded(one, game) for one in named]
         super().__init__(game, size, pool, with_partners=True, threads=threads)
-        self.threads = threads
+        self.threads, self._scores = threads, np.zeros((2, len(pool)))
+        if weights is not None:
+            self.set_weights(weights)
         self._teacher = None if teacher is None else load_agent(teacher, game)
         if teacher is not None and abilities(self._teacher).reads_history:
             self.runner.keep_moves()
@@ -85,7 +86,9 @@ class SelfPlay(LearnerSeats):
         self._ledger = Ledger(*accounts, self.seat, self.returns, *pay)
         legal = self.runner.states["legal"]
         self._kept = Kept(room_for(game, slots)[0], np.zeros((slots, legal.shape[1]), legal.dtype))
-        self._given: dict[str, NDArray[Any]] = {}
+        shape, kind = ((slots, len(game.vector)), np.float32) if game.vector else (slots, np.int64)
+        self._actions = np.empty(shape, kind)
+        self._extras: dict[str, NDArray[Any]] | None = None
         self._shown: Seen | None = None
         self._totals, self._keeps_views, self._is_whole = np.zeros(4), True, False
         self._first_seed: int | None = checked_seed(seed)
@@ -96,7 +99,7 @@ class SelfPlay(LearnerSeats):
         seeds = np.random.default_rng(checked_seed(seed)).integers(2**63, size=self.size)
         self.seed(self.everyone, seeds)
         self._ledger.is_open[:] = False
-        self._given, self._shown, self._first_seed = {}, None, None
+        self._extras = self._shown = self._first_seed = None
         self._keeps_views, self._is_whole = True, False
         self._deal(self.everyone)
         self._is_whole = True
@@ -105,6 +108,16 @@ class SelfPlay(LearnerSeats):
         """Give a place among the `opponents` to another. Games under way keep their opponent."""
         place = whole_number("place", place, 0, len(self._pool) - 1)
         self.give_place(place, _loaded(agent, self.game))
+
+    def set_weights(self, weights: ArrayLike) -> None:
+        """From now on, draw each of the `opponents` in proportion to its weight."""
+        given, count = array_of(weights), len(self._pool)
+        fits = given.shape == (count,) and given.dtype.kind in "iuf"
+        if not (fits and given.min() >= 0 and 0 < given.sum() < np.inf):
+            raise OptionError(
+                f"weights must be {count} numbers from 0, and not all 0, not {quoted(weights)}"
+            )
+        self._bounds = given.cumsum() / given.sum()
 
     @property
     def seats(self) -> NDArray[np.int64]:
@@ -156,24 +169,20 @@ class SelfPlay(LearnerSeats):
         if not self._keeps_views:
             raise OrderError("step needs the views that advance has not kept; reset first")
         self._seen()
-        given = self._checked(actions, extras)
+        chosen, given = checked_actions(self.game, actions, self.size), self._checked(extras)
         decided = self.everyone * self.game.seats + self._ledger.to_act
-        outcomes, ended = self._play(given[""], ALL)
+        outcomes, ended = self._play(chosen, ALL)
         sizes, states = (self.size, *2 * [len(outcomes.slot)]), self.runner.states
         now, before, after = (Seen(*room_for(self.game, size)) for size in sizes)
         self._call(ledger.close, states, outcomes.slot, self._kept, now, before, after)
         self._start_anew(ended)
         self._call(ledger.show, states, ended, now, self._kept)
-        self._shown = now
-        for name, array in given.items():
-            if name not in self._given:
-                self._given[name] = np.empty(
-                    (len(self._ledger.paid), *array.shape[1:]), array.dtype
-                )
-            self._given[name][decided] = array
-        back = {name: kept.take(outcomes.slot, axis=0) for name, kept in self._given.items()}
+        self._shown, self._actions[decided], back = now, chosen, {}
+        for name, kept in (self._extras or {}).items():
+            kept[decided] = given[name]
+            back[name] = kept.take(outcomes.slot, axis=0)
         seen = [(one.observation, flat_masks(self.game, one.masks)) for one in (before, after)]
-        return Transitions(*outcomes, *seen[0], *seen[1], back.pop(""), back)
+        return Transitions(*outcomes, *seen[0], *seen[1], self._actions[outcomes.slot], back)
 
     def advance(self, actions: ArrayLike, part: slice = ALL) -> Outcomes:
         """As `step`, for a learner that keeps what it has read of each decision itself.
@@ -208,17 +217,26 @@ class SelfPlay(LearnerSeats):
         totals, self._totals = self._totals.tolist(), np.zeros(4)
         return dict(zip(("games", "returns", "steps", "truncated"), totals, strict=True))
 
-    def _checked(self, actions: ArrayLike, extras: dict[str, ArrayLike]) -> dict[str, NDArray[Any]]:
-        """The actions are under the empty name."""
-        checked = checked_actions(self.game, actions, self.size)
+    def take_scores(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """How the games that have ended since the last call went, for each of the `opponents`.
+
+        Returns:
+            The number of games against each, and the points that the learner won in them.
+        """
+        (games, points), self._scores = self._scores, np.zeros_like(self._scores)
+        return games, points
+
+    def _checked(self, extras: dict[str, ArrayLike]) -> dict[str, NDArray[Any]]:
         given = {name: np.asarray(array) for name, array in extras.items()}
-        given[""] = checked.astype(np.float32 if self.game.vector else np.int64, copy=False)
         for name, array in given.items():
             if array.shape[:1] != (self.size,):
                 raise OptionError(
                     f"{name} must have {self.size:,} rows, not the shape {array.shape}"
                 )
-        if self._given and _kinds(given) != _kinds(self._given):
+        if self._extras is None:
+            slots = len(self._actions)
+            self._extras = {k: np.empty((slots, *v.shape[1:]), v.dtype) for k, v in given.items()}
+        if _kinds(given) != _kinds(self._extras):
             raise OptionError("every step needs extras of the same names, shapes and types")
         return given
 
@@ -252,7 +270,11 @@ class SelfPlay(LearnerSeats):
 
     def _start_anew(self, rows: Rows) -> None:
         if len(rows):
-            steps, status = (self.runner.states[name][rows] for name in ("steps", "status"))
+            states = self.runner.states
+            steps, status, winners = (states[name][rows] for name in ("steps", "status", "winners"))
+            points = scores_by_winners(self.game)[winners, self.seat[rows]]
+            for sums, weights in zip(self._scores, (None, points), strict=True):
+                sums += np.bincount(self._met[rows], weights, len(sums))
             cut = np.count_nonzero(status == _TRUNCATED)
             self._totals += np.array([len(rows), self.returns[rows].sum(), steps.sum(), cut])
             self._deal(rows)

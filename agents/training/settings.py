@@ -1,6 +1,6 @@
 """Groups of training settings, and the run's own group. It needs no torch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -17,6 +17,8 @@ Fixed = dict[str, tuple[Any, str]]
 Share = Annotated[float, Field(ge=0, le=1)]
 Places = Annotated[int, Field(ge=0, le=32)]
 MAX_GAMES = 65_536
+SELF = "self"
+"""The learner, as one of its own opponents."""
 
 
 def refusal(cause: str) -> OptionError:
@@ -28,10 +30,14 @@ class Request(NamedTuple):
 
     game: AnyGame
     chosen: Values
-    opponent: str | None
+    opponents: Collection[str]
     teacher: str | None
     network: str | None
     start: Policy | None
+
+    @property
+    def plays_itself(self) -> bool:
+        return not self.opponents or SELF in self.opponents
 
     def refuse_unused(self, names: Iterable[str], cause: str) -> None:
         """Refuse any of these settings that was chosen. A 0 passes, as it asks for nothing."""
@@ -86,6 +92,8 @@ class RunSettings(Settings):
     """The random agent's places in the pool."""
     snapshots: Places = 1
     """The places in the pool for the latest snapshots of the policy."""
+    pfsp: Annotated[float, Field(ge=0, le=10)] = 0.0
+    """Among several opponents, each one's weight is multiplied by its win rate to this power."""
 
     @model_validator(mode="after")
     def _has_a_pool(self) -> Self:
@@ -105,8 +113,10 @@ class RunSettings(Settings):
         return {} if has_heuristic(request.game) else {"heuristics": (0, cause)}
 
     def check(self, request: Request, run: "RunSettings") -> None:
-        if request.opponent is not None:
+        if len({*request.opponents} - {SELF}) < 2:
+            request.refuse_unused(["pfsp"], "the run has no two opponents to choose between")
+        if request.opponents:
             pool = "self_play", "heuristics", "randoms", "snapshots"
-            request.refuse_unused(pool, "the run meets its opponent alone")
+            request.refuse_unused(pool, "the run meets only the opponents that it was given")
         if (self.episode_steps or 0) > (most := request.game.config.max_steps):
             request.refuse_unused(["episode_steps"], f"max_steps ends a game at {most:,}")

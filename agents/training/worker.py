@@ -14,7 +14,6 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from touchline.agents.policy import loading
-from touchline.agents.registry import load_agent
 from touchline.agents.training.algorithm import ALGORITHMS, Round
 from touchline.agents.training.learner import Learner, checked_device
 from touchline.agents.training.plan import Plan, Progress
@@ -106,6 +105,7 @@ class Worker:
                 self.update(snapshots=self.progress.snapshots + 1)
             figures = {f"train/{name}": figure for name, figure in learned.figures.items()}
             figures |= {k: v / ended for k, v in zip(_EPISODE_FIGURES, sums, strict=True) if ended}
+            figures |= self.learner.pool.after_round(games, workers)
             with workers.unhurried():
                 self.after_round(before, figures, stop)
         with workers.unhurried():
@@ -153,9 +153,8 @@ def _follow(
         own.update(given)
     with computing_on(threads) as pool:
         with workers.unhurried():
-            frozen = None if plan.opponent is None else load_agent(plan.opponent, game)
             torch.manual_seed(plan.seeds(1, 0)[0])
-            learner = Learner(game, plan, frozen, checked_device(device), pool, workers)
+            learner = Learner(game, plan, checked_device(device), pool, workers)
         workers.total(0)  # all are ready, so the first may claim the folder
         worker = Worker(learner, workers)
         worker.set_out()

@@ -1,11 +1,13 @@
-"""Train a policy in self-play, or as the best response to one agent."""
+"""Train a policy in self-play, or against a pool of agents."""
 
 import argparse
 
 from touchline.agents.registry import AGENT_FORMS
+from touchline.agents.training.opponents import opponents_of
 from touchline.agents.training.plan import EVALUATION_GAMES, make_plan
 from touchline.agents.training.plan_file import PlanFile, read_plan
 from touchline.agents.training.recipes import tidied
+from touchline.agents.training.settings import SELF
 from touchline.cli import arguments as shared
 from touchline.cli import training_run
 from touchline.cli.json_output import print_json
@@ -22,17 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     training_run.add_budget(parser, required=False)
     parser.add_argument(
-        "--opponent", metavar="AGENT", help=f"train against this agent alone: {AGENT_FORMS}"
+        "--opponent",
+        action="append",
+        metavar="AGENT",
+        help=f"train against this agent: {AGENT_FORMS}, self or a folder of policies; "
+        "repeat it for a pool, with weights as in heuristic,weight=3",
     )
-    parser.add_argument(
-        "--init", metavar="POLICY", help="start from this policy: a file, or pretrained_v1"
-    )
-    parser.add_argument(
-        "--teacher", metavar="AGENT", help="imitate this agent at first (default: heuristic)"
-    )
-    parser.add_argument(
-        "--network", metavar="MODULE:CLASS", help="train a torch network of your own"
-    )
+    training_run.add_start(parser)
     training_run.add_settings(parser, EVALUATION_GAMES)
     parser.set_defaults(seed=None, eval_games=None, device=None)  # to tell if they were given
 
@@ -57,12 +55,13 @@ def _fill_in(arguments: argparse.Namespace, planned: PlanFile) -> None:
 def run(arguments: argparse.Namespace) -> None:
     planned = PlanFile() if arguments.plan is None else read_plan(arguments.plan)
     _fill_in(arguments, planned)
-    agents = [arguments.opponent, arguments.init, arguments.teacher]
+    pool = [one.name for one in opponents_of(arguments.opponent) if one.name != SELF]
+    agents = [*pool, arguments.init, arguments.teacher]
     game = training_run.prepare(arguments, agents, planned.options)
     own = {name: getattr(arguments, name) for name in _OWN_FLAGS}
     keywords = training_run.plan_keywords(arguments, [arguments.game], ["plan", *own])
     keywords["settings"] = tidied(planned.settings) | tidied(keywords["settings"])
-    plan = make_plan(game, **own, **keywords)
+    plan = make_plan(game, evaluation_games=arguments.eval_games, **own, **keywords)
     if (progress := training_run.train_to_the_end(game, plan, arguments)) is None:
         return
     if arguments.json:

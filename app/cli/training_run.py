@@ -35,7 +35,19 @@ def add_budget(parser: argparse.ArgumentParser, required: bool = True) -> None:
     )
 
 
-def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None:
+def add_start(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--init", metavar="POLICY", help="start from this policy: a file, or pretrained_v1"
+    )
+    parser.add_argument(
+        "--teacher", metavar="AGENT", help="imitate this agent at first (default: heuristic)"
+    )
+    parser.add_argument(
+        "--network", metavar="MODULE:CLASS", help="train a torch network of your own"
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser, evaluation_games: int | None) -> None:
     parser.add_argument(
         "--device", default="cpu", help="where the network learns, such as cuda (default: cpu)"
     )
@@ -52,8 +64,9 @@ def add_settings(parser: argparse.ArgumentParser, evaluation_games: int) -> None
         metavar="N",
         help="for each worker (default: 1 on the CPU, and its share of the cores with a GPU)",
     )
-    meaning = "games against each opponent for a point of the curve"
-    shared.add_count(parser, "--eval-games", evaluation_games, meaning)
+    if evaluation_games is not None:
+        meaning = "games against each opponent for a point of the curve"
+        shared.add_count(parser, "--eval-games", evaluation_games, meaning)
     meaning = "a training setting, such as ent_coef=0.05; docs/reference/settings.md lists them"
     shared.add_pairs(parser, "--set", meaning)
     shared.add_game_options(parser)
@@ -65,8 +78,12 @@ def prepare(
     arguments: argparse.Namespace,
     agents: Iterable[str | None],
     options: Mapping[str, Any] | None = None,
+    run: str = "",
 ) -> AnyGame:
-    """Settle the number of threads. Returns the game, in the version that the files are for."""
+    """Settle the number of threads. Returns the game, in the version that the files are for.
+
+    `run` is where the training run lies within the folder.
+    """
     require_extra("train", "training", "torch", "tensorboard", "matplotlib")
     from touchline.agents.training.workers import torchrun
 
@@ -79,7 +96,7 @@ def prepare(
         local = int(os.environ.get("LOCAL_WORLD_SIZE", arguments.workers or 1))
         share = min(max(usable_cores() // max(local, 1), 1), MAX_THREADS)
         arguments.threads = 1 if arguments.device == "cpu" else share
-    plan = stored_plan(Path(arguments.out), arguments.resume and torchrun.is_first())
+    plan = stored_plan(Path(arguments.out, run), arguments.resume and torchrun.is_first())
     stored = {arguments.out: (plan.origin.game, plan.origin.version)} if plan else {}
     return shared.chosen_game(arguments, agents, stored, planned=options)
 
@@ -93,12 +110,11 @@ def plan_keywords(
     for name in names + ["device"] * (arguments.device != "cpu"):
         given = getattr(arguments, name)
         for value in given if isinstance(given, list) else [given]:
-            command += [] if value is None else [f"--{name}", str(value)]
+            command += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
     return {
         "minutes": arguments.minutes,
         "steps": arguments.steps,
         "seed": arguments.seed,
-        "evaluation_games": arguments.eval_games,
         "settings": dict(shared.setting_of("--set", setting) for setting in arguments.set),
         "command": shlex.join(command),
     }

@@ -9,6 +9,19 @@ import jinja2
 
 from touchline.envs.core.support.words import counted
 
+_LOSING, _EVEN, _WINNING = (190, 74, 38), (244, 241, 234), (23, 98, 160)
+
+
+def _cell_style(score: float) -> str:
+    """Blue for a winning score and orange for a losing one, which most eyes tell apart."""
+    depth, end = abs(2 * score - 1) ** 0.8, _WINNING if score > 0.5 else _LOSING
+    colour = bytes(round(a + depth * (b - a)) for a, b in zip(_EVEN, end, strict=True))
+    return f"background:#{colour.hex()};color:{'#fff' if depth > 0.72 else '#14201a'}"
+
+
+def _elo(rating: float) -> str:
+    return f"{round(rating):+,}".replace("-", "−") if round(rating) else "0"
+
 
 @functools.cache
 def template(path: str, **filters: Callable[..., str]) -> jinja2.Template:
@@ -20,5 +33,6 @@ def template(path: str, **filters: Callable[..., str]) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"counted": counted, "json": json.dumps, **filters}
+    pages.filters |= {"counted": counted, "json": json.dumps, "cell_style": _cell_style}
+    pages.filters |= {"elo": _elo, **filters}
     return pages.get_template(path)

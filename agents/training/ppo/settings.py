@@ -56,6 +56,7 @@ class PPOSettings(AlgorithmSettings):
 
     takes = ("init", "teacher")
     shares_work = True
+    imitation = (*_IMITATION, "warm_batch", "warm_rate")
 
     n_steps: Annotated[int, Field(ge=2, le=4096)] = 32
     """The number of decisions in each game that make one round."""
@@ -129,8 +130,7 @@ class PPOSettings(AlgorithmSettings):
     def defaults(cls, request: Request, usual: Values) -> Values:
         network, chosen = network_named(request.network), cls.among(request.chosen)
         values, recurrent = dict(usual), network.has_memory(request)
-        plays_itself = request.opponent is None and chosen.warm_start < 1
-        if plays_itself and agents_of(request.game).needs_mixing:
+        if request.plays_itself and chosen.warm_start < 1 and agents_of(request.game).needs_mixing:
             values |= network.for_mixing(request, usual)
         values |= _RECURRENT if recurrent else {}
         if request.start is not None:

@@ -57,7 +57,9 @@ def _plan_from_format_2(old: dict[str, Any]) -> dict[str, Any]:
         plan["settings"] = {"algorithm": "ppo"} | {k: recipe[k] for k in recipe if k not in unused}
     if isinstance(plan.get("init"), str):
         plan["init"] = re.sub(r",\s*temperature\s*=[^,]*", "", plan["init"])
-    return _versioned(plan, "opponent", "init", "teacher")
+    plan = _versioned(plan, "opponent", "init", "teacher")
+    opponent = plan.pop("opponent", None)
+    return plan | {"opponents": {opponent: 1} if isinstance(opponent, str) else opponent or {}}
 
 
 def _versioned(fields: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -102,14 +102,14 @@ def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
     plan = make_plan(
         game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64, "batch_size": 512}
     )
-    learner = Learner(game, plan, None, torch.device("cpu"), ONE_THREAD)
+    learner = Learner(game, plan, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed=0)
     learner.games.reset(seed=1)
     views, losses, learner = some_views(game, 128), [], learner.algorithm
     for share in [0] * 8 + [0.5]:  # the warm start, then a round of PPO
         figures = learner.ppo.play_round(learner.settings.stage_at(share), lambda: True)
         losses.append(figures.get("imitation_loss"))
-        learner.update_average(0)
+        learner.update_average(1)
     assert losses[-2] < 0.9 * losses[0]
     assert 0 < figures["approx_kl"] < 1
     network = learner.average

@@ -25,9 +25,11 @@ from touchline.envs.core.thread_pool import ONE_THREAD
 NETWORKS = "tests.agents.training.networks"
 
 
-def learner_of(game, frozen=None, device="cpu", network=None, **settings):
-    plan = make_plan(game, steps=1, network=network, settings={"num_envs": 8} | settings)
-    learner = Learner(game, plan, frozen, torch.device(device), ONE_THREAD)
+def learner_of(game, opponent=None, device="cpu", network=None, **settings):
+    plan = make_plan(
+        game, steps=1, opponent=opponent, network=network, settings={"num_envs": 8} | settings
+    )
+    learner = Learner(game, plan, torch.device(device), ONE_THREAD)
     learner.games.reset(seed=0)
     return learner
 
@@ -114,7 +116,7 @@ def test_episode_steps_cut_the_learners_games_short():
 
 def test_a_snapshot_replaces_the_oldest_and_a_frozen_opponent_stays_alone():
     heuristic, random = (load_agent(name, GAME) for name in ("heuristic", "random"))
-    pooled, frozen = (learner_of(GAME, one, snapshots=2, randoms=1) for one in (None, random))
+    pooled, frozen = learner_of(GAME, snapshots=2, randoms=1), learner_of(GAME, random)
     snapshots = [load_policy(SAMPLE, GAME) for _ in range(3)]
     for number, snapshot in enumerate(snapshots):
         pooled.admit(number, snapshot)
@@ -150,9 +152,9 @@ def test_a_game_meets_one_opponent_from_its_deal_to_its_end():
 
 def test_the_published_weights_are_an_average_over_the_latest_rounds():
     learner = learner_of(GAME, averaging=0.5).algorithm
-    for rounds, bias in [(0, 3.0), (4, 6.0)]:
+    for span, bias in [(1, 3.0), (3, 6.0)]:
         torch.nn.init.constant_(learner.ppo.network.value[1].bias, bias)
-        learner.update_average(rounds)
+        learner.update_average(span)
     assert learner.policy().value_layers[1][1] == pytest.approx([4])
 
 

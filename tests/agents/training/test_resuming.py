@@ -117,6 +117,7 @@ def stored_as_format_2(**changes):
     header = progress.model_dump(mode="json", exclude={"fingerprint"})
     recipe = header["plan"].pop("settings") | {"self_play": 8}
     del recipe["algorithm"]
+    header["plan"]["opponent"] = next(iter(header["plan"].pop("opponents")), None)
     header["plan"] |= {"recipe": {"layers": [3]} | recipe} | changes
     text = json.dumps(header | {"kind": "checkpoint", "format": 2}).replace('_v0"', '"')
     arrays = {name.removeprefix("algorithm/"): array for name, array in arrays.items()}
@@ -131,7 +132,7 @@ def test_a_run_of_format_2_resumes_with_version_0_and_without_what_had_no_effect
     with pytest.raises(OptionError, match="init='pretrained_v0', not 'pretrained_v1'"):
         trained(2, init="pretrained_v1", opponent="random")
     progress = trained(2, init="pretrained", opponent="random")
-    assert (progress.plan.init, progress.plan.opponent) == ("pretrained_v0", "random_v0")
+    assert (progress.plan.init, *progress.plan.opponents) == ("pretrained_v0", "random_v0")
     rivals = [[score.opponent for score in one.scores] for one in progress.evaluations]
     assert rivals == [["random_v0", "heuristic_v0", "pretrained_v0"]] * 2
 
@@ -145,7 +146,7 @@ def test_a_run_of_format_2_with_a_users_network_resumes():
 def test_a_bare_name_in_a_new_run_is_stored_as_the_newest_version():
     plan = plan_of(1, init="pretrained", opponent="Pretrained,temperature=0", teacher="random")
     names = "pretrained_v1", "pretrained_v1,temperature=0", "random_v0"
-    assert (plan.init, plan.opponent, plan.teacher) == names
+    assert (plan.init, *plan.opponents, plan.teacher) == names
 
 
 def test_a_resumed_run_keeps_nothing_of_the_training_that_a_kill_lost():

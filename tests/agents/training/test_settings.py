@@ -94,7 +94,7 @@ def test_a_start_has_no_temperature():
     with pytest.raises(OptionError, match="init's temperature has no effect"):
         make_plan(GAME, steps=1, init="pretrained_v1,temperature=0")
     plan = response_plan(GAME, agent := f"{SAMPLE},temperature=0", steps=1)
-    assert (plan.opponent, plan.init) == (agent, str(SAMPLE))
+    assert (*plan.opponents, plan.init) == (agent, str(SAMPLE))
 
 
 def test_a_plan_is_refused_for_other_options(tmp_path):

@@ -65,7 +65,7 @@ def test_flags_override_a_plan_and_the_runs_own_plan_repeats_it(touchline):
     flags = "--seed 0 --set Ent-Coef=0.1 --option max_steps=200 --opponent random"
     touchline(f"train --plan run.toml {flags} card_battler")
     own = read_plan("run/plan.toml")
-    assert (own.game, own.opponent) == ("card_battler_v0", "random_v0")
+    assert (own.game, *own.opponent) == ("card_battler_v0", "random_v0")
     assert (own.seed, own.steps, own.workers, own.options["max_steps"]) == (0, 512, 1, 200)
     assert (own.settings["ent_coef"], own.settings["layers"]) == (0.1, [8])
     assert "gamma" in own.settings

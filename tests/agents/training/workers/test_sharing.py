@@ -45,7 +45,7 @@ def together(monkeypatch):
 def learner_of(workers):
     settings = {"num_envs": 8, "n_steps": 4}
     plan = make_plan(GAME, steps=96, network=FLAT, settings=settings)
-    return Learner(GAME, plan, None, torch.device("cpu"), ONE_THREAD, workers)
+    return Learner(GAME, plan, torch.device("cpu"), ONE_THREAD, workers)
 
 
 def test_ppo_averages_gradients_and_normalizes_over_all_workers(together):
