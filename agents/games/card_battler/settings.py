@@ -15,6 +15,7 @@ TRAINING = {
     "ent_coef": 0.03,
     "outcome_share": 0.5,
 }
+ON_ENTITIES = {"ent_coef": 0.05, "ent_decay": 1, "kept_share": 0.6, "batch_size": 8192}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
@@ -24,7 +25,7 @@ AGENTS = GameAgents(
     belief_features=belief,
     features={"features_v1": features},
     training=TRAINING,
-    training_by_features={"entities": {"ent_coef": 0.05, "ent_decay": 0.99}},
+    training_by_features={"entities": ON_ENTITIES},
     weights=Path(__file__).with_name("weights"),
     ladder=Path(__file__).with_name("ladder.json"),
     strongest="expert_v0",
