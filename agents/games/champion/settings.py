@@ -23,6 +23,9 @@ ON_ENTITIES = {
     "move_layers": [64, 32],
     "learning_rate": 0.006,
     "gae_lambda": 0.8,
+    "ent_decay": 1,
+    "heuristics": 4,  # among itself it drifts to ever longer rounds
+    "self_play": 11,
 }
 AGENTS = GameAgents(
     heuristic=heuristic,
