@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from touchline.agents.registry import AgentSpec, named_agent
 from touchline.agents.training import best_response
 from touchline.agents.training.checkpoint import stored_progress
 from touchline.agents.training.plan import Plan, Progress
@@ -24,9 +25,11 @@ from touchline.arena.league.record import (
     exploiter_name,
     main_name,
 )
+from touchline.arena.text import printable
 from touchline.arena.tournament.run import run_tournament
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.files import replacing
+from touchline.envs.core.support.validation import composed
 
 _BOUND_GAMES = 10
 """An exploiter's score rests on so many times the games of a pairing."""
@@ -43,6 +46,13 @@ def _budget(plan: Plan, share: float) -> dict[str, Any]:
         "minutes": plan.minutes and plan.minutes * share,
         "steps": plan.steps and math.ceil(plan.steps * share),
     }
+
+
+def _as_one(agent: str) -> str:
+    """A run's folder is one member, where a tournament would enter each of its snapshots."""
+    if (named := named_agent(agent)).policies_inside() is None:
+        return agent
+    return str(AgentSpec.parse(agent)._replace(name=named.files()[0]))
 
 
 @dataclass
@@ -76,7 +86,7 @@ class Running:
         names = [*league.plan.opponents, *league.members(generations)]
         return run_tournament(
             self.game,
-            {name: self.agent(name) for name in names},
+            {name: _as_one(self.agent(name)) for name in names},
             self.folder / record.TOURNAMENT,
             games=league.rules.games,
             seed=league.plan.seeds(1, 0, 1)[0],
@@ -154,7 +164,9 @@ class Running:
         exploit = self.train_exploiter(number) if league.rules.exploiting else None
         standings = self.rate(number)
         latest = Generation(steps=steps, pool=league.next_pool, exploit=exploit)
-        pool = pool_of(weights_for(main_name(number), standings, league.rules), league.rules)
+        given = {printable(composed(name)): name for name in league.plan.opponents}
+        weights = weights_for(main_name(number), standings, league.rules)
+        pool = pool_of({given.get(shown, shown): weights[shown] for shown in weights}, league.rules)
         league = league.model_copy(
             update={"generations": (*league.generations, latest), "next_pool": pool}
         )

@@ -91,6 +91,14 @@ def test_each_generation_adds_a_main_policy_and_its_exploiter_which_the_next_one
     assert name not in page
 
 
+def test_a_member_may_be_a_runs_folder_and_have_a_name_that_the_standings_shorten():
+    (folder := Path("cafe\u0301")).mkdir()
+    shutil.copy(SAMPLES / "policy_format_2.npz", folder / "policy.npz")
+    members = [str(folder), f"{folder}/policy.npz,temperature=0.5{'0' * 200}"]
+    league = run_league(GAME, "league", **SMALL | {"exploiting": 0}, members=members)
+    assert {*league.generations[1].pool} == {"self", *members, "main_01"}
+
+
 @pytest.mark.parametrize(
     ("owner", "step"),
     [
