@@ -13,12 +13,15 @@ from touchline.agents.training.settings import SELF
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.commands import is_command
 from touchline.envs.core.support.config_file import value_of
 
 MAX_OPPONENTS = 128
 _Named: TypeAlias = str | os.PathLike[str] | Agent
 Opponents: TypeAlias = _Named | Sequence[_Named | tuple[_Named, float]]
 _WEIGHT = re.compile(r"(.*),\s*weight\s*=([^,]*)(.*)", re.DOTALL)
+_LAST_WEIGHT = re.compile(r"(.*),\s*weight\s*=\s*([^,\s'\"]*)(\s*)", re.DOTALL)
+"""That of a command, in which any other is part of the program's own arguments."""
 
 
 class Opponent(NamedTuple):
@@ -41,8 +44,10 @@ def _is_pair(given: object) -> bool:
 def _weighed(given: Any, is_alone: bool) -> tuple[Any, float]:
     """A pool of one has no use for a weight, so there it stays a setting of the agent's own."""
     agent, weight = given if _is_pair(given) else (given, 1)
-    if isinstance(given, str) and not is_alone and (found := _WEIGHT.fullmatch(given)):
-        agent, weight = found[1] + found[3], value_of(found[2])
+    if isinstance(given, str) and not is_alone:
+        pattern = _LAST_WEIGHT if is_command(given) else _WEIGHT
+        if found := pattern.fullmatch(given):
+            agent, weight = found[1] + found[3], value_of(found[2])
     if not isinstance(weight, numbers.Real) or not 0 < float(weight) < math.inf:
         raise OptionError(f"the weight of {quoted(agent)} must be above 0, not {quoted(weight)}")
     return agent, float(weight)

@@ -51,6 +51,10 @@ def lowest(views):
         ),
         ([(lowest, 0.5), lowest], {"function lowest": 0.5, "function lowest #2": 1}),
         ((Path("old/a.npz"), 2), {str(Path("old/a.npz")): 2}),
+        (
+            ["cmd:bot a,weight=2,b", "cmd:bot 'a,weight=2'", "cmd:bot,weight=3"],
+            {"cmd:bot a,weight=2,b": 1, "cmd:bot 'a,weight=2'": 1, "cmd:bot": 3},
+        ),
         ("mine:factory,weight=7", {"mine:factory,weight=7": 1}),
     ],
 )
