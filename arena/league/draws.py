@@ -33,9 +33,9 @@ def weights_for(main: str, standings: Standings, rules: Rules) -> dict[str, floa
     return {name: float(priority(cell["score"], _EXPONENT)) for name, cell in scores.items()}
 
 
-def pool_of(weights: Mapping[str, float], rules: Rules) -> dict[str, float]:
-    """The shares of the main policy's games."""
-    chosen = sorted(filter(weights.get, weights), key=lambda name: -weights[name])[:MOST_MET]
+def pool_of(weights: Mapping[str, float], rules: Rules, most: int = MOST_MET) -> dict[str, float]:
+    """The shares of the main policy's games, among the `most` that weigh most."""
+    chosen = sorted(filter(weights.get, weights), key=lambda name: -weights[name])[:most]
     each = (1 - rules.self_play) / sum(weights[name] for name in chosen)
     own = {SELF: rules.self_play} if rules.self_play else {}
     return own | {name: each * weights[name] for name in chosen}

@@ -42,7 +42,7 @@ def _founded(game: AnyGame, rules: Rules, members: Sequence[str], **training: An
         "opponents_as_given": tuple(one.as_given for one in first),
     }
     plan = plan.model_copy(update=own)
-    league = League(rules=rules, plan=plan, next_pool=pool_of(plan.opponents, rules))
+    league = League(rules=rules, plan=plan, next_pool=pool_of(plan.opponents, rules, len(first)))
     if (size := len(first) + len(league.members(rules.generations))) > MAX_AGENTS:
         raise OptionError(f"the league would have {size} members, over the limit of {MAX_AGENTS}")
     return league

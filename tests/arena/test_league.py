@@ -91,6 +91,12 @@ def test_each_generation_adds_a_main_policy_and_its_exploiter_which_the_next_one
     assert name not in page
 
 
+def test_the_first_generation_meets_every_member():
+    members = [f"search_v0,simulations={n}" for n in range(1, 10)]
+    league = run_league(GAME, "league", **SMALL, members=members, stop=lambda: True)
+    assert [*league.next_pool] == ["self", *members]
+
+
 def test_a_member_may_be_a_runs_folder_and_have_a_name_that_the_standings_shorten():
     (folder := Path("cafe\u0301")).mkdir()
     shutil.copy(SAMPLES / "policy_format_2.npz", folder / "policy.npz")
