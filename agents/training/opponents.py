@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from touchline.agents.game_agents import has_heuristic
 from touchline.agents.registry import AgentSpec, named_agent, versioned
+from touchline.agents.registry.code import ImportedFactory
 from touchline.agents.training.settings import SELF
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted
@@ -41,10 +42,14 @@ def _is_pair(given: object) -> bool:
     return isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], numbers.Real)
 
 
+def _is_factory(name: str) -> bool:
+    return not is_command(name) and ImportedFactory.claims(AgentSpec.parse(name).name)
+
+
 def _weighed(given: Any, is_alone: bool) -> tuple[Any, float]:
-    """A pool of one has no use for a weight, so there it stays a setting of the agent's own."""
+    """A pool of one has no use for a weight, so there a user's factory gets it as a setting."""
     agent, weight = given if _is_pair(given) else (given, 1)
-    if isinstance(given, str) and not is_alone:
+    if isinstance(given, str) and not (is_alone and _is_factory(given)):
         pattern = _LAST_WEIGHT if is_command(given) else _WEIGHT
         if found := pattern.fullmatch(given):
             agent, weight = found[1] + found[3], value_of(found[2])

@@ -12,7 +12,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from touchline.agents.fingerprints import Fingerprint
 from touchline.agents.fingerprints.files import Access
-from touchline.agents.registry import load_agent
+from touchline.agents.registry import load_agent, named_agent
 from touchline.agents.training import checkpoint
 from touchline.agents.training import folder as files
 from touchline.agents.training.algorithm import Round
@@ -33,6 +33,7 @@ from touchline.agents.views import Agent
 from touchline.envs.core.batch.stepping import MAX_THREADS
 from touchline.envs.core.errors import DivergenceError, OptionError
 from touchline.envs.core.game import AnyGame
+from touchline.envs.core.support.commands import is_command
 from touchline.envs.core.support.validation import path_of, whole_number
 
 CHECKPOINT_SECONDS = 20
@@ -99,11 +100,12 @@ def train(
 
         # An agent or the network may be refused, so the folder is not touched until all are built.
         with team.unhurried():
+            unstarted = _program_files(plan)
             with (opened := Access()).watched():
                 torch.manual_seed(plan.seeds(1, 0)[0])
                 learner = Learner(game, plan, chosen, pool, team)
                 rivals = _rivals(learner)
-            fingerprint = plan.fingerprint(game) | opened.fingerprint()
+            fingerprint = plan.fingerprint(game) | opened.fingerprint() | unstarted
         if launched:
             torchrun.require_same_files(team, fingerprint)
         team.total(0)
@@ -119,6 +121,11 @@ def train(
         worker.set_out()
         worker.go_on(stop or (lambda: False), clock)
     return worker.progress
+
+
+def _program_files(plan: Plan) -> Fingerprint:
+    programs = map(named_agent, filter(is_command, (*plan.opponents, plan.teacher or "")))
+    return {part: digest for one in programs for part, digest in one.fingerprint().items()}
 
 
 def _rivals(learner: Learner) -> dict[str, Agent]:
@@ -151,7 +158,7 @@ class _Run(Worker):
         super().__init__(learner, workers)
         self.rivals, self.folder, self.watch, self.evaluating = rivals, folder, watch, 0.0
         _, self.sample_seed, self.evaluation_seed = self.plan.seeds(3, 0)
-        self.metrics = Metrics()
+        self.metrics, self.has_played = Metrics(), False
 
     def start(self, fingerprint: Fingerprint) -> None:
         self.update(fingerprint=fingerprint)
@@ -182,6 +189,8 @@ class _Run(Worker):
     def after_round(
         self, before: float, figures: dict[str, float], stop: Callable[[], bool]
     ) -> None:
+        if not self.has_played:
+            self._forget_logs()
         if self.passed(before, KEPT_SNAPSHOTS):
             self._save_policy(files.snapshot_name(self.progress.steps))
         figures = figures | {"time/fps": self.progress.steps / self.progress.seconds}
@@ -210,6 +219,12 @@ class _Run(Worker):
                 f"training diverged after {steps:,} steps: {cause}. The last good policy is "
                 f"{policy!r}; start from it with a lower learning_rate"
             ) from None
+
+    def _forget_logs(self) -> None:
+        """A file that a program's command names is its own log if that has changed by now."""
+        self.has_played, now = True, _program_files(self.plan)
+        kept = {k: v for k, v in self.progress.fingerprint.items() if now.get(k, v) == v}
+        self.update(fingerprint=kept)
 
     def _can_afford_evaluation(self) -> bool:
         """A young policy can drag its games out to many times their usual length."""

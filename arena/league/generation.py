@@ -5,6 +5,7 @@ was killed at any point is finished by doing all of it again.
 """
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -161,6 +162,12 @@ class Running:
 
         league, number = self.league, len(self.league.generations) + 1
         steps = self.train_main(number, league.next_pool)
+        if league.generations and steps == league.generations[-1].steps:
+            warnings.warn(
+                f"{main_name(number)} has not learned since {main_name(number - 1)}, as one round "
+                "took the budget of both; give a league a larger budget, or fewer generations",
+                stacklevel=1,
+            )
         exploit = self.train_exploiter(number) if league.rules.exploiting else None
         standings = self.rate(number)
         latest = Generation(steps=steps, pool=league.next_pool, exploit=exploit)

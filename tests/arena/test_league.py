@@ -181,6 +181,11 @@ def test_it_works_at_other_tables(game, more):
     assert members == sorted(league.members(2))
 
 
+def test_a_generation_without_a_round_of_its_own_is_pointed_out():
+    with pytest.warns(UserWarning, match="main_02 has not learned since main_01"):
+        run_league(TOY, "league", **SMALL | {"steps": 1, "exploiting": 0})
+
+
 def test_the_command_trains_a_users_network(capsys):
     network = "tests.agents.training.networks:Flat"
     flags = "--steps 128 --generations 1 --games 2 --workers 1 --set num_envs=16 --set n_steps=4"

@@ -1,7 +1,9 @@
 """Several opponents in one run: how they are named, drawn, scored and favoured."""
 
 import csv
+import shlex
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -55,6 +57,7 @@ def lowest(views):
             ["cmd:bot a,weight=2,b", "cmd:bot 'a,weight=2'", "cmd:bot,weight=3"],
             {"cmd:bot a,weight=2,b": 1, "cmd:bot 'a,weight=2'": 1, "cmd:bot": 3},
         ),
+        ("self,weight=2", {"self": 2}),
         ("mine:factory,weight=7", {"mine:factory,weight=7": 1}),
     ],
 )
@@ -139,3 +142,15 @@ def test_a_function_plays_in_every_worker_and_is_refused_once_it_has_changed():
     with pytest.raises(OptionError, match="function <lambda> has changed"):
         train(GAME, plan_of([agent_of("heuristic"), "self"], 2), "run", resume=True)
     assert train(GAME, plan_of([agent_of("random"), "self"], 2), "run", resume=True).done == 1
+
+
+def test_a_programs_own_log_does_not_stop_a_resume_but_its_script_does():
+    starter = (Path(__file__).parents[3] / "examples/programs/starter.py").read_text()
+    Path("bot.py").write_text(f"open('bot.log', 'a').write('.')\n{starter}")
+    Path("bot.log").touch()
+    pool = ["self", f"cmd:{shlex.quote(sys.executable)} bot.py bot.log"]
+    for rounds in 1, 2, 3:
+        assert train(GAME, plan_of(pool, rounds), "run", resume=True).done == 1
+    Path("bot.py").write_text(starter)
+    with pytest.raises(OptionError, match=r"bot\.py' has changed"):
+        train(GAME, plan_of(pool, 4), "run", resume=True)
