@@ -15,7 +15,14 @@ TRAINING = {
     "ent_coef": 0.03,
     "outcome_share": 0.5,
 }
-ON_ENTITIES = {"ent_coef": 0.05, "ent_decay": 1, "kept_share": 0.6, "batch_size": 8192}
+ON_ENTITIES = {
+    "batch_size": 8192,
+    "kept_share": 0.6,
+    "ent_coef": 0.05,
+    "ent_decay": 1,
+    "heuristics": 4,
+    "self_play": 11,
+}
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
