@@ -13,7 +13,7 @@ from touchline.agents.training.plan import make_plan
 from touchline.agents.training.workers.count import fitting_workers
 from touchline.arena.league import record
 from touchline.arena.league.record import Draw, League, main_name
-from touchline.arena.league.run import EXPLOITING, GAMES, GENERATIONS, SELF_PLAY, run_league
+from touchline.arena.league.run import EXPLOITING, GAMES, SELF_PLAY, run_league
 from touchline.cli import arguments as shared
 from touchline.cli import signals, training_run
 from touchline.cli.json_output import print_json
@@ -28,7 +28,12 @@ _RULES = ("generations", "draw", "self_play", "exploiting", "games")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=shared.GAME_HELP)
     training_run.add_budget(parser)
-    shared.add_count(parser, "--generations", GENERATIONS, "how often new members join")
+    parser.add_argument(
+        "--generations",
+        type=int,
+        metavar="N",
+        help="how often new members join (default: 2 to 12, by the budget)",
+    )
     parser.add_argument(
         "--draw",
         choices=get_args(Draw),

@@ -1,6 +1,7 @@
 """A league from its arguments to its folder."""
 
 import contextlib
+import math
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 from touchline.agents.registry import load_agent
 from touchline.agents.training.checkpoint import held_to, stored_progress
 from touchline.agents.training.opponents import baselines, opponents_of
-from touchline.agents.training.plan import make_plan
+from touchline.agents.training.plan import Plan, make_plan
 from touchline.agents.training.settings import SELF
 from touchline.agents.training.workers.count import checked_workers
 from touchline.arena.league import record
@@ -25,23 +26,36 @@ from touchline.envs.core.support.extras import require_extra
 from touchline.envs.core.support.folder_lock import locked
 from touchline.envs.core.support.validation import path_of
 
-GENERATIONS, SELF_PLAY, EXPLOITING, GAMES = 8, 0.7, 0.2, 100
+SELF_PLAY, EXPLOITING, GAMES = 0.8, 0.1, 100
+_MINUTES_A_GENERATION, _STEPS_A_GENERATION = 2, 20_000_000
+"""Each generation deals all games afresh, and learns little until they are at all stages again."""
+_FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT = 2, 12
 _FILES = record.RECORD, record.REPORT, record.POLICY
 _FOLDERS = record.MEMBERS, record.RUNS, record.TOURNAMENT
 
 
-def _founded(game: AnyGame, rules: Rules, members: Sequence[str], **training: Any) -> League:
+def _fitting_generations(plan: Plan) -> int:
+    fitting = (plan.minutes or 0) / _MINUTES_A_GENERATION + (plan.steps or 0) / _STEPS_A_GENERATION
+    return min(max(math.ceil(fitting), _FEWEST_BY_DEFAULT), _MOST_BY_DEFAULT)
+
+
+def _founded(
+    game: AnyGame, asked: dict[str, Any], members: Sequence[str], **training: Any
+) -> League:
     first = opponents_of(members or baselines(game)[-1])
     if any(one.name == SELF or one.function for one in first):
         raise OptionError("a league's first members must be agents' names, and not self")
     # The defaults follow from whether the main policy meets itself.
-    given = [(one.as_given, one.weight) for one in first] + [SELF] * bool(rules.self_play)
+    given = [(one.as_given, one.weight) for one in first] + [SELF] * bool(asked["self_play"])
     plan = make_plan(game, opponent=given, evaluation_games=CURVE_GAMES, **training)
     own = {
         "opponents": {one.name: one.weight for one in first},
         "opponents_as_given": tuple(one.as_given for one in first),
     }
     plan = plan.model_copy(update=own)
+    if asked["generations"] is None:
+        asked = asked | {"generations": _fitting_generations(plan)}
+    rules = Rules.checked(asked, OptionError, "league")
     league = League(rules=rules, plan=plan, next_pool=pool_of(plan.opponents, rules, len(first)))
     if (size := len(first) + len(league.members(rules.generations))) > MAX_AGENTS:
         raise OptionError(f"the league would have {size} members, over the limit of {MAX_AGENTS}")
@@ -80,7 +94,7 @@ def run_league(
     minutes: float | None = None,
     steps: int | None = None,
     seed: int = 0,
-    generations: int = GENERATIONS,
+    generations: int | None = None,
     draw: Draw = "win_rate",
     self_play: float = SELF_PLAY,
     exploiting: float = EXPLOITING,
@@ -107,7 +121,8 @@ def run_league(
         minutes: The time for all the training, without that for rating. Give this or `steps`.
         steps: The decisions that the main policy and the exploiters learn from together.
         seed: Fixes the training and the tournament.
-        generations: How often the main policy and an exploiter join the population.
+        generations: How often the main policy and an exploiter join the population. By default
+            that is once in two minutes or 20 million steps, but from 2 to 12 times.
         draw: How the main policy's opponents are drawn: by `"win_rate"` or by the `"nash"` mixture.
         self_play: The share of the main policy's games that it plays against itself.
         exploiting: The share of the budget that goes to the exploiters.
@@ -137,12 +152,11 @@ def run_league(
     if launched():
         raise OptionError("a league runs on one machine; start it with workers, not with torchrun")
     folder, tell = path_of("a folder for the league", out), watch or (lambda league, done: None)
-    given = {"generations": generations, "draw": draw, "games": games}
-    shares = {"self_play": self_play, "exploiting": exploiting}
-    rules = Rules.checked(given | shares, OptionError, "league")
+    asked: dict[str, Any] = {"generations": generations, "draw": draw, "games": games}
+    asked |= {"self_play": self_play, "exploiting": exploiting}
     training = {"init": init, "teacher": teacher, "network": network, "settings": settings}
     wanted = _founded(
-        game, rules, members, minutes=minutes, steps=steps, seed=seed, command=command, **training
+        game, asked, members, minutes=minutes, steps=steps, seed=seed, command=command, **training
     )
     # What can be refused is refused before the folder holds a league.
     plan = _league_in(folder, wanted, resume).plan
@@ -171,5 +185,5 @@ def run_league(
         with contextlib.suppress(StoppedError):
             while not running.league.is_finished:
                 running.add_generation()
-                running.advance(len(running.league.generations) / rules.generations)
+                running.advance(len(running.league.generations) / league.rules.generations)
     return running.league

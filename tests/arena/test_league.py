@@ -20,7 +20,7 @@ from touchline.arena.league.record import League, Rules, read_league
 from touchline.cli.main import main
 from touchline.envs.core.errors import OptionError
 
-SMALL = {"steps": 512, "generations": 2, "games": 4, "exploiting": 0.5}
+SMALL = {"steps": 512, "generations": 2, "games": 4, "exploiting": 0.5, "self_play": 0.7}
 SMALL["settings"] = {
     "num_envs": 16,
     "n_steps": 4,
@@ -186,12 +186,20 @@ def test_a_generation_without_a_round_of_its_own_is_pointed_out():
         run_league(TOY, "league", **SMALL | {"steps": 1, "exploiting": 0})
 
 
+@pytest.mark.parametrize(
+    ("budget", "count"), [({"minutes": 5}, 3), ({"minutes": 600}, 12), ({"steps": 1}, 2)]
+)
+def test_the_generations_follow_the_budget(budget, count):
+    league = run_league(TOY, "league", **budget, settings=SMALL["settings"], stop=lambda: True)
+    assert (league.rules.generations, league.generations) == (count, ())
+
+
 def test_the_command_trains_a_users_network(capsys):
     network = "tests.agents.training.networks:Flat"
     flags = "--steps 128 --generations 1 --games 2 --workers 1 --set num_envs=16 --set n_steps=4"
     assert main(f"league card_battler {flags} --network {network} --out league".split()) == 0
     assert f"policy.npz,network={network}; see report.html" in capsys.readouterr().out
-    assert "--self-play 0.7" in read_origin("league/members/exploiter_01.npz").command
+    assert "--self-play 0.8" in read_origin("league/members/exploiter_01.npz").command
 
 
 @pytest.mark.parametrize(
