@@ -109,7 +109,7 @@ def test_a_setting_of_an_agent_that_a_file_may_name(name):
 
 def test_a_checkpoint(capfd):
     def edit(header):
-        header["plan"] |= {"opponent": TRAP, "teacher": TRAP, "init": TRAP}
+        header["plan"] |= {"opponents": {TRAP: 1}, "teacher": TRAP, "init": TRAP}
 
     Path("run").mkdir()
     source = SAMPLES / "run_format_3" / "checkpoint.npz"
