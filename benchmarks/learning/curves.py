@@ -26,7 +26,7 @@ from touchline.envs.catalog import find_game
 from touchline.envs.core.game import AnyGame
 
 STOCK = "MaskablePPO"
-SEEDS, POINTS = (121, 122, 123), 4
+SEEDS, POINTS = (141, 142, 143), 4
 EVALUATION_SEED = 900_000
 GAMES = (*(POINTS - 1) * [400], 4000)
 """For each point of our learner. The peer's are all as few as the first, as it plays slowly."""

@@ -1,4 +1,4 @@
-"""The results, from the ladders, `curves.jsonl`, the policies' headers and `results.toml`."""
+"""The results, from the ladders, the policies' headers, `results.toml` and the `.jsonl` files."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import starmap
+from statistics import fmean
 from typing import Any
 
 from scipy.stats import binomtest
@@ -93,6 +94,19 @@ def _last_points() -> str:
     return by_game("Learner", cells)
 
 
+def _league() -> str:
+    runs = defaultdict(list)
+    for line in (DOCS / "league.jsonl").read_text(encoding="utf-8").splitlines():
+        runs[(run := json.loads(line))["method"]].append(run["scores"] | {"Worst": run["worst"]})
+
+    def cell(scores: list[float]) -> str:
+        return f"{fmean(scores):.3f} ({', '.join(f'{score:.2f}' for score in scores)})"
+
+    columns = list(runs["league"][0])
+    rows = [(how, *(cell([one[k] for one in own]) for k in columns)) for how, own in runs.items()]
+    return markdown(("Method", *(f"`{name}`" for name in columns[:-1]), columns[-1]), rows)
+
+
 def _commands() -> str:
     lines = []
     for kind in map(find_game, NAMES):
@@ -119,6 +133,7 @@ def results_parts() -> dict[str, str]:
         "responses": _responses(stored["responses_from_scratch"]),
         "exact": markdown(("Policy", "Samples", "Exploitability"), exact),
         "curves": _last_points(),
+        "league": _league(),
         "commands": _commands(),
         "feuds": markdown(("Agent", "`no_feuds`", "Truncated"), starmap(_feuds, stored["feuds"])),
     } | {
