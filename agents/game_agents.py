@@ -57,7 +57,7 @@ class GameAgents:
     """All that the agents know of one version of one game. Every part may be left out."""
 
     heuristic: ModuleType | None = None
-    """A module with the kernel `choose`, and perhaps `estimate`."""
+    """A module with the kernel `choose`, and perhaps `choose_ahead` and `estimate`."""
     search: SearchSettings = field(default_factory=SearchSettings)
     """The budget of `search`."""
     expert: SearchSettings = _WITH_A_NETWORK
@@ -119,6 +119,7 @@ def with_heuristic(
     own = agents_of(game).heuristic
     bindings: dict[Any, Any] = {
         heuristic.choose: transition.random_decision if own is None else own.choose,
+        heuristic.choose_ahead: getattr(own, "choose_ahead", heuristic.choose_one),
         heuristic.estimate: getattr(own, "estimate", heuristic.even_share),
     }
     return game.rules.compiled(driver, {**bindings, **(more or {})})

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from touchline.agents.running import heuristic
+from touchline.agents.running.heuristic import UNDECIDED
 from touchline.agents.running.move_log import MoveArrays
 from touchline.envs.core.compiled import bits, rng, rules, single_step, transition
 from touchline.envs.core.compiled.jit import Array, Code, State, inline_kernel, kernel
@@ -56,12 +57,12 @@ class RunnerArrays(NamedTuple):
 
 
 @kernel
-def _choose(state: State, player: int, seed: Array, vector: Array) -> int:
+def _choose(state: State, player: int, seed: Array, vector: Array) -> tuple[int, int, int]:
     stream = scratch(STREAM)
     stream.rng = seed
     if player == Player.HEURISTIC:
-        return heuristic.choose(state, stream, vector)
-    return transition.random_decision(state, stream, vector)
+        return heuristic.choose_ahead(state, stream, vector)
+    return transition.random_decision(state, stream, vector), UNDECIDED, UNDECIDED
 
 
 @inline_kernel
@@ -85,6 +86,7 @@ def _logged(arrays: RunnerArrays, log: MoveArrays, index: int, action: int) -> b
 def _go_on(arrays: RunnerArrays, log: MoveArrays, index: int) -> bool:
     state, action, vector = arrays.states[index], arrays.actions[index], arrays.vectors[index]
     arrays.actions[index] = NO_MOVE
+    second = third = UNDECIDED
     while len(log.actions) == 0 or _logged(arrays, log, index, action):
         if transition.is_illegal(state, action):
             action = transition.instead_of_illegal(state)
@@ -97,7 +99,10 @@ def _go_on(arrays: RunnerArrays, log: MoveArrays, index: int) -> bool:
             arrays.waiting[index] = agent
             return True
         seed = rng.next_word(arrays.streams[index, state.seat])
-        action = _choose(state, arrays.players[agent], seed, vector)
+        if second == UNDECIDED:
+            action, second, third = _choose(state, arrays.players[agent], seed, vector)
+        else:
+            action, second, third = second, third, UNDECIDED
     arrays.actions[index] = action
     return False
 
@@ -155,4 +160,4 @@ def determinize(states: Array, seeds: Array, worlds: Array) -> None:
 
 def choose(worlds: Array, player: int, seeds: Array, actions: Array, vectors: Array) -> None:
     for index in range(len(worlds)):
-        actions[index] = _choose(worlds[index], player, seeds[index], vectors[index])
+        actions[index] = _choose(worlds[index], player, seeds[index], vectors[index])[0]

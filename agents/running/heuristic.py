@@ -6,6 +6,9 @@ contract suite holds that: the choice is the same in a determinized copy.
 
 from touchline.envs.core.compiled.jit import Array, Record, State, stub
 
+UNDECIDED = -100
+"""In place of a later action that a heuristic has yet to choose."""
+
 
 @stub
 def choose(state: State, stream: Record, vector: Array) -> int:
@@ -14,6 +17,20 @@ def choose(state: State, stream: Record, vector: Array) -> int:
     With continuous actions, when `vector` is not empty, it fills that and returns `Command.VECTOR`.
     """
     raise NotImplementedError
+
+
+@stub
+def choose_ahead(state: State, stream: Record, vector: Array) -> tuple[int, int, int]:
+    """`choose`, and what it would choose at the next two decisions, or `UNDECIDED`.
+
+    It spares a heuristic from planning a move again at each of the decisions that make it up.
+    """
+    raise NotImplementedError
+
+
+def choose_one(state: State, stream: Record, vector: Array) -> tuple[int, int, int]:
+    """`choose_ahead` for a heuristic that has none."""
+    return choose(state, stream, vector), UNDECIDED, UNDECIDED
 
 
 @stub

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from touchline.agents import Views
 from touchline.agents.game_agents import with_heuristic
 from touchline.agents.running import drivers
+from touchline.agents.running.builtin import heuristic_agent
 from touchline.agents.running.drivers import Player
 from touchline.agents.running.runner import Runner
 from touchline.envs.core.game import AnyGame
@@ -61,3 +62,6 @@ def test_the_heuristic_plays_legally_and_blind_against_itself_and_ends_the_game(
     runner = Runner.dealt(table.game, [checked], seating, seeds, seeds)
     runner.run()
     assert (runner.states["ending"] >= 0).all()
+    built_in = Runner.dealt(table.game, [heuristic_agent(table.game)], seating, seeds, seeds)
+    built_in.run()
+    assert built_in.states.tobytes() == runner.states.tobytes(), "`choose_ahead` is not `choose`"

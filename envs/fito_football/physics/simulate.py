@@ -24,7 +24,7 @@ from touchline.envs.fito_football.physics.paths import (
     set_off,
 )
 from touchline.envs.fito_football.physics.scene import FIXED, MAX_EVENTS, NOBODY, Gait, Kind
-from touchline.envs.fito_football.physics.sweep import swept
+from touchline.envs.fito_football.physics.sweep import is_swept, near_ray
 
 RAPID_REPEAT = 1e-3
 """Two bodies that meet again within this time bounce elastically, so that a squeeze ends."""
@@ -52,10 +52,11 @@ def _foresee_sliding(world: Record, scene: Record, body: int, rivals: int) -> No
     path.next_time, path.next_other = NEVER, NOBODY
     ray = (path.x, path.y, path.ux, path.uy, path.length, np.float64(scene.radius[body]))
     resting = scene.present & ~(world.active | world.airborne)
-    near = swept(scene.x, scene.y, scene.radius, ray) & resting
+    near = near_ray(scene, ray) & resting
     while near:
         other, near = lowest(near), without_lowest(near)
-        foresee(path, meets_resting(scene, path, body, other, world.now), Kind.CONTACT, other)
+        if is_swept(scene, other, ray):
+            foresee(path, meets_resting(scene, path, body, other, world.now), Kind.CONTACT, other)
     while rivals:
         other, rivals = lowest(rivals), without_lowest(rivals)
         time = meets_active(world, scene, body, other, world.now, path.next_time)

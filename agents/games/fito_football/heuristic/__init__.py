@@ -8,8 +8,9 @@ from touchline.agents.games.fito_football.heuristic import discretize, plans
 from touchline.agents.games.fito_football.heuristic.geometry import direction, has_open_shot, threat
 from touchline.agents.games.fito_football.heuristic.lanes import BLOCKED, PROGRESS, flicks_next
 from touchline.agents.games.fito_football.heuristic.plans import PLAN
+from touchline.agents.running.heuristic import UNDECIDED
 from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Array, Record, State, kernel
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.portable_math import asin, atan2, cos_sin
 from touchline.envs.core.compiled.transition import Command
@@ -84,15 +85,18 @@ def _plan_placing(state: State, plan: Record) -> None:
         )
 
 
-@kernel
-def _as_action(state: State, plan: Record) -> int:
-    if state.stage == Stage.DISK:
-        return int(ACTIONS.disk + pitch.number_of(plan.body) - 1)
+@inline_kernel
+def _as_actions(state: State, plan: Record, holds: bool) -> tuple[int, int, int]:
+    """This stage's action and, if the plan `holds` at the later stages, theirs."""
+    power = int(ACTIONS.power + discretize.power_step(plan.power) - 1)
     if state.stage == Stage.POWER:
-        return int(ACTIONS.power + discretize.power_step(plan.power) - 1)
-    if plan.cuts:
-        return int(ACTIONS.cut + CUTS_A_SIDE - discretize.cut_step(plan.offset))
-    return discretize.bearing_action(state, plan.ux, plan.uy)
+        return power, UNDECIDED, UNDECIDED
+    cut = int(ACTIONS.cut + CUTS_A_SIDE - discretize.cut_step(plan.offset if plan.cuts else 0.0))
+    if state.stage == Stage.DISK:
+        disk = int(ACTIONS.disk + pitch.number_of(plan.body) - 1)
+        return disk, cut if holds else UNDECIDED, power if holds else UNDECIDED
+    aim = cut if plan.cuts else discretize.bearing_action(state, plan.ux, plan.uy)
+    return aim, power if holds else UNDECIDED, UNDECIDED
 
 
 @kernel
@@ -113,26 +117,37 @@ def _aim_component(state: State, plan: Record, is_flick: bool) -> float:
 
 
 @kernel
-def choose(state: State, stream: Record, vector: Array) -> int:
+def choose_ahead(state: State, stream: Record, vector: Array) -> tuple[int, int, int]:
     clear(vector)
     if state.phase == Phase.SET_UP:
-        return _set_up(state, stream, vector)
+        return _set_up(state, stream, vector), UNDECIDED, UNDECIDED
     plan = scratch(PLAN)
+    clear(plan)
     placing = discretize.is_placing(state)
     is_flick = not placing and not is_throw(state.phase)
     if is_flick:
         plans.plan_flick(state, plan)
+        # A later stage weighs only some of the same cuts, so the best stays the best. But once a
+        # disk is chosen for the first of two flicks, the second is valued without that disk.
+        holds = plan.cuts and not (state.stage == Stage.DISK and flicks_next(state))
     elif placing:
         _plan_placing(state, plan)
+        holds = False
     else:
         plans.plan_lane(state, plan)
+        holds = True
     if not state.continuous:
-        return _as_action(state, plan)
+        return _as_actions(state, plan, holds and plan.worth > -math.inf)
     if state.stage == Stage.DISK:
         vector[Component.DISK] = discretize.middle_of_band(pitch.number_of(plan.body) - 1, SQUAD)
     vector[Component.AIM] = _aim_component(state, plan, is_flick)
     vector[Component.POWER] = 2.0 * min(plan.power, 1.0) - 1.0
-    return Command.VECTOR
+    return Command.VECTOR, UNDECIDED, UNDECIDED
+
+
+@inline_kernel
+def choose(state: State, stream: Record, vector: Array) -> int:
+    return choose_ahead(state, stream, vector)[0]
 
 
 @kernel

@@ -2,10 +2,16 @@
 
 import math
 
+import numpy as np
+
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import State, inline_kernel, kernel
+from touchline.envs.core.compiled.memory import scratch
+from touchline.envs.core.compiled.simd import QUAD, argmax, load, store
 from touchline.envs.fito_football import actions
 from touchline.envs.fito_football.state import Stage, facing, has_placed_taker
+
+_BY_BEARING = np.dtype([("values", "f8", (actions.BEARINGS,))])
 
 
 @inline_kernel
@@ -29,18 +35,17 @@ def cut_step(offset: float) -> int:
 @inline_kernel
 def power_step(power: float) -> int:
     """The discrete power nearest to a share of full speed, from 1 up."""
-    return min(max(int(power * actions.POWERS + 0.5), 1), actions.POWERS)
+    return min(max(math.floor(power * actions.POWERS + 0.5), 1), actions.POWERS)
 
 
 @inline_kernel
 def nearest_bearing(state: State, ux: float, uy: float, allowed: int) -> int:
     """Of a set of bearings, the one nearest to a direction on the pitch."""
-    ahead, best, best_cos = facing(state, state.seat), 0, -2.0
-    for bearing in range(actions.BEARINGS):
-        cos = ahead * (ux * actions.BEARING_X[bearing] + uy * actions.BEARING_Y[bearing])
-        if allowed >> bearing & 1 and cos > best_cos:
-            best, best_cos = bearing, cos
-    return best
+    cosines = scratch(_BY_BEARING).values
+    for first in range(0, actions.BEARINGS, QUAD):
+        xs, ys = load(actions.BEARING_X, first, QUAD), load(actions.BEARING_Y, first, QUAD)
+        store(cosines, first, facing(state, state.seat) * (ux * xs + uy * ys))
+    return argmax(cosines, allowed)
 
 
 @kernel
