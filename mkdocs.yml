@@ -52,6 +52,7 @@ nav:
   - Tutorial: tutorial.md
   - How-to guides:
       - guides/environments.md
+      - guides/starts.md
       - guides/agents.md
       - guides/single_seat.md
       - guides/entities.md

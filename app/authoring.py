@@ -19,6 +19,7 @@ from touchline.envs.core.compiled.record import (
 )
 from touchline.envs.core.compiled.rules import Rules
 from touchline.envs.core.config import GameConfig, Seat, seat_name
+from touchline.envs.core.drill import Drill
 from touchline.envs.core.entities import Entity
 from touchline.envs.core.entry_points import EntryPoints
 from touchline.envs.core.game import Game, SeatView
@@ -31,6 +32,7 @@ __all__ = [
     "Actions",
     "Array",
     "Code",
+    "Drill",
     "Entity",
     "EntryPoints",
     "Event",

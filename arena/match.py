@@ -1,8 +1,8 @@
 """A match: the same agents over many deals, each replayed with the seats rotated."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from touchline.agents.registry import load_agent, versioned
 from touchline.agents.registry.versions import game_for
 from touchline.agents.running.compiling import prepare_match
-from touchline.agents.running.rotation import Rotation, play_deals
+from touchline.agents.running.rotation import Attempts, Rotation, play_deals
 from touchline.agents.running.runner import Runner
 from touchline.agents.running.scores import ScoreCount, Tally
 from touchline.agents.views import Agent
@@ -55,18 +55,21 @@ class MatchResult:
     endings: Counter[str]
     decisions: int
     side_tallies: tuple[Tally, ...] = ()
+    attempts: Mapping[int, Tally] = field(default_factory=dict)
+    """In a drill that is one seat's task: by agent, its score in that seat alone."""
 
     def as_json(self) -> dict[str, Any]:
         """Each agent's and seat's score and 95% interval, as `touchline match --json` prints."""
         games = self.endings.total()
+        drilled = {place: {"drill": _scored(tally)} for place, tally in self.attempts.items()}
         return {
             "game": self.game.versioned_name(),
             "seed": self.seed,
             "first_seed": first_seed(self.seed),
             "games": games,
             "agents": [
-                {"name": name, **_scored(tally)}
-                for name, tally in zip(self.names, self.tallies, strict=True)
+                {"name": name, **_scored(tally), **drilled.get(place, {})}
+                for place, (name, tally) in enumerate(zip(self.names, self.tallies, strict=True))
             ],
             "seats": [
                 {"seats": seats_of(self.game, side), **_scored(tally)}
@@ -132,13 +135,14 @@ class Match:
         games, game = whole_number("games", games, 1, MAX_GAMES), self.game
         prepare_match(game, self.agents)
         lineup, by_seat = range(len(self.agents)), ScoreCount(game)
-        endings, steps = Counter[str](), 0
+        endings, steps, attempts = Counter[str](), 0, Attempts(game)
 
         def note(chunk: Rotation, runner: Runner) -> None:
             nonlocal steps
             if chunk.first_game == 0 and runner.log:
                 self._first_game = _first_game_of(runner)
             by_seat.add(runner.states["winners"], len(lineup))
+            attempts.add(chunk, runner)
             for ending, count in Counter(runner.states["ending"].tolist()).items():
                 endings[game.ending_name(ending)] += count
             steps += int(runner.states["steps"].sum())
@@ -150,7 +154,8 @@ class Match:
             game, self.agents, lineup, games, self.seed, _DEALS_AT_ONCE, progress, note, bool(take)
         )
         tallies, sides = map(count.tally, lineup), map(by_seat.tally, range(game.config.sides))
-        return MatchResult(game, self.seed, self.names, (*tallies,), endings, steps, (*sides,))
+        scores = (*tallies,), endings, steps, (*sides,), dict(attempts.tallies)
+        return MatchResult(game, self.seed, self.names, *scores)
 
     def watch(self, env: GameEnv) -> Iterator[GameEnv]:
         """Step through the match's first game, exactly as `play` scored it.

@@ -9,6 +9,7 @@ import re
 import sys
 from functools import partial
 
+from docs.parts.drills import drills_parts
 from docs.parts.games import game_parts
 from docs.parts.results import curves, ladders, results_parts
 from docs.parts.settings import settings_parts
@@ -25,6 +26,7 @@ from touchline.envs.core.aec import GameEnv
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PAGES = {
     **{f"games/{name}": partial(game_parts, name) for name in NAMES},
+    "guides/starts": drills_parts,
     "reference/results": results_parts,
     "reference/settings": settings_parts,
     "reference/speed": speed_parts,

@@ -47,7 +47,7 @@ def greeting(game: AnyGame, limits: TimeLimits) -> str:
             "type": "hello",
             "protocol": VERSION,
             "game": game.versioned_name(),
-            "options": game.config.model_dump(mode="json"),
+            "options": game.without_positions().config.model_dump(mode="json"),
             "seats": game.seats,
             "sides": game.config.sides,
             "sections": sections,

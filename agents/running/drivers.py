@@ -31,7 +31,7 @@ class Player(Code):
 
 
 class RunnerArrays(NamedTuple):
-    """The arrays of a `Runner`; all but `players` have a row for each game."""
+    """The arrays of a `Runner`; all but `players` and `starts` have a row for each game."""
 
     states: Array
     seating: Array  # the agent in each seat
@@ -41,6 +41,7 @@ class RunnerArrays(NamedTuple):
     vectors: Array
     earned: Array
     waiting: Array  # the agent that must act next
+    starts: Array
 
     @classmethod
     def empty(cls, game: AnyGame, size: int, players: Sequence[Player] = ()) -> Self:
@@ -53,6 +54,7 @@ class RunnerArrays(NamedTuple):
             vectors=np.zeros((size, len(game.vector)), dtype=np.float32),
             earned=np.zeros((size, game.seats)),
             waiting=np.full(size, NOBODY, dtype=np.int64),
+            starts=game.start_table,
         )
 
 
@@ -90,7 +92,7 @@ def _go_on(arrays: RunnerArrays, log: MoveArrays, index: int) -> bool:
     while len(log.actions) == 0 or _logged(arrays, log, index, action):
         if transition.is_illegal(state, action):
             action = transition.instead_of_illegal(state)
-        transition.advance(state, action, vector)
+        transition.advance(state, transition.opened(state, action, arrays.starts), vector)
         if state.paid:
             for seat in range(state.seats):
                 arrays.earned[index, seat] += state.rewards[seat]

@@ -23,6 +23,9 @@ class LearnerSeats:
     The learner's `seat` moves one to the left with every game, unless it is fixed, and
     `with_partners` it has that seat's whole side. Each game draws one of the `opponents` for all
     its other seats, where `None` is the learner itself. A row depends on its own seed alone.
+
+    In a drill that is one seat's task, the learner has that seat. From a position, it has the
+    first decision.
     """
 
     def __init__(
@@ -45,7 +48,9 @@ class LearnerSeats:
         """Where each place's part of the draws from 0 to 1 ends, unless all are alike."""
         self._met = np.zeros(size, dtype=np.int64)
         """The place in the pool that each game drew."""
-        self._fixed, self._apart = seat, game.config.sides if with_partners else game.seats
+        self._fixed = game.drill.seat if seat is None and game.drill else seat
+        self._opens = self._fixed is None and game.config.start is not None and not game.drill
+        self._apart = game.config.sides if with_partners else game.seats
         self._turns = np.zeros(size, dtype=np.uint64)
         self.seat, self.returns = np.zeros(size, dtype=np.int64), np.zeros(size)
 
@@ -79,19 +84,19 @@ class LearnerSeats:
         return np.where(own, _LEARNER, self._pool[self._met[rows]][:, None])
 
     def start(self, rows: Rows, positions: Mapping[int, NDArray[Any]]) -> None:
-        """New games, played up to the learner's first decision.
-
-        At one of the loaded `positions`, the learner is to act unless its seat is fixed.
-        """
-        self.returns[rows] = 0
+        """New games, played up to the learner's first decision. Some have loaded `positions`."""
+        self.returns[rows], runner = 0, self.runner
         for row, position in positions.items():
             self._turns[row] = position["seat"][0]
         for _ in range(_MOST_REDEALS):
-            self.runner.deal(rows, self._seating(rows))
+            runner.deal(rows, np.full(1, _LEARNER) if self._opens else self._seating(rows))
             for row, position in positions.items():
-                self.runner.start_at(row, position)
-            self.runner.run()
-            over = self.runner.over
+                runner.start_at(row, position)
+            runner.run()
+            if self._opens:  # only the deal shows whose decision comes first
+                self._turns[rows] = runner.states["seat"][rows]
+                runner.reseat(rows, self._seating(rows))
+            over = runner.over
             if any(over[row] for row in positions):
                 raise PositionError("the game ends before the learner's first decision")
             rows, positions = rows[over[rows]], {}

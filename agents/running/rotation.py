@@ -1,5 +1,6 @@
 """Who sits where in matches and tournaments: each deal is replayed with the seats rotated."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.running.runner import Runner
-from touchline.agents.running.scores import ScoreCount
+from touchline.agents.running.scores import ScoreCount, Tally, seat_scores
 from touchline.agents.views import Agent
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.seeding import first_seed, luck
@@ -50,6 +51,22 @@ class Rotation:
         numbers = np.array([list(agents).index(agent) for agent in self.lineup])
         seating, deals = numbers[self.places(game)[rows]], self.seeds()[rows]
         return Runner.dealt(game, [*agents.values()], seating, deals, self._luck(game.seats)[rows])
+
+
+class Attempts:
+    """In a drill that is one seat's task: each place's score in its games in that seat."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self.seat = game.drill.seat if game.drill else None
+        self.tallies = defaultdict[int, Tally](Tally)
+
+    def add(self, chunk: Rotation, runner: Runner) -> None:
+        if self.seat is not None:
+            places = chunk.places(runner.game)[:, self.seat]
+            scores = seat_scores(runner.game, runner.states)[:, self.seat]
+            for place in np.unique(places).tolist():
+                own = scores[places == place]
+                self.tallies[place].add(own, np.ones(len(own), np.int64))
 
 
 def play_deals(

@@ -155,6 +155,10 @@ class Runner:
             self._tell_ends(np.arange(self.size)[rows])  # of any that are abandoned
         arrays.seating[rows], arrays.actions[rows], arrays.earned[rows] = seating, Command.DEAL, 0
 
+    def reseat(self, rows: Rows, seating: NDArray[np.int64]) -> None:
+        """Change the agents of games that wait for the caller, in all seats but the one to act."""
+        self._arrays.seating[rows] = seating
+
     def draw_seeds(self, rows: Rows, seats: Rows) -> NDArray[np.uint64]:
         """The seeds of these seats' next decisions."""
         seeds = np.empty(len(rows), dtype=np.uint64)
@@ -272,7 +276,7 @@ class Runner:
 
     def _part(self, start: int, stop: int) -> RunnerArrays:
         part = RunnerArrays(*(array[start:stop] for array in self._arrays))
-        return part._replace(players=self._arrays.players)
+        return part._replace(players=self._arrays.players, starts=self._arrays.starts)
 
     def _go_on(self, start: int, stop: int) -> bool:
         log = self.log.arrays

@@ -17,7 +17,7 @@ from touchline.envs.core.support.config_file import read_config
 from touchline.envs.core.support.files import KILOBYTE, FileKind
 from touchline.envs.core.support.validation import Model
 
-PLAN_FILE = FileKind[dict[str, Any]]("plan", 256 * KILOBYTE)
+PLAN_FILE = FileKind[dict[str, Any]]("plan", 1024 * KILOBYTE)
 
 
 def _listed(given: Any) -> Any:
@@ -97,4 +97,7 @@ def plan_text(game: AnyGame, plan: Plan, workers: int, threads: int, device: str
     others = {name: value for name, value in settings.items() if name not in given}
     lines = [*_pairs(head), "", "[settings]", *_pairs(given)]
     lines += (f"# {pair}, a default that this run does not let you set" for pair in _pairs(others))
-    return "\n".join([*lines, "", "[options]", *_pairs(plan.origin.options), ""])
+    options = dict(plan.origin.options)
+    if isinstance(options.get("start"), list | dict):  # a position may hold nulls
+        options["start"] = json.dumps(options["start"], ensure_ascii=False)
+    return "\n".join([*lines, "", "[options]", *_pairs(options), ""])

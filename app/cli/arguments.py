@@ -7,9 +7,11 @@ from typing import Any
 
 from touchline.agents.registry.versions import StoredGames, game_for
 from touchline.envs.catalog import game_names
+from touchline.envs.core.config import START_FILE
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.config_file import nested, overridden, read_config, value_of
+from touchline.envs.core.support.parsing import parse_json
 from touchline.envs.core.support.validation import folded
 
 GAME_HELP = f"one of {', '.join(game_names())}"
@@ -39,6 +41,11 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
     meaning = "a game option, over those of --config; 'touchline list GAME' shows them"
     add_pairs(parser, "--option", meaning)
     parser.add_argument("--config", metavar="FILE", help="a TOML file of game options")
+    parser.add_argument(
+        "--start",
+        metavar="DRILL|FILE.json",
+        help="begin every game at a drill, or at the position or list of positions in a file",
+    )
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +63,23 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
 
 
 def config_files(arguments: argparse.Namespace) -> list[str]:
-    return [] if arguments.config is None else [arguments.config]
+    """The files that the game's options are read from."""
+    config = [] if arguments.config is None else [arguments.config]
+    return config + [arguments.start] * _is_file(arguments.start)
+
+
+def names_options(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.option) or arguments.config is not None or arguments.start is not None
+
+
+def _is_file(start: str | None) -> bool:
+    return start is not None and start.casefold().endswith(".json")
+
+
+def _start_of(start: str) -> Any:
+    if not _is_file(start):
+        return start
+    return parse_json(START_FILE.read_bytes(start), START_FILE.subject(start))
 
 
 def setting_of(flag: str, text: str) -> tuple[str, Any]:
@@ -82,6 +105,10 @@ def chosen_game(
     options = overridden(planned, options) if planned else options
     for setting in arguments.option:
         options = overridden(options, nested(*setting_of("--option", setting)))
+    if arguments.start is not None:
+        if any(folded(setting.partition("=")[0]) == "start" for setting in arguments.option):
+            raise OptionError("give --start or --option start, not both")
+        options = overridden(options, {"start": None}) | {"start": _start_of(arguments.start)}
     if seats in game.table_sizes[1:] and "players" not in map(folded, options):
         options["players"] = seats
     return game.from_dict(options)

@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.game is None and (arguments.option or arguments.config):
-        raise OptionError("--option and --config need --game")
+    if arguments.game is None and shared.names_options(arguments):
+        raise OptionError("--option, --config and --start need --game")
     check_apart(arguments.out, shared.config_files(arguments))
     game = None if arguments.game is None else shared.chosen_game(arguments, [arguments.policy])
     export_model(arguments.policy, arguments.out, game, arguments.overwrite)

@@ -8,7 +8,7 @@ from typing import Any
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.registry import VERSIONED, load_agent
-from touchline.cli.arguments import GAME_HELP, add_json, chosen_game
+from touchline.cli.arguments import GAME_HELP, add_json, chosen_game, names_options
 from touchline.cli.json_output import print_json
 from touchline.cli.terminal import print_table
 from touchline.envs.catalog import find_game, loadable_games
@@ -38,8 +38,8 @@ def usable_games(check: Callable[[AnyGame], object] = bool) -> Iterator[AnyGame]
 
 def named_game(arguments: argparse.Namespace, *agents: str) -> list[AnyGame]:
     """The game of a command in which GAME may be left out, or none."""
-    if arguments.game is None and (arguments.option or arguments.config is not None):
-        raise OptionError("--option and --config need a GAME")
+    if arguments.game is None and names_options(arguments):
+        raise OptionError("--option, --config and --start need a GAME")
     return [] if arguments.game is None else [chosen_game(arguments, agents)]
 
 
@@ -57,6 +57,7 @@ def _summary(game: AnyGame) -> dict[str, Any]:
         "observation": game.layout.size(game.seats),
         "actions": game.actions.total,
         "summary": game.summary,
+        "drills": {name: drill.summary for name, drill in game.drills.items()},
         "baselines": baselines,
         "strongest": strongest if strongest in baselines else None,
     }
@@ -64,13 +65,16 @@ def _summary(game: AnyGame) -> dict[str, Any]:
 
 def _print_summaries(games: list[dict[str, Any]]) -> None:
     columns = ("players", "observation", "actions", "summary")
-    sizes, baselines = [], []
+    sizes, baselines, drills = [], [], []
     for game in games:
         name = f"{game['name']}_v{game['version']}"
         sizes.append([name, *(str(game[column]).strip("[]") for column in columns)])
         baselines.append([name, ", ".join(game["baselines"]), game["strongest"] or ""])
+        drills += [[name, *drill] for drill in game["drills"].items()]
     print_table("Games", ["Name", *map(str.capitalize, columns)], sizes)
     print_table("Baselines", ["Game", "Baselines", "Strongest"], baselines)
+    if drills:
+        print_table("Drills, for --start", ["Game", "Drill", "Task"], drills)
 
 
 def _list_one(game: AnyGame, as_json: bool) -> None:

@@ -51,6 +51,9 @@ def _print_result(title: str, report: dict[str, Any]) -> None:
     )
     rows = [_score_row(", ".join(side["seats"]), side) for side in report["seats"]]
     print_table("By seat", ("Seat", "Score", "95% interval"), rows, 1)
+    drilled = [agent for agent in report["agents"] if "drill" in agent]
+    if rows := [_score_row(printable(agent["name"]), agent["drill"]) for agent in drilled]:
+        print_table("Drills passed", ("Agent", "Share", "95% interval"), rows, 1)
     endings = ", ".join(f"{name} {count:,}" for name, count in report["endings"].items())
     print(f"{report['decisions_per_game']:,.0f} decisions a game. Endings: {endings}.")
     for chat in (agent for agent in report["agents"] if "replies" in agent):

@@ -30,6 +30,7 @@ TOPICS = (
     "pettingzoo_api",
     "same_game",
     "soak",
+    "starts",
 )
 
 

@@ -10,9 +10,11 @@ from touchline.envs.booked.actions import ACTIONS
 from touchline.envs.booked.cards import MAX_CARDS, Cards
 from touchline.envs.booked.config import BookedConfig
 from touchline.envs.booked.determinize import determinize
+from touchline.envs.booked.drills import DRILLS
 from touchline.envs.booked.entities import ACTION_NEEDS, declare
 from touchline.envs.booked.observation import LAYOUT, observe, secrets
 from touchline.envs.booked.positions import load
+from touchline.envs.booked.positions.opening import OPENING, deal_open, leave_open
 from touchline.envs.booked.positions.schema import Position, dump
 from touchline.envs.booked.render import compact, text
 from touchline.envs.booked.render.text import DecodedView
@@ -48,11 +50,14 @@ class Booked(Game[BookedConfig, Position]):
         determinize,
         secrets=secrets,
         prefetch_game=prefetch_game,
+        deal_open=deal_open,
+        opening=OPENING,
     )
     num_secrets = MAX_CARDS
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
+    drills = DRILLS
     action_needs = ACTION_NEEDS
     config_model = BookedConfig
     position_model = Position
@@ -80,6 +85,9 @@ class Booked(Game[BookedConfig, Position]):
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load.load(record, position, self.cards, rng)
+
+    def leave_open(self, record: Record, position: Position, opening: Record) -> None:
+        leave_open(record, position, self.cards, opening)
 
     def narrate(self, event: Event) -> str:
         return text.narrate(self.cards, self.seats, event)

@@ -9,10 +9,12 @@ from touchline.envs.card_battler.actions import ACTIONS, action_name
 from touchline.envs.card_battler.cards import DECK_SIZE
 from touchline.envs.card_battler.config import Config
 from touchline.envs.card_battler.determinize import determinize
+from touchline.envs.card_battler.drills import DRILLS
 from touchline.envs.card_battler.entities import ACTION_NEEDS, declare
 from touchline.envs.card_battler.observation import LAYOUT, observe, secrets
 from touchline.envs.card_battler.positions import schema
 from touchline.envs.card_battler.positions.load import load
+from touchline.envs.card_battler.positions.opening import OPENING, deal_open, leave_open
 from touchline.envs.card_battler.positions.schema import Position
 from touchline.envs.card_battler.render import compact, text
 from touchline.envs.card_battler.rules.apply import apply
@@ -45,9 +47,12 @@ class CardBattler(Game[Config, Position]):
         determinize,
         secrets=secrets,
         prefetch_game=prefetch_game,
+        deal_open=deal_open,
+        opening=OPENING,
     )
     num_secrets = 1 + DECK_SIZE
     layout, actions, endings = LAYOUT, ACTIONS, Ending
+    drills = DRILLS
     action_needs = ACTION_NEEDS
     config_model, position_model = Config, Position
     rules_template = Path(__file__).with_name("rules.md.jinja")
@@ -68,6 +73,9 @@ class CardBattler(Game[Config, Position]):
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load(record, position, rng)
+
+    def leave_open(self, record: Record, position: Position, opening: Record) -> None:
+        leave_open(record, position, opening)
 
     def narrate(self, event: Event) -> str:
         return text.narrate(event, self.seats)

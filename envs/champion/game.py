@@ -9,9 +9,11 @@ from touchline.envs.champion.actions import ACTIONS, PILES
 from touchline.envs.champion.config import Config
 from touchline.envs.champion.deck import CardList
 from touchline.envs.champion.determinize import determinize
+from touchline.envs.champion.drills import DRILLS
 from touchline.envs.champion.entities import ACTION_NEEDS, declare
 from touchline.envs.champion.observation import LAYOUT, observe, secrets
 from touchline.envs.champion.positions import load, schema
+from touchline.envs.champion.positions.opening import OPENING, deal_open, leave_open
 from touchline.envs.champion.positions.schema import Position
 from touchline.envs.champion.render import compact
 from touchline.envs.champion.render.text import Words
@@ -47,11 +49,14 @@ class Champion(Game[Config, Position]):
         determinize,
         secrets=secrets,
         prefetch_game=prefetch_game,
+        deal_open=deal_open,
+        opening=OPENING,
     )
     num_secrets = PILES * MAX_PILE
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
+    drills = DRILLS
     action_needs = ACTION_NEEDS
     config_model = Config
     position_model = Position
@@ -81,6 +86,9 @@ class Champion(Game[Config, Position]):
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load.load(record, position, self.deck, rng)
+
+    def leave_open(self, record: Record, position: Position, opening: Record) -> None:
+        leave_open(record, position, self.deck, opening)
 
     def narrate(self, event: Event) -> str:
         return self.words.narrate(event)

@@ -11,14 +11,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.envs.core.compiled import single_step
 from touchline.envs.core.compiled.actions import Actions
-from touchline.envs.core.compiled.jit import Code, SetOnce, State
+from touchline.envs.core.compiled.jit import Code, Record, SetOnce, State
 from touchline.envs.core.compiled.layout import Layout, View
 from touchline.envs.core.compiled.record import RANDOM_SEAT, Event, OnIllegal, SharedEnding
 from touchline.envs.core.compiled.rules import Rules
+from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.config import GameConfig, seat_name
+from touchline.envs.core.drill import Drill
 from touchline.envs.core.entities import Entities, Entity, columns_of
-from touchline.envs.core.errors import OptionError
+from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.support.config_file import overridden, read_config
 from touchline.envs.core.support.validation import Model
 from touchline.envs.core.text import rulebook
@@ -81,6 +84,8 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     """For a kind of action, a channel that is not 0 for the entity that a legal one names."""
     endings: ClassVar[type[Code]]
     """The ways in which it can end, counted from 0."""
+    drills: ClassVar[Mapping[str, Drill]] = {}
+    """What the option `start` can name, in lower case and with underscores."""
     tallies: ClassVar[tuple[str, ...]] = ()
     """Record fields that count events over all the games of a record, for benchmarks."""
     num_secrets: ClassVar[int] = 0
@@ -120,6 +125,13 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
 
     @classmethod
     def from_dict(cls, options: Mapping[str, Any]) -> Self:
+        game = cls._unstarted(options)
+        if game.config.start is not None:
+            len(game.start_table)  # which refuses a bad start now, and not at the first deal
+        return game
+
+    @classmethod
+    def _unstarted(cls, options: Mapping[str, Any]) -> Self:
         return cls(cls.config_model.checked(options, OptionError, f"{cls.name} options"))
 
     @classmethod
@@ -147,6 +159,13 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
     @abstractmethod
     def load_position(self, state: State, position: Position, rng: np.random.Generator) -> None:
         """Fill a configured record, dealing the rest with `rng`, or raise `PositionError`."""
+
+    def leave_open(self, state: State, position: Position, opening: Record) -> None:
+        """Take out of a loaded start what was dealt at random, and describe it in `opening`.
+
+        That is a zeroed record of `rules.opening`, for the kernel `deal_open`. Raise
+        `PositionError` if the position would fit only some deals.
+        """
 
     @abstractmethod
     def narrate(self, event: Event) -> str:
@@ -190,6 +209,36 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
         return {}
 
     @property
+    def drill(self) -> Drill | None:
+        """The drill that the option `start` names, if it names one."""
+        if not isinstance(name := self.config.start, str):
+            return None
+        if name not in self.drills:
+            hint = suggestion(name, self.drills) if self.drills else "it has none"
+            raise OptionError(f"{self.name} has no drill {quoted(name)}; {hint}")
+        return self.drills[name]
+
+    @cached_property
+    def start_table(self) -> NDArray[Any]:
+        """What drivers begin its games from. It is empty without the option `start`."""
+        from touchline.envs.core.starts import start_table  # which loads positions into a `Game`
+
+        return start_table(self)
+
+    def opened(self, states: NDArray[Any], command: Command) -> Command:
+        """As `transition.opened`, for an array of one record."""
+        if command != Command.DEAL or not len(self.start_table):
+            return command
+        self.rules.compiled(single_step.begin)(states, self.start_table)
+        return Command.SETTLE
+
+    def without_positions(self) -> Self:
+        """The game as a stranger's agent is told of it, since a start may name hidden cards."""
+        if self.config.start is None or self.drill is not None:
+            return self
+        return type(self)(self.config.model_copy(update={"start": None})).with_c_math(self.c_math)
+
+    @property
     def rules_text(self) -> str:
         """The rules under these options and how moves are named, as Markdown for a prompt."""
         return rulebook.rules_text(self)
@@ -230,7 +279,7 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
 
         They are checked again, since `model_copy` or an edit to a deck's dict checks nothing.
         """
-        fresh = self.from_dict(self.config.model_dump(mode="json"))
+        fresh = self._unstarted(self.config.model_dump(mode="json"))
         config, blank = fresh.config, np.zeros(1, dtype=self.rules.record)
         state = record_at(blank)
         state.seats, state.sides, state.max_steps = config.seats, config.sides, config.max_steps
@@ -257,7 +306,7 @@ class Game(SetOnce, ABC, Generic[Config, Position]):
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the kernels, the record and the entities, which another release may change."""
-        derived = ("_blank", "options_hash", "rules", "entities")
+        derived = ("_blank", "options_hash", "rules", "entities", "start_table")
         return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

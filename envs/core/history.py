@@ -163,12 +163,13 @@ class History:
     def _open(self) -> None:
         start, seats = self._start, range(self.game.seats)
         states, entries = copy_of(start.states), list[Entry]()
-        if start.seat is None and start.first != Command.DEAL:
+        first = None if start.first is None else self.game.opened(states, start.first)
+        if start.seat is None and first != Command.DEAL:
             entries += read_news(states[0])
-        if start.first is not None:
-            entries += self._play(states, start.first)
+        if first is not None:
+            entries += self._play(states, first)
         entries += [_saw(self.game, states, seat) for seat in seats if seat != start.seat]
-        if start.first is not None:
+        if first is not None:
             entries += self._settle(states)
         # The other seats' pasts are made up, so they keep what a spectator saw.
         pasts = {seat: start.own if seat == start.seat else start.public for seat in (None, *seats)}

@@ -74,7 +74,7 @@ def checked_vectors(game: AnyGame, actions: Any, *games: int, where: Any = ()) -
 def checked_freehand(game: AnyGame, action: Freehand) -> NDArray[Any]:
     if not game.components:
         raise ActionError(f"{game.name} has no continuous form to play {quoted(action.vector)} in")
-    return checked_components(game.components, action.vector)
+    return checked_components(game.vector or game.components, action.vector)
 
 
 def checked_components(components: Collection[str], actions: Any, *games: int) -> NDArray[Any]:
@@ -103,7 +103,7 @@ def illegal_in_words(game: AnyGame, record: Record, action: int) -> str:
 def action_name(game: AnyGame, action: Any) -> str:
     action = unpacked(game, action)
     if isinstance(action, Freehand):
-        return _vector_name(game.components, checked_freehand(game, action))
+        return _vector_name(game.vector or game.components, checked_freehand(game, action))
     if game.vector:
         return _vector_name(game.vector, checked_vectors(game, action))
     return game.action_names[checked_index(game, action)]

@@ -60,6 +60,13 @@ def dump_position(game: AnyGame, records: NDArray[Any]) -> dict[str, Any]:
 
 def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray[Any]:
     """A new record at `position`, with what it leaves out dealt from `stream`."""
+    return loaded(game, position, np.random.default_rng(int(stream)), stream)[0]
+
+
+def loaded(
+    game: AnyGame, position: object, chance: np.random.Generator, stream: Any = 0
+) -> tuple[NDArray[Any], Any]:
+    """The record, and the game's own keys in its `position_model`."""
     if not isinstance(position, Mapping):
         raise PositionError(f"a position must be a dict, not {quoted(position)}")
     if cause := excess(position):
@@ -76,8 +83,8 @@ def load_position(game: AnyGame, position: object, stream: np.uint64) -> NDArray
     record.rng = stream if envelope.rng is None else int(envelope.rng, 16)
     record.steps, record.deals = envelope.steps, 1
     write_news(record, [Event(*event) for event in envelope.news])
-    game.load_position(record, checked, np.random.default_rng(int(stream)))
-    return records
+    game.load_position(record, checked, chance)
+    return records, checked
 
 
 def _check_envelope(game: AnyGame, envelope: _Envelope) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -15,13 +15,15 @@ from touchline.envs.core.game import Game, SeatView
 from touchline.envs.fito_football.actions import ACTIONS, action_name
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.determinize import determinize
+from touchline.envs.fito_football.drills import DRILLS, FlickDrill
 from touchline.envs.fito_football.entities import ACTION_NEEDS, declare
 from touchline.envs.fito_football.observation import LAYOUT, observe
 from touchline.envs.fito_football.positions.load import load
+from touchline.envs.fito_football.positions.opening import OPENING, deal_open, leave_open
 from touchline.envs.fito_football.positions.schema import Position, dump
 from touchline.envs.fito_football.render import compact, text
 from touchline.envs.fito_football.rules.apply import apply
-from touchline.envs.fito_football.rules.continuous import COMPONENTS, apply_vector
+from touchline.envs.fito_football.rules.continuous import COMPONENTS, ONE_DISK, apply_vector
 from touchline.envs.fito_football.rules.legal import legal_actions
 from touchline.envs.fito_football.rules.setup import configure, reset
 from touchline.envs.fito_football.state import RECORD, Ending
@@ -35,13 +37,25 @@ class FitoFootball(Game[Config, Position]):
     title = "Fito Football"
     summary = "Football with flicked disks for players, and a die for the ball."
     table_sizes = (2,)
-    rules = Rules(name, RECORD, reset, legal_actions, apply, observe, determinize, apply_vector)
+    rules = Rules(
+        name,
+        RECORD,
+        reset,
+        legal_actions,
+        apply,
+        observe,
+        determinize,
+        apply_vector,
+        deal_open=deal_open,
+        opening=OPENING,
+    )
     layout = LAYOUT
     actions = ACTIONS
     endings = Ending
     tallies = ("flicks", "throws", "event_caps")
     seconds_a_decision = 0.2  # a flick is three decisions, and has an animation of its own
     components = tuple(COMPONENTS)
+    drills = DRILLS
     action_needs = ACTION_NEEDS
     config_model = Config
     position_model = Position
@@ -51,10 +65,19 @@ class FitoFootball(Game[Config, Position]):
 
     @property
     def vector(self) -> Mapping[str, str]:
-        return dict(COMPONENTS) if self.config.actions == "continuous" else {}
+        if self.config.actions == "discrete":
+            return {}
+        return dict(ONE_DISK if self.drill and self.drill.has_one_disk else COMPONENTS)
+
+    @property
+    def drill(self) -> FlickDrill | None:
+        return cast(FlickDrill | None, super().drill)
 
     def configure(self, record: Record) -> None:
         configure(record, self.config)
+        record.vector_size = len(self.vector)
+        if self.drill:
+            self.drill.write(record)
 
     def action_name(self, group: str, index: int) -> str:
         return action_name(group, index)
@@ -67,6 +90,10 @@ class FitoFootball(Game[Config, Position]):
 
     def load_position(self, record: Record, position: Position, rng: np.random.Generator) -> None:
         load(record, position, rng)
+
+    def leave_open(self, record: Record, position: Position, opening: Record) -> None:
+        spots, attacker = (self.drill.spots, self.drill.attacker) if self.drill else ((), 0)
+        leave_open(record, position, opening, spots, attacker)
 
     def narrate(self, event: Event) -> str:
         return text.narrate(event)

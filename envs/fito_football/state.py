@@ -57,6 +57,8 @@ class News(Code):
 
 class Ending(Code):
     FULL_TIME = 0
+    DRILL_PASSED = 1
+    DRILL_FAILED = 2
 
 
 def in_words(code: Phase | Stage) -> str:
@@ -101,6 +103,10 @@ RECORD = game_record(
         ("throws", "i8"),
         ("event_caps", "i8"),
         ("continuous", "?"),
+        ("vector_size", "i1"),  # of the game's own actions: 0 where they are discrete
+        ("drill", "?"),
+        ("holds_lead", "?"),  # whether the drill's task is to defend
+        ("lineups", "i2", (2,)),  # bit `n - 1` for each disk `n` that a team may flick
     ],
 )
 

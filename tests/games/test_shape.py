@@ -10,6 +10,7 @@ from tests.games import NAMES
 pytestmark = pytest.mark.parametrize("name", NAMES)
 
 SHARED = {"game", "config", "cards", "state", "actions", "observation", "entities", "determinize"}
+SHARED |= {"drills"}
 FOLDERS = {"rules", "positions", "render"}
 DEPARTURES = {
     "booked": {"codes"},  # released model.zip files pickle classes under these three names
@@ -27,6 +28,8 @@ JOBS = {
     "rules.apply": "apply",
     "positions.schema": "Position",
     "positions.load": "load",
+    "positions.opening": "deal_open",
+    "drills": "DRILLS",
     "render.drawing": "draw",
 }
 
@@ -41,7 +44,7 @@ def test_a_game_has_the_shared_files(name):
     package = f"touchline.envs.{name}"
     assert contents(package) ^ (SHARED | FOLDERS) == DEPARTURES.get(name, set())
     assert contents(f"{package}.rules") >= {"setup", "legal", "apply", "turn"}
-    assert contents(f"{package}.positions") == {"schema", "load", "checks"}
+    assert contents(f"{package}.positions") == {"schema", "load", "checks", "opening"}
     assert contents(f"{package}.render") == {"text", "compact", "drawing"}
 
 

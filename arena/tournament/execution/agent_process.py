@@ -84,7 +84,8 @@ class PythonProcess(AgentProcess):
         call = partial(self._child.call, seconds=_LOAD_SECONDS)
         try:
             call(python_entrant.search_last, self._run.folder)
-            self.hears_ends = call(python_entrant.load, self._run.game, self._entrant, seed)
+            game = self._run.game.without_positions()
+            self.hears_ends = call(python_entrant.load, game, self._entrant, seed)
         except LateError:
             raise OptionError(f"it took over {_LOAD_SECONDS} s") from None
         except (ImportError, AttributeError) as failure:  # in unpickling its kind, or the game

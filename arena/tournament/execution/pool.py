@@ -101,7 +101,8 @@ class Pool:
         if self._template is not None:
             with contextlib.suppress(DiedError):
                 return self._template.fork(errors)
-        self._template = template.Template(partial(python_entrant.prepare, self.run.game))
+        game = self.run.game.without_positions()
+        self._template = template.Template(partial(python_entrant.prepare, game))
         return self._template.fork(errors)
 
     def _make_room(self) -> None:

@@ -125,7 +125,7 @@ class Deal:
         self.buried = read.specials(position.buried, "buried cards")
         self.spent = read.specials(position.spent, "spent cards")
         require(not (self.buried and position.second_deck), "the second deck has no buried cards")
-        self._deal(rng.permutation(self._unplaced()).tolist())
+        self._deal(rng.permutation(self._unplaced()).tolist(), rng)
         require(self.deck or self.buried, "the deck is empty, which it never is in play")
 
     def _unplaced(self) -> list[int]:
@@ -141,10 +141,11 @@ class Deal:
             require(count <= box[card], f"it uses {count} of {name}, and the box has {box[card]}")
         return list((box - placed).elements())
 
-    def _deal(self, rest: list[int]) -> None:
+    def _deal(self, rest: list[int], rng: np.random.Generator) -> None:
         if self.position.discards is None:
             self.discards = [card for card in rest if card < MAX_PLAYERS][:1]
             rest = [card for card in rest if card not in self.discards]
+            rng.shuffle(rest)  # or the special cards that were passed over would lie on top
         for holding in self.holdings:
             while holding.given.hand is None and len(holding.hand) < HAND_LIMIT:
                 require(rest, f"too few cards are left to deal {holding.name} a hand")

@@ -162,8 +162,9 @@ class TurnLoop(AECEnv):  # type: ignore[misc]
             records = load_position(self.game, options["position"], stream[0])
             command = Command.SETTLE
         else:
-            records, command = self._records, Command.DEAL
+            records = self._records
             records["rng"] = stream
+            command = self._game.opened(records, Command.DEAL)
         history = History(self.game, records, command)
         self._act(records, int(command), self._vector)
         self._begin(records, history)

@@ -93,6 +93,6 @@ def allocate(game: AnyGame, num_envs: int, autoreset: bool, for_copies: bool = F
                 arrays[name].view(np.uint8).fill(0)  # `np.zeros` would leave page faults for later
         if not for_copies:
             as_bytes(arrays["states"])[:] = as_bytes(game.new_records(1))
-        return Buffers(**arrays, autoreset=autoreset)
+        return Buffers(**arrays, starts=game.start_table, autoreset=autoreset)
     except (MemoryError, OSError):
         raise OptionError(f"{_need(game, num_envs)}, which the system refused") from None

@@ -31,6 +31,7 @@ class Buffers(NamedTuple):
     winners: Array
     ending: Array
     final_observation: Array
+    starts: Array
     autoreset: bool
 
 
@@ -84,6 +85,7 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
         if transition.is_illegal(state, action):
             action = transition.instead_of_illegal(state)
         while True:
+            action = transition.opened(state, action, buffers.starts)
             transition.advance(state, action, buffers.vectors[index])
             _add_rewards(buffers, index, state)
             if state.status == Status.LIVE:
@@ -172,7 +174,7 @@ def playout(start: int, stop: int, buffers: Buffers, decisions: int) -> int:
         vector, left = buffers.vectors[index], decisions
         while left > 0 if state.status == Status.LIVE else buffers.autoreset:
             if state.status != Status.LIVE:
-                action = int(Command.DEAL)
+                action = transition.opened(state, Command.DEAL, buffers.starts)
             elif left == decisions and len(vector) == 0:
                 action, left = buffers.sampled[index], left - 1
             else:

@@ -54,6 +54,11 @@ def uniform(owner: Record) -> float:
     return float(np.int64(next_word(owner) >> np.uint64(11))) * 2.0**-53
 
 
+@inline_kernel
+def between(owner: Record, low: float, high: float) -> float:
+    return low + (high - low) * uniform(owner)
+
+
 @kernel
 def normal_pair(owner: Record) -> tuple[float, float]:
     """Two independent standard normal values, by the polar method."""

@@ -13,12 +13,18 @@ from touchline.envs.core.compiled.fingerprint import Bindings
 from touchline.envs.core.compiled.jit import Array, Function, Record, State, inline_stub, stub
 from touchline.envs.core.compiled.memory import prefetch
 
+_NO_OPENING = np.dtype([("nothing", "?")])
+
 
 def _no_vectors(state: State, vector: Array) -> None:
     pass
 
 
 def _no_secrets(state: State, row: Array) -> None:
+    pass
+
+
+def _nothing_open(state: State, opening: Record) -> None:
     pass
 
 
@@ -41,6 +47,8 @@ class Rules:
         apply_vector: Plays a continuous action, if the game has such a form.
         secrets: Writes what no seat sees, such as a pile's order, for `state()`.
         prefetch_game: Starts loading the parts of a coming record that a step will read.
+        deal_open: Deals what a position of the option `start` leaves open.
+        opening: The dtype of the record that tells `deal_open` what that is.
     """
 
     name: str
@@ -53,8 +61,14 @@ class Rules:
     apply_vector: Callable[[Record, Array], None] = _no_vectors
     secrets: Callable[[State, Array], None] = _no_secrets
     prefetch_game: Callable[[State, State], None] = _prefetch_whole
+    deal_open: Callable[[State, Record], None] = _nothing_open
+    opening: np.dtype[np.void] = _NO_OPENING
     _entries: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     _math: Bindings = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def deals_open(self) -> bool:
+        return self.deal_open is not _nothing_open
 
     @cached_property
     def with_c_math(self) -> "Rules":
@@ -68,7 +82,9 @@ class Rules:
         key = (driver, *more.items()) if more else driver
         if key not in self._entries:
             stubs = reset, legal_actions, apply, observe, determinize, apply_vector, secrets
-            own = {rule: getattr(self, rule.__name__) for rule in (*stubs, prefetch_game)}
+            own = {
+                rule: getattr(self, rule.__name__) for rule in (*stubs, prefetch_game, deal_open)
+            }
             bindings: dict[Any, Any] = {**own, **self._math, **(more or {})}
             self._entries[key] = compile_entry(driver, self.name, bindings)
         return self._entries[key]  # type: ignore[no-any-return]
@@ -77,6 +93,11 @@ class Rules:
 @stub
 def reset(state: State) -> None:
     """Start a new game in a record that holds the options and whatever the last game left."""
+
+
+@stub
+def deal_open(state: State, opening: Record) -> None:
+    """Complete a start from `state.rng`, where `Game.leave_open` has taken something out."""
 
 
 @stub

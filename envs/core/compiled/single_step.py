@@ -24,6 +24,10 @@ def act(states: Array, action: int, vector: Array) -> int:
     return EVENTFUL if state.paid or state.status != Status.LIVE else int(state.seat)
 
 
+def begin(states: Array, starts: Array) -> None:
+    transition.begin(states[0], starts)
+
+
 def act_once(states: Array, action: int, vector: Array) -> int:
     """As `act`, but it stops before any forced move, and returns what it played."""
     state = states[0]

@@ -2,7 +2,7 @@
 
 from touchline.envs.core.compiled import bits, rng, rules
 from touchline.envs.core.compiled.jit import Array, Code, Record, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear
+from touchline.envs.core.compiled.memory import clear, copy
 from touchline.envs.core.compiled.record import (
     OnIllegal,
     SharedEnding,
@@ -53,6 +53,25 @@ def refresh_legal(state: State) -> None:
 def _count_decision(state: State) -> None:
     state.steps += 1
     state.acted |= 1 << state.seat
+
+
+@kernel
+def begin(state: State, starts: Array) -> None:
+    """A new game at one of the rows of `Game.start_table`. It has yet to `SETTLE`."""
+    start = starts[rng.below(state, len(starts))]
+    stream, deals = state.rng, state.deals
+    copy(state, start.state)
+    state.rng, state.deals = stream, deals + 1
+    rules.deal_open(state, start.opening)
+
+
+@inline_kernel
+def opened(state: State, action: int, starts: Array) -> int:
+    """What to `advance` by. Where there are `starts`, one of them takes the place of a deal."""
+    if action == Command.DEAL and len(starts):
+        begin(state, starts)
+        return Command.SETTLE
+    return action
 
 
 @kernel

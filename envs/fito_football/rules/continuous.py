@@ -48,6 +48,32 @@ class Component(Code):
     WAIT = 4
 
 
+ONE_DISK = {
+    "aim": "A flick: 0 is straight at the die, ±0.5 grazes its left or right side, and ±1 is "
+    "straight away from it. A placement: the bearing, as a share of 180°.",
+    "power": "From 0 to 100%.",
+    "spin": "From full right (clockwise) to full left.",
+}
+"""The components in a drill that leaves no choice of disk. They follow on in `Component`."""
+_ONE_DISK = len(ONE_DISK)
+WHOLE = np.dtype([("values", "f4", (len(COMPONENTS),))])
+"""Scratch space for a vector with every component."""
+
+
+@inline_kernel
+def write_offered(vector: Array, whole: Array) -> None:
+    """Fill `vector` with those components of `whole` that it has. They may be the same memory."""
+    first = Component.AIM if len(vector) == _ONE_DISK else 0
+    for index in range(len(vector)):
+        vector[index] = whole[first + index]
+
+
+@inline_kernel
+def _component(vector: Array, component: int) -> float:
+    index = component - Component.AIM if len(vector) == _ONE_DISK else component
+    return np.float64(vector[index]) if 0 <= index < len(vector) else 0.0
+
+
 @inline_kernel
 def _band(value: float, count: int) -> int:
     return min(int(0.5 * (value + 1.0) * count), count - 1)
@@ -55,12 +81,14 @@ def _band(value: float, count: int) -> int:
 
 @kernel
 def _nearest_disk(state: State, value: float) -> int:
-    """The disk in whose band `value` lies, or its nearer neighbour if it is barred."""
-    index = _band(value, SQUAD)
-    if not choosable_disks(state) >> index & 1:
-        upper_part = 0.5 * (value + 1.0) * SQUAD >= index + 0.5
-        index += 1 if index == 0 or (upper_part and index < SQUAD - 1) else -1
-    return index + 1
+    """The disk in whose band `value` lies, or else the nearest that may be chosen."""
+    best, disks = _band(value, SQUAD), choosable_disks(state)
+    if not disks >> best & 1:
+        place, least = 0.5 * (value + 1.0) * SQUAD - 0.5, math.inf
+        for index in range(SQUAD):
+            if disks >> index & 1 and abs(index - place) <= least:
+                best, least = index, abs(index - place)
+    return best + 1
 
 
 @kernel
@@ -90,14 +118,14 @@ def flick_direction(state: State, aim: float) -> tuple[float, float]:
 @kernel
 def apply_vector(state: State, vector: Array) -> None:
     """Take the discrete form's steps, from the present stage to the end of the move."""
-    disk, aim = np.float64(vector[Component.DISK]), np.float64(vector[Component.AIM])
-    power = 0.5 * (np.float64(vector[Component.POWER]) + 1.0)
+    disk, aim = _component(vector, Component.DISK), _component(vector, Component.AIM)
+    power = 0.5 * (_component(vector, Component.POWER) + 1.0)
     if state.stage == Stage.FORMATION:
         choose_formation(state, _band(disk, FREE_SET_UP + 1))
     elif state.stage == Stage.COLUMN or state.stage == Stage.ROW:
         x = COLUMN_X[state.column] if state.stage == Stage.ROW else (power - 1.0) * HALF_LENGTH
         set_up_disk(state, x, aim * HALF_WIDTH)
-    elif vector[Component.WAIT] > WAIT_ABOVE and may_wait(state):
+    elif _component(vector, Component.WAIT) > WAIT_ABOVE and may_wait(state):
         run_out_of_time(state)
     else:
         if state.stage == Stage.DISK:
@@ -110,4 +138,4 @@ def apply_vector(state: State, vector: Array) -> None:
             thrown = state.chosen == DIE
             ux, uy = _nearest_bearing(state, aim) if thrown else flick_direction(state, aim)
             take_aim(state, ux, uy)
-        play_shot(state, power, np.float64(vector[Component.SPIN]))
+        play_shot(state, power, _component(vector, Component.SPIN))

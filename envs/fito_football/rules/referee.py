@@ -6,7 +6,7 @@ from touchline.envs.core.compiled.record import announce
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.physics.scene import LOG, Kind, Side
 from touchline.envs.fito_football.pitch import DIE, FIRST_POST, HALF_GOAL
-from touchline.envs.fito_football.rules import restarts
+from touchline.envs.fito_football.rules import drills, restarts
 from touchline.envs.fito_football.rules.keeper import tidy_disks
 from touchline.envs.fito_football.rules.setup import end_half
 from touchline.envs.fito_football.rules.shots import shoot
@@ -107,6 +107,9 @@ def _play_on(state: State) -> None:
 @inline_kernel
 def _spend(state: State, seconds: float) -> None:
     """The clock is judged only once everything has stopped moving (F12)."""
+    if state.drill:
+        drills.judge(state)
+        return
     state.clock += seconds
     if state.clock >= state.half_seconds:
         end_half(state)

@@ -158,6 +158,7 @@ def configure(state: State, config: Config) -> None:
     """Write the options into a record: the pieces (F2) and the coefficients (F3 to F6)."""
     physics, scene = config.physics, state.scene
     state.continuous = config.actions == "continuous"
+    state.lineups = pitch.WHOLE_SQUAD
     state.half_seconds, state.turn_seconds = config.half_seconds, config.turn_seconds
     state.think_seconds = config.think_seconds
     state.flick_speed, state.throw_speed = physics.flick_speed, physics.throw_speed

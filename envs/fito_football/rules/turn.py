@@ -2,7 +2,7 @@
 
 from touchline.envs.core.compiled.jit import State, inline_kernel
 from touchline.envs.fito_football.actions import BEARING_X, BEARING_Y
-from touchline.envs.fito_football.pitch import WHOLE_SQUAD, body_of, keeper_of, set_of
+from touchline.envs.fito_football.pitch import body_of, keeper_of, set_of
 from touchline.envs.fito_football.rules.keeper import take_up
 from touchline.envs.fito_football.state import Stage, facing, has_placed_taker, is_throw
 
@@ -10,7 +10,7 @@ from touchline.envs.fito_football.state import Stage, facing, has_placed_taker, 
 @inline_kernel
 def choosable_disks(state: State) -> int:
     """Bit `n - 1` for each disk `n` that may be chosen: a second flick needs another (F10, F18)."""
-    return WHOLE_SQUAD & ~(set_of(state.barred) >> keeper_of(state.seat))
+    return int(state.lineups[state.seat] & ~(set_of(state.barred) >> keeper_of(state.seat)))
 
 
 @inline_kernel

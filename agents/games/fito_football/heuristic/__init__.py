@@ -24,7 +24,12 @@ from touchline.envs.fito_football.actions import (
     ROWS,
 )
 from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH, SQUAD
-from touchline.envs.fito_football.rules.continuous import ON_THE_DIE, Component
+from touchline.envs.fito_football.rules.continuous import (
+    ON_THE_DIE,
+    WHOLE,
+    Component,
+    write_offered,
+)
 from touchline.envs.fito_football.rules.formations import (
     FORMATION_NAMES,
     FORMATION_SPOTS,
@@ -117,7 +122,7 @@ def _aim_component(state: State, plan: Record, is_flick: bool) -> float:
 
 
 @kernel
-def choose_ahead(state: State, stream: Record, vector: Array) -> tuple[int, int, int]:
+def _choose(state: State, stream: Record, vector: Array) -> tuple[int, int, int]:
     clear(vector)
     if state.phase == Phase.SET_UP:
         return _set_up(state, stream, vector), UNDECIDED, UNDECIDED
@@ -143,6 +148,14 @@ def choose_ahead(state: State, stream: Record, vector: Array) -> tuple[int, int,
     vector[Component.AIM] = _aim_component(state, plan, is_flick)
     vector[Component.POWER] = 2.0 * min(plan.power, 1.0) - 1.0
     return Command.VECTOR, UNDECIDED, UNDECIDED
+
+
+@inline_kernel
+def choose_ahead(state: State, stream: Record, vector: Array) -> tuple[int, int, int]:
+    whole = scratch(WHOLE).values
+    actions = _choose(state, stream, whole)
+    write_offered(vector, whole)
+    return actions
 
 
 @inline_kernel

@@ -7,7 +7,7 @@ from touchline.agents.game_agents import SearchSettings
 from touchline.agents.games.fito_football.planner import by_heuristic, by_policy
 from touchline.agents.policy.move_scorer.seated import Seated
 from touchline.envs.core.compiled.jit import Record, State
-from touchline.envs.fito_football.rules.continuous import COMPONENTS
+from touchline.envs.fito_football.rules.continuous import COMPONENTS, write_offered
 
 _COMPONENTS = len(COMPONENTS)
 
@@ -20,10 +20,13 @@ def add_moves(
     playouts: Seated | None,
     spare: State,
 ) -> None:
-    candidates.components = _COMPONENTS
+    candidates.components = root.vector_size or _COMPONENTS
     if prior is None:
         by_heuristic.add_moves(candidates, root, settings.simulations)
     else:
         by_policy.add_moves(candidates, root, settings, prior, spare)
+    for index in range(candidates.count):
+        whole = candidates.moves[index].vector
+        write_offered(whole[: candidates.components], whole)
     # A policy knows only the discrete form. The heuristic plans a vector once, not thrice.
     root.continuous = playouts is None

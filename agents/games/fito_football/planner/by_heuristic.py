@@ -26,7 +26,6 @@ from touchline.envs.fito_football.rules.continuous import Component
 from touchline.envs.fito_football.rules.turn import choosable_disks, choose_disk, may_wait
 from touchline.envs.fito_football.state import RECORD, Phase, Stage, facing, has_placed_taker
 
-_VECTOR = np.dtype([("values", "f4", (len(continuous.COMPONENTS),))])
 _SQUAD = np.dtype(
     [
         ("usual", "f4", (SQUAD, len(continuous.COMPONENTS))),  # the heuristic's move with each disk
@@ -39,11 +38,6 @@ _VARIATIONS, _BLOCKS = 0.4, 0.15  # their shares of those moves
 _AIM_SPREAD, _POWER_SPREAD = 0.1, 0.3  # of a variation, in the vector's units
 _NEAR = 15.0  # cm from the die; beyond it, disks are tried less and less
 _BLOCK_NEAREST, _BLOCK_FURTHEST = 4.0, 30.0  # cm from the die
-
-
-@kernel
-def _between(stream: Record, low: float, high: float) -> float:
-    return low + (high - low) * rng.uniform(stream)
 
 
 @kernel
@@ -141,7 +135,7 @@ def _draw_disk(stream: Record, squad: Record) -> int:
 @kernel
 def _block(stream: Record, root: Record, disk: int, target: Array) -> None:
     """Slide the disk past the die, to a spot between it and the team's own goal."""
-    scene, gap = root.scene, _between(stream, _BLOCK_NEAREST, _BLOCK_FURTHEST)
+    scene, gap = root.scene, rng.between(stream, _BLOCK_NEAREST, _BLOCK_FURTHEST)
     gx, gy, _ = direction(-facing(root, root.seat) * HALF_LENGTH - scene.x[DIE], -scene.y[DIE])
     x, y = scene.x[DIE] + gap * gx, scene.y[DIE] + gap * gy
     bx, by, length = direction(x - scene.x[disk], y - scene.y[disk])
@@ -162,8 +156,8 @@ def _sample_move(stream: Record, root: Record, squad: Record, target: Array) -> 
         target[Component.POWER] += _POWER_SPREAD * power
     elif kind < 1.0 - _BLOCKS or not is_flick:
         widest = continuous.ON_THE_DIE if is_flick else 1.0
-        target[Component.AIM] = _between(stream, -widest, widest)
-        target[Component.POWER] = _between(stream, -1.0, 1.0)
+        target[Component.AIM] = rng.between(stream, -widest, widest)
+        target[Component.POWER] = rng.between(stream, -1.0, 1.0)
     else:
         _block(stream, root, disk, target)
     if root.stage == Stage.POWER:  # spin is a finishing touch, once the aim is settled
@@ -173,7 +167,7 @@ def _sample_move(stream: Record, root: Record, squad: Record, target: Array) -> 
 @kernel
 def add_moves(candidates: Record, root: Record, simulations: int) -> None:
     """The heuristic's move, waiting, the heuristic's move with each other disk, then new ideas."""
-    squad, target = scratch(_SQUAD), scratch(_VECTOR).values
+    squad, target = scratch(_SQUAD), scratch(continuous.WHOLE).values
     action = heuristic.choose(root, candidates, target)
     if root.phase == Phase.SET_UP:
         append_action(add_blank(candidates), action)
