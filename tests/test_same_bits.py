@@ -22,7 +22,7 @@ from touchline.envs.fito_football.physics.batch import flick_scenes, make_scenes
 ROOT = Path(__file__).parents[1]
 INEXACT = (
     r"(?:a|arc)?(?:sin|cos|tan)h?|sincos|(?:a|arc)tan2|exp(?:2|10|m1)?|log(?:2|10|1p|addexp)?"
-    r"|pow(?:i|er)?|cbrt|hypot|dist|erfc?|[lt]?gamma|fma|fmuladd|dot|matmul|einsum|linalg"
+    r"|pow(?:i|er)?|cbrt|hypot|dist|erfc?|[lt]?gamma|dot|matmul|einsum|linalg"
 )
 INEXACT_CALL = re.compile(rf"declare .*@(?:llvm\.|numba_|npy_)?({INEXACT})(?:f|l|_fixed)?[.(]")
 LICENCE_TO_ROUND = re.compile(r"(?:= f\w+|call)(?: \w+)* (fast|contract|reassoc|arcp|afn) ")
@@ -79,6 +79,14 @@ def test_only_drawing_training_and_format_1_name_an_inexact_function():
             if any(re.fullmatch(rf"(math|np)\.({INEXACT})", name) for name in names):
                 found.add(path.name)
     assert found == {"c_math.py"}
+
+
+def test_only_the_filter_before_an_exact_test_lets_the_processor_choose_its_rounding():
+    """LLVM's `fma` is exact, and its `fmuladd` is fused only where the processor can."""
+    paths = (path for folder in ("envs", "agents") for path in (ROOT / folder).rglob("*.py"))
+    rough = re.compile("fmuladd|rough_multiply_add")
+    found = {path.name for path in paths if rough.search(path.read_text(encoding="utf-8"))}
+    assert found == {"simd.py", "sweep.py"}
 
 
 @pytest.mark.parametrize("case", same_bits.CASES)
