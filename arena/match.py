@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from touchline.agents.abilities import abilities
 from touchline.agents.registry import load_agent, versioned
 from touchline.agents.registry.versions import game_for
 from touchline.agents.running.compiling import prepare_match
@@ -26,7 +27,8 @@ from touchline.envs.core.seeding import checked_seed, first_seed
 from touchline.envs.core.support.validation import whole_number
 
 MAX_GAMES = 10**9
-_DEALS_AT_ONCE = 128
+_DEALS_AT_ONCE, _COMPILED_DEALS_AT_ONCE = 128, 512
+"""Each turn of a chunk's games costs some Python calls, which show only beside compiled agents."""
 
 
 def seats_of(game: AnyGame, side: int) -> list[str]:
@@ -150,8 +152,10 @@ class Match:
                 for decisions in decisions_of(runner, chunk.first_game, paying or game):
                     take(decisions)
 
+        networks = take is None and all(abilities(one).compiled_turn(game) for one in self.agents)
+        at_once = _COMPILED_DEALS_AT_ONCE if networks else _DEALS_AT_ONCE
         count = play_deals(
-            game, self.agents, lineup, games, self.seed, _DEALS_AT_ONCE, progress, note, bool(take)
+            game, self.agents, lineup, games, self.seed, at_once, progress, note, bool(take)
         )
         tallies, sides = map(count.tally, lineup), map(by_seat.tally, range(game.config.sides))
         scores = (*tallies,), endings, steps, (*sides,), dict(attempts.tallies)

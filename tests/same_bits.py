@@ -66,14 +66,22 @@ def random_layers(*widths):
 def through(layers, signal):
     for number, (weights, biases) in enumerate(layers):
         shape = dense.Shape(len(signal), *weights.shape, rectified=number > 0)
-        inputs, signal = signal.ravel(), np.empty((len(signal), len(biases)), np.float32)
+        inputs, signal = signal.flatten(), np.empty((len(signal), len(biases)), np.float32)
         dense.forward_rows(shape, weights.ravel(), biases, inputs, signal.ravel())
     return signal
 
 
+def near_ties():
+    """Sums that lie a hair to either side of halfway between two floats."""
+    step = 2.0**-23
+    weights = np.float32([[1, -1, 1, -1]]) * np.float32(step / 2 * (1 - step))
+    biases = np.float32([1, 1, -1, -1]) * np.float32(1 + step)
+    return through([(weights, biases)], np.float32([[1 + step]]))[0], biases
+
+
 def network():
     logits = through(random_layers(75, 96, 33, 9), np.float32(uniform(9, 500, 75)))
-    return logits, draw(logits, 10.0, rng.streams(0, len(logits)))
+    return logits, draw(logits, 10.0, rng.streams(0, len(logits))), near_ties()[0]
 
 
 def _played(game, agent, count):

@@ -3,12 +3,17 @@
 A feature set is a module with the record types `VIEW_FEATURES` and `MOVE_FEATURES` and the kernel
 `write`. Saved policies depend on every number, so a test pins them: a change needs a new feature
 set beside the old one.
+
+A set that needs tables from the options also has `blank_from(records)`. Its answer, an array of one
+record of any type, is then what `write` gets as `blank`.
 """
 
 from typing import Any
 
 import numpy as np
 
+from touchline.agents.policy.move_scorer import lanes
+from touchline.envs.core.compiled import bits, simd
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, stub
 
 
@@ -32,14 +37,31 @@ def write(blank: Record, row: Array, legal: Array, view: Array, moves: Array) ->
 
 @inline_kernel
 def copy_values(target: Array, source: Array) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
+    """Into `float32`. The last vector overlaps the one before."""
+    size = len(target)
+    if size >= 8:
+        for first in range(0, size - 8, 8):
+            simd.store(target, first, simd.load_singles(source, first, 8))
+        simd.store(target, size - 8, simd.load_singles(source, size - 8, 8))
+    elif size >= 4:
+        simd.store(target, 0, simd.load_singles(source, 0, 4))
+        simd.store(target, size - 4, simd.load_singles(source, size - 4, 4))
+    else:
+        for index in range(size):
+            target[index] = source[index]
+
+
+@inline_kernel
+def set_from(flags: Array, first: int) -> int:
+    """A bit for each flag that is set, of the 64 from `first` on."""
+    return lanes.nonzero_from(flags, 0, len(flags), first)
 
 
 @inline_kernel
 def first_set(flags: Array) -> int:
     """The first flag that is set, or -1."""
-    for index in range(len(flags)):
-        if flags[index]:
-            return index
-    return -1
+    found = -1
+    for first in range((len(flags) - 1) & -64, -1, -64):
+        word = set_from(flags, first)
+        found = first + bits.lowest(word) if word else found
+    return found

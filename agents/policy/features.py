@@ -1,6 +1,7 @@
 """Decisions as a policy's network reads them: features of each view and of each legal move."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from touchline.agents.game_agents import agents_of
 from touchline.agents.policy import feature_sets
 from touchline.agents.policy.entity_features import kernel as entity_kernel
 from touchline.agents.policy.entity_features.program import built
-from touchline.agents.policy.move_scorer import lanes
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Array, Function, Record, SetOnce, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Array, Function, Record, SetOnce, kernel
 from touchline.envs.core.compiled.memory import clear
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.envs.core.game import AnyGame
+from touchline.envs.core.game import AnyGame, copy_of
 from touchline.envs.core.thread_pool import ONE_THREAD, Threads
 
 Floats = NDArray[np.float32]
@@ -76,23 +76,11 @@ def _write_observation(blank: Record, row: Array, legal: Array, view: Array, mov
         moves[index, legal[index]] = 1
 
 
-@inline_kernel
-def _legal_from(mask: Array, first: int) -> int:
-    """A bit for each legal action, of the 32 from `first` on."""
-    if len(mask) >= 32:
-        start = min(first, len(mask) - 32)
-        return int(lanes.nonzero_32(mask, start) >> first - start)
-    word = 0
-    for action in range(len(mask)):
-        word |= (mask[action] != 0) << action
-    return word
-
-
 @entry
 def _count_legal(masks: Array, sizes: Array) -> None:
     for row in range(len(masks)):
-        for first in range(0, masks.shape[1], 32):
-            sizes[row] += bits.popcount(_legal_from(masks[row], first))
+        for first in range(0, masks.shape[1], 64):
+            sizes[row] += bits.popcount(feature_sets.set_from(masks[row], first))
 
 
 def _write_features(
@@ -107,8 +95,8 @@ def _write_features(
     """The moves of row `i` end at `ends[i]`."""
     for row in range(start, stop):
         begin, legal, count = ends[row - 1] if row else 0, out.actions[row], 0
-        for first in range(0, masks.shape[1], 32):
-            word = _legal_from(masks[row], first)
+        for first in range(0, masks.shape[1], 64):
+            word = feature_sets.set_from(masks[row], first)
             while word:
                 legal[count], word = first + bits.lowest(word), bits.without_lowest(word)
                 out.rows[begin + count], out.places[begin + count] = row, row * len(legal) + count
@@ -140,10 +128,15 @@ class Reader(SetOnce):
         """`driver` as an entry point, in which `feature_sets.write` computes this set."""
         return self.game.rules.compiled(driver, {feature_sets.write: self.write})
 
+    @cached_property
+    def _blank_record(self) -> NDArray[Any]:
+        module, record = agents_of(self.game).features.get(self.name), self.game.new_records(1)
+        return getattr(module, "blank_from", np.asarray)(record)
+
     def blank(self) -> Any:
         """Its one item is what `feature_sets.write` works in."""
         if (program := self._program) is None:
-            return self.game.new_records(1)
+            return copy_of(self._blank_record)
         return (program._replace(room=program.room.copy()),)
 
     def __call__(

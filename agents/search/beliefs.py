@@ -10,12 +10,16 @@ saved belief depends on every number, so a test pins them.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from touchline.agents.policy.move_scorer import dense
 from touchline.agents.search.halving.priors import gumbel
 from touchline.envs.core.compiled import rng, single_step
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel, stub
-from touchline.envs.core.compiled.memory import clear, copy
+from touchline.envs.core.compiled.memory import clear, copy, scratch
 from touchline.envs.core.compiled.record import NEWS_KEPT
+
+_OUTPUT = np.dtype([("numbers", "f4", (2,))])  # and its bias
 
 
 class BeliefNetwork(NamedTuple):
@@ -53,13 +57,15 @@ def count_events(state: State, holder: int, own: Array, others: Array) -> None:
 def log_weight(network: BeliefNetwork, state: State) -> float:
     features, hidden, total = network.features, network.hidden, 0.0
     shape = dense.Shape(1, len(features), len(hidden), False)
+    last, output = dense.Shape(1, len(hidden), 1, True), scratch(_OUTPUT).numbers[:]
+    output[1] = 0
     for holder in range(state.seats):
         if holder != state.seat:
             clear(features)
             write(state, holder, features)
             dense.forward(shape, network.weights, network.biases, features, hidden)
-            for unit in range(len(hidden)):
-                total += max(hidden[unit], 0.0) * network.output_weights[unit]
+            dense.forward(last, network.output_weights, output[1:], hidden, output)
+            total += output[0]
     return total
 
 

@@ -24,6 +24,7 @@ from touchline.envs.card_battler.observation import MOST_MARGIN, VIEW
 from touchline.envs.card_battler.state import Choice, Period, Phase
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import as_record, copy, scratch
+from touchline.envs.core.compiled.simd import like, load_singles, store, where
 
 POWER = feature_record("attack defence covers")
 """The most that one batch from the hand is worth, and whether that would stop the attack."""
@@ -70,8 +71,9 @@ MOVE_FEATURES = feature_record(
     power=POWER,
 )
 
-_OUTLOOK = np.dtype([("hand", "i8", (KINDS,)), ("places", "i8", (LINES,))])
+_OUTLOOK = np.dtype([("hand", "i2", (KINDS,)), ("places", "i2", (LINES,))])
 """The cards in the hand, and the players that a line has left to lay them."""
+_COPIES = np.array(COPIES, np.float32)
 
 
 @inline_kernel
@@ -81,18 +83,20 @@ def _best(hand: Array, high: int, low: int, places: int) -> int:
     return int(highs * VALUE[high] + max(min(hand[low], places - highs), 0) * VALUE[low])
 
 
-@kernel
+@inline_kernel
 def _write_power(seen: Record, outlook: Record, out: Record) -> None:
     hand, places, role = outlook.hand, outlook.places, seen.seats[0].role
     midfield = _best(hand, Card.MAESTRO, Card.BOX_TO_BOX, places[Line.MIDFIELD])
     tackles = _best(hand, Card.CATENACCIO, Card.SLIDE_TACKLE, places[Line.DEFENSE])
-    for overlaps in range(max(min(hand[Card.OVERLAP], places[Line.ATTACK], 2), 0) + 1):
+    most = max(min(hand[Card.OVERLAP], places[Line.ATTACK], 2), 0)
+    attack, laid = 0, seen.batch_value + midfield * (role[1] == 0)
+    for tried in range(3):
+        overlaps = min(tried, most)
         shots = _best(hand, Card.SCREAMER, Card.GOAL_CHANCE, places[Line.ATTACK] - overlaps)
-        attack = seen.batch_value + shots + midfield * (role[1] == 0)
-        defence = seen.batch_value + tackles + midfield * (role[0] == 0)
-        out.attack = max(out.attack, min(attack << overlaps, 16))
-        out.defence = max(out.defence, min(defence << overlaps, 16))
-    out.covers = 0 < seen.attack_value <= seen.defence_value + out.defence
+        attack = max(attack, min(laid + shots << overlaps, 16))
+    defence = max(min(seen.batch_value + tackles + midfield * (role[0] == 0) << most, 16), 0)
+    out.attack, out.defence = attack, defence
+    out.covers = (seen.attack_value > 0) & (seen.attack_value <= seen.defence_value + defence)
 
 
 @kernel
@@ -113,14 +117,20 @@ def _mark(flags: Array, number: int) -> None:
 
 @kernel
 def _write_cards(blank: Record, seen: Record, view: Record) -> None:
+    for at in (0, KINDS - 8):  # two vectors that overlap
+        hand, spent = load_singles(seen.hand, at, 8), load_singles(seen.spent, at, 8)
+        store(view.hand, at, hand)
+        store(view.holds, at, where(hand > 0.0, like(hand, 1.0), 0.0))
+        store(view.unseen, at, load_singles(_COPIES, at, 8) - hand - spent)
+        top, second = load_singles(seen.top[0], at, 8), load_singles(seen.top[1], at, 8)
+        store(view.top, at, top + 0.5 * second)
+    exposed, laid = 0, load_singles(seen.defence[0], 0, BATCH_KINDS)
     for kind in range(KINDS):
-        view.hand[kind], view.holds[kind] = seen.hand[kind], seen.hand[kind] > 0
-        view.unseen[kind] = COPIES[kind] - seen.hand[kind] - seen.spent[kind]
-        view.top[kind] = seen.top[0, kind] + seen.top[1, kind] / 2
-        view.exposed += seen.seats[1].exposed[kind]
-    for kind in range(BATCH_KINDS):
-        for group in range(len(seen.defence)):
-            view.defence[kind] += seen.defence[group, kind]
+        exposed += seen.seats[1].exposed[kind]
+    for group in range(1, len(seen.defence)):
+        laid = laid + load_singles(seen.defence[group], 0, BATCH_KINDS)
+    view.exposed = exposed
+    store(view.defence, 0, laid)
     if blank.seats > 2:
         view.has_partner, view.partner_held = 1, seen.seats[2].held
         view.other_held = seen.seats[3].held
@@ -191,7 +201,8 @@ def _write_move(seen: Record, now: Record, view: Record, action: int, move: Reco
 @kernel
 def write(blank: Record, row: Array, legal: Array, view: Array, moves: Array) -> None:
     seen, now, out = as_record(row, VIEW), scratch(_OUTLOOK), as_record(view, VIEW_FEATURES)
-    copy_values(now.hand, seen.hand)
+    for kind in range(KINDS):
+        now.hand[kind] = seen.hand[kind]
     for line in range(LINES):
         now.places[line] = seen.seats[0].formation[line] - seen.used[line]
     _write_view(seen, out)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from touchline.agents.policy.feature_sets import copy_values
-from touchline.agents.policy.move_scorer import dense, lanes
+from touchline.agents.policy.move_scorer import lanes
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
@@ -67,7 +67,7 @@ def write(program: Program, row: Array, legal: Array, view: Array, moves: Array)
     copy_values(room[:columns], row)
     room[columns] = 1
     for first in range(0, columns, 64):
-        word = dense.active_inputs(room, dense.Shape(1, columns, 0, False), 0, first)
+        word = lanes.nonzero_from(room, 0, columns, first)
         while word:
             column, word = first + bits.lowest(word), bits.without_lowest(word)
             value = room[column]

@@ -1,8 +1,9 @@
 """A dense layer in which an input that is zero costs next to nothing.
 
 BLAS orders its sums to suit the processor. Here each output starts from its bias and adds its
-inputs in their order, and vector instructions only work on different outputs side by side. So
-every machine gives the same bits. All arrays are flat, and weights are laid out (inputs, outputs).
+inputs in their order, with fused multiply-adds, and vectors only hold different outputs side by
+side. So every machine gives the same bits, and no row depends on the rows beside it. All arrays are
+flat, and weights are laid out (inputs, outputs).
 """
 
 import math
@@ -11,11 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from touchline.agents.policy.move_scorer import lanes
-from touchline.agents.policy.move_scorer.lanes import LANES_1, LANES_8, LANES_32, LANES_64
+from touchline.agents.policy.move_scorer.lanes import LANES_1, LANES_8, LANES_16, LANES_32, LANES_64
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
+
+# A tile is the sums that stay in registers: a run of outputs for each of a few rows. With a narrow
+# run, one row alone would wait for each sum before it could add to it again.
+_TILE_64, _TILE_32, _TILE_16, _TILE_8, _TILE_1 = (
+    np.dtype([("runs", run, (rows,))])
+    for run, rows in [(LANES_64, 1), (LANES_32, 2), (LANES_16, 4), (LANES_8, 4), (LANES_1, 4)]
+)
+MAX_INPUTS, _ROWS_AT_ONCE = 1 << 18, 128
+_NONZERO = np.dtype([("words", "i8", (MAX_INPUTS // 64 + 1,))])
+_NO_OWNERS = np.dtype([("owners", "i8", (1,))])
 
 
 class Shape(NamedTuple):
@@ -23,90 +34,125 @@ class Shape(NamedTuple):
     inputs: int
     outputs: int
     rectified: bool
-    """Whether the inputs pass through a ReLU first."""
+    """Whether the inputs pass through a ReLU first, which overwrites them."""
+
+
+class Product(NamedTuple):
+    """`out = maximum(starts[owners] + signal @ weights, floor)`."""
+
+    rows: int
+    inputs: int
+    outputs: int
+    weights: Array
+    starts: Array
+    owners: Array
+    """If it is empty, every row has the first of the `starts`, as with biases."""
+    signal: Array
+    out: Array
+    floor: np.float32
 
 
 @inline_kernel
-def active_inputs(signal: Array, shape: Shape, row: int, first: int) -> int:
-    """A bit for each input that counts, of the 64 from `first` on."""
-    start, count = row * shape.inputs + first, min(shape.inputs - first, 64)
-    floor, word = np.float32(-math.inf if shape.rectified else 0.0), 0
-    if count < 8:
-        for index in range(count):
-            word |= ((signal[start + index] > 0) | (signal[start + index] < floor)) << index
-        return word
-    index = 0
-    while index < count - 8:
-        word |= lanes.outside_8(signal, start + index, floor) << index
-        index += 8
-    return int(word | lanes.outside_8(signal, start + count - 8, floor) << count - 8)
+def _word_at(words: Array, first: int) -> int:
+    """The 64 bits from bit `first` on."""
+    index, shift = first >> 6, first & 63
+    return int(bits.shift_down(words[index], shift) | words[index + 1] << 1 << 63 - shift)
 
 
 @inline_kernel
-def _forward_lanes(
-    sums: Record, lane: int, shape: Shape, weights: Array, biases: Array, signal: Array, out: Array
+def _multiply_lanes(
+    tile: Record, lane: int, of: Product, begun: int, last: int, nonzero: Array
 ) -> None:
-    for row in range(shape.rows):
-        lanes.load(sums, biases, lane)
+    """For the rows from `begun` to `last`. A tile that reaches past the last takes it again."""
+    row = begun
+    while row <= last:
+        for part in range(len(tile.runs)):
+            owner = of.owners[min(row + part, last)] if len(of.owners) else 0
+            lanes.load(tile.runs[part], of.starts, owner * of.outputs + lane)
         first = 0
-        while first < shape.inputs:
-            active = active_inputs(signal, shape, row, first)
+        while first < of.inputs:
+            active = 0
+            for part in range(len(tile.runs)):
+                active |= _word_at(nonzero, (min(row + part, last) - begun) * of.inputs + first)
+            active &= bits.shift_down(-1, max(first + 64 - of.inputs, 0))
             while active:
                 index, active = first + bits.lowest(active), bits.without_lowest(active)
-                factor = signal[row * shape.inputs + index]
-                lanes.add_from(sums, weights, index * shape.outputs + lane, factor)
+                for part in range(len(tile.runs)):
+                    factor = of.signal[min(row + part, last) * of.inputs + index]
+                    lanes.fma_from(tile.runs[part], of.weights, index * of.outputs + lane, factor)
             first += 64
-        lanes.store(sums, out, row * shape.outputs + lane)
+        for part in range(len(tile.runs)):
+            place = min(row + part, last) * of.outputs + lane
+            lanes.store_above(tile.runs[part], of.out, place, of.floor)
+        row += len(tile.runs)
 
 
 @inline_kernel
-def _forward_single(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
-    """For one output, adding the zeros is faster than finding them, and changes no sum."""
-    floor = np.float32(0.0 if shape.rectified else -math.inf)
-    for row in range(shape.rows):
-        total, inputs = biases[0], signal[row * shape.inputs :]
-        for index in range(shape.inputs):
-            total += max(inputs[index], floor) * weights[index]
-        out[row] = total
-
-
-@kernel
-def forward(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
-    """Fill `out`, taking the outputs in the longest runs that fit."""
-    if shape.outputs == 1:
-        _forward_single(shape, weights, biases, signal, out)
-        return
-    lane = 0
-    while lane < shape.outputs:
-        left = shape.outputs - lane
-        if left >= 64:
-            _forward_lanes(scratch(LANES_64), lane, shape, weights, biases, signal, out)
-        elif left >= 32:
-            _forward_lanes(scratch(LANES_32), lane, shape, weights, biases, signal, out)
-        elif left >= 8:
-            _forward_lanes(scratch(LANES_8), lane, shape, weights, biases, signal, out)
-        else:
-            _forward_lanes(scratch(LANES_1), lane, shape, weights, biases, signal, out)
-        lane += _run_length(left)
+def _multiply_single(of: Product) -> None:
+    """For one output, the vectors run along the inputs, and adding zeros beats finding them."""
+    run, whole = scratch(LANES_16), of.inputs & -16
+    for row in range(of.rows):
+        total, start = of.starts[of.owners[row] if len(of.owners) else 0], row * of.inputs
+        for first in range(0, whole, 16):
+            lanes.load(run, of.signal, start + first)
+            total += lanes.dot(run, of.weights, first)
+        for index in range(whole, of.inputs):
+            total += of.signal[start + index] * of.weights[index]
+        of.out[row] = of.floor if total < of.floor else total
 
 
 @inline_kernel
 def _run_length(left: int) -> int:
-    return 64 if left >= 64 else 32 if left >= 32 else 8 if left >= 8 else 1
+    return 64 if left >= 64 else 32 if left >= 32 else 16 if left >= 16 else 8 if left >= 8 else 1
+
+
+@inline_kernel
+def _multiply_rows(of: Product, begun: int, last: int) -> None:
+    """Find the inputs that count, and then take the outputs in the longest runs that fit."""
+    nonzero, size, first = scratch(_NONZERO).words, (last + 1 - begun) * of.inputs, 0
+    while first < size:
+        nonzero[first >> 6] = lanes.nonzero_from(of.signal, begun * of.inputs, size, first)
+        first += 64
+    nonzero[first >> 6] = lane = 0
+    while lane < of.outputs:
+        left = of.outputs - lane
+        if left >= 64:
+            _multiply_lanes(scratch(_TILE_64), lane, of, begun, last, nonzero)
+        elif left >= 32:
+            _multiply_lanes(scratch(_TILE_32), lane, of, begun, last, nonzero)
+        elif left >= 16:
+            _multiply_lanes(scratch(_TILE_16), lane, of, begun, last, nonzero)
+        elif left >= 8:
+            _multiply_lanes(scratch(_TILE_8), lane, of, begun, last, nonzero)
+        else:
+            _multiply_lanes(scratch(_TILE_1), lane, of, begun, last, nonzero)
+        lane += _run_length(left)
+
+
+@kernel
+def multiply(of: Product) -> None:
+    if of.outputs == 1:
+        _multiply_single(of)
+        return
+    if of.inputs > MAX_INPUTS:
+        raise ValueError("a layer has too many inputs")
+    row = 0
+    while row < of.rows:
+        rows = min(of.rows - row, _ROWS_AT_ONCE if of.inputs <= MAX_INPUTS // _ROWS_AT_ONCE else 1)
+        _multiply_rows(of, row, row + rows - 1)
+        row += rows
+
+
+@inline_kernel
+def forward(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
+    """One plain layer: `out = signal @ weights + biases`."""
+    rows, inputs, outputs, rectified = shape
+    for index in range(rows * inputs * rectified):
+        signal[index] = max(signal[index], np.float32(0))
+    owners, floor = scratch(_NO_OWNERS).owners[:0], np.float32(-math.inf)
+    multiply(Product(rows, inputs, outputs, weights, biases, owners, signal, out, floor))
 
 
 @entry
 def forward_rows(shape: Shape, weights: Array, biases: Array, signal: Array, out: Array) -> None:
     forward(shape, weights, biases, signal, out)
-
-
-@inline_kernel
-def add_row(target: Array, to: int, source: Array, first: int, width: int) -> None:
-    """`target[to:][:width] += source[first:][:width]`."""
-    run, index = scratch(LANES_8), 0
-    while index + 8 <= width:
-        lanes.load(run, source, first + index)
-        lanes.add_into(run, target, to + index, np.float32(1))
-        index += 8
-    for rest in range(index, width):
-        target[to + rest] += source[first + rest]

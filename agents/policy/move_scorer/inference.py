@@ -1,4 +1,4 @@
-"""The network `move_scorer_v0` in compiled code, one decision at a time, and the draw of a move."""
+"""The network `move_scorer_v0` in compiled code, and the draw of a move."""
 
 import itertools
 import math
@@ -11,20 +11,24 @@ from touchline.agents.policy.features import NO_ACTION, Floats, LegalFeatures
 from touchline.agents.policy.move_scorer import dense
 from touchline.envs.core.compiled import portable_math
 from touchline.envs.core.compiled.cache import entry
-from touchline.envs.core.compiled.jit import Array, kernel
+from touchline.envs.core.compiled.jit import Array, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import copy
 
 Layers = tuple[tuple[Floats, Floats], ...]
 """The weights of each, as (inputs, outputs), and its biases."""
 _CACHE_LINE = 16  # floats
-_NOWHERE = -1
+_VIEWS, _MOVES = 16, 96
+"""A pass takes decisions until it has so many of either. Each layer then runs for all of them
+while its weights are in the nearest cache."""
+_HOPELESS = 40.0
+"""A move that is this far below the best has less chance than a seed's lowest bit."""
+_DRAW = np.dtype([("place", "i8"), ("total", "f8")], align=True)
 _LAYER = np.dtype(
     [
         *((name, "i8") for name in ("inputs", "outputs")),
         *((name, "i8") for name in ("weights", "biases")),  # where they start among the weights
-        *((name, "i8") for name in ("source", "target", "context")),  # and these in a workspace
-        ("rectified", "?"),
-        ("each_move", "?"),
+        *((name, "i8") for name in ("source", "target")),  # and these in a workspace
+        ("floor", "f4"),  # of its outputs, which is 0 for a ReLU
     ],
     align=True,
 )
@@ -41,12 +45,16 @@ def _starts(sizes: list[int]) -> list[int]:
 
 
 class Workspace(NamedTuple):
-    """Room for one decision. `seen` and `moves` are parts of `numbers`, and take the features."""
+    """Room for one pass. `views` and `moves` are parts of `numbers`, and take the features."""
 
     numbers: Floats
-    seen: Floats
+    views: Floats
     moves: Floats
-    sums: NDArray[np.float64]
+    owners: NDArray[np.int64]
+    """The view that each move belongs to."""
+    logits: Floats
+    values: Floats
+    draws: NDArray[Any]
 
 
 class MoveScorer(NamedTuple):
@@ -54,19 +62,14 @@ class MoveScorer(NamedTuple):
 
     weights: Floats
     layers: NDArray[Any]
-    policy_layers: int
+    first_move: int
+    first_value: int
     most_moves: int
 
     @classmethod
     def of(cls, view: Layers, moves: Layers, value: Layers, most_moves: int) -> Self:
         """The value's layers branch off before the view's last, which the moves' first adds."""
         every, first_move, first_value = view + moves + value, len(view), len(view) + len(moves)
-        parts = [part for layer in every for part in layer]
-        places = _starts([part.size for part in parts])
-        weights = aligned(places[-1])
-        for place, part in zip(places, parts, strict=False):
-            weights[place : place + part.size] = part.ravel()
-
         # A workspace has a block for the view, one for the moves, and one for each layer's outputs.
         sources = [0, *range(2, len(every) + 1)]
         sources[first_move] = 1
@@ -78,29 +81,43 @@ class MoveScorer(NamedTuple):
         single = all(len(layers[-1][1]) == 1 for layers in (moves, value) if layers)
         if [matrix.shape for matrix, _ in every] != shapes or not joined or not single:
             raise ValueError("each layer must take the outputs of the one before")
-        layers = np.zeros(len(every), _LAYER)
-        layers["each_move"][first_move:first_value] = True
-        rows = np.where([False, True, *layers["each_move"]], most_moves, 1)
+
+        parts = [part for layer in every for part in layer]
+        parts[2 * first_move - 1] = view[-1][1] + moves[0][1]  # a move starts from these outputs
+        places = _starts([part.size for part in parts])
+        weights = aligned(places[-1])
+        for place, part in zip(places, parts, strict=False):
+            weights[place : place + part.size] = part.ravel()
+
+        rows = np.full(len(widths), _VIEWS)
+        rows[1] = rows[2:][first_move:first_value] = _MOVES + most_moves
         blocks = np.array(_starts((rows * widths).tolist()))
+        layers = np.zeros(len(every), _LAYER)
         layers["inputs"], layers["outputs"] = np.transpose(shapes)
         layers["weights"], layers["biases"] = places[:-1:2], places[1::2]
         layers["source"], layers["target"] = blocks[sources], blocks[2:-1]
-        layers["rectified"], layers["context"] = np.array(sources) > 1, _NOWHERE
-        layers["context"][first_move] = layers["target"][first_move - 1]
-        return cls(weights, layers, first_value, most_moves)
+        layers["floor"][[first_move - 1, first_value - 1, -1]] = -np.inf
+        return cls(weights, layers, first_move, first_value, most_moves)
 
     def workspace(self) -> Workspace:
-        view, move = self.layers[0], self.layers[self.layers["each_move"]][0]
-        numbers = aligned(int(self.layers[-1]["target"]) + self.most_moves)
-        moves = numbers[move["source"] :][: self.most_moves * move["inputs"]]
-        moves = moves.reshape(self.most_moves, -1)
-        return Workspace(numbers, numbers[: view["inputs"]], moves, np.empty(self.most_moves))
+        view, move, logit, last = self.layers[[0, self.first_move, self.first_value - 1, -1]]
+        most = _MOVES + self.most_moves
+        numbers = aligned(int(last["target"]) + most)
+        return Workspace(
+            numbers,
+            numbers[: _VIEWS * view["inputs"]].reshape(_VIEWS, -1),
+            numbers[move["source"] :][: most * move["inputs"]].reshape(most, -1),
+            np.zeros(most, np.int64),
+            numbers[logit["target"] :][:most],
+            numbers[last["target"] :][:_VIEWS],
+            np.empty(self.most_moves, _DRAW),
+        )
 
     def evaluate(self, features: LegalFeatures, with_values: bool) -> tuple[Floats, Floats]:
         """The logits of `features.actions`, with minus infinity for the padding; and the values."""
         space, (count, most) = self.workspace(), features.actions.shape
         legal = int(np.count_nonzero(features.actions != NO_ACTION))
-        shapes = (count, len(space.seen)), (legal, space.moves.shape[1])
+        shapes = (count, space.views.shape[1]), (legal, space.moves.shape[1])
         if (features.views.shape, features.moves.shape) != shapes or most > self.most_moves:
             raise ValueError("the features do not fit the network's first layers")
         logits = np.full((count, most), -np.inf, np.float32)
@@ -111,30 +128,33 @@ class MoveScorer(NamedTuple):
         return logits, values
 
 
-@kernel
-def evaluate(network: MoveScorer, space: Workspace, moves: int, with_value: bool) -> None:
-    """Run the network on the workspace's view and the first of its moves."""
-    weights, numbers = network.weights, space.numbers
-    for index in range(len(network.layers) if with_value else network.policy_layers):
-        layer = network.layers[index]
-        rows = moves if layer.each_move else 1
-        shape = dense.Shape(rows, layer.inputs, layer.outputs, layer.rectified)
-        signal, out = numbers[layer.source :], numbers[layer.target :]
-        dense.forward(shape, weights[layer.weights :], weights[layer.biases :], signal, out)
-        if layer.context != _NOWHERE:
-            for row in range(rows):
-                dense.add_row(out, row * layer.outputs, numbers, layer.context, layer.outputs)
+@inline_kernel
+def has_room(views: int, moves: int) -> bool:
+    """Whether a pass with so many can take another decision."""
+    return views < _VIEWS and moves <= _MOVES
+
+
+@inline_kernel
+def _run(network: MoveScorer, space: Workspace, index: int, rows: int) -> None:
+    layer, weights, numbers = network.layers[index], network.weights, space.numbers
+    starts, owners = weights[layer.biases :], space.owners[:0]
+    if index == network.first_move:
+        starts, owners = numbers[network.layers[index - 1].target :], space.owners
+    matrix, signal, out = weights[layer.weights :], numbers[layer.source :], numbers[layer.target :]
+    shape = rows, layer.inputs, layer.outputs
+    dense.multiply(dense.Product(*shape, matrix, starts, owners, signal, out, layer.floor))
 
 
 @kernel
-def first_logit(network: MoveScorer) -> int:
-    """Where `evaluate` leaves the logits among the workspace's numbers."""
-    return int(network.layers[network.policy_layers - 1].target)
-
-
-@kernel
-def value_in(network: MoveScorer, space: Workspace) -> float:
-    return float(space.numbers[network.layers[len(network.layers) - 1].target])
+def evaluate(
+    network: MoveScorer, space: Workspace, views: int, moves: int, with_values: bool
+) -> None:
+    """Run the network on the first of the workspace's views and moves."""
+    for index in range(len(network.layers) if with_values else network.first_value):
+        if not network.first_move - 1 <= index < network.first_value:
+            _run(network, space, index, views)
+        elif moves:
+            _run(network, space, index, views if index < network.first_move else moves)
 
 
 @entry
@@ -147,42 +167,58 @@ def _evaluate_each(
     logits: Array,
     values: Array,
 ) -> None:
-    first = 0
-    for row in range(len(views)):
-        count = 0
-        for action in actions[row]:
-            count += action != NO_ACTION
-        copy(space.seen, views[row])
-        copy(space.moves[:count], moves[first:])
-        evaluate(network, space, count, len(values) > 0)
-        copy(logits[row][:count], space.numbers[first_logit(network) :])
-        if len(values):
-            values[row] = value_in(network, space)
-        first += count
+    first_view = first_move = 0
+    while first_view < len(views):
+        seen = count = 0
+        while first_view + seen < len(views) and has_room(seen, count):
+            for action in actions[first_view + seen]:
+                if action != NO_ACTION:
+                    space.owners[count] = seen
+                    count += 1
+            seen += 1
+        copy(space.views[:seen], views[first_view:])
+        copy(space.moves[:count], moves[first_move:])
+        evaluate(network, space, seen, count, len(values) > 0)
+        column = 0
+        for move in range(count):
+            owner = space.owners[move]
+            column = column + 1 if move and owner == space.owners[move - 1] else 0
+            logits[first_view + owner, column] = space.logits[move]
+        copy(values[first_view : first_view + seen], space.values)
+        first_view, first_move = first_view + seen, first_move + count
 
 
 @kernel
-def pick(logits: Array, temperature: float, seed: Array, sums: Array) -> int:
+def pick(logits: Array, temperature: float, seed: Array, draws: Array) -> int:
     """A place drawn by the softmax of `logits / temperature`; at 0, the first of the highest."""
-    highest, total, chosen = -math.inf, 0.0, 0
+    highest, second, chosen = np.float32(-math.inf), np.float32(-math.inf), 0
     for place in range(len(logits)):
+        second = max(second, min(logits[place], highest))
         chosen = place if logits[place] > highest else chosen
-        highest = logits[place] if logits[place] > highest else highest
+        highest = max(highest, logits[place])
     if temperature == 0:
         return chosen
+    # Most decisions leave so little to the others that the draw is clear without their sum.
+    share = np.int64(seed >> np.uint64(11)) * 2.0**-53
+    others = len(logits) * portable_math.exp((np.float64(second) - highest) / temperature)
+    if others < share < 1 - others:
+        return chosen
+    count, total, below = 0, 0.0, 0
     for place in range(len(logits)):
-        total += portable_math.exp((logits[place] - highest) / temperature)
-        sums[place] = total
-    chosen, threshold = 0, np.int64(seed >> np.uint64(11)) * 2.0**-53 * total
-    for place in range(len(logits) - 1):
-        chosen += sums[place] <= threshold
-    return chosen
+        draws[count].place = place
+        count += logits[place] - highest > -_HOPELESS * temperature
+    for one in draws[:count]:
+        total += portable_math.exp((np.float64(logits[one.place]) - highest) / temperature)
+        one.total = total
+    for index in range(count - 1):
+        below += draws[index].total <= share * total
+    return draws[below].place if count else chosen
 
 
 @entry
-def _draw(logits: Array, temperature: float, seeds: Array, sums: Array, picks: Array) -> None:
+def _draw(logits: Array, temperature: float, seeds: Array, draws: Array, picks: Array) -> None:
     for row in range(len(logits)):
-        picks[row] = pick(logits[row], temperature, seeds[row], sums)
+        picks[row] = pick(logits[row], temperature, seeds[row], draws)
 
 
 def draw(logits: Floats, temperature: float, seeds: NDArray[np.uint64]) -> NDArray[np.int64]:
@@ -190,5 +226,5 @@ def draw(logits: Floats, temperature: float, seeds: NDArray[np.uint64]) -> NDArr
     if seeds.shape != (len(logits),):
         raise ValueError("each row of logits needs one seed")
     picks = np.empty(len(logits), np.int64)
-    _draw(logits, float(temperature), seeds, np.empty(logits.shape[1]), picks)
+    _draw(logits, float(temperature), seeds, np.empty(logits.shape[1], _DRAW), picks)
     return picks

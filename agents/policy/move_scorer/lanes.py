@@ -1,9 +1,9 @@
 """Runs of floats that stay in vector registers, as they do in no numba loop.
 
 A run is a `scratch` record of one of the types below. Each operation takes it, a flat `float32`
-array and the index at which the run meets that array. Every product and every sum is rounded on its
-own, so the bits are the same whatever the width of the processor's vectors. Only the `fused`
-operations, which are for training, round as the processor likes.
+array and the index at which the run meets that array. IEEE 754 fixes how each one rounds, so the
+bits are the same on every processor. Only the `fused` operations, which are for training, round as
+the processor likes.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from touchline.envs.core.compiled._numba import cgutils
+from touchline.envs.core.compiled._numba import cgutils, processor
+from touchline.envs.core.compiled.jit import Array, inline_kernel
 from touchline.envs.core.compiled.memory import block
 
 LANES_64, LANES_32, LANES_16, LANES_8, LANES_1 = (
@@ -68,6 +69,36 @@ def _add_scaled(builder: Any, target: Any, source: Any, factor: Any, flags: Any 
     builder.store(sums, target, align=4)
 
 
+def _fma_in_doubles(builder: Any, *operands: Any) -> Any:
+    """For an x86 processor without the instruction. The product of two floats is an exact double.
+
+    An inexact sum gets an odd last bit, so that it rounds to the same float as the exact one.
+    """
+    floats = operands[0].type
+    doubles, words = (ir.VectorType(item, floats.count) for item in (ir.DoubleType(), _WORD))
+    a, b, addend = (builder.fpext(operand, doubles) for operand in operands)
+    total = builder.fadd(product := builder.fmul(a, b), addend)
+    taken = builder.fsub(total, product)
+    lost = builder.fsub(product, builder.fsub(total, taken))
+    lost = builder.fmul(builder.fadd(lost, builder.fsub(addend, taken)), total)
+    too_large, inexact = (builder.fcmp_ordered(test, lost, doubles(None)) for test in ("<", "!="))
+    truncated = builder.add(builder.bitcast(total, words), builder.sext(too_large, words))
+    odd = builder.or_(truncated, builder.zext(inexact, words))
+    return builder.fptrunc(builder.bitcast(odd, doubles), floats)
+
+
+def _fma(builder: Any, run: Any, part: Any, factor: Any) -> None:
+    terms, sums = builder.load(part, align=4), builder.load(run, align=4)
+    operands = _repeated(builder, factor, terms.type.count), terms, sums
+    platform, _, features = processor()
+    if platform.startswith("x86") and "+fma" not in features.split(","):
+        sums = _fma_in_doubles(builder, *operands)
+    else:
+        kind, name = ir.FunctionType(sums.type, [sums.type] * 3), f"llvm.fma.v{sums.type.count}f32"
+        sums = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+    builder.store(sums, run, align=4)
+
+
 def _store_above(builder: Any, run: Any, part: Any, floor: Any) -> None:
     items = builder.load(run, align=4)
     floors = _repeated(builder, floor, items.type.count)
@@ -106,10 +137,9 @@ def add_from(typing: Any, run: Any, array: Any, first: Any, factor: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def add_into(typing: Any, run: Any, array: Any, first: Any, factor: Any) -> Any:
-    """`array[first:] += factor * run`."""
-    generate = _generator(lambda builder, own, part, by: _add_scaled(builder, part, own, by))
-    return types.void(run, array, types.int64, types.float32), generate
+def fma_from(typing: Any, run: Any, array: Any, first: Any, factor: Any) -> Any:
+    """`add_from` with one rounding for the product and the sum, on every processor."""
+    return types.void(run, array, types.int64, types.float32), _generator(_fma)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -142,26 +172,42 @@ def dot(typing: Any, run: Any, array: Any, first: Any) -> Any:
     return types.float32(run, array, types.int64), _generator(_dot)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def outside_8(typing: Any, array: Any, first: Any, floor: Any) -> Any:
-    """A bit for each of 8 floats that is above 0 or below `floor`."""
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def nonzero(typing: Any, array: Any, first: Any, lanes: Any) -> Any:
+    """A bit for each of a constant number of items that is not 0."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        items = builder.load(_part(context, builder, array, values[0], values[1], 8), align=4)
-        above = builder.fcmp_ordered(">", items, items.type(None))
-        below = builder.fcmp_ordered("<", items, _repeated(builder, values[2], 8))
-        return builder.zext(builder.bitcast(builder.or_(above, below), ir.IntType(8)), _WORD)
+        part = _part(context, builder, array, values[0], values[1], lanes.literal_value)
+        items, floats = builder.load(part, align=1), isinstance(array.dtype, types.Float)
+        compare = builder.fcmp_unordered if floats else builder.icmp_unsigned
+        flags = compare("!=", items, items.type(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(lanes.literal_value)), _WORD)
 
-    return types.int64(array, types.int64, types.float32), generate
+    known = isinstance(lanes, types.IntegerLiteral)
+    return (types.int64(array, types.int64, lanes), generate) if known else None
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def nonzero_32(typing: Any, array: Any, first: Any) -> Any:
-    """A bit for each of 32 whole numbers that is not 0."""
+@inline_kernel
+def _nonzero_piece(array: Array, first: int, wide: bool) -> int:
+    return int(nonzero(array, first, 32) if wide else nonzero(array, first, 8))
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        items = builder.load(_part(context, builder, array, values[0], values[1], 32), align=1)
-        flags = builder.icmp_unsigned("!=", items, items.type(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(32)), _WORD)
 
-    return types.int64(array, types.int64), generate
+@inline_kernel
+def nonzero_from(array: Array, start: int, size: int, first: int) -> int:
+    """Of the `size` items at `start`, a bit for each of the 64 from `first` on that is not 0."""
+    word, wide = 0, array.itemsize == 1 and size >= 32
+    step = 32 if wide else 8
+    if first + 64 <= size:
+        for piece in range(0, 64, step):
+            word |= _nonzero_piece(array, start + first + piece, wide) << piece
+    elif size >= step:
+        piece, last = first, size - step  # the last piece overlaps the one before
+        while piece < last:
+            word |= _nonzero_piece(array, start + piece, wide) << piece - first
+            piece += step
+        word |= _nonzero_piece(array, start + last, wide) >> piece - last << piece - first
+    else:
+        while size:
+            size -= 1
+            word = word << 1 | (array[start + size] != 0)
+    return word

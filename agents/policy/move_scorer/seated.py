@@ -6,11 +6,12 @@ import numpy as np
 
 from touchline.agents.policy import feature_sets
 from touchline.agents.policy.features import Reader
-from touchline.agents.policy.move_scorer import inference
+from touchline.agents.policy.move_scorer import evaluation_cache, inference
+from touchline.agents.policy.move_scorer.evaluation_cache import EvaluationCache
 from touchline.agents.policy.move_scorer.inference import MoveScorer, Workspace
 from touchline.envs.core.compiled import bits, rules
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear
+from touchline.envs.core.compiled.memory import clear, copy
 
 
 class Seated(NamedTuple):
@@ -22,6 +23,7 @@ class Seated(NamedTuple):
     blank: Array
     observation: Array
     legal: Array
+    cache: EvaluationCache
 
 
 class CompiledForm(NamedTuple):
@@ -32,14 +34,17 @@ class CompiledForm(NamedTuple):
 
     def seated(self, temperature: float) -> Seated:
         """With room of its own to work in, so that threads can share the policy."""
-        game, network = self.read.game, self.network
+        game, network, space = self.read.game, self.network, self.network.workspace()
+        size, dtype = game.layout.size(game.seats), game.layout.dtype
+        cache = EvaluationCache.of(size * dtype.itemsize, game.rules.record["legal"].shape[0])
         return Seated(
             network,
             float(temperature),
-            network.workspace(),
+            space,
             self.read.blank(),
-            np.empty(game.layout.size(game.seats), game.layout.dtype),
-            np.empty(network.most_moves, np.int64),
+            cache.question.view(dtype)[:size],
+            np.empty(len(space.moves), np.int64),
+            cache,
         )
 
 
@@ -56,26 +61,43 @@ def list_legal(state: State, legal: Array) -> int:
 
 
 @kernel
-def evaluate(policy: Seated, state: State, for_value: bool) -> int:
-    """Run the network on the legal moves, or else for its value. Returns how many it scored."""
-    space, count = policy.space, 0 if for_value else list_legal(state, policy.legal)
-    legal, moves = policy.legal[:count], space.moves[:count]
-    rules.observe(state, state.seat, policy.observation)
-    clear(space.seen)
+def describe(policy: Seated, view: int, first: int, count: int) -> None:
+    """Write the features of the observation as row `view`, and of `legal[first:][:count]`."""
+    space, legal = policy.space, policy.legal[first : first + count]
+    moves = space.moves[first : first + count]
+    clear(space.views[view])
     clear(moves)
-    feature_sets.write(policy.blank[0], policy.observation, legal, space.seen, moves)
-    inference.evaluate(policy.network, space, count, for_value)
+    feature_sets.write(policy.blank[0], policy.observation, legal, space.views[view], moves)
+    for move in range(first, first + count):
+        space.owners[move] = view
+
+
+@kernel
+def evaluate(policy: Seated, state: State, for_value: bool) -> int:
+    """Score the legal moves, or else value the view. Returns how many moves it scored."""
+    space, count = policy.space, 0 if for_value else list_legal(state, policy.legal)
+    rules.observe(state, state.seat, policy.observation)
+    key, place = evaluation_cache.find(policy.cache, state.legal, for_value)
+    entry = policy.cache.entries[place]
+    answer = space.values[:1] if for_value else space.logits[:count]
+    if entry.key == key:
+        copy(answer, entry.numbers)
+        return count
+    describe(policy, 0, 0, count)
+    inference.evaluate(policy.network, space, 1, count, for_value)
+    if len(answer) <= len(entry.numbers):
+        entry.key = key
+        copy(entry.numbers[: len(answer)], answer)
     return count
 
 
 @inline_kernel
 def choose(policy: Seated, state: State, seed: Array) -> int:
-    count, space = evaluate(policy, state, False), policy.space
-    logits = space.numbers[inference.first_logit(policy.network) :][:count]
-    return int(policy.legal[inference.pick(logits, policy.temperature, seed, space.sums)])
+    logits = policy.space.logits[: evaluate(policy, state, False)]
+    return int(policy.legal[inference.pick(logits, policy.temperature, seed, policy.space.draws)])
 
 
 @inline_kernel
 def value(policy: Seated, state: State) -> float:
     evaluate(policy, state, True)
-    return inference.value_in(policy.network, policy.space)
+    return float(policy.space.values[0])

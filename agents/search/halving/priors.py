@@ -3,7 +3,7 @@
 import math
 
 from touchline.agents.game_agents import MAX_MOVES, SearchSettings
-from touchline.agents.policy.move_scorer import inference, seated
+from touchline.agents.policy.move_scorer import seated
 from touchline.agents.policy.move_scorer.seated import Seated
 from touchline.agents.running import heuristic
 from touchline.agents.search.halving.candidates import add_blank, append_action
@@ -72,8 +72,7 @@ def branch(
 def branch_by_policy(
     candidates: Record, move: Record, state: State, policy: Seated, width: int, max_gap: float
 ) -> None:
-    count = seated.evaluate(policy, state, False)
-    logits = policy.space.numbers[inference.first_logit(policy.network) :][:count]
+    logits = policy.space.logits[: seated.evaluate(policy, state, False)]
     branch(candidates, move, policy.legal, logits, policy.temperature, width, max_gap)
 
 

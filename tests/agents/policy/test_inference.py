@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.same_bits import random_layers, through, uniform
+from tests.same_bits import near_ties, random_layers, through, uniform
 from touchline.agents.policy.features import NO_ACTION, LegalFeatures
 from touchline.agents.policy.move_scorer.inference import MoveScorer, draw
+from touchline.envs.core.compiled import rng
 
 ROWS = np.array([0, 0, 0, 1, 3, 3])
 ACTIONS = np.array([[0, 1, 2], [5, -1, -1], [-1, -1, -1], [2, 7, -1]])
@@ -19,21 +20,29 @@ def features(view_size, move_size):
 
 
 def in_order(layers, signal, offsets=0):
-    """Each product and each sum rounded to `float32`, input after input."""
+    """Input after input, with one rounding to `float32` for each product and its sum."""
     for number, (weights, biases) in enumerate(layers):
-        sums = np.tile(biases, (len(signal), 1))
+        sums = np.tile(biases, (len(signal), 1)) + (0 if number else offsets)
         for inputs, row in zip(
             (np.maximum(signal, 0) if number else signal).T, weights, strict=True
         ):
-            sums += inputs[:, None] * row
-        signal = sums if number else sums + offsets
+            sums = np.float32(sums + np.float64(inputs[:, None]) * row)
+        signal = sums
     return signal
 
 
-@pytest.mark.parametrize("widths", [(1, 1), (5, 32, 1), (75, 33, 64, 7), (31, 200, 2, 97)], ids=str)
-def test_the_layers_add_their_inputs_in_order(widths):
-    layers, inputs = random_layers(*widths), np.float32(uniform(8, 20, widths[0]).round(1))
+@pytest.mark.parametrize(
+    "widths", [(1, 2), (75, 33, 64, 7), (31, 200, 2, 123), (3000, 16)], ids=str
+)
+@pytest.mark.parametrize("rows", [1, 131])
+def test_the_layers_add_their_inputs_in_order(widths, rows):
+    layers, inputs = random_layers(*widths), np.float32(uniform(8, rows, widths[0]).round(1))
     assert np.array_equal(through(layers, inputs), in_order(layers, inputs))
+
+
+def test_a_product_and_its_sum_are_rounded_once():
+    sums, biases = near_ties()
+    assert np.array_equal(sums, biases)
 
 
 @pytest.mark.parametrize("width", [1, 7, 40, 105])
@@ -42,9 +51,32 @@ def test_each_move_is_scored_in_the_context_of_its_view_and_the_value_reads_the_
     value, seen = random_layers(9, 33, 1), features(70, 5)
     logits, values = MoveScorer.of(view, moves, value, 3).evaluate(seen, with_values=True)
     expected = in_order(moves, seen.moves, in_order(view, seen.views)[ROWS])
-    assert np.array_equal(logits[ACTIONS != NO_ACTION], expected[:, 0])
+    assert logits[ACTIONS != NO_ACTION] == pytest.approx(expected[:, 0], abs=1e-4)
     assert (logits[ACTIONS == NO_ACTION] == -np.inf).all()
-    assert np.array_equal(values, in_order(view[:1] + value, seen.views)[:, 0])
+    assert values == pytest.approx(in_order(view[:1] + value, seen.views)[:, 0], abs=1e-4)
+
+
+def test_a_decision_gets_the_same_bits_alone_as_among_others():
+    counts = np.tile([0, 1, 150, 3, 3, 1, 90], 6).tolist() + [2] * 40
+    layers = random_layers(70, 40, 48), random_layers(21, 48, 17, 1), random_layers(40, 1)
+    scorer, actions = MoveScorer.of(*layers, 150), np.full((len(counts), 150), NO_ACTION)
+    actions[np.arange(150) < np.c_[counts]] = 0
+    views, moves = (
+        np.float32(uniform(3, *n).round()) for n in [(len(counts), 70), (sum(counts), 21)]
+    )
+    together = scorer.evaluate(LegalFeatures(views, moves, None, None, actions), with_values=True)
+    for row, own in enumerate(np.split(moves, np.cumsum(counts)[:-1])):
+        alone = LegalFeatures(views[[row]], own, None, None, actions[[row]])
+        for one, every in zip(scorer.evaluate(alone, with_values=True), together, strict=True):
+            assert np.array_equal(one[0], every[row])
+
+
+@pytest.mark.parametrize("spread", [1, 8, 60])
+def test_a_seed_draws_the_move_at_its_share_of_the_softmax(spread):
+    logits, seeds = np.float32(spread * uniform(4, 5000, 6)), rng.streams(1, 5000)
+    sums = np.exp(np.float64(logits) / 0.5).cumsum(axis=1)
+    expected = (sums <= (seeds / 2**64 * sums[:, -1])[:, None]).sum(axis=1)
+    assert np.array_equal(draw(logits, 0.5, seeds), expected)
 
 
 def test_arrays_that_do_not_fit_are_refused():

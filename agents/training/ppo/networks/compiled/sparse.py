@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.policy import feature_sets
 from touchline.agents.policy.features import Reader, num_outputs
-from touchline.agents.policy.move_scorer import dense
+from touchline.agents.policy.move_scorer import lanes
 from touchline.agents.policy.move_scorer.seated import list_legal
 from touchline.agents.training.ppo.networks.actor_critic import Decisions, Numbers
 from touchline.agents.training.self_play import SelfPlay
@@ -61,9 +61,9 @@ class _Room(NamedTuple):
 
 @inline_kernel
 def _compress(features: Array, out: Sparse, row: int) -> None:
-    shape, item = dense.Shape(1, len(features), 0, False), out.first_entries[row]
+    item = out.first_entries[row]
     for first in range(0, len(features), 64):
-        word = dense.active_inputs(features, shape, 0, first)
+        word = lanes.nonzero_from(features, 0, len(features), first)
         while word:
             column, word = first + bits.lowest(word), bits.without_lowest(word)
             out.columns[item], out.values[item] = column, features[column]
