@@ -72,7 +72,8 @@ def _training(game: AnyGame, seed: int) -> Workload:
     return Workload(Key(distinct_name(game), TRAINING), run)
 
 
-def workloads(game: AnyGame, seed: int) -> Iterator[Workload]:
-    for make in (_self_play, _expert, *[_training] * can_train()):
+def workloads(game: AnyGame, seed: int, slow_too: bool) -> Iterator[Workload]:
+    slow = _expert, *[_training] * can_train()
+    for make in (_self_play, *slow * slow_too):
         with contextlib.suppress(OptionError):  # no network is shipped for this game or table
             yield make(game, seed)

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
-from touchline.benchmarks.agents import EXPERT, NETWORK, TRAINING
+from touchline.benchmarks.agents import EXPERT, TRAINING
 from touchline.benchmarks.ours import STANDARD_SIZE
 from touchline.benchmarks.ratios import KERNEL
 from touchline.benchmarks.tables import Report, key_of, short
@@ -24,7 +24,7 @@ def _bars(axes: Any, report: Report, unit: str) -> None:
         row
         for row in report["measurements"]
         if unit in row["per_second"]
-        and row["work"] not in ("floor", NETWORK, EXPERT, TRAINING)
+        and row["work"] not in ("floor", EXPERT, TRAINING)
         and row["threads"] == 1
         and (row["work"] != "batch" or row["size"] == STANDARD_SIZE)
     ]

@@ -61,7 +61,7 @@ def run_benchmark(
     workloads: list[Workload] = []
     for game in games:
         workloads += ours.workloads(game, scope.sizes, scope.threads, scope.seed)
-        workloads += agents.workloads(game, scope.seed) if scope.agents else ()
+        workloads += agents.workloads(game, scope.seed, scope.agents)
     if flicks:
         workloads.append(Workload(ratios.KERNEL, flick_scene.kernel_workload(scope.seed), "flicks"))
     workloads += [Workload(p.key, p.prepare(scope.seed), p.unit) for p in peers if p.installed]

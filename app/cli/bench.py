@@ -22,9 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--peers", action="store_true", help="needs the extra 'bench'")
     parser.add_argument(
-        "--quick", action="store_true", help="one size, one thread, no agents, workers or start-ups"
+        "--quick", action="store_true", help="one size and thread; no expert, training or start-ups"
     )
-    parser.add_argument("--agents", action="store_true", help="with --quick, measure them too")
+    parser.add_argument(
+        "--agents", action="store_true", help="with --quick, measure the expert and training too"
+    )
     parser.add_argument("--sizes", type=int, nargs="+", metavar="N", help="batch sizes")
     parser.add_argument("--threads", type=int, nargs="+", metavar="N", help="thread counts")
     parser.add_argument(

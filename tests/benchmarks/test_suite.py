@@ -37,6 +37,7 @@ def test_decisions_flicks_and_matches_are_reported_apart(touchline):
     rates = rates_of(report, "batch", 1024)
     assert rates["decisions"] > 2 * rates["flicks"] > 100 * rates["games"] > 0
     assert rates_of(report, "flick scene").keys() == {"flicks"}
+    assert rates_of(report, "network self-play")["decisions"] > 0
     assert report["games"][0]["state_bytes"] == fito_football_v0.GAME.rules.record.itemsize
     with Image.open("a.png") as chart:
         assert np.array(chart).std() > 0
