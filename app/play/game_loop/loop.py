@@ -19,7 +19,7 @@ from touchline.arena.replay import Replay
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.game import AnyGame
-from touchline.play.game_loop.hints import Adviser
+from touchline.play.game_loop.hints import Adviser, Coach
 from touchline.play.game_loop.pacing import Pacer
 from touchline.play.game_loop.question import TAKE_BACK, Question
 from touchline.play.game_loop.seated_player import SeatedPlayers, Update, stops_after
@@ -51,7 +51,7 @@ class GameLoop:
     def _adviser(self, name: str) -> Adviser:
         if name not in self._advisers:
             chances = Chances(self._game) if self._lobby.is_expert(name) else None
-            self._advisers[name] = Adviser(self._lobby.load(name, self._game), chances)
+            self._advisers[name] = Adviser(name, self._lobby.load(name, self._game), chances)
         return self._advisers[name]
 
     def _start(self) -> None:
@@ -107,10 +107,12 @@ class GameLoop:
         if command.type == "hint":
             question.hint(command.agent, self._adviser)
         elif command.type == "check":
-            objection = self.room.presenter.objection(self._seated.env, command.move)
+            objection = self.room.presenter.objection(self._seated.records, command.move)
             connection.send("checked", {"ask": question.number, "objection": objection})
         elif command.type == "move":
             question.answer.set_result(self._seated.actions_for(command.move))
+            seat = self.room.seats[question.seat]
+            seat.last_spots = command.move.spots or seat.last_spots
         elif question.message()["take_back"]:
             question.answer.set_result(TAKE_BACK)
         else:
@@ -158,6 +160,7 @@ class GameLoop:
     async def _play(self, agents: dict[int, Agent], seed: int) -> None:
         room, pacer = self.room, Pacer(self.room)
         seated = self._seated = SeatedPlayers(room.presenter, deal(self._game, seed), room.people)
+        coaches = {seat: Coach(room.presenter, seat) for seat in room.people}
         rngs = {seat: np.random.default_rng([seed, seat]) for seat in agents}
 
         def agent_moves(seat: int) -> list[Update]:
@@ -182,18 +185,19 @@ class GameLoop:
                 await pacer.tell(await in_thread(agent_moves, seated.seat))
             else:
                 await pacer.wait()
-                await pacer.tell(await in_thread(person_moves, await self._ask(seated)))
-        names = [seat.stored_name for seat in room.seats]
+                answer = await self._ask(seated, coaches[seated.seat])
+                await pacer.tell(await in_thread(person_moves, answer))
+        names = room.stored_names()
         played = self._game, seed, seated.actions, names, seated.forfeit_reason
         room.last_replay = functools.partial(Replay.of, *played)
         for seat, agent in agents.items():
             if (can := abilities(agent)).hears_ends:
                 await in_thread(can.game_over, Ends.of_seat(seated.env, seat))
 
-    async def _ask(self, seated: SeatedPlayers) -> list[Any]:
+    async def _ask(self, seated: SeatedPlayers, coach: Coach) -> list[Any]:
         seat = seated.seat
         self._asked[seat] += 1
-        self._question = Question(self.room, seated, self._asked[seat])
+        self._question = Question(self.room, seated, coach, self._asked[seat])
         self.room.send(seat, "ask", self._question.message())
         actions = await self._question.answered()
         self.room.send(seat, "answered", {})

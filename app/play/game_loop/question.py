@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from touchline.envs.core.errors import OptionError, quoted
-from touchline.play.game_loop.hints import Adviser, hint_of
+from touchline.play.game_loop.hints import Adviser, Coach
 from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.single_moves import legal_in
@@ -23,10 +23,10 @@ _log = logging.getLogger(__name__)
 class Question:
     """`number` counts this seat's questions alone; a count of all would show the others'."""
 
-    def __init__(self, room: Room, seated: SeatedPlayers, number: int) -> None:
-        self._room, self._seated = room, seated
+    def __init__(self, room: Room, seated: SeatedPlayers, coach: Coach, number: int) -> None:
+        self._room, self._seated, self._coach = room, seated, coach
         self.seat, self.number = seated.seat, number
-        self._asked = seated.question()
+        self._asked = {**seated.question(), "last_spots": room.seats[self.seat].last_spots}
         self._limit = seated.presenter.time_limit(seated.seat_view())
         self._spent = 0.0
         self._hints: dict[str, Json] = {}
@@ -69,11 +69,10 @@ class Question:
             self._thinking = asyncio.create_task(self._think(name, load))
 
     async def _think(self, name: str, load: Callable[[str], Adviser]) -> None:
-        seated = self._seated
-        asked = seated.presenter, seated.env.clone(), seated.seat_view()
+        env = self._seated.env.clone()
         try:
             self._hints[name] = await in_thread(
-                lambda: {"agent": name, **hint_of(*asked, load(name), self.number)},
+                lambda: {"agent": name, **self._coach.hint(env, load(name), self.number)},
                 compiling=lambda: self._send_hint({"text": "Compiling, once…", "busy": True}),
             )
         except Exception:  # a user's agent can raise anything

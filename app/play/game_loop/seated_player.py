@@ -87,14 +87,15 @@ class SeatedPlayers:
         """What the seat to act is asked."""
         seat_view = self.seat_view()
         asked = self.presenter.ask(seat_view, legal_in(self.records))
-        return {**asked, "take_back": self._may_take_back(seat_view)}
+        bounds = self.presenter.bounds(self.records)
+        return {**asked, "bounds": bounds, "take_back": self._may_take_back(seat_view)}
 
     def actions_for(self, move: Move) -> list[Any]:
         """A person's move as actions. It must be legal whatever `on_illegal` says."""
         actions = self.presenter.actions(self.seat_view(), move)
         if isinstance(actions[0], int) and actions[0] not in legal_in(self.records):
             raise ActionError(f"{self.env.action_name(actions[0])} is not legal now")
-        if objection := self.presenter.objection(self.env, move):
+        if objection := self.presenter.objection(self.records, move):
             raise ActionError(objection["text"])
         return actions
 

@@ -3,22 +3,19 @@
 import base64
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from touchline.agents.running.answers import actions_of
-from touchline.agents.views import Agent, Views
 from touchline.envs.catalog import distinct_name
 from touchline.envs.core import moves
-from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.render.canvas import SEAT_COLOURS
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.core.text import rulebook
-from touchline.play.presenters.single_moves import Records, forced_stops, legal_in
+from touchline.play.presenters.single_moves import Action, Part, Records
 from touchline.play.requests import Move
 
 Json = dict[str, Any]
@@ -81,14 +78,15 @@ class Presenter:
     def news(self, event: Event) -> Json | None:
         """`text`, and perhaps a `card` to show or a `banner`; `None` for what needs no telling.
 
-        A banner with a `reason` ends a part of the game, and play pauses on it.
+        A banner with a `reason` ends a part of the game, and play pauses on it. With `scores`, the
+        event's side has one more goal.
         """
         return {"text": self.game.narrate(event)}
 
     def round_end(
         self, before: Records, action: int, after: Records, event: Event
     ) -> Records | None:
-        """The table as it lay at this event, if the same move went on to clear it."""
+        """The table as it lay at this event, to show under a banner that ends a round."""
         return None
 
     def reason(self, seat_view: SeatView, ending: int) -> str:
@@ -114,15 +112,19 @@ class Presenter:
         """The decisions that make up a person's move."""
         return [moves.checked_index(self.game, move.action)]
 
-    def objection(self, env: GameEnv, move: Move) -> Json | None:
-        """Why the rules would not play this gesture as it is shown: `text`, and the `pieces`."""
+    def bounds(self, records: Records) -> Json | None:
+        """Where the rules let a gesture go, if they restrict it. It must give no card away."""
+        return None
+
+    def objection(self, records: Records, move: Move) -> Json | None:
+        """Why the rules would not play this gesture as it is shown, in its `text`."""
         return None
 
     def may_take_back(self, seat_view: SeatView) -> bool:
         """Whether the seat's last decision only began a move, and showed nobody anything."""
         return False
 
-    def goes_on(self, seat_view: SeatView, last_action: int) -> bool:
+    def goes_on(self, seat_view: SeatView, last_action: Action) -> bool:
         """Whether this decision is part of the move that the same seat's last action was."""
         return self.may_take_back(seat_view)
 
@@ -130,25 +132,21 @@ class Presenter:
         """The seconds that a person has for this decision, and the action played after them."""
         return None
 
-    def hint(self, env: GameEnv, seat_view: SeatView, agent: Agent, seed: int) -> Json:
-        """The agent's whole move: its `text`, its first `action`, and all the chosen `actions`."""
-        seat, world = seat_view.seat, env.determinize(env.agent_selection, seed)
-        actions: list[int] = []
-        words: list[str] = []
-        while True:
-            actions.append(action := int(actions_of(agent, Views.of(world, seed))[0]))
-            words.append(self.label(seat_view, action))
-            stops = list(forced_stops(self.game, world.records, action))
-            world.step(action)
-            for records in (*stops, world.records):
-                seat_view = seat_view_of(self.game, records, seat)
-                own = records[0]["seat"] == seat and seat_view.result is None
-                if not (own and self.goes_on(seat_view, action)):
-                    first, *later = words
-                    text = ", then ".join([first, *(one[0].lower() + one[1:] for one in later)])
-                    return {"text": text, "action": actions[0], "actions": actions}
-                if len(legal := legal_in(records)) == 1:
-                    words.append(self.label(seat_view, action := legal[0]))
+    def explain(self, move: Sequence[Part]) -> Json:
+        """A whole move's `text`, and what the page marks for it, such as its first `action`."""
+        seat = int(move[0].before[0]["seat"])
+        first, *later = (
+            self.label(seat_view_of(self.game, before, seat), action)
+            if isinstance(action, int)
+            else moves.action_name(self.game, action)
+            for before, action, *_ in move
+        )
+        text = ", then ".join([first, *(one[0].lower() + one[1:] for one in later)])
+        return {"text": text, "action": move[0].action}
+
+    def reversible(self, seat_view: SeatView) -> list[Hashable]:
+        """What a seat can change and then change back, which no run of hints should do."""
+        return []
 
     def warm_up(self) -> None:
         """Compile whatever only this presenter uses."""

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ from touchline.play.requests import GameChoice
 YOU, GUEST = "you", "guest"
 """What stands in a seat's place for the person who opens the room, and for one who joins it."""
 _CHOICES_REMEMBERED = 64
+_FOR_PROGRAMMERS = re.compile(r" \([A-Z]\d+(, [A-Z]\d+)*\)|`")
+"""In an option's description: the numbers of rules, which only the docs show, and code marks."""
 _log = logging.getLogger(__name__)
 
 
@@ -27,7 +30,7 @@ def _simple_options(game: AnyGame) -> dict[str, Json]:
     return {
         name: {
             "value": values[name],
-            "meaning": schema.get("description", ""),
+            "meaning": _FOR_PROGRAMMERS.sub("", schema.get("description", "")),
             **{key: schema[key] for key in ("type", "enum", "minimum", "maximum") if key in schema},
         }
         for name, schema in game.config_model.model_json_schema()["properties"].items()
@@ -101,19 +104,35 @@ class Lobby:
         """The names of the agents that can play at this table."""
         return tuple(self._fitting(game.versioned_name(), game.config.model_dump_json()))
 
-    def absent_agents(self, choice: GameChoice) -> dict[str, str]:
-        """Why each of the other agents cannot. Their own refusals may name a path."""
-        here, start = self.agents(self.game(choice)), self._games[choice.game]
-        sizes = {n: self.agents(_at_size(start, n, {})) for n in (choice.seats, start.seats)}
+    def table(self, choice: GameChoice) -> Json:
+        """Its `sides`, the `agents` that can play at it, and why each `absent` one cannot."""
+        game = self.game(choice)
+        here = self.agents(game)
+        absent = {name: self._why_absent(name, game) for name in self._agents if name not in here}
+        return {"sides": game.config.sides, "agents": here, "absent": absent}
 
-        def reason(name: str) -> str:
-            if name in sizes[choice.seats]:
-                return "it was not made for these options"
-            if name in sizes[start.seats]:
-                return f"it was not made for {choice.seats} seats"
-            return f"it does not play this table of {start.title}"
+    def _why_absent(self, name: str, game: AnyGame) -> str:
+        """Found by trying other tables, as the agent's own refusal may name a path."""
+        start, shown = self._games[game.versioned_name()], _simple_options(game)
 
-        return {name: reason(name) for name in self._agents if name not in here}
+        def plays(base: AnyGame, seats: int, options: Mapping[str, Any]) -> bool:
+            try:
+                return name in self.agents(_at_size(base, seats, options))
+            except OptionError:
+                return False
+
+        bases = start, type(start).from_dict({})  # the command line may have set the option
+        for base in (base for base in bases if plays(base, game.seats, {})):
+            causes = [
+                f"{option.replace('_', ' ')} = {shown[option]['value']}".removesuffix(".0")
+                for option, usual in _simple_options(base).items()
+                if usual != shown[option]
+                and not plays(base, game.seats, {option: shown[option]["value"]})
+            ]
+            return f"not made for {' or '.join(causes) or 'these options'}"
+        if any(plays(base, base.seats, {}) for base in bases):
+            return f"not made for {game.seats} seats"
+        return f"not made for this table of {game.title}"
 
     def _agents_that_load(self, versioned_name: str, options: str) -> list[str]:
         start = self._games[versioned_name]

@@ -10,7 +10,8 @@ from touchline.envs.core.seeding import MAX_SEED, checked_seed
 from touchline.play.game_loop.loop import GameLoop
 from touchline.play.rooms.lobby import Lobby
 from touchline.play.rooms.replay_viewer import ReplayViewer
-from touchline.play.rooms.room import Refusal, Room, new_token
+from touchline.play.rooms.room import Refusal, Room
+from touchline.play.rooms.seats import new_token
 
 MAX_ROOMS = 32
 MAX_REPLAYS = 8
@@ -60,14 +61,14 @@ class Rooms:
         misses = sum(who == address and now - when < 60 for when, who in self._wrong_codes)
         if misses >= MAX_WRONG_CODES_A_MINUTE:
             raise Refusal(429, "too many wrong codes; wait a minute")
-        if code not in self.loops:
+        if (code := code.upper()) not in self.loops:
             self._wrong_codes.append((now, address))
             raise Refusal(404, "no room has this code; it may have been closed")
         return self.loops[code]
 
     def close(self, code: str) -> None:
-        if code in self.loops:
-            self.loops.pop(code).close()
+        if loop := self.loops.pop(code.upper(), None):
+            loop.close()
 
     def close_idle_rooms(self) -> None:
         for code, loop in list(self.loops.items()):

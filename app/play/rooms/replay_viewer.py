@@ -80,17 +80,8 @@ class ReplayViewer:
         if self._chances is None:
             raise OptionError(f"{game.title} has no pretrained_v1 to work out chances with")
         if seat not in self._reviews:
-            line, found = review_of(self._chances, self._states, self._actions, seat)
-            mistakes = [
-                {
-                    "step": step,
-                    "cost": cost,
-                    "played": self._move(step),
-                    "better": self._label(step, better),
-                }
-                for step, better, cost in found
-            ]
-            self._reviews[seat] = {"seat": seat, "line": line, "mistakes": mistakes}
+            played = self._states, self._actions
+            self._reviews[seat] = review_of(self._presenter, self._chances, *played, seat)
         return self._reviews[seat]
 
     def _label(self, step: int, action: int) -> str:

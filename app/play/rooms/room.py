@@ -2,20 +2,19 @@
 
 import asyncio
 import math
-import secrets
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from touchline.agents.registry import versioned
-from touchline.arena.replay import Replay
-from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
+from touchline.arena.replay import MAX_TEXT, Replay
+from touchline.envs.core.errors import OptionError, TouchlineError
 from touchline.play.game_loop.seated_player import Update, Viewer
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.requests import Join, NewRoom, Visitor
-from touchline.play.rooms.lobby import GUEST, YOU
+from touchline.play.rooms.seats import Person, Seat, new_token, require_free, seats_for
 
 MAX_SPECTATORS = 16
 MAX_CONNECTIONS_A_SEAT = 4
@@ -36,41 +35,8 @@ class Refusal(TouchlineError):  # noqa: N818
         self.status = status
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
-
-
-def same_token(given: str, token: str | None) -> bool:
-    return token is not None and given.isascii() and secrets.compare_digest(given, token)
-
-
-@dataclass(eq=False)
-class Person:
-    """Someone who has opened the room or had a seat in it."""
-
-    browser: str | None
-    token: str = field(default_factory=new_token)
-    hand_seen: int | None = None
-    """The seat that they have lost during this game. They may take no other until the next."""
-
-    def is_behind(self, visitor: Visitor) -> bool:
-        same_browser = same_token(visitor.browser or "", self.browser)
-        return same_browser or same_token(visitor.token or "", self.token)
-
-
-@dataclass
-class Seat:
-    name: str | None
-    """`None` until a guest takes it."""
-    agent: str | None = None
-    person: Person | None = None
-    last_seen: float = field(default_factory=time.monotonic)
-
-    @property
-    def stored_name(self) -> str:
-        """For a replay, which spells out a baseline's version."""
-        name = self.name or ""
-        return name.replace(self.agent, versioned(self.agent), 1) if self.agent else name
+class NoSeat(Refusal):
+    """A token's seat was opened to others, or its holder has come in by a newer token."""
 
 
 @dataclass(eq=False)
@@ -88,30 +54,12 @@ class Connection:
             self.outbox.put_nowait({"type": kind, **body} if waiting < MAX_UNSENT else None)
 
 
-def _seats(request: NewRoom, agents: Sequence[str], host: Person) -> list[Seat]:
-    players = request.players
-    if len(players) != request.seats or players.count(YOU) > 1:
-        raise OptionError(f"name {request.seats} players, and yourself at most once")
-    seats, copies = [], Counter[str]()
-    for player in players:
-        copies[player] += 1
-        if player == YOU:
-            seats.append(Seat(request.name, person=host))
-        elif player == GUEST:
-            seats.append(Seat(None))
-        elif player in agents:
-            number = f" {copies[player]}" * (players.count(player) > 1)
-            seats.append(Seat(player + number, agent=player))
-        else:
-            hint = suggestion(player, agents)
-            raise OptionError(f"no agent {quoted(player)} is on offer; {hint}")
-    return seats
-
-
 class Room:
     def __init__(self, presenter: Presenter, request: NewRoom, agents: Sequence[str]) -> None:
         self.presenter, self.agents, self.host = presenter, agents, Person(request.browser)
-        self.seats = _seats(request, agents, self.host)
+        self.seats = seats_for(request, agents, self.host)
+        self._holders: list[list[str]] = [[] for _ in self.seats]
+        """Who has played each seat of this game, in order."""
         self._known = [self.host]
         self.people = [number for number, seat in enumerate(self.seats) if seat.agent is None]
         if self.people and presenter.game.vector and type(presenter).ask is Presenter.ask:
@@ -137,7 +85,9 @@ class Room:
         return next((n for n in self.people if person and self.seats[n].person is person), None)
 
     def _seat_open_to(self, person: Person | None) -> int | None:
-        allowed = self.people if person is None or person.hand_seen is None else [person.hand_seen]
+        allowed = sorted(self.people, key=lambda n: person is None or n != person.lost_seat)
+        if person is not None and person.hand_seen is not None:
+            allowed = [person.hand_seen]
         return next((number for number in allowed if self.seats[number].name is None), None)
 
     def entrance(self, visitor: Visitor) -> Json:
@@ -147,7 +97,8 @@ class Room:
         return {
             "seat": seat,
             "token": person.token if person and (seat is not None or person is self.host) else None,
-            "may_sit": seat is None and self._seat_open_to(person) is not None,
+            "open_seat": self._seat_open_to(person) if seat is None else None,
+            "lost_seat": person.lost_seat if person and seat is None else None,
         }
 
     def join(self, guest: Join) -> str:
@@ -159,6 +110,8 @@ class Room:
             raise Refusal(409, "every seat at this table is taken")
         if (number := self._seat_open_to(person)) is None:
             raise Refusal(409, "you have seen another seat's hand, so wait for the next game")
+        others = [name for n, names in enumerate(self._holders) if n != number for name in names]
+        require_free(guest.name, [*others, *(seat.name for seat in self.seats)])
         if person not in self._known:
             self._known.append(person)
         elif person is not self.host:
@@ -183,8 +136,10 @@ class Room:
         wait = self.seats[number].last_seen + SEAT_KEPT_SECONDS - time.monotonic()
         if wait > 0:
             raise Refusal(409, f"the seat is kept for another {math.ceil(wait)} s")
-        if (person := self.seats[number].person) and self.status == "playing":
-            person.hand_seen = number
+        if person := self.seats[number].person:
+            person.lost_seat = number
+            if self.status == "playing":
+                person.hand_seen = number
         self.seats[number] = Seat(None)
         self.announce()
 
@@ -208,13 +163,15 @@ class Room:
         person = self._recognised(Visitor(token=token))
         seat, is_host = self._seat_of(person), person is self.host
         if token is not None and seat is None and not is_host:
-            raise Refusal(403, "this token has no seat at the table")
+            raise NoSeat(403, "this token has no seat at the table")
         connection = Connection(seat, is_host)
         alike = [other for other in self._connections_of(seat) if other.is_host == is_host]
         if len(alike) >= (MAX_SPECTATORS if token is None else MAX_CONNECTIONS_A_SEAT):
             raise Refusal(429, "this room is open in too many windows")
         returns = seat is not None and self.is_away(seat)
         self.connections.append(connection)
+        if seat is not None:
+            self.seats[seat].has_arrived = True
         for told in self.connections if returns else [connection]:
             told.send("room", self._description(told))
         earlier = self._news_told - len(self._news)
@@ -239,6 +196,8 @@ class Room:
         if update.kind == "table":
             self._tables |= update.messages
         elif update.kind == "news":
+            names = [holders[-1] for holders in self._holders]  # a seat may yet change hands
+            update = Update("news", {v: {**m, "names": names} for v, m in update.messages.items()})
             self._news.append(update.messages[None])
             self._news_told += 1
         for viewer, body in update.messages.items():
@@ -248,6 +207,7 @@ class Room:
         self._tables.clear()
         self._news.clear()
         self._news_told = 0
+        self._holders = [[] for _ in self.seats]
         for person in self._known:
             person.hand_seen = None
         for connection in self.connections:
@@ -255,14 +215,27 @@ class Room:
 
     def announce(self, status: Status | None = None) -> None:
         self.status = status or self.status
+        for seat, holders in zip(self.seats, self._holders, strict=True):
+            if self.status == "playing" and seat.name and holders[-1:] != [seat.name]:
+                holders.append(seat.name)
         self.changed.set()
         for connection in self.connections:
             connection.send("room", self._description(connection))
 
+    def stored_names(self) -> list[str]:
+        """For a replay, which has everyone who played a seat, and a baseline's version."""
+        return [
+            holders[0].replace(seat.agent, versioned(seat.agent), 1)
+            if seat.agent
+            else " / ".join(dict.fromkeys(holders))[:MAX_TEXT]
+            for seat, holders in zip(self.seats, self._holders, strict=True)
+        ]
+
     def _description(self, connection: Connection) -> Json:
         seats = [
             {"name": seat.name, "agent": seat.agent, "colour": self.presenter.colour(number)}
-            | {"away": self.is_away(number)}
+            | {"away": self.is_away(number), "has_arrived": seat.has_arrived}
+            | {"played_by": next(reversed(self._holders[number]), None)}
             for number, seat in enumerate(self.seats)
         ]
         return {
@@ -270,6 +243,7 @@ class Room:
             "game": self.presenter.game.name,
             "rules": self.presenter.rules(),
             "seats": seats,
+            "sides": self.presenter.game.config.sides,
             "agents": self.agents,
             "you": connection.viewer,
             "host": connection.is_host,

@@ -71,18 +71,10 @@ async def games(request: web.Request) -> web.Response:
     return web.json_response(request.app[ROOMS].lobby.listing)
 
 
-@routes.post("/api/agents")
-async def agents(request: web.Request) -> web.Response:
-    lobby = request.app[ROOMS].lobby
-    game = lobby.game(GameChoice.parse(await _body(request)))
-    return web.json_response(await in_thread(lobby.agents, game))
-
-
-@routes.post("/api/absent_agents")
-async def absent_agents(request: web.Request) -> web.Response:
-    lobby = request.app[ROOMS].lobby
+@routes.post("/api/table")
+async def table(request: web.Request) -> web.Response:
     choice = GameChoice.parse(await _body(request))
-    return web.json_response(await in_thread(lobby.absent_agents, choice))
+    return web.json_response(await in_thread(request.app[ROOMS].lobby.table, choice))
 
 
 @routes.post("/api/rooms")
@@ -96,8 +88,8 @@ async def open_room(request: web.Request) -> web.Response:
 @routes.get("/api/rooms/{code}")
 async def describe_room(request: web.Request) -> web.Response:
     room = game_loop_of(request).room
-    names = [seat.name for seat in room.seats]
-    return web.json_response({"title": room.presenter.title, "names": names})
+    names, sides = [seat.name for seat in room.seats], room.presenter.game.config.sides
+    return web.json_response({"title": room.presenter.title, "names": names, "sides": sides})
 
 
 @routes.post("/api/rooms/{code}/entrance")

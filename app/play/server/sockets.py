@@ -8,7 +8,7 @@ from aiohttp import WSMessage, WSMsgType, web
 from touchline.envs.core.errors import OptionError, TouchlineError
 from touchline.play.game_loop.loop import GameLoop
 from touchline.play.requests import MAX_MESSAGE_BYTES, Command, Hello
-from touchline.play.rooms.room import PING, Connection, Refusal
+from touchline.play.rooms.room import PING, Connection, NoSeat, Refusal
 from touchline.play.server.routes import ROOMS, game_loop_of
 
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
@@ -76,7 +76,8 @@ async def room_socket(request: web.Request) -> web.WebSocketResponse:
         await _read(request, socket, game_loop)
     except (TouchlineError, TimeoutError) as refusal:
         with contextlib.suppress(ConnectionError):
-            await socket.send_json({"type": "closed", "text": str(refusal) or "no greeting came"})
+            kind = "unseated" if isinstance(refusal, NoSeat) else "closed"
+            await socket.send_json({"type": kind, "text": str(refusal) or "no greeting came"})
     finally:
         sockets.discard(socket)
     await socket.close()

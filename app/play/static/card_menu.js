@@ -19,9 +19,10 @@ export function openMenu(anchor, { card, moves, whyNot, hinted, words, act }) {
   };
   const entry = ({ action, label }) => button(words(label), () => act(action), action === hinted ? "hinted" : "", { "data-actions": action });
   const entries = moves.map(entry);
-  const beside = (entries.length || whyNot) && html(".entries", {}, entries, whyNot && html("p.why-not", {}, words(whyNot)));
-  const settings = { role: "group", "aria-label": anchor.title, tabindex: -1, onkeydown };
-  const menu = html(".menu", settings, cardElement({ ...card, moves: null, absent: false }, words), beside || null);
+  const parts = [card.about && html("p.about", {}, card.about), ...entries, whyNot && html("p.why-not", {}, words(whyNot))].filter(Boolean);
+  const beside = parts.length > 0 && html(".entries", {}, parts);
+  const settings = { role: "group", "aria-label": anchor.ariaLabel, tabindex: -1, onkeydown };
+  const menu = html(".menu", settings, cardElement({ ...card, moves: null, absent: false }, words), beside);
   // On a phone the layer takes the tap that closes the menu, or it would play what lies beneath.
   const layer = html(".menu-layer", { onclick: ({ target }) => target === layer && close() }, menu);
   addEventListener("pointerdown", ({ target }) => layer.contains(target) || close(), { signal: listening.signal });

@@ -2,7 +2,7 @@
 
 import { openMenu } from "./card_menu.js";
 import { cardElement, cardName, formation } from "./cards.js";
-import { fill, html, icon, isPhone } from "./dom.js";
+import { fill, html, icon, isPhone, withScrollCue } from "./dom.js";
 import { glide, measure } from "./glide.js";
 import { named, nameOf } from "./words.js";
 
@@ -13,7 +13,7 @@ const AT_STAKE = [".spread .hinted", ".spread .card.lit", ".at-stake", ".others 
 export class CardTable {
   constructor(seats) {
     this.seats = seats;
-    this.spread = html(".spread");
+    this.spread = withScrollCue(html(".spread"));
     this.element = html(".card-table");
     new ResizeObserver(() => this.element.matches(".asking") && this.reveal(this.hinted)).observe(this.element);
     this.cards = [];
@@ -25,7 +25,7 @@ export class CardTable {
   row(cards, place, style) {
     const slot = (card) => {
       const element = cardElement(card, this.words);
-      const shown = { card, element, place, moves: [], key: cardName(card).replace(", booked", "") };
+      const shown = { card, element, place, moves: [], title: element.title, key: cardName(card).replace(", booked", "") };
       element.addEventListener("click", () => this.choose(shown));
       this.cards.push(shown);
       return html("span.slot", {}, element);
@@ -72,7 +72,7 @@ export class CardTable {
       `section.seat.${Object.keys(kinds).filter((kind) => kinds[kind]).join(".")}`,
       { "--seat": this.seats[seat].colour, "data-seat": seat },
       this.heading(panel, table),
-      html(".hand", {}, this.row(panel.hand, `hand ${seat}`, style)),
+      html(".hand", {}, !own && panel.hand.some((card) => !card.back) && html(".hand-label", {}, "In hand"), this.row(panel.hand, `hand ${seat}`, style)),
       html(".zones", {}, panel.zones.map((zone) => this.zone(zone, `seat ${seat}`))),
     );
   }
@@ -89,7 +89,7 @@ export class CardTable {
     this.element.dataset.seats = table.seats.length;
     fill(
       this.spread,
-      html(".others", {}, others.map((panel) => this.panel(panel, table, false))),
+      withScrollCue(html(".others", {}, others.map((panel) => this.panel(panel, table, false)))),
       html(".middle", {}, table.middle.map((zone) => this.zone(zone, zone.label)), alerts, seen),
     );
     fill(this.element, this.spread, this.panel(own, table, true));
@@ -108,15 +108,17 @@ export class CardTable {
     this.actor = item.seat;
   }
 
-  /** Lights the cards that have a `legal` move, until `signal` ends the question. */
-  offer({ legal, why_not: reasons = [] }, act, signal) {
+  /** Lights the cards that have a `legal` move, until `signal` ends the question. Those `in_reach` of a button stay bright. */
+  offer({ legal, why_not: reasons = [], in_reach: inReach = [] }, act, signal) {
     const { cards } = this;
     this.act = act;
-    cards.filter(({ place }) => place === `hand ${this.viewer}`).forEach((shown, index) => (shown.whyNot = reasons[index]));
+    const hand = cards.filter(({ place }) => place === `hand ${this.viewer}`);
+    hand.forEach((shown, index) => (shown.whyNot = reasons[index]));
+    for (const index of inReach) hand[index].element.classList.add("in-reach");
     for (const shown of cards) {
       const { card, element, whyNot } = shown;
       shown.moves = (card.moves ?? []).filter((move) => legal.includes(move.action));
-      if (whyNot) element.title += `: ${whyNot}`;
+      if (whyNot) element.title += `\n${whyNot}`;
       if (!shown.moves.length) continue;
       element.classList.add("legal");
       element.dataset.actions = shown.moves.map((move) => move.action).join(" ");
@@ -128,8 +130,8 @@ export class CardTable {
       this.element.classList.remove("asking");
       for (const shown of cards) {
         Object.assign(shown, { moves: [], whyNot: null });
-        shown.element.title = shown.element.ariaLabel;
-        shown.element.classList.remove("legal", "hinted");
+        shown.element.title = shown.title;
+        shown.element.classList.remove("legal", "hinted", "in-reach");
         delete shown.element.dataset.actions;
       }
     });

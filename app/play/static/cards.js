@@ -19,15 +19,15 @@ export function cardElement(card, words = String) {
   const role = card.moves ? { type: "button" } : { role: "img" };
   return html(
     `${card.moves ? "button" : "span"}.card.${kinds}`,
-    { ...role, "--colour": card.colour, "--ink": card.ink, "aria-label": name, title: name },
+    { ...role, "--colour": card.colour, "--ink": card.ink, "aria-label": name, title: card.about ? `${name}: ${card.about}` : name },
     card.back ? html("span.art", {}, card.label && html("span.label", { "data-initial": [...card.label][0] }, card.label)) : face(card, words),
-    card.count > 1 && html("span.count", {}, String(card.count)),
+    card.count > 1 && html("span.count", {}, `×${card.count}`),
   );
 }
 
-/** Players standing in lines, as on a coach's board. */
+/** Players standing in lines, as on a coach's board. A phone shows each line's initial and number. */
 export function formation(lines) {
   const line = ({ name, colour, players }) =>
-    html("span.formation-line", { "--colour": colour, title: `${name}: ${players}` }, Array.from({ length: players }, () => icon("shirt")));
-  return html("span.formation", { "aria-hidden": "true" }, lines.map(line));
+    html("span.formation-line", { "--colour": colour, title: `${name}: ${players}` }, html("b", {}, `${name[0]}${players}`), Array.from({ length: players }, () => icon("shirt")));
+  return html("span.formation", { role: "img", "aria-label": lines.map(({ name, players }) => `${name} ${players}`).join(", ") }, lines.map(line));
 }

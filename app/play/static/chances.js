@@ -1,20 +1,29 @@
 // A replay's chart of each seat's chance of winning, and its costliest decisions.
 
 import { post } from "./api.js";
-import { button, fill, html, svg } from "./dom.js";
+import { button, fill, html, svg, withScrollCue } from "./dom.js";
 import { named, nameOf, percent } from "./words.js";
 
 const DASHES = ["", "6 3"]; // partners share a colour
 
+const inWords = ({ played, better, cost }) => `${played.text}. Better: ${better.text}, which would have won ${percent(cost)} more of the games.`;
+
+/** For a seat with no mistake: how much was looked at. */
+function allClear({ moves, compared }) {
+  if (!moves) return "no move was made.";
+  if (!compared) return "no move looked doubtful to the network, so none was played out.";
+  return `${compared} of ${moves} moves were played out against the network's, and none was clearly worse.`;
+}
+
 export class ChanceChart {
   /** `go(step)` shows a moment of the replay. */
   constructor({ seats, steps }, go) {
-    Object.assign(this, { seats, steps, go, reviews: [], shown: null });
+    Object.assign(this, { seats, steps, go, reviews: [], mistakes: [], shown: null });
     this.cursor = html(".cursor");
     this.plot = html(".plot", { onclick: (event) => this.onClick(event) });
     this.note = html(".muted", {}, "Working out the chances…");
     this.element = html(".chances", {}, html(".scale", {}, ["100%", "Wins", "0%"].map((text) => html("span", {}, text))), this.plot);
-    this.list = html(".mistakes");
+    this.list = withScrollCue(html(".mistakes"));
   }
 
   /** One seat after another, as each takes some seconds. */
@@ -55,18 +64,25 @@ export class ChanceChart {
       return svg("polyline", { points, "--seat": seats[seat].colour, "stroke-dasharray": DASHES[alike] });
     };
     const mistakes = reviews.flatMap(({ seat, line, mistakes }) => mistakes.map((mistake) => ({ ...mistake, seat, line })));
-    const words = ({ played, better, cost }) => `${played || "This move"}. ${better} would have won ${percent(cost)} more of the games.`;
     const mark = (mistake) => {
       const { seat, step, line } = mistake;
       const [, chance] = line.findLast(([at]) => at <= step) ?? line[0];
       const place = { "--x": step / steps, "--y": 1 - chance, "--seat": seats[seat].colour };
       return html("button.mistake", { type: "button", ...place, "aria-label": `A costly decision of ${seats[seat].name}`, onclick: () => this.go(step) });
     };
-    const entry = (mistake) => button([nameOf(seats, mistake.seat), ": ", named(seats, words(mistake))], () => this.go(mistake.step), "quiet");
+    const entry = (mistake) => button([nameOf(seats, mistake.seat), ": ", named(seats, inWords(mistake))], () => this.go(mistake.step), "quiet");
     const lines = svg("svg", { viewBox: `0 0 ${steps} 1`, preserveAspectRatio: "none", role: "img", "aria-label": "Chances of winning" }, reviews.map(curve));
     fill(this.plot, lines, this.cursor, mistakes.map(mark));
-    const none = reviews.length > 0 && !mistakes.length && html(".muted", {}, "None was clearly worse than another move.");
-    fill(this.list, html("h2", {}, "Costliest decisions"), mistakes.map(entry), none, this.note);
-    this.mistakeAt = (step) => mistakes.filter((mistake) => mistake.step === step).map((one) => [nameOf(seats, one.seat), " next: ", named(seats, words(one))]);
+    const clear = reviews.filter((review) => !review.mistakes.length).map((review) => html(".muted.clear", {}, nameOf(seats, review.seat), ": ", allClear(review)));
+    fill(this.list, html("h2", {}, "Costliest decisions"), mistakes.map(entry), clear, this.note);
+    this.mistakes = mistakes;
+  }
+
+  /** Draws the costly move that follows `step` on the `board`, beside the better one. Returns them in words. */
+  explain(step, board) {
+    const mistake = this.mistakes.find((each) => each.step === step);
+    if (!mistake) return null;
+    board.mark?.([{ ...mistake.played, kind: "other" }, { ...mistake.better, kind: "advice" }], mistake.seat);
+    return [nameOf(this.seats, mistake.seat), " next: ", named(this.seats, inWords(mistake))];
   }
 }

@@ -52,5 +52,14 @@ export function toast(text, kind = "refusal") {
   toastTimer = setTimeout(() => element.classList.remove("shown"), 4500);
 }
 
+/** Gives a scrolling element the class "has-more" while some of it lies below its edge. */
+export function withScrollCue(element) {
+  const update = () => element.classList.toggle("has-more", element.scrollHeight - element.scrollTop - element.clientHeight > 6);
+  element.addEventListener("scroll", update);
+  new ResizeObserver(update).observe(element);
+  new MutationObserver(update).observe(element, { childList: true });
+  return element;
+}
+
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 export const isPhone = () => matchMedia("(max-width: 640px), (max-height: 480px)").matches;

@@ -9,12 +9,15 @@ export function ignoreDoubleClicks(element, signal) {
     event.preventDefault();
     event.stopPropagation();
   };
+  const isSecond = ({ clientX, clientY, timeStamp }) =>
+    last && timeStamp - last.timeStamp < WITHIN_MS && Math.hypot(clientX - last.clientX, clientY - last.clientY) < WITHIN_PX;
   const onClick = (event) => {
-    if (!event.detail || !event.target.closest(MOVES)) return; // a key makes no `detail`
-    const isNear = last && Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < WITHIN_PX;
-    if (isNear && event.timeStamp - last.timeStamp < WITHIN_MS) stop(event);
-    else last = event;
+    if (!event.detail) return; // a key makes none
+    if (isSecond(event)) stop(event);
+    else if (event.target.closest(MOVES)) last = event;
   };
+  // The press alone would select text or move a slider.
+  element.addEventListener("mousedown", (event) => isSecond(event) && stop(event), { capture: true, signal });
   element.addEventListener("click", onClick, { capture: true, signal });
   element.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && stop(event), { capture: true, signal });
 }

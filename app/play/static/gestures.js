@@ -1,33 +1,21 @@
-// What a person does on the pitch, by pointer or by keys. Each returns its controls and shows a hint.
+// What a person does on the pitch, by pointer or by keys. Each returns its note and its controls.
 // They only measure the gesture: the server decides what comes of it.
 
+import { bounded } from "./bounds.js";
 import { button, fill, html, svg } from "./dom.js";
-import { along, clamp, grabbing, length, minus, unit } from "./grabbing.js";
+import { along, clamp, degreesOf, heading, length, minus, spotOf, unit, withinTurn } from "./geometry.js";
+import { grabbing } from "./grabbing.js";
 import { at, ring } from "./pitch_art.js";
+import { arcMarks, arrow, line } from "./pitch_marks.js";
 import { setUp } from "./set_up.js";
 import { steering } from "./steering.js";
 
 const FULL_PULL = 30; // in cm
 const SLACK = 2.5; // a shorter pull is no shot
 const SWEET_SPOT = 0.4; // the share of a disk's radius that counts as its centre
-const SIGHT_LINE = 70;
+const FAN = 14; // the radius of the directions in which a throw may go
 const [TURN, FINE_TURN] = [3, 0.25]; // in degrees, for a key
 const [POWER_STEP, FINE_POWER_STEP] = [5, 1]; // in per cent
-
-const line = (kind, [x1, y1], [x2, y2]) => svg(`line.${kind}`, { x1, y1: -y1, x2, y2: -y2 });
-
-function arrow(kind, piece, way, power) {
-  const centre = [piece.x, piece.y];
-  const tip = along(centre, way, piece.radius + 3 + 26 * power);
-  const turn = (-Math.atan2(way[1], way[0]) * 180) / Math.PI;
-  return svg(
-    `g.${kind}`,
-    { "--power": power },
-    line("sight", centre, along(centre, way, SIGHT_LINE)),
-    line("shaft", along(centre, way, piece.radius + 0.6), tip),
-    svg("path.head", { d: "M2 0l-2.6 1.5v-3z", transform: `${at(...tip)} rotate(${turn})` }),
-  );
-}
 
 /** Beside the pull. Where that is off the pitch, beside the arrow, so as not to cover the die. */
 function labelSpot({ half_length: x, half_width: y }, centre, way) {
@@ -48,9 +36,6 @@ function strikeControl() {
   return { element, offset: () => slider.valueAsNumber / 100 };
 }
 
-const heading = (degrees) => [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
-const degreesOf = ([x, y]) => (Math.atan2(y, x) * 180) / Math.PI;
-const spotOf = (piece) => [piece.x, piece.y];
 const nameOf = (piece) => (piece.number ? `Disk ${piece.number}` : "The die");
 const nearestFirst = (pieces, die) => pieces.toSorted((a, b) => length(minus(spotOf(a), spotOf(die))) - length(minus(spotOf(b), spotOf(die))));
 
@@ -65,9 +50,10 @@ function zoomButton(pitch, signal) {
   return zoom;
 }
 
-function shot(pitch, gesture, { play, readout }, signal) {
-  const [marks, aiming] = [svg("g"), svg("g")];
-  fill(pitch.overlay, marks, aiming);
+function shot(pitch, gesture, { play, bounds, readout }, signal) {
+  const [aiming, legal] = [svg("g"), bounded(bounds, play)];
+  fill(pitch.overlay, bounds && arcMarks(spotOf(pitch.die), FAN, legal.arcsOf(pitch.die.id), true), aiming);
+  const aim = (piece, move) => arrow(legal.allows(move) ? "aim" : "aim.refused", piece, move.direction, move.power);
   const strike = gesture.spin && strikeControl();
 
   /** How far right of centre the disk is struck, from -1 to 1: by the slider, or by the press. */
@@ -94,7 +80,7 @@ function shot(pitch, gesture, { play, readout }, signal) {
     const label = svg("text.upright.power", {}, `${Math.round(100 * power)}%${spun}`);
     fill(
       aiming,
-      arrow("aim", piece, way, power),
+      aim(piece, hold.move),
       line("band", struck, along(centre, way, -Math.min(length(pull), SLACK + FULL_PULL))),
       ring("struck", struck, 0.55),
       svg("g", { transform: at(...labelSpot(pitch.markings, centre, way)) }, label),
@@ -106,58 +92,62 @@ function shot(pitch, gesture, { play, readout }, signal) {
     pitch.rest(piece);
   }
 
-  const drop = (hold) => (hold.move ? play(hold.move) : cancel(hold));
+  const drop = (hold) => (hold.move && legal.attempt(hold.move)) || cancel(hold);
   const pieces = gesture.pieces.map((id) => pitch.pieces.get(id));
   const keyed = { power: 50 };
+  const keyedMove = (piece) => ({ piece: piece.id, direction: heading(keyed.degrees), power: keyed.power / 100, spin: strike ? strike.offset() : 0 });
   /** A disk that is newly picked aims at the die. */
   function steer(piece, [right, up], fine) {
-    if (!right && !up) keyed.degrees = degreesOf(minus(spotOf(pitch.die), spotOf(piece)));
+    if (!right && !up) keyed.degrees = bounds ? legal.start(piece.id) : degreesOf(minus(spotOf(pitch.die), spotOf(piece)));
     keyed.degrees -= right * (fine ? FINE_TURN : TURN);
     keyed.power = clamp(keyed.power + up * (fine ? FINE_POWER_STEP : POWER_STEP), 1, 100);
     pitch.put(piece, ...spotOf(piece));
-    fill(aiming, arrow("aim", piece, heading(keyed.degrees), keyed.power / 100));
-    return `${nameOf(piece)}, aim ${keyed.degrees.toFixed(1)}°, power ${keyed.power}%`;
+    fill(aiming, aim(piece, keyedMove(piece)));
+    return `${nameOf(piece)}, aim ${degreesOf(heading(keyed.degrees)).toFixed(1)}°, power ${keyed.power}%`;
   }
-  const confirm = (piece) => play({ piece: piece.id, direction: heading(keyed.degrees), power: keyed.power / 100, spin: strike ? strike.offset() : 0 });
+  const confirm = (piece) => legal.attempt(keyedMove(piece));
   const help = "Space: next disk. ← →: aim. ↑ ↓: power. Enter: play.";
   steering(pitch, nearestFirst(pieces, pitch.die), { steer, confirm, leave: (piece) => cancel({ piece }), help }, readout, signal);
   grabbing(pitch, pieces, { drag, drop, cancel, anywhere: true }, signal);
-  return {
-    controls: [strike && strike.element, zoomButton(pitch, signal)],
-    hint({ piece, direction, power }) {
-      const shown = pitch.pieces.get(piece);
-      fill(marks, shown && [arrow("advice", shown, direction, power), ring("mark", [shown.x, shown.y], shown.radius + 1)]);
-    },
-  };
+  return { note: legal.note, controls: [strike && strike.element, zoomButton(pitch, signal)] };
 }
 
-function place(pitch, gesture, { play, readout }, signal) {
-  const [centre, marks] = [spotOf(pitch.die), svg("g")];
-  const pieces = gesture.pieces.map((id) => pitch.pieces.get(id));
-  fill(pitch.overlay, ring("guide", centre, gesture.distances[0]), marks);
+function place(pitch, gesture, { play, bounds, readout }, signal) {
+  const [centre, legal] = [spotOf(pitch.die), bounded(bounds, play)];
+  const pieces = nearestFirst(gesture.pieces.map((id) => pitch.pieces.get(id)), pitch.die);
+  const distanceOf = ({ id }) => gesture.distances[gesture.pieces.indexOf(id)];
+  const showRing = (piece) => fill(pitch.overlay, arcMarks(centre, distanceOf(piece), legal.arcsOf(piece.id)));
+  /** Returns the move that would leave the piece there. */
+  function onRing(piece, direction) {
+    const move = { piece: piece.id, direction };
+    showRing(piece);
+    pitch.put(piece, ...along(centre, direction, distanceOf(piece)));
+    pitch.flag(piece, !legal.allows(move));
+    return move;
+  }
+  function leave(piece) {
+    pitch.rest(piece);
+    pitch.flag(piece, false);
+  }
   function drag(hold, point) {
     if (hold.direct && !hold.move && length(minus(point, hold.start)) < 1) return;
     const direction = unit(minus(point, centre));
-    hold.move = length(direction) > 0 && { piece: hold.piece.id, direction };
-    onRing(hold.piece, direction);
+    if (length(direction) > 0) hold.move = onRing(hold.piece, direction);
   }
-  const onRing = (piece, direction) => pitch.put(piece, ...along(centre, direction, gesture.distances[pieces.indexOf(piece)]));
-  let degrees = 180;
+  let degrees = legal.start(pieces[0].id);
   function steer(piece, [right, up], fine) {
-    degrees -= (right - up) * (fine ? TURN : 5 * TURN);
+    degrees = withinTurn(degrees - (right - up) * (fine ? TURN : 5 * TURN));
     onRing(piece, heading(degrees));
-    return `${nameOf(piece)}, at ${(degrees + 360 * 100) % 360}° from the die`;
+    return `${nameOf(piece)}, at ${degrees}° from the die`;
   }
-  const confirm = (piece) => play({ piece: piece.id, direction: heading(degrees) });
+  const confirm = (piece) => legal.attempt(onRing(piece, heading(degrees)));
   const help = "Space: next disk. Arrows: round the die. Enter: place it.";
-  steering(pitch, nearestFirst(pieces, pitch.die), { steer, confirm, leave: (piece) => pitch.rest(piece), help }, readout, signal);
-  const cancel = (hold) => pitch.rest(hold.piece);
-  const drop = (hold) => (hold.move ? play(hold.move) : cancel(hold));
+  const cancel = (hold) => leave(hold.piece);
+  const drop = (hold) => (hold.move && legal.attempt(hold.move)) || cancel(hold);
+  showRing(pieces.find((piece) => piece.role !== "keeper") ?? pieces[0]);
+  steering(pitch, pieces, { steer, confirm, leave, help }, readout, signal);
   grabbing(pitch, pieces, { drag, drop, cancel, anywhere: true }, signal);
-  return {
-    controls: zoomButton(pitch, signal),
-    hint: ({ spots = [] }) => fill(marks, spots.map((spot) => ring("mark", spot, pieces[0].radius))),
-  };
+  return { note: legal.note, controls: zoomButton(pitch, signal) };
 }
 
 export const GESTURES = { shot, place, set_up: setUp };

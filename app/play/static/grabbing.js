@@ -1,14 +1,9 @@
 // Taking hold of a piece with a mouse or a finger.
 
 import { fill } from "./dom.js";
+import { length, minus } from "./geometry.js";
 
 const REACH = { mouse: 1.5, touch: 5, pen: 3 }; // in cm past a piece's rim
-
-export const minus = (a, b) => [a[0] - b[0], a[1] - b[1]];
-export const along = (from, way, distance) => [from[0] + way[0] * distance, from[1] + way[1] * distance];
-export const length = (vector) => Math.hypot(...vector);
-export const unit = (vector) => along([0, 0], vector, 1 / (length(vector) || 1));
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /**
  * Calls `drag(hold, point)` while one of `pieces` is held, and `drop(hold)` when it is let go.

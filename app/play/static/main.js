@@ -16,6 +16,7 @@ async function route() {
   const { signal } = visit;
   const [, page, key, query] = location.hash.match(/^#\/(room|replay)\/([\w-]+)(\?.*)?$/) ?? [];
   document.title = "Touchline";
+  if (page === "room" && key !== key.toUpperCase()) return location.replace(`#/room/${key.toUpperCase()}`);
   try {
     if (page === "replay") await showReplay(root, key, new URLSearchParams(query), signal);
     else if (page !== "room") await showLobby(root, signal);

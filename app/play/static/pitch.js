@@ -1,16 +1,17 @@
 // The flicking table: where its pieces stand, and how they move along the engine's paths.
 
 import { fill, svg } from "./dom.js";
-import { clamp } from "./grabbing.js";
+import { clamp } from "./geometry.js";
 import { at, barrierElement, grass, MARGIN, pieceElement } from "./pitch_art.js";
+import { moveMarks } from "./pitch_marks.js";
 
 const ZOOM = 2;
 
 export class Pitch {
   constructor(seats) {
     this.seats = seats;
-    [this.ground, this.layer, this.overlay] = [svg("g"), svg("g"), svg("g.overlay")];
-    this.world = svg("g", {}, this.ground, this.layer, this.overlay);
+    [this.ground, this.layer, this.marks, this.overlay] = [svg("g"), svg("g"), svg("g.overlay"), svg("g.overlay")];
+    this.world = svg("g", {}, this.ground, this.layer, this.marks, this.overlay);
     this.element = svg("svg.pitch", { role: "img", "aria-label": "The pitch" }, this.world);
     new ResizeObserver(() => this.fit()).observe(this.element);
   }
@@ -44,7 +45,8 @@ export class Pitch {
     return [...this.pieces.values()].find((piece) => piece.role === "die");
   }
 
-  draw({ markings, pieces, barriers = [], chosen }) {
+  draw({ markings, pieces, barriers = [], chosen, viewer }) {
+    this.viewer = viewer ?? 0;
     if (!this.markings) {
       this.markings = markings;
       fill(this.ground, grass(markings));
@@ -53,10 +55,16 @@ export class Pitch {
     this.motion = null;
     this.pieces = new Map();
     fill(this.layer);
+    fill(this.marks);
     const guards = new Map(barriers.map((barrier) => [barrier.keeper, barrier]));
     for (const piece of pieces.toSorted((a, b) => (a.role === "die") - (b.role === "die"))) {
       this.add(piece, guards.get(piece.id)).element.classList.toggle("chosen", piece.id === chosen);
     }
+  }
+
+  /** Draws whole moves of one seat, each in the style of its `kind`. */
+  mark(moves, seat = this.viewer) {
+    fill(this.marks, moves.map((move) => moveMarks(this.pieces, move, seat === this.viewer ? 1 : -1)));
   }
 
   add(piece, guard) {
@@ -73,6 +81,12 @@ export class Pitch {
   /** Where a piece is drawn at rest. A keeper in goal stands in its barrier, not at `x`. */
   home(piece) {
     return piece.guard ? [piece.guard.x, 0] : [piece.x, piece.y];
+  }
+
+  /** Shows whether the rules let a piece stand where it is. One that may not is drawn on top. */
+  flag(piece, isMisplaced) {
+    piece.element.classList.toggle("misplaced", isMisplaced);
+    if (isMisplaced) this.layer.append(piece.element);
   }
 
   rest(piece) {

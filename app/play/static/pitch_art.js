@@ -62,6 +62,7 @@ function disk({ radius, number, role }) {
     svg("circle.top", { r: radius * 0.78 }),
     svg("g.turning", {}, svg("circle.notch", { cx: radius * 0.89, r: 0.2 })),
     svg("text.upright", { "font-size": radius * 1.05 }, String(number)),
+    svg("g.cross", { transform: at(radius, radius) }, svg("circle", { r: 1.5 }), svg("path", { d: "M-.7-.7l1.4 1.4m0-1.4l-1.4 1.4" })),
   ];
 }
 

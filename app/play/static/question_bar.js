@@ -10,6 +10,14 @@ import { percent } from "./words.js";
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const LOW_SECONDS = 5;
 
+/** The advice's chance, and how the other moves compare with it. */
+function oddsOf({ chance, margin, others }) {
+  const listed = (heading, texts) => (texts.length ? ` ${heading}: ${texts.join("; ")}.` : "");
+  const alike = others.filter((other) => other.chance === null).map(({ text }) => text);
+  const worse = others.filter((other) => other.chance !== null).map((other) => `${other.text} (${percent(other.chance)})`);
+  return `Wins ${percent(chance)} ±${Math.ceil(100 * margin)}.${listed("About as good", alike)}${listed("Worse", worse)}`;
+}
+
 export class QuestionBar {
   constructor(screen, room, code, send, signal) {
     const [skipping, adviser] = [memory.kept(code, "skips"), memory.kept(code, "adviser")];
@@ -40,13 +48,11 @@ export class QuestionBar {
     this.gesture = question.gesture && GESTURES[question.gesture.kind](screen.board, question.gesture, this.handsFor(question, readout), this.live.signal);
     this.hintLine = html(".hint-line");
     this.timer = question.timer && html(".timer", { role: "timer" });
-    const choice = ({ action, label, lines, main }) =>
-      button([lines && formation(lines), screen.words(label)], () => act(action), main ? "main.move" : "move", { "data-actions": action });
     screen.say(
       question.window ? "window" : "yours",
       [html("span.tag", {}, question.window ? "React" : "Your move"), screen.words(question.prompt), this.gesture?.note, readout, this.hintLine],
       this.gesture?.controls,
-      question.buttons.map(choice),
+      this.buttonsFor(question.buttons, act),
       question.take_back && button("Back", () => this.answer({ type: "take_back" }), "quiet.take-back"),
       button("Hint", () => this.askForHint(), "quiet.hint", { "aria-keyshortcuts": "h" }),
       this.timer,
@@ -57,6 +63,16 @@ export class QuestionBar {
     if (this.byKeyboard) this.controls()[0]?.focus();
   }
 
+  /** The buttons of one `group` stand together, under its name. */
+  buttonsFor(buttons, act) {
+    const words = (text) => this.screen.words(text);
+    const choice = ({ action, label, lines, main }) =>
+      button([lines && formation(lines), html("span", {}, words(label))], () => act(action), main ? "main.move" : "move", { "data-actions": action });
+    const within = (group) => buttons.filter((each) => each.group === group).map(choice);
+    const groups = [...new Set(buttons.map(({ group }) => group))].filter(Boolean);
+    return [groups.map((group) => html(".group", { role: "group" }, html("span", {}, words(group)), within(group))), within(undefined)];
+  }
+
   /** Returns whether it answered for the person, who has asked for that. */
   skipRoutine() {
     const action = this.question?.routine;
@@ -65,14 +81,15 @@ export class QuestionBar {
     return true;
   }
 
-  /** What a gesture works with. Its `draft` outlasts a reload, but not the question. */
-  handsFor({ ask }, readout) {
+  /** What a gesture works with. Its `draft` outlasts a reload, and starts as the seat's last set-up. */
+  handsFor({ ask, bounds, last_spots: lastSpots }, readout) {
     const kept = memory.kept(this.code, "draft");
     return {
       readout,
+      bounds,
       play: (move) => this.answer({ type: "move", move }),
       check: (move) => this.send({ type: "check", ask, move }),
-      draft: { get: () => (kept.get()?.ask === ask ? kept.get().value : null), set: (value) => kept.set({ ask, value }) },
+      draft: { get: () => (kept.get()?.ask === ask ? kept.get().value : lastSpots), set: (value) => kept.set({ ask, value }) },
     };
   }
 
@@ -88,13 +105,16 @@ export class QuestionBar {
     fill(this.screen.choices);
   }
 
-  /** After a refused move, the question stands. */
+  /** After a refused move, the question stands, and its time has run on. */
   reopen() {
-    if (this.lastQuestion) this.open({ ...this.lastQuestion, routine: null });
+    if (!this.lastQuestion) return;
+    const { timer } = this.lastQuestion;
+    this.open({ ...this.lastQuestion, routine: null, timer: timer && { ...timer, left: this.secondsLeft() } });
   }
 
   close() {
     this.live?.abort();
+    this.screen.board?.mark?.([]);
     this.question = this.lastQuestion = null;
     delete this.screen.bar.dataset.ask;
     clearInterval(this.ticking);
@@ -104,8 +124,9 @@ export class QuestionBar {
     clearInterval(this.ticking);
     if (!timer) return;
     const end = performance.now() + 1000 * timer.left;
+    this.secondsLeft = () => Math.max((end - performance.now()) / 1000, 0);
     const tick = () => {
-      const left = Math.max((end - performance.now()) / 1000, 0);
+      const left = this.secondsLeft();
       this.timer.textContent = Math.ceil(left);
       this.timer.style.setProperty("--share", left / timer.of);
       this.timer.classList.toggle("low", left <= LOW_SECONDS);
@@ -122,15 +143,16 @@ export class QuestionBar {
 
   showHint(hint) {
     if (hint.ask !== this.question?.ask) return;
-    const others = hint.others?.map(({ text, chance }) => `${text} (${percent(chance)})`).join("; ");
-    const odds = hint.chance != null && `Wins ${percent(hint.chance)} ±${Math.ceil(100 * hint.margin)}.${others ? ` Next best: ${others}.` : ""}`;
+    const odds = hint.others && oddsOf(hint);
     const words = (text) => this.screen.words(text);
     fill(this.hintLine, hint.agent && html("b", {}, `${hint.agent} says: `), words(hint.text), odds && html(".odds", {}, words(odds)));
     this.runTimer(hint.timer);
     for (const control of this.screen.element.querySelectorAll("[data-actions]")) {
       control.classList.toggle("hinted", control.dataset.actions.split(" ").includes(String(hint.action)));
     }
-    this.gesture?.hint(hint);
+    const others = (hint.others ?? []).filter(({ spots = [] }) => spots.length < 2); // three set-ups at once would show none
+    this.screen.board.mark?.([...others.map((other) => ({ ...other, kind: "other" })), { ...hint, kind: "advice" }]);
+    this.gesture?.hint?.(hint);
     this.screen.board.reveal?.(hint.action);
     this.screen.choices.querySelector(".hinted")?.scrollIntoView({ block: "nearest" });
   }

@@ -36,7 +36,7 @@ export async function showReplay(root, key, query, signal) {
     screen.draw(moment.table, onward);
     const counter = html("span.tag", {}, `${step} / ${replay.steps}`);
     if (chart) chart.show(step, seat);
-    const costly = chart && html(".hint-line", {}, chart.mistakeAt(step));
+    const costly = chart && html(".hint-line", {}, chart.explain(step, screen.board));
     fill(screen.prompt, counter, moment.table.result ? screen.outcome(moment.table) : screen.words(moment.decision), costly);
     history.replaceState(null, "", `#/replay/${key}?step=${step}${seat === null ? "" : `&seat=${seat}`}`);
     screen.bar.dataset.step = shown = step;

@@ -4,10 +4,10 @@ import { download, memory, openReplay } from "./api.js";
 import { QuestionBar } from "./question_bar.js";
 import { button, field, fill, html, select, toast } from "./dom.js";
 import { ignoreDoubleClicks } from "./double_click.js";
-import { absences, takeSeatButton } from "./presence.js";
+import { absences, goToEntrance, takeSeatButton } from "./presence.js";
 import { Screen } from "./screen.js";
 import { PACES } from "./room_form.js";
-import { nameOf } from "./words.js";
+import { lineUp, nameOf } from "./words.js";
 
 const RETRY_MS = 1500;
 const NOTICES = {
@@ -22,6 +22,8 @@ export class Room {
   constructor(root, code, signal) {
     Object.assign(this, { root, code, signal, news: [] });
     signal.addEventListener("abort", () => this.socket.close());
+    // A browser keeps a page that was left for its Back button, and with it the socket.
+    addEventListener("pagehide", () => this.socket.close(), { signal });
     this.connect();
   }
 
@@ -61,6 +63,10 @@ export class Room {
     location.replace("#");
   }
 
+  on_unseated() {
+    goToEntrance(this.code);
+  }
+
   on_refused({ text }) {
     toast(text);
     this.questionBar.reopen();
@@ -75,8 +81,9 @@ export class Room {
       this.questionBar = new QuestionBar(this.screen, room, this.code, (order) => this.send(order), this.signal);
       ignoreDoubleClicks(this.screen.element, this.signal);
     }
-    this.screen.reseat(room.seats);
-    fill(this.screen.presence, room.status === "playing" && absences(room, this.code, (order) => this.send(order)));
+    // A finished game stays with those who played it, whoever sits down for the next.
+    this.screen.reseat(room.seats.map((seat) => (room.status === "over" ? { ...seat, name: seat.played_by } : seat)));
+    fill(this.screen.presence, absences(room, this.code, (order) => this.send(order)));
     if (dealsAgain && !room.host) toast("the host has dealt again; the last game can still be saved, beside the story", "news");
     this.screen.element.dataset.status = room.status;
     this.drawSettings();
@@ -170,13 +177,13 @@ export class Room {
   }
 
   drawNotice() {
-    const { seats, status, you } = this.room;
+    const { seats, sides, status, you } = this.room;
     const [heading, note] = NOTICES[status] ?? ["Waiting for players"];
     const invitation = seats.some((seat) => seat.name === null) && [
       html("p.muted", {}, "Give them this code, or the address below."),
       html("p.room-code", {}, this.code),
       html("input.link", { readonly: true, value: location.href, "aria-label": "Address", onfocus: (event) => event.target.select() }),
-      html("ul.roll", {}, seats.map((_, seat) => html("li", {}, nameOf(seats, seat)))),
+      html("p.roll", {}, lineUp(seats.map((_, seat) => nameOf(seats, seat)), sides)),
       you === null && takeSeatButton(this.code),
     ];
     this.screen.notice(html(".spinner"), html("h2", {}, heading), note && html("p.muted", {}, note), invitation);

@@ -1,7 +1,7 @@
 // The lobby's form for a new room.
 
 import { memory, post } from "./api.js";
-import { field, html, select, toast } from "./dom.js";
+import { field, fill, html, select, toast } from "./dom.js";
 import { Seating } from "./seating.js";
 import { rulesList } from "./words.js";
 
@@ -25,7 +25,8 @@ function choicesOf(option) {
   return option.enum?.map((value) => [value, String(value).replaceAll("_", " ")]);
 }
 
-function optionField(name, option, value, set) {
+/** A touch screen shows no tooltip, so the meaning of the option in focus goes in `tip`. */
+function optionField(name, option, value, tip, set) {
   const choices = choicesOf(option);
   const control = choices
     ? select(choices, value, set, { name })
@@ -39,6 +40,7 @@ function optionField(name, option, value, set) {
         step: option.type === "integer" ? 1 : "any",
         onchange: ({ target }) => target.checkValidity() && set(target.valueAsNumber),
       });
+  control.addEventListener("focus", () => fill(tip, option.meaning));
   return field(name.replaceAll("_", " "), control, option.meaning);
 }
 
@@ -54,10 +56,10 @@ export function roomForm(game, draft) {
   /** Which agents can play depends on the table. */
   function refresh() {
     form.setAttribute("aria-busy", true);
-    const asked = Promise.all([post("agents", choice), post("absent_agents", choice)]).then(
-      ([agents, absent]) => {
+    const asked = post("table", choice).then(
+      (table) => {
         if (asked !== latest) return;
-        seating.offer(choice.seats, agents, absent);
+        seating.offer(choice.seats, table);
         form.setAttribute("aria-busy", false);
       },
       (failure) => toast(failure.message),
@@ -85,8 +87,9 @@ export function roomForm(game, draft) {
     choice.seats = Number(seats);
     refresh();
   };
+  const tip = html("p.tip.muted");
   const options = Object.entries(game.options).map(([key, option]) =>
-    optionField(key, option, choice.options[key] ?? option.value, (value) => {
+    optionField(key, option, choice.options[key] ?? option.value, tip, (value) => {
       choice.options[key] = value;
       refresh();
     }),
@@ -99,6 +102,7 @@ export function roomForm(game, draft) {
     { onsubmit },
     html("h2", {}, `A table of ${game.title}`),
     html(".fields", {}, field("Your name", name), game.sizes.length > 1 && field("Seats", sizes), field("Pace", paces), options),
+    tip,
     seating.element,
     html(".line", {}, start, html("span.muted", {}, "Put an agent in every seat to watch them play.")),
     html("details", {}, html("summary", {}, "How to play"), rulesList(game.rules)),

@@ -2,7 +2,7 @@
 
 import { CardTable } from "./card_table.js";
 import { cardElement } from "./cards.js";
-import { button, fill, html } from "./dom.js";
+import { button, fill, html, withScrollCue } from "./dom.js";
 import { Pitch } from "./pitch.js";
 import { PlainTable } from "./plain_table.js";
 import { named, nameOf, rulesList } from "./words.js";
@@ -14,7 +14,7 @@ const BOARDS = { cards: CardTable, pitch: Pitch, plain: PlainTable };
 export class Screen {
   constructor(root, { title, rules, seats }) {
     document.title = `${title} · Touchline`;
-    this.seats = seats;
+    this.seats = structuredClone(seats);
     this.status = html(".status");
     this.score = html(".score");
     this.tools = html(".tools");
@@ -24,14 +24,14 @@ export class Screen {
     this.presence = html(".presence", { role: "status" });
     this.banner = html(".banner", { "aria-hidden": "true" });
     this.prompt = html(".prompt", { "aria-live": "polite" });
-    this.choices = html(".choices");
+    this.choices = withScrollCue(html(".choices"));
     this.bar = html(".bar", {}, this.prompt, this.choices);
     this.story = html("ol.story", { role: "log", tabindex: 0, "aria-label": "The game so far" });
     this.earlier = html("p.earlier.muted");
     this.settings = html(".settings");
     const close = button("Close", () => dialog.close());
     const heading = html("header", {}, html("h2", {}, `How to play ${title}`), close);
-    const dialog = html("dialog.box", {}, heading, rulesList(rules));
+    const dialog = html("dialog.box", {}, heading, rulesList(rules, (text) => this.words(text)));
     const showRules = () => {
       dialog.showModal();
       dialog.scrollTop = 0;
@@ -50,8 +50,8 @@ export class Screen {
     fill(root, this.element);
   }
 
-  words(text) {
-    return named(this.seats, text ?? "");
+  words(text, names) {
+    return named(this.seats, text ?? "", names);
   }
 
   /** A seat can change hands in the middle of a game. */
@@ -83,7 +83,7 @@ export class Screen {
     const side = ({ seat, name, goals, note }) =>
       html(
         ".team",
-        { "--seat": this.seats[seat].colour },
+        { "--seat": this.seats[seat].colour, "data-side": seat % table.score.length },
         html("span", {}, this.words(name), note && html("small", {}, note)),
         html("strong", {}, String(goals)),
       );
@@ -105,18 +105,25 @@ export class Screen {
   }
 
   tell(items, animated) {
-    const line = (item) => html(item.banner ? "li.big" : "li", {}, this.words(item.text));
+    const line = (item) => html(item.banner ? "li.big" : "li", {}, this.words(item.text, item.names));
     this.story.prepend(...items.slice(-STORY_LINES).map(line).reverse());
     this.leftOut += Math.max(items.length - STORY_LINES, 0);
     for (; this.story.children.length > STORY_LINES; this.leftOut++) this.story.lastChild.remove();
     fill(this.earlier, this.leftOut > 0 && `… and ${this.leftOut} earlier events.`);
     const last = items.at(-1);
-    const shown = last && html(animated ? ".item.fresh" : ".item", {}, last.card && cardElement(last.card), html("span", {}, this.words(last.text)));
+    const shown = last && html(animated ? ".item.fresh" : ".item", {}, last.card && cardElement(last.card), html("span", {}, this.words(last.text, last.names)));
     fill(this.ticker, shown);
     if (!last || !animated) return;
     this.board?.notice?.(last);
+    items.filter((item) => item.scores).forEach((item) => this.countGoal(item.seat));
     const loud = items.findLast((item) => item.banner);
     if (loud) this.showBanner(loud.banner, loud.reason);
+  }
+
+  /** The next table comes only after the banner, and the score should not lag behind that. */
+  countGoal(seat) {
+    const goals = this.score.querySelector(`[data-side="${seat % this.score.children.length}"] strong`);
+    if (goals) goals.textContent = Number(goals.textContent) + 1;
   }
 
   /** With a `reason` it stays for as long as the server pauses. */

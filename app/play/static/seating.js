@@ -1,6 +1,7 @@
 // The seats of the lobby's form. It changes no choice without saying so.
 
 import { field, fill, html, select } from "./dom.js";
+import { bySide } from "./words.js";
 
 const PEOPLE = [
   ["you", "You"],
@@ -28,8 +29,8 @@ export class Seating {
   }
 
   /** For a table at which these `agents` can play. `absent` says why each other one cannot. */
-  offer(size, agents, absent) {
-    Object.assign(this, { size, agents, absent });
+  offer(size, { sides, agents, absent }) {
+    Object.assign(this, { size, sides, agents, absent });
     this.draw();
   }
 
@@ -40,8 +41,23 @@ export class Seating {
   }
 
   get objections() {
-    const objection = (player, seat) => Object.hasOwn(this.absent, player) && `${player} cannot take seat ${seat + 1}: ${this.absent[player]}. Choose another, or change the table.`;
+    const objection = (player, seat) => Object.hasOwn(this.absent, player) && `${player} cannot take seat ${seat + 1}: it was ${this.absent[player]}. Choose another, or change the table.`;
     return this.players.map(objection).filter(Boolean);
+  }
+
+  /** Why the menus lack some agents. One that is chosen has its objection instead. */
+  get omissions() {
+    const left = Object.keys(this.absent).filter((name) => !this.players.includes(name));
+    const sentence = (reason) => {
+      const names = left.filter((name) => this.absent[name] === reason);
+      return `${new Intl.ListFormat("en-GB").format(names)} ${names.length > 1 ? "are not on offer: they were" : "is not on offer: it was"} ${reason}.`;
+    };
+    return [...new Set(left.map((name) => this.absent[name]))].map(sentence);
+  }
+
+  seatName(seat) {
+    const partners = bySide(this.size, this.sides)[seat % this.sides].filter((other) => other !== seat);
+    return `Seat ${seat + 1}${partners.map((other) => `, partner of seat ${other + 1}`).join("")}`;
   }
 
   set(seat, player) {
@@ -58,11 +74,11 @@ export class Seating {
     const seatField = (player, seat) => {
       const unfit = Object.hasOwn(this.absent, player);
       const choices = [...PEOPLE, ...this.agents.map(labelled), ...(unfit ? [[player, `${player} (cannot play here)`]] : [])];
-      return field(`Seat ${seat + 1}`, select(choices, player, (picked) => this.set(seat, picked), { name: `seat-${seat}`, "aria-invalid": unfit && "true" }));
+      return field(this.seatName(seat), select(choices, player, (picked) => this.set(seat, picked), { name: `seat-${seat}`, "aria-invalid": unfit && "true" }));
     };
     const own = this.chosen.indexOf("you");
     const moved = own >= this.size && html("p", {}, `This table has no seat ${own + 1}, so you have seat ${this.size}.`);
     fill(this.list, this.players.map(seatField));
-    fill(this.notes, moved, this.objections.map((text) => html("p.objection", {}, text)));
+    fill(this.notes, moved, this.objections.map((text) => html("p.objection", {}, text)), this.omissions.map((text) => html("p.omission.muted", {}, text)));
   }
 }

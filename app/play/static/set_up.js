@@ -1,16 +1,20 @@
 // Setting a team up on the pitch. The server says whether the disks may stand where they are.
 
 import { button, fill, html, svg } from "./dom.js";
-import { along, clamp, grabbing, length, minus } from "./grabbing.js";
-import { ring } from "./pitch_art.js";
+import { along, clamp, length, minus, spotOf } from "./geometry.js";
+import { grabbing } from "./grabbing.js";
 import { steering } from "./steering.js";
 
 const [STEP, FINE_STEP] = [2.5, 0.5]; // in cm
 
 export function setUp(pitch, { disks, area: [left, bottom, right, top], presets }, { play, check, draft, readout }, signal) {
   const pieces = disks.map((disk) => pitch.pieces.get(disk.id) ?? pitch.add(disk));
-  const spots = () => pieces.map((piece) => [piece.x, piece.y]);
-  const stand = (piece, [x, y]) => pitch.rest(Object.assign(piece, { x: clamp(x, left, right), y: clamp(y, bottom, top) }));
+  const spots = () => pieces.map(spotOf);
+  const moved = []; // by id, so that of two disks that touch the intruder is marked
+  const stand = (piece, [x, y]) => {
+    if (moved.at(-1) !== piece.id) moved.push(piece.id);
+    pitch.rest(Object.assign(piece, { x: clamp(x, left, right), y: clamp(y, bottom, top) }));
+  };
   const settle = () => {
     const now = JSON.stringify(spots());
     buttons.forEach((each, index) => each.setAttribute("aria-pressed", JSON.stringify(presets[index].spots) === now));
@@ -24,18 +28,18 @@ export function setUp(pitch, { disks, area: [left, bottom, right, top], presets 
   const confirm = () => play({ spots: spots() });
   const buttons = presets.map((preset) => button(preset.name, () => arrange(preset.spots), "preset"));
   const ready = button("Ready", confirm, "main.move.ready");
-  const [marks, objection, offer] = [svg("g"), html(".objection", { role: "alert" }), html("span")];
+  const [objection, offer] = [html(".objection", { role: "alert" }), html("span")];
 
   function drag(hold, point) {
     hold.grip ??= minus(point, pitch.home(hold.piece));
     if (length(minus(point, hold.start)) > 0) stand(hold.piece, minus(point, hold.grip));
   }
   function steer(piece, arrow, fine) {
-    stand(piece, along([piece.x, piece.y], pitch.onPitch(arrow), fine ? FINE_STEP : STEP));
+    stand(piece, along(spotOf(piece), pitch.onPitch(arrow), fine ? FINE_STEP : STEP));
     settle();
     return `Disk ${piece.number} at ${piece.x.toFixed(1)}, ${piece.y.toFixed(1)}`;
   }
-  fill(pitch.overlay, svg("rect.guide", { x: left, y: -top, width: right - left, height: top - bottom }), marks);
+  fill(pitch.overlay, svg("rect.guide", { x: left, y: -top, width: right - left, height: top - bottom }));
   arrange(draft.get() ?? presets[0].spots);
   grabbing(pitch, pieces, { drag, drop: settle, cancel: settle }, signal);
   steering(pitch, pieces, { steer, confirm, help: "Space: next disk. Arrows: move it. Enter: ready." }, readout, signal);
@@ -43,11 +47,11 @@ export function setUp(pitch, { disks, area: [left, bottom, right, top], presets 
     note: objection,
     controls: [buttons, offer, ready],
     hint(hint) {
-      fill(marks, hint.spots?.map((spot, index) => ring("mark", spot, pieces[index].radius + 0.8)));
       fill(offer, hint.spots && button("As marked", () => arrange(hint.spots), "preset.hinted"));
     },
     object(found) {
-      for (const piece of pieces) piece.element.classList.toggle("misplaced", found?.pieces.includes(piece.id) ?? false);
+      const marked = (found?.faults ?? []).map((ids) => moved.findLast((id) => ids.includes(id)));
+      for (const piece of pieces) pitch.flag(piece, marked.includes(piece.id));
       fill(objection, found && `Not yet: ${found.text}.`);
       ready.disabled = Boolean(found);
     },

@@ -66,7 +66,7 @@ def test_it_serves_on_loopback_with_the_options_and_agents_given(capsys, monkeyp
         assert url.startswith("http://127.0.0.1:")
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         table = json.dumps({"game": "champion", "seats": 3}).encode()
-        for path, body in (("games", None), ("agents", table)):
+        for path, body in (("games", None), ("table", table)):
             request = urllib.request.Request(f"{url}api/{path}", body, {"Origin": url[:-1]})
             with contextlib.closing(await asyncio.to_thread(direct.open, request)) as response:
                 answers.append(json.load(response))
@@ -74,7 +74,7 @@ def test_it_serves_on_loopback_with_the_options_and_agents_given(capsys, monkeyp
     monkeypatch.setattr(play, "_until_interrupted", visit)
     line = "play champion --port 0 --no-browser --option players=5 --option rounds_to_win=2"
     assert main([*line.split(), "--agent", "trio=tests.app.play.own_agents:for_three"]) == 0
-    games, agents = answers
+    games, table = answers
     assert (games[0]["name"], games[0]["seats"], len(games)) == ("champion", 5, 4)
     assert games[0]["options"]["rounds_to_win"]["value"] == 2
-    assert "trio" in agents
+    assert "trio" in table["agents"]

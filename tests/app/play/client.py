@@ -78,6 +78,9 @@ class Client:
     async def post(self, path, **body):
         return await self.request("POST", f"/api/{path}", json=body)
 
+    async def table(self, game, seats=2, **options):
+        return (await self.post("table", game=game, seats=seats, options=options))[1]
+
     async def try_room(self, game="booked", players=("you", "guest"), **more):
         table = {"game": game, "seats": len(players), "players": players, "name": "Ada"}
         return await self.post("rooms", **{**table, "pace": "instant", **more})

@@ -1,7 +1,7 @@
 """Booked! in the browser."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from functools import cached_property
 
@@ -71,6 +71,11 @@ class BookedPresenter(CardPresenter):
 
     def may_take_back(self, seat_view: SeatView) -> bool:
         return bool(seat_view.view["begun"].any())
+
+    def reversible(self, seat_view: SeatView) -> list[Hashable]:
+        """A card can be drawn from the discards and put straight back, or the reverse."""
+        table = self._read(seat_view)
+        return [(tuple(table.hand), tuple(table.discards))]
 
     def hand(self, seat_view: SeatView) -> list[Json]:
         table = self._read(seat_view)
@@ -166,7 +171,8 @@ class BookedPresenter(CardPresenter):
         if action == ACTIONS.decline:
             return questions.declining(self._read(seat_view))
         if 0 <= (player := action - ACTIONS.target) < MAX_PLAYERS:
-            return f"Aim at {self.game.cards.names[player]}"
+            owner = [f"{m.name}'s " for m in self._read(seat_view).managers if player in m.pitch]
+            return f"Aim at {''.join(owner)}{self.game.cards.names[player]}"
         if 0 <= action - ACTIONS.use < Move.TACKLE:
             return f"Play {MOVE_NAMES[action - ACTIONS.use]}"
         return super().label(seat_view, action)
@@ -177,7 +183,7 @@ class BookedPresenter(CardPresenter):
             nation = table.cards.nations[table.on_turn.squads.index(SEVEN)]
             return f"The seven of {nation} stood after the call."
         ranked = sorted(table.managers, key=lambda manager: -manager.rating)
-        return f"Total ratings: {', '.join(f'{one.name} {one.rating}' for one in ranked)}."
+        return f"Total ratings: {', '.join(f'{one.rating} for {one.name}' for one in ranked)}."
 
     def news(self, event: Event) -> Json:
         told: Json = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}

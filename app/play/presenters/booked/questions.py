@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from touchline.envs.booked.actions import ACTIONS
-from touchline.envs.booked.cards import MAX_PLAYERS, MOVE_NAMES, Move
+from touchline.envs.booked.cards import HAND_LIMIT, MAX_PLAYERS, MOVE_NAMES, Move
 from touchline.envs.booked.render import text
 from touchline.envs.booked.render.text import DecodedView
 from touchline.envs.booked.state import Phase
@@ -24,6 +24,11 @@ def question(table: DecodedView, groups: Collection[str]) -> Json:
         return {
             "prompt": f"{text.pending_in_words(table, table.stack[0])}. {prompt}",
             "window": True,
+        }
+    if table.phase == Phase.HAND_LIMIT:
+        excess = counted(len(table.hand) - HAND_LIMIT, "card")
+        return {
+            "prompt": f"Discard {excess}, down to the limit of {HAND_LIMIT}. It costs no action."
         }
     if table.phase == Phase.TURN and "draw_deck" in groups and "discard" not in groups:
         return {"prompt": "Two turns have left the deck alone, so you must draw from it."}

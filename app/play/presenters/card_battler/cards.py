@@ -21,7 +21,30 @@ from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import card, move
 
 _SHORT_EFFECTS = {Card.TIKI_TAKA: "draw one, they lose one", Card.PENALTY: "a goal, unless saved"}
-_BENCH_ICONS = ("swap", "shirt", "eye", "arrow")
+# The icon, the effect in brief, and the effect in full.
+_BENCH = {
+    Bench.SUBSTITUTION: (
+        "swap",
+        "moves one player",
+        "Moves one player to another line, for good.",
+    ),
+    Bench.SWITCH: (
+        "shirt",
+        "any formation, one turn",
+        "Gives any formation for the rest of this turn.",
+    ),
+    Bench.VAR: (
+        "eye",
+        "see three, keep one",
+        "In defence: look at the top three cards of the pile, and keep one.",
+    ),
+    Bench.OUT_OF_POSITION: (
+        "arrow",
+        "cards swap roles",
+        "For one batch, Defense cards may attack or Attack cards may defend. To use it, choose "
+        "such a card in your hand.",
+    ),
+}
 
 
 def look(kind: int) -> Face:
@@ -70,7 +93,8 @@ def hand(seat_view: SeatView) -> list[Json]:
 
 
 def bench_card(kind: int, *moves: Json) -> Json:
-    return card(Face(BENCH_NAMES[kind], "#3d4c5c", _BENCH_ICONS[kind]), moves)
+    icon, footer, about = _BENCH[Bench(kind)]
+    return card(Face(BENCH_NAMES[kind], "#3d4c5c", icon, footer=footer), moves, about=about)
 
 
 def bench(seat_view: SeatView, place: int) -> list[Json]:

@@ -1,6 +1,7 @@
 """Card Battler in the browser."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Hashable
 
 from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES, SPOT_NAMES
 from touchline.envs.card_battler.cards import FORMATIONS, LINE_NAMES, Card
@@ -16,8 +17,10 @@ from touchline.play.presenters.base import Json
 from touchline.play.presenters.card_battler import cards, questions
 from touchline.play.presenters.card_battler.cards import face, foul_on, kinds_in
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
+from touchline.play.presenters.single_moves import Action
 
 _SHOWS_CARD = (News.PLAYS, News.CONVERTS, News.BUILDS_UP, News.LOSES, News.DISCARDS)
+_PARTNERS = "Two against two"
 _COUNTS = ("goals", "kicks_scored")
 _ASKED_IF_HOLDING = [Phase.HELD, Phase.BUILD_UP, Phase.FOULED]
 
@@ -133,6 +136,13 @@ def _score(seat_view: SeatView, place: int) -> Json:
 class CardBattlerPresenter(CardPresenter):
     cover_cards = tuple(map(cards.look, (Card.CATENACCIO, Card.MAESTRO, Card.SCREAMER)))
 
+    def rules(self, general: bool = False) -> dict[str, str]:
+        """The rulebook counts seats from 0, and the lobby from 1."""
+        rules = super().rules(general)
+        if _PARTNERS in rules:
+            rules[_PARTNERS] = re.sub(r"\b[0-3]\b", lambda n: str(int(n[0]) + 1), rules[_PARTNERS])
+        return rules
+
     def is_public_stop(self, seat_view: SeatView) -> bool:
         return not seat_view.view["phase"][_ASKED_IF_HOLDING].any()
 
@@ -164,11 +174,17 @@ class CardBattlerPresenter(CardPresenter):
     def label(self, seat_view: SeatView, action: int) -> str:
         return questions.label(seat_view, action) or super().label(seat_view, action)
 
-    def goes_on(self, seat_view: SeatView, last_action: int) -> bool:
+    def goes_on(self, seat_view: SeatView, last_action: Action) -> bool:
         """A batch is one move, and so is a Formation Switch with its formation."""
         laying = seat_view.view["phase"][[Phase.ATTACK, Phase.DEFEND]].any()
-        laid = ACTIONS.play <= last_action < ACTIONS.nutmeg or last_action == ACTIONS.counter
+        laid = last_action in (*range(ACTIONS.play, ACTIONS.nutmeg), ACTIONS.counter)
         return bool(laying and laid and seat_view.view["laying"]) or last_action == ACTIONS.switch
+
+    def reversible(self, seat_view: SeatView) -> list[Hashable]:
+        """The formation, now and after a switch, while nothing else has happened."""
+        view = seat_view.view
+        moment = tuple(view[key].tobytes() for key in ("hand", "phase", "active"))
+        return [(key, view[key][0].tobytes(), moment) for key in ("formation", "lasting")]
 
     def reason(self, seat_view: SeatView, ending: int) -> str:
         view = seat_view.view
@@ -194,6 +210,7 @@ class CardBattlerPresenter(CardPresenter):
             told["card"] = cards.bench_card(event.a)
         elif event.kind in (News.SCORES, News.KICKS):
             told["banner"] = "Saved" if event.kind == News.KICKS and event.a == event.b else "Goal!"
+            told["scores"] = event.kind == News.SCORES
         elif event.kind == News.PERIOD and event.a != Period.FIRST_HALF:
             told["banner"] = text.PERIOD_NAMES[event.a]
         return told

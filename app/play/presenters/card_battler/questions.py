@@ -1,18 +1,21 @@
 """What Card Battler asks a person: the prompt, the buttons' labels, and why a card is dimmed."""
 
 from collections.abc import Collection
+from types import SimpleNamespace
 
-from touchline.envs.card_battler.actions import ACTIONS
-from touchline.envs.card_battler.cards import LINE_NAMES, LINE_OF, Card
+from touchline.envs.card_battler.actions import ACTIONS, SIGNAL_NAMES
+from touchline.envs.card_battler.cards import CARD_NAMES, LINE_NAMES, LINE_OF, VAR_CARDS, Card
 from touchline.envs.card_battler.render import text
+from touchline.envs.card_battler.rules.piles import hand_limit
 from touchline.envs.card_battler.state import Choice, Phase
 from touchline.envs.core.compiled.layout import View
 from touchline.envs.core.game import SeatView
+from touchline.envs.core.support.words import counted
 from touchline.play.presenters.cards import offering
 
 _CHOICES = {
-    Choice.SIGNAL: "Signal to your partner. The whole table sees it.",
-    Choice.SWITCH: "Choose a formation for the rest of this turn.",
+    Choice.SIGNAL: "Signal to your partner about {play}. The whole table sees it.",
+    Choice.SWITCH: "Choose a formation (Defense-Midfield-Attack) for the rest of this turn.",
     Choice.VAR: "Keep one of the cards that VAR shows.",
 }
 _SITUATIONS = {
@@ -23,8 +26,9 @@ _SITUATIONS = {
     Phase.BUILD_UP: "{situation}.",
     Phase.FOULED: "Your side was fouled.",
     Phase.PENALTY: "Penalty! against you.",
-    Phase.DISCARD: "Discard down to the hand limit.",
-    Phase.FORMATION: "Choose your formation. It caps the cards of each line that you play at once.",
+    Phase.DISCARD: "Discard {excess}, down to the hand limit of {limit}.",
+    Phase.FORMATION: "Choose your formation (Defense-Midfield-Attack). It caps the cards of each "
+    "line that you play at once.",
     Phase.PLACE_SAVE: "Hide your Save behind one of the three cards.",
     Phase.KICK: "Take your kick: one of the three cards hides the Save.",
 }
@@ -75,12 +79,17 @@ def prompt(seat_view: SeatView, groups: Collection[str]) -> str:
     """It names only the `groups` of actions that are open."""
     view, phase = seat_view.view, phase_of(seat_view.view)
     if (choice := text.chosen(view["choice"])) is not None:
-        return _CHOICES[Choice(choice + 1)]
+        defence = f"your defence against {view['attack_value']}"
+        play = "your attack" if phase == Phase.ATTACK else defence
+        return _CHOICES[Choice(choice + 1)].format(play=play)
+    limit = hand_limit(SimpleNamespace(seats=seat_view.seats))
     saved = view["defence"][:, Card.SAVE].any() or view["batch"][Card.SAVE]
     situation = _SITUATIONS[phase].format(
         attack=view["attack_value"],
         defence="a Save" if saved else int(view["defence_value"]) + int(view["batch_value"]),
         situation=text.situation(seat_view),
+        excess=counted(int(view["held"][0]) - limit, "card"),
+        limit=limit,
     )
     if phase in (Phase.ATTACK, Phase.DEFEND) and seat_view.seats == 4 and not view["laying"]:
         situation += " Partners prepare before cards are laid."
@@ -96,6 +105,13 @@ def label(seat_view: SeatView, action: int) -> str | None:
         return declining(seat_view)
     if action == ACTIONS.launch:
         return f"Launch an attack of {seat_view.view['batch_value']}"
+    for first, kind in ((ACTIONS.nutmeg, Card.NUTMEG), (ACTIONS.tiki_taka, Card.TIKI_TAKA)):
+        if (target := action - first) in (0, 1):
+            return f"Play {CARD_NAMES[kind]} on {seat_view.name_at(1 + 2 * target)}"
+    if (depth := action - ACTIONS.keep) in range(VAR_CARDS):
+        return f"Keep {CARD_NAMES[seat_view.view['top'][depth].argmax()]}"
+    if (signal := action - ACTIONS.signal) in range(len(SIGNAL_NAMES)):
+        return f"Signal “{SIGNAL_NAMES[signal]}”"
     return "Concede a goal" if action == ACTIONS.concede else None
 
 

@@ -1,11 +1,11 @@
 """Champion in the browser."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from touchline.envs.champion.actions import ACTIONS, FACES, OFFERS
-from touchline.envs.champion.cards import PLAYER_CARDS, TEAM_SIZE, team_cards
+from touchline.envs.champion.cards import PLAYER_CARDS, TEAM_SIZE, Symbol, symbol_of, team_cards
 from touchline.envs.champion.game import Champion
 from touchline.envs.champion.render import text
 from touchline.envs.champion.render.drawing import _Painter
@@ -18,7 +18,7 @@ from touchline.envs.core.support.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import CardPresenter, card, move, panel, pile, zone
 from touchline.play.presenters.champion import questions
-from touchline.play.presenters.single_moves import Records, after_one
+from touchline.play.presenters.single_moves import Action, Records, after_one
 
 _SHOWS_FACE = (News.TURNED_UP, News.PLAYED, News.PLACED, News.GAVE_FACE_UP)
 _SHOWS_BACK = (News.DREW, News.GAVE_FACE_DOWN)
@@ -26,6 +26,14 @@ _ENDINGS = {
     News.EMPTIED_HAND: ("{} wins the round", "No cards are left in that hand."),
     News.COLLECTED_TEAM: ("{} earns a round win", "All five of the team are placed."),
     News.VOIDED: ("The round is void", "Every seat passed with nothing to draw."),
+}
+# In brief, and in full.
+_EFFECTS = {
+    Symbol.REFEREE: ("skips a turn", "The next player misses a turn, unless they have a Cup."),
+    Symbol.GOOOAL: ("they draw three", "The next player draws three cards, unless they answer it."),
+    Symbol.GOALKEEPER: ("stops a Goooal", "Stops a Goooal of any colour. Otherwise it must match."),
+    Symbol.AGENT: ("give a card away", "Lets you give one player card to another player."),
+    Symbol.CUP: ("cancels any card", "Goes on any card, and cancels a Goooal or a Referee."),
 }
 _WHOLE_NAME = 24
 _BACKS_IN_A_ROW = 10
@@ -46,7 +54,11 @@ class ChampionPresenter(CardPresenter):
     def _face(self, number: int, *moves: Json) -> Json:
         deck = self.game.deck
         colour = deck.colours[deck.cards[number].colour]  # in words too, for the colour-blind
-        return card(self._painter._face(number), moves, name=deck.name(number), footer=colour)
+        shown = card(self._painter._face(number), moves, name=deck.name(number), footer=colour)
+        if number >= PLAYER_CARDS:
+            effect, about = _EFFECTS[Symbol(symbol_of(number))]
+            shown |= {"footer": f"{colour}: {effect}", "about": about}
+        return shown
 
     def _back(self, back: int, *moves: Json) -> Json:
         name = f"{self.game.words.back(back)} back"
@@ -60,11 +72,14 @@ class ChampionPresenter(CardPresenter):
     def may_take_back(self, seat_view: SeatView) -> bool:
         return bool(seat_view.view["offer"].any())
 
+    def _held(self, seat_view: SeatView) -> list[int]:
+        held = text.cards_in(seat_view.view["hand_players"], seat_view.view["hand_specials"])
+        return sorted(held, key=lambda number: self.game.deck.cards[number].colour)
+
     def hand(self, seat_view: SeatView) -> list[Json]:
         view, cards = seat_view.view, []
         own = team_cards(int(view["team"][0].argmax()))
-        held = text.cards_in(view["hand_players"], view["hand_specials"])
-        for number in sorted(held, key=lambda number: self.game.deck.cards[number].colour):
+        for number in self._held(seat_view):
             moves = [move(ACTIONS.play + number, "Play on the discards")]
             if number in own:
                 moves.append(move(ACTIONS.place + number % TEAM_SIZE, "Place in your team"))
@@ -137,7 +152,17 @@ class ChampionPresenter(CardPresenter):
     def why_not(self, seat_view: SeatView) -> list[str]:
         return [questions.why_not(seat_view)] * int(seat_view.view["cards"][0])
 
-    def goes_on(self, seat_view: SeatView, last_action: int) -> bool:
+    def ask(self, seat_view: SeatView, legal: Sequence[int]) -> Json:
+        """A gift begins with a button, so the cards that could follow it are not dimmed."""
+        asked = super().ask(seat_view, legal)
+        if any(action - ACTIONS.offer in range(OFFERS) for action in legal):
+            held = enumerate(self._held(seat_view))
+            asked["in_reach"] = [index for index, number in held if number < PLAYER_CARDS]
+            for index in asked["in_reach"]:
+                asked["why_not"][index] = asked["why_not"][index] and questions.TO_GIVE
+        return asked
+
+    def goes_on(self, seat_view: SeatView, last_action: Action) -> bool:
         view = seat_view.view
         return bool(view["phase"][[Phase.COMBINE, Phase.PLACE, Phase.GIVE]].any())
 
@@ -145,10 +170,12 @@ class ChampionPresenter(CardPresenter):
         self, before: Records, action: int, after: Records, event: Event
     ) -> Records | None:
         """The same move in a match that this round would win leaves the cards where they are."""
-        if event.kind != News.EMPTIED_HAND or after[0]["status"] != Status.LIVE:
+        if event.kind not in (News.EMPTIED_HAND, News.COLLECTED_TEAM):
             return None
         shorter = copy_of(before)
-        shorter["rounds_to_win"] = after[0]["managers"][event.seat]["wins"]
+        old, new = (records[0]["managers"][event.seat]["wins"] for records in (before, after))
+        # A team's fifth player may also empty the hand, which is a second win.
+        shorter["rounds_to_win"] = old + 1 if event.kind == News.COLLECTED_TEAM else new
         ended = after_one(self.game, shorter, action)
         ended["rounds_to_win"], ended["status"] = before["rounds_to_win"], Status.LIVE
         return ended
@@ -156,7 +183,7 @@ class ChampionPresenter(CardPresenter):
     def reason(self, seat_view: SeatView, ending: int) -> str:
         wins = seat_view.view["wins"]
         ranked = sorted(range(seat_view.seats), key=lambda place: -wins[place])
-        return f"Round wins: {', '.join(f'{seat_view.name_at(p)} {wins[p]}' for p in ranked)}."
+        return f"Round wins: {', '.join(f'{wins[p]} for {seat_view.name_at(p)}' for p in ranked)}."
 
     def label(self, seat_view: SeatView, action: int) -> str:
         if 0 <= action - ACTIONS.offer < OFFERS:
@@ -169,12 +196,18 @@ class ChampionPresenter(CardPresenter):
             return "Lose the turn"
         if (way := action - ACTIONS.direction) in (0, 1):
             return f"Go {text.DIRECTIONS[way]}, to {seat_view.name_at((1, -1)[way])}"
+        for first, verb in ((ACTIONS.draw, "Draw from"), (ACTIONS.turn_up, "Turn up")):
+            if (index := action - first) in (0, 1):
+                return f"{verb} Pile {text.PILE_NAMES[index]}"
         return super().label(seat_view, action)
 
     def button(self, seat_view: SeatView, action: int) -> Json:
-        """Ten gifts must fit on a phone."""
-        label = self.label(seat_view, action).replace("Give ", "To ").replace(" a card ", ", ")
-        return {"action": action, "label": label}
+        """Ten gifts must fit on a phone, so each receiver is named once."""
+        if not 0 <= action - ACTIONS.offer < OFFERS:
+            return super().button(seat_view, action)
+        places, face = divmod(action - ACTIONS.offer, FACES)
+        group = f"Give {seat_view.name_at(places + 1)}"
+        return {"action": action, "group": group, "label": text.FACE_NAMES[face]}
 
     def news(self, event: Event) -> Json:
         told: Json = {"text": self.game.narrate(event)}

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from touchline.envs.champion.render import text
 from touchline.envs.champion.state import Phase
 from touchline.envs.core.game import SeatView
+from touchline.envs.core.support.words import counted
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.cards import offering
 
@@ -24,16 +25,17 @@ _SITUATIONS: dict[Phase, tuple[str, dict[str, str]]] = {
     Phase.MUST_PLAY: ("You have drawn for the Goooal.", {"draw": "draw one more"}),
     Phase.COMBINE: ("", {"play": "add a card of the same number, team or symbol"}),
     Phase.PLACE: ("", {"place": "place another of your team"}),
-    Phase.GIVE: ("", {}),
+    Phase.GIVE: ("", {"offer": "give another player card away"}),
     Phase.ANSWER_REFEREE: (
         "A Referee stops you.",
         {"play": "answer with a Cup", "decline": "lose the turn"},
     ),
     Phase.ANSWER_GOOOAL: (
         "A Goooal against you.",
-        {"play": "answer it with a lit card", "draw": "accept it by drawing"},
+        {"play": "answer it with a lit card", "draw": "accept it and draw {debt}"},
     ),
 }
+TO_GIVE = "To give it away, first press the button of the player who gets it."
 _NO_MATCH = "It shares no colour, number, team or symbol with the top card."
 _WHY_NOT = {
     **dict.fromkeys((Phase.TURN, Phase.DRAWN, Phase.MUST_PLAY), _NO_MATCH),
@@ -51,6 +53,9 @@ def phase_of(seat_view: SeatView) -> Phase:
 
 def question(seat_view: SeatView, groups: Collection[str]) -> Json:
     phase = phase_of(seat_view)
+    if phase == Phase.DRAW_DEBT:
+        owed = counted(int(seat_view.view["debt"]), "card")
+        return {"prompt": f"Draw for the Goooal: {owed} to go."}
     if phase not in _SITUATIONS or "give" in groups:
         duty = (text.task(seat_view) or "").removeprefix("You ")
         return {"prompt": duty[:1].upper() + duty[1:]}
@@ -58,6 +63,7 @@ def question(seat_view: SeatView, groups: Collection[str]) -> Json:
     if phase == Phase.TURN and "play" not in groups:
         situation = "No card of yours matches."
     prompt = f"{situation} {offering(_OFFERS | own_words, groups)}".strip()
+    prompt = prompt.format(debt=counted(int(seat_view.view["debt"]), "card"))
     return {"prompt": prompt, "window": phase in (Phase.ANSWER_REFEREE, Phase.ANSWER_GOOOAL)}
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import ActionError, quoted
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.moves import Freehand
@@ -15,7 +14,6 @@ from touchline.envs.fito_football.pitch import (
     OUTFIELD,
     SQUAD,
     body_of,
-    in_small_area,
     number_of,
     team_of,
 )
@@ -23,10 +21,7 @@ from touchline.envs.fito_football.render.text import DecodedView
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, ON_THE_DIE
 from touchline.envs.fito_football.rules.formations import FORMATIONS, FREE_SET_UP
 from touchline.envs.fito_football.state import Phase, Stage
-from touchline.play.presenters.base import Json
 from touchline.play.requests import Move, Point
-
-_SAME_SPOT = 0.01  # in cm
 
 
 def vector(**parts: float) -> Freehand:
@@ -67,23 +62,9 @@ def _set_up(spots: Sequence[Point] | None) -> list[Freehand]:
     return [vector(disk=_band(FREE_SET_UP, FREE_SET_UP + 1)), *disks]
 
 
-def misplaced(env: GameEnv, spots: Sequence[Point]) -> Json | None:
-    """The first disk of a set-up that the rules would move, found by trying it."""
-    trial, team = env.clone(), int(env.records[0]["seat"])
-    if trial.records[0]["stage"] != Stage.FORMATION:
-        return None
-    for action in _set_up(spots):
-        trial.step(action)
-    placed = zip(*(trial.records[0][f"set_up_{axis}"][team] for axis in "xy"), strict=True)
-    for number, (wanted, given) in enumerate(zip(spots, placed, strict=True), 2):
-        if math.dist(wanted, given) > _SAME_SPOT:
-            cause = "touches another piece"
-            if in_small_area(*wanted):
-                cause = "is in the small area"
-            elif not (-HALF_LENGTH <= wanted[0] < 0 and abs(wanted[1]) <= HALF_WIDTH):
-                cause = "is not inside your half"
-            return {"text": f"disk {number} {cause}", "pieces": [body_of(team, number)]}
-    return None
+def is_bounded(table: DecodedView) -> bool:
+    """Whether the move is a bearing that the rules may forbid."""
+    return is_placing(table) or (table.phase == Phase.THROW_IN and table.stage == Stage.AIM)
 
 
 def _flick_aim(config: Config, table: DecodedView, body: int, bearing: float) -> float:

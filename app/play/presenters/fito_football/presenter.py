@@ -7,24 +7,27 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.views import Agent
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.bits import members
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import SeatView, copy_of, record_at
+from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.fito_football import pitch
+from touchline.envs.fito_football.actions import ACTIONS
 from touchline.envs.fito_football.game import FitoFootball
 from touchline.envs.fito_football.physics.frames import poses
 from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH, SQUAD, body_of
 from touchline.envs.fito_football.render.text import _PHASE_NOTES, DecodedView, minutes
+from touchline.envs.fito_football.rules.continuous import Component
 from touchline.envs.fito_football.rules.formations import FORMATIONS
 from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
 from touchline.envs.fito_football.rules.shots import last_shot
 from touchline.envs.fito_football.state import News, Phase, Stage, facing, in_words
 from touchline.play.presenters.base import Json, Presenter
-from touchline.play.presenters.fito_football import moves
-from touchline.play.presenters.fito_football.hint import whole_move
+from touchline.play.presenters.fito_football import legality, moves
+from touchline.play.presenters.fito_football.explanations import explained
+from touchline.play.presenters.single_moves import Action, Part, Records
 from touchline.play.requests import Move
 
 _FRAMES_A_SECOND = 120  # the page draws straight lines between them
@@ -110,7 +113,8 @@ class FitoPresenter(Presenter):
     def news(self, event: Event) -> Json | None:
         if event.kind == News.PLACE:
             return None
-        return {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
+        told = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
+        return {**told, "scores": event.kind in (News.GOAL, News.OWN_GOAL)}
 
     def motion(self, before: NDArray[Any], after: NDArray[Any], seat_view: SeatView) -> Json | None:
         shot = last_shot(record_at(before), record_at(after))
@@ -136,10 +140,9 @@ class FitoPresenter(Presenter):
         if moves.is_placing(table):
             gap = OFFENDER_GAP if table.phase == Phase.FOUL else TAKER_GAP
             gap += moves.radius(config, DIE)
-            where = ", off the pitch" if table.phase == Phase.CORNER else ""
             distances = [gap + moves.radius(config, body) for body in pieces]
             gesture = {"kind": "place", "pieces": pieces, "distances": distances}
-            return f"Drag {what} to the ring round the die{where}.", gesture
+            return f"Drag {what} to the gold part of the ring round the die.", gesture
         gesture = {"kind": "shot", "pieces": pieces, "spin": not thrown}
         return f"Press {what}, pull back and let go.", gesture
 
@@ -154,8 +157,29 @@ class FitoPresenter(Presenter):
     def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
         return moves.vectors_of(self.game.config, seat_view, move)
 
-    def objection(self, env: GameEnv, move: Move) -> Json | None:
-        return moves.misplaced(env, move.spots) if move.spots else None
+    def bounds(self, records: Records) -> Json | None:
+        seat_view = seat_view_of(self.game, records, int(records[0]["seat"]))
+        table = self._read(seat_view)
+        if table.phase is None or not moves.is_bounded(table):
+            return None
+        arcs = {body: legality.arcs(records, body) for body in moves.movable(seat_view, table)}
+        return {"arcs": arcs, "reason": legality.REASONS[table.phase]}
+
+    def objection(self, records: Records, move: Move) -> Json | None:
+        seat_view = seat_view_of(self.game, records, int(records[0]["seat"]))
+        table = self._read(seat_view)
+        first, *_ = self.actions(seat_view, move)  # which refuses a gesture with parts missing
+        if move.spots and table.phase == Phase.SET_UP:
+            return legality.misplaced(records, move.spots)
+        if table.phase is None or move.piece is None or not moves.is_bounded(table):
+            return None
+        (allowed,) = legality.allows(records, move.piece, [first.vector[Component.AIM]])
+        return None if allowed else {"text": legality.REASONS[table.phase]}
+
+    def goes_on(self, seat_view: SeatView, last_action: Action) -> bool:
+        """A set-up is one move, and so is a flick. Placing a disk is a move of its own."""
+        took_disk = isinstance(last_action, int) and ACTIONS.disk <= last_action < ACTIONS.cut
+        return took_disk or self._read(seat_view).stage in (Stage.COLUMN, Stage.ROW, Stage.POWER)
 
     def reason(self, seat_view: SeatView, ending: int) -> str:
         return "It ended {}–{}.".format(*sorted(self._read(seat_view).goals, reverse=True))
@@ -166,8 +190,8 @@ class FitoPresenter(Presenter):
             return None
         return self.game.config.turn_seconds, moves.vector(wait=1)
 
-    def hint(self, env: GameEnv, seat_view: SeatView, agent: Agent, seed: int) -> Json:
-        return whole_move(env, agent, seed)
+    def explain(self, move: Sequence[Part]) -> Json:
+        return explained(self.game, move) or super().explain(move)
 
     def warm_up(self) -> None:
         env = GameEnv(self.game.from_dict({}))
@@ -176,3 +200,4 @@ class FitoPresenter(Presenter):
             before = copy_of(env.records)
             env.step(moves.vector())
         last_shot(record_at(before), record_at(env.records))
+        legality.arcs(env.records, body_of(int(env.records[0]["seat"]), SQUAD))

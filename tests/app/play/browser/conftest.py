@@ -5,6 +5,7 @@ import pytest
 from tests.app.play.browser.page import LAPTOP, start_browser
 from tests.app.play.client import served_in_a_thread
 from touchline.envs.catalog import find_game
+from touchline.play.game_loop import hints
 
 SEVEN = {"goalkeepers": [8], "defenders": [9, 7], "midfielders": [9, 7], "forwards": [9, 7]}
 SMALL_DECK = {
@@ -30,7 +31,8 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, monkeypatch):
+    monkeypatch.setattr(hints, "DEALS", 40)
     yield browser
     browser.resize(*LAPTOP)
     assert browser.errors() == []

@@ -16,10 +16,16 @@ function layoutFaults() {
     if (!isInView(element)) faults.push(`out of view: ${name(element)}`);
   }
   const texts = document.createTreeWalker(document.querySelector(".screen"), NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) {
+  while ((innerWidth <= 640 || innerHeight <= 480) && texts.nextNode()) {
     const { parentElement: holder, data } = texts.currentNode;
     const size = parseFloat(getComputedStyle(holder).fontSize);
     if (data.trim() && size > 0 && size < 11 && holder.checkVisibility() && !holder.closest("svg")) faults.push(`${size} px: ${data}`);
+  }
+  for (const box of all(".team > span, .mistakes .button, .tokens .caption, .group > span")) {
+    if (box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 3) faults.push(`cut or overflowing: ${name(box)}`);
+  }
+  for (const count of all(":is(.chips, .tokens) .count")) {
+    if (count.getBoundingClientRect().left < count.parentElement.querySelector(".art").getBoundingClientRect().right - 1) faults.push(`covered: ${name(count.parentElement)}`);
   }
   const scrolled = all(".screen *").filter((one) => one.scrollHeight > one.clientHeight).map((one) => [one, one.scrollTop]);
   for (const control of all(menu ? ".menu button" : ".legal, .under :is(button, input), .screen > header button")) {

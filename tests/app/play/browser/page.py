@@ -151,6 +151,10 @@ class Page:
     def one(self, selector):
         return self.until(lambda: self.all(selector))[0]
 
+    def shows(self, selector, within=None):
+        found = (within or self.driver).find_elements(By.CSS_SELECTOR, selector)
+        return any(one.is_displayed() for one in found)
+
     def click(self, selector):
         self.until(lambda: self.one(selector).click() or True)
 

@@ -12,8 +12,9 @@ from selenium.webdriver import ActionChains, Keys
 
 from tests.app.play.browser.page import start_browser
 from tests.app.play.client import served_in_a_thread, start_from
+from tests.games.champion.test_winning import LIONS
 from touchline.arena.replay import Replay
-from touchline.play.presenters.fito_football.presenter import FitoPresenter
+from touchline.play.game_loop.hints import Coach
 
 MARKUP = "<img src=x onerror=a()>"
 
@@ -44,7 +45,9 @@ def test_card_battler_by_keyboard_and_then_its_replay(page, url):
     assert page.driver.switch_to.active_element.get_attribute("data-actions")
     ActionChains(page.driver, 0).send_keys("h").perform()
     page.one(".hinted")
-    assert re.match(r"expert says: .*\nWins \d+% ±\d+\. Next best: ", page.text(".hint-line"))
+    assert re.match(
+        r"expert says: .*\nWins \d+% ±\d+\. (About as good|Worse): ", page.text(".hint-line")
+    )
     page.click(".show-rules")
     assert "Counter-Attack" in page.one("dialog").text
     page.click("dialog button")
@@ -132,7 +135,7 @@ def test_a_corner_is_pulled_from_open_grass_with_the_die_in_sight(page, url, mon
 
 def test_the_timer_on_the_page_stands_still_for_a_hint(page, url, monkeypatch):
     thought = threading.Event()
-    monkeypatch.setattr(FitoPresenter, "hint", lambda *_: thought.wait() and {"text": "Shoot"})
+    monkeypatch.setattr(Coach, "hint", lambda *_: thought.wait() and {"text": "Shoot"})
     start_from(monkeypatch, {"die": [30, 9]})
     page.open_room(url, "fito_football", "you", "random", turn_seconds=600)
     try:
@@ -200,7 +203,7 @@ def test_two_versions_of_a_game_without_a_presenter_from_the_lobby_to_the_replay
         page.until(lambda: not page.all("[aria-busy=true]"))
         offered = [option.get_attribute("value") for option in page.all("[name=seat-1] option")]
         assert offered == ["you", "guest", "random", "search", "heuristic"]
-        assert "it does not play this table of High Card" in page.text(".seat-notes")
+        assert "it was not made for this table of High Card" in page.text(".seat-notes")
 
 
 def test_two_browsers_in_one_room(page, url, tmp_path):
@@ -226,3 +229,20 @@ def test_two_browsers_in_one_room(page, url, tmp_path):
     finally:
         guest.driver.quit()
     saved_replay(page, "booked", code)
+
+
+def test_the_banner_of_a_full_team_is_over_five_players_and_the_win(page, url, monkeypatch):
+    start_from(monkeypatch, {"hands": [[LIONS[4], "blue Agent"]], "placed": [LIONS[:4]]})
+    page.open_room(url, "champion", "you", "random", pace="normal")
+    page.click(".own .hand [aria-label^=Lions]")
+    page.driver.execute_script("[...document.querySelectorAll('.menu button')].at(-1)?.click()")
+    page.one(".banner .ending")
+    assert (page.all(".own .absent"), len(page.all(".own .won"))) == ([], 1)
+
+
+def test_a_goal_is_in_the_score_while_its_banner_shows(page, url, monkeypatch):
+    start_from(monkeypatch, {"hands": [["What a Screamer!"], []], "teams": [{}, {"bench": []}]})
+    page.open_room(url, "card_battler", "you", "random", pace="normal")
+    page.click(".own .hand .legal")
+    page.one(".banner > span")
+    assert [one.text for one in page.all(".team strong")] == ["1", "0"]

@@ -10,6 +10,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from tests.app.play.browser.page import PATIENCE, start_browser
+from tests.app.play.client import start_from
 from touchline.arena import Match
 from touchline.arena.replay import Replay
 from touchline.envs.catalog import find_game
@@ -44,6 +45,61 @@ def test_a_watcher_takes_a_seat_leaves_it_and_it_is_handed_on(page, url, tmp_pat
         guest.driver.quit()
 
 
+def test_whoever_left_is_missed_and_is_offered_their_seat_again(page, url, tmp_path, monkeypatch):
+    def sit(name):
+        guest.choose("name", name)
+        guest.click(".sit")
+
+    monkeypatch.setattr(room, "SEAT_KEPT_SECONDS", 0)
+    code = page.open_room(url, "card_battler", "you", "guest", "random", "guest", name="Ada")
+    guest = start_browser(tmp_path)
+    try:
+        guest.driver.get(f"{url}#/room/{code.lower()}")
+        line_up = "Ada and random against open seat 2 and open seat 4"
+        assert guest.text(".join form .muted") == line_up
+        sit("ada")
+        guest.until(lambda: "is taken at this table" in guest.text("#toast"))
+        sit("Bo")
+        guest.one(".room-code")
+        guest.driver.get("about:blank")
+        page.until(lambda: page.text(".presence span") == "Bo has left.")
+        page.click(".vacate")
+        page.until(lambda: not page.text(".presence"))
+        guest.driver.get(f"{url}#/room/{code}")
+        assert "Seat 2 was opened while you were away. It is still free" in guest.text(".note")
+        sit("Bo")
+        page.until(lambda: "against Bo and Open seat" in page.text(".roll"))
+    finally:
+        guest.driver.quit()
+
+
+def test_a_finished_game_stays_with_those_who_played_it(page, url, tmp_path, monkeypatch):
+    monkeypatch.setattr(room, "SEAT_KEPT_SECONDS", 0)
+    hands = [["blue Agent", "green Cup"], ["Owls red 9"]]
+    start_from(monkeypatch, {"hands": hands, "top": "Rams red 10", "to_act": 1})
+    code = page.open_room(url, "champion", "you", "guest", rounds_to_win=1)
+    guest = start_browser(tmp_path)
+    try:
+        for name in ("Bo", "Cy"):
+            guest.driver.get(f"{url}#/room/{code}")
+            guest.choose("name", name)
+            guest.click(".sit")
+            guest.one(".screen")
+            if name == "Bo":
+                guest.click(".own .hand .legal")
+            page.one("[data-status=over]")
+            page.until(lambda: not page.text(".presence"))
+            assert page.text(".prompt").startswith("Bo wins")
+            assert "Bo plays Owls red 9" in page.text(".story")
+            guest.driver.execute_script("sessionStorage.clear(); localStorage.clear()")
+            guest.driver.get("about:blank")
+            page.until(lambda name=name: page.text(".presence span") == f"{name} has left.")
+            page.click(".vacate")
+            page.until(lambda: "Seat 2 is open" in page.text(".presence"))
+    finally:
+        guest.driver.quit()
+
+
 def test_a_double_tap_a_lost_answer_and_a_second_tab_give_one_seat(page, url):
     code = page.open_room(url, "champion", "you", "guest", "guest")
 
@@ -61,7 +117,7 @@ def test_a_double_tap_a_lost_answer_and_a_second_tab_give_one_seat(page, url):
     open_invitation("localStorage.removeItem('tables')")  # as if the token had never come
     assert "You have seat 2" in page.text(".note")
     assert not page.all(".sit")
-    assert page.text(".join form .muted").count("an open seat") == 1
+    assert page.text(".join form .muted").count("open seat") == 1
     page.click(".return")
     page.until(lambda: page.text(".room-code") == code)
     assert not page.all(".take-seat")

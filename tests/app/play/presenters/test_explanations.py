@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.app.play.presenters.test_presenters import seat_two
+from tests.games.champion.test_winning import LIONS
 from tests.play import legal_actions, play, random_action, start
 from touchline.envs import booked_v0, card_battler_v0, champion_v0
 from touchline.envs.catalog import find_game
@@ -34,29 +35,6 @@ def test_a_tackle_with_one_matching_player_asks_for_both_players_and_can_be_take
     told = [one.messages[1].get("text") for one in seated.choose(parts[2]) if 1 in one.messages]
     assert "player_0 tackles Spain GK 8 with Spain GK 6." in told
     assert seated.actions == parts[:1]
-
-
-def scripted(env, *names):
-    wanted = [env.parse_action(name) for name in names]
-    return lambda views: [next(one for one in wanted if views.action_mask[0, one])]
-
-
-@pytest.mark.parametrize(
-    ("module", "position", "moves", "words"),
-    [
-        (booked_v0, TACKLE, ["Tackle"], "Tackle, then aim at Spain GK 8, then discard Spain GK 6"),
-        (
-            card_battler_v0,
-            {"hands": [["Goal Chance", "Maestro"], ["Catenaccio"]]},
-            ["play Goal Chance", "play Maestro"],
-            "Play Goal Chance, then play Maestro, then launch an attack of 4",
-        ),
-    ],
-)
-def test_a_hint_names_the_whole_move(module, position, moves, words):
-    seated = seat_two(env := start(module, position))
-    hint = seated.presenter.hint(env, seated.seat_view(), scripted(env, *moves), 0)
-    assert (hint["text"], hint["action"]) == (words, env.parse_action(moves[0]))
 
 
 NAMED = {
@@ -113,13 +91,90 @@ def test_a_round_of_champion_ends_on_the_winners_empty_hand_before_the_next_deal
 
 
 @pytest.mark.parametrize(
+    ("rest", "wins", "shown"),
+    [(["blue Agent"], 0, [1]), ([], 0, [1, 2]), (["blue Agent"], 3, [4]), ([], 2, [3, 4])],
+)
+def test_each_win_of_champion_is_on_the_table_under_its_banner(rest, wins, shown):
+    position = {"hands": [[LIONS[4], *rest], ["green Cup"]], "placed": [LIONS[:4]], "wins": [wins]}
+    seated = seat_two(env := start(champion_v0, position))
+    told = [one.messages.get(0, {}) for one in seated.choose(env.parse_action("place player 5"))]
+    under = [table for table, news in itertools.pairwise(told) if news.get("banner")]
+    assert [table["seats"][0]["stars"][0] for table in under] == shown
+    for table in under:
+        assert [card["absent"] for card in table["seats"][0]["zones"][0]["cards"]] == [False] * 5
+
+
+def test_after_an_agent_the_cards_to_give_are_in_reach_and_say_how():
+    hands = [["red Agent", LIONS[1], "green Referee"], ["green Cup"]]
+    seated = seat_two(
+        play(start(champion_v0, {"hands": hands, "top": "red Cup"}), "play red Agent")
+    )
+    ask, names = seated.question(), [card["name"] for card in seated._shown[0]["seats"][0]["hand"]]
+    assert [names[index] for index in ask["in_reach"]] == [LIONS[1]]
+    assert ask["why_not"][names.index(LIONS[1])].startswith("To give it away")
+
+
+def test_every_card_without_a_number_says_what_it_does():
+    specials = [f"red {name}" for name in ("Referee", "Goooal", "Goalkeeper", "Agent", "Cup")]
+    hand = seat_two(start(champion_v0, {"hands": [specials]}))._shown[0]["seats"][0]["hand"]
+    bench = seat_two(start(card_battler_v0))._shown[0]["seats"][0]["zones"][1]["cards"]
+    for key in ("footer", "about"):
+        assert len({card[key] for card in hand + bench}) == 9
+
+
+@pytest.mark.parametrize(
+    ("module", "position", "moves", "prompt"),
+    [
+        (
+            card_battler_v0,
+            {"hands": [["Goal Chance"] * 8, ["Maestro"]], "pile": ["Maestro"]},
+            ["pass"],
+            "Discard 2 cards, down to the hand limit of 7.",
+        ),
+        (
+            booked_v0,
+            {"managers": [{"hand": ["Yellow"] * 7 + ["Red"]}], "phase": "hand_limit"}
+            | {"actions_left": 0},
+            [],
+            "Discard 1 card, down to the limit of 7.",
+        ),
+        (
+            champion_v0,
+            {"hands": [["red Goooal", LIONS[1]], ["green Cup"]], "top": "red Cup"},
+            ["play red Goooal", "draw A"],
+            "Draw for the Goooal: 2 cards to go.",
+        ),
+    ],
+)
+def test_a_prompt_counts_the_cards_that_are_due(module, position, moves, prompt):
+    assert seat_two(play(start(module, position), *moves)).question()["prompt"].startswith(prompt)
+
+
+def test_a_signal_says_what_it_is_about_and_no_label_points_at_a_place():
+    game, rng = find_game("card_battler").with_options(players=4), np.random.default_rng(0)
+    env, presenter, prompts, labels = deal(game, 0), presenter_of(game), set(), set()
+    for step in range(600):
+        seated = SeatedPlayers(presenter, env, [])
+        prompts.add(re.sub(r"\d+", "N", seated.question()["prompt"].partition(".")[0]))
+        labels |= {presenter.label(seated.seat_view(), one) for one in legal_actions(env)}
+        env.step(random_action(env, rng))
+        if env.over:
+            env.reset(seed=step)
+    about = {one.partition(" about ")[2] for one in prompts if one.startswith("Signal")}
+    assert about == {"your attack", "your defence against N"}
+    assert {f"Play Nutmeg on player_{seat}" for seat in range(4)} <= labels
+    assert [one for one in labels if one.startswith("Keep ")]
+    assert not [one for one in labels if re.search("on the|first|second|third", one)]
+
+
+@pytest.mark.parametrize(
     ("name", "ending", "reason"),
     [
-        ("booked", "penalties", r"Total ratings: player_\d \d+, player_\d \d+\."),
+        ("booked", "penalties", r"Total ratings: \d+ for player_\d, \d+ for player_\d\."),
         ("booked", "goal", r"The seven of \w+ stood after the call\."),
         ("card_battler", "full time", r"It ended \d+–\d+\."),
         ("card_battler", "shootout", r"It was level at (\d+)–\1, and the shoot-out ended .*"),
-        ("champion", "hand emptied", r"Round wins: player_\d 4, player_\d [0-3]\."),
+        ("champion", "hand emptied", r"Round wins: 4 for player_\d, [0-3] for player_\d\."),
     ],
 )
 def test_a_finished_game_says_why(name, ending, reason):

@@ -13,9 +13,11 @@ from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_footbal
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import ActionError
 from touchline.envs.core.moves import Freehand
+from touchline.play.game_loop.hints import Adviser, Coach
 from touchline.play.game_loop.loop import deal
 from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters import presenter_of
+from touchline.play.presenters.single_moves import Part
 from touchline.play.requests import Move
 
 
@@ -23,6 +25,11 @@ def seat_two(env):
     seated = SeatedPlayers(presenter_of(env.game), env, [0, 1])
     seated.opening()
     return seated
+
+
+def hint_from(agent, env):
+    coach = Coach(presenter_of(env.game), int(env.records[0]["seat"]))
+    return coach.hint(env, Adviser("mine", agent, None), 1)
 
 
 def moves_on_cards(table):
@@ -150,9 +157,11 @@ def test_a_set_up_lands_where_it_was_dragged_and_a_preset_keeps_its_name():
     ("spot", "cause"),
     [
         ((-73, 0), "disk 11 is in the small area"),
-        ((-8, -15), "disk 11 touches another piece"),
-        ((-0.5, 0), "disk 11 touches another piece"),
-        ((20, 20), "disk 11 is not inside your half"),
+        ((-8, -15), "disks 2 and 11 touch"),
+        ((-2.5, 0), "disk 11 touches the die"),
+        ((-79, 12), "disk 11 touches the goal"),
+        ((-1, 30), "disk 11 is not wholly inside your half"),
+        ((20, 20), "disk 11 is not wholly inside your half"),
     ],
 )
 def test_a_set_up_that_the_rules_would_move_is_refused(spot, cause):
@@ -161,6 +170,60 @@ def test_a_set_up_that_the_rules_would_move_is_refused(spot, cause):
     with pytest.raises(ActionError, match=cause):
         gesture(seated, spots=[*spots, spot])
     assert seated.env.position() == before
+
+
+@pytest.mark.parametrize(("seat", "half"), [(0, 1), (0, 2), (1, 1)])
+def test_a_set_up_is_refused_exactly_if_the_rules_would_move_a_disk(seat, half):
+    env, rng, verdicts = start(fito_football_v0), np.random.default_rng(0), set()
+    if half == 2:
+        env = play(start(fito_football_v0, {"clock": 359}), "wait")
+    if env.agent_selection != f"player_{seat}":
+        play(env, "formation press")
+    presenter = presenter_of(env.game)
+    for _ in range(60):
+        move = Move(spots=rng.uniform((-80, -53), (0, 53), (10, 2)).tolist())
+        trial = SeatedPlayers(presenter, env.clone(), [])
+        for action in presenter.actions(trial.seat_view(), move):
+            trial.env.step(action)
+        placed = np.transpose([trial.env.records[0][f"set_up_{axis}"][seat] for axis in "xy"])
+        verdicts.add(stays := np.allclose(placed, move.spots, atol=1e-4))
+        assert (presenter.objection(env.records, move) is None) == stays
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("position", "piece", "reason"),
+    [
+        ({"phase": "corner", "die": [80, 53]}, 7, "wholly off the pitch"),
+        ({"phase": "corner", "die": [80, -53], "to_act": 1, "half": 2}, 13, "wholly off the pitch"),
+        ({"phase": "free kick", "die": [71, 2]}, 7, "small area"),
+        ({"phase": "foul", "chosen": 4, "die": [66, 8], "to_act": 1}, 15, "small area"),
+        ({"phase": "throw-in", "die": [10, 53]}, 24, "into the pitch"),
+        ({"phase": "throw-in", "die": [10, 53], "to_act": 1}, 24, "into the pitch"),
+    ],
+)
+def test_a_bearing_is_shown_as_legal_and_played_as_chosen_or_else_refused(position, piece, reason):
+    env, verdicts = start(fito_football_v0, position, noise=0), set()
+    bounds = seat_two(env).question()["bounds"]
+    assert reason in bounds["reason"]
+    for degrees in range(0, 360, 5):
+        way = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        seated, move = seat_two(env.clone()), Move(piece=piece, direction=way, power=0.2)
+        seat = seated.seat
+        (vector,) = seated.presenter.actions(seated.seat_view(), move)
+        part = Part(env.records, tuple(vector.vector), False, env.records)
+        made = seated.presenter.explain([part])  # what the rules make of it
+        went = made.get("direction") or made["spots"][0] - pieces(seated, seat)[24]
+        as_chosen = np.allclose(went / np.linalg.norm(went), way, atol=1e-3)
+        verdicts.add(as_chosen)
+        if degrees % 180 or piece != 24:  # rounding decides a throw that is along the line
+            arcs = bounds["arcs"][piece]
+            assert any((degrees - low) % 360 <= high - low for low, high in arcs) == as_chosen
+        assert (seated.presenter.objection(env.records, move) is None) == as_chosen
+        if not as_chosen:
+            with pytest.raises(ActionError, match=reason):
+                seated.actions_for(move)
+    assert verdicts == {True, False}
 
 
 def test_a_set_piece_is_placed_off_the_clock_and_then_flicked_on_it():
@@ -193,7 +256,7 @@ def test_following_a_hint_plays_the_agents_own_shot(actions, position):
         views.seeds[:] = 1
         return load_agent("heuristic", env.game)(views)
 
-    hint = seated.presenter.hint(seated.env, seated.seat_view(), agent, 1)
+    hint = hint_from(agent, seated.env)
     assert seated.env.position() == before
     gesture(seated, **{key: hint[key] for key in ("piece", "direction", "power")})
     while not env.records[0]["flicks"] + env.records[0]["throws"]:
@@ -207,8 +270,9 @@ def test_following_a_hint_plays_the_agents_own_shot(actions, position):
 def test_a_hint_gives_spin_as_the_strike_slider_does(spin, words):
     seated = seat_two(start(fito_football_v0, {"die": [30, 9]}, actions="continuous"))
     vectors = np.array([[0, 0, 0, spin, 0]], dtype=np.float32)
-    hint = seated.presenter.hint(seated.env, seated.seat_view(), lambda views: vectors, 1)
-    assert hint["text"] == f"Flick disk 6 at 50%, struck {words} of centre"
+    hint = hint_from(lambda views: vectors, seated.env)
+    aim = math.degrees(math.atan2(*(pieces(seated, 0)[24] - pieces(seated, 0)[5])[::-1]))
+    assert hint["text"] == f"Flick disk 6 at 50%, aim {aim:.1f}°, struck {words} of centre"
 
 
 def test_a_freehand_vector_is_checked_like_any_action():

@@ -45,7 +45,7 @@ async def test_a_seat_is_opened_only_by_a_player_and_only_after_a_while(monkeypa
         assert "only the host and the players" in await refusal(watcher, 1)
         await host.send(type="vacate", seat=1)
         assert (await host.until("room"))["seats"][1]["name"] is None
-        assert "no seat" in (await (await client.connect(code, lost)).until("closed"))["text"]
+        assert "no seat" in (await (await client.connect(code, lost)).until("unseated"))["text"]
         heir = await client.connect(code, await client.join(code, "Cy"))
         assert await heir.until("table") == guest.last("table")
 

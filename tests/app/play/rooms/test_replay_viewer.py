@@ -1,16 +1,20 @@
 """What a replay says of each decision, and its review of a seat's game."""
 
+import re
+
 import pytest
 
-from tests.play import start
+from tests.play import play, start
 from tests.toy.high_card import HighCard
 from touchline.arena import Match
 from touchline.arena.chances import Chances
 from touchline.arena.replay import Replay
-from touchline.envs import card_battler_v0
+from touchline.envs import card_battler_v0, fito_football_v0
 from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.moves import Freehand
+from touchline.play.presenters import presenter_of
+from touchline.play.rooms import review
 from touchline.play.rooms.replay_viewer import ReplayViewer
 
 
@@ -46,11 +50,38 @@ def test_the_review_marks_the_random_seats_blunders_and_ends_on_the_result():
     assert 0.35 < strong["line"][0][1] < 0.7
     assert len(weak["mistakes"]) > len(strong["mistakes"])
     for mistake in weak["mistakes"]:
-        assert (
-            viewer.step(mistake["step"] + 1, None)["decision"] == f"player_0: {mistake['played']}"
-        )
+        first = mistake["played"]["text"].partition(", then ")[0]
+        assert viewer.step(mistake["step"] + 1, None)["decision"] == f"player_0: {first}"
     with pytest.raises(OptionError, match="seat must be"):
         viewer.review(2)
+
+
+LAST_CHANCE = {"half": 2, "clock": 358, "die": [-70, 7], "player_0": {"disks": {"8": [-66, 7]}}}
+FLICK = r"Flick disk \d+ at \d+%, aim -?[\d.]+°.*"
+
+
+@pytest.mark.parametrize(
+    ("actions", "moves"),
+    [
+        ("discrete", ["disk 2", "bearing 180", "power 10"]),
+        ("discrete", ["disk=-0.73 aim=1 power=-0.8 spin=0 wait=0"]),
+        ("continuous", ["disk=-0.73 aim=1 power=-0.8 spin=0 wait=0"]),
+    ],
+)
+def test_the_review_sets_a_whole_flick_against_a_whole_flick(actions, moves):
+    env = start(fito_football_v0, LAST_CHANCE, actions=actions)
+    states, played = [env.records], []
+    for move in moves:
+        action = getattr(parsed := env.parse_action(move), "vector", parsed)
+        played.append(action if isinstance(action, int) else tuple(action.tolist()))
+        states.append(play(env, move).records)
+    found = review.review_of(presenter_of(env.game), Chances(env.game), states, played, 0)
+    (mistake,) = found["mistakes"]
+    assert (found["moves"], found["compared"], mistake["step"]) == (1, 1, 0)
+    assert mistake["cost"] > 0.2
+    for move, piece in ((mistake["played"], 1), (mistake["better"], 7)):
+        assert re.fullmatch(FLICK, move["text"])
+        assert (move["piece"], len(move["direction"])) == (piece, 2)
 
 
 def test_a_game_without_a_network_has_no_review(toy_versions):

@@ -87,7 +87,7 @@ async def test_each_version_has_its_own_baselines_and_a_bare_name_is_the_newest(
         _, games = await client.request("GET", "/api/games")
         assert [game["title"] for game in games] == ["High Card v1", "High Card v0"]
         names = ("high_card_v0", "high_card_v1", "high_card")
-        old, new, bare = [(await client.post("agents", game=name, seats=2))[1] for name in names]
+        old, new, bare = [(await client.table(name))["agents"] for name in names]
         assert old == ["random", "search"]
         assert new == bare == ["random", "heuristic", "search"]
         status, body = await client.try_room("high_card_v0", ["you", "heuristic"])
@@ -108,8 +108,7 @@ async def test_a_person_is_refused_a_plain_table_that_would_have_no_buttons(monk
 @in_a_loop
 async def test_only_agents_that_load_at_a_table_are_offered():
     async with play_server(agents={"trio": f"{AGENTS}:for_three"}) as client:
-        _, for_two = await client.post("agents", game="champion", seats=2)
-        _, for_three = await client.post("agents", game="champion", seats=3)
+        for_two, for_three = [(await client.table("champion", n))["agents"] for n in (2, 3)]
         assert for_two == ["random", "heuristic", "search", "pretrained_v0", "pretrained", "expert"]
         assert for_three == ["random", "heuristic", "search", "pretrained", "expert", "trio"]
         assert (await client.try_room("champion", ["you", "trio"]))[0] == 400

@@ -100,7 +100,7 @@ async def test_a_bad_room_is_refused_with_the_cause(change, cause):
 async def test_malformed_and_oversized_bodies_are_refused(monkeypatch):
     async with play_server() as client:
         for body in (b"", b"[]", b"{", b"\xff\xfe\xfd", b"[" * 4000, b'{"game": NaN}'):
-            for path in ("/api/rooms", "/api/agents", "/api/replays"):
+            for path in ("/api/rooms", "/api/table", "/api/replays"):
                 assert (await client.request("POST", path, data=body))[0] == 400
         too_long = b" " * (MAX_MESSAGE_BYTES + 1)
         assert (await client.request("POST", "/api/rooms", data=too_long))[0] == 413
@@ -116,7 +116,7 @@ async def test_a_seat_needs_its_own_token():
         assert (await client.post(f"rooms/{code}/join", name="Cy"))[0] == 409
         for wrong in ("", "é", token[:-1], other_rooms):
             socket = await client.connect(code, wrong)
-            assert "no seat" in (await socket.until("closed"))["text"]
+            assert "no seat" in (await socket.until("unseated"))["text"]
             assert len(socket.heard) == 1
         host = await client.connect(code, token)
         ask = await host.until("ask")
