@@ -44,6 +44,8 @@ class GameChoice(Request):
     options: dict[str, StrictBool | StrictInt | StrictFloat | StrictStr] = Field(
         default_factory=dict
     )
+    drill: StrictStr | None = None
+    """One of the game's drills, `""` for a whole game, or `None` for the server's own start."""
 
 
 class NewRoom(GameChoice):

@@ -22,7 +22,7 @@ from touchline.envs.core.game import AnyGame
 from touchline.play.game_loop.hints import Adviser, Coach
 from touchline.play.game_loop.pacing import Pacer
 from touchline.play.game_loop.question import TAKE_BACK, Question
-from touchline.play.game_loop.seated_player import SeatedPlayers, Update, stops_after
+from touchline.play.game_loop.seated_player import SeatedPlayers, Update, has_passed, stops_after
 from touchline.play.presenters.single_moves import legal_in
 from touchline.play.requests import Command
 from touchline.play.rooms.lobby import Lobby
@@ -187,6 +187,8 @@ class GameLoop:
                 await pacer.wait()
                 answer = await self._ask(seated, coaches[seated.seat])
                 await pacer.tell(await in_thread(person_moves, answer))
+        if (passed := has_passed(self._game, seated.env.records)) is not None:
+            room.count_attempt(passed)
         names = room.stored_names()
         played = self._game, seed, seated.actions, names, seated.forfeit_reason
         room.last_replay = functools.partial(Replay.of, *played)

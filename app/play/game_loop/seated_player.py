@@ -11,8 +11,9 @@ from typing import Any, Literal
 
 from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.compiled.record import Event, Status, read_news
+from touchline.envs.core.config import seat_name
 from touchline.envs.core.errors import ActionError
-from touchline.envs.core.game import SeatView
+from touchline.envs.core.game import AnyGame, SeatView
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.news import news_between
@@ -31,6 +32,13 @@ class Update:
     messages: dict[Viewer, Json]
 
 
+def has_passed(game: AnyGame, records: Records) -> bool | None:
+    """For a drill that is one seat's task, once it is over."""
+    if game.drill is None or game.drill.seat is None or records[0]["status"] == Status.LIVE:
+        return None
+    return bool(records[0]["winners"] >> game.drill.seat & 1)
+
+
 def table_of(presenter: Presenter, records: Records, viewer: Viewer, open_hands: bool) -> Json:
     game = presenter.game
     seat_view = seat_view_of(game, records, viewer)
@@ -45,7 +53,14 @@ def table_of(presenter: Presenter, records: Records, viewer: Viewer, open_hands:
         "result": seat_view.result,
         "reason": presenter.reason(seat_view, ending) if by_the_rules else "",
     }
+    if by_the_rules and game.drill is not None and game.drill.seat is not None:
+        verb = "passes" if has_passed(game, records) else "fails"
+        told["result"] = f"{seat_name(game.drill.seat)} {verb} the drill."
     return {**table, "viewer": viewer, "open": open_hands, **told}
+
+
+def as_shown(presenter: Presenter, before: Records, after: Records) -> Records:
+    return after if after[0]["status"] == Status.LIVE else presenter.last_look(before, after)
 
 
 def stops_after(presenter: Presenter, before: Records, action: Any) -> list[Records]:
@@ -132,7 +147,8 @@ class SeatedPlayers:
                 if (ended := self.presenter.round_end(before, action, records, event)) is not None:
                     updates.append(self._tables(ended, self.viewers))
                 updates += self._news(event)
-            updates.append(self._tables(records, self._who_sees(records, asked=records is after)))
+            viewers = self._who_sees(records, asked=records is after)
+            updates.append(self._tables(as_shown(self.presenter, before, records), viewers))
             before, action = records, next(iter(legal_in(records)), None)
         return [update for update in updates if update.messages]
 

@@ -45,6 +45,13 @@ class Presenter:
             heading: re.sub(r"(?m)^- |`", "", text) for heading, text in sections.items()
         }
 
+    def drill(self, name: str | None = None) -> Json | None:
+        """A drill's `title`, `summary` and `seat`; by default those of this table's, if any."""
+        if not isinstance(name := name or self.game.config.start, str):
+            return None
+        drill, title = self.game.drills[name], name.replace("_", " ").capitalize()
+        return {"title": title, "summary": drill.summary, "seat": drill.seat}
+
     def colour(self, seat: int) -> str:
         return SEAT_COLOURS[seat % self.game.config.sides]
 
@@ -88,6 +95,10 @@ class Presenter:
     ) -> Records | None:
         """The table as it lay at this event, to show under a banner that ends a round."""
         return None
+
+    def last_look(self, before: Records, after: Records) -> Records:
+        """The table to show once a move has ended the game, if the rules went on to tidy it."""
+        return after
 
     def reason(self, seat_view: SeatView, ending: int) -> str:
         """Why a game that its rules have ended came out as it did."""

@@ -49,6 +49,8 @@ def _description(game: AnyGame) -> Json:
         "sizes": game.table_sizes,
         "seats": game.seats,
         "options": _simple_options(game),
+        "drills": {name: presenter.drill(name) for name in game.drills},
+        "start": None if game.drill is None and game.config.start else game.config.start or "",
         "cover": presenter.cover(),
         "rules": presenter.rules(general=True),
     }
@@ -98,7 +100,10 @@ class Lobby:
             raise OptionError(f"{start.title} has no table of {quoted(choice.seats)}")
         for name in choice.options.keys() - _simple_options(start).keys():
             raise OptionError(f"the page cannot set the option {quoted(name)}")
-        return _at_size(start, choice.seats, choice.options)
+        if choice.drill and choice.drill not in start.drills:  # `start` would also read positions
+            raise OptionError(f"{start.title} has no drill {quoted(choice.drill)}")
+        drill = {} if choice.drill is None else {"start": choice.drill or None}
+        return _at_size(start, choice.seats, {**choice.options, **drill})
 
     def agents(self, game: AnyGame) -> tuple[str, ...]:
         """The names of the agents that can play at this table."""
@@ -118,7 +123,7 @@ class Lobby:
         def plays(base: AnyGame, seats: int, options: Mapping[str, Any]) -> bool:
             try:
                 return name in self.agents(_at_size(base, seats, options))
-            except OptionError:
+            except TouchlineError:
                 return False
 
         bases = start, type(start).from_dict({})  # the command line may have set the option

@@ -11,7 +11,7 @@ from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import copy_of
 from touchline.envs.core.seat_view import seat_view_of
 from touchline.envs.core.support.validation import whole_number
-from touchline.play.game_loop.seated_player import Viewer, stops_after, table_of
+from touchline.play.game_loop.seated_player import Viewer, as_shown, stops_after, table_of
 from touchline.play.presenters import presenter_of
 from touchline.play.presenters.base import Json
 from touchline.play.presenters.news import news_between
@@ -61,6 +61,7 @@ class ReplayViewer:
         return {
             "title": presenter.title,
             "rules": presenter.rules(),
+            "drill": presenter.drill(),
             "seats": seats,
             "steps": steps,
             "reviewable": self._chances is not None,
@@ -118,6 +119,7 @@ class ReplayViewer:
         if viewer is not None:
             whole_number("seat", viewer, 0, game.seats - 1)
         before, records = self._states[max(step - 1, 0)], self._states[step]
+        shown = as_shown(presenter, before, records)
         fresh, last = self._event_counts[step : step + 2]
         earlier = max(last - _NEWS_SHOWN, 0)
         news = [
@@ -131,5 +133,5 @@ class ReplayViewer:
             "earlier": earlier,
             "news": news,
             "motion": presenter.motion(before, records, seat_view_of(game, before, viewer)),
-            "table": table_of(presenter, records, viewer, open_hands=viewer is None),
+            "table": table_of(presenter, shown, viewer, open_hands=viewer is None),
         }

@@ -222,6 +222,10 @@ class Room:
         for connection in self.connections:
             connection.send("room", self._description(connection))
 
+    def count_attempt(self, passed: bool) -> None:
+        if (drill := self.presenter.drill()) is not None:
+            self.seats[drill["seat"]].attempts[passed] += 1
+
     def stored_names(self) -> list[str]:
         """For a replay, which has everyone who played a seat, and a baseline's version."""
         return [
@@ -235,6 +239,7 @@ class Room:
         seats = [
             {"name": seat.name, "agent": seat.agent, "colour": self.presenter.colour(number)}
             | {"away": self.is_away(number), "has_arrived": seat.has_arrived}
+            | {"passed": seat.attempts[True], "attempts": seat.attempts.total()}
             | {"played_by": next(reversed(self._holders[number]), None)}
             for number, seat in enumerate(self.seats)
         ]
@@ -242,6 +247,7 @@ class Room:
             "title": self.presenter.title,
             "game": self.presenter.game.name,
             "rules": self.presenter.rules(),
+            "drill": self.presenter.drill(),
             "seats": seats,
             "sides": self.presenter.game.config.sides,
             "agents": self.agents,

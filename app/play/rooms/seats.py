@@ -44,6 +44,8 @@ class Seat:
     person: Person | None = None
     last_seen: float = field(default_factory=time.monotonic)
     has_arrived: bool = False
+    attempts: Counter[bool] = field(default_factory=Counter)
+    """At a drill that is this seat's task, by whether they passed."""
     last_spots: list[Point] | None = None
     """The person's last set-up, from which their next one starts."""
 

@@ -80,7 +80,7 @@ async def table(request: web.Request) -> web.Response:
 @routes.post("/api/rooms")
 async def open_room(request: web.Request) -> web.Response:
     rooms, wanted = request.app[ROOMS], NewRoom.parse(await _body(request))
-    game = rooms.lobby.game(wanted)
+    game = await in_thread(rooms.lobby.game, wanted)  # a start is checked by compiled code
     room = await in_thread(lambda: Room(presenter_of(game), wanted, rooms.lobby.agents(game)))
     return web.json_response({"code": rooms.open(room), "token": room.host.token})
 

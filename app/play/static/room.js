@@ -84,6 +84,9 @@ export class Room {
     // A finished game stays with those who played it, whoever sits down for the next.
     this.screen.reseat(room.seats.map((seat) => (room.status === "over" ? { ...seat, name: seat.played_by } : seat)));
     fill(this.screen.presence, absences(room, this.code, (order) => this.send(order)));
+    const { passed, attempts } = room.seats[room.drill?.seat] ?? {};
+    fill(this.screen.tally, attempts > 0 && `Passed ${passed} of ${attempts}`);
+    if (dealsAgain) fill(this.screen.banner);
     if (dealsAgain && !room.host) toast("the host has dealt again; the last game can still be saved, beside the story", "news");
     this.screen.element.dataset.status = room.status;
     this.drawSettings();
@@ -93,7 +96,7 @@ export class Room {
     }
     this.flush();
     // After a lost connection the final table has yet to come.
-    if (ends && this.table?.result) this.screen.showBanner(this.table.result.replace(/ \(.*\)\.$/, ""), this.table.reason);
+    if (ends && this.table?.result) this.screen.showBanner(this.table.result.replace(/( \(.*\))?\.$/, ""), this.table.reason);
   }
 
   on_history({ news, earlier }) {
@@ -151,12 +154,13 @@ export class Room {
 
   drawBar() {
     const { screen, room, table } = this;
-    const again = room.host && button("Play again", () => this.send({ type: "again" }), "main");
+    const again = room.host && button(room.drill ? "Try again" : "Play again", () => this.send({ type: "again" }), "main.again");
     if (room.status === "failed") {
       screen.say("over", "The game stopped on an error. The server's terminal says why.", again);
     } else if (room.status === "over") {
       const review = button("Step through it", () => this.withReplay(openReplay), "review");
       screen.say("over", table?.result && screen.outcome(table), this.saveButton("Save replay", "save"), review, again);
+      if (room.drill && again && !document.activeElement.closest("aside, dialog")) again.focus(); // so that Enter is enough
     } else {
       screen.say("waiting", screen.words(room.paused ? "Paused." : table ? (table.waiting ?? table.status) : ""));
     }

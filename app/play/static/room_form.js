@@ -44,11 +44,19 @@ function optionField(name, option, value, tip, set) {
   return field(name.replaceAll("_", " "), control, option.meaning);
 }
 
+/** A drill's name, "" for a whole game, or null for the positions that the server was started with. */
+function drillField({ drills, start }, chosen, set) {
+  const own = start === null ? [[null, "The positions given to the server"]] : [];
+  const choices = [["", "A whole game"], ...own, ...Object.entries(drills).map(([name, { title }]) => [name, `Drill: ${title}`])];
+  const control = select(choices.map(([name, label]) => [name ?? "-", label]), chosen ?? "-", () => set(choices[control.selectedIndex][0]), { name: "drill" });
+  return choices.length > 1 && field("Play", control);
+}
+
 /** What the person has filled in, which stays as they go from game to game. */
 export const newDraft = () => ({ name: nameInput(), pace: "normal", players: ["you"], tables: {} });
 
 export function roomForm(game, draft) {
-  const choice = (draft.tables[game.versioned_name] ??= { game: game.versioned_name, seats: game.seats, options: {} });
+  const choice = (draft.tables[game.versioned_name] ??= { game: game.versioned_name, seats: game.seats, options: {}, drill: game.start });
   const { name } = draft;
   const seating = new Seating(draft.players);
   let latest;
@@ -59,7 +67,7 @@ export function roomForm(game, draft) {
     const asked = post("table", choice).then(
       (table) => {
         if (asked !== latest) return;
-        seating.offer(choice.seats, table);
+        seating.offer(choice.seats, table, game.drills[choice.drill]?.seat);
         form.setAttribute("aria-busy", false);
       },
       (failure) => toast(failure.message),
@@ -94,6 +102,13 @@ export function roomForm(game, draft) {
       refresh();
     }),
   );
+  const aim = html("p.drill-aim");
+  const showAim = () => fill(aim, game.drills[choice.drill]?.summary);
+  const drills = drillField(game, choice.drill, (drill) => {
+    choice.drill = drill;
+    showAim();
+    refresh();
+  });
   const sizes = select(game.sizes.map((size) => [size, size]), choice.seats, resize, { name: "seats" });
   const paces = select(PACES, draft.pace, (chosen) => (draft.pace = chosen), { name: "pace" });
   const start = html("button.button.main.start", {}, "Open the room");
@@ -103,10 +118,12 @@ export function roomForm(game, draft) {
     html("h2", {}, `A table of ${game.title}`),
     html(".fields", {}, field("Your name", name), game.sizes.length > 1 && field("Seats", sizes), field("Pace", paces), options),
     tip,
+    drills && html(".drill-line", {}, drills, aim),
     seating.element,
-    html(".line", {}, start, html("span.muted", {}, "Put an agent in every seat to watch them play.")),
+    html(".line", {}, start, html("span.muted", {}, "Put an agent in every seat to watch them play."), html("span.slow.muted", {}, "Compiling the game, once…")),
     html("details", {}, html("summary", {}, "How to play"), rulesList(game.rules)),
   );
+  showAim();
   refresh();
   return form;
 }

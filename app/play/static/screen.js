@@ -12,7 +12,7 @@ const STORY_LINES = 300;
 const BOARDS = { cards: CardTable, pitch: Pitch, plain: PlainTable };
 
 export class Screen {
-  constructor(root, { title, rules, seats }) {
+  constructor(root, { title, rules, seats, drill }) {
     document.title = `${title} · Touchline`;
     this.seats = structuredClone(seats);
     this.status = html(".status");
@@ -21,6 +21,9 @@ export class Screen {
     this.felt = html(".felt.board");
     this.ticker = html(".ticker");
     this.told = html(".told", {}, this.ticker);
+    this.tally = html("span.tally");
+    const task = drill && drill.seat !== null && [" for ", nameOf(this.seats, drill.seat)];
+    const aim = drill && html(".drill", {}, html("span", {}, html("b", {}, drill.title), task, ": ", drill.summary), this.tally);
     this.presence = html(".presence", { role: "status" });
     this.banner = html(".banner", { "aria-hidden": "true" });
     this.prompt = html(".prompt", { "aria-live": "polite" });
@@ -43,7 +46,7 @@ export class Screen {
       {},
       html("header", {}, home, this.score, this.status, this.tools, button("Rules", showRules, "show-rules"), drawer),
       html(".stage", {}, this.felt, this.banner),
-      html(".under", {}, this.presence, this.told, this.bar),
+      html(".under", {}, this.presence, aim, this.told, this.bar),
       html("aside", {}, html("h2", {}, "The game so far"), this.story, this.earlier, this.settings),
       dialog,
     );

@@ -28,9 +28,9 @@ export class Seating {
     this.element = [this.list, this.notes];
   }
 
-  /** For a table at which these `agents` can play. `absent` says why each other one cannot. */
-  offer(size, { sides, agents, absent }) {
-    Object.assign(this, { size, sides, agents, absent });
+  /** For a table at which these `agents` can play. `absent` says why each other one cannot. A drill is the task of the `drilled` seat. */
+  offer(size, { sides, agents, absent }, drilled) {
+    Object.assign(this, { size, sides, agents, absent, drilled });
     this.draw();
   }
 
@@ -57,7 +57,7 @@ export class Seating {
 
   seatName(seat) {
     const partners = bySide(this.size, this.sides)[seat % this.sides].filter((other) => other !== seat);
-    return `Seat ${seat + 1}${partners.map((other) => `, partner of seat ${other + 1}`).join("")}`;
+    return `Seat ${seat + 1}${partners.map((other) => `, partner of seat ${other + 1}`).join("")}${seat === this.drilled ? ", whose task the drill is" : ""}`;
   }
 
   set(seat, player) {

@@ -1,7 +1,7 @@
 """From a person's gesture to the vectors of Fito Football's continuous form."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from touchline.envs.core.errors import ActionError, quoted
 from touchline.envs.core.game import SeatView
@@ -26,6 +26,12 @@ from touchline.play.requests import Move, Point
 
 def vector(**parts: float) -> Freehand:
     return Freehand([min(max(parts.get(name, 0.0), -1.0), 1.0) for name in COMPONENTS])
+
+
+def offered(whole: Freehand, components: Collection[str]) -> Freehand:
+    """With only the `components` that the game takes, which are fewer in some drills."""
+    parts = dict(zip(COMPONENTS, whole.vector, strict=True))
+    return Freehand([parts[name] for name in components])
 
 
 def _band(index: int, count: int) -> float:

@@ -13,6 +13,7 @@ from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.config import seat_name
 from touchline.envs.core.game import SeatView, copy_of, record_at
 from touchline.envs.core.seat_view import seat_view_of
+from touchline.envs.core.support.words import counted
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.actions import ACTIONS
 from touchline.envs.fito_football.game import FitoFootball
@@ -23,7 +24,7 @@ from touchline.envs.fito_football.rules.continuous import Component
 from touchline.envs.fito_football.rules.formations import FORMATIONS
 from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
 from touchline.envs.fito_football.rules.shots import last_shot
-from touchline.envs.fito_football.state import News, Phase, Stage, facing, in_words
+from touchline.envs.fito_football.state import Ending, News, Phase, Stage, facing, in_words
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.fito_football import legality, moves
 from touchline.play.presenters.fito_football.explanations import explained
@@ -81,6 +82,18 @@ class FitoPresenter(Presenter):
         colours = [self.colour(team) for team in range(2)]
         return {"kind": "pitch", "markings": _MARKINGS, "pieces": pieces, "colours": colours}
 
+    def _flicks_left(self, table: DecodedView) -> int:
+        config = self.game.config
+        return round((config.half_seconds - table.seconds) / config.think_seconds)
+
+    def _clock(self, table: DecodedView) -> str:
+        if table.phase is None:
+            return "The drill is over" if self.game.drill else "Full time"
+        if self.game.drill:
+            return f"{counted(self._flicks_left(table), 'flick')} left"
+        half_seconds = self.game.config.half_seconds
+        return f"Half {table.half}, {minutes(table.seconds)} of {minutes(half_seconds)}"
+
     def table(self, seat_view: SeatView) -> Json:
         table, config = self._read(seat_view), self.game.config
         pieces, barriers = [self._piece(DIE, table.die)], []
@@ -93,12 +106,11 @@ class FitoPresenter(Presenter):
                 line = math.copysign(HALF_LENGTH, keeper["x"])
                 radius = config.equipment.barrier_width / 2
                 barriers.append({"keeper": keeper["id"], "seat": team, "x": line, "radius": radius})
-        clock = f"{minutes(table.seconds)} of {minutes(config.half_seconds)}"
         to_act = seat_name(table.to_act)
         chosen = table.stage in (Stage.PLACE, Stage.AIM, Stage.POWER)
         return {
             "kind": "pitch",
-            "status": "Full time" if seat_view.result else f"Half {table.half}, {clock}",
+            "status": self._clock(table),
             "waiting": None if table.phase is None else f"{to_act}: {in_words(table.phase)}",
             "score": [
                 {"seat": team, "name": seat_name(team), "goals": table.goals[team]}
@@ -111,7 +123,7 @@ class FitoPresenter(Presenter):
         }
 
     def news(self, event: Event) -> Json | None:
-        if event.kind == News.PLACE:
+        if event.kind == News.PLACE or (event.kind == News.KICK_OFF and self.game.drill):
             return None
         told = {"text": self.game.narrate(event), "banner": _BANNERS.get(News(event.kind))}
         return {**told, "scores": event.kind in (News.GOAL, News.OWN_GOAL)}
@@ -155,7 +167,8 @@ class FitoPresenter(Presenter):
         return {"prompt": prompt.strip(), "gesture": gesture, "buttons": []}
 
     def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
-        return moves.vectors_of(self.game.config, seat_view, move)
+        wholes = moves.vectors_of(self.game.config, seat_view, move)
+        return [moves.offered(whole, self.game.vector or self.game.components) for whole in wholes]
 
     def bounds(self, records: Records) -> Json | None:
         seat_view = seat_view_of(self.game, records, int(records[0]["seat"]))
@@ -168,7 +181,7 @@ class FitoPresenter(Presenter):
     def objection(self, records: Records, move: Move) -> Json | None:
         seat_view = seat_view_of(self.game, records, int(records[0]["seat"]))
         table = self._read(seat_view)
-        first, *_ = self.actions(seat_view, move)  # which refuses a gesture with parts missing
+        first, *_ = moves.vectors_of(self.game.config, seat_view, move)  # refuses half a gesture
         if move.spots and table.phase == Phase.SET_UP:
             return legality.misplaced(records, move.spots)
         if table.phase is None or move.piece is None or not moves.is_bounded(table):
@@ -181,12 +194,31 @@ class FitoPresenter(Presenter):
         took_disk = isinstance(last_action, int) and ACTIONS.disk <= last_action < ACTIONS.cut
         return took_disk or self._read(seat_view).stage in (Stage.COLUMN, Stage.ROW, Stage.POWER)
 
+    def last_look(self, before: Records, after: Records) -> Records:
+        """A drill ends with the pieces where they stopped, and not set out for a restart."""
+        if not self.game.drill or not (shot := last_shot(record_at(before), record_at(after))):
+            return after
+        (scene, log), shown = shot, copy_of(after)
+        (rest,) = poses(scene, log, np.array([log["duration"]]))
+        shown["scene"] = scene
+        shown["scene"]["x"], shown["scene"]["y"] = rest[:, 0], rest[:, 1]
+        return shown
+
     def reason(self, seat_view: SeatView, ending: int) -> str:
-        return "It ended {}–{}.".format(*sorted(self._read(seat_view).goals, reverse=True))
+        table, passed = self._read(seat_view), ending == Ending.DRILL_PASSED
+        if (drill := self.game.drill) is None:
+            return "It ended {}–{}.".format(*sorted(table.goals, reverse=True))
+        lead = int(drill.attacker != drill.seat)
+        if sum(table.goals) > lead:
+            return "The die is in the goal." if passed else "The other team has scored."
+        if passed:
+            return "The lead has held."
+        return "The other team has the die." if self._flicks_left(table) else "There was no goal."
 
     def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:
+        """A drill is for practice, and has no timer."""
         table = self._read(seat_view)
-        if table.phase == Phase.SET_UP or moves.is_placing(table):
+        if self.game.drill or table.phase == Phase.SET_UP or moves.is_placing(table):
             return None
         return self.game.config.turn_seconds, moves.vector(wait=1)
 
