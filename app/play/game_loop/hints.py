@@ -16,7 +16,7 @@ from touchline.play.presenters.single_moves import Action, Part, Records
 from touchline.play.presenters.whole_moves import asking, chosen_in, following, whole_move
 
 MOVES, DEALS, LEAST_LEAD = 3, 250, 0.01
-_NO_ADVICE = "Its move would undo an earlier hint, so it has no advice here."
+_NO_ADVICE = "nothing, as its move would undo an earlier hint."
 
 
 class Adviser(NamedTuple):

@@ -64,14 +64,10 @@ export function roomForm(game, draft) {
   /** Which agents can play depends on the table. */
   function refresh() {
     form.setAttribute("aria-busy", true);
-    const asked = post("table", choice).then(
-      (table) => {
-        if (asked !== latest) return;
-        seating.offer(choice.seats, table, game.drills[choice.drill]?.seat);
-        form.setAttribute("aria-busy", false);
-      },
-      (failure) => toast(failure.message),
-    );
+    const asked = post("table", choice)
+      .then((table) => asked === latest && seating.offer(choice.seats, table, game.drills[choice.drill]?.seat))
+      .catch((failure) => toast(failure.message))
+      .finally(() => asked === latest && form.setAttribute("aria-busy", false));
     latest = asked;
   }
 
