@@ -1,5 +1,6 @@
 """A real browser, found on PATH, and a person's actions on the page."""
 
+import math
 import os
 import shutil
 import time
@@ -18,6 +19,7 @@ from touchline.envs.catalog import find_game
 PATIENCE = 240  # a cold cache has to compile, perhaps on a busy machine
 IN_FIREFOX = os.environ.get("TOUCHLINE_BROWSER") == "firefox"
 LAPTOP, PHONES = (1280, 720), [(390, 720), (360, 600), (740, 340)]
+DOUBLE_CLICK_SECONDS, DOUBLE_CLICK_PIXELS = 0.55, 60  # somewhat over the page's own
 FLAGS = (
     "--headless",
     "--disable-gpu",
@@ -76,6 +78,10 @@ const until = async (ready) => { while (!ready()) await new Promise((go) => setT
   done(layoutFaults());
 })().catch((error) => done([String(error)]));
 """
+_CENTRE = """
+const { x, y, width, height } = arguments[0].getBoundingClientRect();
+return [x + width / 2, y + height / 2];
+"""
 _ON_SCREEN = """
 const world = document.querySelector(".pitch > g");
 const point = new DOMPoint(arguments[0], -arguments[1]).matrixTransform(world.getScreenCTM());
@@ -128,6 +134,7 @@ def start_browser(downloads, host="127.0.0.1"):
 class Page:
     def __init__(self, driver, downloads):
         self.driver, self.downloads, self._thrown = driver, downloads, []
+        self._last_click = 0.0, (0, 0)
         if IN_FIREFOX:
             driver.script.add_javascript_error_handler(self._thrown.append)
         self.resize(*LAPTOP)
@@ -156,7 +163,17 @@ class Page:
         return any(one.is_displayed() for one in found)
 
     def click(self, selector):
-        self.until(lambda: self.one(selector).click() or True)
+        """Slowly enough to be no double click, which the page would ignore."""
+
+        def press():
+            control, (when, where) = self.one(selector), self._last_click
+            centre = self.driver.execute_script(_CENTRE, control)
+            if math.dist(centre, where) < DOUBLE_CLICK_PIXELS:
+                time.sleep(max(when + DOUBLE_CLICK_SECONDS - time.monotonic(), 0))
+            control.click()
+            return time.monotonic(), centre
+
+        self._last_click = self.until(press)
 
     def choose(self, name, value):
         """Fills a field of a form, once the form has caught up with the last one."""
@@ -180,11 +197,9 @@ class Page:
         return self.driver.current_url.rpartition("/")[2]
 
     def play_card(self, selector):
-        """By its menu's first entry, slowly enough to be no double click."""
-        self.one(f"{selector}.legal")
-        for control in (selector, ".menu button"):
-            time.sleep(0.55)
-            self.click(control)
+        """By its menu's first entry."""
+        self.click(f"{selector}.legal")
+        self.click(".menu button")
 
     def advise_by(self, agent):
         """The menu is in a drawer on a phone."""

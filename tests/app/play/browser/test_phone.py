@@ -1,7 +1,6 @@
 """On a phone the question, the hand and the stakes are in view, and every control in reach."""
 
 import re
-import time
 
 import pytest
 
@@ -84,7 +83,6 @@ def test_every_gift_is_in_view_or_the_list_shows_that_it_goes_on(page, url, size
     page.click(".own [aria-label='red Agent']")
     if size in PHONES:
         assert page.text(".about") == "Lets you give one player card to another player."
-        time.sleep(0.55)
         page.click(".menu button")
     page.one(".group")
     choices = page.one(".choices")
