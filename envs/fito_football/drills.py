@@ -58,6 +58,7 @@ class FlickDrill(Drill):
 
     def write(self, state: State) -> None:
         state.drill, state.holds_lead = True, self.attacker == _THEY
+        state.pays_score = False  # goals alone would not charge for a foul, or pay for a defence
         if self.has_one_disk:
             return
         bodies = {spot.body for spot in self.spots} - {DIE}
@@ -139,13 +140,13 @@ DRILLS = {
         move={},
     ),
     "keep_lead": _drill(
-        "You lead by a goal. Hold off three attackers for three flicks each.",
+        "You lead by a goal. Hold off three attackers for three flicks each, without a foul.",
         _die((22, 32), 30),
         _by_die(_THEY, _STRIKER, (5, 9), (150, 210)),
         _by_die(_THEY, 9, (14, 22), (85, 125)),
         _by_die(_THEY, 10, (14, 22), (-125, -85)),
-        _by_die(_YOU, 4, (22, 32), (125, 160)),
-        _by_die(_YOU, 5, (24, 34), (-160, -125)),
+        _by_die(_YOU, 4, (18, 26), (50, 80)),
+        _by_die(_YOU, 5, (24, 32), (-80, -50)),
         flicks=6,
         move={},
         attacker=_THEY,

@@ -7,6 +7,7 @@ from touchline.agents import Views, load_agent
 from touchline.arena.match import Match
 from touchline.envs import fito_football_v0
 from touchline.envs.core.moves import Freehand
+from touchline.envs.fito_football.state import Phase
 
 DRILLS = fito_football_v0.GAME.drills
 
@@ -17,9 +18,11 @@ def started(drill, seed=0, **options):
     return env
 
 
+@pytest.mark.parametrize("reward", ["outcome", "score"])
 @pytest.mark.parametrize("drill", DRILLS)
-def test_a_drill_varies_its_layout_and_ends_within_its_flicks(drill):
-    batch = fito_football_v0.batch(500, 0, start=drill, actions="continuous", autoreset=False)
+def test_a_drill_varies_its_layout_ends_within_its_flicks_and_pays_its_result(drill, reward):
+    options = {"start": drill, "actions": "continuous", "reward": reward}
+    batch = fito_football_v0.batch(500, 0, autoreset=False, **options)
     step = batch.reset()
     assert len(np.unique(step.observation, axis=0)) == 500
     assert not step.seat.any()
@@ -27,6 +30,7 @@ def test_a_drill_varies_its_layout_and_ends_within_its_flicks(drill):
     records = batch.records
     assert (records["flicks"] + records["throws"]).max() == DRILLS[drill].flicks
     leads = records["goals"][:, 0] > records["goals"][:, 1]
+    leads &= (records["phase"] != Phase.FOUL) | (records["seat"] == 1)
     assert np.array_equal(batch.last().rewards[:, 0], np.where(leads, 1, -1))
     assert batch.last().terminated.all()
 
