@@ -52,6 +52,18 @@ _WITH_A_NETWORK = SearchSettings(
 )
 
 
+class Picks(NamedTuple):
+    """The rough moves among which the network `steering_v0` picks, with continuous actions."""
+
+    mask: Callable[[Any], Any]
+    """From decoded observations to a mask of the discrete actions that stand for the picks."""
+    ranges: Any
+    """(actions, 2, components): the anchor and the scale of each of those actions."""
+    features: Mapping[str, ModuleType]
+    """Sets that propose picks of their own, the default first. Each has the record types
+    `VIEW_FEATURES` and `PICK_FEATURES`, `MOST_PICKS`, and the kernel `steering.picks.write`."""
+
+
 @dataclass(frozen=True)
 class GameAgents:
     """All that the agents know of one version of one game. Every part may be left out."""
@@ -66,6 +78,8 @@ class GameAgents:
     """A kernel that proposes whole moves to a search, in place of single actions."""
     policy_options: Mapping[str, Any] = field(default_factory=dict)
     """The options under which the planner's policy reads a game, such as discrete actions."""
+    picks: Picks | None = None
+    """Without them, a continuous policy is one Gaussian over the whole vector."""
     belief_features: ModuleType | None = None
     """A module with the record type `FEATURES` and the kernel `write`, which describe a hand."""
     features: Mapping[str, ModuleType] = field(default_factory=dict)
@@ -76,6 +90,8 @@ class GameAgents:
     """Where the settings of `touchline train` depart from the defaults."""
     training_by_features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Where they depart from `training` for a network on one of the feature sets."""
+    training_in_drills: Mapping[str, Any] = field(default_factory=dict)
+    """Where they depart from both in a drill."""
     needs_mixing: bool = True
     """Whether a player who always chooses alike can be exploited, as hidden cards allow."""
     weights: Path | None = None

@@ -1,6 +1,6 @@
 """All that a game in another package is built from. docs/guides/new_game.md is the guide."""
 
-from touchline.agents.game_agents import GameAgents, SearchSettings
+from touchline.agents.game_agents import GameAgents, Picks, SearchSettings
 from touchline.envs.core.compiled import bits, portable_math, rng
 from touchline.envs.core.compiled.actions import Actions, Group
 from touchline.envs.core.compiled.jit import Array, Code, Record, State, kernel
@@ -42,6 +42,7 @@ __all__ = [
     "Group",
     "Layout",
     "Model",
+    "Picks",
     "Record",
     "Rules",
     "SearchSettings",

@@ -57,9 +57,10 @@ def checked_feature_set(game: AnyGame, name: str) -> str:
 
 
 def default_feature_set(game: AnyGame) -> str:
-    """What a new network reads. No entity is named by a continuous action."""
+    """What a new network reads. Only a pick can name an entity for a continuous action."""
     if game.vector:
-        return OBSERVATION
+        picks = agents_of(game).picks
+        return OBSERVATION if picks is None else next(iter(picks.features), ENTITIES)
     own = "features_v0" if "features_v0" in agents_of(game).features else ENTITIES
     return str(agents_of(game).training.get("features") or own)
 

@@ -3,7 +3,6 @@
 import os
 import pkgutil
 
-from touchline.agents.policy.features import feature_set_names
 from touchline.agents.policy.policy_file import POLICY_FILE, Header, Stored
 from touchline.agents.policy.protocol import Policy
 from touchline.envs.core.errors import OptionError, quoted
@@ -13,6 +12,7 @@ from touchline.envs.core.support.validation import flag
 
 NETWORKS = {
     "move_scorer_v0": "touchline.agents.policy.move_scorer.policy:MoveScorerPolicy",
+    "steering_v0": "touchline.agents.policy.steering.policy:SteeringPolicy",
     "torch": "touchline.agents.policy.torch_module:TorchPolicy",
 }
 """Each subclass of `Policy`, by the part of its `network` before any colon."""
@@ -54,12 +54,12 @@ def load_policy(
     (header, arrays), subject = POLICY_FILE.read(path, Header), POLICY_FILE.subject(path)
     if cause := header.mismatch(game, flag("any_options", any_options)):
         raise OptionError(f"{subject} was trained for {cause}")
-    if header.features not in (None, *(known := feature_set_names(game))):
+    kind = policy_class(header.network, subject)
+    if header.features not in (None, *(known := kind.feature_sets(game))):
         raise OptionError(
             f"{subject} needs the feature set {quoted(header.features)}; this release has "
             f"{', '.join(known)}"
         )
-    kind = policy_class(header.network, subject)
     if kind.needs_class and network is None:
         raise OptionError(
             f"{subject} needs the class {quoted(header.network.partition(':')[2])} that it was "

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.abilities import Abilities
 from touchline.agents.policy.archive import Arrays
-from touchline.agents.policy.features import OBSERVATION, Floats
+from touchline.agents.policy.features import OBSERVATION, Floats, feature_set_names
 from touchline.agents.policy.move_scorer.inference import draw
 from touchline.agents.policy.policy_file import POLICY_FILE, Header, Origin, Stored
 from touchline.agents.views import Views, checked_seeds
@@ -90,6 +90,11 @@ class Policy(Abilities, ABC):
     @abstractmethod
     def from_stored(cls, stored: Stored) -> Self:
         """The inverse of `arrays`. It raises `OptionError` if they do not fit."""
+
+    @classmethod
+    def feature_sets(cls, game: AnyGame) -> list[str]:
+        """The names of those that it can read."""
+        return feature_set_names(game)
 
     @property
     def temperature(self) -> float:

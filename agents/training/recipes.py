@@ -87,7 +87,8 @@ def _usual(request: Request) -> Values:
     agents = agents_of(request.game)
     features = request.start.features if request.start else default_feature_set(request.game)
     more = agents.training_by_features.get(str(request.chosen.get("features", features)), {})
-    tuned = Recipe.of(tidied({**agents.training, **more}), None)
+    drilled = agents.training_in_drills if request.game.drill else {}
+    tuned = Recipe.of(tidied({**agents.training, **more, **drilled}), None)
     usual = {"algorithm": request.chosen.get("algorithm", tuned.run.algorithm)}
     groups = _groups(usual, request.network)
     for group, own in zip(groups, tuned, strict=True):

@@ -57,7 +57,7 @@ def test_a_job_is_defined_in_the_same_file_of_every_game(name, module, job):
 
 def test_the_agents_of_a_game_lie_in_one_folder(name):
     package = f"touchline.agents.games.{name}"
-    assert contents(package) - {"features", "pooled", "planner", "belief"} == {
+    assert contents(package) - {"features", "pooled", "planner", "picks", "belief"} == {
         "heuristic",
         "settings",
     }

@@ -11,6 +11,7 @@ from touchline.agents.abilities import CompiledTurn
 from touchline.agents.policy.archive import Arrays
 from touchline.agents.policy.features import Floats, LegalFeatures, Reader, num_outputs
 from touchline.agents.policy.move_scorer.inference import Layers, MoveScorer
+from touchline.agents.policy.move_scorer.layers import as_arrays, scorer_layers
 from touchline.agents.policy.move_scorer.seated import CompiledForm
 from touchline.agents.policy.move_scorer.turn import bind_turn
 from touchline.agents.policy.policy_file import Stored
@@ -21,8 +22,6 @@ from touchline.envs.core.compiled.jit import SetOnce
 from touchline.envs.core.compiled.side_by_side import Job
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
-
-MAX_WIDTH, MAX_LAYERS = 8192, 32
 
 
 class MoveScorerPolicy(Policy, SetOnce):
@@ -82,46 +81,9 @@ class MoveScorerPolicy(Policy, SetOnce):
         return {self.read.write: Job(f"{game.name} network", bind)}
 
     def arrays(self) -> Arrays:
-        arrays: Arrays = {}
-        sides = {"view": self.view_layers, "move": self.move_layers, "value": self.value_layers}
-        for side, layers in sides.items():
-            for number, (weights, biases) in enumerate(layers):
-                arrays |= {f"{side}_weights_{number}": weights, f"{side}_biases_{number}": biases}
-        return arrays
+        return as_arrays(view=self.view_layers, move=self.move_layers, value=self.value_layers)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
-        arrays, subject, read = stored.arrays, stored.subject, Reader(stored.game, stored.features)
-        views, moves = (_layers(arrays, side, subject) for side in ("view", "move"))
-        if len(views[-1][1]) != len(moves[0][1]) or len(moves[-1][1]) != 1:
-            raise OptionError(f"{subject} is damaged: its layers do not lead to one logit")
-        if (len(views[0][0]), len(moves[0][0])) != (read.view_size, read.move_size):
-            raise OptionError(f"{subject} does not fit this table's observation and actions")
-        has_value = any(name.startswith("value_") for name in arrays)
-        value = _layers(arrays, "value", subject) if has_value else ()
-        if value and (len(value[0][0]) != len(views[-1][0]) or len(value[-1][1]) != 1):
-            raise OptionError(f"{subject} is damaged: its layers do not lead to one value")
-        return cls(read, views, moves, value)
-
-
-def _layers(arrays: Arrays, side: str, subject: str) -> Layers:
-    def part(name: str, *shape: int | None) -> Floats:
-        if name not in arrays:
-            raise OptionError(f"{subject} is damaged: it has no {name}")
-        array = arrays[name]
-        fits = array.ndim == len(shape) and all(
-            wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
-        )
-        if not fits or not array.size or array.dtype != np.float32:
-            raise OptionError(f"{subject} is damaged: {name} has the wrong shape or type")
-        return array
-
-    width, layers = None, list[tuple[Floats, Floats]]()
-    while not layers or f"{side}_weights_{len(layers)}" in arrays:
-        weights = part(f"{side}_weights_{len(layers)}", width, None)
-        width = weights.shape[1]
-        if width > MAX_WIDTH or len(layers) == MAX_LAYERS:
-            limit = f"{MAX_LAYERS} layers of {MAX_WIDTH:,}"
-            raise OptionError(f"{subject} has {side} layers over the limit of {limit}")
-        layers.append((weights, part(f"{side}_biases_{len(layers)}", width)))
-    return tuple(layers)
+        read = Reader(stored.game, stored.features)
+        return cls(read, *scorer_layers(stored, read.view_size, read.move_size))

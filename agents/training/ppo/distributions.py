@@ -29,26 +29,22 @@ class Distribution(ABC):
     def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
         """The log-probabilities of a stack of samples, as (stack, decisions); and the entropies."""
 
-    @staticmethod
     @abstractmethod
-    def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+    def actions(self, samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
         """What the game is given for these samples."""
 
-    @staticmethod
     @abstractmethod
-    def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+    def samples(self, actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
         """The inverse of `actions`."""
 
 
 class Choice(Distribution):
     """A sample is a column of `legal`, which lists the action of each of a decision's logits."""
 
-    @staticmethod
-    def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+    def actions(self, samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
         return legal[np.arange(len(legal)), samples[:, 0].astype(np.int64)]
 
-    @staticmethod
-    def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+    def samples(self, actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
         return np.asarray(np.argmax(legal == actions[:, None], axis=1, keepdims=True))
 
 
@@ -71,8 +67,9 @@ class Categorical(Choice):
 class Gaussian(Distribution):
     """A row of logits has the means, and then what sets the spreads. The game gets it clipped."""
 
-    def __init__(self, logits: Tensor) -> None:
-        self._mean, raw = logits.chunk(2, dim=1)
+    def __init__(self, logits: Tensor, counted: Tensor | float = 1.0) -> None:
+        """`counted` says which components have an effect."""
+        (self._mean, raw), self._counted = logits.chunk(2, dim=1), counted
         low, high = _LOG_SPREADS
         self._log_spread = low + (high - low) * (raw + 1).sigmoid()
 
@@ -82,12 +79,11 @@ class Gaussian(Distribution):
     def measure(self, samples: Tensor) -> tuple[Tensor, Tensor]:
         errors = (samples - self._mean) / self._log_spread.exp()
         logs = self._log_spread + _LOG_NORMALIZER
-        return -(errors.square() / 2 + logs).sum(dim=2), (logs + 0.5).sum(dim=1)
+        log_probs = -((errors.square() / 2 + logs) * self._counted).sum(dim=2)
+        return log_probs, ((logs + 0.5) * self._counted).sum(dim=1)
 
-    @staticmethod
-    def actions(samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+    def actions(self, samples: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
         return samples.clip(-1, 1)
 
-    @staticmethod
-    def samples(actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
+    def samples(self, actions: NDArray[Any], legal: NDArray[np.int64]) -> NDArray[Any]:
         return actions

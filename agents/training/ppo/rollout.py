@@ -56,7 +56,7 @@ class Rollout:
         self, games: SelfPlay, network: ActorCritic, steps: int, device: torch.device
     ) -> None:
         self.games, self.network, self.steps, self.device = games, network, steps, device
-        size, vector = (steps + games.game.seats) * games.size, len(games.game.vector)
+        size = (steps + games.game.seats) * games.size
         self._every, self.carried = Numbers(np.arange(size), torch.arange(size, device=device)), 0
         self.decisions = network.decisions(games, size, device)
         self.outcomes = Outcomes.blank(size)
@@ -64,7 +64,7 @@ class Rollout:
         """The steps that followed each decision in the round in which it was made."""
         self._latest = np.full(games.size * games.game.seats, _CLOSED)
         """By slot, the number of its latest decision in the game under way."""
-        self.advice = np.zeros((size, vector or 1), np.float32 if vector else np.int64)
+        self.advice = np.tile(network.blank_sample(games.game), (size, 1))
         """The teacher's moves as samples."""
         self.samples = torch.from_numpy(self.advice).to(device, copy=True)
         self.log_probs, self.values = torch.zeros(2, size, device=device)

@@ -123,6 +123,7 @@ def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
 def test_a_continuous_policy_learns_to_score_and_plays_from_its_file(tmp_path):
     game = find_game("fito_football").with_options(actions="continuous")
     settings = {"num_envs": 128, "n_steps": 16, "warm_batch": 128, "warm_start": 0.9}
+    settings["features"] = "observation"
     train(game, make_plan(game, steps=60_000, evaluation_games=2, settings=settings), tmp_path)
     assert Match(game, [str(tmp_path), "random"]).play(100).tallies[0].interval()[0] > 0.5
 

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from touchline.agents.policy import Policy
 from touchline.agents.training.ppo.distributions import Distribution
 from touchline.agents.training.self_play import SelfPlay
+from touchline.envs.core.game import AnyGame
 
 Inputs = TypeVar("Inputs")
 
@@ -63,6 +64,10 @@ class ActorCritic(nn.Module, ABC):
     @abstractmethod
     def forward(self, inputs: Any, memory: Tensor | None) -> Outputs:
         """`inputs` are what its `decisions` give. `memory` is `None` if `memory_size` is 0."""
+
+    def blank_sample(self, game: AnyGame) -> NDArray[Any]:
+        """Zeros of the shape and type of one decision's sample."""
+        return np.zeros(len(game.vector) or 1, np.float32 if game.vector else np.int64)
 
     def frozen(self) -> Callable[[Any, Tensor | None], Outputs]:
         """`forward`, for as long as the weights do not change and need no gradients."""

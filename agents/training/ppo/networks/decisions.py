@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from touchline.agents.policy.features import LegalFeatures, Reader, num_outputs
+from touchline.agents.policy.steering.picks import PickReader
 from touchline.agents.training.ppo.device import upload
 from touchline.agents.training.ppo.networks.actor_critic import Decisions, Numbers
 from touchline.agents.training.self_play import SelfPlay
@@ -61,7 +62,12 @@ class Features(Decisions[Featured]):
     """The features of so many `seats`' views, from the seat to act on, and of its legal moves."""
 
     def __init__(
-        self, reader: Reader, seats: int, games: SelfPlay, size: int, device: torch.device
+        self,
+        reader: Reader | PickReader,
+        seats: int,
+        games: SelfPlay,
+        size: int,
+        device: torch.device,
     ) -> None:
         self.reader, self.seats, self.games, self.device = reader, seats, games, device
         self._views = torch.empty(size, seats * reader.view_size, device=device)

@@ -15,6 +15,8 @@ from touchline.agents.policy.features import (
     unnamed_feature_set,
 )
 from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
+from touchline.agents.policy.steering.picks import PickReader, pick_set_names
+from touchline.agents.policy.steering.policy import SteeringPolicy
 from touchline.agents.training.settings import (
     Fixed,
     Request,
@@ -44,7 +46,7 @@ class NetworkSettings(Settings):
     """A trainable network's own settings, each a field with a default and a docstring."""
 
     publishes: ClassVar[str]
-    """The `network` of its policies, up to any colon. A run can start only from one of those."""
+    """The `network` of its policies, up to any colon."""
 
     @abstractmethod
     def build(self, game: AnyGame, name: str | None) -> "ActorCritic":
@@ -65,10 +67,14 @@ class NetworkSettings(Settings):
         return {}
 
     @classmethod
+    def starts_from(cls, network: str) -> bool:
+        return network.partition(":")[0] == cls.publishes
+
+    @classmethod
     def fixed(cls, request: Request) -> Fixed:
         if (start := request.start) is None:
             return {}
-        if start.network.partition(":")[0] != cls.publishes:
+        if not cls.starts_from(start.network):
             raise OptionError(
                 f"init has the network {quoted(start.network)}, but the run trains "
                 f"{quoted(cls.publishes)}; imitate it as the teacher"
@@ -82,11 +88,12 @@ class _ReadsFeatures(NetworkSettings):
 
     def check(self, request: Request, run: RunSettings) -> None:
         try:
-            checked_feature_set(
-                request.game, OBSERVATION if self.features is None else self.features
-            )
+            self._check_features(request.game)
         except OptionError as cause:
             raise refusal(str(cause)) from None
+
+    def _check_features(self, game: AnyGame) -> None:
+        checked_feature_set(game, OBSERVATION if self.features is None else self.features)
 
     def check_new(self, game: AnyGame) -> None:
         if self.features in agents_of(game).retired_features:
@@ -94,7 +101,7 @@ class _ReadsFeatures(NetworkSettings):
 
 
 class ScorerSettings(_ReadsFeatures):
-    """The settings of `move_scorer_v0`, which is the default network."""
+    """The settings of the default network: `move_scorer_v0`, or `steering_v0` over picks."""
 
     publishes = MoveScorerPolicy.network
 
@@ -107,8 +114,22 @@ class ScorerSettings(_ReadsFeatures):
 
     def build(self, game: AnyGame, name: str | None) -> "ActorCritic":
         from touchline.agents.training.ppo.networks.move_scorer import ScorerNetwork
+        from touchline.agents.training.ppo.networks.steering import SteeringNetwork
 
-        return ScorerNetwork(game, self)
+        return (SteeringNetwork if self._steers(game) else ScorerNetwork)(game, self)
+
+    def _steers(self, game: AnyGame) -> bool:
+        return bool(pick_set_names(game)) and self.features not in (None, OBSERVATION)
+
+    def _check_features(self, game: AnyGame) -> None:
+        if self._steers(game):
+            PickReader(game, self.features)
+        else:
+            super()._check_features(game)
+
+    @classmethod
+    def starts_from(cls, network: str) -> bool:
+        return network in (cls.publishes, SteeringPolicy.network)
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:

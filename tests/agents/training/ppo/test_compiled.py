@@ -23,7 +23,11 @@ SIZE, STEPS = 24, 5
         (GAME, {}, 1),
         (GAME, {"layers": [1], "move_layers": [2]}, 1),
         (GAME, {"layers": [75, 13, 130], "move_layers": [105, 7, 33]}, 2),
-        (find_game("fito_football").with_options(actions="continuous"), {}, 1),
+        (
+            find_game("fito_football").with_options(actions="continuous"),
+            {"features": "observation"},
+            1,
+        ),
     ],
     ids=["default", "tiny", "odd", "continuous"],
 )

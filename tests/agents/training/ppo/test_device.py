@@ -16,6 +16,7 @@ from touchline.envs.catalog import find_game
 pytestmark = pytest.mark.filterwarnings("ignore:.*copying from a non-meta parameter")
 
 STEPS = 4
+CONTINUOUS = find_game("fito_football").with_options(actions="continuous")
 
 
 class Remote(torch.Tensor):
@@ -88,19 +89,22 @@ def transfers(game, network, **settings):
 
 
 @pytest.mark.parametrize(
-    ("game", "network", "settings", "uploads"),
+    ("game", "network", "settings", "uploads", "reads"),
     [
-        (GAME, None, {"central_critic": True}, 1),
-        (find_game("fito_football").with_options(actions="continuous"), None, {}, 1),
-        (GAME, f"{NETWORKS}:Flat", {}, 1),
-        (GAME, f"{NETWORKS}:Recurrent", {}, 2),
-        (GAME, f"{NETWORKS}:Featured", {}, 2),
+        (GAME, None, {"central_critic": True}, 1, 1),
+        (CONTINUOUS, None, {}, 1, 2),  # the teacher's vector is matched to a pick on the host
+        (CONTINUOUS, None, {"features": "observation"}, 1, 1),
+        (GAME, f"{NETWORKS}:Flat", {}, 1, 1),
+        (GAME, f"{NETWORKS}:Recurrent", {}, 2, 1),
+        (GAME, f"{NETWORKS}:Featured", {}, 2, 1),
     ],
-    ids=["built in", "continuous", "own", "recurrent", "own features"],
+    ids=["built in", "steering", "gaussian", "own", "recurrent", "own features"],
 )
-def test_a_step_has_one_read_and_an_update_sends_no_features(game, network, settings, uploads):
+def test_a_step_has_few_transfers_and_an_update_sends_no_features(
+    game, network, settings, uploads, reads
+):
     collecting, updating = transfers(game, network, n_epochs=2, **settings)
-    assert (collecting["uploads"], collecting["reads"]) == (uploads * STEPS + 1, STEPS)
+    assert (collecting["uploads"], collecting["reads"]) == (uploads * STEPS + 1, reads * STEPS)
     assert updating["uploads"] <= 3  # the advantages, and each epoch's order
     assert updating["reads"] == 2  # the values, and the figures
     assert updating["bytes"] < collecting["bytes"] / 4

@@ -1,0 +1,1 @@
+"""The network `steering_v0`, for continuous actions: it picks a rough move, then steers it."""
