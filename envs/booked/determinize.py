@@ -4,23 +4,54 @@ import numpy as np
 
 from touchline.envs.booked import cards
 from touchline.envs.booked.observation import is_deciding
-from touchline.envs.booked.rules import knowledge, piles
+from touchline.envs.booked.rules import piles
 from touchline.envs.booked.rules.default_box import box_of
-from touchline.envs.core.compiled import bits, rng
-from touchline.envs.core.compiled.jit import Array, Record, State, kernel
+from touchline.envs.core.compiled import bits, rng, simd
+from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, copy, scratch
 
-_PILE = np.dtype([("count", "i8"), ("cards", "i1", (cards.MAX_CARDS,))], align=True)
+_PILE = np.dtype([("count", "i8"), ("cards", "i1", (cards.MAX_CARDS + 8,))], align=True)
 _UNSEEN = np.dtype([("players", "i8", (cards.WORDS,)), ("specials", "i8", (cards.SPECIAL_KINDS,))])
+_TALLY = np.array([0] * cards.MAX_PLAYERS + [1 << 8 * kind for kind in range(cards.SPECIAL_KINDS)])
+"""For each card, what it adds to a count of the special cards, a byte a kind."""
 _GAPS = np.dtype([("old", "i8"), ("new", "i8"), ("either", "i8")])
 """The gaps in the other hands, a bit each, by the cards that can fill them."""
 _GAPS_A_SEAT = cards.HAND_LIMIT + 1
 
 
-@kernel
-def _add(pile: Record, card: int) -> None:
+@inline_kernel
+def _add_if(wanted: bool, pile: Record, card: int) -> None:
     pile.cards[pile.count] = card
-    pile.count += 1
+    pile.count += wanted
+
+
+@inline_kernel
+def _add_players(pile: Record, first: int, players: int) -> None:
+    count = int(pile.count)
+    while players:
+        pile.cards[count] = first + bits.lowest(players)
+        count, players = count + 1, bits.without_lowest(players)
+    pile.count = count
+
+
+@inline_kernel
+def _add_specials(pile: Record, kind: int, copies: int) -> None:
+    simd.repeat(pile.cards, pile.count, cards.MAX_PLAYERS + kind)
+    for place in range(pile.count + 8, pile.count + copies, 8):
+        simd.repeat(pile.cards, place, cards.MAX_PLAYERS + kind)
+    pile.count += copies
+
+
+@inline_kernel
+def _take_back_deck(state: State, own: Record, unseen: Record) -> None:
+    """Its players are in the pool. So are others, which the other hands will give back anyway."""
+    tally = 0
+    for index in range(state.deck_size):
+        tally += _TALLY[state.deck[index]]
+    for kind in range(cards.SPECIAL_KINDS):
+        unseen.specials[kind] = tally >> 8 * kind & 255
+    for word in range(cards.WORDS):
+        unseen.players[word] = state.pool[word] & ~own.hand[word]
 
 
 @kernel
@@ -40,14 +71,12 @@ def _take_back_hand(state: State, manager: Record, unseen: Record) -> None:
 
 @kernel
 def _mark_gaps(manager: Record, seat: int, gaps: Record) -> None:
-    for gap in range(manager.unknown):
-        bit = 1 << _GAPS_A_SEAT * seat + gap
-        if gap >= manager.most_old:
-            gaps.new |= bit
-        elif gap < manager.unknown - manager.most_new:
-            gaps.old |= bit
-        else:
-            gaps.either |= bit
+    every, first = (1 << manager.unknown) - 1, _GAPS_A_SEAT * seat
+    new = every & -1 << manager.most_old
+    old = every >> manager.most_new & ~new
+    gaps.new |= new << first
+    gaps.old |= old << first
+    gaps.either |= (every & ~new & ~old) << first
 
 
 @kernel
@@ -55,39 +84,34 @@ def _sort_out(state: State, drawn: Array, unseen: Record, pool: Record, old: Rec
     """Split the unseen cards into those that may be in the deck and those that cannot."""
     pool.count = old.count = 0
     for word in range(cards.WORDS):
-        players = unseen.players[word]
-        while players:
-            player = 64 * word + bits.lowest(players)
-            _add(pool if bits.has(state.pool, player) else old, player)
-            players = bits.without_lowest(players)
+        _add_players(pool, 64 * word, unseen.players[word] & state.pool[word])
+        _add_players(old, 64 * word, unseen.players[word] & ~state.pool[word])
     for kind in range(cards.SPECIAL_KINDS):
-        for index in range(unseen.specials[kind]):
-            _add(
-                pool if index < state.pool_specials[kind] - drawn[kind] else old,
-                cards.MAX_PLAYERS + kind,
-            )
+        pooled = max(min(unseen.specials[kind], state.pool_specials[kind] - drawn[kind]), 0)
+        _add_specials(pool, kind, pooled)
+        _add_specials(old, kind, unseen.specials[kind] - pooled)
 
 
 @kernel
 def _fill_deck(state: State, pool: Record, room: int, players: Record, specials: Record) -> None:
     """Keep back the pool's share of the hands, with at most `room` players in it."""
-    rng.shuffle(state, pool.cards, pool.count)
-    wanted = pool.count - state.deck_size
-    players.count = specials.count = state.deck_size = 0
-    passed_over = False
-    for index in range(pool.count):
-        card = pool.cards[index]
-        if players.count + specials.count == wanted:
-            piles.put_on_deck(state, card)
-        elif card >= cards.MAX_PLAYERS:
-            _add(specials, card)
-        elif players.count < room:
-            _add(players, card)
-        else:
-            piles.put_on_deck(state, card)
-            passed_over = True
-    if passed_over:  # those players would all lie at the bottom
-        rng.shuffle(state, state.deck, state.deck_size)
+    rng.quick_shuffle(state, pool.cards, pool.count)
+    players.count = specials.count = 0
+    place = int(pool.count)
+    while pool.count > state.deck_size and place > 0:
+        place -= 1
+        card = pool.cards[place]
+        is_player = card < cards.MAX_PLAYERS
+        if players.count < room or not is_player:
+            _add_if(is_player, players, card)
+            _add_if(not is_player, specials, card)
+            pool.count -= 1
+            pool.cards[place] = pool.cards[pool.count]
+    if place < pool.count:  # the players that were passed over would all lie at the top
+        rng.shuffle(state, pool.cards, pool.count)
+    state.deck_size = pool.count
+    clear(state.deck)  # also of the cards that were really drawn
+    copy(state.deck[: pool.count], pool.cards)
 
 
 @kernel
@@ -120,9 +144,8 @@ def determinize(state: State, seat: int) -> None:
     if not is_deciding(state, seat):
         state.begun = state.begun_target = cards.NONE
     unseen, gaps = scratch(_UNSEEN), scratch(_GAPS)
-    clear(unseen)
     clear(gaps)
-    knowledge.tally_deck(state, unseen.players, unseen.specials)
+    _take_back_deck(state, state.managers[seat], unseen)
     for other in range(state.seats):
         if other != seat:
             _take_back_hand(state, state.managers[other], unseen)
@@ -131,4 +154,3 @@ def determinize(state: State, seat: int) -> None:
     _sort_out(state, state.managers[seat].pool_specials_drawn, unseen, pool, old)
     _fill_deck(state, pool, bits.popcount(gaps.new | gaps.either), players, specials)
     _fill_hands(state, gaps, old, players, specials)
-    clear(state.deck[state.deck_size :])  # the cards that were really drawn still lie there

@@ -8,11 +8,11 @@ from touchline.envs.card_battler.observation import knows_save_spot
 from touchline.envs.card_battler.rules import trail
 from touchline.envs.card_battler.rules.piles import add_card
 from touchline.envs.card_battler.rules.trail import GUESS
-from touchline.envs.core.compiled import rng
+from touchline.envs.core.compiled import rng, simd
 from touchline.envs.core.compiled.jit import Array, State, kernel
-from touchline.envs.core.compiled.memory import clear, scratch
+from touchline.envs.core.compiled.memory import clear, copy, scratch
 
-POOL = np.dtype([("cards", "i1", (DECK_SIZE,)), ("unseen", "i1", (KINDS,))])
+POOL = np.dtype([("cards", "i1", (DECK_SIZE + 8,)), ("unseen", "i1", (KINDS,))])
 
 
 @kernel
@@ -46,10 +46,9 @@ def determinize(state: State, seat: int) -> None:
         copies = int(unseen[card])
         for holder in range(state.seats):
             copies -= guess.cards[holder, card]
-        for _ in range(copies):
-            pool[left] = card
-            left += 1
-    rng.shuffle(state, pool, left)
+        simd.repeat(pool, left, card)  # no card has more copies
+        left += copies
+    rng.quick_shuffle(state, pool, left)
     for holder in range(state.seats):
         if holder != seat:
             held = state.hands[holder].held
@@ -57,8 +56,7 @@ def determinize(state: State, seat: int) -> None:
             while state.hands[holder].held < held:
                 left -= 1
                 add_card(state.hands[holder], pool[left])
-    for place in range(hidden_in_pile):
-        state.pile[place] = pool[place]
+    copy(state.pile[:hidden_in_pile], pool)
     clear(state.pile[state.pile_size :])  # the cards that were really drawn still lie there
     if state.save_spot and not knows_save_spot(state, seat):
         state.save_spot = 1 << rng.below(state, SPOTS)

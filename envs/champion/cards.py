@@ -7,8 +7,8 @@ copies of a special card share one number, so no rule can tell them apart.
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Code, Record, inline_kernel
+from touchline.envs.core.compiled import bits, simd
+from touchline.envs.core.compiled.jit import Array, Code, Record, inline_kernel
 
 
 class Symbol(Code):
@@ -32,6 +32,7 @@ PLAYER_CARDS = MAX_TEAMS * TEAM_SIZE
 SPECIAL_KINDS = len(Symbol) * MAX_COLOURS
 KINDS = PLAYER_CARDS + SPECIAL_KINDS
 WORDS = 2
+_LAST_16 = SPECIAL_KINDS - 16
 NO_CARD = -1
 NO_NUMBER = -1
 
@@ -100,6 +101,29 @@ def count_of(cards: Record, card: int) -> int:
     if is_special(card):
         return int(cards.copies[card - PLAYER_CARDS])
     return int(bits.has(cards.kinds, card))
+
+
+@inline_kernel
+def players_of(cards: Record, team: int) -> int:
+    """The players of a team that are among the cards, a bit each."""
+    first = team * TEAM_SIZE
+    middle = bits.shift_down(cards.kinds[0], 32) | cards.kinds[1] << 32  # for a team in both words
+    return int((cards.kinds[0] if first < 32 else middle) >> first - 32 * (first >= 32) & FULL_TEAM)
+
+
+@inline_kernel
+def kinds_among(copies: Array) -> int:
+    """The special cards of which there are any `copies`, a bit each."""
+    return int((simd.load(copies, 0, 16) > 0) | (simd.load(copies, _LAST_16, 16) > 0) << _LAST_16)
+
+
+@inline_kernel
+def count_without(left: Array, copies: Array, taken: Array) -> None:
+    """Of each special card, what is `left` of the `copies`. These two may be one array."""
+    low = simd.load(copies, 0, 16) - simd.load(taken, 0, 16)
+    high = simd.load(copies, _LAST_16, 16) - simd.load(taken, _LAST_16, 16)
+    simd.store(left, 0, max(low, 0))
+    simd.store(left, _LAST_16, max(high, 0))
 
 
 def listed(cards: Record) -> list[int]:

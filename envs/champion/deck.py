@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from touchline.envs.champion import cards
+from touchline.envs.champion import cards, state
 from touchline.envs.champion.cards import NO_NUMBER, PLAIN_BACK, TEAM_SIZE, Symbol
 from touchline.envs.core.compiled import bits
 from touchline.envs.core.compiled.jit import Record
@@ -177,6 +177,7 @@ class CardList:
     def write(self, deck: Record, backs: Backs) -> None:
         """Fill a record's `deck`."""
         cards.store(deck["cards"], self.every_card())
+        deck["backs"] = state.Backs[backs.upper()]
         for index, card in self.cards.items():
             deck["faces"][index] = (card.colour, card.number, self.back(index, backs))
         for colour in range(len(self.colours)):

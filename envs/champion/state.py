@@ -78,12 +78,21 @@ class News(Code):
     VOIDED = 14
 
 
+class Backs(Code):
+    """The option `backs`: what the back of a player card shows."""
+
+    TEAM = 0
+    COLOUR = 1
+    PLAIN = 2
+
+
 FACE = np.dtype([("colour", "i1"), ("number", "i1"), ("back", "i1")])
 DECK = np.dtype(
     [
         ("by_colour", "i8", (MAX_COLOURS, WORDS)),
         ("by_number_bit", "i8", (NUMBER_BITS, WORDS)),  # the player cards with that bit set
         ("faces", FACE, (KINDS,)),
+        ("backs", "i1"),
         ("cards", CARDS),
     ],
     align=True,
@@ -144,16 +153,16 @@ RECORD = game_record(
         ("matches", "i8", (WORDS,)),  # what may start a turn on the top card
         ("links", "i8", (WORDS,)),  # what may follow it in the same turn
         ("discards", CARDS),  # under the top card
+        ("piles", "i1", (PILES, MAX_PILE)),  # bottom card first
         ("memories", MEMORY, (MAX_SEATS + 1,)),  # the public one, then each seat's
         ("managers", MANAGER, (MAX_SEATS,)),
-        ("piles", "i1", (PILES, MAX_PILE)),  # bottom card first
         ("deck", DECK),
         ("trail", TRAIL),
     ],
 )
 
-STACK = np.dtype([("cards", "i1", (MAX_CARDS,)), ("height", "i8")], align=True)
-"""Scratch space for cards that are being shuffled."""
+STACK = np.dtype([("cards", "i1", (MAX_CARDS + 8,)), ("height", "i8")], align=True)
+"""Scratch space for cards that are being shuffled, and for `simd.repeat` to write past them."""
 
 
 @inline_kernel

@@ -11,7 +11,7 @@ its owner knows `pool_specials_drawn`, the cards among `pool_specials` that it d
 
 from touchline.envs.booked.cards import MAX_PLAYERS
 from touchline.envs.core.compiled import bits
-from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel, kernel
+from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear
 
 
@@ -64,22 +64,16 @@ def note_special_shown(state: State, manager: Record, kind: int) -> None:
 
 
 @kernel
-def tally_deck(state: State, players: Array, specials: Array) -> None:
-    """Add the deck's cards to a set of players and to counts by kind."""
-    for index in range(state.deck_size):
-        card = state.deck[index]
-        if card < MAX_PLAYERS:
-            bits.add(players, card)
-        else:
-            specials[card - MAX_PLAYERS] += 1
-
-
-@kernel
 def note_new_deck(state: State) -> None:
     """All saw which cards make the deck, and every unknown card in a hand is now old."""
     clear(state.pool)
     clear(state.pool_specials)
-    tally_deck(state, state.pool, state.pool_specials)
+    for index in range(state.deck_size):
+        card = state.deck[index]
+        if card < MAX_PLAYERS:
+            bits.add(state.pool, card)
+        else:
+            state.pool_specials[card - MAX_PLAYERS] += 1
     for seat in range(state.seats):
         manager = state.managers[seat]
         manager.most_old, manager.most_new = manager.unknown, 0

@@ -1,8 +1,12 @@
 """Which cards go on which, and what a hand can do. A set of cards is read a word at a time."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from touchline.envs.champion import cards
-from touchline.envs.champion.rules.default_deck import deck_of
-from touchline.envs.core.compiled import bits
+from touchline.envs.champion.cards import KINDS, WORDS
+from touchline.envs.champion.rules.default_deck import DEFAULT_DECK
 from touchline.envs.core.compiled.jit import Array, Record, State, inline_kernel
 
 
@@ -28,21 +32,29 @@ def matches_to(deck: Record, card: int, word: int) -> int:
     return int(links_to(deck, card, word) | same_colour | cards.CUPS[word])
 
 
+def _under_default_deck(rule: Callable[[Record, int, int], int]) -> Array:
+    deck = DEFAULT_DECK.view(np.recarray)[0]
+    return np.array([[rule(deck, card, word) for word in range(WORDS)] for card in range(KINDS)])
+
+
+_LINKS, _MATCHES = _under_default_deck(links_to), _under_default_deck(matches_to)
+
+
 @inline_kernel
 def set_top(state: State, card: int) -> None:
     state.top = card
-    for word in range(cards.WORDS):
-        links, matches = (
-            links_to(deck_of(state), card, word),
-            matches_to(deck_of(state), card, word),
-        )
-        state.links[word], state.matches[word] = links, matches
+    for word in range(WORDS):
+        if state.default_deck:
+            state.links[word], state.matches[word] = _LINKS[card, word], _MATCHES[card, word]
+        else:
+            state.links[word] = links_to(state.deck, card, word)
+            state.matches[word] = matches_to(state.deck, card, word)
 
 
 @inline_kernel
 def holds_any(manager: Record, wanted: Array) -> bool:
     held = 0
-    for word in range(cards.WORDS):
+    for word in range(WORDS):
         held |= manager.hand.kinds[word] & wanted[word]
     return held != 0
 
@@ -50,11 +62,7 @@ def holds_any(manager: Record, wanted: Array) -> bool:
 @inline_kernel
 def placeable(manager: Record) -> int:
     """The players of its own team that a seat holds, a bit each (H13)."""
-    kinds, first = manager.hand.kinds, manager.team * cards.TEAM_SIZE
-    if first < 32:
-        return int(kinds[0] >> first & cards.FULL_TEAM)
-    # A team may straddle the two words.
-    return int((bits.shift_down(kinds[0], 32) | kinds[1] << 32) >> (first - 32) & cards.FULL_TEAM)
+    return cards.players_of(manager.hand, manager.team)
 
 
 @inline_kernel

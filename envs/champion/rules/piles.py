@@ -12,7 +12,7 @@ from touchline.envs.champion.cards import (
 from touchline.envs.champion.rules import knowledge, trail
 from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import STACK, News
-from touchline.envs.core.compiled import bits, rng
+from touchline.envs.core.compiled import bits, rng, simd
 from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import clear, scratch
 from touchline.envs.core.compiled.record import announce
@@ -42,35 +42,38 @@ def empty_hand(manager: Record) -> None:
 
 
 @inline_kernel
-def push(stack: Record, card: int) -> None:
-    stack.cards[stack.height] = card
-    stack.height += 1
-
-
-@inline_kernel
 def pop(stack: Record) -> int:
     stack.height -= 1
     return int(stack.cards[stack.height])
 
 
-@kernel
-def shuffle_into(state: State, stack: Record, cards: Record) -> None:
-    """Make `stack` hold `cards` in a random order."""
-    height = 0
+@inline_kernel
+def push_players(stack: Record, cards: Record) -> None:
+    height = int(stack.height)
     for word in range(WORDS):
         players = cards.kinds[word] & PLAYERS[word]
         while players:
             stack.cards[height] = 64 * word + bits.lowest(players)
             height, players = height + 1, bits.without_lowest(players)
-    for kind in range(SPECIAL_KINDS):
-        copies = cards.copies[kind]
-        if height < len(stack.cards):  # whatever `copies` is, since it is mostly 0 or 1
-            stack.cards[height] = PLAYER_CARDS + kind
-        for copy in range(1, copies):
-            stack.cards[height + copy] = PLAYER_CARDS + kind
-        height += copies
     stack.height = height
-    rng.shuffle(state, stack.cards, height)
+
+
+@inline_kernel
+def push_specials(stack: Record, cards: Record) -> None:
+    height = int(stack.height)
+    for kind in range(SPECIAL_KINDS):
+        simd.repeat(stack.cards, height, PLAYER_CARDS + kind)
+        height += cards.copies[kind]
+    stack.height = height
+
+
+@kernel
+def shuffle_into(state: State, stack: Record, cards: Record) -> None:
+    """Make `stack` hold `cards` in a random order."""
+    stack.height = 0
+    push_players(stack, cards)
+    push_specials(stack, cards)
+    rng.shuffle(state, stack.cards, stack.height)
 
 
 @inline_kernel

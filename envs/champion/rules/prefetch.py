@@ -13,7 +13,6 @@ def prefetch_game(state: State, coming: State) -> None:
     for seat in range(state.seats):
         prefetch(coming.memories[1 + seat])
         prefetch(coming.managers[seat])
-    prefetch(coming.piles)
     if state.seats > 2:
         prefetch(coming.trail)
     if not state.default_deck:

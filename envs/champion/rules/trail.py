@@ -8,6 +8,8 @@ those in each hand: before the back's first step, or now if it has none. Two sea
 track, and so keep no trail.
 """
 
+import numpy as np
+
 from touchline.envs.champion.cards import BACKS, KINDS, PLAYER_CARDS, is_special
 from touchline.envs.champion.rules.default_deck import deck_of
 from touchline.envs.champion.state import MAX_STEPS, NOBODY, Sight, memory_of
@@ -19,13 +21,13 @@ from touchline.envs.core.compiled.record import SPECTATOR
 OLD = 128
 """Added to a step's card if that was old."""
 PLACES = NOBODY + 1
+_ROUTES = np.array([(r % PLACES, r // PLACES % PLACES, r // PLACES**2) for r in range(256)])
 
 
 @inline_kernel
 def route_of(step: Record) -> tuple[int, int, int]:
     """The giver, the taker and the `Sight`. From `NOBODY` to `NOBODY` is a reshuffle."""
-    route = int(step.route)
-    return route % PLACES, route // PLACES % PLACES, route // PLACES**2
+    return _ROUTES[step.route, 0], _ROUTES[step.route, 1], _ROUTES[step.route, 2]
 
 
 @inline_kernel

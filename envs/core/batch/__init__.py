@@ -10,7 +10,6 @@ from touchline.envs.core import seat_view
 from touchline.envs.core.aec import GameEnv, env_at
 from touchline.envs.core.batch.stepping import MAX_ENVS, Step, Stepping
 from touchline.envs.core.compiled import batch_step, gather
-from touchline.envs.core.compiled.rng import streams_of
 from touchline.envs.core.game import AnyGame, copy_of, read_only
 from touchline.envs.core.history import Recall, ViewSource
 from touchline.envs.core.records import exported
@@ -19,7 +18,8 @@ from touchline.envs.core.support.validation import indices, whole_number
 from touchline.envs.core.thread_pool import ThreadPool
 
 __all__ = ["Batch", "Step", "determinized"]
-_NO_STREAMS = np.empty(0, dtype=np.uint64)
+_NO_SEEDS = np.empty(0, dtype=np.uint64)
+_PURPOSES = int(Purpose.DETERMINIZE), int(Purpose.SAMPLER)
 
 
 class Batch(Stepping):
@@ -71,7 +71,7 @@ class Batch(Stepping):
         self._require_games()
         rows = indices("rows", range(self.num_envs) if rows is None else rows, self.num_envs)
         twin = self._like(len(rows))
-        twin._fill(self._buffers.states, rows, _NO_STREAMS, self._thread_pool)
+        twin._fill(self._buffers.states, rows, _NO_SEEDS, self._thread_pool)
         twin._buffers.samplers[:] = self._buffers.samplers[rows]
         twin._buffers.sampled[:] = self._buffers.sampled[rows]
         twin._sample_is_ready, twin._seeds = self._sample_is_ready, self._seeds[rows]
@@ -104,9 +104,9 @@ class Batch(Stepping):
         twin._set_up(self._game, size, self._threads, self._autoreset, history, for_copies=True)
         return twin
 
-    def _fill(self, source: NDArray[Any], rows: Any, streams: Any, pool: ThreadPool) -> None:
+    def _fill(self, source: NDArray[Any], rows: Any, seeds: Any, pool: ThreadPool) -> None:
         copy_games, buffers = self._game.rules.compiled(batch_step.copy_games), self._buffers
-        pool.map(lambda i, j: copy_games(i, j, buffers, source, rows, streams), len(rows))
+        pool.map(lambda i, j: copy_games(i, j, buffers, source, rows, seeds, _PURPOSES), len(rows))
         self._started, self._sample_is_ready = True, not self._continuous
 
     def _recall(self) -> Callable[[int], Recall] | None:
@@ -141,9 +141,8 @@ def determinized(
     size, batch = copies * len(states), object.__new__(Batch)
     batch._set_up(game, size, threads, autoreset, recall is not None, for_copies=True)
     batch._seeds = seeds = seeds_for(copies)
-    batch._buffers.samplers["rng"] = streams_of(seeds, Purpose.SAMPLER)
     rows, own = np.arange(len(states)).repeat(copies), batch._buffers.states
-    batch._fill(states, rows, streams_of(seeds, Purpose.DETERMINIZE), pool or batch._thread_pool)
+    batch._fill(states, rows, seeds, pool or batch._thread_pool)
     if recall is not None:
         batch._histories = [
             recall(row).determinized(int(states["seat"][row]), own[index : index + 1])

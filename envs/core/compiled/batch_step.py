@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from touchline.envs.core.compiled import atomics, bits, rules, single_step, transition
+from touchline.envs.core.compiled import atomics, bits, rng, rules, single_step, transition
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear, copy
+from touchline.envs.core.compiled.memory import clear, copy, pinned
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.transition import Command
 
 CHUNKS_A_LANE = 16
 _LOOK_AHEAD = 2
+_MOST_CACHED = 4 << 20  # bytes of records
 # Indices in `counters`, two cache lines apart. Lane `i` counts its chunks at CLAIMED + i * SPACING.
 SPACING = 16
 ROUND, FINISHED, CLAIMED = 0, SPACING, 2 * SPACING
@@ -36,8 +37,7 @@ class Buffers(NamedTuple):
 
 
 @kernel
-def _keep_result(buffers: Buffers, index: int) -> None:
-    state = buffers.states[index]
+def _keep_result(buffers: Buffers, index: int, state: State) -> None:
     buffers.terminated[index] = state.status == Status.FINISHED
     buffers.truncated[index] = state.status == Status.TRUNCATED
     buffers.ending[index] = state.ending
@@ -55,9 +55,9 @@ def _show(buffers: Buffers, index: int, state: State) -> None:
         for word in range(len(state.legal)):
             buffers.legal[index, word] = -1
         buffers.sampled[index] = 0
-    elif buffers.vectors.shape[1] == 0:
-        buffers.sampled[index] = transition.random_action(state.legal, buffers.samplers[index])
     bits.spread(buffers.masks[index].legal, buffers.legal[index])
+    if state.status == Status.LIVE and buffers.vectors.shape[1] == 0:
+        buffers.sampled[index] = transition.random_action(state.legal, buffers.samplers[index])
     rules.observe(state, state.seat, buffers.observation[index])
 
 
@@ -74,9 +74,10 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
     clear(buffers.terminated[start:stop])
     clear(buffers.truncated[start:stop])
     for index in range(start, stop):
-        state, action = buffers.states[index], buffers.actions[index]
+        state, action = pinned(buffers.states[index]), buffers.actions[index]
         # The rules jump about in a record, which the processor cannot foresee.
-        rules.prefetch_game(state, buffers.states[min(index + _LOOK_AHEAD, stop - 1)])
+        coming = pinned(buffers.states[min(index + _LOOK_AHEAD, stop - 1)])
+        rules.prefetch_game(state, coming)
         waits = state.status != Status.LIVE and action != Command.DEAL and action != Command.SETTLE
         if waits or action == Command.HOLD:
             buffers.terminated[index] = state.status == Status.FINISHED
@@ -85,16 +86,19 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
         if transition.is_illegal(state, action):
             action = transition.instead_of_illegal(state)
         while True:
+            state = pinned(state)
             action = transition.opened(state, action, buffers.starts)
             transition.advance(state, action, buffers.vectors[index])
             _add_rewards(buffers, index, state)
             if state.status == Status.LIVE:
                 break
-            _keep_result(buffers, index)
+            _keep_result(buffers, index, state)
             if not buffers.autoreset:
                 break
             action = Command.DEAL
-        _show(buffers, index, state)
+        if buffers.states.nbytes > _MOST_CACHED:  # it drops prefetches while many lines are due
+            rules.prefetch_game(state, coming)
+        _show(buffers, index, pinned(state))
 
 
 @inline_kernel
@@ -186,16 +190,27 @@ def playout(start: int, stop: int, buffers: Buffers, decisions: int) -> int:
 
 
 def copy_games(
-    start: int, stop: int, buffers: Buffers, source: Array, rows: Array, streams: Array
+    start: int,
+    stop: int,
+    buffers: Buffers,
+    source: Array,
+    rows: Array,
+    seeds: Array,
+    purposes: tuple[int, int],
 ) -> None:
-    """Fill a new batch with the games `rows`. With `streams`, the unseen cards are dealt again."""
+    """Fill a new batch with the games `rows`.
+
+    With `seeds`, the unseen cards are dealt again. The `purposes` are those of the streams for that
+    and for sampling.
+    """
     for index in range(start, stop):
-        state = buffers.states[index]
+        state = pinned(buffers.states[index])
         copy(state, source[rows[index]])
         state.acted = 0
-        if len(streams):
-            state.rng = streams[index]
+        if len(seeds):
+            state.rng = rng.stream_of(seeds[index], purposes[0])
+            buffers.samplers[index].rng = rng.stream_of(seeds[index], purposes[1])
             single_step.determinize(state, state.seat)
         if state.status != Status.LIVE:
-            _keep_result(buffers, index)
+            _keep_result(buffers, index, state)
         _show(buffers, index, state)

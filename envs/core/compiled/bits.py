@@ -53,25 +53,41 @@ def shift_down(typing: Any, word: Any, places: Any) -> Any:
     return signature, lambda context, builder, _, values: builder.lshr(*values)
 
 
-def _nth_bit_by_clearing(word: int, rank: int) -> int:
-    for _ in range(rank):
-        word = without_lowest(word)
-    return int(lowest(word))
-
-
 @intrinsic  # type: ignore[untyped-decorator]
-def nth_bit(typing: Any, word: Any, rank: Any) -> Any:
-    """The index of a word's set bit number `rank`, counted from 0."""
-
+def _deposit(typing: Any, bits: Any, places: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if "+bmi2" not in processor()[2]:
-            return context.compile_internal(builder, _nth_bit_by_clearing, signature, values)
         kind = ir.FunctionType(_WORD, [_WORD, _WORD])
         deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
-        bit = builder.call(deposit, [builder.shl(_WORD(1), values[1]), values[0]])
-        return builder.cttz(bit, cgutils.false_bit)
+        return builder.call(deposit, values)
 
     return types.int64(types.int64, types.int64), generate
+
+
+@inline_kernel
+def _nth_bit_by_deposit(word: int, rank: int) -> int:
+    return int(lowest(_deposit(1 << rank, word)))
+
+
+@inline_kernel
+def nth_in_byte(word: int, rank: int) -> int:
+    """`nth_bit` for the lowest eight bits."""
+    return int(_NTH_IN_BYTE[word & 255, rank & 7])
+
+
+@inline_kernel
+def _nth_bit_by_halving(word: int, rank: int) -> int:
+    start = 0
+    for half in (32, 16, 8):
+        below = popcount(word >> start & (1 << half) - 1)
+        start, rank = (start + half, rank - below) if below <= rank else (start, rank)
+    return start + nth_in_byte(word >> start, rank)
+
+
+_NTH_IN_BYTE = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype("i1")
+# Before Zen 3, AMD's processors take dozens of cycles over the deposit.
+_DEPOSITS = "+bmi2" in processor()[2] and processor()[1] not in ("bdver4", "znver1", "znver2")
+nth_bit = _nth_bit_by_deposit if _DEPOSITS else _nth_bit_by_halving
+"""The index of a word's set bit number `rank`, counted from 0."""
 
 
 def _flags(context: Any, builder: Any, kind: Any, bits: Any, first: int, lanes: int) -> Any:
@@ -90,16 +106,22 @@ def _flags(context: Any, builder: Any, kind: Any, bits: Any, first: int, lanes: 
     return builder.bitcast(run, ir.VectorType(ir.IntType(1), lanes))
 
 
+def _runs(size: int) -> list[tuple[int, int]]:
+    """Each one's start and length. Only whole vectors compile well, so the last may overlap."""
+    lanes = min(32, 1 << size.bit_length() - 1)
+    runs = [(first, lanes) for first in range(0, size - lanes + 1, lanes)]
+    last = 1 << (size % lanes - 1).bit_length()
+    return [*runs, (size - last, last)] if size % lanes else runs
+
+
 def _generate_spread(context: Any, builder: Any, signature: Any, values: Any) -> None:
     target, *kinds = signature.args
     item = context.get_data_type(target.dtype)
     start = builder.bitcast(block(context, builder, target, values[0])[0], item.as_pointer())
     floats = isinstance(target.dtype, types.Float)
     widen, plus = (builder.uitofp, builder.fadd) if floats else (builder.zext, builder.add)
-    # Only whole vectors compile well, so the last one overlaps the one before.
-    lanes = min(32, 1 << target.nitems.bit_length() - 1)
-    vector = ir.VectorType(item, lanes)
-    for first in [*range(0, target.nitems - lanes, lanes), target.nitems - lanes]:
+    for first, lanes in _runs(target.nitems):
+        vector = ir.VectorType(item, lanes)
         sets = zip(kinds, values[1:], strict=True)
         terms = [widen(_flags(context, builder, *one, first, lanes), vector) for one in sets]
         address = builder.bitcast(builder.gep(start, [_WORD(first)]), vector.as_pointer())
@@ -170,6 +192,15 @@ def nth(words: Array, rank: int) -> int:
         index += total <= rank
         before = total if total <= rank else before
     return int(64 * index + nth_bit(words[index], rank - before))
+
+
+@inline_kernel
+def first(words: Array) -> int:
+    """The lowest member of a set that is not empty."""
+    member = 0
+    for index in range(len(words) - 1, -1, -1):
+        member = 64 * index + lowest(words[index]) if words[index] else member
+    return member
 
 
 def members(words: Any) -> list[int]:

@@ -82,6 +82,20 @@ def scratch(typing: Any, dtype: Any) -> Any:
     return dtype.dtype(dtype), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def pinned(typing: Any, record: Any) -> Any:
+    """The same record, at an address that LLVM cannot see through.
+
+    Around a long loop it would work out the address of each field, and keep them all on the stack.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [values[0].type])
+        return builder.call(ir.InlineAsm(kind, "", "=r,0"), values, attrs=("readnone", "nounwind"))
+
+    return record(record), generate
+
+
 def offset_of(record: np.dtype[np.void], field: str) -> int:
     """For Python: how many bytes of a record lie before a field."""
     return int(cast(Any, record.fields)[field][1])
@@ -102,7 +116,9 @@ def _prefetching(size: int) -> Callable[..., None]:
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch(typing: Any, target: Any) -> Any:
     """Start loading a record, or an array that is a record's field, into the processor's cache."""
-    sized = isinstance(target, types.Record | types.NestedArray)
+    if isinstance(target, types.NestedArray):  # whose `size` is that of one item
+        return types.void(target), _prefetching(target.nitems * target.size)
+    sized = isinstance(target, types.Record)
     return (types.void(target), _prefetching(target.size)) if sized else None
 
 

@@ -14,6 +14,7 @@ STREAM = np.dtype([("rng", np.uint64)])
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MIX = np.uint64(0x94D049BB133111EB)
+_PLACES = 55
 
 
 @inline_kernel
@@ -23,9 +24,15 @@ def _mixed(state: Array) -> Array:
     return state ^ (state >> np.uint64(31))
 
 
+@inline_kernel
+def stream_of(seed: Array, purpose: int) -> Array:
+    """The starting state for a `uint64` seed; those of other purposes are unrelated."""
+    return _mixed(_mixed(seed + _STRIDE) + np.uint64(purpose))
+
+
 def streams_of(seeds: NDArray[np.uint64], purpose: int) -> NDArray[np.uint64]:
-    """For Python: a starting state for each seed; those of other purposes are unrelated."""
-    states: NDArray[np.uint64] = _mixed(_mixed(seeds + _STRIDE) + np.uint64(purpose))
+    """For Python: the `stream_of` each seed."""
+    states: NDArray[np.uint64] = stream_of(seeds, purpose)
     return states
 
 
@@ -68,6 +75,25 @@ def normal_pair(owner: Record) -> tuple[float, float]:
         if 0.0 < square < 1.0:
             scale = math.sqrt(-2.0 * log(square) / square)
             return x * scale, y * scale
+
+
+@inline_kernel
+def quick_shuffle(owner: Record, items: Array, size: int) -> None:
+    """`shuffle` for up to 256 items, with other draws: four from each word, as the digits of a
+    fraction. Their joint bias is under `size**4 / 2**55`.
+    """
+    stream, last = scratch(STREAM), size - 1
+    stream.rng = owner.rng
+    while last > 0:
+        fraction = np.int64(next_word(stream) >> np.uint64(64 - _PLACES))
+        for _ in range(4):
+            fraction = (fraction & (1 << _PLACES) - 1) * (last + 1)
+            other = fraction >> _PLACES
+            items[last], items[other] = items[other], items[last]
+            last -= 1
+            if last == 0:
+                break
+    owner.rng = stream.rng
 
 
 @kernel

@@ -1,9 +1,9 @@
-"""Short vectors of floats as values in a kernel, for loops that LLVM would leave scalar.
+"""Short vectors as values in a kernel, for loops that LLVM would leave scalar.
 
-A vector is what `load` gives. It takes `+`, `-`, `*`, `/`, `abs`, `min`, `max`, `math.sqrt`,
-`math.floor` and `math.copysign`, with a vector like it or with a number. So one kernel can serve
-both, and each lane gets the bits that scalar code would get. A comparison gives a bit set, with a
-bit for each lane.
+A vector is what `load` gives. It takes `+`, `-`, `*`, `min` and `max`, with a vector like it or
+with a number. One of floats also takes `/`, `abs`, `math.sqrt`, `math.floor` and `math.copysign`.
+So one kernel can serve floats and vectors, and each lane gets the bits that scalar code would get.
+Whole numbers are signed, and keep their width. A comparison gives a bit set, a bit for each lane.
 """
 
 import math
@@ -64,24 +64,39 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), vectors)
 
 
+def _on(floats: str, integers: str, *fixed: Any) -> Callable[..., Any]:
+    """The builder's method for each kind of lane."""
+
+    def build(builder: Any, *vectors: Any) -> Any:
+        is_whole = isinstance(vectors[0].type.element, ir.IntType)
+        return getattr(builder, integers if is_whole else floats)(*fixed, *vectors)
+
+    return build
+
+
 def _comparing(symbol: str) -> Callable[..., Any]:
     def compare(builder: Any, a: Any, b: Any) -> Any:
-        flags = builder.bitcast(builder.fcmp_ordered(symbol, a, b), ir.IntType(a.type.count))
-        return builder.zext(flags, _WORD)
+        flags = _on("fcmp_ordered", "icmp_signed", symbol)(builder, a, b)
+        return builder.zext(builder.bitcast(flags, ir.IntType(a.type.count)), _WORD)
 
     return compare
+
+
+def _preferring(symbol: str) -> Callable[..., Any]:
+    beats = _on("fcmp_ordered", "icmp_signed", symbol)
+    return lambda builder, a, b: builder.select(beats(builder, b, a), b, a)
 
 
 _COMPARISONS = {operator.lt: _comparing("<"), operator.gt: _comparing(">")}
 _COMPARISONS |= {operator.le: _comparing("<="), operator.ge: _comparing(">=")}
 _OPERATIONS: dict[Any, Callable[..., Any]] = {
-    operator.add: lambda builder, a, b: builder.fadd(a, b),
-    operator.sub: lambda builder, a, b: builder.fsub(a, b),
-    operator.mul: lambda builder, a, b: builder.fmul(a, b),
+    operator.add: _on("fadd", "add"),
+    operator.sub: _on("fsub", "sub"),
+    operator.mul: _on("fmul", "mul"),
+    operator.neg: _on("fneg", "neg"),
+    min: _preferring("<"),
+    max: _preferring(">"),
     operator.truediv: lambda builder, a, b: builder.fdiv(a, b),
-    operator.neg: lambda builder, a: builder.fneg(a),
-    min: lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a),
-    max: lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a),
     abs: lambda builder, a: _call(builder, "fabs", a),
     math.sqrt: lambda builder, a: _call(builder, "sqrt", a),
     math.floor: lambda builder, a: _call(builder, "floor", a),
@@ -129,14 +144,14 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, first: Any, lane
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def load(typing: Any, array: Any, first: Any, lanes: Any) -> Any:
-    """The vector of a constant number of a float array's items, from `first` on."""
+    """The vector of a constant number of an array's items, from `first` on."""
     _ = _register  # the cache follows names, and every vector begins here
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, array, values[0], values[1], lanes.literal_value)
         return builder.load(address, align=1)
 
-    if not isinstance(lanes, types.IntegerLiteral) or not isinstance(array.dtype, types.Float):
+    if not isinstance(lanes, types.IntegerLiteral) or array.dtype in types.unsigned_domain:
         return None
     return _Vector(array.dtype, lanes.literal_value)(array, types.int64, lanes), generate
 
@@ -230,6 +245,12 @@ def quad(array: Array) -> Vector:
 def like(vector: Vector, number: float) -> Vector:
     """A vector of the same type, with one number in all its lanes."""
     return where(0, vector, number)
+
+
+@inline_kernel
+def repeat(array: Array, first: int, number: float) -> None:
+    """Write a number eight times. To list a few copies, that beats a loop that is mispredicted."""
+    store(array, first, like(load(array, first, 8), number))
 
 
 @inline_kernel

@@ -106,7 +106,7 @@ def advance(state: State, action: int, vector: Array) -> None:
         refresh_legal(state)
         if bits.count(state.legal) != 1:
             break
-        action = bits.nth(state.legal, 0)
+        action = bits.first(state.legal)
     if state.steps >= state.max_steps and state.status == Status.LIVE:
         state.status, state.ending = Status.TRUNCATED, SharedEnding.MAX_STEPS
         clear(state.legal)

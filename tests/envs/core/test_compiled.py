@@ -1,5 +1,7 @@
 """The bit sets, block moves and random numbers that the kernels stand on."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,7 @@ def list_members(words, found):
     copy(own.words, words)
     for rank in range(bits.count(own.words)):
         found[rank] = bits.nth(own.words, rank)
+    return bits.first(own.words)
 
 
 @entry
@@ -54,6 +57,12 @@ def draw(streams, integers, normals, orders):
         rng.shuffle(streams[0], orders[index], 3)
 
 
+@entry
+def shuffle_quickly(streams, orders, size):
+    for index in range(len(orders)):
+        rng.quick_shuffle(streams[0], orders[index], size)
+
+
 @pytest.mark.parametrize("density", [0.02, 0.5, 1.0])
 def test_sets_list_and_spread_their_members(density):
     chance = np.random.default_rng(0)
@@ -61,7 +70,7 @@ def test_sets_list_and_spread_their_members(density):
         flags = chance.random(192) < density
         chosen = np.flatnonzero(flags).tolist()
         words, found = bits.words_of(chosen, 3), np.zeros(len(chosen), dtype=np.int64)
-        list_members(words, found)
+        assert list_members(words, found) == min(chosen, default=0)
         assert found.tolist() == bits.members(words) == chosen
         out = np.zeros(1, dtype=FLAGS)
         spread_all(words, out)
@@ -92,6 +101,17 @@ def test_random_numbers_have_their_distributions():
         assert np.unique(outcomes, return_counts=True)[1] == pytest.approx([size / 6] * 6, rel=0.04)
     assert normals.mean() == pytest.approx(0, abs=0.01)
     assert np.cov(normals.T) == pytest.approx(np.eye(2), abs=0.02)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 5, 6])
+def test_a_quick_shuffle_gives_every_order_as_often_and_leaves_the_rest(size):
+    count = math.factorial(size)
+    orders = np.tile(np.arange(7), (400 * count, 1))
+    shuffle_quickly(rng.streams(0, 1).view(rng.STREAM), orders, size)
+    assert (np.sort(orders[:, :size]) == np.arange(size)).all()
+    assert (orders[:, size:] == np.arange(size, 7)).all()
+    times = np.unique(orders @ 7 ** np.arange(7), return_counts=True)[1]
+    assert times == pytest.approx([400] * count, abs=90)
 
 
 def test_a_layout_decodes_what_its_record_holds():

@@ -50,3 +50,18 @@ def test_whole_numbers_load_with_their_sign(dtype):
     source, out = np.array([9, 0, 1, 127, 255]).astype(dtype), np.empty(4, np.float32)
     widen(source, out)
     assert np.array_equal(out, source[1:])
+
+
+@entry
+def operate_on_bytes(a, b, out):
+    x, y = simd.load(a, 0, 16), simd.load(b, 0, 16)
+    simd.store(out, 0, min(max(x - y, -3), x + y * -x))
+    simd.repeat(out, 16, 7)
+    return x < y
+
+
+def test_whole_numbers_are_signed_and_keep_their_width():
+    a, b = np.random.default_rng(0).integers(-128, 128, (2, 16), dtype=np.int8)
+    out = np.zeros(25, dtype=np.int8)
+    assert operate_on_bytes(a, b, out) == (a < b) @ (1 << np.arange(16))
+    assert out.tolist() == [*np.minimum(np.maximum(a - b, -3), a + b * -a), *[7] * 8, 0]

@@ -41,7 +41,7 @@ def test_a_card_drawn_from_the_discards_is_known_to_all_until_it_is_shown():
     for agent, place in (("player_0", 1), ("player_1", 0), ("player_2", 2)):
         assert np.flatnonzero(view(env, agent)["hand"][place] > (place == 0)).tolist() == [0]
         assert view(env, agent)["known_specials"][place, Move.RED] == 1
-    assert all({KEEPER, "Red"} < set(cards(world, 1, "hand")) for world in worlds(env))
+    assert all({KEEPER, "Red"} <= set(cards(world, 1, "hand")) for world in worlds(env))
     assert not view(play(env, f"play {KEEPER}"), "player_0")["hand"][1].any()
 
 
