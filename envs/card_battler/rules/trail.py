@@ -55,12 +55,16 @@ def _keep_only_what_was_seen(state: State, seat: int) -> bool:
     kept, knew, missed = 0, False, False
     for index in range(state.trail_length):
         deed, holder, other, card, held = unpacked(state.trail[index])
-        seen = (deed == Deed.SPENT) | (seat == holder) | (seat == other)
-        if (deed == Deed.TAKEN) | seen & ((kept > 0) | (deed == Deed.SEEN)):
+        if deed == Deed.SPENT:
+            state.trail[kept] = state.trail[index]
+            kept += kept > 0
+            continue
+        seen = (seat == holder) | (seat == other)
+        if (deed == Deed.TAKEN) | seen:
             state.trail[kept] = packed(deed, holder, other, card if seen else UNSEEN, held)
             kept += 1
         missed |= knew & (deed == Deed.TAKEN) & ((card == UNSEEN) | (not seen))
-        knew |= seen & (deed != Deed.SPENT)
+        knew |= seen
     clear(state.trail[kept : state.trail_length])
     state.trail_length = kept
     return missed

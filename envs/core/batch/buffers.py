@@ -3,9 +3,12 @@
 import itertools
 import math
 import mmap
+import weakref
+from collections import deque
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from touchline.envs.core.compiled.batch_step import Buffers
 from touchline.envs.core.compiled.rng import STREAM
@@ -15,6 +18,9 @@ from touchline.envs.core.records import as_bytes
 from touchline.envs.core.support.ram import memory_limit
 
 _COPIED = ("states", "observation", "masks")
+_MOST_SPARE = 128 << 20
+_spare: deque[NDArray[np.uint8]] = deque(maxlen=1)
+"""The block of the copies that were dropped last, up to `_MOST_SPARE` bytes."""
 
 
 def _rows(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]:
@@ -57,21 +63,33 @@ def check_memory(game: AnyGame, num_envs: int) -> None:
         raise OptionError(f"{_need(game, num_envs)}, and this machine has {limit / 2**30:,.1f} GiB")
 
 
+def _block(size: int) -> NDArray[np.uint8]:
+    """Undefined bytes. `malloc` would hand a large block back to the system, which zeroes it."""
+    try:
+        block = _spare.pop()
+    except IndexError:
+        block = np.empty(0, np.uint8)
+    if len(block) != size:
+        block = np.empty(size, np.uint8)
+    lent = np.frombuffer(block.data, np.uint8)  # every view of this one keeps it alive
+    if size <= _MOST_SPARE:
+        weakref.finalize(lent, _spare.append, block).atexit = False
+    return lent
+
+
 def _for_copies(
     rows: dict[str, tuple[np.dtype[Any], tuple[int, ...]]], size: int
 ) -> dict[str, Any]:
     """Copies are made by the thousand, and page faults would cost more than the copying.
 
-    So the large arrays are one block, which the allocator keeps for the next batch, and the last
+    So the large arrays are one block, which is kept for the next batch, and the last
     views lie in pages that the system zeroes only if a game ends.
     """
     bytes_of = {
         name: size * dtype.itemsize * math.prod(shape) for name, (dtype, shape) in rows.items()
     }
     ends = list(itertools.accumulate(bytes_of[name] for name in _COPIED))
-    blocks: dict[str, Any] = dict(
-        zip(_COPIED, np.split(np.empty(ends[-1], np.uint8), ends[:-1]), strict=True)
-    )
+    blocks: dict[str, Any] = dict(zip(_COPIED, np.split(_block(ends[-1]), ends[:-1]), strict=True))
     blocks["final_observation"] = mmap.mmap(
         -1, bytes_of["final_observation"], access=mmap.ACCESS_COPY
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from touchline.envs.core.compiled import atomics, bits, rng, rules, single_step, transition
 from touchline.envs.core.compiled.jit import Array, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear, copy, pinned
+from touchline.envs.core.compiled.memory import clear, copy, pinned, prefetch
 from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.compiled.transition import Command
 
@@ -46,19 +46,27 @@ def _keep_result(buffers: Buffers, index: int, state: State) -> None:
         rules.observe(state, seat, buffers.final_observation[index, seat])
 
 
+@kernel
+def _allow_all(buffers: Buffers, index: int) -> None:
+    """In a game that waits any action will do, and an empty mask makes NaN in a softmax."""
+    for word in range(buffers.legal.shape[1]):
+        buffers.legal[index, word] = -1
+    bits.spread(buffers.masks[index].legal, buffers.legal[index])
+    buffers.sampled[index] = 0
+
+
 @inline_kernel
 def _show(buffers: Buffers, index: int, state: State) -> None:
     buffers.seat[index] = state.seat
+    rules.observe(state, state.seat, buffers.observation[index])
+    if state.status != Status.LIVE:
+        _allow_all(buffers, index)
+        return
     for word in range(len(state.legal)):  # `copy` would not know the row's size, and make a call
         buffers.legal[index, word] = state.legal[word]
-    if state.status != Status.LIVE:  # any action will do, and an empty mask makes NaN in a softmax
-        for word in range(len(state.legal)):
-            buffers.legal[index, word] = -1
-        buffers.sampled[index] = 0
-    bits.spread(buffers.masks[index].legal, buffers.legal[index])
-    if state.status == Status.LIVE and buffers.vectors.shape[1] == 0:
+    if buffers.vectors.shape[1] == 0:
         buffers.sampled[index] = transition.random_action(state.legal, buffers.samplers[index])
-    rules.observe(state, state.seat, buffers.observation[index])
+    bits.spread(buffers.masks[index].legal, state.legal)
 
 
 @inline_kernel
@@ -97,7 +105,7 @@ def _step_games(buffers: Buffers, start: int, stop: int) -> None:
                 break
             action = Command.DEAL
         if buffers.states.nbytes > _MOST_CACHED:  # it drops prefetches while many lines are due
-            rules.prefetch_game(state, coming)
+            rules.prefetch_game(state, pinned(coming))
         _show(buffers, index, pinned(state))
 
 
@@ -207,6 +215,7 @@ def copy_games(
         state = pinned(buffers.states[index])
         copy(state, source[rows[index]])
         state.acted = 0
+        prefetch(buffers.states[min(index + 1, stop - 1)])
         if len(seeds):
             state.rng = rng.stream_of(seeds[index], purposes[0])
             buffers.samplers[index].rng = rng.stream_of(seeds[index], purposes[1])

@@ -86,7 +86,8 @@ def scratch(typing: Any, dtype: Any) -> Any:
 def pinned(typing: Any, record: Any) -> Any:
     """The same record, at an address that LLVM cannot see through.
 
-    Around a long loop it would work out the address of each field, and keep them all on the stack.
+    Pin it inside a long loop. Before the loop, LLVM would work out the addresses that even its
+    rarest branches need, and keep them all on the stack.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

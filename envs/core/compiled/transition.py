@@ -2,7 +2,7 @@
 
 from touchline.envs.core.compiled import bits, rng, rules
 from touchline.envs.core.compiled.jit import Array, Code, Record, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import clear, copy
+from touchline.envs.core.compiled.memory import clear, copy, pinned
 from touchline.envs.core.compiled.record import (
     OnIllegal,
     SharedEnding,
@@ -101,6 +101,7 @@ def advance(state: State, action: int, vector: Array) -> None:
     else:
         obey(state, action, vector)
     while True:
+        state = pinned(state)
         if action >= 0:
             rules.apply(state, action)
         refresh_legal(state)

@@ -69,3 +69,17 @@ def test_a_batch_takes_over_games_and_gives_each_its_own_future():
 def test_the_true_state_is_read_only():
     with pytest.raises(ValueError, match="read-only"):
         high_card.batch(1).records["seat"] = 5
+
+
+def test_the_memory_of_copies_is_used_again_only_once_no_array_of_theirs_is_left():
+    batch = high_card.batch(8, seed=0)
+    batch.reset()
+    kept = batch.clone().last().observation[2:]
+    seen, address = kept.copy(), kept.ctypes.data
+    batch.reset(seed=1)
+    other = batch.clone()
+    assert np.array_equal(kept, seen) and not np.array_equal(other.last().observation[2:], seen)
+    del kept
+    again = batch.clone()
+    assert again.last().observation[2:].ctypes.data == address
+    assert np.array_equal(again.last().observation, batch.last().observation)
