@@ -50,7 +50,9 @@ class LearnerSeats:
         """The place in the pool that each game drew."""
         self._fixed = game.drill.seat if seat is None and game.drill else seat
         self._opens = self._fixed is None and game.config.start is not None and not game.drill
-        self._apart = game.config.sides if with_partners else game.seats
+        apart, seats = game.config.sides if with_partners else game.seats, np.arange(game.seats)
+        self._own = (seats - seats[:, None]) % apart == 0
+        """For each `seat` that the learner may have, all the seats that it then plays."""
         self._turns = np.zeros(size, dtype=np.uint64)
         self.seat, self.returns = np.zeros(size, dtype=np.int64), np.zeros(size)
 
@@ -73,7 +75,7 @@ class LearnerSeats:
     def _seating(self, rows: Rows) -> NDArray[np.int64]:
         turns, self._turns[rows] = self._turns[rows], self._turns[rows] + np.uint64(1)
         self.seat[rows] = turns % np.uint64(self.game.seats) if self._fixed is None else self._fixed
-        own = (np.arange(self.game.seats) - self.seat[rows, None]) % self._apart == 0
+        own = self._own.take(self.seat[rows], axis=0)
         if len(self._pool) == 1:  # a draw would take a twentieth of a step
             return np.where(own, _LEARNER, self._pool[0])
         seeds = self.runner.draw_seeds(rows, self.seat[rows])

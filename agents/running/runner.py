@@ -213,12 +213,16 @@ class Runner:
         """The rows whose action is outside the mask, each with the cause in words."""
         if self.game.vector:
             return {}
-        games, actions = self._arrays.states, actions.astype(np.int64)
-        if self.game.rules.compiled(drivers.all_legal)(games, rows, actions):
-            return {}
-        refused = games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0
-        pairs = zip(rows[refused].tolist(), actions[refused].tolist(), strict=True)
+        places, games = self.outside_mask(rows, actions.astype(np.int64)), self._arrays.states
+        pairs = ((rows.item(place), actions.item(place)) for place in places.tolist())
         return {row: moves.illegal_in_words(self.game, games[row], one) for row, one in pairs}
+
+    def outside_mask(self, rows: Rows, actions: NDArray[np.int64]) -> Rows:
+        """The places in `actions` of those that are illegal."""
+        games = self._arrays.states
+        if self.game.rules.compiled(drivers.all_legal)(games, rows, actions):
+            return rows[:0]
+        return np.flatnonzero(games["legal"][rows, actions >> 6] >> (actions & 63) & 1 == 0)
 
     def forfeit(self, rows: Rows) -> None:
         """Queue the loss of these games by the seats that are to act."""

@@ -25,11 +25,13 @@ class IllegalActions:
     def clear(self, rows: NDArray[np.int64]) -> None:
         self.last[rows], self.count[rows] = False, 0
 
-    def note(self, rows: NDArray[np.int64], illegal: NDArray[np.bool_]) -> None:
-        if number := int(np.count_nonzero(illegal)):
-            self._warn_in_time(number)
-            self.count[rows] += illegal
-        self.last[rows] = illegal
+    def note(self, rows: NDArray[np.int64], places: NDArray[np.int64]) -> None:
+        """These slots have acted, and those at some `places` among them illegally."""
+        self.last[rows] = False
+        if len(places):
+            self._warn_in_time(len(places))
+            self.last[rows[places]] = True
+            self.count[rows[places]] += 1
 
     def note_one(self, row: int, illegal: bool) -> None:
         if illegal:

@@ -36,6 +36,12 @@ class SingleSeatVecEnv(VecEnv):
         self.metadata = dict(SingleSeatEnv.metadata)
         self._actions: Any = None
         self._start_time = time.time()
+        # The usual info of each seat, as copying a dict is far quicker than building one.
+        discrete = (
+            {} if game.vector else {"action_mask": None, "illegal": False, "illegal_actions": 0}
+        )
+        self._first_infos: list[Info] = [{"seat": seat, **discrete} for seat in range(game.seats)]
+        self._step_infos = [info | {"TimeLimit.truncated": False} for info in self._first_infos]
 
     @property
     def game(self) -> AnyGame:
@@ -58,7 +64,7 @@ class SingleSeatVecEnv(VecEnv):
         self._seats.reset(everyone, self._seeds, self._options)
         self._reset_seeds()
         self._reset_options()
-        observation, self.reset_infos = self._look(everyone)
+        observation, self.reset_infos = self._look(everyone, self._first_infos)
         return observation
 
     def step_async(self, actions: Any) -> None:
@@ -67,9 +73,7 @@ class SingleSeatVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         seats = self._seats
         rewards, ended = seats.play(self._actions), seats.ended
-        observation, infos = self._look(seats.everyone)
-        for info in infos:
-            info["TimeLimit.truncated"] = False
+        observation, infos = self._look(seats.everyone, self._step_infos)
         if len(over := ended.nonzero()[0]):
             age, terminated = time.time() - self._start_time, seats.terminated
             for row, last_view in zip(over.tolist(), observation[over], strict=True):
@@ -80,24 +84,24 @@ class SingleSeatVecEnv(VecEnv):
                 info["terminal_observation"], info["episode"] = last_view, episode
                 info["TimeLimit.truncated"] = not terminated[row]
             seats.restart(over)
-            observation[over], first_infos = self._look(over)
+            observation[over], first_infos = self._look(over, self._first_infos)
             for row, info in zip(over.tolist(), first_infos, strict=True):
                 self.reset_infos[row] = info
         return observation, rewards.astype(np.float32), ended, infos
 
-    def _look(self, rows: Rows) -> tuple[NDArray[Any], list[Info]]:
+    def _look(self, rows: Rows, by_seat: list[Info]) -> tuple[NDArray[Any], list[Info]]:
         observation, masks = self._seats.look(rows)
         if self.render_mode == "human":
             self.env_method("render", indices=rows.tolist())
-        seats = self._seats.seat[rows].tolist()
-        if self.game.vector:
-            return observation, [{"seat": seat} for seat in seats]
-        illegal = self._seats.illegal
-        lasts, counts = illegal.last[rows].tolist(), illegal.count[rows].tolist()
-        return observation, [
-            {"seat": seat, "action_mask": mask, "illegal": last, "illegal_actions": count}
-            for seat, mask, last, count in zip(seats, masks, lasts, counts, strict=True)
-        ]
+        infos = [by_seat[seat].copy() for seat in self._seats.seat[rows].tolist()]
+        if not self.game.vector:
+            for info, mask in zip(infos, masks, strict=False):
+                info["action_mask"] = mask
+            illegal = self._seats.illegal
+            for place in illegal.count[rows].nonzero()[0].tolist():
+                infos[place]["illegal"] = illegal.last.item(row := rows.item(place))
+                infos[place]["illegal_actions"] = illegal.count.item(row)
+        return observation, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._seats.look(self._seats.everyone)[1].view(np.bool_)

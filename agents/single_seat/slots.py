@@ -174,18 +174,18 @@ class Slots(LearnerSeats):
 
     def _submit(self, rows: Rows, actions: NDArray[np.int64]) -> None:
         """Count and queue discrete actions. The kernel replaces an illegal one that reaches it."""
-        if not self._lenient:
+        illegal = self.runner.outside_mask(rows, actions)
+        if len(illegal) and not self._lenient:
             self.runner.submit(rows, actions)  # which refuses it under on_illegal="raise"
-        words = self.runner.states["legal"][rows, actions >> 6]
-        self.illegal.note(rows, words >> (actions & 63) & 1 == 0)
+        self.illegal.note(rows, illegal)
         self.runner.queue(rows, actions)
 
     def _submit_one(self, row: int, action: int) -> None:
         """`_submit` in Python's own numbers, as arrays of one would slow a step by a tenth."""
-        if not self._lenient:
+        illegal = self.runner.states["legal"].item(row, action >> 6) >> (action & 63) & 1 == 0
+        if illegal and not self._lenient:
             self.runner.submit(np.array([row]), np.array([action]))
-        word = self.runner.states["legal"].item(row, action >> 6)
-        self.illegal.note_one(row, word >> (action & 63) & 1 == 0)
+        self.illegal.note_one(row, illegal)
         self.runner.queue(row, action)
 
     def _step(self, slots: slice) -> NDArray[np.float64]:
