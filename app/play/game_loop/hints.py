@@ -75,7 +75,8 @@ class Coach:
             for worse in [is_clear(scores[best] - scores[row], LEAST_LEAD)]
             if row != best
         ]
-        return {"chance": scores[best].mean(), "margin": margin(scores[best]), "others": others}
+        doubt = max(margin(scores[best]), 3 / DEALS)  # the rule of three, where all deals end alike
+        return {"chance": scores[best].mean(), "margin": doubt, "others": others}
 
     def _key(self, name: str, records: Records) -> tuple[str, bytes]:
         return name, view_of(self._presenter.game, records, self._seat).tobytes()

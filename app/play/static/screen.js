@@ -46,7 +46,7 @@ export class Screen {
       {},
       html("header", {}, home, this.score, this.status, this.tools, button("Rules", showRules, "show-rules"), drawer),
       html(".stage", {}, this.felt, this.banner),
-      html(".under", {}, this.presence, aim, this.told, this.bar),
+      html(".under", {}, this.told, this.presence, aim, this.bar),
       html("aside", {}, html("h2", {}, "The game so far"), this.story, this.earlier, this.settings),
       dialog,
     );

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from touchline.envs.core.compiled.record import Event
 from touchline.envs.core.game import AnyGame, copy_of, record_at
+from touchline.envs.fito_football.actions import ACTIONS
 from touchline.envs.fito_football.pitch import DIE, body_of, number_of
 from touchline.envs.fito_football.rules.formations import FORMATION_NAMES, FREE_SET_UP
 from touchline.envs.fito_football.state import News, Phase, facing
@@ -58,6 +59,6 @@ def explained(game: AnyGame, move: Sequence[Part]) -> Json | None:
     if not (events := news_between(before, after)):
         return None
     if events[0].kind == News.WAIT:
-        return {"text": "Let the time run out"}
+        return {"text": "Wait, and let the turn pass", "action": ACTIONS.wait}
     shown = _placement if events[0].kind == News.PLACE else _shot
     return shown(after, events[0], facing(record_at(before), team))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from touchline.envs.core.errors import ActionError, quoted
 from touchline.envs.core.game import SeatView
 from touchline.envs.core.moves import Freehand
+from touchline.envs.fito_football.actions import ACTIONS
 from touchline.envs.fito_football.config import Config
 from touchline.envs.fito_football.pitch import (
     DIE,
@@ -20,6 +21,7 @@ from touchline.envs.fito_football.pitch import (
 from touchline.envs.fito_football.render.text import DecodedView
 from touchline.envs.fito_football.rules.continuous import COMPONENTS, ON_THE_DIE
 from touchline.envs.fito_football.rules.formations import FORMATIONS, FREE_SET_UP
+from touchline.envs.fito_football.rules.turn import may_wait
 from touchline.envs.fito_football.state import Phase, Stage
 from touchline.play.requests import Move, Point
 
@@ -88,6 +90,8 @@ def vectors_of(config: Config, seat_view: SeatView, move: Move) -> list[Freehand
     table = DecodedView.seen_in(seat_view, config.half_seconds)
     if table.phase == Phase.SET_UP:
         return _set_up(move.spots)
+    if move.action == ACTIONS.wait and may_wait(table):
+        return [vector(wait=1)]
     if move.piece is None or move.piece not in movable(seat_view, table):
         raise ActionError(f"piece {quoted(move.piece)} cannot be played now")
     if move.direction is None or not any(move.direction):

@@ -24,6 +24,7 @@ from touchline.envs.fito_football.rules.continuous import Component
 from touchline.envs.fito_football.rules.formations import FORMATIONS
 from touchline.envs.fito_football.rules.restarts import OFFENDER_GAP, TAKER_GAP
 from touchline.envs.fito_football.rules.shots import last_shot
+from touchline.envs.fito_football.rules.turn import may_wait
 from touchline.envs.fito_football.state import Ending, News, Phase, Stage, facing, in_words
 from touchline.play.presenters.base import Json, Presenter
 from touchline.play.presenters.fito_football import legality, moves
@@ -164,7 +165,9 @@ class FitoPresenter(Presenter):
         words, gesture = self._gesture(seat_view, table)
         note = _PHASE_NOTES.get(table.phase, "")
         prompt = f"{in_words(table.phase).capitalize()}. {words} {note}"
-        return {"prompt": prompt.strip(), "gesture": gesture, "buttons": []}
+        untimed = self.game.drill and may_wait(table)  # in a match, the timer does the waiting
+        buttons = [self.button(seat_view, ACTIONS.wait)] if untimed else []
+        return {"prompt": prompt.strip(), "gesture": gesture, "buttons": buttons}
 
     def actions(self, seat_view: SeatView, move: Move) -> list[Any]:
         wholes = moves.vectors_of(self.game.config, seat_view, move)
@@ -211,8 +214,8 @@ class FitoPresenter(Presenter):
         lead = int(drill.attacker != drill.seat)
         if sum(table.goals) > lead:
             return "The die is in the goal." if passed else "The other team has scored."
-        if passed:
-            return "The lead has held."
+        if lead:
+            return "The lead has held." if passed else "A foul is no way to keep a lead."
         return "The other team has the die." if self._flicks_left(table) else "There was no goal."
 
     def time_limit(self, seat_view: SeatView) -> tuple[float, Any] | None:

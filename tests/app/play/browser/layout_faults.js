@@ -27,6 +27,11 @@ function layoutFaults() {
   for (const count of all(":is(.chips, .tokens) .count")) {
     if (count.getBoundingClientRect().left < count.parentElement.querySelector(".art").getBoundingClientRect().right - 1) faults.push(`covered: ${name(count.parentElement)}`);
   }
+  for (const card of all(".ticker .card")) {
+    for (const line of all(".drill, .presence > div")) {
+      if (line.getBoundingClientRect().top < card.getBoundingClientRect().top) faults.push(`covered: ${name(line)}`);
+    }
+  }
   const scrolled = all(".screen *").filter((one) => one.scrollHeight > one.clientHeight).map((one) => [one, one.scrollTop]);
   for (const control of all(menu ? ".menu button" : ".legal, .under :is(button, input), .screen > header button")) {
     if (!isInView(control)) control.scrollIntoView({ block: "center" });

@@ -11,7 +11,7 @@ from tests.app.play.rooms.test_replay_viewer import FLICK, LAST_CHANCE
 from tests.play import play, start
 from touchline.agents import load_agent
 from touchline.arena.chances import Chances
-from touchline.envs import booked_v0, card_battler_v0, fito_football_v0
+from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
 from touchline.play.game_loop import hints
 from touchline.play.game_loop.hints import Adviser, Coach, best_of
 from touchline.play.presenters import presenter_of
@@ -104,6 +104,19 @@ def test_no_other_move_shows_a_chance_as_high_as_the_advice(monkeypatch):
         assert all(chance is None or chance < hint["chance"] - 0.01 for chance in shown)
         env.step(hint["action"])
     assert kinds == {True, False}
+
+
+@pytest.mark.parametrize("module", [card_battler_v0, champion_v0, booked_v0])
+def test_a_hint_and_its_chances_are_the_same_whatever_the_hidden_cards(module, monkeypatch):
+    monkeypatch.setattr(hints, "DEALS", 8)
+    env = start(module, seed=2)
+    adviser = Adviser("random", load_agent("random", env.game), Chances(env.game))
+    for seed in range(8):
+        twin = env.determinize(env.agent_selection, seed + 100)
+        coaches = [Coach(presenter_of(env.game), env.records[0]["seat"]) for _ in range(2)]
+        hint = coaches[0].hint(env, adviser, seed)
+        assert hint == coaches[1].hint(twin, adviser, seed)
+        env.step(hint["action"])
 
 
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])

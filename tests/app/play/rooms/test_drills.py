@@ -11,6 +11,8 @@ from tests.app.play.rooms.test_rooms import ask_or_end, replay_of
 from touchline.agents import load_agent
 from touchline.arena.chances import Chances
 from touchline.envs.catalog import find_game
+from touchline.envs.core.errors import ActionError
+from touchline.envs.fito_football.pitch import body_of
 from touchline.play.game_loop import hints
 from touchline.play.game_loop.hints import Adviser, Coach
 from touchline.play.game_loop.loop import deal
@@ -74,11 +76,36 @@ def test_each_flicking_drill_is_played_by_its_hints_and_ends_where_the_die_stopp
     while not seated.env.over:
         assert seated.presenter.time_limit(seated.seat_view()) is None
         hint = Coach(seated.presenter, seated.seat).hint(seated.env, adviser, 1)
-        way = hint.get("direction") or hint["spots"][0] - pieces(seated, seated.seat)[24]
-        told = gesture(
-            seated, piece=hint["piece"], direction=tuple(way), power=hint.get("power", 0)
-        )
+        assert hint["margin"] > 0
+        if "spots" in hint:
+            hint["direction"] = hint["spots"][0] - pieces(seated, seated.seat)[24]
+        move = {key: hint[key] for key in ("action", "piece", "power") if key in hint}
+        told = gesture(seated, direction=tuple(hint.get("direction", (0, 0))), **move)
     verb = "passes" if seated.env.records[0]["winners"] == 1 else "fails"
     assert seated._shown[0]["result"] == f"player_0 {verb} the drill."
-    for body, path in told[0].messages[0]["paths"].items():
+    for body, path in told[0].messages[0].get("paths", {}).items():
         assert pieces(seated, 0)[body] == pytest.approx(np.array(path[-1][:2]), abs=0.02)
+
+
+@pytest.mark.parametrize("actions", ["discrete", "continuous"])
+def test_without_a_timer_a_button_waits_wherever_the_rules_allow_it(actions):
+    wait = FITO.with_options().action_names.index("wait")
+    shot, lead = (
+        seat_two(deal(FITO.with_options(start=drill, actions=actions), 0))
+        for drill in ("shot", "keep_lead")
+    )
+    assert shot.question()["buttons"] == []
+    with pytest.raises(ActionError):
+        gesture(shot, action=wait)
+    while not lead.env.over:
+        assert lead.question()["buttons"] == [{"action": wait, "label": "Wait"}]
+        gesture(lead, action=wait)
+    assert (len(lead.actions), lead._shown[0]["reason"]) == (6, "The lead has held.")
+
+
+def test_a_drill_that_is_failed_by_a_foul_says_so():
+    seated = seat_two(deal(FITO.with_options(start="keep_lead", noise=0), 0))
+    spots, own = pieces(seated, 0), body_of(0, 4)
+    to_rivals = [spots[body_of(1, number)] - spots[own] for number in (9, 10, 11)]
+    gesture(seated, piece=own, direction=tuple(min(to_rivals, key=np.linalg.norm)), power=1)
+    assert seated._shown[0]["reason"] == "A foul is no way to keep a lead."
