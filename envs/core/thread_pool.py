@@ -15,6 +15,8 @@ from touchline.envs.core.compiled.cache import bound
 
 # Idle turns before a thread goes to sleep: a few tenths of a millisecond.
 _PATIENCE = 10_000
+_steps: dict[tuple[Any, ...], Callable[..., None]] = {}
+"""By the buffers' types. Binding takes milliseconds, and a search makes many batches."""
 
 
 class Threads:
@@ -67,7 +69,10 @@ class ThreadPool(Threads):
 
     @cached_property
     def _step(self) -> Callable[..., None]:
-        return bound(self._driver, self._buffers, self._counters, 0, 0, 0)
+        kinds = ((one.dtype, one.flags.num) for one in self._buffers if isinstance(one, np.ndarray))
+        if (key := (self._driver, *kinds)) not in _steps:
+            _steps[key] = bound(self._driver, self._buffers, self._counters, 0, 0, 0)
+        return _steps[key]
 
     def step(self) -> None:
         if self._threads == 1:

@@ -1,6 +1,5 @@
 """A batch's arrays, and the check that they fit in memory."""
 
-import itertools
 import math
 import mmap
 import weakref
@@ -88,15 +87,13 @@ def _for_copies(
     bytes_of = {
         name: size * dtype.itemsize * math.prod(shape) for name, (dtype, shape) in rows.items()
     }
-    ends = list(itertools.accumulate(bytes_of[name] for name in _COPIED))
-    blocks: dict[str, Any] = dict(zip(_COPIED, np.split(_block(ends[-1]), ends[:-1]), strict=True))
-    blocks["final_observation"] = mmap.mmap(
-        -1, bytes_of["final_observation"], access=mmap.ACCESS_COPY
-    )
-    return {
-        name: np.frombuffer(block, rows[name][0]).reshape(size, *rows[name][1])
-        for name, block in blocks.items()
-    }
+    block, start, arrays = _block(sum(bytes_of[name] for name in _COPIED)), 0, {}
+    for name in _COPIED:
+        arrays[name] = np.ndarray((size, *rows[name][1]), rows[name][0], block, start)
+        start += bytes_of[name]
+    pages = mmap.mmap(-1, bytes_of["final_observation"], access=mmap.ACCESS_COPY)
+    dtype, shape = rows["final_observation"]
+    return arrays | {"final_observation": np.frombuffer(pages, dtype).reshape(size, *shape)}
 
 
 def allocate(game: AnyGame, num_envs: int, autoreset: bool, for_copies: bool = False) -> Buffers:

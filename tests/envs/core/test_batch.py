@@ -1,6 +1,7 @@
 import multiprocessing
 import threading
 
+import numba
 import numpy as np
 import pytest
 
@@ -78,8 +79,18 @@ def test_the_memory_of_copies_is_used_again_only_once_no_array_of_theirs_is_left
     seen, address = kept.copy(), kept.ctypes.data
     batch.reset(seed=1)
     other = batch.clone()
-    assert np.array_equal(kept, seen) and not np.array_equal(other.last().observation[2:], seen)
+    assert np.array_equal(kept, seen)
+    assert not np.array_equal(other.last().observation[2:], seen)
     del kept
     again = batch.clone()
     assert again.last().observation[2:].ctypes.data == address
     assert np.array_equal(again.last().observation, batch.last().observation)
+
+
+def test_a_new_batch_steps_without_working_out_its_types_again(monkeypatch):
+    batch = high_card.batch(4, seed=0)
+    batch.reset()
+    batch.clone().step(batch.sample())
+    monkeypatch.delattr(numba, "typeof")
+    twin, actions = batch.clone(), batch.sample()
+    assert np.array_equal(twin.step(actions).observation, batch.step(actions).observation)
