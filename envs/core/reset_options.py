@@ -67,6 +67,7 @@ def _advice(position: type[Model], config: type[Model]) -> dict[str, str]:
         advice[name] = f"{name!r} is fixed for an env, so {_WHEN_MADE}{otherwise}"
     return advice | {
         "position": _AS_POSITION,
+        "start": f"{advice['start']}. For one game, {_AS_POSITION}",
         "seed": "give a seed as reset(seed=...), or to an SB3 VecEnv as seed(...)",
         "reset_mask": "only a Gymnasium vector env takes a 'reset_mask'",
     }
