@@ -80,7 +80,7 @@ def near_ties():
 
 
 def network():
-    logits = through(random_layers(75, 96, 33, 9), np.float32(uniform(9, 500, 75)))
+    logits = through(random_layers(75, 112, 33, 9), np.float32(uniform(9, 500, 75)))
     return logits, draw(logits, 10.0, rng.streams(0, len(logits))), near_ties()[0]
 
 

@@ -14,15 +14,21 @@ import numpy as np
 from touchline.agents.policy.move_scorer import lanes
 from touchline.agents.policy.move_scorer.lanes import LANES_1, LANES_8, LANES_16, LANES_32, LANES_64
 from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled._numba import processor
 from touchline.envs.core.compiled.cache import entry
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import scratch
 
-# A tile is the sums that stay in registers: a run of outputs for each of a few rows. With a narrow
-# run, one row alone would wait for each sum before it could add to it again.
-_TILE_64, _TILE_32, _TILE_16, _TILE_8, _TILE_1 = (
+# A tile is the sums that stay in registers: a run of outputs for each of a few rows, which share
+# the loads of the weights. Its shape changes no result, so it may suit the processor.
+_TALL = 2 if "+avx512f" in processor()[2].split(",") else 1
+_TILE_64, _TILE_32, _TILE_8, _TILE_1 = (
     np.dtype([("runs", run, (rows,))])
-    for run, rows in [(LANES_64, 1), (LANES_32, 2), (LANES_16, 4), (LANES_8, 4), (LANES_1, 4)]
+    for run, rows in [(LANES_64, 1), (LANES_32, 2), (LANES_8, 4), (LANES_1, 4)]
+)
+_TALL_64, _TALL_32, _TALL_16 = (
+    np.dtype([("runs", run, (rows * _TALL,))])
+    for run, rows in [(LANES_64, 1), (LANES_32, 2), (LANES_16, 4)]
 )
 MAX_INPUTS, _ROWS_AT_ONCE = 1 << 18, 128
 _NONZERO = np.dtype([("words", "i8", (MAX_INPUTS // 64 + 1,))])
@@ -63,28 +69,32 @@ def _word_at(words: Array, first: int) -> int:
 def _multiply_lanes(
     tile: Record, lane: int, of: Product, begun: int, last: int, nonzero: Array
 ) -> None:
-    """For the rows from `begun` to `last`. A tile that reaches past the last takes it again."""
-    row = begun
-    while row <= last:
-        for part in range(len(tile.runs)):
-            owner = of.owners[min(row + part, last)] if len(of.owners) else 0
-            lanes.load(tile.runs[part], of.starts, owner * of.outputs + lane)
-        first = 0
-        while first < of.inputs:
+    """For the rows from `begun` to `last`. A tile that reaches past the last takes it again.
+
+    All rows take 64 inputs before any takes the next, so that those weights stay in the L1 cache.
+    """
+    first, starts, step = 0, of.starts, of.outputs if len(of.owners) else 0
+    while first < of.inputs:
+        inside = bits.shift_down(-1, max(first + 64 - of.inputs, 0))
+        floor = of.floor if first + 64 >= of.inputs else np.float32(-math.inf)
+        row = begun
+        while row <= last:
             active = 0
             for part in range(len(tile.runs)):
-                active |= _word_at(nonzero, (min(row + part, last) - begun) * of.inputs + first)
-            active &= bits.shift_down(-1, max(first + 64 - of.inputs, 0))
+                own = min(row + part, last)
+                active |= _word_at(nonzero, (own - begun) * of.inputs + first) & inside
+                owner = of.owners[own] if len(of.owners) and not first else own
+                lanes.load(tile.runs[part], starts, owner * step + lane)
             while active:
                 index, active = first + bits.lowest(active), bits.without_lowest(active)
                 for part in range(len(tile.runs)):
                     factor = of.signal[min(row + part, last) * of.inputs + index]
                     lanes.fma_from(tile.runs[part], of.weights, index * of.outputs + lane, factor)
-            first += 64
-        for part in range(len(tile.runs)):
-            place = min(row + part, last) * of.outputs + lane
-            lanes.store_above(tile.runs[part], of.out, place, of.floor)
-        row += len(tile.runs)
+            for part in range(len(tile.runs)):
+                place = min(row + part, last) * of.outputs + lane
+                lanes.store_above(tile.runs[part], of.out, place, floor)
+            row += len(tile.runs)
+        first, starts, step = first + 64, of.out, of.outputs
 
 
 @inline_kernel
@@ -116,12 +126,16 @@ def _multiply_rows(of: Product, begun: int, last: int) -> None:
     nonzero[first >> 6] = lane = 0
     while lane < of.outputs:
         left = of.outputs - lane
-        if left >= 64:
+        if left >= 64 and last > begun:
+            _multiply_lanes(scratch(_TALL_64), lane, of, begun, last, nonzero)
+        elif left >= 64:
             _multiply_lanes(scratch(_TILE_64), lane, of, begun, last, nonzero)
+        elif left >= 32 and last > begun + 1:
+            _multiply_lanes(scratch(_TALL_32), lane, of, begun, last, nonzero)
         elif left >= 32:
             _multiply_lanes(scratch(_TILE_32), lane, of, begun, last, nonzero)
         elif left >= 16:
-            _multiply_lanes(scratch(_TILE_16), lane, of, begun, last, nonzero)
+            _multiply_lanes(scratch(_TALL_16), lane, of, begun, last, nonzero)
         elif left >= 8:
             _multiply_lanes(scratch(_TILE_8), lane, of, begun, last, nonzero)
         else:

@@ -17,7 +17,7 @@ from touchline.envs.core.compiled.memory import copy
 Layers = tuple[tuple[Floats, Floats], ...]
 """The weights of each, as (inputs, outputs), and its biases."""
 _CACHE_LINE = 16  # floats
-_VIEWS, _MOVES = 16, 96
+MOST_VIEWS, _MOVES = 32, 192
 """A pass takes decisions until it has so many of either. Each layer then runs for all of them
 while its weights are in the nearest cache."""
 _HOPELESS = 40.0
@@ -89,7 +89,7 @@ class MoveScorer(NamedTuple):
         for place, part in zip(places, parts, strict=False):
             weights[place : place + part.size] = part.ravel()
 
-        rows = np.full(len(widths), _VIEWS)
+        rows = np.full(len(widths), MOST_VIEWS)
         rows[1] = rows[2:][first_move:first_value] = _MOVES + most_moves
         blocks = np.array(_starts((rows * widths).tolist()))
         layers = np.zeros(len(every), _LAYER)
@@ -105,11 +105,11 @@ class MoveScorer(NamedTuple):
         numbers = aligned(int(last["target"]) + most)
         return Workspace(
             numbers,
-            numbers[: _VIEWS * view["inputs"]].reshape(_VIEWS, -1),
+            numbers[: MOST_VIEWS * view["inputs"]].reshape(MOST_VIEWS, -1),
             numbers[move["source"] :][: most * move["inputs"]].reshape(most, -1),
             np.zeros(most, np.int64),
             numbers[logit["target"] :][:most],
-            numbers[last["target"] :][:_VIEWS],
+            numbers[last["target"] :][:MOST_VIEWS],
             np.empty(self.most_moves, _DRAW),
         )
 
@@ -131,7 +131,7 @@ class MoveScorer(NamedTuple):
 @inline_kernel
 def has_room(views: int, moves: int) -> bool:
     """Whether a pass with so many can take another decision."""
-    return views < _VIEWS and moves <= _MOVES
+    return views < MOST_VIEWS and moves <= _MOVES
 
 
 @inline_kernel

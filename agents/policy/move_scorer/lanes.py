@@ -198,8 +198,7 @@ def nonzero_from(array: Array, start: int, size: int, first: int) -> int:
     word, wide = 0, array.itemsize == 1 and size >= 32
     step = 32 if wide else 8
     if first + 64 <= size:
-        for piece in range(0, 64, step):
-            word |= _nonzero_piece(array, start + first + piece, wide) << piece
+        word = nonzero(array, start + first, 64)
     elif size >= step:
         piece, last = first, size - step  # the last piece overlaps the one before
         while piece < last:

@@ -34,7 +34,7 @@ def in_order(layers, signal, offsets=0):
 @pytest.mark.parametrize(
     "widths", [(1, 2), (75, 33, 64, 7), (31, 200, 2, 123), (3000, 16)], ids=str
 )
-@pytest.mark.parametrize("rows", [1, 131])
+@pytest.mark.parametrize("rows", [1, 2, 131])
 def test_the_layers_add_their_inputs_in_order(widths, rows):
     layers, inputs = random_layers(*widths), np.float32(uniform(8, rows, widths[0]).round(1))
     assert np.array_equal(through(layers, inputs), in_order(layers, inputs))
@@ -57,7 +57,7 @@ def test_each_move_is_scored_in_the_context_of_its_view_and_the_value_reads_the_
 
 
 def test_a_decision_gets_the_same_bits_alone_as_among_others():
-    counts = np.tile([0, 1, 150, 3, 3, 1, 90], 6).tolist() + [2] * 40
+    counts = np.tile([0, 1, 150, 3, 3, 1, 90], 6).tolist() + [2] * 70
     layers = random_layers(70, 40, 48), random_layers(21, 48, 17, 1), random_layers(40, 1)
     scorer, actions = MoveScorer.of(*layers, 150), np.full((len(counts), 150), NO_ACTION)
     actions[np.arange(150) < np.c_[counts]] = 0

@@ -6,18 +6,11 @@ of thumb can measure it.
 
 import numpy as np
 
-from touchline.agents.games.fito_football.features import aims
+from touchline.agents.games.fito_football.features import aims, spots
 from touchline.agents.games.fito_football.features.aims import AIM, AIM_LANES, LANES
 from touchline.agents.games.fito_football.features.disks import DISK, DISK_LANES, write_disks
-from touchline.agents.games.fito_football.heuristic.geometry import (
-    carry_ratio,
-    direction,
-    full_run,
-    gap_in_goal,
-    has_open_shot,
-    in_the_way,
-    threat,
-)
+from touchline.agents.games.fito_football.features.spots import GOAL, REST, REST_LANES
+from touchline.agents.games.fito_football.heuristic.geometry import carry_ratio, full_run
 from touchline.agents.policy.feature_sets import copy_values, feature_record, first_set
 from touchline.envs.core.compiled.jit import Array, Record, inline_kernel, kernel
 from touchline.envs.core.compiled.memory import as_record, clear, copy, scratch
@@ -29,9 +22,7 @@ from touchline.envs.fito_football.actions import (
     BEARING_Y,
     COLUMN_X,
     CUT_OFFSETS,
-    POWERS,
     ROW_Y,
-    STRIKE_POWER,
 )
 from touchline.envs.fito_football.observation import PLACE_UNIT, VIEW
 from touchline.envs.fito_football.physics.scene import MAX_BODIES
@@ -40,10 +31,6 @@ from touchline.envs.fito_football.rules.keeper import return_to_goal
 from touchline.envs.fito_football.rules.shots import line_to_die
 from touchline.envs.fito_football.state import Phase, Stage
 
-REST = feature_record(
-    "power spin travel x wide out in_area blocked reaches threat openness danger exposure"
-)
-"""Where the die would stop, and the chance of a goal from there for either team."""
 VIEW_FEATURES = feature_record(
     "clock second_half lead loses_turn x wide range keeper_home their_keeper_home",
     phase=len(Phase),
@@ -58,20 +45,15 @@ MOVE_FEATURES = feature_record(
 
 _GEOMETRY = np.dtype(
     [
-        ("gaps", "f8", (2, 3)),  # the two ways past the barrier
-        ("open", "f8", (2,)),
-        *((name, "f8") for name in ("goal_x", "goal_y", "to_goal")),
+        ("goal", GOAL),
         *((name, "f8") for name in ("to_x", "to_y", "widest", "distance")),  # the chosen disk's
         *((name, "f4", (MAX_BODIES,)) for name in ("dx", "dy", "radius")),  # offsets from the die
         ("near", "i8"),  # the bodies that the chosen disk could run into
         *((name, "f8") for name in ("full_run", "carry_ratio")),
         *((name, "f8") for name in ("ux", "uy", "lost", "carry")),  # the chosen aim's
-        ("run", "f8"),  # the latest power's, and the spot where it ends
-        ("spot", REST),
     ]
 )
 """What the moves of one view share, so that it is worked out once."""
-_FAR = 4 * HALF_LENGTH
 
 
 @kernel
@@ -88,25 +70,9 @@ def lay_out(blank: Record, seen: Record) -> None:
 
 
 @kernel
-def _lay_out(blank: Record, seen: Record, geometry: Record) -> None:
-    lay_out(blank, seen)
-    scene = blank.scene
-    x, y = scene.x[DIE], scene.y[DIE]
-    geometry.goal_x, geometry.goal_y, geometry.to_goal = direction(HALF_LENGTH - x, -y)
-    for side in range(2):
-        ux, uy, half_angle = gap_in_goal(blank, 0, x, y, 2.0 * side - 1.0)
-        geometry.gaps[side, 0], geometry.gaps[side, 1], geometry.gaps[side, 2] = (
-            ux,
-            uy,
-            max(half_angle, 0.0),
-        )
-        geometry.open[side] = in_the_way(scene, DIE, x, y, ux, uy, geometry.to_goal) & DISKS == 0
-
-
-@kernel
 def _choose(blank: Record, geometry: Record, disk: int) -> None:
     scene, blank.chosen = blank.scene, disk
-    geometry.full_run, geometry.run = full_run(blank, disk), -1.0
+    geometry.full_run = full_run(blank, disk)
     copy(geometry.radius, scene.radius)
     for first in range(0, MAX_BODIES, LANES):
         store(geometry.dx, first, converted(load(scene.x, first, LANES) - scene.x[DIE], np.float32))
@@ -139,29 +105,6 @@ def _write_chosen_aim(blank: Record, seen: Record, geometry: Record, out: Record
 
 
 @kernel
-def _write_spot(blank: Record, x: float, y: float, out: Record) -> None:
-    out.x, out.wide, out.in_area = (x / HALF_LENGTH, abs(y) / HALF_WIDTH, pitch.in_small_area(x, y))
-    out.threat, out.danger = threat(blank, 0, x, y, 0), threat(blank, 1, x, y, 0)
-    out.openness = out.threat * has_open_shot(blank, 0, x, y)
-    out.exposure = out.danger * has_open_shot(blank, 1, x, y)
-
-
-@kernel
-def _write_rest(blank: Record, geometry: Record, aim: Record, power: float, out: Record) -> None:
-    scene = blank.scene
-    run = max(power * power * geometry.full_run - geometry.lost, 0.0) * geometry.carry
-    free, room = aim.free * HALF_LENGTH, aim.room * HALF_LENGTH
-    if min(run, free) != geometry.run:  # powers that miss, or meet a disk, all end on one spot
-        way = geometry.run = min(run, free)
-        x, y = scene.x[DIE] + way * geometry.ux, scene.y[DIE] + way * geometry.uy
-        _write_spot(blank, x, y, geometry.spot)
-    copy(out, geometry.spot)
-    out.power, out.travel = power, min(run, _FAR) / _FAR
-    out.reaches = min(run / (geometry.to_goal + 1), 1.5)
-    out.blocked, out.out = run > free and free < room, run > room and free >= room
-
-
-@kernel
 def _write_view(blank: Record, seen: Record, geometry: Record, view: Record) -> None:
     view.clock, view.second_half, view.lead = seen.clock, seen.second_half, seen.lead
     view.loses_turn, view.range = seen.loses_turn, seen.goal_range
@@ -169,7 +112,7 @@ def _write_view(blank: Record, seen: Record, geometry: Record, view: Record) -> 
     view.keeper_home, view.their_keeper_home = seen.seats[0].in_goal, seen.seats[1].in_goal
     copy_values(view.phase, seen.phase)
     copy_values(view.stage, seen.stage)
-    _write_spot(blank, blank.scene.x[DIE], blank.scene.y[DIE], view.now)
+    spots.write_spot(blank, blank.scene.x[DIE], blank.scene.y[DIE], view.now)
     if blank.chosen != DIE:
         lanes = scratch(DISK_LANES)
         clear(lanes)
@@ -218,14 +161,11 @@ def _write_aims(blank: Record, geometry: Record, placing: bool, legal: Array, mo
 def _write_strikes(
     blank: Record, geometry: Record, aim: Record, legal: Array, moves: Array
 ) -> None:
+    rests = scratch(REST_LANES)
+    spots.write_rests(blank, geometry, aim, rests)
     for index in range(len(legal)):
-        move, strike = _move(moves, index), legal[index] - ACTIONS.power
-        if index >= POWERS and legal[index - POWERS] == legal[index] - POWERS:
-            copy(move, _move(moves, index - POWERS))  # the same power, measured already
-        else:
-            copy(move.aim, aim)
-            _write_rest(blank, geometry, aim, STRIKE_POWER[strike], move.rest)
-        move.rest.spin = strike >= POWERS
+        copy(_move(moves, index).aim, aim)
+        spots.copy_rest(rests, legal[index] - ACTIONS.power, _move(moves, index).rest)
 
 
 @inline_kernel
@@ -250,7 +190,8 @@ def _begin(legal: Array, group: int, start: int) -> int:
 def write(blank: Record, row: Array, legal: Array, view: Array, moves: Array) -> None:
     seen, geometry, out = (as_record(row, VIEW), scratch(_GEOMETRY), as_record(view, VIEW_FEATURES))
     clear(geometry)
-    _lay_out(blank, seen, geometry)
+    lay_out(blank, seen)
+    spots.survey(blank, geometry.goal)
     chosen = first_set(seen.chosen)
     _choose(blank, geometry, DIE if chosen < 0 or seen.phase[Phase.SET_UP] else chosen)
     _write_view(blank, seen, geometry, out)
@@ -265,6 +206,7 @@ def write(blank: Record, row: Array, legal: Array, view: Array, moves: Array) ->
     if blank.chosen != DIE:
         _write_aims(blank, geometry, False, legal[cuts:bearings], moves[cuts:])
     _write_aims(blank, geometry, placing, legal[bearings:powers], moves[bearings:])
-    _write_strikes(blank, geometry, out.aim, legal[powers:wait], moves[powers:])
+    if powers < wait:
+        _write_strikes(blank, geometry, out.aim, legal[powers:wait], moves[powers:])
     if wait < len(legal):
         _move(moves, wait).waits = 1

@@ -87,13 +87,13 @@ def _follow_die(
     free = _free_run(geometry, ux, uy, room, scene.present & ~(1 << DIE | 1 << blank.chosen))
     best, miss = like(ux, 0.0), one
     for side in range(2):
-        gap = geometry.gaps[side]
+        gap = geometry.goal.gaps[side]
         ahead, across = ux * gap[0] + uy * gap[1] > 0.0, ux * gap[1] - uy * gap[0]
         off = across * across / (variance + gap[2] * gap[2] / 3)
         chance = chance_within(gap[2], variance) / (1.0 + 0.5 * off + 0.25 * off * off)
-        best = max(best, where(ahead, chance * (0.2 + 0.8 * geometry.open[side]), 0.0))
+        best = max(best, where(ahead, chance * (0.2 + 0.8 * geometry.goal.open[side]), 0.0))
         miss = min(miss, where(ahead, off / (off + 16.0), 1.0))
-    to_goal = ux * geometry.goal_x + uy * geometry.goal_y
+    to_goal = ux * geometry.goal.x + uy * geometry.goal.y
     store(aims.touches, 0, where(lanes, one, 0.0))
     store(aims.outward, 0, where(lanes, uy * math.copysign(1.0, y), 0.0))
     store(aims.to_goal, 0, where(lanes, to_goal, load(aims.to_goal, 0, LANES)))

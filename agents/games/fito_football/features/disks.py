@@ -33,13 +33,13 @@ def write_disks(blank: Record, geometry: Record, first: int, count: int, out: Re
     rays = -dx, -dy, ux, uy, max(distance - 2.0, 0.0), load(scene.radius, first, LANES)
     own = meets(geometry, rays, scene.present & DISKS & pitch.bodies_of(0))
     theirs = meets(geometry, rays, scene.present & DISKS & pitch.bodies_of(1))
-    behind, one = ux * geometry.goal_x + uy * geometry.goal_y, like(ux, 1.0)
+    behind, one = ux * geometry.goal.x + uy * geometry.goal.y, like(ux, 1.0)
     clear, best = where(own | theirs, 0.0, one), like(ux, 0.0)
     for side in range(2):
-        gap = geometry.gaps[side]
+        gap = geometry.goal.gaps[side]
         cos = ux * gap[0] + uy * gap[1]
         chance = chance_within(gap[2], variance_of(blank, distance, cos))
-        best = max(best, where(cos > 0.0, chance * geometry.open[side], 0.0))
+        best = max(best, where(cos > 0.0, chance * geometry.goal.open[side], 0.0))
     carry = max(load(out.full_run, 0, LANES) - distance, 0.0) * load(out.carry_ratio, 0, LANES)
     ahead = max(behind, 0.0)
     store(out.keeper, 0, where(first == 0, one, 0.0))
@@ -50,5 +50,5 @@ def write_disks(blank: Record, geometry: Record, first: int, count: int, out: Re
     store(out.clear, 0, clear)
     store(out.fouls, 0, where(theirs, one, 0.0))
     store(out.chance, 0, best * clear)
-    store(out.range, 0, min(carry * ahead * ahead / (geometry.to_goal + 1), 2.0))
+    store(out.range, 0, min(carry * ahead * ahead / (geometry.goal.distance + 1), 2.0))
     store(out.x, 0, converted(load(scene.x, first, LANES), np.float32) / HALF_LENGTH)

@@ -17,6 +17,8 @@ from touchline.envs.fito_football.state import facing, keeper_in_goal
 
 ROUGHNESS = 0.02
 """The error of these rules themselves, in radians, which remains without noise."""
+GAP_MIDDLES = (-0.7, 0.7)
+"""Between the barrier and each post, as shares of half the goal."""
 _USUAL_REACH, _USUAL_HALF_GAP = 2.8, 2.4
 _CLOSE = 25.0  # cm from the die
 _ROUNDING = 0.01  # cm; a hundred times the error of single precision on the pitch
@@ -177,7 +179,7 @@ def gap_in_goal(
 @kernel
 def has_open_shot(state: State, team: int, x: float, y: float) -> bool:
     """Whether no disk stands between (x, y) and the middle of either gap."""
-    for side in (-0.7, 0.7):
+    for side in GAP_MIDDLES:
         ux, uy, length = direction(facing(state, team) * HALF_LENGTH - x, side * HALF_GOAL - y)
         if not is_blocked(state.scene, x, y, ux, uy, length, DISKS):
             return True

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from touchline.agents.games.fito_football.features import spots
+from touchline.agents.games.fito_football.features.spots import write_spot
 from touchline.agents.games.fito_football.heuristic import geometry
 from touchline.agents.games.fito_football.heuristic.geometry import ROUGHNESS, direction
 from touchline.agents.policy.feature_sets import feature_record
@@ -12,7 +14,7 @@ from touchline.envs.core.compiled.jit import Record, State, inline_kernel, kerne
 from touchline.envs.core.compiled.memory import copy
 from touchline.envs.fito_football import pitch
 from touchline.envs.fito_football.physics.scene import NOBODY
-from touchline.envs.fito_football.pitch import DIE, DISKS, HALF_LENGTH, HALF_WIDTH
+from touchline.envs.fito_football.pitch import DIE, HALF_LENGTH, HALF_WIDTH
 from touchline.envs.fito_football.rules.continuous import COMPONENTS
 
 SPOT = feature_record("x wide in_area threat openness danger exposure")
@@ -24,38 +26,16 @@ PICK = feature_record(
     anchor=len(COMPONENTS),
     scale=len(COMPONENTS),
 )
-GOAL = np.dtype(
-    [
-        ("gaps", "f8", (2, 3)),  # the two ways past the barrier, and half the angle of each
-        ("open", "f8", (2,)),
-        *((name, "f8") for name in ("x", "y", "distance")),  # from the die
-        ("now", SPOT),
-    ],
-    align=True,
-)
+GOAL = np.dtype([*spots.GOAL.descr, ("now", SPOT)], align=True)
 """What the picks of one view share."""
 _STILL_RUNS = 0.6
 """The share of its run that a disk keeps after it has hit the die."""
 
 
 @kernel
-def write_spot(table: State, x: float, y: float, out: Record) -> None:
-    out.x, out.wide, out.in_area = x / HALF_LENGTH, abs(y) / HALF_WIDTH, pitch.in_small_area(x, y)
-    out.threat, out.danger = geometry.threat(table, 0, x, y, 0), geometry.threat(table, 1, x, y, 0)
-    out.openness = out.threat * geometry.has_open_shot(table, 0, x, y)
-    out.exposure = out.danger * geometry.has_open_shot(table, 1, x, y)
-
-
-@kernel
 def survey(table: State, goal: Record) -> None:
-    scene = table.scene
-    x, y = scene.x[DIE], scene.y[DIE]
-    goal.x, goal.y, goal.distance = direction(HALF_LENGTH - x, -y)
-    for side in range(2):
-        ux, uy, half_angle = geometry.gap_in_goal(table, 0, x, y, 2.0 * side - 1.0)
-        goal.gaps[side, 0], goal.gaps[side, 1], goal.gaps[side, 2] = ux, uy, max(half_angle, 0.0)
-        goal.open[side] = geometry.in_the_way(scene, DIE, x, y, ux, uy, goal.distance) & DISKS == 0
-    write_spot(table, x, y, goal.now)
+    spots.survey(table, goal)
+    write_spot(table, table.scene.x[DIE], table.scene.y[DIE], goal.now)
 
 
 @inline_kernel
