@@ -48,7 +48,9 @@ class Search(Abilities):
 
     def _decide_in_kernel(self, views: Views, actions: NDArray[Any], vectors: NDArray[Any]) -> None:
         roots, seeds = determinized_states(views)
-        fixed = self.settings, self.parts.compiled(views.game), np.empty(2, roots.dtype), self._made
+        parts = self.parts.compiled(views.game)
+        spares = np.empty(in_kernel.spares_for(parts, self.settings), roots.dtype)
+        fixed = self.settings, parts, spares, self._made
         if (rules := views.game.rules) not in self._entries:
             decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
             self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors.ravel())

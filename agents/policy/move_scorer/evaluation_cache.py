@@ -4,6 +4,7 @@ An answer depends only on the view and the legal moves, so the cache changes no 
 tables of chess programs, those are known by a hash of 64 bits.
 """
 
+import functools
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -20,6 +21,11 @@ _ENTRY = np.dtype([("key", "i8"), ("numbers", "f4", (30,))], align=True)
 """A decision with more moves is not kept."""
 
 
+@functools.cache
+def _salts(count: int) -> Array:
+    return rng.streams(0, count).view(np.int64)
+
+
 class EvaluationCache(NamedTuple):
     entries: Array
     question: Array
@@ -30,7 +36,7 @@ class EvaluationCache(NamedTuple):
     def of(cls, observation_bytes: int, legal_words: int) -> Self:
         words = -(-observation_bytes // 8) + legal_words + 1
         question = np.zeros(words + words % 2, np.int64)
-        return cls(np.zeros(_ENTRIES, _ENTRY), question, rng.streams(0, len(question)).view("i8"))
+        return cls(np.zeros(_ENTRIES, _ENTRY), question, _salts(len(question)))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -46,11 +52,28 @@ def _folded_product(typing: Any, a: Any, b: Any) -> Any:
 
 
 @inline_kernel
-def find(cache: EvaluationCache, legal: Array, for_value: bool) -> tuple[int, int]:
-    """The key for the observation in `question`, and the only entry that can hold it."""
+def key_of(cache: EvaluationCache, legal: Array, for_value: bool) -> int:
+    """The key of the observation in `question`, with these legal moves."""
     question, salts, last = cache.question, cache.salts, len(cache.question) - 1
     copy(question[last - len(legal) : last], legal)
     question[last], key = for_value, 0
     for at in range(0, last, 2):
         key ^= _folded_product(question[at] ^ salts[at], question[at + 1] ^ salts[at + 1])
-    return key, key >> 32 & _ENTRIES - 1
+    return key
+
+
+@inline_kernel
+def recall(cache: EvaluationCache, key: int, answer: Array) -> bool:
+    """Fill `answer`, if it is known."""
+    entry = cache.entries[key >> 32 & _ENTRIES - 1]
+    if entry.key == key:
+        copy(answer, entry.numbers)
+    return bool(entry.key == key)
+
+
+@inline_kernel
+def keep(cache: EvaluationCache, key: int, answer: Array) -> None:
+    entry = cache.entries[key >> 32 & _ENTRIES - 1]
+    if len(answer) <= len(entry.numbers):
+        entry.key = key
+        copy(entry.numbers[: len(answer)], answer)

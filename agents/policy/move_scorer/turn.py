@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from touchline.agents.policy.move_scorer import inference, seated
+from touchline.agents.policy.move_scorer import seated
 from touchline.agents.policy.move_scorer.seated import CompiledForm, Seated
 from touchline.agents.running.drivers import RunnerArrays
-from touchline.envs.core.compiled import bits, rng, rules
+from touchline.envs.core.compiled import rng
 from touchline.envs.core.compiled.cache import bound_once
 from touchline.envs.core.compiled.jit import Array
-from touchline.envs.core.compiled.memory import prefetch
+from touchline.envs.core.compiled.memory import prefetch, scratch
 
 
 def take_turn(arrays: RunnerArrays, agent: int, policy: Seated, rows: Array) -> int:
@@ -20,25 +20,19 @@ def take_turn(arrays: RunnerArrays, agent: int, policy: Seated, rows: Array) -> 
     for row in range(len(arrays.waiting)):
         rows[games] = row
         games += arrays.waiting[row] == agent
-    space, begun = policy.space, 0
+    queue, begun = scratch(seated.QUEUE), 0
     while begun < games:
-        views = moves = 0
-        while begun + views < games and inference.has_room(views, moves):
-            prefetch(arrays.states[rows[min(begun + views + 1, games - 1)]])
-            state = arrays.states[rows[begun + views]]
-            count = seated.list_legal(state, policy.legal[moves:])
-            rules.observe(state, state.seat, policy.observation)
-            seated.describe(policy, views, moves, count)
-            views, moves = views + 1, moves + count
-        inference.evaluate(policy.network, space, views, moves, False)
-        first = 0
-        for row in rows[begun : begun + views]:
-            state = arrays.states[row]
-            logits = space.logits[first : first + bits.count(state.legal)]
-            seed = rng.next_word(arrays.streams[row, state.seat])
-            place = inference.pick(logits, policy.temperature, seed, space.draws)
-            arrays.actions[row], first = policy.legal[first + place], first + len(logits)
-        begun += views
+        seated.empty(queue)
+        while begun + queue.views < games and seated.has_room(queue):
+            prefetch(arrays.states[rows[min(begun + queue.views + 1, games - 1)]])
+            seated.look(policy, queue, arrays.states[rows[begun + queue.views]], True)
+            seated.enqueue(policy, queue)
+        seated.score(policy, queue, False)
+        for view in range(queue.views):
+            row = rows[begun + view]
+            seed = rng.next_word(arrays.streams[row, arrays.states[row].seat])
+            arrays.actions[row] = seated.draw(policy, queue, view, seed)
+        begun += queue.views
     return games
 
 

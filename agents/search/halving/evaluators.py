@@ -6,12 +6,9 @@ Each seat in a playout chooses from its own view, so none acts on a card that it
 import numpy as np
 
 from touchline.agents.game_agents import SearchSettings
-from touchline.agents.policy.move_scorer import seated
-from touchline.agents.policy.move_scorer.seated import Seated
 from touchline.agents.running import heuristic
-from touchline.envs.core.compiled import bits, rng, transition
-from touchline.envs.core.compiled.jit import Array, Code, Record, State, inline_kernel, kernel
-from touchline.envs.core.compiled.memory import copy, scratch
+from touchline.envs.core.compiled import bits
+from touchline.envs.core.compiled.jit import Code, Record, State, inline_kernel, kernel
 from touchline.envs.core.compiled.record import Status
 
 
@@ -96,39 +93,3 @@ def estimated(playout: Record, state: State) -> float:
     if playout.stage == Playout.OVER:
         return float(playout.banked)
     return float(playout.banked + playout.at_stake * heuristic.estimate(state, playout.seat))
-
-
-@kernel
-def play_out(
-    state: State,
-    move: Record,
-    settings: SearchSettings,
-    policy: Seated | None,
-    at_random: bool,
-    value: Seated | None,
-    vector: Array,
-) -> float:
-    """What the seat to act gets from `move`, if all go on by `policy`, or else the heuristic."""
-    playout, made = scratch(PLAYOUT), 0
-    begin(playout, state, settings)
-    copy(vector, move.vector)
-    while playout.stage == Playout.PLAYING:
-        if made < move.length:
-            action = move.actions[made]
-        elif policy is not None:
-            action = seated.choose(policy, state, rng.next_word(playout))
-        elif at_random:
-            action = transition.random_decision(state, playout, vector)
-        else:
-            action = heuristic.choose(state, playout, vector)
-        transition.advance(state, action, vector)
-        made += 1
-        if value is None:
-            follow_score(playout, state, settings, made < move.length)
-        else:
-            follow_rewards(playout, state, settings, made < move.length)
-    if value is None:
-        return estimated(playout, state)
-    else:  # noqa: RET505 (numba drops the branch that a `None` rules out)
-        rest = seated.value(value, state) if playout.stage == Playout.AT_LEAF else 0.0
-        return float(playout.banked + playout.at_stake * rest)

@@ -6,8 +6,8 @@ from touchline.agents.game_agents import SearchSettings
 from touchline.agents.policy.move_scorer.seated import Seated
 from touchline.agents.search import beliefs
 from touchline.agents.search.beliefs import BeliefNetwork
-from touchline.agents.search.halving import evaluators, priors, sequential_halving
-from touchline.agents.search.halving.candidates import CANDIDATES, MOVE
+from touchline.agents.search.halving import priors, sequential_halving, trials
+from touchline.agents.search.halving.candidates import CANDIDATES
 from touchline.envs.core.compiled.jit import Array, Record, State, kernel
 from touchline.envs.core.compiled.memory import copy, scratch
 
@@ -22,22 +22,39 @@ class CompiledParts(NamedTuple):
     belief: BeliefNetwork | None
 
 
+def spares_for(parts: CompiledParts, settings: SearchSettings) -> int:
+    """How many records `decide` works in. Only a network gains from several playouts at once."""
+    return 1 + (trials.MOST_TRIALS if parts.playouts is not None and settings.depth else 1)
+
+
 @kernel
 def _try_each(
-    candidates: Record, root: State, settings: SearchSettings, parts: CompiledParts, spares: Array
+    candidates: Record,
+    deals: int,
+    root: State,
+    settings: SearchSettings,
+    parts: CompiledParts,
+    spares: Array,
 ) -> None:
-    """Play every move out in one new deal."""
-    deal, state, favourites = spares[0], spares[1], 0.0
-    vector = scratch(MOVE).vector[: candidates.components]
-    beliefs.deal_by_belief(deal, root, candidates, parts.belief, settings.particles, state)
-    for index in range(candidates.count):
-        move = candidates.moves[index]
-        copy(state, deal)
-        result = evaluators.play_out(
-            state, move, settings, parts.playouts, parts.at_random, parts.value, vector
+    """Play every move out in each of some new deals."""
+    deal, states, favourites = spares[0], spares[1:], 0.0
+    room, total = scratch(trials.TRIALS).trials, deals * candidates.count
+    for first in range(0, total, len(states)):
+        group = room[: min(len(states), total - first)]
+        for index in range(len(group)):
+            move, state = (first + index) % candidates.count, states[index]
+            if move == 0:
+                particles = settings.particles
+                beliefs.deal_by_belief(deal, root, candidates, parts.belief, particles, state)
+            copy(state, deal)
+            trials.begin(group[index], state, move, settings)
+        trials.play_out(
+            group, states, candidates, settings, parts.playouts, parts.at_random, parts.value
         )
-        favourites = result if index == 0 else favourites
-        sequential_halving.add_result(move, result, favourites)
+        for index in range(len(group)):
+            result = trials.result(group[index].playout, states[index], parts.value)
+            favourites = result if group[index].move == 0 else favourites
+            sequential_halving.add_result(candidates.moves[group[index].move], result, favourites)
 
 
 def decide(
@@ -51,7 +68,7 @@ def decide(
 ) -> int:
     """The action for the seat to act in `roots[0]`; or `Command.VECTOR`, with `vector` filled.
 
-    That record and the two `spares` are overwritten, and `made[0]` counts the simulations.
+    That record and the `spares` are overwritten, and `made[0]` counts the simulations.
     """
     candidates, root = scratch(CANDIDATES), roots[0]
     candidates.rng, candidates.count, candidates.components = seeds[0], 0, 0
@@ -61,8 +78,7 @@ def decide(
         deals = sequential_halving.begin_round(candidates)
         if deals == 0:
             break
-        for _ in range(deals):
-            _try_each(candidates, root, settings, parts, spares)
+        _try_each(candidates, deals, root, settings, parts, spares)
         sequential_halving.end_round(candidates)
     made[0] += settings.simulations - candidates.simulations
     best = sequential_halving.winner(candidates, settings)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from touchline.agents.policy.move_scorer.evaluation_cache import EvaluationCache, find
+from touchline.agents.policy.move_scorer import evaluation_cache
+from touchline.agents.policy.move_scorer.evaluation_cache import EvaluationCache
 from touchline.envs.core.compiled.cache import entry
 
 
 @entry
 def key_of(cache, legal, for_value):
-    return find(cache, legal, for_value)[0]
+    return evaluation_cache.key_of(cache, legal, for_value)
 
 
 def test_each_byte_each_legal_move_and_the_kind_of_answer_change_the_key():

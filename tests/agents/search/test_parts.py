@@ -34,13 +34,14 @@ def policy_of(game):
     return load_policy(pretrained_path(game, 1), game)
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_parts_in_python_choose_as_the_compiled_ones_do(players):
+@pytest.mark.parametrize(("players", "simulations"), [(2, 150), (4, 40)])
+def test_parts_in_python_choose_as_the_compiled_ones_do(players, simulations):
+    """With the larger budget, a round has more playouts than can go on side by side."""
     game = GAME.with_options(players=players)
     policy, belief, views = policy_of(game), shipped_belief(GAME), decisions(game)
-    compiled = make_search(game, policy, policy, policy, belief, simulations=40)
+    compiled = make_search(game, policy, policy, policy, belief, simulations=simulations)
     parts = policy.all_logits, lambda views: policy(views), policy.values, lambda d: belief(d)
-    batched = make_search(game, *parts, simulations=40)
+    batched = make_search(game, *parts, simulations=simulations)
     assert compiled.parts.are_compiled(game)
     assert not batched.parts.are_compiled(game)
     assert np.array_equal(compiled(views), batched(views))
