@@ -18,7 +18,7 @@ SETTLE_SECONDS = 2  # cards glide to their places, and banners fade
 CARD_TABLES = {
     "card_battler": (("you", "pretrained"), 14),
     "champion": (("you", "heuristic", "heuristic", "search"), 8),
-    "booked": (("you", "heuristic", "search"), 16),
+    "booked": (("you", "heuristic", "pretrained"), 26),
 }
 PHONE_TABLES = [("booked", 4, 18), ("card_battler", 4, 11), ("fito_football", 2, 1)]
 
@@ -35,11 +35,11 @@ def four_tables(page: Page, url: str) -> Image.Image:
         page.open_room(url, game, *players)
         page.play(moves)
         pictures.append(photograph(page))
-    page.open_room(url, "fito_football", "you", "pretrained")
+    page.open_room(url, "fito_football", "you", "heuristic")  # frozen, so a flick is always due
     page.click(".ready")
     page.one(".timer")
-    x, y = page.spot("[data-piece='6']")
-    page.drag((x, y - 1.5), (x - 18, y + 6), release=False)
+    (x, y), (die_x, die_y) = page.spot("[data-piece='3']"), page.spot(".die")
+    page.drag((x, y - 1.5), (x - 0.8 * (die_x - x), y - 0.8 * (die_y - y)), release=False)
     pictures.append(photograph(page))
     sheet = Image.new("RGB", (2 * WIDTH + GAP, 2 * HEIGHT + GAP), "white")
     for index, picture in enumerate(pictures):

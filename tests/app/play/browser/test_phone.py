@@ -137,7 +137,7 @@ def test_the_pitch_is_large_and_can_be_enlarged(page, url, size):
     page.one(".ready")
     assert page.layout_faults() == []
     page.click(".ready")
-    page.one(".timer")
+    page.one(".zoom")
     usual = disk_width()
     assert usual > 10
     page.click(".zoom")
