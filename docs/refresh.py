@@ -9,7 +9,7 @@ import re
 import sys
 from functools import partial
 
-from docs.parts.drills import drills_parts
+from docs.parts.drills import draw_drills, drills_parts
 from docs.parts.games import game_parts
 from docs.parts.results import curves, ladders, results_parts
 from docs.parts.settings import settings_parts
@@ -52,6 +52,7 @@ def draw_pictures() -> None:
         )
         with (DOCS / "img" / f"{name}.gif").open("wb") as file:
             write_gif(file, frames_of(moments, seconds=24))
+    draw_drills()
     with (DOCS / "img" / "bench.png").open("wb") as file:
         report = json.loads((DOCS / "bench.json").read_text(encoding="utf-8"))
         save_chart(report_figure(report), file, "png")

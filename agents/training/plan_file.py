@@ -14,10 +14,10 @@ from touchline.agents.training.settings import Request, Values
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.config_file import read_config
-from touchline.envs.core.support.files import KILOBYTE, FileKind
+from touchline.envs.core.support.files import MEGABYTE, FileKind
 from touchline.envs.core.support.validation import Model
 
-PLAN_FILE = FileKind[dict[str, Any]]("plan", 1024 * KILOBYTE)
+PLAN_FILE = FileKind[dict[str, Any]]("plan", MEGABYTE)
 
 
 def _listed(given: Any) -> Any:

@@ -2,11 +2,15 @@
 
 import json
 import pickle
+from types import MappingProxyType
 
 import numpy as np
 import pytest
 
+from tests.toy import high_card
+from touchline.authoring import Drill
 from touchline.envs import booked_v0, card_battler_v0, champion_v0, fito_football_v0
+from touchline.envs.core.aec import GameEnv
 from touchline.envs.core.errors import OptionError, PositionError
 from touchline.testing.moments import future, snapshot
 
@@ -129,3 +133,24 @@ def test_a_start_is_copied_and_may_be_json_text():
 def test_a_bad_start_is_refused_when_the_game_is_made(module, options, cause):
     with pytest.raises((OptionError, PositionError), match=cause):
         module.GAME.with_options(**options)
+
+
+ONE_EACH = {"to_act": 1, "hands": [[3, 4], [5, 6]], "piles": [[], []]}
+
+
+class WithDrill(high_card.HighCard):
+    drills = MappingProxyType({"two_left": Drill("Play two cards.", lambda game: [ONE_EACH])})
+
+
+class LeftToChance(WithDrill):
+    def load_position(self, record, position, rng):
+        super().load_position(record, position, rng)
+        record.seat = rng.integers(2)
+
+
+def test_another_packages_game_declares_a_drill_and_must_deal_what_it_leaves_open():
+    env = GameEnv(WithDrill.with_options(players=2, start="two_left"))
+    env.reset(seed=0)
+    assert env.position().items() >= ONE_EACH.items()
+    with pytest.raises(PositionError, match="has no kernel deal_open"):
+        GameEnv(LeftToChance.with_options(players=2, start="two_left"))
