@@ -14,6 +14,7 @@ from touchline.play.game_loop.seated_player import SeatedPlayers
 from touchline.play.presenters import presenter_of
 
 TABLES = [("booked", 3), ("card_battler", 2), ("champion", 3)]
+LEAST_COMPARED = 8
 FORKS = 30
 
 
@@ -57,16 +58,22 @@ def forks(game):
 
 def same_messages(presenter):
     """For each fork that the viewer sees take the same course, whether it is sent the same."""
-    for twins, viewer, action in itertools.islice(forks(presenter.game), FORKS):
+    compared = 0
+    for count, (twins, viewer, action) in zip(
+        range(10 * FORKS), forks(presenter.game), strict=False
+    ):
+        if count >= FORKS and compared >= LEAST_COMPARED:
+            return
         (first, seen), (second, also_seen) = (told(presenter, t, viewer, action) for t in twins)
         if seen == also_seen:
+            compared += 1
             yield first == second
 
 
 @pytest.mark.parametrize(("name", "seats"), [*TABLES, ("card_battler", 4)])
 def test_the_messages_do_not_tell_who_was_asked(name, seats):
     alike = list(same_messages(presenter_of(find_game(name).with_options(players=seats))))
-    assert len(alike) >= 5
+    assert len(alike) >= LEAST_COMPARED
     assert all(alike)
 
 

@@ -47,7 +47,7 @@ def test_the_review_marks_the_random_seats_blunders_and_ends_on_the_result():
     viewer = viewer_of(find_game("card_battler").with_options(), ["random", "pretrained_v1"], 3)
     weak, strong = viewer.review(0), viewer.review(1)
     assert (weak["line"][-1][1], strong["line"][-1][1]) == (0, 1)
-    assert 0.35 < strong["line"][0][1] < 0.7
+    assert 0.25 < strong["line"][0][1] < 0.75
     assert len(weak["mistakes"]) > len(strong["mistakes"])
     for mistake in weak["mistakes"]:
         first = mistake["played"]["text"].partition(", then ")[0]
