@@ -20,22 +20,22 @@ from touchline.envs.core.records import exported
 from touchline.envs.core.thread_pool import ONE_THREAD
 
 NETWORK, EXPERT, TRAINING = "network self-play", "expert", "training"
-_POLICY, _GAMES, _DECISIONS = "pretrained_v1", 64, 32
+POLICY, _GAMES, _DECISIONS = "pretrained_v1", 256, 32
 
 
 def can_train() -> bool:
     return all(map(importlib.util.find_spec, ("torch", "tensorboard", "matplotlib")))
 
 
-def _self_play(game: AnyGame, seed: int) -> Workload:
-    match = Match(game, [_POLICY] * game.config.sides, seed)
+def self_play(game: AnyGame, seed: int) -> Workload:
+    match = Match(game, [POLICY] * game.config.sides, seed)
     return Workload(Key(distinct_name(game), NETWORK), lambda: match.play(_GAMES).decisions)
 
 
 def _expert(game: AnyGame, seed: int) -> Workload:
     """In positions from its network's games, of which it searches only those in doubt."""
     expert = cast(Search, load_agent("expert_v0", game))
-    positions = self_play_states(game, load_agent(_POLICY, game), _DECISIONS, seed)
+    positions = self_play_states(game, load_agent(POLICY, game), _DECISIONS, seed)
     batch, views = Batch(game, _DECISIONS, seed), []
     for states in itertools.islice(positions, 16):
         batch.resume(exported(game, states))
@@ -74,6 +74,6 @@ def _training(game: AnyGame, seed: int) -> Workload:
 
 def workloads(game: AnyGame, seed: int, slow_too: bool) -> Iterator[Workload]:
     slow = _expert, *[_training] * can_train()
-    for make in (_self_play, *slow * slow_too):
+    for make in (self_play, *slow * slow_too):
         with contextlib.suppress(OptionError):  # no network is shipped for this game or table
             yield make(game, seed)

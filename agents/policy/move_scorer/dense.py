@@ -26,7 +26,7 @@ _TILE_64, _TILE_32, _TILE_8, _TILE_1 = (
     np.dtype([("runs", run, (rows,))])
     for run, rows in [(LANES_64, 1), (LANES_32, 2), (LANES_8, 4), (LANES_1, 4)]
 )
-_TALL_64, _TALL_32, _TALL_16 = (
+_TALL_64, TALL_32, _TALL_16 = (
     np.dtype([("runs", run, (rows * _TALL,))])
     for run, rows in [(LANES_64, 1), (LANES_32, 2), (LANES_16, 4)]
 )
@@ -131,7 +131,7 @@ def _multiply_rows(of: Product, begun: int, last: int) -> None:
         elif left >= 64:
             _multiply_lanes(scratch(_TILE_64), lane, of, begun, last, nonzero)
         elif left >= 32 and last > begun + 1:
-            _multiply_lanes(scratch(_TALL_32), lane, of, begun, last, nonzero)
+            _multiply_lanes(scratch(TALL_32), lane, of, begun, last, nonzero)
         elif left >= 32:
             _multiply_lanes(scratch(_TILE_32), lane, of, begun, last, nonzero)
         elif left >= 16:
