@@ -13,7 +13,7 @@ from docs.parts.drills import draw_drills, drills_parts
 from docs.parts.games import game_parts
 from docs.parts.results import curves, ladders, results_parts
 from docs.parts.settings import settings_parts
-from docs.parts.speed import speed_parts
+from docs.parts.speed import readme_parts, speed_parts
 from docs.parts.tables import DOCS, NAMES
 from touchline.agents.game_agents import has_heuristic
 from touchline.arena.animation import frames_of, write_gif
@@ -25,6 +25,7 @@ from touchline.envs.core.aec import GameEnv
 
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PAGES = {
+    "../README": readme_parts,
     **{f"games/{name}": partial(game_parts, name) for name in NAMES},
     "guides/starts": drills_parts,
     "reference/results": results_parts,

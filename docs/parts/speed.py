@@ -5,14 +5,27 @@ from collections import defaultdict
 
 from docs.parts.tables import DOCS, by_game, markdown
 from touchline.benchmarks.agents import EXPERT, NETWORK
-from touchline.benchmarks.tables import key_of, notes_of, tables_of, with_spread
+from touchline.benchmarks.tables import Report, key_of, notes_of, short, tables_of, with_spread
 
 HEADLINE_WORK = ("AEC loop", "batch of 1,024", "playouts", NETWORK, EXPERT)
+IN_README = {"batch of 1,024": "Random moves in a batch", NETWORK: "A network playing itself"}
 GAME_OF = {"physics": "fito_football"}
 
 
+def _report() -> Report:
+    return json.loads((DOCS / "bench.json").read_text(encoding="utf-8"))
+
+
+def readme_parts() -> dict[str, str]:
+    rates = defaultdict(dict)
+    for row in _report()["measurements"]:
+        if label := IN_README.get(str(key_of(row))):
+            rates[label][row["subject"]] = short(row["per_second"]["decisions"]["median"])
+    return {"headline": by_game("Decisions a second", rates)}
+
+
 def speed_parts() -> dict[str, str]:
-    report = json.loads((DOCS / "bench.json").read_text(encoding="utf-8"))
+    report = _report()
     rates, scaling, ratios = defaultdict(dict), defaultdict(dict), defaultdict(dict)
     for row in report["measurements"]:
         if (work := str(key_of(row))) in HEADLINE_WORK:
