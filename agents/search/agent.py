@@ -1,5 +1,6 @@
 """Search as an agent: it plays moves out in games whose unseen cards are dealt again."""
 
+import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -48,14 +49,16 @@ class Search(Abilities):
 
     def _decide_in_kernel(self, views: Views, actions: NDArray[Any], vectors: NDArray[Any]) -> None:
         roots, seeds = determinized_states(views)
-        parts = self.parts.compiled(views.game)
-        spares = np.empty(in_kernel.spares_for(parts, self.settings), roots.dtype)
-        fixed = self.settings, parts, spares, self._made
-        if (rules := views.game.rules) not in self._entries:
-            decide = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
-            self._entries[rules] = bound(decide, roots, seeds, *fixed, vectors.ravel())
+        # Each thread keeps its room to work in, as making it takes longer than a small search.
+        if (key := (views.game.rules, threading.get_ident())) not in self._entries:
+            parts = self.parts.compiled(views.game)
+            spares = np.empty(in_kernel.spares_for(parts, self.settings), roots.dtype)
+            fixed = self.settings, parts, spares, self._made
+            driver = with_heuristic(views.game, in_kernel.decide, self.parts.bindings(views.game))
+            self._entries[key] = bound(driver, roots, seeds, *fixed, vectors.ravel()), fixed
+        decide, fixed = self._entries[key]
         for row in range(len(roots)):  # one a call, so that Ctrl-C is heard between them
-            actions[row] = self._entries[rules](roots[row:], seeds[row:], *fixed, vectors[row])
+            actions[row] = decide(roots[row:], seeds[row:], *fixed, vectors[row])
 
     def compile_jobs(self, game: AnyGame) -> dict[Hashable, Job]:
         if not self.parts.are_compiled(game):

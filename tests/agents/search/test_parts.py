@@ -1,5 +1,7 @@
 """Priors, evaluators and beliefs plug in, compiled or in Python, and it is one search."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
@@ -54,6 +56,13 @@ def test_with_an_estimate_at_the_leaves_they_agree_too():
     batched = make_search(GAME, policy.all_logits, lambda views: policy(views), simulations=20)
     assert compiled.parts.value is None  # format 1 has no value head
     assert np.array_equal(compiled(views), batched(views))
+
+
+def test_threads_share_a_search_and_earlier_decisions_change_nothing():
+    shared, views = load_agent("expert,simulations=20", GAME), decisions(GAME)
+    fresh = load_agent("expert,simulations=20", GAME)(views)
+    with ThreadPoolExecutor(3) as pool:
+        assert all(np.array_equal(one, fresh) for one in pool.map(shared, [views] * 6))
 
 
 def test_a_part_gets_many_leaves_at_once():
