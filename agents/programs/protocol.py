@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.ends import Ends
 from touchline.agents.views import Views
+from touchline.envs.core.entities import columns_of
 from touchline.envs.core.errors import ActionError, OptionError, quoted, shortened, suggestion
 from touchline.envs.core.game import AnyGame
 
@@ -31,13 +32,8 @@ class TimeLimits(NamedTuple):
     game_clock: float | None = None
 
 
-def _columns(game: AnyGame) -> dict[str, NDArray[np.int64]]:
-    """Each section, as the places of its numbers in an observation."""
-    return game.layout.decode(np.arange(game.layout.size(game.seats)), game.seats)
-
-
 def greeting(game: AnyGame, limits: TimeLimits) -> str:
-    layout, columns = game.layout, _columns(game)
+    layout, columns = game.layout, columns_of(game.layout, game.seats)
     sections = {
         section.name: {"shape": columns[section.name].shape, "meaning": section.meaning}
         for section in (*layout.shared, *layout.per_seat)
@@ -79,7 +75,7 @@ class Dialogue:
     """The messages that follow the greeting, as the program's `reply` to it has asked for them."""
 
     def __init__(self, game: AnyGame, reply: bytes) -> None:
-        wishes, columns = _reply(reply), _columns(game)
+        wishes, columns = _reply(reply), columns_of(game.layout, game.seats)
         if "error" in wishes:
             raise OptionError(f"it will not play: {shortened(str(wishes['error']))!r}")
         if wishes.get("protocol") != VERSION:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from touchline.agents.training import folder as files
-from touchline.agents.training.checkpoint import CHECKPOINT_FILE
+from touchline.agents.training.checkpoint import stored_progress
 from touchline.agents.training.opponents import as_typed
 from touchline.agents.training.plan import Progress
 from touchline.agents.training.plan_file import read_plan
@@ -104,9 +104,8 @@ def _flat(table: dict[str, Any], prefix: str) -> dict[str, Any]:
 
 def read_run(folder: str) -> Run:
     path = path_of("a run's folder", folder)
-    if not (path / files.CHECKPOINT).is_file():
+    if (progress := stored_progress(path)) is None:
         raise OptionError(f"{folder!r} is no training run's folder: it has no {files.CHECKPOINT}")
-    progress = CHECKPOINT_FILE.read(path / files.CHECKPOINT, Progress)[0]
     plan = progress.plan.model_dump(mode="json", exclude={"chosen"})
     options, settings = plan.pop("origin")["options"], plan.pop("settings")
     plan["opponent"] = " and ".join(as_typed(plan.pop("opponents"))) or None
