@@ -1,5 +1,6 @@
 """The agent protocol: views and masks in, actions out."""
 
+import copy
 import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -122,6 +123,15 @@ class Views:
 
     def __len__(self) -> int:
         return len(self.__states)
+
+    def __getitem__(self, rows: Any) -> "Views":
+        """Some of the decisions, by a number, numbers, flags or a slice, as in `views[rows]`."""
+        chosen, part = np.arange(len(self))[rows].ravel(), copy.copy(self)
+        part.__rows, part.__states = self.__rows[chosen], take(self.__states, chosen)
+        for name in "observation", "action_mask", "seat", "seeds", "clock", "episode", "first":
+            if (whole := getattr(self, name)) is not None:
+                setattr(part, name, whole[chosen])
+        return part
 
     @property
     def game(self) -> AnyGame:

@@ -285,3 +285,17 @@ def test_a_determinized_env_owes_a_reward_only_to_its_own_seat():
     assert twin.last()[1] == env.last()[1] < 0
     assert not any(twin.rewards.values())
     assert twin._cumulative_rewards["player_2"] == 0 != env._cumulative_rewards["player_2"]
+
+
+@pytest.mark.parametrize("rows", [[4, 1], slice(2, None), np.arange(6) % 2 == 1, -1])
+def test_some_rows_are_the_same_decisions(rows):
+    batch = booked_v0.batch(6, seed=0, history=True)
+    batch.reset()
+    for _ in range(9):
+        batch.step(batch.sample())
+    views, chosen = Views.of(batch, 0), np.atleast_1d(np.arange(6)[rows])
+    part, agent = views[rows], load_agent("heuristic", batch.game)
+    for name in "observation", "action_mask", "seat", "seeds", "episode", "first":
+        assert np.array_equal(getattr(part, name), getattr(views, name)[chosen])
+    assert [*map(part.history, range(len(part)))] == [*map(views.history, chosen)]
+    assert np.array_equal(agent(part), agent(views)[chosen])
