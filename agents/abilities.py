@@ -21,6 +21,8 @@ class Abilities:
     """Whether a tournament's `move_timeout` holds for it, even if it is one of ours."""
     reads_history = True
     """Whether it may ask for `views.history`, for which every move must be logged."""
+    fits_playouts = True
+    """Whether a search may ask it about thousands of made-up games for one real decision."""
 
     def player_in(self, game: AnyGame) -> Player:
         """Which of the drivers' own players makes its moves, if one does."""

@@ -55,6 +55,10 @@ def look(
     return observation, flat_masks(game, masks)
 
 
+class NoHistoryError(OptionError):
+    """These decisions came without the moves that led to them."""
+
+
 class Views:
     """A batch of decisions for one agent. Each row holds only what that seat may know.
 
@@ -163,7 +167,7 @@ class Views:
 
     def __past(self, row: int, state: NDArray[Any]) -> Recall:
         if self.__past_of is None or self.__keys is None:
-            raise OptionError("a batch keeps its games' histories only with batch(history=True)")
+            raise NoHistoryError("a batch keeps its games' histories only with batch(history=True)")
         if isinstance(self.__past_of, MoveLog):
             return self.__past_of.recall(self.game, row, int(self.__keys[row]), state)
         return self.__past_of(row)

@@ -68,7 +68,7 @@ def test_commands_run_in_order_at_a_small_size(page, promised, tmp_path, monkeyp
         "play": "--port 0 --no-browser",
         "match": "--games 2",
         "train": "--minutes 0.001 --eval-games 2 --threads 1",
-        "exploit": "--minutes 0.001 --eval-games 2 --games 2 --threads 1",
+        "exploit": "--minutes 0.001 --eval-games 2 --games 2 --search-games 2 --threads 1",
         "league": "--minutes 0.001 --generations 1 --games 2 --threads 1",
         "tournament": "--games 2",
         "ladder": "--games 2",

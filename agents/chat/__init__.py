@@ -54,6 +54,8 @@ class ChatAgent(Abilities):
     given_up: int
     """The decisions that ran out of retries, and were left to `on_illegal`."""
 
+    fits_playouts = False
+
     def __init__(
         self,
         model: Callable[[list[Message]], str | None],

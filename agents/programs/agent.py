@@ -20,6 +20,8 @@ PATIENCE_SECONDS = 60
 class Program(Abilities):
     """It is started again if it is called after `close` or a failure, or as a copy."""
 
+    fits_playouts = False
+
     def __init__(self, command: Command, game: AnyGame) -> None:
         self._command, self._game, self._lock = command, game, threading.Lock()
         self._session: Session | None = None

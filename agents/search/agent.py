@@ -31,7 +31,7 @@ class Search(Abilities):
     game: AnyGame = field(repr=False)
     settings: SearchSettings
     parts: Parts = field(repr=False)
-    chunk_size, is_slow = 16, True
+    chunk_size, is_slow, fits_playouts = 16, True, False
 
     def __call__(self, views: Views) -> NDArray[Any]:
         game, own = views.game, self.game.versioned_name()
@@ -86,11 +86,12 @@ class Search(Abilities):
 
 
 def _require_fit(game: AnyGame, parts: Parts) -> None:
-    for name, part in zip(("prior", "playouts", "value", "belief"), parts, strict=False):
+    for name, part in zip(Parts._fields[:-1], parts, strict=False):
         if part is not None and not callable(part):
             hint = "; load_agent makes an agent of a name" * isinstance(part, str)
             raise OptionError(f"{name} must be a function or None, not {quoted(part)}{hint}")
-    abilities(parts.playouts).player_in(game)  # which refuses a heuristic that the game lacks
+    for agent in parts.playouts, parts.opponents:
+        abilities(agent).player_in(game)  # which refuses a heuristic that the game lacks
     if isinstance(parts.value, Policy) and not parts.value.has_values:
         raise OptionError("value must be a policy with a value head, and format 1 kept none")
     for other in (policy.game for policy in parts.policies):
@@ -109,6 +110,7 @@ def make_search(
     value: Value | None = None,
     belief: Weigher | None = None,
     temperature: float | None = None,
+    opponents: Agent | None = None,
     **settings: Any,
 ) -> Search:
     """Build a search from your own parts. A part that is left out is the game's own.
@@ -121,16 +123,17 @@ def make_search(
         belief: A function from a batch of deals to their log-weights. By default the hidden
             cards are dealt uniformly.
         temperature: Of the draw from the prior. By default it is that policy's own, or 1.
+        opponents: The agent that plays the other sides in the playouts, where you know who
+            holds them. By default it is that of `playouts`.
         **settings: Fields of `SearchSettings`, such as `simulations`.
     """
     if temperature is None:
         temperature = prior.temperature if isinstance(prior, Policy) else 1.0
     # The leaves are episodes of their own, which must not push out the memories of real games.
-    fresh = {
-        id(one): one.without_memories() for one in (playouts, value) if isinstance(one, Policy)
-    }
-    playouts, value = fresh.get(id(playouts), playouts), fresh.get(id(value), value)
-    parts = Parts(prior, playouts, value, belief, checked_temperature(temperature))
+    at_leaves: list[Any] = [playouts, value, opponents]
+    fresh = {id(one): one.without_memories() for one in at_leaves if isinstance(one, Policy)}
+    playouts, value, opponents = (fresh.get(id(one), one) for one in at_leaves)
+    parts = Parts(prior, playouts, value, belief, opponents, checked_temperature(temperature))
     _require_fit(game, parts)
     return Search(game, settings_for(game, parts, settings), parts)
 

@@ -15,6 +15,7 @@ from touchline.agents.search import beliefs
 from touchline.agents.search.belief_file import Belief, feature_module
 from touchline.agents.search.halving import priors
 from touchline.agents.search.halving.in_kernel import CompiledParts
+from touchline.agents.search.halving.trials import Opponents
 from touchline.agents.views import Agent, Views
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.errors import OptionError, quoted
@@ -37,6 +38,12 @@ def _seated(part: object, temperature: float) -> Seated | None:
     return None if (form := _form(part)) is None else form.seated(temperature)
 
 
+def _player(agent: Agent | None, game: AnyGame) -> tuple[Seated | None, bool]:
+    """An agent as a playout takes it: its policy, or else whether it moves at random."""
+    at_random = abilities(agent).player_in(game) == Player.RANDOM
+    return _seated(agent, getattr(agent, "temperature", 1.0)), at_random
+
+
 class Parts(NamedTuple):
     """`None` stands for the heuristic, its estimate, and uniform deals."""
 
@@ -44,19 +51,22 @@ class Parts(NamedTuple):
     playouts: Agent | None = None
     value: Value | None = None
     belief: Weigher | None = None
+    opponents: Agent | None = None
+    """`None` leaves the other sides to `playouts`."""
     temperature: float = 1.0
     """Of the draw from the prior."""
 
     @property
     def policies(self) -> list[Policy]:
-        return [one for one in (self.prior, self.playouts, self.value) if isinstance(one, Policy)]
+        return [one for one in self if isinstance(one, Policy)]
 
     def are_compiled(self, game: AnyGame) -> bool:
         """One kernel computes one feature set, and only a planner can turn moves into vectors."""
-        in_driver = abilities(self.playouts).player_in(game) != Player.PYTHON
-        networks = self.prior, None if in_driver else self.playouts, self.value
+        players = self.playouts, self.opponents
+        others = (one for one in players if abilities(one).player_in(game) == Player.PYTHON)
         return (
-            all(one is None or _form(one) for one in networks)
+            all(one is None or _form(one) for one in (self.prior, self.value, *others))
+            and (self.opponents is None or _form(self.playouts) is not None)  # so all are discrete
             and (self.belief is None or type(self.belief) is Belief)
             and len({policy.features for policy in self.policies}) <= 1
             and not (game.vector and agents_of(game).planner is None)
@@ -74,11 +84,11 @@ class Parts(NamedTuple):
 
     def compiled(self, game: AnyGame) -> CompiledParts:
         """With room of their own to work in, so that threads can share a search."""
-        prior, playouts, value, belief, temperature = self
+        prior, playouts, value, belief, opponents, temperature = self
         return CompiledParts(
             _seated(prior, temperature),
-            _seated(playouts, getattr(playouts, "temperature", 1.0)),
-            abilities(playouts).player_in(game) == Player.RANDOM,
+            *_player(playouts, game),
+            None if opponents is None else Opponents(*_player(opponents, game)),
             _seated(value, 0),
             belief.network() if isinstance(belief, Belief) else None,
         )

@@ -8,6 +8,7 @@ from touchline.agents.policy import Policy, load_policy, read_origin
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.agents.search.belief_file import Belief, load_belief
+from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import flag
@@ -33,10 +34,16 @@ def expert_agent(game: AnyGame, simulations: int | None = None, belief: bool = T
     return make_search(game, policy, policy, policy, weigh, simulations=simulations)
 
 
-def searching(policy: Policy, path: str | Path, game: AnyGame, simulations: int) -> Search:
+def searching(
+    policy: Policy,
+    path: str | Path,
+    game: AnyGame,
+    simulations: int | None,
+    opponents: Agent | None = None,
+) -> Search:
     """A file's policy as the prior and the playouts, and as the value if it has one."""
     settings: dict[str, Any] = {"simulations": simulations}
     if read_origin(path).options.get("reward") == "outcome":
         settings["outcome_share"] = 1.0
     value = policy if policy.has_values else None
-    return make_search(game, policy, policy, value, **settings)
+    return make_search(game, policy, policy, value, opponents=opponents, **settings)

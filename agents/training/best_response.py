@@ -1,4 +1,7 @@
-"""A lower bound on how far an agent can be exploited, from a policy trained against it alone."""
+"""A lower bound on how far an agent can be exploited, from responses to it alone.
+
+One response is a policy that is trained against it, and the other a search with that policy.
+"""
 
 import contextlib
 import os
@@ -6,18 +9,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from touchline.agents.abilities import abilities
 from touchline.agents.policy import Policy, load_policy
 from touchline.agents.registry import load_agent, named_agent
+from touchline.agents.search.policies import searching
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
 from touchline.agents.training.opponents import opponents_of
 from touchline.agents.training.plan import Plan, Score, make_plan, without_temperature
 from touchline.agents.training.settings import SELF
+from touchline.agents.views import Agent, NoHistoryError
 from touchline.envs.core.errors import OptionError, quoted
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.support.validation import whole_number
 
-GAMES, MAX_GAMES = 2000, 1_000_000
+GAMES, SEARCH_GAMES, MAX_GAMES = 2000, 400, 1_000_000
 CURVE_GAMES = 200
 _FRESH_DEALS = (0, 0)
 """A run's own seeds have a purpose of one number, so it has met none of these deals."""
@@ -73,17 +79,60 @@ def response_plan(
     )
 
 
+def _target(game: AnyGame, plan: Plan) -> Agent:
+    if len(plan.opponents) != 1 or SELF in plan.opponents:
+        raise OptionError("a best response needs a plan with one opponent")
+    (name,) = plan.opponents
+    return load_agent(plan.functions.get(name, name), game)
+
+
+def _scored(
+    game: AnyGame, plan: Plan, response: Agent, target: Agent, games: int
+) -> Exploitability:
+    (seed,), (name,) = plan.seeds(1, *_FRESH_DEALS), plan.opponents
+    games = whole_number("games", games, 1, MAX_GAMES)
+    score = evaluate(game, response, name, target, games, seed)
+    bound = max(score.low - 1 / game.config.sides, 0)
+    return Exploitability(**dict(score), seed=seed, lower_bound=bound)
+
+
 def exploitability(
     game: AnyGame, plan: Plan, out: str | os.PathLike[str], games: int = GAMES
 ) -> Exploitability:
     """Score the policy that `train` left in `out` against its opponent, on fresh deals."""
-    if len(plan.opponents) != 1 or SELF in plan.opponents:
-        raise OptionError("a best response needs a plan with one opponent")
-    games = whole_number("games", games, 1, MAX_GAMES)
-    (seed,) = plan.seeds(1, *_FRESH_DEALS)
+    target = _target(game, plan)
     response = load_policy(Path(out, POLICY), game, network=plan.network_class)
-    (name,) = plan.opponents
-    target = load_agent(plan.functions.get(name, name), game)
-    score = evaluate(game, response, name, target, games, seed)
-    bound = max(score.low - 1 / game.config.sides, 0)
-    return Exploitability(**dict(score), seed=seed, lower_bound=bound)
+    return _scored(game, plan, response, target, games)
+
+
+def responses(
+    game: AnyGame,
+    plan: Plan,
+    out: str | os.PathLike[str],
+    games: int = GAMES,
+    search_games: int = SEARCH_GAMES,
+    simulations: int | None = None,
+) -> dict[str, Exploitability]:
+    """The scores of that policy, and of a search with it in whose playouts the opponent plays.
+
+    The policy stands in for an opponent that is too slow for that, or that asks for a history.
+    """
+    found = {"policy": exploitability(game, plan, out, games)}
+    if not search_games:
+        return found
+    target, path = _target(game, plan), Path(out, POLICY)
+    policy = load_policy(path, game, network=plan.network_class)
+
+    def scored(opponents: Agent | None) -> Exploitability:
+        search = searching(policy, path, game, simulations, opponents)
+        return _scored(game, plan, search, target, search_games)
+
+    if abilities(target).fits_playouts:
+        with contextlib.suppress(NoHistoryError):
+            return found | {"search": scored(_target(game, plan))}  # with memories of its own
+    return found | {"search with a stand-in": scored(None)}
+
+
+def best_of(found: Mapping[str, Exploitability]) -> str:
+    """The response that proves the most."""
+    return max(found, key=lambda name: found[name].low)

@@ -184,13 +184,15 @@ def report(game: AnyGame, progress: Progress, out: str) -> dict[str, Any]:
     }
 
 
-def print_scores(game: AnyGame, progress: Progress, scores: Iterable[Score]) -> None:
+def print_scores(
+    game: AnyGame, progress: Progress, scores: Iterable[Score], first: str = "Against"
+) -> None:
     rows = [
         (s.opponent, f"{s.games:,}", f"{s.score:.3f}", f"{s.low:.3f} to {s.high:.3f}")
         for s in scores
     ]
     heading = f"{game.title}: {progress.steps:,} steps in {progress.seconds / 60:.1f} minutes"
-    print_table(heading, ("Against", "Games", "Score", "95% interval"), rows, 1)
+    print_table(heading, (first, "Games", "Score", "95% interval"), rows, 1)
 
 
 def print_files(plan: Plan, out: str) -> None:

@@ -43,9 +43,12 @@ class Pairing(Model):
 
 
 class Response(Model):
-    """The score of what `touchline exploit` trained against a rung, with its 95% interval."""
+    """A score against a rung, with its 95% interval."""
 
+    by: str = "policy"
+    """A response of `touchline exploit`, or another rung."""
     minutes: float
+    """Of training against the rung."""
     games: int
     score: float
     low: float
@@ -72,6 +75,19 @@ class Ladder(Model):
             if not one.games or len({one.agent, one.opponent} & self.rungs.keys()) != 2:
                 raise ValueError("each pairing must be of two rungs, and hold a deal")
         return self
+
+    def best_response(self, name: str) -> Response | None:
+        """The highest score against a rung: of its stored response, or of a match that it lost."""
+        found = [*filter(None, [self.rungs[name].response])]
+        for one in self.pairings:
+            if name in (one.agent, one.opponent):
+                by, score, (low, high) = one.agent, one.tally().score, one.tally().interval()
+                if by == name:
+                    by, score, low, high = one.opponent, 1 - score, 1 - high, 1 - low
+                if low > 0.5:
+                    figures = {"games": one.games, "score": score, "low": low, "high": high}
+                    found.append(Response(by=by, minutes=0, **figures))
+        return max(found, key=lambda one: one.score, default=None)
 
     def with_rung(self, name: str, **known: object) -> Self:
         rung = self.rungs.get(name, Rung()).model_copy(update=known)

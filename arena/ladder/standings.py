@@ -23,7 +23,7 @@ class Standing(NamedTuple):
         spent, found = self.milliseconds, self.response
         time = "" if spent is None else _in_units(spent)
         bound = "" if found is None else with_interval(found.score, found.low, found.high)
-        bound += "" if found is None else f" in {found.minutes:g} min"
+        bound += "" if found is None else f" by {found.by}"
         return self.name, f"{self.rating:z.0f}", f"{self.low:z.0f} to {self.high:z.0f}", time, bound
 
 
@@ -55,7 +55,7 @@ def standings(ladder: Ladder) -> list[Standing]:
     fit = rate([_results(one, names) for one in ladder.pairings], len(names), seed=0, anchor=0)
     rated = zip(ladder.rungs.items(), np.transpose(fit[:3]).tolist(), strict=True)
     rows = [
-        Standing(name, rating, low, high, rung.milliseconds, rung.response)
+        Standing(name, rating, low, high, rung.milliseconds, ladder.best_response(name))
         for (name, rung), (rating, low, high) in rated
     ]
     return sorted(rows, key=lambda row: -row.rating)

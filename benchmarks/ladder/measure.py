@@ -41,7 +41,7 @@ def clock(game: AnyGame, agent: str) -> Change:
 
 
 def exploit(game: AnyGame, agent: str, minutes: float, games: int) -> Change:
-    """Train a best response from `pretrained_v1`, for so much processor time."""
+    """Train a response from `pretrained_v1` for so much processor time, and search with it."""
     from touchline.agents.training import best_response, run  # only this needs torch
 
     plan = best_response.response_plan(
@@ -49,9 +49,11 @@ def exploit(game: AnyGame, agent: str, minutes: float, games: int) -> Change:
     )
     with tempfile.TemporaryDirectory() as folder:
         run.train(game, plan, folder, clock=time.process_time)
-        found = best_response.exploitability(game, plan, folder, games)
+        searched = min(games, best_response.SEARCH_GAMES)
+        each = best_response.responses(game, plan, folder, games, searched)
+    found = each[by := best_response.best_of(each)]
     figures = {key: round(getattr(found, key), 3) for key in ("score", "low", "high")}
-    response = Response(minutes=minutes, games=found.games, **figures)
+    response = Response(by=by, minutes=minutes, games=found.games, **figures)
     return lambda ladder: ladder.with_rung(agent, response=response)
 
 

@@ -14,6 +14,7 @@ from scipy.stats import binomtest
 from docs.parts.tables import DOCS, NAMES, by_game, markdown
 from touchline.agents.policy import read_origin
 from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.registry import VERSIONED
 from touchline.arena.ladder.results import Ladder, ladder_of
 from touchline.arena.ladder.standings import standings
 from touchline.benchmarks.learning.chart import Curves, curves_of
@@ -72,14 +73,15 @@ def _matches() -> str:
     return by_game("Match", dict(sorted(cells.items())))
 
 
-def _responses(from_scratch: Iterable[Mapping[str, Any]]) -> str:
+def _responses() -> str:
     cells: Cells = defaultdict(dict)
     for name, ladder in ladders().items():
-        for agent, rung in ladder.rungs.items():
-            if found := rung.response:
+        for agent in filter(VERSIONED.__contains__, ladder.rungs):
+            if found := ladder.best_response(agent):
+                by = f"a {found.by}, {found.minutes:g} min" if found.minutes else f"`{found.by}`"
                 cell = _cell(found.games, found.score, found.low, found.high)
-                cells[f"`{agent}`, {found.minutes:g} min"][name] = cell
-    return by_game("Response to", cells | _stored(from_scratch))
+                cells[f"`{agent}`"][name] = f"{cell}, by {by}"
+    return by_game("Response to", dict(sorted(cells.items())))
 
 
 def _last_points() -> str:
@@ -130,7 +132,7 @@ def results_parts() -> dict[str, str]:
     return {
         "ratings": "\n\n".join([f"Times are of one core of a shared {processors}.", *ratings]),
         "matches": _matches(),
-        "responses": _responses(stored["responses_from_scratch"]),
+        "responses": _responses(),
         "exact": markdown(("Policy", "Samples", "Exploitability"), exact),
         "curves": _last_points(),
         "league": _league(),

@@ -38,7 +38,23 @@ def test_it_rates_and_times_every_baseline_and_the_strongest_leads(name):
     assert {row.name for row in rows} >= set(VERSIONED)
     assert next(row.name for row in rows if row.name in VERSIONED) == agents_of(game).strongest
     assert all(row.milliseconds and row.low <= row.rating <= row.high for row in rows)
-    assert {row.name for row in rows if row.response} == FAST
+    assert {name for name, rung in ladder_of(game).rungs.items() if rung.response} == FAST
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_best_response_is_below_a_match(name):
+    ladder = ladder_of(find_game(name).with_options())
+    best = {row.name: row.response for row in standings(ladder)}
+    for one in ladder.pairings:
+        assert one.tally().interval()[0] <= 0.5 or best[one.opponent].score >= one.tally().score
+    assert best["expert_v0"] is None
+
+
+def test_a_lost_match_is_a_response_whichever_rung_is_named_first():
+    ladder = small_ladder()
+    found = ladder.best_response("random_v0")
+    assert (found.by, found.minutes, found.score) == ("heuristic_v0", 0, 1)
+    assert 0.95 < found.low < found.high == 1
 
 
 @pytest.mark.parametrize("name", NAMES)

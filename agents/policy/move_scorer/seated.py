@@ -126,6 +126,12 @@ def evaluate(policy: Seated, state: State, for_value: bool) -> int:
 
 
 @inline_kernel
+def choose(policy: Seated, state: State, seed: Array) -> int:
+    logits = policy.space.logits[: evaluate(policy, state, False)]
+    return int(policy.legal[inference.pick(logits, policy.temperature, seed, policy.space.draws)])
+
+
+@inline_kernel
 def value(policy: Seated, state: State) -> float:
     evaluate(policy, state, True)
     return float(policy.space.values[0])

@@ -16,7 +16,7 @@ from touchline.agents.search.halving.batched_steps import Leaves
 from touchline.agents.search.halving.candidates import CANDIDATES, MAX_COMPONENTS
 from touchline.agents.search.halving.evaluators import PLAYOUT, Playout
 from touchline.agents.search.parts import Parts, numbers_from
-from touchline.agents.views import Views, determinized_states
+from touchline.agents.views import Agent, Views, determinized_states
 from touchline.envs.core.batch import Batch
 from touchline.envs.core.compiled.transition import Command
 from touchline.envs.core.errors import ActionError, OptionError
@@ -107,8 +107,10 @@ class BatchedSearch:
         rows, keys = np.arange(len(playouts)), episode_keys(len(playouts))
         while len(rows):
             with_heuristic(game, steps.advance)(leaves, rows, self._settings, value is not None)
-            if len(rows := rows[playouts["stage"][rows] == Playout.PLAYING]):
-                self._ask(Views(game, leaves.states, rows, leaves.seeds[rows], keys), leaves, rows)
+            rows = rows[playouts["stage"][rows] == Playout.PLAYING]
+            for agent, own in self._players(leaves, rows):
+                views = Views(game, leaves.states, own, leaves.seeds[own], keys)
+                self._ask(agent, views, leaves, own)
         results = np.array(playouts["banked"], np.float64)
         if value is not None and len(rows := np.flatnonzero(playouts["stage"] != Playout.OVER)):
             views = Views(game, leaves.states, rows, leaves.seeds[rows], keys)
@@ -116,8 +118,16 @@ class BatchedSearch:
             results[rows] += playouts["at_stake"][rows] * numbers_from("value", values, rows.shape)
         return results
 
-    def _ask(self, views: Views, leaves: Leaves, rows: NDArray[np.int64]) -> None:
-        actions = actions_of(self._parts.playouts or self._default_agent(), views)
+    def _players(self, leaves: Leaves, rows: NDArray[np.int64]) -> list[tuple[Agent, Any]]:
+        """Each agent that is to move in some of these playouts, with its rows."""
+        own, opponents = self._parts.playouts or self._default_agent(), self._parts.opponents
+        apart = leaves.states["seat"][rows] - leaves.playouts["seat"][rows]
+        theirs = (apart % self._game.config.sides != 0) & (opponents is not None)
+        shares = (own, rows[~theirs]), (opponents or own, rows[theirs])
+        return [(agent, share) for agent, share in shares if len(share)]
+
+    def _ask(self, agent: Agent, views: Views, leaves: Leaves, rows: NDArray[np.int64]) -> None:
+        actions = actions_of(agent, views)
         if self._game.vector:
             leaves.actions[rows], leaves.vectors[rows] = Command.VECTOR, actions
             return

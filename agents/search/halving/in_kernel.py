@@ -18,6 +18,7 @@ class CompiledParts(NamedTuple):
     prior: Seated | None
     playouts: Seated | None
     at_random: bool
+    opponents: trials.Opponents | None
     value: Seated | None
     belief: BeliefNetwork | None
 
@@ -39,6 +40,7 @@ def _try_each(
     """Play every move out in each of some new deals."""
     deal, states, favourites = spares[0], spares[1:], 0.0
     room, total = scratch(trials.TRIALS).trials, deals * candidates.count
+    own, at_random, others = parts.playouts, parts.at_random, parts.opponents
     for first in range(0, total, len(states)):
         group = room[: min(len(states), total - first)]
         for index in range(len(group)):
@@ -48,9 +50,7 @@ def _try_each(
                 beliefs.deal_by_belief(deal, root, candidates, parts.belief, particles, state)
             copy(state, deal)
             trials.begin(group[index], state, move, settings)
-        trials.play_out(
-            group, states, candidates, settings, parts.playouts, parts.at_random, parts.value
-        )
+        trials.play_out(group, states, candidates, settings, own, at_random, others, parts.value)
         for index in range(len(group)):
             result = trials.result(group[index].playout, states[index], parts.value)
             favourites = result if group[index].move == 0 else favourites

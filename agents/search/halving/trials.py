@@ -3,6 +3,8 @@
 Each has its own game and its own random stream, so no result depends on the others.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from touchline.agents.game_agents import SearchSettings
@@ -28,6 +30,13 @@ _TRIAL = np.dtype(
 )
 TRIALS = np.dtype([("trials", _TRIAL, (MOST_TRIALS,))])
 _ASKED = np.dtype([("queue", QUEUE), ("keys", "i8", (MOST_VIEWS,))])
+
+
+class Opponents(NamedTuple):
+    """How the other sides play, where that differs from the searching side's policy."""
+
+    policy: Seated | None
+    at_random: bool
 
 
 @inline_kernel
@@ -68,6 +77,22 @@ def _answer(policy: Seated, asked: Record, trials: Array) -> None:
             trial.place = _NONE
 
 
+@inline_kernel
+def _by_rule(state: State, at_random: bool, playout: Record, vector: Array) -> int:
+    if at_random:
+        return transition.random_decision(state, playout, vector)
+    return heuristic.choose(state, playout, vector)
+
+
+@kernel
+def _by_opponent(
+    state: State, policy: Seated | None, at_random: bool, playout: Record, no_vector: Array
+) -> int:
+    if policy is not None:
+        return seated.choose(policy, state, rng.next_word(playout))
+    return _by_rule(state, at_random, playout, no_vector)
+
+
 @kernel
 def play_out(
     trials: Array,
@@ -76,9 +101,10 @@ def play_out(
     settings: SearchSettings,
     policy: Seated | None,
     at_random: bool,
+    opponents: Opponents | None,
     value: Seated | None,
 ) -> None:
-    """After its move, all seats of each trial go on by `policy`, or else by the heuristic."""
+    """After its move, the seats of each trial go on by `policy`, or else by the heuristic."""
     asked, vector = scratch(_ASKED), scratch(MOVE).vector[: candidates.components]
     while True:
         seated.empty(asked.queue)
@@ -89,14 +115,15 @@ def play_out(
                 if trial.made < move.length:
                     action = move.actions[trial.made]
                     copy(vector, move.vector)
+                elif opponents is not None and (state.seat - playout.seat) % state.sides:
+                    theirs, by_chance = opponents
+                    action = _by_opponent(state, theirs, by_chance, playout, vector[:0])
                 elif policy is not None:
                     action = _ask(policy, asked, trial, state)
                     if action == _NONE:
                         break
-                elif at_random:
-                    action = transition.random_decision(state, playout, vector)
                 else:
-                    action = heuristic.choose(state, playout, vector)
+                    action = _by_rule(state, at_random, playout, vector)
                 transition.advance(state, action, vector)
                 trial.made += 1
                 if value is None:

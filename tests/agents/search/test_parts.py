@@ -50,6 +50,25 @@ def test_parts_in_python_choose_as_the_compiled_ones_do(players, simulations):
     assert (compiled(views) != load_agent("expert,simulations=1", game)(views)).sum() > 5
 
 
+@pytest.mark.parametrize("players", [2, 4])
+def test_opponents_play_the_other_sides_in_a_kernel_as_in_python(players):
+    game = GAME.with_options(players=players)
+    policy, views, asked = policy_of(game), decisions(game), set()
+    views, greedy = views[views.seat == 0], policy.with_temperature(0)
+
+    def opponent(leaves):
+        asked.update(leaves.seat.tolist())
+        return greedy(leaves)
+
+    compiled, batched, plain = (
+        make_search(game, policy, policy, policy, opponents=one, simulations=40)(views)
+        for one in (greedy, opponent, None)
+    )
+    assert asked == set(range(1, players, 2))
+    assert np.array_equal(compiled, batched)
+    assert (compiled != plain).any()
+
+
 def test_with_an_estimate_at_the_leaves_they_agree_too():
     compiled, views = load_agent("pretrained_v0,simulations=20", GAME), decisions(GAME)
     policy = compiled.parts.prior
