@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.agents.game_agents import agents_of
-from touchline.agents.policy import feature_sets
+from touchline.agents.policy import feature_sets, joined_features
 from touchline.agents.policy.entity_features import kernel as entity_kernel
 from touchline.agents.policy.entity_features.program import built
 from touchline.envs.core.compiled import bits
@@ -23,6 +23,8 @@ Floats = NDArray[np.float32]
 NO_ACTION = -1
 OBSERVATION, ENTITIES = "observation", "entities"
 """Every game has these sets: its observation with each action one-hot, and one on its entities."""
+AND_ENTITIES = f"+{ENTITIES}"
+"""After the name of a game's own set, it names both together."""
 
 
 class LegalFeatures(NamedTuple):
@@ -46,7 +48,10 @@ def num_outputs(game: AnyGame) -> int:
 
 def feature_set_names(game: AnyGame) -> list[str]:
     """A game's own sets describe discrete moves, so its continuous form has none."""
-    return [ENTITIES, OBSERVATION, *(() if game.vector else agents_of(game).features)]
+    agents = agents_of(game)
+    own = [] if game.vector else [*agents.features]
+    joined = [name + AND_ENTITIES for name in own if name not in agents.retired_features]
+    return [ENTITIES, OBSERVATION, *own, *joined]
 
 
 def checked_feature_set(game: AnyGame, name: str) -> str:
@@ -114,7 +119,12 @@ class Reader(SetOnce):
     def __init__(self, game: AnyGame, name: str | None = None) -> None:
         self.game, self.name = game, name or unnamed_feature_set(game)
         write: Callable[..., None]
-        if self.name == ENTITIES:
+        own = None
+        if self.name.endswith(AND_ENTITIES):
+            own = Reader(game, self.name.removesuffix(AND_ENTITIES))
+            write, (program, view_size, move_size) = joined_features.write, built(game)
+            sizes = [view_size + own.view_size, move_size + own.move_size]
+        elif self.name == ENTITIES:
             write, (program, *sizes) = entity_kernel.write, built(game)
         elif self.name == OBSERVATION:
             write, program = _write_observation, None
@@ -123,11 +133,14 @@ class Reader(SetOnce):
             module, program = agents_of(game).features[self.name], None
             write = module.write
             sizes = [part.itemsize // 4 for part in (module.VIEW_FEATURES, module.MOVE_FEATURES)]
-        self.write, self._program, (self.view_size, self.move_size) = write, program, sizes
+        self._program, self._own, (self.view_size, self.move_size) = program, own, sizes
+        inner = {joined_features.write_own: own.bindings[feature_sets.write]} if own else {}
+        self.bindings: dict[Any, Any] = {feature_sets.write: write} | inner
+        """The kernels that compute it, by their stubs."""
 
     def compiled(self, driver: Function) -> Function:
         """`driver` as an entry point, in which `feature_sets.write` computes this set."""
-        return self.game.rules.compiled(driver, {feature_sets.write: self.write})
+        return self.game.rules.compiled(driver, self.bindings)
 
     @cached_property
     def _blank_record(self) -> NDArray[Any]:
@@ -138,7 +151,11 @@ class Reader(SetOnce):
         """Its one item is what `feature_sets.write` works in."""
         if (program := self._program) is None:
             return copy_of(self._blank_record)
-        return (program._replace(room=program.room.copy()),)
+        program = program._replace(room=program.room.copy())
+        if (own := self._own) is None:
+            return (program,)
+        moves = np.empty((num_outputs(self.game), own.move_size), np.float32)
+        return (joined_features.Joined(program, own.blank(), own.view_size, moves),)
 
     def __call__(
         self, observation: NDArray[Any], mask: NDArray[Any], threads: Threads = ONE_THREAD

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.abilities import abilities
 from touchline.agents.game_agents import agents_of
-from touchline.agents.policy import Policy, feature_sets
+from touchline.agents.policy import Policy
 from touchline.agents.policy.move_scorer.seated import CompiledForm, Seated
 from touchline.agents.running.drivers import Player
 from touchline.agents.search import beliefs
@@ -77,7 +77,7 @@ class Parts(NamedTuple):
         planner = agents_of(game).planner or priors.add_legal_actions
         bindings: dict[Any, Any] = {priors.add_moves: planner}
         for form in filter(None, map(_form, self.policies)):
-            bindings[feature_sets.write] = form.read.write
+            bindings |= form.read.bindings
         if self.belief is not None:
             bindings[beliefs.write] = feature_module(game).write
         return bindings

@@ -78,7 +78,7 @@ class MoveScorerPolicy(Policy, SetOnce):
         if (turn := self.compiled_turn(game)) is None:
             return {}
         bind = partial(turn, 0, RunnerArrays.empty(game, 0))
-        return {self.read.write: Job(f"{game.name} network", bind)}
+        return {(*self.read.bindings.values(),): Job(f"{game.name} network", bind)}
 
     def arrays(self) -> Arrays:
         return as_arrays(view=self.view_layers, move=self.move_layers, value=self.value_layers)

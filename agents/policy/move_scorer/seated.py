@@ -30,7 +30,7 @@ class Seated(NamedTuple):
 
 
 class CompiledForm(NamedTuple):
-    """A policy as a kernel takes it. That kernel must bind `feature_sets.write` to `read.write`."""
+    """A policy as a kernel takes it. That kernel must have `read.bindings`."""
 
     read: Reader
     network: MoveScorer

@@ -61,6 +61,21 @@ def test_features_are_finite_for_illegal_actions_too_and_wrong_shapes_are_refuse
         Reader(game)(views.observation[:, 1:], views.action_mask)
 
 
+@every_game
+def test_a_joined_set_is_the_entities_and_then_the_games_own(name):
+    game = find_game(name).with_options()
+    views, own = (
+        some_views(game, 32, 40),
+        "features_v1" if name == "card_battler" else "features_v0",
+    )
+    joined, *parts = (
+        Reader(game, features)(views.observation, views.action_mask)
+        for features in (f"{own}+entities", "entities", own)
+    )
+    assert np.array_equal(joined.views, np.hstack([part.views for part in parts]))
+    assert np.array_equal(joined.moves, np.hstack([part.moves for part in parts]))
+
+
 def test_a_champion_card_is_told_with_the_run_that_it_starts():
     hand = ["Eagles red 3", "Eagles yellow 6", "Foxes red 6"]
     position = {"hands": [hand, None], "top": "Rams red 10"}
