@@ -116,6 +116,11 @@ def _write_features(
 class Reader(SetOnce):
     """Computes a feature set. Without a name it is `features_v0`, or else the observation."""
 
+    view_size: int
+    move_size: int
+    bindings: dict[Any, Any]
+    """The kernels that compute it, by their stubs."""
+
     def __init__(self, game: AnyGame, name: str | None = None) -> None:
         self.game, self.name = game, name or unnamed_feature_set(game)
         write: Callable[..., None]
@@ -135,8 +140,7 @@ class Reader(SetOnce):
             sizes = [part.itemsize // 4 for part in (module.VIEW_FEATURES, module.MOVE_FEATURES)]
         self._program, self._own, (self.view_size, self.move_size) = program, own, sizes
         inner = {joined_features.write_own: own.bindings[feature_sets.write]} if own else {}
-        self.bindings: dict[Any, Any] = {feature_sets.write: write} | inner
-        """The kernels that compute it, by their stubs."""
+        self.bindings = {feature_sets.write: write, **inner}
 
     def compiled(self, driver: Function) -> Function:
         """`driver` as an entry point, in which `feature_sets.write` computes this set."""
