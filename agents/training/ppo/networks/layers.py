@@ -101,7 +101,15 @@ def exported(layers: Sequence[Any], last_times: float = 1.0) -> Layers:
 
 
 def restore(layers: Sequence[Any], stored: Layers, last_times: float = 1.0) -> None:
-    """The inverse of `exported`."""
+    """The inverse of `exported`. In a larger layer, the stored units and inputs are the last.
+
+    They take nothing from the new ones at first, so the network computes what it did.
+    """
     for layer, (weights, biases) in zip(layers, stored, strict=True):
         factor = last_times if layer is layers[-1] else 1.0
-        layer.set_plain(torch.tensor(weights.T) / factor, torch.tensor(biases) / factor)
+        weight, bias = (part.detach().cpu().clone() for part in layer.plain())
+        inputs, units = weights.shape
+        weight[-units:] = 0
+        weight[-units:, -inputs:] = torch.tensor(weights.T) / factor
+        bias[-units:] = torch.tensor(biases) / factor
+        layer.set_plain(weight, bias)

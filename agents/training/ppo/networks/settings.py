@@ -1,5 +1,6 @@
 """The list of trainable networks, and the settings of ours. It needs no torch."""
 
+import operator
 import pkgutil
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.policy.features import (
+    AND_ENTITIES,
     ENTITIES,
     OBSERVATION,
     checked_feature_set,
@@ -152,6 +154,22 @@ class ScorerSettings(_ReadsFeatures):
         sides = start.view_layers, start.move_layers
         view, moves = (tuple(len(biases) for _, biases in layers[:-1]) for layers in sides)
         return {"features": start.features, "layers": view, "move_layers": moves}
+
+    @classmethod
+    def fixed(cls, request: Request) -> Fixed:
+        """A network may outgrow its start."""
+        chosen, fixed = cls.among(request.chosen), Fixed()
+        for name, (old, cause) in super().fixed(request).items():
+            if name not in request.chosen or not _extends(getattr(chosen, name), old):
+                fixed[name] = old, f"{cause}, and may only widen its layers or add {AND_ENTITIES}"
+        return fixed
+
+
+def _extends(new: Any, old: Any) -> bool:
+    """Whether these features or widths have room for the `old` ones."""
+    if isinstance(old, str):
+        return bool(new == old + AND_ENTITIES)
+    return len(new) == len(old) and all(map(operator.ge, new, old))
 
 
 class OwnSettings(_ReadsFeatures):
