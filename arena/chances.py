@@ -1,6 +1,6 @@
 """A seat's chance of winning: the cards that it cannot see are dealt again, and played out.
 
-Every seat goes on as `pretrained_v1` would, so a chance is that of players of its strength.
+Every seat goes on as `pretrained` would, so a chance is that of players of its strength.
 """
 
 import math
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from touchline.agents.game_agents import policy_game
 from touchline.agents.policy import load_policy
-from touchline.agents.policy.pretrained import pretrained_path
+from touchline.agents.policy.pretrained import pretrained_path, searched_version
 from touchline.agents.running import drivers
 from touchline.agents.running.runner import Runner
 from touchline.agents.running.scores import Z_95, seat_scores
@@ -41,7 +41,7 @@ def is_clear(lead: NDArray[np.float64], least: float) -> bool:
 
 
 class Chances:
-    """Raises `OptionError` for a game that has no `pretrained_v1`.
+    """Raises `OptionError` for a game that has no `pretrained` of version 1 or later.
 
     Playouts use the network's form of the game, so it also judges games with continuous actions.
     """
@@ -49,7 +49,8 @@ class Chances:
     def __init__(self, game: AnyGame) -> None:
         config = policy_game(game).config.model_copy(update={"reward": "score"})
         self.game = type(game)(config)
-        self._policy = load_policy(pretrained_path(game, 1), self.game, any_options=True)
+        path = pretrained_path(game, searched_version(game))
+        self._policy = load_policy(path, self.game, any_options=True)
         given, wanted = game.new_records(1), self.game.new_records(1)
         self._options = {
             field: wanted[field]

@@ -151,7 +151,7 @@ def check_agent(
     game: AnyGame, agent: str, seconds: float, move_timeout: float, game_clock: float | None
 ) -> Findings:
     """`seconds` is about the most that its whole games take, if one deal does not take more."""
-    name = printable(versioned(agent))
+    name = printable(versioned(agent, game))
     findings = Findings(game.versioned_name(), name)
     run = Run(secrets.token_hex(8), RELEASE, game, move_timeout, os.getcwd(), game_clock)
     entrant = replace(entrant_of(name, agent, game, clocked=True), remote=True)

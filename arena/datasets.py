@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from touchline.agents.registry import versioned
+from touchline.agents.registry import as_stored
 from touchline.agents.running.scores import seat_scores
 from touchline.agents.views import Agent, look
 from touchline.arena.decisions import Decisions
@@ -22,7 +22,6 @@ from touchline.envs.core.compiled.record import Status
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
 from touchline.envs.core.migrations.dataset import MIGRATIONS
-from touchline.envs.core.migrations.names import as_v0
 from touchline.envs.core.support.extras import require_extra
 from touchline.envs.core.support.files import MEGABYTE
 from touchline.envs.core.support.outputs import Output
@@ -211,7 +210,8 @@ class _AgentNames(tuple[str, ...]):
     """Versioned names, among which a baseline can be looked up by its bare name too."""
 
     def _as_stored(self, name: Any) -> Any:
-        spellings = (name, versioned(name), as_v0(name)) if isinstance(name, str) else ()
+        newest_first = sorted(self, reverse=True) if isinstance(name, str) else ()
+        spellings = name, *(as_stored(name, one) for one in newest_first)
         return next(filter(super().__contains__, spellings), name)
 
     def __contains__(self, name: object) -> bool:

@@ -35,10 +35,10 @@ def seats_of(game: AnyGame, side: int) -> list[str]:
     return [seat_name(seat) for seat in range(side, game.seats, game.config.sides)]
 
 
-def _name_of(agent: str | Agent) -> str:
-    return (
-        versioned(agent) if isinstance(agent, str) else getattr(agent, "__qualname__", str(agent))
-    )
+def _name_of(agent: str | Agent, game: AnyGame) -> str:
+    if isinstance(agent, str):
+        return versioned(agent, game)
+    return getattr(agent, "__qualname__", str(agent))
 
 
 def _scored(tally: Tally) -> dict[str, float]:
@@ -101,7 +101,7 @@ class Match:
             needed = " or ".join(map(str, sizes))
             raise OptionError(f"this {game.name} table needs {needed} agents, not {len(agents)}")
         self.game, self.seed = game, checked_seed(seed)
-        self.names = tuple(map(_name_of, agents))
+        self.names = tuple(_name_of(agent, game) for agent in agents)
         self.agents = [load_agent(name, game) for name in agents]
         self._first_game: tuple[NDArray[Any], bool] | None = None
         """Its actions, and whether it was then given up, as after a reply that was misread."""

@@ -7,17 +7,34 @@ from touchline.agents.policy import read_origin
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
+VERSIONS = (0, 1, 2)
+
 
 def pretrained_path(game: AnyGame, version: int = 0, continuous: bool = False) -> Path:
     """Version 0 has one file, for two seats. Later ones have a file for each table size."""
-    folder, form = agents_of(game).weights, "_continuous" * continuous
-    name = f"pretrained_v{version}_{game.seats}_seats" if version else "pretrained_v0"
-    if folder is None or not (path := folder / f"{name}{form}.npz").is_file():
+    if (path := _shipped(game, version, continuous)) is None:
         raise OptionError(
             f"{game.versioned_name()} has no pretrained policy of version {version} "
             f"for {game.seats} seats{' and continuous actions' * continuous}"
         )
     return path
+
+
+def _shipped(game: AnyGame, version: int, continuous: bool) -> Path | None:
+    folder, form = agents_of(game).weights, "_continuous" * continuous
+    name = f"pretrained_v{version}_{game.seats}_seats" if version else "pretrained_v0"
+    return path if folder and (path := folder / f"{name}{form}.npz").is_file() else None
+
+
+def newest_version(game: AnyGame, continuous: bool = False, least: int = 0) -> int:
+    """Of those that the game has for this table. If it has none, loading says so."""
+    shipped = (one for one in VERSIONS[least:] if _shipped(game, one, continuous))
+    return max(shipped, default=VERSIONS[-1])
+
+
+def searched_version(game: AnyGame) -> int:
+    """The newest that can guide a search: version 0 has no value head."""
+    return newest_version(game, least=1)
 
 
 def pretrained_file(version: int, game: AnyGame, any_options: bool) -> Path:

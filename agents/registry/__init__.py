@@ -3,14 +3,22 @@
 import os
 
 from touchline.agents.registry import baselines, code, files, programs
-from touchline.agents.registry.baselines import NEWEST, VERSIONED, versioned
+from touchline.agents.registry.baselines import BARE_NAMES, VERSIONED, as_stored, versioned
 from touchline.agents.registry.kind import AgentKind
 from touchline.agents.registry.spec import AgentSpec, settings_of
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError, quoted, suggestion
 from touchline.envs.core.game import AnyGame
 
-__all__ = ["NEWEST", "VERSIONED", "AgentKind", "AgentSpec", "settings_of", "versioned"]
+__all__ = [
+    "BARE_NAMES",
+    "VERSIONED",
+    "AgentKind",
+    "AgentSpec",
+    "as_stored",
+    "settings_of",
+    "versioned",
+]
 
 KINDS: list[type[AgentKind]] = [
     baselines.Baseline,
@@ -42,7 +50,8 @@ def load_agent(agent: str | Agent, game: AnyGame) -> Agent:
         agent: A baseline such as `pretrained`, the path of a policy file or of a run's folder,
             `model.zip`, `chat`, `package.module:factory` or `path/file.py:factory`, and then any
             settings, as in `search,simulations=2000`; or a program, as in `cmd:node bot.js`.
-            A baseline's bare name means its newest version. An agent is returned as it is.
+            A baseline's bare name means the newest version that the game has. An agent is
+            returned as it is.
         game: The game, with its options, that it is to play.
 
     Returns:

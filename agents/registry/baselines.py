@@ -1,8 +1,9 @@
 """The agents that come with Touchline. A bare name, such as `pretrained`, means the newest."""
 
+from dataclasses import replace
 from functools import partial
 
-from touchline.agents.policy.pretrained import pretrained_file
+from touchline.agents.policy.pretrained import newest_version, pretrained_file, searched_version
 from touchline.agents.registry.files import policy_agent
 from touchline.agents.registry.kind import AgentKind, Factory
 from touchline.agents.running.builtin import heuristic_agent, random_agent
@@ -29,34 +30,54 @@ VERSIONED: dict[str, Factory] = {
     "search_v0": search_agent,
     "pretrained_v0": partial(_pretrained, 0),
     "pretrained_v1": partial(_pretrained, 1),
-    "expert_v0": expert_agent,
+    "pretrained_v2": partial(_pretrained, 2),
+    "expert_v0": partial(expert_agent, 0),
+    "expert_v1": partial(expert_agent, 1),
 }
-NEWEST = {name.rpartition("_v")[0]: name for name in VERSIONED}
-"""The versioned name that each bare one stands for."""
+BARE_NAMES = tuple(dict.fromkeys(name.rpartition("_v")[0] for name in VERSIONED))
 
 
-def versioned(text: str, stored: str | None = None) -> str:
-    """`pretrained,temperature=0` gives `pretrained_v1,temperature=0`. Only baselines change.
+def _newest(name: str, game: AnyGame) -> str:
+    """A game from another package, or one form of a game, may lack the latest network."""
+    if name == "pretrained":
+        return f"{name}_v{newest_version(game, bool(game.vector))}"
+    if name == "expert":
+        return f"{name}_v{searched_version(game) - 1}"
+    return f"{name}_v0" if name in BARE_NAMES else name
 
-    If `stored`, the name in a folder that is resumed, is of the same baseline, its version holds.
-    """
+
+def as_stored(text: str, stored: str | None) -> str:
+    """A baseline's bare name takes the version of `stored`, if that is of the same baseline."""
     name, comma, settings = text.partition(",")
     name, held = name.strip().casefold(), (stored or "").partition(",")[0]
     if not Baseline.claims(name):
         return text
     is_held = held in VERSIONED and held.rpartition("_v")[0] == name
-    return (held if is_held else NEWEST.get(name, name)) + comma + settings
+    return (held if is_held else name) + comma + settings
+
+
+def versioned(text: str, game: AnyGame, stored: str | None = None) -> str:
+    """`pretrained,temperature=0` gives `pretrained_v2,temperature=0`. Only baselines change.
+
+    If `stored`, the name in a folder that is resumed, is of the same baseline, its version holds.
+    """
+    name, comma, settings = as_stored(text, stored).partition(",")
+    return _newest(name, game) + comma + settings
 
 
 class Baseline(AgentKind):
-    forms = tuple(NEWEST)
+    forms = BARE_NAMES
 
     @staticmethod
     def claims(name: str) -> bool:
-        return name.casefold() in (*NEWEST, *VERSIONED)
+        return name.casefold() in (*BARE_NAMES, *VERSIONED)
 
     def factory(self) -> Factory:
-        return VERSIONED[versioned(self.name)]
+        return VERSIONED[self.name]
+
+    def load(self, game: AnyGame) -> Agent:
+        name = versioned(self.name, game)
+        return super().load(game) if name == self.name else replace(self, name=name).load(game)
 
     def is_trusted(self) -> bool:
         return True

@@ -8,6 +8,7 @@ from touchline.agents.policy import Policy, load_policy, read_origin
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.agents.search.belief_file import Belief, load_belief
+from touchline.agents.search.settings import simulations_at
 from touchline.agents.views import Agent
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
@@ -22,16 +23,24 @@ def shipped_belief(game: AnyGame) -> Belief:
     return load_belief(path, game)
 
 
-def expert_agent(game: AnyGame, simulations: int | None = None, belief: bool = True) -> Search:
-    """`pretrained_v1` as the prior, the playouts and the value. It plays under any options."""
+def expert_agent(
+    version: int, game: AnyGame, simulations: int | None = None, belief: bool | None = None
+) -> Search:
+    """The next version of `pretrained` is its prior, playouts and value, under any options."""
     try:
-        path = pretrained_path(game, 1)
+        path = pretrained_path(game, version + 1)
     except OptionError as lack:
         raise OptionError(f"expert has no network to search with: {lack}") from None
-    policy = load_policy(path, policy_game(game), any_options=True)
-    believes = flag("belief", belief) and agents_of(game).belief_features is not None
+    policy, agents = load_policy(path, policy_game(game), any_options=True), agents_of(game)
+    settings: dict[str, Any] = {"belief": not version, **(agents.expert_v1 if version else {})}
+    usual = settings.pop("belief")
+    believes = flag("belief", usual if belief is None else belief) and agents.belief_features
+    if simulations is not None:
+        settings["simulations"] = simulations
+    elif "simulations" in settings:
+        settings["simulations"] = simulations_at(game, settings["simulations"])
     weigh = shipped_belief(game) if believes else None
-    return make_search(game, policy, policy, policy, weigh, simulations=simulations)
+    return make_search(game, policy, policy, policy, weigh, **settings)
 
 
 def searching(

@@ -20,10 +20,15 @@ _FIELDS: dict[str, Any] = {
 _CHECK = create_model("SearchSettings", __base__=Model, **_FIELDS)
 
 
+def simulations_at(game: AnyGame, at_two_seats: int) -> int:
+    """A larger table gets fewer, as its playouts are longer."""
+    return max(2 * at_two_seats // game.seats, 1)
+
+
 def settings_for(game: AnyGame, parts: Parts, changes: Mapping[str, Any]) -> SearchSettings:
     """A part that is a network brings the settings of `expert`, and any other those of `search`."""
     plain, expert = agents_of(game).search._asdict(), agents_of(game).expert._asdict()
-    expert["simulations"] = max(2 * expert["simulations"] // game.seats, 1)  # playouts are longer
+    expert["simulations"] = simulations_at(game, expert["simulations"])
     of_prior = plain if parts.prior is None else expert
     fields = (plain if parts.value is None else expert) | {k: of_prior[k] for k in _OF_THE_PRIOR}
     fields |= {name: value for name, value in changes.items() if value is not None}

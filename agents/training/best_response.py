@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from touchline.agents.abilities import abilities
 from touchline.agents.policy import Policy, load_policy
-from touchline.agents.registry import load_agent, named_agent
+from touchline.agents.registry import load_agent, named_agent, versioned
 from touchline.agents.search.policies import searching
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
@@ -40,11 +40,11 @@ class Exploitability(Score):
 
 def starting_policy(game: AnyGame, agent: str) -> str | None:
     """The agent's own network, or else the newest pretrained one, if either suits the game."""
-    for name in (without_temperature(agent), "pretrained_v1", "pretrained_v0"):
+    for name in (without_temperature(agent), "pretrained"):
         if (named := named_agent(name)).is_trusted() or named.policy_files():
             with contextlib.suppress(OptionError):  # the baseline may not know these options
                 if isinstance(load_agent(name, game), Policy):
-                    return name
+                    return versioned(name, game)
     return None
 
 

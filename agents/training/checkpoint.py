@@ -5,7 +5,7 @@ from typing import Any
 
 from touchline.agents.fingerprints import changed
 from touchline.agents.policy.archive import Archive, Arrays
-from touchline.agents.registry import versioned
+from touchline.agents.registry import as_stored
 from touchline.agents.training.folder import CHECKPOINT
 from touchline.agents.training.plan import Plan, Progress
 from touchline.envs.core.errors import OptionError
@@ -27,11 +27,16 @@ def stored_plan(folder: Path, resume: bool) -> Plan | None:
 
 def held_to(stored: Plan, wanted: Plan) -> Plan:
     """`wanted`, in which a baseline's bare name means the version that was `stored`."""
+
+    def kept(given: str, old: str | None, new: str) -> str:
+        return old if old is not None and old == as_stored(given, old) else new
+
     held: dict[str, Any] = {
-        role: versioned(name, getattr(stored, role)) for role, name in wanted.as_given.items()
+        role: kept(name, getattr(stored, role), getattr(wanted, role))
+        for role, name in wanted.as_given.items()
     }
     if stored.opponents and len(wanted.opponents_as_given) == len(stored.opponents):
-        names = map(versioned, wanted.opponents_as_given, stored.opponents)
+        names = map(kept, wanted.opponents_as_given, stored.opponents, wanted.opponents)
         held["opponents"] = dict(zip(names, wanted.opponents.values(), strict=True))
     return wanted.model_copy(update=held)
 

@@ -58,7 +58,7 @@ def _weighed(given: Any, is_alone: bool) -> tuple[Any, float]:
     return agent, float(weight)
 
 
-def _expanded(agent: Any, weight: float) -> Iterator[Opponent]:
+def _expanded(game: AnyGame | None, agent: Any, weight: float) -> Iterator[Opponent]:
     """A run's folder is its policy. The policies of any other folder share its weight."""
     if callable(agent):
         name = f"function {getattr(agent, '__name__', type(agent).__name__)}"
@@ -72,7 +72,8 @@ def _expanded(agent: Any, weight: float) -> Iterator[Opponent]:
         return
     inside = (named := named_agent(str(spec))).policies_inside()
     if inside is None or os.path.isfile(named.files()[0]):
-        yield Opponent(versioned(str(spec)), weight, str(spec))
+        name = str(spec) if game is None else versioned(str(spec), game)
+        yield Opponent(name, weight, str(spec))
         return
     if not inside:
         raise OptionError(f"the folder {quoted(spec.name)} holds no policy")
@@ -80,7 +81,8 @@ def _expanded(agent: Any, weight: float) -> Iterator[Opponent]:
         yield Opponent(name, weight / len(inside), name)
 
 
-def opponents_of(given: Opponents | None) -> list[Opponent]:
+def opponents_of(given: Opponents | None, game: AnyGame | None = None) -> list[Opponent]:
+    """Baselines get their versions once the `game` is known."""
     if given is None:
         return []
     listed: Any = given if isinstance(given, list | tuple) and not _is_pair(given) else [given]
@@ -88,7 +90,7 @@ def opponents_of(given: Opponents | None) -> list[Opponent]:
         raise OptionError("the list of opponents is empty")
     found: dict[str, Opponent] = {}
     for one in listed:
-        for opponent in _expanded(*_weighed(one, len(listed) == 1)):
+        for opponent in _expanded(game, *_weighed(one, len(listed) == 1)):
             if opponent.name in found and opponent.function is None:
                 raise OptionError(
                     f"the opponent {quoted(opponent.name)} is given twice; give it once, "

@@ -212,14 +212,14 @@ def make_plan(
         evaluation_games: The games against each opponent for one point of the learning curve.
         settings: Training settings by name, over the game's defaults.
         command: A note of how the run was started, which the policy file keeps.
-        init: A policy to start from, such as `pretrained_v1` or the path of a `policy.npz`.
+        init: A policy to start from, such as `pretrained` or the path of a `policy.npz`.
         teacher: The agent to imitate at the start, in place of the heuristic.
         network: The network to train. A torch module of your own is `package.module:Class`.
 
     Returns:
         The plan to give to `train`.
     """
-    chosen, pool = tidied(settings or {}), opponents_of(opponent)
+    chosen, pool = tidied(settings or {}), opponents_of(opponent, game)
     fields = {
         "origin": Origin.of(training_game(game), command, checked_seed(seed)),
         "settings": {},
@@ -234,7 +234,7 @@ def make_plan(
     }
     plan = Plan.checked(fields, OptionError, "training")
     given = {role: name for role in _AGENTS if (name := getattr(plan, role)) is not None}
-    named = {role: versioned(name) for role, name in given.items()}
+    named = {role: versioned(name, game) for role, name in given.items()}
     unstored = {
         "as_given": given,
         "opponents_as_given": tuple(one.as_given for one in pool),

@@ -39,7 +39,7 @@ def _as_json(ladder: Ladder) -> dict[str, object]:
 def run(arguments: argparse.Namespace) -> None:
     game = game_for(arguments.game, arguments.agents).with_options()
     ladder, games = ladder_of(game), measuring.checked_games(arguments.games)
-    agents = {name: load_agent(name, game) for name in map(versioned, arguments.agents)}
+    agents = {versioned(name, game): load_agent(name, game) for name in arguments.agents}
     known, seed = len(ladder.pairings), checked_seed(arguments.seed)
     total = games * len(agents) * len(measuring.opponents_on(ladder))
     with progress_bar("Playing", total) as progress:

@@ -37,7 +37,7 @@ def add_budget(parser: argparse.ArgumentParser, required: bool = True) -> None:
 
 def add_start(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--init", metavar="POLICY", help="start from this policy: a file, or pretrained_v1"
+        "--init", metavar="POLICY", help="start from this policy: a file, or pretrained"
     )
     parser.add_argument(
         "--teacher", metavar="AGENT", help="imitate this agent at first (default: heuristic)"

@@ -42,7 +42,7 @@ def _fitting_generations(plan: Plan) -> int:
 def _founded(
     game: AnyGame, asked: dict[str, Any], members: Sequence[str], **training: Any
 ) -> League:
-    first = opponents_of(members or baselines(game)[-1])
+    first = opponents_of(members or baselines(game)[-1], game)
     if any(one.name == SELF or one.function for one in first):
         raise OptionError("a league's first members must be agents' names, and not self")
     # The defaults follow from whether the main policy meets itself.

@@ -192,9 +192,9 @@ def enter(
     entrants: dict[str, Entrant] = {}
     held = (entry.agent for entry in stored)
     for label, given in (one for group in groups for one in group):
-        is_out = printable(composed(label or versioned(str(given)))) in left_out
+        is_out = printable(composed(label or versioned(str(given), game))) in left_out
         earlier = None if is_out else next(held, None)
-        agent = versioned(given, earlier) if isinstance(given, str) else given
+        agent = versioned(given, game, earlier) if isinstance(given, str) else given
         shown = printable(composed(label or agent))
         name, copy = shown, 1
         while name in entrants:

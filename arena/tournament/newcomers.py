@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from touchline.agents.registry import AgentSpec, named_agent, versioned
+from touchline.agents.registry import AgentSpec, named_agent, as_stored, versioned
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import (
@@ -34,7 +34,7 @@ def _is_spelled(entry: Entry, agent: str | Agent) -> bool:
     """Whether the entry was named so. A bare baseline means the version that it holds."""
     if not isinstance(agent, str) or entry.agent is None:
         return not isinstance(agent, str) and entry.agent is None
-    return bool(composed(printable(versioned(agent, entry.agent), 2000)) == composed(entry.agent))
+    return bool(composed(printable(as_stored(agent, entry.agent), 2000)) == composed(entry.agent))
 
 
 def _has_files_of(entry: Entry, entrant: Entrant) -> bool:
@@ -89,7 +89,7 @@ class _Field:
         self._labels: list[str] = []
 
     def _entrant(self, name: str, agent: str | Agent, stored: str | None = None) -> Entrant:
-        agent = versioned(agent, stored) if isinstance(agent, str) else agent
+        agent = versioned(agent, self._game, stored) if isinstance(agent, str) else agent
         return entrant_of(name, agent, self._game, self._clocked)
 
     def _known(self, number: int, agent: str | Agent) -> int:
@@ -122,7 +122,7 @@ class _Field:
         for number, entry in self.unnamed.items():
             if _is_spelled(entry, agent):
                 return self._known(number, agent)
-        name = _distinct(printable(composed(versioned(agent))), self._names)
+        name = _distinct(printable(composed(versioned(agent, self._game))), self._names)
         entrant = self._entrant(name, agent)
         for number, entry in self.unnamed.items():
             if _has_moved(entry, entrant):

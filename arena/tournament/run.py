@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from touchline.agents.fingerprints import game_fingerprint
-from touchline.agents.registry import versioned
+from touchline.agents.registry import as_stored
 from touchline.agents.registry.versions import game_for
 from touchline.arena.replay import changed_options
 from touchline.arena.text import printable
@@ -92,8 +92,8 @@ def _anchor_number(anchor: str | None, names: list[str]) -> int | None:
         return None
     name = printable(composed(str(anchor)))
     agent, mark, copy = name.partition(" #")
-    # As it is written; or the newest version; or whichever version plays.
-    forms = [versioned(agent, one and one.partition(" #")[0]) for one in (None, *names)]
+    # As it is written, or else the newest version that plays.
+    forms = [as_stored(agent, one.partition(" #")[0]) for one in sorted(names, reverse=True)]
     for form in (name, *(form + mark + copy for form in forms)):
         if form in names:
             return names.index(form)

@@ -16,7 +16,9 @@ _STYLES = (
     ("o", "#c2571a"),
     ("v", "#2563a8"),
     ("^", "#2563a8"),
+    ("D", "#2563a8"),
     ("o", "#1f7a4d"),
+    ("D", "#1f7a4d"),
 )
 
 
@@ -40,5 +42,5 @@ def draw_ladders(ladders: Sequence[Ladder], file: BinaryIO) -> None:
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("Elo rating over heuristic")
-    figure.legend(lines.values(), lines, frameon=False, loc="outside lower center", ncols=5)
+    figure.legend(lines.values(), lines, frameon=False, loc="outside lower center", ncols=7)
     figure.savefig(file, format="png", dpi=100)

@@ -41,11 +41,11 @@ def clock(game: AnyGame, agent: str) -> Change:
 
 
 def exploit(game: AnyGame, agent: str, minutes: float, games: int) -> Change:
-    """Train a response from `pretrained_v1` for so much processor time, and search with it."""
+    """Train a response from `pretrained` for so much processor time, and search with it."""
     from touchline.agents.training import best_response, run  # only this needs torch
 
     plan = best_response.response_plan(
-        game, agent, minutes=minutes, seed=RESPONSE_SEED, init="pretrained_v1", evaluation_games=100
+        game, agent, minutes=minutes, seed=RESPONSE_SEED, init="pretrained", evaluation_games=100
     )
     with tempfile.TemporaryDirectory() as folder:
         run.train(game, plan, folder, clock=time.process_time)
@@ -71,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(part=part)
         command.add_argument("--file", type=Path, help="(default: the game's own)")
         for name in [*inspect.signature(part).parameters][1:]:
-            command.add_argument(name, type=numbers.get(name, versioned))
+            command.add_argument(name, type=numbers.get(name, str))
     return parser
 
 
@@ -90,7 +90,8 @@ def main(argv: list[str] | None = None) -> None:
     if (path := details.pop("file") or agents_of(game).ladder) is None:
         raise SystemExit("this game has no ladder yet, so name a --file")
     _stored(path, game)
-    change = part(game, **details)
+    names = {k: versioned(v, game) for k, v in details.items() if isinstance(v, str)}
+    change = part(game, **details | names)
     change(_stored(path, game)).write(path)  # read again, as parts may be measured side by side
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from touchline.agents.registry import NEWEST, VERSIONED, load_agent, named_agent
+from touchline.agents.registry import VERSIONED, load_agent, named_agent
 from touchline.agents.views import Agent
 from touchline.envs.core.config import GameConfig
 from touchline.envs.core.errors import OptionError, TouchlineError, quoted, suggestion
@@ -68,8 +68,9 @@ class Lobby:
         by_version = sorted(games, key=lambda game: game.version)
         self._games = {game.versioned_name(): game for game in games}
         self._games |= {game.name: game for game in by_version}  # a bare name is the newest
-        bare = {newest: name for name, newest in NEWEST.items()}
-        self._agents = {bare.get(name, name): name for name in VERSIONED}
+        newest = {name.rpartition("_v")[0]: name for name in VERSIONED}
+        bare = {versioned: name for name, versioned in newest.items()}
+        self._agents = {bare.get(name, name): bare.get(name, name) for name in VERSIONED}
         self._fitting = functools.lru_cache(_CHOICES_REMEMBERED)(self._agents_that_load)
         self.listing = [_description(game) for game in games]
 
@@ -154,7 +155,7 @@ class Lobby:
         return load_agent(self._agents[name], game)
 
     def is_expert(self, name: str) -> bool:
-        return self._agents[name] == NEWEST["expert"]
+        return self._agents[name] in ("expert", "expert_v0")
 
     def is_trusted(self, name: str) -> bool:
         return named_agent(self._agents[name]).is_trusted()

@@ -79,7 +79,7 @@ class ReplayViewer:
         game = self._presenter.game
         whole_number("seat", seat, 0, game.seats - 1)
         if self._chances is None:
-            raise OptionError(f"{game.title} has no pretrained_v1 to work out chances with")
+            raise OptionError(f"{game.title} has no pretrained policy to work out chances with")
         if seat not in self._reviews:
             played = self._states, self._actions
             self._reviews[seat] = review_of(self._presenter, self._chances, *played, seat)

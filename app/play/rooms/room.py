@@ -229,7 +229,7 @@ class Room:
     def stored_names(self) -> list[str]:
         """For a replay, which has everyone who played a seat, and a baseline's version."""
         return [
-            holders[0].replace(seat.agent, versioned(seat.agent), 1)
+            holders[0].replace(seat.agent, versioned(seat.agent, self.presenter.game), 1)
             if seat.agent
             else " / ".join(dict.fromkeys(holders))[:MAX_TEXT]
             for seat, holders in zip(self.seats, self._holders, strict=True)

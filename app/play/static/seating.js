@@ -11,8 +11,10 @@ const AGENT_NOTES = {
   random: "any legal move",
   heuristic: "rules of thumb",
   search: "looks ahead",
-  pretrained_v0: "an earlier, weaker network",
+  pretrained_v0: "the first and weakest network",
+  pretrained_v1: "an earlier network",
   pretrained: "trained by self-play",
+  expert_v0: "looks ahead with the earlier network",
   expert: "trained, looks ahead, and is the strongest",
 };
 

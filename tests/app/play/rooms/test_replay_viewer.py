@@ -87,7 +87,7 @@ def test_the_review_sets_a_whole_flick_against_a_whole_flick(actions, moves):
 def test_a_game_without_a_network_has_no_review(toy_versions):
     viewer = viewer_of(HighCard.with_options(), ["random"] * 2, 0)
     assert not viewer.description()["reviewable"]
-    with pytest.raises(OptionError, match="has no pretrained_v1"):
+    with pytest.raises(OptionError, match="has no pretrained policy"):
         viewer.review(0)
 
 
