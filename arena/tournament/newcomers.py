@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from touchline.agents.registry import AgentSpec, named_agent, as_stored, versioned
+from touchline.agents.registry import AgentSpec, as_stored, named_agent, versioned
 from touchline.agents.views import Agent
 from touchline.arena.text import printable
 from touchline.arena.tournament.entrants import (
