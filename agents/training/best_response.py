@@ -11,12 +11,12 @@ from typing import Any, Literal
 
 from touchline.agents.abilities import abilities
 from touchline.agents.policy import Policy, load_policy
-from touchline.agents.registry import load_agent, named_agent, versioned
+from touchline.agents.registry import AgentSpec, load_agent, named_agent, versioned
 from touchline.agents.search.policies import searching
 from touchline.agents.training.evaluation import evaluate
 from touchline.agents.training.folder import POLICY
 from touchline.agents.training.opponents import opponents_of
-from touchline.agents.training.plan import Plan, Score, make_plan, without_temperature
+from touchline.agents.training.plan import Plan, Score, make_plan
 from touchline.agents.training.settings import SELF
 from touchline.agents.views import Agent, NoHistoryError
 from touchline.envs.core.errors import OptionError, quoted
@@ -38,9 +38,16 @@ class Exploitability(Score):
     """How far the low end of the interval is above an even score, or 0."""
 
 
+def _without_temperature(agent: str) -> str:
+    """A response takes the weights of its target, and not how boldly that plays them."""
+    name, settings = AgentSpec.parse(agent)
+    kept = tuple(one for one in settings if one.partition("=")[0].strip() != "temperature")
+    return agent if kept == settings else str(AgentSpec(name, kept))
+
+
 def starting_policy(game: AnyGame, agent: str) -> str | None:
     """The agent's own network, or else the newest pretrained one, if either suits the game."""
-    for name in (without_temperature(agent), "pretrained"):
+    for name in (_without_temperature(agent), "pretrained"):
         if (named := named_agent(name)).is_trusted() or named.policy_files():
             with contextlib.suppress(OptionError):  # the baseline may not know these options
                 if isinstance(load_agent(name, game), Policy):

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from touchline.agents.fingerprints import Fingerprint, code_fingerprint, game_fingerprint
 from touchline.agents.fingerprints.objects import function_fingerprint
 from touchline.agents.policy import Policy
+from touchline.agents.policy.move_scorer.policy import MoveScorerPolicy
 from touchline.agents.policy.policy_file import Origin, difference
 from touchline.agents.registry import AgentSpec, load_agent, named_agent, settings_of, versioned
 from touchline.agents.training.opponents import Opponents, as_typed, opponents_of
@@ -163,27 +164,24 @@ def training_game(game: AnyGame) -> AnyGame:
     return type(game)(game.config.model_copy(update={"reward": "score"}))
 
 
-def without_temperature(agent: str) -> str:
-    """A run takes the weights of its start, and not how boldly that plays them."""
-    name, settings = AgentSpec.parse(agent)
-    kept = tuple(one for one in settings if one.partition("=")[0].strip() != "temperature")
-    return agent if kept == settings else str(AgentSpec(name, kept))
-
-
 def start_of(plan: Plan, game: AnyGame) -> Policy | None:
     """The policy that the plan's `init` names."""
     if (init := plan.init) is None:
         return None
     if (own := settings_of(AgentSpec.parse(init)).get("network")) != plan.network_class:
         raise OptionError(f"init has network={quoted(own)}, but the run has {quoted(plan.network)}")
-    if without_temperature(init) != init:
-        raise OptionError("init's temperature has no effect, because a run takes only its weights")
     if not isinstance(start := load_agent(init, game), Policy):
         raise OptionError(
             f"init must be a policy without search, such as a policy.npz; imitate {quoted(init)} "
             "as the teacher"
         )
-    return start
+    if start.temperature == 1:
+        return start
+    if not isinstance(start, MoveScorerPolicy) or game.vector or start.temperature == 0:
+        raise OptionError(
+            "init's temperature must be above 0, with the built-in network and discrete actions"
+        )
+    return start.tempered()
 
 
 def make_plan(

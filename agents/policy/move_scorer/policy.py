@@ -65,6 +65,12 @@ class MoveScorerPolicy(Policy, SetOnce):
         legal_features = self._features_of(views)
         return self._drawn(views, self.logits(legal_features), legal_features.actions)
 
+    def tempered(self) -> "MoveScorerPolicy":
+        """The same play at a temperature of 1, with the last layer scaled in its place."""
+        *hidden, (weights, biases) = self.move_layers
+        moves = *hidden, (weights / self.temperature, biases / self.temperature)
+        return MoveScorerPolicy(self.read, self.view_layers, moves, self.value_layers)
+
     def compiled_form(self) -> CompiledForm | None:
         return None if self.game.vector else CompiledForm(self.read, self._scorer)
 

@@ -17,6 +17,10 @@ from touchline.agents.training.ppo.settings import PPOSettings
 from touchline.agents.training.self_play import SelfPlay
 from touchline.agents.training.workers.protocol import Workers
 
+_WARM_UP_UPDATES, _WARM_UP_SHARE = 200, 0.1
+"""From a trained policy, the learning rate rises until either is reached. A new optimizer's first
+steps move every weight by the full rate, which would undo much of what the policy knew."""
+
 
 def _shapes(state: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
     return {name: part.shape for name, part in state.items()}
@@ -40,9 +44,13 @@ class AveragedPPO(Algorithm):
 
     def learn(self, progress: Progress, go_on: Callable[[], bool]) -> Round:
         stage = self.settings.stage_at(progress.done)
+        size = self.ppo.num_envs * self.settings.n_steps
+        if progress.plan.init is not None:
+            updates = (progress.steps + size) / stage.batch_size
+            warmth = min(1, max(updates / _WARM_UP_UPDATES, progress.done / _WARM_UP_SHARE))
+            stage = stage._replace(learning_rate=warmth * stage.learning_rate)
         if (figures := self.ppo.play_round(stage, go_on)) is None:
             return Round(0, {}, stage.reinforce)
-        size = self.ppo.num_envs * self.settings.n_steps
         span = 1 + self.settings.averaging * progress.steps / size
         self.update_average(span)
         if stage.reinforce and self.settings.anchoring:

@@ -90,8 +90,8 @@ def test_switching_off_what_is_unused_is_accepted():
     assert make_plan(GAME, steps=1, opponent="random", settings=off).chosen == tuple(off)
 
 
-def test_a_start_has_no_temperature():
-    with pytest.raises(OptionError, match="init's temperature has no effect"):
+def test_a_start_cannot_be_greedy():
+    with pytest.raises(OptionError, match="init's temperature must be above 0"):
         make_plan(GAME, steps=1, init="pretrained_v1,temperature=0")
     plan = response_plan(GAME, agent := f"{SAMPLE},temperature=0", steps=1)
     assert (*plan.opponents, plan.init) == (agent, str(SAMPLE))
