@@ -14,7 +14,7 @@ from touchline.agents import Views, load_agent
 from touchline.agents.policy import read_origin
 from touchline.agents.policy.features import NO_ACTION
 from touchline.agents.training.learner import Learner
-from touchline.agents.training.plan import make_plan
+from touchline.agents.training.plan import Progress, make_plan
 from touchline.agents.training.ppo.networks.decisions import Featured
 from touchline.agents.training.run import train
 from touchline.arena import Match, run_tournament
@@ -141,6 +141,45 @@ def test_a_run_starts_with_the_moves_and_the_values_of_its_init(init, tmp_path):
             policies[0].values(views)
     else:
         assert policies[1].values(views) == pytest.approx(policies[0].values(views), abs=1e-3)
+
+
+def untrained(init, folder, **settings):
+    plan = make_plan(GAME, steps=1, init=init, settings={"num_envs": 8, **settings})
+    train(GAME, plan, folder, stop=lambda: True)
+    return load_agent(str(folder), GAME)
+
+
+def test_a_network_that_outgrows_its_init_starts_with_its_moves_and_values(tmp_path):
+    larger = {"features": "features_v1+entities", "layers": [160, 64], "move_layers": [72, 40]}
+    before, after = load_agent("pretrained_v1", GAME), untrained("pretrained_v1", tmp_path, **larger)
+    views = some_views(GAME)
+    assert after.features == larger["features"]
+    assert [len(biases) for _, biases in after.move_layers] == [72, 40, 1]
+    assert after.all_logits(views) == pytest.approx(before.all_logits(views), abs=1e-2)
+    assert after.values(views) == pytest.approx(before.values(views), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "change", [{"layers": [256, 32]}, {"layers": [128, 64, 64]}, {"features": "entities"}]
+)
+def test_a_network_cannot_drop_a_part_of_its_init(change):
+    with pytest.raises(OptionError, match="may only widen its layers or add"):
+        make_plan(GAME, steps=1, init="pretrained_v1", settings=change)
+
+
+def test_the_temperature_of_an_init_divides_its_logits(tmp_path):
+    before, views = load_agent("pretrained_v1", GAME), some_views(GAME)
+    after = untrained("pretrained_v1,temperature=4", tmp_path)
+    assert after.all_logits(views) == pytest.approx(before.all_logits(views) / 4, abs=1e-2)
+
+
+def test_the_first_round_from_a_trained_policy_hardly_moves_it():
+    game = find_game("booked").with_options()
+    plan = make_plan(game, steps=10**8, init="pretrained_v1", settings={"num_envs": 1024})
+    learner = Learner(game, plan, torch.device("cpu"), ONE_THREAD)
+    learner.begin(seed=0)
+    learner.games.reset(seed=1)
+    assert learner.algorithm.learn(Progress(plan=plan), lambda: True).figures["approx_kl"] < 0.02
 
 
 def test_any_agent_can_be_the_teacher(tmp_path, monkeypatch):
