@@ -28,7 +28,7 @@ demo: $(INSTALLED)
 	rm -rf out/demo
 	for game_and_games in card_battler:40 champion:20 fito_football:20 booked:12; do \
 		game=$${game_and_games%:*}; \
-		$(BIN)/touchline tournament $$game expert pretrained_v1 heuristic random --workers 2 \
+		$(BIN)/touchline tournament $$game expert pretrained heuristic random --workers 2 \
 			--games $${game_and_games#*:} --anchor heuristic --out out/demo/$$game || exit; \
 	done
 	$(BIN)/touchline bench --quick

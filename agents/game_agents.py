@@ -97,7 +97,7 @@ class GameAgents:
     needs_mixing: bool = True
     """Whether a player who always chooses alike can be exploited, as hidden cards allow."""
     weights: Path | None = None
-    """The folder of `pretrained_v0.npz`, `pretrained_v1_2_seats.npz` and `belief_v0.npz`."""
+    """The folder of the networks, such as `pretrained_v0.npz` and `pretrained_v1_2_seats.npz`."""
     ladder: Path | None = None
     """The file of the matches between its baselines, which `touchline ladder` reads."""
     strongest: str = "search_v0"

@@ -122,11 +122,13 @@ CASES = {
     "heuristic_continuous": lambda: _fito("heuristic", 100, actions="continuous"),
     "search_continuous": lambda: _fito("search,simulations=24", 2, actions="continuous"),
     **{f"search_{n}": functools.partial(self_play, n, "search,simulations=24", 2) for n in NAMES},
-    "expert_continuous": lambda: _fito("expert,simulations=24", 1, actions="continuous"),
+    "expert_continuous": lambda: _fito("expert_v0,simulations=24", 1, actions="continuous"),
     "pretrained_continuous": lambda: _fito(
         "pretrained_v1,any_options=true", 4, actions="continuous"
     ),
-    **{f"expert_{n}": functools.partial(self_play, n, "expert,simulations=12", 1) for n in NAMES},
+    **{
+        f"expert_{n}": functools.partial(self_play, n, "expert_v0,simulations=12", 1) for n in NAMES
+    },
     **{f"pretrained_{name}": functools.partial(pretrained, name) for name in NAMES},
 }
 

@@ -32,7 +32,7 @@ STOCK: dict[str, tuple[Any, int, dict[str, Any]]] = {
 }
 """Each algorithm of stable-baselines3, its number of envs, and the settings that are changed."""
 NETWORK = {"net_arch": [64, 64]}
-AGENTS = ("random", "heuristic", "expert", *STOCK, OURS)
+AGENTS = ("random", "heuristic", "expert_v0", *STOCK, OURS)
 _STEPS_BETWEEN_LOOKS = 4096
 
 

@@ -18,7 +18,7 @@ from touchline.envs.fito_football.rules.shots import last_shot
 COLUMNS = {
     "random": "`random`",
     "heuristic": "`heuristic`",
-    "expert": "`expert`",
+    "expert_v0": "`expert_v0`",
     "PPO": "Stock PPO",
     "SAC": "Stock SAC",
     "touchline train": "`touchline train`",
@@ -45,7 +45,7 @@ def picture(drill: str, agent: Any, seed: int) -> tuple[Image.Image, bool]:
 
 def draw_drills() -> None:
     for drill in fito_football_v0.GAME.drills:
-        games = (picture(drill, "expert", seed) for seed in range(100))
+        games = (picture(drill, "expert_v0", seed) for seed in range(100))
         image = next(image for image, passed in games if passed)
         image.thumbnail(_SIZE, Image.Resampling.LANCZOS)
         image.save(DOCS / "img" / f"drill_{drill}.webp", quality=90)

@@ -2,12 +2,14 @@
 
 import hashlib
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.arena.tournament.folders import games_of
 from touchline.agents import load_agent, registry
+from touchline.agents.game_agents import agents_of
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.registry import AgentKind, named_agent, versioned
 from touchline.arena import Match, run_tournament
@@ -70,17 +72,29 @@ def test_a_new_kind_plays_a_tournament_with_its_chunk_size_and_its_file(ranking,
 @pytest.mark.parametrize(
     ("text", "stored", "spelled"),
     [
-        ("pretrained,temperature=0", None, "pretrained_v1,temperature=0"),
+        ("pretrained,temperature=0", None, "pretrained_v2,temperature=0"),
         ("Search", None, "search_v0"),
         ("PRETRAINED_V0", None, "pretrained_v0"),
         ("expert/policy.npz", None, "expert/policy.npz"),
         ("pretrained", "pretrained_v0,temperature=0", "pretrained_v0"),
         ("pretrained_v1", "pretrained_v0", "pretrained_v1"),
-        ("pretrained", "search_v0", "pretrained_v1"),
+        ("pretrained", "search_v0", "pretrained_v2"),
+        ("expert", None, "expert_v1"),
+        ("expert", "expert_v0", "expert_v0"),
     ],
 )
 def test_a_bare_name_means_the_stored_version_or_else_the_newest(text, stored, spelled):
-    assert versioned(text, stored) == spelled
+    assert versioned(text, GAME, stored) == spelled
+
+
+def test_a_bare_name_means_the_newest_version_that_the_game_has(tmp_path, monkeypatch):
+    continuous = find_game("fito_football").with_options(actions="continuous")
+    assert versioned("pretrained", continuous) == "pretrained_v1"
+    assert versioned("expert", continuous) == "expert_v1"  # it searches with the discrete network
+    shutil.copy(pretrained_path(GAME, 1), tmp_path)
+    older = replace(agents_of(GAME), weights=tmp_path)
+    monkeypatch.setattr("touchline.agents.policy.pretrained.agents_of", lambda game: older)
+    assert Match(GAME, ["pretrained", "expert"]).names == ("pretrained_v1", "expert_v0")
 
 
 def test_no_folder_changes_what_a_baseline_means(tmp_path, monkeypatch):
@@ -89,16 +103,16 @@ def test_no_folder_changes_what_a_baseline_means(tmp_path, monkeypatch):
     shutil.copy(pretrained_path(GAME, 0), "pretrained/policy.npz")
     features = {
         name: load_agent(name, GAME).features
-        for name in ("pretrained", "pretrained_v1", "./pretrained", "pretrained_v0")
+        for name in ("pretrained", "pretrained_v2", "./pretrained", "pretrained_v0")
     }
-    assert features["pretrained"] == features["pretrained_v1"] != features["pretrained_v0"]
+    assert features["pretrained"] == features["pretrained_v2"] != features["pretrained_v0"]
     assert features["./pretrained"] == features["pretrained_v0"]
     assert named_agent(Path("pretrained")).policy_files() == [Path("pretrained/policy.npz")]
 
 
 def test_a_tournament_stores_versions_and_resumes_with_those_that_it_holds(tmp_path):
     new = run_tournament(GAME, ["pretrained", "random"], tmp_path / "new", games=2, anchor="random")
-    assert read_plan(tmp_path / "new").names == ["pretrained_v1", "random_v0"]
+    assert read_plan(tmp_path / "new").names == ["pretrained_v2", "random_v0"]
     assert new["anchor"] == "random_v0"
     cup = tmp_path / "cup"
     first = run_tournament(GAME, ["pretrained_v0", "random"], cup, games=2, anchor="pretrained_v0")

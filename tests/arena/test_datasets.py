@@ -160,7 +160,7 @@ def test_a_dataset_of_format_1_opens_whole():
 def test_agents_have_versioned_names_and_are_found_by_bare_ones_too(out):
     result = record(DUEL, ["pretrained_v0", "pretrained"], out, games=2)
     agents = Dataset(out).agents
-    assert agents == result.names == ("pretrained_v0", "pretrained_v1")
+    assert agents == result.names == ("pretrained_v0", "pretrained_v2")
     assert [agents.index(name) for name in (*agents, "pretrained")] == [0, 1, 1]
     assert ("pretrained" in agents, "heuristic" in agents) == (True, False)
     earlier = Dataset(SAMPLES / "6234acf/dataset.parquet").agents

@@ -27,5 +27,5 @@ AGENTS = GameAgents(
     weights=Path(__file__).with_name("weights"),
     compatible_options=("no_feuds",),
     ladder=Path(__file__).with_name("ladder.json"),
-    strongest="expert_v0",
+    strongest="expert_v1",
 )

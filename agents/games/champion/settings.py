@@ -38,5 +38,5 @@ AGENTS = GameAgents(
     training_by_features={"entities": ON_ENTITIES},
     weights=Path(__file__).with_name("weights"),
     ladder=Path(__file__).with_name("ladder.json"),
-    strongest="expert_v0",
+    strongest="expert_v1",
 )

@@ -51,5 +51,5 @@ AGENTS = GameAgents(
     needs_mixing=False,
     weights=Path(__file__).with_name("weights"),
     ladder=Path(__file__).with_name("ladder.json"),
-    strongest="expert_v0",
+    strongest="expert_v1",
 )

@@ -1,6 +1,7 @@
 """The policies that ship in the package."""
 
 import statistics
+import tomllib
 from collections import Counter
 
 import pytest
@@ -49,15 +50,38 @@ def test_version_1_leads_a_field_of_heuristics_and_says_how_it_was_made(name, se
     assert field.play(ENOUGH_GAMES[name] // 2).tallies[0].interval()[0] > 1 / sides
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("name", NAMES)
-def test_version_1_beats_version_0(name):
-    match = Match(table(name, 2), ["pretrained_v1", "pretrained_v0"])
+def test_each_version_beats_the_one_before(name, version):
+    match = Match(table(name, 2), [f"pretrained_v{version}", f"pretrained_v{version - 1}"])
     assert match.play(2 * ENOUGH_GAMES[name]).tallies[0].interval()[0] > 0.5
 
 
-def test_version_1_has_no_favourite_side_in_a_shootout():
+@pytest.mark.parametrize(("name", "seats"), TABLES)
+def test_version_2_is_what_its_plan_file_asks_for(name, seats):
+    game = table(name, seats)
+    path = pretrained_path(game, 2)
+    plan = tomllib.loads((path.parents[1] / f"plans/{seats}_seats.toml").read_text("utf-8"))
+    origin = read_origin(path)
+    assert origin.command.startswith(f"touchline train --plan agents/games/{name}/plans/{seats}_")
+    assert (origin.seed, origin.options.get("players", 2)) == (plan["seed"], seats)
+    assert plan["steps"] <= origin.steps < 1.02 * plan["steps"]
+    assert load_agent("pretrained", game).features.endswith("+entities")
+
+
+@pytest.mark.parametrize("name", ["champion", "booked"])
+def test_version_2_does_not_stall_against_itself(name):
+    game = table(name, 2, max_steps=3000)
+    agent = load_agent("pretrained_v2,any_options=true", game)
+    runner = Rotation((0,), 300, seed=0).dealt(game, {0: agent})
+    runner.run()
+    assert (runner.states["status"] == Status.FINISHED).mean() > 0.98
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_it_has_no_favourite_side_in_a_shootout(version):
     game = table("card_battler", 2, tiebreak="shootout")
-    agent, moves = load_agent("pretrained_v1,any_options=true", game), []
+    agent, moves = load_agent(f"pretrained_v{version},any_options=true", game), []
 
     def noting(views):
         actions = agent(views)

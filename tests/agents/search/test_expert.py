@@ -70,7 +70,7 @@ def test_it_does_not_know_where_the_save_lies():
     ("name", "simulations", "games"), [("champion", 60, 160), ("fito_football", 100, 60)]
 )
 def test_a_small_budget_beats_the_network_that_it_searches_with(name, simulations, games):
-    match = Match(name, [f"expert,simulations={simulations}", "pretrained_v1"], seed=5000)
+    match = Match(name, [f"expert,simulations={simulations}", "pretrained"], seed=5000)
     assert match.play(games).tallies[0].interval()[0] > 0.5
 
 

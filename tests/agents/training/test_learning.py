@@ -151,7 +151,10 @@ def untrained(init, folder, **settings):
 
 def test_a_network_that_outgrows_its_init_starts_with_its_moves_and_values(tmp_path):
     larger = {"features": "features_v1+entities", "layers": [160, 64], "move_layers": [72, 40]}
-    before, after = load_agent("pretrained_v1", GAME), untrained("pretrained_v1", tmp_path, **larger)
+    before, after = (
+        load_agent("pretrained_v1", GAME),
+        untrained("pretrained_v1", tmp_path, **larger),
+    )
     views = some_views(GAME)
     assert after.features == larger["features"]
     assert [len(biases) for _, biases in after.move_layers] == [72, 40, 1]

@@ -113,9 +113,9 @@ def test_pfsp_moves_games_to_the_opponent_that_wins_and_leaves_self_play_its_sha
         for _ in range(100):
             games.advance(games.advice())
         figures = learner.pool.after_round(games, ALONE)
-    assert figures["pool/random_v0"] > 0.9 > 0.4 > figures["pool/pretrained_v1"]
-    assert figures["pool_share/pretrained_v1"] > 0.45
-    assert figures["pool_share/pretrained_v1"] + figures["pool_share/random_v0"] == pytest.approx(
+    assert figures["pool/random_v0"] > 0.9 > 0.4 > figures["pool/pretrained_v2"]
+    assert figures["pool_share/pretrained_v2"] > 0.45
+    assert figures["pool_share/pretrained_v2"] + figures["pool_share/random_v0"] == pytest.approx(
         0.5
     )
     assert met[2] > 5 * met[1]

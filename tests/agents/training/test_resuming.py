@@ -145,7 +145,7 @@ def test_a_run_of_format_2_with_a_users_network_resumes():
 
 def test_a_bare_name_in_a_new_run_is_stored_as_the_newest_version():
     plan = plan_of(1, init="pretrained", opponent="Pretrained,temperature=0", teacher="random")
-    names = "pretrained_v1", "pretrained_v1,temperature=0", "random_v0"
+    names = "pretrained_v2", "pretrained_v2,temperature=0", "random_v0"
     assert (plan.init, *plan.opponents, plan.teacher) == names
 
 

@@ -22,7 +22,7 @@ def test_list_tells_versions_apart_and_names_the_baselines_that_each_has(touchli
     games = {(game["name"], game["version"]): game for game in touchline("list --json")["games"]}
     assert games["high_card", 0]["baselines"] == ["random_v0", "search_v0"]
     assert games["high_card", 1]["baselines"] == ["random_v0", "heuristic_v0", "search_v0"]
-    assert games["booked", 0]["baselines"][-1] == games["booked", 0]["strongest"] == "expert_v0"
+    assert games["booked", 0]["baselines"][-1] == games["booked", 0]["strongest"] == "expert_v1"
     rows = [line.split() for line in touchline("list").splitlines()]
     assert ["high_card_v0", "random_v0,", "search_v0", "search_v0"] in rows
     assert touchline("list high_card --json")["id"] == "touchline/high_card-v1"

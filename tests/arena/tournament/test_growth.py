@@ -292,8 +292,8 @@ def test_a_policy_may_move_but_not_change():
 def test_a_bare_baseline_is_the_version_that_the_tournament_has():
     run_tournament(GAME, ["pretrained_v0", "random"], "cup", games=2)
     assert len(add(["Pretrained"])["agents"]) == 2
-    add(["pretrained_v1"])
-    assert names() == ["pretrained_v0", "random_v0", "pretrained_v1"]
+    add(["pretrained_v2"])
+    assert names() == ["pretrained_v0", "random_v0", "pretrained_v2"]
 
 
 def test_a_game_that_was_added_has_no_replay_until_it_is_played():
