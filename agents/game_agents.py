@@ -74,8 +74,8 @@ class GameAgents:
     """The budget of `search`."""
     expert: SearchSettings = _WITH_A_NETWORK
     """The budget of a search with a network, at two seats. More seats get fewer simulations."""
-    expert_v1: Mapping[str, Any] = field(default_factory=dict)
-    """Where that baseline departs from `expert`, and whether it has a `belief`."""
+    expert_v0: SearchSettings | None = None
+    """What that baseline has in its place, which suits the sharpened logits of `pretrained_v1`."""
     planner: Callable[..., None] | None = None
     """A kernel that proposes whole moves to a search, in place of single actions."""
     policy_options: Mapping[str, Any] = field(default_factory=dict)

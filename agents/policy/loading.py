@@ -68,4 +68,5 @@ def load_policy(
         )
     if network is not None and not kind.needs_class:
         raise OptionError(f"{subject} holds the network {quoted(header.network)}; drop network=")
-    return kind.from_stored(Stored(game, header.features, arrays, subject, network))
+    policy = kind.from_stored(Stored(game, header.features, arrays, subject, network))
+    return policy.with_objective(header.objective)

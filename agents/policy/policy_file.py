@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field
 
 from touchline.agents.game_agents import agents_of
 from touchline.agents.policy.archive import Archive, Arrays
@@ -54,6 +56,7 @@ class Header(Origin):
     features: str | None
     """`None` stands for the only set that format 1 knew."""
     network: str
+    objective: dict[Literal["outcome_share", "gamma"], Annotated[float, Field(ge=0, le=1)]]
 
 
 class Stored(NamedTuple):
@@ -95,4 +98,4 @@ def read_origin(path: str | os.PathLike[str]) -> Origin:
     Returns:
         Its `game`, `version`, `options`, `command`, `seed`, `steps` and `cpu_seconds`.
     """
-    return Origin(**POLICY_FILE.read(path, Header)[0].model_dump(exclude={"features", "network"}))
+    return Origin(**POLICY_FILE.read(path, Header)[0].model_dump(include=set(Origin.model_fields)))

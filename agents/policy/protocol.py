@@ -4,6 +4,8 @@ import copy
 import io
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -53,6 +55,8 @@ class Policy(Abilities, ABC):
     """The name of the feature set that it reads."""
     has_values = True
     """Whether it has a value head. A policy file of format 1 has none."""
+    objective: Mapping[Any, float] = MappingProxyType({})
+    """The `outcome_share` and `gamma` by which its values count rewards, where they are known."""
     needs_class: ClassVar[bool] = False
     """Whether its file holds only weights, for a class that the user must name."""
     reads_history = False
@@ -125,6 +129,10 @@ class Policy(Abilities, ABC):
         picks = draw(logits, self.temperature, checked_seeds(views))
         return np.asarray(actions[np.arange(len(picks)), picks])
 
+    def with_objective(self, objective: Mapping[Any, float]) -> Self:
+        vars(self)["objective"] = dict(objective)
+        return self
+
     def save(self, path: str | os.PathLike[str], origin: Origin, overwrite: bool = False) -> None:
         """Write a policy file, which is an agent wherever its path is named.
 
@@ -138,6 +146,7 @@ class Policy(Abilities, ABC):
 
     def packed(self, origin: Origin, path: str | os.PathLike[str]) -> bytes:
         """The content of its file, which a refusal calls by `path`."""
-        header = Header(**dict(origin), features=self.features, network=self.network)
+        own = {"features": self.features, "network": self.network, "objective": {**self.objective}}
+        header = Header(**dict(origin) | own)
         POLICY_FILE.pack(content := io.BytesIO(), header, self.arrays(), POLICY_FILE.subject(path))
         return content.getvalue()

@@ -25,7 +25,7 @@ def policy_agent(
     simulations: int | None = None,
 ) -> Agent:
     agent = load_policy(path, game, any_options, network).with_temperature(temperature)
-    return agent if simulations is None else searching(agent, path, game, simulations)
+    return agent if simulations is None else searching(agent, game, simulations)
 
 
 class PolicyFile(AgentKind):

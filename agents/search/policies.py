@@ -1,10 +1,9 @@
 """Policies that search: `expert`, and any policy file that is given `simulations`."""
 
-from pathlib import Path
 from typing import Any
 
 from touchline.agents.game_agents import agents_of, policy_game
-from touchline.agents.policy import Policy, load_policy, read_origin
+from touchline.agents.policy import Policy, load_policy
 from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.agents.search.belief_file import Belief, load_belief
@@ -32,27 +31,18 @@ def expert_agent(
     except OptionError as lack:
         raise OptionError(f"expert has no network to search with: {lack}") from None
     policy, agents = load_policy(path, policy_game(game), any_options=True), agents_of(game)
-    settings: dict[str, Any] = {"belief": not version, **(agents.expert_v1 if version else {})}
-    usual = settings.pop("belief")
-    believes = flag("belief", usual if belief is None else belief) and agents.belief_features
-    if simulations is not None:
-        settings["simulations"] = simulations
-    elif "simulations" in settings:
-        settings["simulations"] = simulations_at(game, settings["simulations"])
+    believes = flag("belief", version == 0 if belief is None else belief) and agents.belief_features
+    settings: dict[str, Any] = {"simulations": simulations}
+    if version == 0 and (kept := agents.expert_v0):
+        usual = simulations_at(game, kept.simulations)
+        settings = kept._asdict() | {"simulations": usual if simulations is None else simulations}
     weigh = shipped_belief(game) if believes else None
     return make_search(game, policy, policy, policy, weigh, **settings)
 
 
 def searching(
-    policy: Policy,
-    path: str | Path,
-    game: AnyGame,
-    simulations: int | None,
-    opponents: Agent | None = None,
+    policy: Policy, game: AnyGame, simulations: int | None, opponents: Agent | None = None
 ) -> Search:
     """A file's policy as the prior and the playouts, and as the value if it has one."""
-    settings: dict[str, Any] = {"simulations": simulations}
-    if read_origin(path).options.get("reward") == "outcome":
-        settings["outcome_share"] = 1.0
     value = policy if policy.has_values else None
-    return make_search(game, policy, policy, value, opponents=opponents, **settings)
+    return make_search(game, policy, policy, value, opponents=opponents, simulations=simulations)

@@ -127,11 +127,11 @@ def responses(
     found = {"policy": exploitability(game, plan, out, games)}
     if not search_games:
         return found
-    target, path = _target(game, plan), Path(out, POLICY)
-    policy = load_policy(path, game, network=plan.network_class)
+    target = _target(game, plan)
+    policy = load_policy(Path(out, POLICY), game, network=plan.network_class)
 
     def scored(opponents: Agent | None) -> Exploitability:
-        search = searching(policy, path, game, simulations, opponents)
+        search = searching(policy, game, simulations, opponents)
         return _scored(game, plan, search, target, search_games)
 
     if abilities(target).fits_playouts:

@@ -67,6 +67,14 @@ class Plan(Model):
         """The user's own class, which must be named again to play the policy."""
         return self.network if ":" in (self.network or "") else None
 
+    @property
+    def objective(self) -> dict[str, float]:
+        """How its values count rewards, which its policy files record."""
+        own = {
+            key: self.settings[key] for key in ("outcome_share", "gamma") if key in self.settings
+        }
+        return own | {"outcome_share": 1.0} if self.origin.options["reward"] == "outcome" else own
+
     def seeds(self, count: int, *purpose: int) -> list[int]:
         """Drawn from the run's seed, and unrelated to those of any other `purpose`."""
         sequence = np.random.SeedSequence(self.origin.seed, spawn_key=purpose)

@@ -261,7 +261,8 @@ class _Run(Worker):
     def _save_policy(self, name: str) -> None:
         spent = {"steps": self.progress.steps, "cpu_seconds": round(self.progress.cpu_seconds, 1)}
         origin, path = self.plan.origin.model_copy(update=spent), self.folder.path / name
-        self.folder.write(name, self.learner.algorithm.policy().packed(origin, path))
+        policy = self.learner.algorithm.policy().with_objective(self.plan.objective)
+        self.folder.write(name, policy.packed(origin, path))
 
     def _save(self) -> None:
         """The policy comes first, so that a network too large for its file leaves nothing.

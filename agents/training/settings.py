@@ -39,6 +39,11 @@ class Request(NamedTuple):
     def plays_itself(self) -> bool:
         return not self.opponents or SELF in self.opponents
 
+    def inherited(self, name: str) -> Values:
+        """A run goes on with the objective of its start, whose values are right for no other."""
+        objective = {} if self.start is None else self.start.objective
+        return {name: objective[name]} if name in objective else {}
+
     def refuse_unused(self, names: Iterable[str], cause: str) -> None:
         """Refuse any of these settings that was chosen. A 0 passes, as it asks for nothing."""
         for name in names:
@@ -103,9 +108,10 @@ class RunSettings(Settings):
 
     @classmethod
     def defaults(cls, request: Request, usual: Values) -> Values:
-        """No default of the game's undoes an option that the user gave."""
+        """No default of the game's, or of the start's, undoes an option that the user gave."""
         undone = {"max_steps": ("episode_steps", None), "reward": ("outcome_share", 0)}
-        return dict(undone[name] for name in undone.keys() & request.game.config.model_fields_set)
+        given = undone.keys() & request.game.config.model_fields_set
+        return request.inherited("outcome_share") | dict(undone[name] for name in given)
 
     @classmethod
     def fixed(cls, request: Request) -> Fixed:

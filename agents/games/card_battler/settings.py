@@ -26,7 +26,8 @@ ON_ENTITIES = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
-    expert=SearchSettings(
+    expert=SearchSettings(simulations=100),
+    expert_v0=SearchSettings(
         simulations=200, depth=3, min_lead=0.0, candidates=4, prior_weight=0.03, outcome_share=0.5
     ),
     belief_features=belief,

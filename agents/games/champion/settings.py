@@ -30,7 +30,10 @@ ON_ENTITIES = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=500, depth=4, min_lead=1.5, discount=0.0),
-    expert=SearchSettings(simulations=220, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03),
+    expert=SearchSettings(simulations=100),
+    expert_v0=SearchSettings(
+        simulations=220, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03
+    ),
     belief_features=belief,
     features={"features_v0": features, "pooled_v0": pooled},
     retired_features=("pooled_v0",),

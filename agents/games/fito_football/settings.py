@@ -32,7 +32,8 @@ DRILLS = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=256, depth=1, min_lead=0.5, discount=0.25),
-    expert=SearchSettings(
+    expert=SearchSettings(simulations=100),
+    expert_v0=SearchSettings(
         simulations=400,
         depth=0,
         min_lead=0.0,

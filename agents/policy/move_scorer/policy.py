@@ -69,7 +69,8 @@ class MoveScorerPolicy(Policy, SetOnce):
         """The same play at a temperature of 1, with the last layer scaled in its place."""
         *hidden, (weights, biases) = self.move_layers
         moves = *hidden, (weights / self.temperature, biases / self.temperature)
-        return MoveScorerPolicy(self.read, self.view_layers, moves, self.value_layers)
+        policy = MoveScorerPolicy(self.read, self.view_layers, moves, self.value_layers)
+        return policy.with_objective(self.objective)
 
     def compiled_form(self) -> CompiledForm | None:
         return None if self.game.vector else CompiledForm(self.read, self._scorer)

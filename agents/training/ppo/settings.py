@@ -134,6 +134,7 @@ class PPOSettings(AlgorithmSettings):
             values |= network.for_mixing(request, usual)
         values |= _RECURRENT if recurrent else {}
         if request.start is not None:
+            values |= request.inherited("gamma")
             # The steps and exploration that suit a new network would cost a strong one its lead.
             values |= {
                 name: values[name] / 4 for name in ("learning_rate", "warm_rate", "ent_coef")

@@ -10,4 +10,11 @@ def _from_format_1(contents: _Contents) -> _Contents:
     return header | {"features": None, "network": "move_scorer_v0"}, arrays
 
 
-MIGRATIONS = (_from_format_1,)
+def _from_format_2(contents: _Contents) -> _Contents:
+    header, arrays = contents
+    options = header.get("options")
+    by_result = isinstance(options, dict) and options.get("reward") == "outcome"
+    return header | {"objective": {"outcome_share": 1.0} if by_result else {}}, arrays
+
+
+MIGRATIONS = (_from_format_1, _from_format_2)

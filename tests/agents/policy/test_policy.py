@@ -68,6 +68,13 @@ def test_the_sample_of_format_2_plays_as_the_file_of_format_1_that_it_was_saved_
     assert read_origin(newer) == read_origin(SAMPLE)
 
 
+def test_the_sample_of_format_3_also_says_how_its_values_count_rewards():
+    policy, views = load_policy(SAMPLES / "policy_format_3.npz", GAME), some_views(GAME)
+    assert policy.objective == {"outcome_share": 0.5, "gamma": 0.99}
+    assert np.array_equal(policy(views), load_policy(SAMPLE, GAME)(views))
+    assert load_policy(SAMPLES / "policy_format_2.npz", GAME).objective == {}
+
+
 @pytest.mark.parametrize(
     ("name", "features"), [("card_battler", "observation"), ("champion", "features_v0")]
 )
@@ -139,10 +146,11 @@ def test_bad_settings_are_refused(setting):
 @pytest.mark.parametrize(
     ("header", "changes", "cause"),
     [
-        ({"format": 3}, {}, "has format 3; this release reads 1 to 2"),
+        ({"format": 4}, {}, "has format 4; this release reads 1 to 3"),
         ({"format": 2}, {}, "features: is required"),
         (FORMAT_2 | {"features": "features_v9"}, {}, "needs the feature set 'features_v9'"),
         (FORMAT_2 | {"network": "resnet_v0"}, {}, "needs the network 'resnet_v0'"),
+        (FORMAT_2 | {"format": 3, "objective": {"gamma": 2}}, {}, "objective.gamma"),
         ({"kind": "checkpoint"}, {}, "is no policy file"),
         ({"game": "booked"}, {}, "'booked_v0', not card_battler_v0"),
         ({"version": 7}, {}, "'card_battler_v7', not card_battler_v0"),

@@ -63,7 +63,7 @@ def test_version_2_is_what_its_plan_file_asks_for(name, seats):
     path = pretrained_path(game, 2)
     plan = tomllib.loads((path.parents[1] / f"plans/{seats}_seats.toml").read_text("utf-8"))
     origin = read_origin(path)
-    assert origin.command.startswith(f"touchline train --plan agents/games/{name}/plans/{seats}_")
+    assert f" --plan agents/games/{name}/plans/{seats}_seats.toml " in origin.command
     assert (origin.seed, origin.options.get("players", 2)) == (plan["seed"], seats)
     assert plan["steps"] <= origin.steps < 1.02 * plan["steps"]
     assert load_agent("pretrained", game).features.endswith("+entities")

@@ -240,3 +240,17 @@ def test_a_run_that_diverges_names_the_cause_and_keeps_its_last_good_policy(tmp_
         with_network("Failing", tmp_path, steps=1000)
     assert read_origin(tmp_path / "policy.npz").steps == 384
     Match(GAME, [f"{tmp_path},network={NETWORKS}:Failing", "random"]).play(2)
+
+
+def test_a_policy_hands_its_objective_to_a_later_run_and_to_a_search(tmp_path):
+    objective = {"outcome_share": 0.25, "gamma": 0.9}
+    assert untrained("pretrained_v1", tmp_path, **objective).objective == objective
+    path = str(tmp_path / "policy.npz")
+    for init in path, f"{path},temperature=2":
+        assert make_plan(GAME, steps=1, init=init).objective == objective
+    assert make_plan(GAME, steps=1, init=path, settings={"gamma": 1}).settings["gamma"] == 1
+    assert make_plan(GAME.with_options(reward="score"), steps=1, init=path).objective == {
+        "outcome_share": 0,
+        "gamma": 0.9,
+    }
+    assert load_agent(f"{path},simulations=4", GAME).settings.outcome_share == 0.25
