@@ -26,7 +26,15 @@ ON_ENTITIES = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=1000, depth=4, min_lead=1.5, discount=0.0),
-    expert=SearchSettings(simulations=100),
+    expert=SearchSettings(
+        simulations=150,
+        depth=3,
+        min_lead=0.0,
+        candidates=3,
+        max_gap=5.0,
+        prior_weight=0.1,
+        outcome_share=0.5,
+    ),
     expert_v0=SearchSettings(
         simulations=200, depth=3, min_lead=0.0, candidates=4, prior_weight=0.03, outcome_share=0.5
     ),

@@ -30,7 +30,9 @@ ON_ENTITIES = {
 AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=500, depth=4, min_lead=1.5, discount=0.0),
-    expert=SearchSettings(simulations=100),
+    expert=SearchSettings(
+        simulations=150, depth=2, min_lead=0.0, candidates=3, max_gap=5.0, prior_weight=0.1
+    ),
     expert_v0=SearchSettings(
         simulations=220, depth=2, min_lead=0.0, candidates=4, prior_weight=0.03
     ),
