@@ -33,7 +33,7 @@ AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=256, depth=1, min_lead=0.5, discount=0.25),
     expert=SearchSettings(
-        simulations=64, depth=1, min_lead=0.0, candidates=8, max_gap=8.0, prior_weight=0.04
+        simulations=20, depth=1, min_lead=0.0, candidates=4, max_gap=6.0, prior_weight=0.04
     ),
     expert_v0=SearchSettings(
         simulations=400,
