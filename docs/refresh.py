@@ -11,7 +11,7 @@ from functools import partial
 
 from docs.parts.drills import draw_drills, drills_parts
 from docs.parts.games import game_parts
-from docs.parts.results import curves, ladders, results_parts
+from docs.parts.results import curves, headline_scores, ladders, results_parts
 from docs.parts.settings import settings_parts
 from docs.parts.speed import readme_parts, speed_parts
 from docs.parts.tables import DOCS, NAMES
@@ -25,7 +25,7 @@ from touchline.envs.core.aec import GameEnv
 
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PAGES = {
-    "../README": readme_parts,
+    "../README": lambda: readme_parts() | {"scores": headline_scores()},
     **{f"games/{name}": partial(game_parts, name) for name in NAMES},
     "guides/starts": drills_parts,
     "reference/results": results_parts,

@@ -15,7 +15,7 @@ from touchline.envs.core.support.validation import flag
 
 
 def shipped_belief(game: AnyGame) -> Belief:
-    """Load the belief that comes with a game, by which `expert` deals the hidden cards."""
+    """Load the belief that comes with a game, by which `expert_v0` deals the hidden cards."""
     folder = agents_of(game).weights
     if folder is None or not (path := folder / "belief_v0.npz").is_file():
         raise OptionError(f"{game.versioned_name()} comes with no belief")

@@ -21,12 +21,14 @@ from touchline.benchmarks.learning.chart import Curves, curves_of
 from touchline.envs.catalog import find_game
 
 HEADINGS = {
+    "newest_tables": "Seats",
+    "newest_heuristic_tables": "Seats",
     "expert_tables": "Seats",
     "policy_tables": "Seats",
     "search_tables": "Seats",
     "short_runs": "Run",
     "likelihoods": "Players",
-    "belief_matches": "Against",
+    "belief_matches": "Search",
 }
 Cells = defaultdict[str, dict[str, str]]
 
@@ -71,6 +73,17 @@ def _matches() -> str:
             pair = re.sub(r"=\d+", "=…", f"`{one.agent}` against `{one.opponent}`")
             cells[pair][name] = _cell(one.games, one.tally().score, *one.tally().interval())
     return by_game("Match", dict(sorted(cells.items())))
+
+
+def headline_scores() -> str:
+    cells: Cells = defaultdict(dict)
+    for name, ladder in ladders().items():
+        played = {(one.agent, one.opponent): one for one in ladder.pairings}
+        for agent, opponent in IN_README:
+            pairing = played[agent, opponent]
+            figures = pairing.tally().score, *pairing.tally().interval()
+            cells[f"`{agent}` against `{opponent}`"][name] = _cell(pairing.games, *figures, 2)
+    return by_game("Score", cells)
 
 
 def _responses() -> str:

@@ -42,11 +42,12 @@ def settings_parts() -> dict[str, str]:
     ]
     plain = [agents_of(game).search._asdict() for game in GAMES]
     expert = [agents_of(game).expert._asdict() for game in GAMES]
+    earlier = [agents_of(game).expert_v0._asdict() for game in GAMES]
     search = [
-        (f"`{name}`", _in_each_game(name, plain), _in_each_game(name, expert), meaning)
+        (f"`{name}`", *(_in_each_game(name, one) for one in (plain, expert, earlier)), meaning)
         for name, meaning in _meanings(SearchSettings).items()
     ]
     return {
         "training": markdown(("Setting", "Default", "Meaning"), training),
-        "search": markdown(("Setting", "`search`", "`expert`", "Meaning"), search),
+        "search": markdown(("Setting", "`search`", "`expert`", "`expert_v0`", "Meaning"), search),
     }
