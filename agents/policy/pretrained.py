@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from touchline.agents.game_agents import agents_of
-from touchline.agents.policy import read_origin
+from touchline.agents.game_agents import agents_of, policy_game
+from touchline.agents.policy import load_policy, read_origin
 from touchline.envs.core.errors import OptionError
 from touchline.envs.core.game import AnyGame
 
@@ -26,10 +26,23 @@ def _shipped(game: AnyGame, version: int, continuous: bool) -> Path | None:
     return path if folder and (path := folder / f"{name}{form}.npz").is_file() else None
 
 
+def _fits(game: AnyGame, version: int, continuous: bool) -> bool:
+    """Another deck can give the entities another shape than a network has learned to read."""
+    if (path := _shipped(game, version, continuous)) is None:
+        return False
+    form = game if continuous else policy_game(game)
+    try:
+        if read_origin(path).mismatch(form):
+            load_policy(path, form, any_options=True)
+    except OptionError:
+        return False
+    return True
+
+
 def newest_version(game: AnyGame, continuous: bool = False, least: int = 0) -> int:
-    """Of those that the game has for this table. If it has none, loading says so."""
-    shipped = (one for one in VERSIONS[least:] if _shipped(game, one, continuous))
-    return max(shipped, default=VERSIONS[-1])
+    """Of those that can play at this table. If none can, loading says why."""
+    fitting = (one for one in reversed(VERSIONS[least:]) if _fits(game, one, continuous))
+    return next(fitting, VERSIONS[-1])
 
 
 def searched_version(game: AnyGame) -> int:

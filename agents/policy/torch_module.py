@@ -86,7 +86,8 @@ class TorchNetwork(nn.Module):
             raise OptionError(f"network must be package.module:Class, not {quoted(network)}")
         require_float32()
         self.game, self.name = game, name
-        chosen = checked_feature_set(game, features or default_feature_set(game))
+        usual = OBSERVATION if game.vector else default_feature_set(game)  # it gets no picks
+        chosen = checked_feature_set(game, features or usual)
         self.register_buffer("scale", torch.tensor(game.observation_scale), persistent=False)
         try:
             self.own = network(game)

@@ -25,12 +25,12 @@ def shipped_belief(game: AnyGame) -> Belief:
 def expert_agent(
     version: int, game: AnyGame, simulations: int | None = None, belief: bool | None = None
 ) -> Search:
-    """The next version of `pretrained` is its prior, playouts and value, under any options."""
+    """The next version of `pretrained` is its prior, playouts and value."""
+    agents, form = agents_of(game), policy_game(game)
     try:
-        path = pretrained_path(game, version + 1)
+        policy = load_policy(pretrained_path(game, version + 1), form, any_options=True)
     except OptionError as lack:
         raise OptionError(f"expert has no network to search with: {lack}") from None
-    policy, agents = load_policy(path, policy_game(game), any_options=True), agents_of(game)
     believes = flag("belief", version == 0 if belief is None else belief) and agents.belief_features
     settings: dict[str, Any] = {"simulations": simulations}
     if version == 0 and (kept := agents.expert_v0):

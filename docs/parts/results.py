@@ -30,6 +30,11 @@ HEADINGS = {
     "likelihoods": "Players",
     "belief_matches": "Search",
 }
+IN_README = (
+    ("pretrained_v2", "heuristic_v0"),
+    ("expert_v1", "heuristic_v0"),
+    ("expert_v1", "pretrained_v2"),
+)
 Cells = defaultdict[str, dict[str, str]]
 
 

@@ -14,6 +14,7 @@ from touchline.agents.policy.pretrained import pretrained_path
 from touchline.agents.search.agent import Search, make_search
 from touchline.arena.match import Match
 from touchline.envs import card_battler_v0, fito_football_v0
+from touchline.envs.catalog import find_game
 from touchline.envs.core.errors import OptionError
 from touchline.envs.fito_football.state import Stage
 from touchline.play.rooms.lobby import Lobby
@@ -101,6 +102,16 @@ def test_its_vector_does_what_its_discrete_actions_do():
             places = [env.records["scene"][axis] for env in forms]
             assert np.allclose(*places, atol=0.1)
     assert stages >= {Stage.FORMATION, Stage.DISK, Stage.PLACE, Stage.AIM, Stage.POWER}
+
+
+def test_a_deck_that_the_newest_network_cannot_read_gets_the_one_before():
+    champion = find_game("champion")
+    deck = champion.with_options().config.model_dump()["deck"]
+    game = champion.with_options(deck=deck | {"teams": dict([*deck["teams"].items()][:4])})
+    names = Match(game, ["expert", "pretrained,any_options=true"]).names
+    assert names == ("expert_v0", "pretrained_v1,any_options=true")
+    with pytest.raises(OptionError, match=r"expert has no network .* does not fit this table"):
+        load_agent("expert_v1", game)
 
 
 def test_a_folder_of_that_name_does_not_change_what_it_means(tmp_path, monkeypatch):

@@ -60,8 +60,9 @@ def test_opponents_play_the_other_sides_in_a_kernel_as_in_python(players):
         asked.update(leaves.seat.tolist())
         return greedy(leaves)
 
+    settings = {"simulations": 40, "max_gap": 40, "prior_weight": 0.03}  # for sharpened logits
     compiled, batched, plain = (
-        make_search(game, policy, policy, policy, opponents=one, simulations=40)(views)
+        make_search(game, policy, policy, policy, opponents=one, **settings)(views)
         for one in (greedy, opponent, None)
     )
     assert asked == set(range(1, players, 2))
@@ -134,6 +135,7 @@ def test_evidence_overturns_the_prior_as_far_as_the_settings_allow(settings, mov
     def defeatist(views):
         return np.tile(10.0 * (np.array(env.game.action_names) == "concede"), (len(views), 1))
 
+    settings = {"max_gap": 40, "prior_weight": 0.03} | settings
     search = make_search(env.game, defeatist, temperature=0, simulations=40, **settings)
     assert env.action_name(search(Views.of(env, 0))[0]) == move
 
@@ -201,7 +203,8 @@ def test_training_refuses_to_start_from_a_search(tmp_path):
 def test_a_policy_file_takes_its_settings_from_its_kind():
     old, new = (load_agent(f"{n},simulations=7", GAME) for n in ("pretrained_v0", "pretrained_v1"))
     search, expert = (load_agent(f"{n},simulations=7", GAME) for n in ("search", "expert"))
-    assert new.settings == expert.settings
+    assert new.settings == expert.settings._replace(outcome_share=0.5)
+    assert load_agent("pretrained_v2,simulations=7", GAME).settings == expert.settings
     assert new.parts.belief is None
     assert (old.settings.depth, old.settings.min_lead) == (search.settings.depth, 0)
     by_path = load_agent(f"{pretrained_path(GAME, 1)},simulations=7", GAME)

@@ -99,9 +99,9 @@ TABLES = [
 def test_each_recipe_learns_to_imitate_at_the_largest_table(name, options):
     torch.manual_seed(0)
     game = find_game(name).with_options(**options)
-    plan = make_plan(
-        game, steps=1, settings={"num_envs": 64, "n_steps": 16, "warm_batch": 64, "batch_size": 512}
-    )
+    settings = {"num_envs": 64, "n_steps": 16, "warm_batch": 64, "batch_size": 512}
+    settings |= {"features": "observation"} if game.vector else {}  # picks have their own tests
+    plan = make_plan(game, steps=1, settings=settings)
     learner = Learner(game, plan, torch.device("cpu"), ONE_THREAD)
     learner.begin(seed=0)
     learner.games.reset(seed=1)

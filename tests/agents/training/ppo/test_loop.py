@@ -260,8 +260,10 @@ def test_anchoring_damps_the_cycle_of_self_play_with_no_bonus(anchoring, settles
     network = partial(OwnNetwork, games.game, f"{NETWORKS}:Flat")
     learner = AveragedPPO(games, network, recipe, torch.device("cpu"), ALONE)
     learner.begin(None, seed=0)
+    plan = SimpleNamespace(init=None)
     for number in range(rounds):
-        learner.learn(SimpleNamespace(done=number / rounds, steps=1024 * number), lambda: True)
+        progress = SimpleNamespace(plan=plan, done=number / rounds, steps=1024 * number)
+        learner.learn(progress, lambda: True)
     chances = learner.policy().module(torch.eye(4)[:2], torch.ones(2, 3))[0].softmax(dim=1)
     assert ((RockPaperScissors.PAYS @ chances.detach().numpy().T).max() < 0.5) == settles
 

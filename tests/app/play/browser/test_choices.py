@@ -201,7 +201,8 @@ def test_the_lobby_names_partners_and_says_what_it_leaves_out(page, url):
     assert labels == [f"Seat {n + 1}, partner of seat {(n + 2) % 4 + 1}" for n in range(4)]
     page.click("[data-game=fito_football_v0]")
     page.choose("half_seconds", 60)
-    left_out = "pretrained_v0 and pretrained are not on offer: they were not made for half seconds"
-    page.until(lambda: page.text(".seat-notes") == f"{left_out} = 60.")
+    left_out = "pretrained_v0, pretrained_v1 and pretrained are not on offer"
+    cause = "they were not made for half seconds = 60."
+    page.until(lambda: page.text(".seat-notes") == f"{left_out}: {cause}")
     page.click("[name=half_seconds]")
     assert page.text(".tip") == "The length of a half."
