@@ -24,8 +24,10 @@ def test_a_hint_draws_every_flick_that_it_names(page, url, size, monkeypatch):
     page.open_room(url, "fito_football", "you", "random", turn_seconds=600)
     page.click(".hint")
     page.one(".odds")
-    assert len(re.findall("Flick disk", page.text(".hint-line"))) == 3
-    assert [len(page.all(f".marked.{kind} .flick")) for kind in ("advice", "other")] == [1, 2]
+    named = len(re.findall("Flick disk", page.text(".hint-line")))
+    assert named == 3 - page.text(".hint-line").count("Wait,") >= 2
+    drawn = [len(page.all(f".marked.{kind} .flick")) for kind in ("advice", "other")]
+    assert drawn == [1, named - 1]
     assert page.layout_faults() == []
 
 

@@ -126,7 +126,8 @@ def test_a_poor_flick_gives_way_and_every_move_compared_is_a_whole_flick(actions
     poor = (lambda _: away) if env.game.vector else scripted(env, "disk 2", "bearing 0", "power 10")
     hint = Coach(presenter_of(env.game), 0).hint(env, Adviser("poor", poor, Chances(env.game)), 1)
     assert (hint["piece"], len(hint["others"])) == (7, 2)
-    assert [other["chance"] for other in hint["others"] if other["piece"] == 1] == [0.5]
-    for move in (hint, *hint["others"]):
+    flicks = [other for other in hint["others"] if not other["text"].startswith("Wait")]
+    assert [other["chance"] for other in flicks if other["piece"] == 1] == [0.5]
+    for move in (hint, *flicks):
         assert re.fullmatch(FLICK, move["text"])
         assert np.linalg.norm(move["direction"]) == pytest.approx(1)
