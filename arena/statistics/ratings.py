@@ -75,7 +75,8 @@ class _Likelihood:
             jac=True,
             hess=lambda strengths: self.curvature(strengths[:, None], points),
             method="trust-exact",
-            options={"gtol": 1e-7},
+            # Once rounding hides all progress, further steps would only shrink the radius to 0.
+            options={"gtol": 1e-7, "maxiter": 100},
         )
         return np.asarray(found.x[:, None])
 

@@ -99,7 +99,7 @@ def test_only_decided_pairings_stop_early(unbroken):
     games = games_of(unbroken)
     sizes = games.groupby("table").size()
     assert (sizes[0], sizes[3]) == (32, 75)  # random against heuristic, and against itself
-    assert set(games["player_0"]) == {*map(versioned, FIELD), "random_v0 #2"}
+    assert set(games["player_0"]) == {*(versioned(name, GAME) for name in FIELD), "random_v0 #2"}
 
 
 def test_a_thread_pool_gives_the_same_files(unbroken, tmp_path):

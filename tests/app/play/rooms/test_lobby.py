@@ -16,7 +16,9 @@ def test_an_absent_agent_is_explained_by_the_option_that_rules_it_out(on_the_pag
     lobby = Lobby([find_game("fito_football").from_dict({} if on_the_page else short)])
     table = lobby.table(GameChoice(game="fito_football", seats=2, options=short))
     reason = "not made for half seconds = 60"
-    assert table["absent"] == {"pretrained_v0": reason, "pretrained": reason}
+    assert table["absent"] == dict.fromkeys(
+        ["pretrained_v0", "pretrained_v1", "pretrained"], reason
+    )
 
 
 def test_partners_are_told_and_the_rules_count_seats_as_the_lobby_does():

@@ -109,8 +109,9 @@ async def test_a_person_is_refused_a_plain_table_that_would_have_no_buttons(monk
 async def test_only_agents_that_load_at_a_table_are_offered():
     async with play_server(agents={"trio": f"{AGENTS}:for_three"}) as client:
         for_two, for_three = [(await client.table("champion", n))["agents"] for n in (2, 3)]
-        assert for_two == ["random", "heuristic", "search", "pretrained_v0", "pretrained", "expert"]
-        assert for_three == ["random", "heuristic", "search", "pretrained", "expert", "trio"]
+        later = ["pretrained_v1", "pretrained", "expert_v0", "expert"]
+        assert for_two == ["random", "heuristic", "search", "pretrained_v0", *later]
+        assert for_three == ["random", "heuristic", "search", *later, "trio"]
         assert (await client.try_room("champion", ["you", "trio"]))[0] == 400
 
 
