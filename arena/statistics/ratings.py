@@ -69,15 +69,16 @@ class _Likelihood:
             value, gradient = self.loss(strengths[:, None], points)
             return value, gradient[:, 0]
 
-        found = optimize.minimize(
-            loss,
-            np.zeros(self.members.shape[1]),
-            jac=True,
-            hess=lambda strengths: self.curvature(strengths[:, None], points),
-            method="trust-exact",
-            # Once rounding hides all progress, further steps would only shrink the radius to 0.
-            options={"gtol": 1e-7, "maxiter": 100},
-        )
+        # For a step that ends exactly on its radius, SciPy computes 0 / 0 and then discards it.
+        with np.errstate(invalid="ignore"):
+            found = optimize.minimize(
+                loss,
+                np.zeros(self.members.shape[1]),
+                jac=True,
+                hess=lambda strengths: self.curvature(strengths[:, None], points),
+                method="trust-exact",
+                options={"gtol": 1e-7},
+            )
         return np.asarray(found.x[:, None])
 
     def refit(self, points: Floats, start: Floats, basis: Floats) -> Floats:

@@ -47,7 +47,7 @@ def test_no_best_response_is_below_a_match(name):
     best = {row.name: row.response for row in standings(ladder)}
     for one in ladder.pairings:
         assert one.tally().interval()[0] <= 0.5 or best[one.opponent].score >= one.tally().score
-    assert best["expert_v1"] is None
+    assert best["pretrained_v2"].score < best["pretrained_v1"].score
 
 
 def test_a_lost_match_is_a_response_whichever_rung_is_named_first():
