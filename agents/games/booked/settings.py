@@ -18,7 +18,7 @@ AGENTS = GameAgents(
     heuristic=heuristic,
     search=SearchSettings(simulations=128, depth=24, min_lead=2.0, discount=0.0),
     expert=SearchSettings(
-        simulations=36, depth=2, min_lead=0.0, candidates=3, max_gap=5.0, prior_weight=0.03
+        simulations=30, depth=2, min_lead=0.0, candidates=3, max_gap=5.0, prior_weight=0.03
     ),
     expert_v0=SearchSettings(
         simulations=40, depth=4, min_lead=0.0, candidates=3, max_gap=25.0, prior_weight=0.01
