@@ -28,8 +28,7 @@ def _shipped(game: AnyGame, version: int, continuous: bool) -> Path | None:
 
 def _fits(game: AnyGame, version: int, continuous: bool) -> bool:
     """Another deck can give the entities another shape than a network has learned to read."""
-    if (path := _shipped(game, version, continuous)) is None:
-        return False
+    path = pretrained_path(game, version, continuous)
     form = game if continuous else policy_game(game)
     try:
         if read_origin(path).mismatch(form):
@@ -41,8 +40,9 @@ def _fits(game: AnyGame, version: int, continuous: bool) -> bool:
 
 def newest_version(game: AnyGame, continuous: bool = False, least: int = 0) -> int:
     """Of those that can play at this table. If none can, loading says why."""
-    fitting = (one for one in reversed(VERSIONS[least:]) if _fits(game, one, continuous))
-    return next(fitting, VERSIONS[-1])
+    shipped = [one for one in reversed(VERSIONS[least:]) if _shipped(game, one, continuous)]
+    fitting = (one for one in shipped if _fits(game, one, continuous))
+    return next(fitting, max(shipped, default=VERSIONS[-1]))
 
 
 def searched_version(game: AnyGame) -> int:

@@ -130,8 +130,8 @@ class Policy(Abilities, ABC):
         return np.asarray(actions[np.arange(len(picks)), picks])
 
     def with_objective(self, objective: Mapping[Any, float]) -> Self:
-        vars(self)["objective"] = dict(objective)
-        return self
+        vars(policy := copy.copy(self))["objective"] = dict(objective)
+        return policy
 
     def save(self, path: str | os.PathLike[str], origin: Origin, overwrite: bool = False) -> None:
         """Write a policy file, which is an agent wherever its path is named.

@@ -32,10 +32,8 @@ def settings_for(game: AnyGame, parts: Parts, changes: Mapping[str, Any]) -> Sea
     expert["simulations"] = simulations_at(game, expert["simulations"])
     of_prior = plain if parts.prior is None else expert
     fields = (plain if parts.value is None else expert) | {k: of_prior[k] for k in _OF_THE_PRIOR}
-    if isinstance(parts.value, Policy):
-        fields["outcome_share"] = parts.value.objective.get(
-            "outcome_share", fields["outcome_share"]
-        )
+    if isinstance(parts.value, Policy) and "outcome_share" in parts.value.objective:
+        fields["outcome_share"] = parts.value.objective["outcome_share"]
     fields |= {name: value for name, value in changes.items() if value is not None}
     most = MAX_SIMULATIONS if parts.are_compiled(game) else batched.MAX_SIMULATIONS
     whole_number("simulations", fields["simulations"], 1, most)
