@@ -70,9 +70,7 @@ class Plan(Model):
     @property
     def objective(self) -> dict[str, float]:
         """How its values count rewards, which its policy files record."""
-        own = {
-            key: self.settings[key] for key in ("outcome_share", "gamma") if key in self.settings
-        }
+        own = {key: one for key, one in self.settings.items() if key in ("outcome_share", "gamma")}
         return own | {"outcome_share": 1.0} if self.origin.options["reward"] == "outcome" else own
 
     def seeds(self, count: int, *purpose: int) -> list[int]:
